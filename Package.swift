@@ -1,0 +1,47 @@
+// swift-tools-version: 6.0
+import PackageDescription
+
+/// Each library module with the modules that it imports.
+let modules: KeyValuePairs<String, [Target.Dependency]> = [
+    "Geo": [],
+    "Text": [],
+    "Linux": ["CLinux", "Text"],
+    "Options": ["Linux", "Text"],
+    "NMEA": ["Geo", "Text"],
+    "Simulator": ["Geo", "NMEA", "Text"],
+    "Location": ["Geo"],
+    "Geocoder": ["CTowns", "Geo", "Linux", "Text"],
+    "IndexBuilder": ["COsmium", "Geo", "Geocoder", "Linux", "Text"],
+    "Journal": ["Geo", "Linux", "Text"],
+    "Export": ["Geo", "Geocoder", "Journal", "Linux", "Text"],
+    "GPIO": ["CGPIO", "Geo", "Linux", "Text"],
+    "Boards": ["GPIO", "Linux", "Text"],
+    "Settings": ["GPIO", "Geo", "Journal", "Linux", "Location", "Options", "Text"],
+    "Receiver": ["Geo", "Linux", "Location", "NMEA", "Text"],
+    "Service": ["Boards", "GPIO", "Geo", "Geocoder", "Journal", "Linux", "Location", "Receiver", "Settings", "Text"],
+]
+
+let libraries: [Target] = modules.map { .target(name: $0.key, dependencies: $0.value) }
+
+let tested: KeyValuePairs<String, [Target.Dependency]> = [
+    "Geo": [], "Text": [], "Linux": [], "Options": [], "NMEA": [], "Simulator": [], "Location": ["NMEA", "Simulator"],
+    "Geocoder": ["IndexBuilder"], "Journal": [], "Export": [], "GPIO": [], "Boards": [], "Settings": [],
+    "Receiver": ["Simulator"], "Service": ["Simulator"],
+]
+
+let tests: [Target] = tested.map { .testTarget(name: $0.key + "Tests", dependencies: [.target(name: $0.key)] + $0.value) }
+
+let package: Package = Package(
+    name: "pinfix",
+    targets: libraries + tests + [
+        .target(name: "CLinux"),
+        .target(name: "CTowns"),
+        .target(name: "CGPIO", linkerSettings: [.linkedLibrary("gpiod")]),
+        .target(
+            name: "COsmium",
+            linkerSettings: [.linkedLibrary("z"), .linkedLibrary("bz2"), .linkedLibrary("expat")]),
+        .executableTarget(name: "pinfix", dependencies: ["Export", "Options", "Service", "Simulator"]),
+        .executableTarget(name: "pinfix-index", dependencies: ["IndexBuilder", "Options"]),
+    ],
+    cxxLanguageStandard: .cxx17
+)

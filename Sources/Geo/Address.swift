@@ -1,0 +1,47 @@
+/// A place in words. A part that is not known is nil, never empty.
+public struct Address: Hashable, Sendable {
+    /// What was matched, from the most to the least exact.
+    public enum Match: String, Sendable {
+        /// A mapped house number.
+        case house
+        /// A number estimated along an interpolation line.
+        case interpolated
+        /// A named street.
+        case street
+        /// A city or district, with no street near by.
+        case area
+        /// The nearest town of the built-in table.
+        case town
+        /// Nothing.
+        case none
+    }
+
+    /// What was matched.
+    public var match: Match
+    /// How far the matched thing is from the position.
+    public var distance: Metres?
+    /// The house number as it is written on the house.
+    public var houseNumber: String?
+    /// The street, or the place that the house number belongs to.
+    public var road: String?
+    /// The city, town or village.
+    public var city: String?
+    /// The state or province.
+    public var state: String?
+    /// The postal code.
+    public var postcode: String?
+    /// The country's name.
+    public var country: String?
+    /// The ISO 3166-1 alpha-2 code, in lower case.
+    public var countryCode: String?
+    /// The street line, in the country's own order.
+    public var line1: String?
+    /// The city line, in the country's own order.
+    public var line2: String?
+    /// The whole address on one line: "Städtle 32, 9490 Vaduz, Liechtenstein" or "near Vaduz, Liechtenstein".
+    public var text: String?
+    /// What was wrong with an index, if the lookup met damage and had to do without it.
+    public var indexProblem: String?
+
+    package init(match: Match) { self.match = match }
+}

@@ -1,0 +1,33 @@
+import Geo
+
+package enum Mode: String, CaseIterable, Sendable {
+    case once, track, significant
+}
+
+package enum Activity: String, CaseIterable, Sendable {
+    case other, walking, cycling, driving
+}
+
+/// Everything that a user can tune about searching and tracking, with its default.
+package struct LocatorSettings: Equatable, Sendable {
+    package var mode: Mode = .once
+    package var accuracy: Metres = Metres(10)
+    package var uere: Metres = Metres(5)
+    package var timeout: Duration = .seconds(60)
+    package var coldStart: Duration = .seconds(300)
+    package var distanceFilter: Metres = Metres(10)
+    package var trackAccuracy: Metres = Metres(50)
+    package var interval: Duration = .seconds(300)
+    package var significantDistance: Metres = Metres(500)
+    package var activity: Activity = .other
+    package var autoPause: Bool = true
+    /// Positions wait until this much travel or time has gathered. Zero switches that limit off.
+    package var deferDistance: Metres = Metres(0)
+    package var deferTime: Duration = .zero
+    /// The turn that earns a heading report, or nil for no such reports.
+    package var headingFilter: Degrees?
+    package var declination: Degrees?
+    package var regions: [Region] = []
+
+    package init() {}
+}
