@@ -1,0 +1,48 @@
+import Geo
+
+/// Works out the heading from a compass on the line, or else from the course over ground.
+struct Compass {
+    /// A compass may speak less often than the receiver, so its word stands for a while.
+    private static let memory: Duration = .seconds(3)
+
+    private var lastReading: (reading: CompassReading, at: Instant)?
+    private var variation: Degrees?
+
+    mutating func note(_ reading: CompassReading, at now: Instant) {
+        variation = reading.variation ?? variation
+        if reading.trueHeading != nil || reading.magneticHeading != nil { lastReading = (reading, now) }
+    }
+
+    func heading(course: Degrees?, declination: Degrees?, at now: Instant) -> Heading? {
+        var heading: Heading = Heading(trueNorth: course, magnetic: nil, source: .course)
+        if let (reading, time) = lastReading, now - time <= Self.memory {
+            heading = Heading(trueNorth: reading.trueHeading, magnetic: reading.magneticHeading, source: .compass)
+        }
+        if let east = (variation ?? declination)?.value {
+            heading.trueNorth = heading.trueNorth ?? heading.magnetic.map { Degrees($0.value + east) }
+            heading.magnetic = heading.magnetic ?? heading.trueNorth.map { Degrees($0.value - east) }
+        }
+        heading.trueNorth = heading.trueNorth?.normalized
+        heading.magnetic = heading.magnetic?.normalized
+        return heading.trueNorth == nil && heading.magnetic == nil ? nil : heading
+    }
+}
+
+/// Picks the headings that have turned far enough from the last one picked.
+struct HeadingFilter {
+    private var last: Heading?
+
+    mutating func admits(_ heading: Heading, turnedBy least: Degrees) -> Bool {
+        if let last, last.source == heading.source, let turn = Self.turn(from: last, to: heading) {
+            guard turn.value > 0, turn.value >= least.value - 1e-9 else { return false }
+        }
+        last = heading
+        return true
+    }
+
+    private static func turn(from old: Heading, to new: Heading) -> Degrees? {
+        if let from = old.trueNorth, let to = new.trueNorth { return to.separation(from: from) }
+        if let from = old.magnetic, let to = new.magnetic { return to.separation(from: from) }
+        return nil
+    }
+}

@@ -1,0 +1,51 @@
+import Geo
+
+/// Counts what the journal is holding back, and says when it must be written.
+struct Deferral {
+    /// Bounds the memory that held records take, whatever the settings.
+    static let mostHeld: Int = 1000
+
+    private var heldSince: Instant?
+    private var count: Int = 0
+    private var travelled: Metres = Metres(0)
+    private var lastPlace: Coordinate?
+
+    func deadline(_ settings: LocatorSettings) -> Instant? {
+        // After a reload that switches deferral off, what is still held is due at once.
+        guard settings.defersWrites else { return heldSince }
+        return settings.deferTime > .zero ? heldSince.map { $0 + settings.deferTime } : nil
+    }
+
+    mutating func note(_ action: Locator.Action, at now: Instant, settings: LocatorSettings) {
+        guard settings.defersWrites else { return }
+        switch action {
+        case .report(.position(let position)):
+            if let lastPlace { travelled = travelled + lastPlace.distance(to: position.fix.coordinate) }
+            lastPlace = position.fix.coordinate
+            fallthrough
+        case .report(.heading):
+            heldSince = heldSince ?? now
+            count += 1
+        case .report, .flush:
+            // Any other record takes the held ones to the disk ahead of it.
+            clear()
+        }
+    }
+
+    /// Whether a limit has been reached. If so, the count starts again.
+    mutating func isDue(at now: Instant, settings: LocatorSettings) -> Bool {
+        guard count > 0 else { return false }
+        let isFarEnough: Bool = settings.deferDistance.value > 0 && travelled >= settings.deferDistance
+        let isLongEnough: Bool = deadline(settings).map { now >= $0 } ?? false
+        guard isFarEnough || isLongEnough || count >= Self.mostHeld else { return false }
+        clear()
+        return true
+    }
+
+    private mutating func clear() { (heldSince, count, travelled) = (nil, 0, Metres(0)) }
+}
+
+extension LocatorSettings {
+    /// Whether the journal holds `position` and `heading` records until it is told to flush.
+    package var defersWrites: Bool { deferDistance.value > 0 || deferTime > .zero }
+}

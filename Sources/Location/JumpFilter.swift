@@ -1,0 +1,68 @@
+import Geo
+
+/// Drops a lone wild fix. A fix that the speed does not explain is held until the next one shows what it was.
+struct JumpFilter {
+    /// In a longer silence the receiver may really have been somewhere and come back.
+    private static let longestStep: Duration = .seconds(10)
+    private static let fastestTravel: Double = 70
+    private static let noise: Double = 8
+
+    private var last: Sample?
+    private var held: Sample?
+    /// Metres per second over the last step, for receivers that state no speed.
+    private var observedSpeed: Double = 0
+
+    var isHolding: Bool { held != nil }
+
+    /// The samples to act on, in order: one that was held and has proved true, and this one unless it is held.
+    mutating func take(_ sample: Sample) -> (released: Sample?, current: Sample?) {
+        var released: Sample?
+        if let held, let last, !Self.isSpike(held, between: last, and: sample) {
+            released = held
+            accept(held)
+        }
+        held = isExpected(sample) ? nil : sample
+        guard held == nil else { return (released, nil) }
+        accept(sample)
+        return (released, sample)
+    }
+
+    /// At the end no next fix will come: a held one stands if there was time to travel to it.
+    mutating func finish() -> Sample? {
+        defer { held = nil }
+        guard let held, let last, Self.couldTravel(from: last, to: held) else { return nil }
+        return held
+    }
+
+    private mutating func accept(_ sample: Sample) {
+        if let last {
+            observedSpeed = last.place.distance(to: sample.place).value / max((sample.at - last.at).inSeconds, 0.05)
+        }
+        last = sample
+    }
+
+    private func isExpected(_ sample: Sample) -> Bool {
+        guard let last else { return true }
+        // The speed in a wild fix may be wild too, so only the last good one is asked.
+        let speed: Double = last.position.fix.metresPerSecond ?? observedSpeed
+        let seconds: Double = min(sample.at - last.at, Self.longestStep).inSeconds
+        return last.place.distance(to: sample.place).value <= 1.5 * speed * seconds + Self.noise
+    }
+
+    private static func isSpike(_ middle: Sample, between before: Sample, and after: Sample) -> Bool {
+        if couldTravel(from: before, to: middle), couldTravel(from: middle, to: after) { return false }
+        let detour: Metres = before.place.distance(to: middle.place) + middle.place.distance(to: after.place)
+        let direct: Metres = before.place.distance(to: after.place)
+        if detour > direct * 2 { return true }
+        // After a long gap the direct way is long too, and hides a wild fix: then the step after it tells.
+        let seconds: Double = max((after.at - middle.at).inSeconds, 1)
+        let onward: Double = middle.place.distance(to: after.place).value / seconds
+        let inward: Double = before.place.distance(to: middle.place).value / max((middle.at - before.at).inSeconds, 1)
+        return onward > max(fastestTravel, 3 * inward) && detour > direct * 1.1
+    }
+
+    private static func couldTravel(from start: Sample, to end: Sample) -> Bool {
+        let time: Duration = end.at - start.at
+        return time > longestStep && start.place.distance(to: end.place).value <= fastestTravel * time.inSeconds
+    }
+}

@@ -1,0 +1,56 @@
+import Geo
+
+/// Makes a clock that never runs back out of the timestamps in a saved log.
+package struct ReplayClock {
+    /// A longer step is believed only after the first fix, and only when another epoch bears it out.
+    private static let longestStep: Duration = .seconds(30)
+    /// Logs that were joined may lie years apart, and nothing waits longer than this.
+    private static let longestGap: Duration = .seconds(86_400)
+
+    private var now: Instant?
+    /// The last timestamp that was believed.
+    private var anchor: (time: Timestamp, at: Instant)?
+    /// The previous epoch's timestamp, if it was not believed.
+    private var doubted: Timestamp?
+    private var oneEpoch: Duration = .seconds(1)
+    private var hasSeenFix: Bool = false
+
+    package init() {}
+
+    /// The instant of the log's next epoch. The first is at zero.
+    ///
+    /// With `next`, the epoch after it, a real gap is told from a wild timestamp at once. Without it, a long gap
+    /// passes one epoch late.
+    package mutating func instant(of epoch: Epoch, followedBy next: Epoch? = nil) -> Instant {
+        var instant: Instant = now.map { $0 + oneEpoch } ?? .zero
+        if let time = epoch.time ?? epoch.fix?.time {
+            if let believed = believe(time, followedBy: next?.time, otherwise: instant) {
+                instant = max(believed, now ?? .zero)
+                (anchor, doubted) = ((time, instant), nil)
+            } else {
+                doubted = time
+            }
+        }
+        if epoch.fix != nil { hasSeenFix = true }
+        now = instant
+        return instant
+    }
+
+    /// Where `time` falls, or nil if it may be wild.
+    private mutating func believe(_ time: Timestamp, followedBy next: Timestamp?, otherwise guess: Instant) -> Instant?
+    {
+        guard let anchor else { return guess }
+        let step: Duration = time.elapsed(since: anchor.time)
+        let goesOn: Bool? = next.map { $0.elapsed(since: time) > .zero }
+        if step > .zero, step <= Self.longestStep, goesOn != false || step <= oneEpoch * 2 {
+            if doubted == nil { oneEpoch = min(step, .seconds(1)) }
+            return anchor.at + step
+        }
+        guard hasSeenFix else { return guess }
+        let followsDoubted: Bool = doubted.map { time.elapsed(since: $0) > .zero } ?? false
+        guard goesOn ?? followsDoubted else { return nil }
+        if step > .zero { return anchor.at + min(step, Self.longestGap) }
+        // One timestamp in the past is wild. Two in a row mean that the clock was set back.
+        return followsDoubted ? guess : nil
+    }
+}

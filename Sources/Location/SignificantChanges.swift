@@ -1,0 +1,72 @@
+import Geo
+
+/// Mode `significant`: one search each `interval`, and a position only after a long move.
+struct SignificantChanges {
+    private static let longestBackOff: Duration = .seconds(3600)
+
+    private(set) var phase: Locator.Phase = .searching
+    /// Nil while a search runs.
+    private(set) var nextWake: Instant?
+    private var search: Search?
+    /// The wait after the last search, if that failed.
+    private var backOff: Duration?
+    private var spacing: DistanceFilter = DistanceFilter()
+    private var visits: VisitWatch = VisitWatch()
+    private var previous: Sample?
+
+    init(at now: Instant, settings: LocatorSettings) { search = Search(at: now, settings: settings) }
+
+    var wantsReceiver: Bool { search != nil }
+    var deadline: Instant? { search?.timer.deadline ?? nextWake }
+
+    mutating func take(_ epoch: Epoch, position: Position?, _ context: inout Context) {
+        guard search?.take(epoch, position: position, at: context.now, settings: context.settings) != nil else {
+            return
+        }
+        endSearch(&context)
+    }
+
+    mutating func tick(_ context: inout Context) {
+        guard let deadline, context.now >= deadline else { return }
+        guard search == nil else { return endSearch(&context) }
+        search = Search(at: context.now, settings: context.settings)
+        nextWake = nil
+    }
+
+    mutating func finish(_ context: inout Context) {
+        if let best = search?.best { follow(best, &context) }
+        context.report(visits.finish())
+    }
+
+    private mutating func endSearch(_ context: inout Context) {
+        guard let ended = search else { return }
+        search = nil
+        let interval: Duration = max(context.settings.interval, .seconds(1))
+        if let best = ended.best {
+            backOff = nil
+            let onTheBeat: Instant = ended.timer.started + interval
+            nextWake = onTheBeat > context.now ? onTheBeat : context.now + interval
+            follow(best, &context)
+        } else {
+            let wait: Duration = max(interval, min((backOff ?? interval) * 2, Self.longestBackOff))
+            backOff = wait
+            nextWake = context.now + wait
+            if phase != .lost { context.report(.lost(trouble: context.health.trouble)) }
+            phase = .lost
+        }
+    }
+
+    private mutating func follow(_ position: Position, _ context: inout Context) {
+        context.latest = position
+        if phase == .lost { context.report(.found(context.named(position))) }
+        phase = .tracking
+        let sample: Sample = Sample(position, after: previous)
+        previous = sample
+        context.report(visits.take(sample))
+        context.reportCrossings(at: position)
+        // A rough fix proves a move only when the move is longer than its error too.
+        let doubt: Metres = position.isWithin(context.settings.trackAccuracy) ? Metres(0) : position.assumedAccuracy
+        guard spacing.admits(sample.place, movedBy: context.settings.significantDistance + doubt) else { return }
+        context.report(.position(context.named(position)))
+    }
+}

@@ -1,0 +1,98 @@
+import Geo
+
+/// Mode `track`: positions, the signal's comings and goings, pauses, visits and headings.
+struct Tracker {
+    /// A region that begins this near could be crossed from end to end during a nap.
+    private static let napReach: Metres = Metres(150)
+
+    private var signal: SignalWatch
+    private var accuracy: AccuracyFilter = AccuracyFilter()
+    private var jumps: JumpFilter = JumpFilter()
+    private var spacing: DistanceFilter = DistanceFilter()
+    private var stillness: Stillness = Stillness()
+    private var visits: VisitWatch = VisitWatch()
+    private var turns: HeadingFilter = HeadingFilter()
+    private var previous: Sample?
+    private var isPaused: Bool = false
+    private var napEnd: Instant?
+
+    init(at now: Instant, settings: LocatorSettings) { signal = SignalWatch(at: now, settings: settings) }
+
+    var wantsReceiver: Bool { napEnd == nil }
+    var deadline: Instant? { napEnd ?? signal.deadline }
+
+    var phase: Locator.Phase {
+        if signal.isLost { return .lost }
+        if signal.awaitsFirstFix { return .searching }
+        return isPaused ? .paused : .tracking
+    }
+
+    /// `heading` is the epoch's own: a compass gives one with no fix.
+    mutating func take(_ epoch: Epoch, position: Position?, heading: Heading?, _ context: inout Context) {
+        let isUsable: Bool = position.map { accuracy.admits($0, within: context.settings.trackAccuracy) } ?? false
+        signal.take(epoch, isUsable: isUsable, at: context.now, settings: context.settings)
+        if let position, isUsable { take(position, &context) }
+        guard let heading, let least = context.settings.headingFilter else { return }
+        guard heading.source == .compass || isUsable && !isPaused && !jumps.isHolding else { return }
+        if turns.admits(heading, turnedBy: least) { context.report(.heading(heading, time: epoch.time)) }
+    }
+
+    mutating func tick(_ context: inout Context) {
+        if let end = napEnd {
+            guard context.now >= end else { return }
+            napEnd = nil
+            signal.wake(at: context.now)
+        } else if signal.expires(at: context.now) {
+            context.report(.lost(trouble: context.health.trouble))
+        }
+    }
+
+    mutating func finish(_ context: inout Context) {
+        if let held = jumps.finish() { follow(held, &context) }
+        context.report(visits.finish())
+    }
+
+    private mutating func take(_ position: Position, _ context: inout Context) {
+        let sample: Sample = Sample(position, after: previous)
+        previous = sample
+        let (released, current): (Sample?, Sample?) = jumps.take(sample)
+        if let released { follow(released, &context) }
+        if let current { follow(current, &context) }
+        if context.settings.reportsEveryEpoch {
+            // Even a wild fix is written, though it moves no region and ends no visit.
+            arrive(at: position, &context)
+            write(position, &context)
+        }
+        guard isPaused, current != nil, stillness.isCalm else { return }
+        if context.regions.hasEntrance(within: Self.napReach, of: sample.place) { return }
+        napEnd = context.now + context.settings.activity.nap
+    }
+
+    /// Acts on a sample that is known not to be wild.
+    private mutating func follow(_ sample: Sample, _ context: inout Context) {
+        let position: Position = sample.position
+        arrive(at: position, &context)
+        stillness.take(sample, stillAfter: context.settings.activity.pauseAfter)
+        let isStill: Bool = stillness.isStill && context.settings.autoPause && !context.settings.reportsEveryEpoch
+        if isPaused, !isStill { context.report(.resumed(context.named(position))) }
+        context.report(visits.take(sample))
+        context.reportCrossings(at: position)
+        if !isPaused, isStill { context.report(.paused(context.named(position))) }
+        isPaused = isStill
+        if !isPaused, !context.settings.reportsEveryEpoch { write(position, &context) }
+    }
+
+    private mutating func arrive(at position: Position, _ context: inout Context) {
+        context.latest = position
+        if signal.recovers() { context.report(.found(context.named(position))) }
+    }
+
+    private mutating func write(_ position: Position, _ context: inout Context) {
+        guard spacing.admits(position.fix.coordinate, movedBy: context.settings.distanceFilter) else { return }
+        context.report(.position(context.named(position)))
+    }
+}
+
+extension LocatorSettings {
+    fileprivate var reportsEveryEpoch: Bool { distanceFilter.value <= 0 }
+}
