@@ -13,6 +13,7 @@ package struct ReplayClock {
     /// The previous epoch's timestamp, if it was not believed.
     private var doubted: Timestamp?
     private var oneEpoch: Duration = .seconds(1)
+    private var lastStep: Duration = .zero
     private var hasSeenFix: Bool = false
 
     package init() {}
@@ -32,6 +33,7 @@ package struct ReplayClock {
             }
         }
         if epoch.fix != nil { hasSeenFix = true }
+        lastStep = instant - (now ?? .zero)
         now = instant
         return instant
     }
@@ -48,7 +50,8 @@ package struct ReplayClock {
         }
         guard hasSeenFix else { return guess }
         let followsDoubted: Bool = doubted.map { time.elapsed(since: $0) > .zero } ?? false
-        guard goesOn ?? followsDoubted else { return nil }
+        let keepsTheBeat: Bool = step > .zero && step <= lastStep * 2
+        guard goesOn ?? (followsDoubted || keepsTheBeat) else { return nil }
         if step > .zero { return anchor.at + min(step, Self.longestGap) }
         // One timestamp in the past is wild. Two in a row mean that the clock was set back.
         return followsDoubted ? guess : nil
