@@ -45,4 +45,11 @@ package struct Record: Equatable, Sendable {
             }
         }
     }
+
+    mutating func reserveRoom(forFields count: Int) { fields.reserveCapacity(count) }
+
+    /// Faster than the subscript, for a key that the record does not have yet.
+    mutating func appendNew(_ key: String, _ value: Value?) {
+        if let value { fields.append(Field(key: key, value: value)) }
+    }
 }

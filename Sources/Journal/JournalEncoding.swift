@@ -1,0 +1,52 @@
+import Linux
+import Text
+
+/// How a journal file spells its characters. pinfix writes UTF-8, but an editor may have saved it as UTF-16 since.
+enum JournalEncoding {
+    case utf8, utf16LittleEndian, utf16BigEndian
+
+    init(of file: Descriptor) throws(Errno) {
+        let head: [UInt8] = try file.bytes(in: 0..<4)
+        let zeros: [Bool] = head.map { $0 == 0 }
+        if head.starts(with: [0xFF, 0xFE]) || zeros == [false, true, false, true] {
+            self = .utf16LittleEndian
+        } else if head.starts(with: [0xFE, 0xFF]) || zeros == [true, false, true, false] {
+            self = .utf16BigEndian
+        } else {
+            self = .utf8
+        }
+    }
+
+    /// The bytes in one code unit.
+    var width: Int { self == .utf8 ? 1 : 2 }
+
+    func isLineEnd(in bytes: [UInt8], at index: Int) -> Bool {
+        let low: UInt8 = bytes[self == .utf16BigEndian ? index + 1 : index]
+        return (low == 0x0A || low == 0x0D) && (self == .utf8 || bytes[index] == 0 || bytes[index + 1] == 0)
+    }
+
+    func encode(_ text: ArraySlice<UInt8>) -> ArraySlice<UInt8> {
+        if self == .utf8 { return text }
+        let units: [UInt16] = String(decoding: text, as: UTF8.self).utf16.map {
+            self == .utf16BigEndian ? $0.byteSwapped : $0
+        }
+        return units.flatMap { [UInt8($0 & 0xFF), UInt8($0 >> 8)] }[...]
+    }
+
+    func decode(_ bytes: ArraySlice<UInt8>) -> ArraySlice<UInt8> {
+        if self == .utf8 { return bytes }
+        var decoder: TextDecoder = TextDecoder()
+        let mark: ArraySlice<UInt8> = self == .utf16BigEndian ? [0xFE, 0xFF] : [0xFF, 0xFE]
+        return decoder.decode(mark + bytes) + decoder.finish()
+    }
+}
+
+extension Descriptor {
+    /// Fewer bytes than asked for if the file ends first.
+    func bytes(in range: Range<Int>) throws(Errno) -> [UInt8] {
+        var buffer: [UInt8] = [UInt8](repeating: 0, count: range.count)
+        guard !range.isEmpty, case .bytes(let count) = try read(into: &buffer, at: range.lowerBound) else { return [] }
+        buffer.removeLast(range.count - count)
+        return buffer
+    }
+}
