@@ -24,12 +24,14 @@ let modules: KeyValuePairs<String, [Target.Dependency]> = [
 let libraries: [Target] = modules.map { .target(name: $0.key, dependencies: $0.value) }
 
 let tested: KeyValuePairs<String, [Target.Dependency]> = [
-    "Geo": [], "Text": [], "Linux": [], "Options": [], "NMEA": [], "Simulator": [], "Location": ["NMEA", "Simulator"],
+    "Geo": [], "Text": [], "Linux": [], "Options": [], "NMEA": [], "Simulator": [], "Location": [],
     "Geocoder": ["IndexBuilder"], "Journal": [], "Export": [], "GPIO": [], "Boards": [], "Settings": [],
     "Receiver": ["Simulator"], "Service": ["Simulator"],
 ]
 
-let tests: [Target] = tested.map { .testTarget(name: $0.key + "Tests", dependencies: [.target(name: $0.key)] + $0.value) }
+let tests: [Target] = tested.map {
+    .testTarget(name: $0.key + "Tests", dependencies: [.target(name: $0.key)] + $0.value)
+}
 
 let package: Package = Package(
     name: "pinfix",

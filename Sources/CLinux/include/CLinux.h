@@ -1,0 +1,32 @@
+// Calls that Swift's Glibc module lacks: variadic ones, GNU extensions and macros. Each sets errno as the call does.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/// ioctl(TIOCEXCL) or ioctl(TIOCNXCL).
+int pinfix_set_exclusive(int descriptor, bool exclusive);
+
+/// The width and height of a terminal, or false if the descriptor is none.
+bool pinfix_terminal_size(int descriptor, int *columns, int *rows);
+
+/// Opens the controlling side of a new pseudo-terminal, non-blocking, and writes the other side's path.
+int pinfix_open_pty(char *path, int capacity);
+
+/// Blocks the signals whose bits are set and returns a non-blocking descriptor that delivers them.
+int pinfix_open_signals(uint64_t bits);
+
+/// The next signal that waits on such a descriptor, or 0.
+int pinfix_next_signal(int descriptor);
+
+/// accept4 with SOCK_NONBLOCK and SOCK_CLOEXEC.
+int pinfix_accept(int listener);
+
+/// Whether the kernel holds the wall clock to be synchronised.
+bool pinfix_clock_is_synchronised(void);
+
+/// One step of getopt_long, in the order given, from argument `*position` on; `*position` is advanced.
+/// `names` and `kinds` (no, required or optional argument) describe the long options.
+/// Returns a short option's letter, 256 + a long option's index, '?' for an unknown one or ':' for a missing value.
+int pinfix_next_option(int count, char *const *arguments, int *position, const char *letters, int name_count,
+                       char *const *names, const int *kinds, const char **value);

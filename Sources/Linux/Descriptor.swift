@@ -1,0 +1,92 @@
+import Glibc
+
+package enum ReadOutcome: Equatable, Sendable {
+    case bytes(count: Int)
+    case wouldBlock, endOfFile
+}
+
+/// An open file descriptor, closed when the last reference to it goes.
+package final class Descriptor: Sendable {
+    package let number: CInt
+    private let isOwned: Bool
+
+    package static let standardInput: Descriptor = Descriptor(borrowing: 0)
+    package static let standardOutput: Descriptor = Descriptor(borrowing: 1)
+    package static let standardError: Descriptor = Descriptor(borrowing: 2)
+
+    package init(owning number: CInt) { (self.number, isOwned) = (number, true) }
+
+    private init(borrowing number: CInt) { (self.number, isOwned) = (number, false) }
+
+    /// Opens `path` with open(2)'s flags. It is never inherited, and never becomes the controlling terminal.
+    package convenience init(path: String, flags: CInt = O_RDONLY, mode: mode_t = 0o666) throws(Errno) {
+        self.init(owning: try systemCall { open(path, flags | O_CLOEXEC | O_NOCTTY, mode) })
+    }
+
+    deinit { if isOwned { close(number) } }
+
+    /// Reads into the start of `buffer`, which must not be empty; from `offset` if given, else from the position.
+    package func read(into buffer: inout [UInt8], at offset: Int? = nil) throws(Errno) -> ReadOutcome {
+        do throws(Errno) {
+            let count: Int = try systemCall {
+                buffer.withUnsafeMutableBytes { target in
+                    offset.map { pread(number, target.baseAddress, target.count, $0) }
+                        ?? Glibc.read(number, target.baseAddress, target.count)
+                }
+            }
+            return count == 0 ? .endOfFile : .bytes(count: count)
+        } catch {
+            guard error.code == EAGAIN else { throw error }
+            return .wouldBlock
+        }
+    }
+
+    /// Reads like `read`, but waits for input even on a non-blocking descriptor. Returns 0 at the end.
+    package func readWaiting(into buffer: inout [UInt8]) throws(Errno) -> Int {
+        while true {
+            switch try read(into: &buffer) {
+            case .bytes(let count): return count
+            case .endOfFile: return 0
+            case .wouldBlock: wait(for: POLLIN)
+            }
+        }
+    }
+
+    /// One write(2). Returns how many bytes it took, which is 0 if it would block.
+    package func writeSome(_ bytes: ArraySlice<UInt8>) throws(Errno) -> Int {
+        do throws(Errno) {
+            return try systemCall { bytes.withUnsafeBytes { Glibc.write(number, $0.baseAddress, $0.count) } }
+        } catch {
+            guard error.code == EAGAIN else { throw error }
+            return 0
+        }
+    }
+
+    /// Writes all of `bytes`, waiting for room if need be.
+    package func write(_ bytes: ArraySlice<UInt8>) throws(Errno) {
+        var rest: ArraySlice<UInt8> = bytes
+        while !rest.isEmpty {
+            let count: Int = try writeSome(rest)
+            if count == 0 { wait(for: POLLOUT) }
+            rest = rest.dropFirst(count)
+        }
+    }
+
+    package func write(_ text: String) throws(Errno) { try write(ArraySlice(text.utf8)) }
+
+    /// Returns once the data and metadata are on the disk.
+    package func sync() throws(Errno) { try systemCall { fsync(number) } }
+
+    package func status() throws(Errno) -> FileStatus {
+        var raw: stat = stat()
+        try systemCall { fstat(number, &raw) }
+        return FileStatus(raw)
+    }
+
+    /// Waits for a poll(2) event, and returns false if `timeout` passes first.
+    @discardableResult
+    package func wait(for event: CInt, timeout: Duration? = nil) -> Bool {
+        var request: pollfd = pollfd(fd: number, events: Int16(event), revents: 0)
+        return (try? systemCall { poll(&request, 1, pollMilliseconds(timeout)) }) != 0
+    }
+}

@@ -1,0 +1,23 @@
+import CLinux
+import Glibc
+
+/// Signals as events of a poll loop. They stay blocked for the rest of the process's life.
+package struct Signals {
+    package let descriptor: Descriptor
+
+    package init(_ numbers: [CInt]) throws(Errno) {
+        let bits: UInt64 = numbers.reduce(0) { $0 | 1 << UInt64($1) }
+        descriptor = Descriptor(owning: try systemCall { pinfix_open_signals(bits) })
+    }
+
+    package func next() -> CInt? {
+        let number: CInt = pinfix_next_signal(descriptor.number)
+        return number == 0 ? nil : number
+    }
+
+    /// Makes a closed pipe or a file size limit an error from `write`, not the end of the process.
+    package static func ignoreFailedWrites() {
+        signal(SIGPIPE, SIG_IGN)
+        signal(SIGXFSZ, SIG_IGN)
+    }
+}
