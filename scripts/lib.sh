@@ -1,0 +1,63 @@
+# shellcheck shell=bash
+# Shared by the scripts: installs what is missing, and knows how a release is built.
+
+ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+VENV=$ROOT/.build/venv
+BUILD_PACKAGES=(g++ git pkg-config libgpiod-dev libosmium2-dev zlib1g-dev libbz2-dev libexpat1-dev)
+RELEASE_FLAGS=(-c release --static-swift-stdlib -Xswiftc -warnings-as-errors)
+
+say() { printf '==> %s\n' "$*" >&2; }
+
+die() {
+    printf '%s: %s\n' "${0##*/}" "$*" >&2
+    exit 1
+}
+
+as_root() {
+    if [ "$(id -u)" = 0 ]; then
+        "$@"
+    elif command -v sudo >/dev/null; then
+        sudo "$@"
+    else
+        die "'$*' needs root, and there is no sudo. Run it as root, then run this script again."
+    fi
+}
+
+update_package_lists() {
+    [ -n "${package_lists_are_fresh:-}" ] || as_root apt-get -qq -o DPkg::Lock::Timeout=600 update >&2
+    package_lists_are_fresh=yes
+}
+
+need_packages() {
+    local name missing=()
+    command -v dpkg-query >/dev/null || die "This is not Debian or a relative. See docs/install.md for what to install."
+    for name in "$@"; do
+        [ "$(dpkg-query -W -f '${db:Status-Status}' "$name" 2>/dev/null)" = installed ] || missing+=("$name")
+    done
+    [ ${#missing[@]} -gt 0 ] || return 0
+    say "Installing ${missing[*]}"
+    update_package_lists
+    as_root env DEBIAN_FRONTEND=noninteractive \
+        apt-get -qq -o DPkg::Lock::Timeout=600 install -y --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+need_swift() {
+    if ! command -v swift >/dev/null; then
+        update_package_lists
+        apt-cache show swiftlang 2>/dev/null | grep -q '^Version: [6-9]' ||
+            die "This system has no Swift 6 package. Use Debian 13, or put a toolchain from swift.org on PATH."
+        need_packages swiftlang swiftlang-dev
+    fi
+    swift --version 2>&1 | grep -Eq 'Swift version ([6-9]|[1-9][0-9])\.' ||
+        die "pinfix needs Swift 6.0.3 or later. Put a newer toolchain first on PATH."
+}
+
+# Leaves the tools of Tests/requirements.txt in $VENV/bin.
+need_python() {
+    cmp -s "$ROOT/Tests/requirements.txt" "$VENV/requirements.txt" && return 0
+    need_packages python3 python3-venv ca-certificates
+    say "Installing the Python test tools"
+    /usr/bin/python3 -m venv "$VENV"
+    "$VENV/bin/pip" install -q --disable-pip-version-check -r "$ROOT/Tests/requirements.txt" >&2
+    cp "$ROOT/Tests/requirements.txt" "$VENV/requirements.txt"
+}
