@@ -1,0 +1,163 @@
+import Geo
+
+/// Joins the sentences of one instant. A method that returns true has left an epoch in `finished`.
+struct EpochAssembler {
+    /// After this many cycles of other sentences with no position among them, the line counts as having only those.
+    private static var longestWaitForPosition: Int { 50 }
+
+    private(set) var finished: Epoch = Epoch()
+    private(set) var sky: Sky
+    private var draft: Draft = Draft()
+    /// Untimed sentences that seem to open the next epoch.
+    private var upcoming: Untimed = Untimed()
+    private var dates: DateKeeper = DateKeeper()
+    private var latestGST: (time: Int32, accuracy: Metres)?
+    private var timeOfLatestFix: Int32?
+    /// The position sentences to wait for on a receiver that has been seen to pause in mid-epoch.
+    private var awaited: SentenceKinds = SentenceKinds()
+    /// The first other sentence since the latest position, and how often it has come round again.
+    private var cycleMarker: UInt32?
+    private var cyclesWithoutPosition: Int = 0
+
+    init(sky: Sky) { self.sky = sky }
+
+    @inline(__always) mutating func take(_ sentence: Sentence, kind: SentenceKind) -> Bool {
+        switch kind {
+        case .gga: return take(PositionSentence(sentence, kind: .gga))
+        case .gns: return take(PositionSentence(sentence, kind: .gns))
+        case .rmc: return take(PositionSentence(sentence, kind: .rmc))
+        case .gll: return take(PositionSentence(sentence, kind: .gll))
+        case .gsa, .gsv, .vtg, .zda, .gst, .hdg, .hdm, .hdt, .ths: break
+        }
+        let didFinish: Bool = startsNewCycle(sentence, kind: kind) && endCycleWithoutPosition()
+        if kind == .gsv { sky.readGSV(sentence) }
+        if kind == .zda { readZDA(sentence.fields) }
+        if kind == .gst { readGST(sentence.fields) }
+        if draft.kinds.isEmpty || draft.delivery != .pending || draft.leading.contains(kind) {
+            upcoming.read(sentence, kind: kind, sky: &sky)
+        } else {
+            draft.untimed.read(sentence, kind: kind, sky: &sky)
+        }
+        return didFinish
+    }
+
+    /// The line has fallen quiet.
+    mutating func endBurst() -> Bool {
+        (draft.kinds.isEmpty || draft.kinds.containsAll(of: awaited)) && finish()
+    }
+
+    /// Delivers what is there without waiting for more.
+    mutating func finish() -> Bool {
+        if draft.kinds.isEmpty { return deliverUntimed() }
+        if draft.delivery == .pending { adoptUpcoming() }
+        return deliverDraft()
+    }
+
+    @inline(__always) private mutating func take(_ sentence: PositionSentence) -> Bool {
+        var didFinish: Bool = false
+        if draft.kinds.isEmpty || draft.isEnded(by: sentence) {
+            didFinish = openDraft(at: sentence.time)
+        } else {
+            if !upcoming.kinds.isEmpty { adoptUpcoming() }
+            if draft.delivery != .pending, !draft.kinds.contains(sentence.kind) { awaited.insert(sentence.kind) }
+        }
+        draft.add(sentence)
+        cycleMarker = nil
+        cyclesWithoutPosition = 0
+        return didFinish
+    }
+
+    private mutating func openDraft(at time: Int32?) -> Bool {
+        let didFinish: Bool = !draft.kinds.isEmpty && deliverDraft()
+        awaited.keepOnly(draft.kinds)
+        draft = Draft()
+        if !upcoming.kinds.isEmpty {
+            draft.leading = upcoming.kinds
+            adoptUpcoming()
+        }
+        if let zda = dates.latestZDA, zda.time == time { draft.zdaDate = zda.date }
+        if let gst = latestGST, gst.time == time { draft.receiverAccuracy = gst.accuracy }
+        return didFinish
+    }
+
+    private mutating func adoptUpcoming() {
+        draft.untimed.update(with: upcoming)
+        upcoming = Untimed()
+    }
+
+    private mutating func deliverDraft() -> Bool {
+        guard draft.delivery == .pending || (draft.delivery == .withoutFix && draft.hasFix) else { return false }
+        draft.delivery = draft.hasFix ? .withFix : .withoutFix
+        finished = Epoch(satellitesHeard: sky.endEpoch())
+        finished.compass = draft.untimed.compass
+        if case .none = finished.compass.variation { finished.compass.variation = draft.variation }
+        guard let time = draft.time else { return true }
+        let date: CalendarDate? = dates.date(at: time, rmc: draft.rmcDate, zda: draft.zdaDate, hasFix: draft.hasFix)
+        let timestamp: Timestamp = Timestamp(date: date, millisecondOfDay: time)
+        finished.time = timestamp
+        if draft.hasFix, time != timeOfLatestFix {
+            finished.fix = draft.fix(at: timestamp)
+            timeOfLatestFix = time
+        }
+        return true
+    }
+
+    /// An epoch for a line with no position sentences, such as a compass's.
+    private mutating func deliverUntimed() -> Bool {
+        guard !upcoming.kinds.isEmpty else { return false }
+        finished = Epoch(satellitesHeard: sky.endEpoch())
+        finished.compass = upcoming.compass
+        if upcoming.kinds.contains(.zda), let zda = dates.latestZDA {
+            finished.time = Timestamp(date: zda.date, millisecondOfDay: zda.time)
+        }
+        upcoming = Untimed()
+        return true
+    }
+
+    @inline(__always) private mutating func startsNewCycle(_ sentence: Sentence, kind: SentenceKind) -> Bool {
+        // Several of these come in each cycle: a GSA for each system, and a list for each signal.
+        if kind == .gsa || (kind == .gsv && !sentence.isFirstPage) { return false }
+        let signal: UInt8 = kind == .gsv ? sentence.trailingID ?? 0 : 0
+        let marker: UInt32 = sentence.talker | UInt32(kind.rawValue) &<< 16 | UInt32(signal) &<< 24
+        guard let cycleMarker else {
+            cycleMarker = marker
+            return false
+        }
+        return marker == cycleMarker
+    }
+
+    private mutating func endCycleWithoutPosition() -> Bool {
+        if draft.kinds.isEmpty { return deliverUntimed() }
+        cyclesWithoutPosition &+= 1
+        return cyclesWithoutPosition >= Self.longestWaitForPosition && openDraft(at: nil)
+    }
+
+    // ZDA and GST never end an epoch: some receivers stamp them a second or two away from the positions around them.
+
+    private mutating func readZDA(_ start: Fields) {
+        var fields: Fields = start
+        guard let time = fields.timeOfDay(), let day = fields.integer(), let month = fields.integer(),
+            let year = fields.integer(), year >= 1900, let date = CalendarDate(year: year, month: month, day: day)
+        else { return }
+        dates.latestZDA = DateKeeper.Moment(date: date, time: time)
+        if time == draft.time { draft.zdaDate = date }
+    }
+
+    private mutating func readGST(_ start: Fields) {
+        var fields: Fields = start
+        guard let time = fields.timeOfDay() else { return }
+        _ = (fields.skip(), fields.skip(), fields.skip(), fields.skip())
+        guard let north = fields.decimal(), let east = fields.decimal(), north + east > 0 else { return }
+        let accuracy: Metres = Metres((north * north + east * east).squareRoot())
+        latestGST = (time, accuracy)
+        if time == draft.time { draft.receiverAccuracy = accuracy }
+    }
+}
+
+extension Sentence {
+    @inline(__always) fileprivate var isFirstPage: Bool {
+        var fields: Fields = fields
+        fields.skip()
+        return fields.integer() == 1
+    }
+}

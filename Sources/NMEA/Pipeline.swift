@@ -1,0 +1,111 @@
+import Geo
+
+/// The whole way from bytes to epochs. Release builds check that it never allocates; a debug build
+/// compiles each file alone and cannot.
+///
+/// A method that returns true has left an epoch in `assembler.finished`.
+struct Pipeline {
+    private(set) var counts: EpochDecoder.Counts = EpochDecoder.Counts()
+    private(set) var assembler: EpochAssembler
+    private var framer: Framer
+    private var ubx: UBXDetector = UBXDetector()
+    private let acceptsMissingChecksums: Bool
+
+    init(framer: Framer, sky: Sky, acceptsMissingChecksums: Bool) {
+        self.framer = framer
+        assembler = EpochAssembler(sky: sky)
+        self.acceptsMissingChecksums = acceptsMissingChecksums
+    }
+
+    /// Reads on from `position` until an epoch is finished or `limit` is reached.
+    #if !DEBUG
+        @_noAllocation
+    #endif
+    mutating func advance(_ position: inout UnsafePointer<UInt8>, to limit: UnsafePointer<UInt8>) -> Bool {
+        var cursor: UnsafePointer<UInt8> = position
+        var didFinish: Bool = false
+        while cursor < limit, !didFinish {
+            let sentence: Sentence
+            if cursor[0] == ASCII.dollar, framer.isIdle, ubx.isIdle,
+                let clean = Sentence(cleanFrom: cursor + 1, limit: limit)
+            {
+                sentence = clean
+                cursor = clean.end + 3
+                if cursor[0] == ASCII.carriageReturn { cursor += 1 }
+                if cursor[0] == ASCII.lineFeed { cursor += 1 }
+                framer.resume(atLineStart: cursor != clean.end + 3)
+            } else {
+                guard frame(&cursor, to: limit) else { continue }
+                sentence = framer.sentence
+            }
+            didFinish = take(sentence)
+        }
+        counts.bytes &+= cursor - position
+        position = cursor
+        return didFinish && countEpoch()
+    }
+
+    #if !DEBUG
+        @_noAllocation
+    #endif
+    mutating func endBurst() -> Bool { !framer.isInSentence && assembler.endBurst() && countEpoch() }
+
+    /// Call it until it returns false: a last line with no line end may finish one epoch and begin another.
+    #if !DEBUG
+        @_noAllocation
+    #endif
+    mutating func finish() -> Bool {
+        ((accepts(framer.take(ASCII.lineFeed)) && take(framer.sentence)) || assembler.finish()) && countEpoch()
+    }
+
+    /// Goes byte by byte until the framer has a sentence, which it reports, or a clean one may follow.
+    @inline(never) private mutating func frame(_ position: inout UnsafePointer<UInt8>, to limit: UnsafePointer<UInt8>)
+        -> Bool
+    {
+        var cursor: UnsafePointer<UInt8> = position
+        defer { position = cursor }
+        repeat {
+            let byte: UInt8 = cursor[0]
+            cursor += 1
+            if ubx.take(byte) { counts.ubxFrames &+= 1 }
+            if accepts(framer.take(byte)) { return true }
+        } while cursor < limit && cursor[0] != ASCII.dollar
+        return false
+    }
+
+    @inline(__always) private mutating func accepts(_ finding: Framer.Finding) -> Bool {
+        switch finding {
+        case .nothing:
+            return false
+        case .sentence:
+            // The frame that seemed to be under way was a false start.
+            if framer.sentence.hasAddress { ubx = UBXDetector() }
+            return true
+        case .badChecksum:
+            counts.badChecksums &+= 1
+            return false
+        case .missingChecksum:
+            counts.missingChecksums &+= 1
+            return acceptsMissingChecksums
+        }
+    }
+
+    @inline(__always) private mutating func take(_ sentence: Sentence) -> Bool {
+        if let kind = sentence.kind {
+            counts.sentences &+= 1
+            return assembler.take(sentence, kind: kind)
+        }
+        if sentence.hasAddress {
+            counts.sentences &+= 1
+            counts.skipped &+= 1
+        }
+        return false
+    }
+
+    private mutating func countEpoch() -> Bool {
+        counts.epochs &+= 1
+        if case .some = assembler.finished.fix { counts.fixes &+= 1 }
+        counts.mostSatellitesHeard = max(counts.mostSatellitesHeard, assembler.finished.satellitesHeard ?? 0)
+        return true
+    }
+}

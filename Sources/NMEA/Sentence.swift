@@ -1,0 +1,83 @@
+/// The text between a sentence's `$` and its `*`, in someone else's memory.
+///
+/// Whoever makes one promises that `end` points at the only `*`, and that `padding` bytes from there can be read.
+/// So the fields are parsed a word or a vector at a time, with no check of bounds.
+struct Sentence {
+    static var padding: Int { 16 }
+    /// A sentence of 256 bytes, less its `$` and `*hh`.
+    static var longestBody: Int { 252 }
+
+    let start: UnsafePointer<UInt8>
+    let end: UnsafePointer<UInt8>
+
+    /// The first bytes, with letters in upper case and commas turned to 0x0C.
+    private var head: UInt64 { UnsafeRawPointer(start).loadUnaligned(as: UInt64.self) & 0xDFDF_DFDF_DFDF }
+
+    /// The two letters that name the sender.
+    var talker: UInt32 { UInt32(truncatingIfNeeded: head) & 0xFFFF }
+
+    /// What the sentence states, or nil for one that pinfix skips.
+    @inline(__always) var kind: SentenceKind? {
+        // Garmin's own PGRMC is no RMC from a talker "PG". Quectel does use "PQ" as a talker.
+        guard start + 5 < end, start[5] == ASCII.comma, start[0] & 0xDF != code("P") || talker == code("P", "Q")
+        else { return nil }
+        switch UInt32(truncatingIfNeeded: head &>> 16) & 0xFF_FFFF {
+        case code("G", "S", "V"): return .gsv
+        case code("G", "S", "A"): return .gsa
+        case code("G", "G", "A"): return .gga
+        case code("R", "M", "C"): return .rmc
+        case code("V", "T", "G"): return .vtg
+        case code("G", "L", "L"): return .gll
+        case code("G", "N", "S"): return .gns
+        case code("Z", "D", "A"): return .zda
+        case code("G", "S", "T"): return .gst
+        case code("H", "D", "G"): return .hdg
+        case code("H", "D", "M"): return .hdm
+        case code("H", "D", "T"): return .hdt
+        case code("T", "H", "S"): return .ths
+        default: return nil
+        }
+    }
+
+    /// Whether it opens with a name, which a chance `$` in binary data seldom does.
+    var hasAddress: Bool {
+        var cursor: UnsafePointer<UInt8> = start
+        while cursor[0].isLetter || cursor[0].isDigit { cursor += 1 }
+        return start[0].isLetter && cursor - start >= 4 && (cursor == end || cursor[0] == ASCII.comma)
+    }
+
+    /// The fields after the address. Only for a sentence that has a `kind`.
+    var fields: Fields { Fields(from: start + 6) }
+
+    /// How many fields follow the address.
+    var fieldCount: Int {
+        var commas: SIMD16<UInt8> = SIMD16<UInt8>()
+        var cursor: UnsafePointer<UInt8> = start
+        while end - cursor > 16 {
+            commas &-= SIMD16<UInt8>(at: cursor).lanes(equalTo: ASCII.comma)
+            cursor += 16
+        }
+        commas &-= SIMD16<UInt8>(at: cursor).lanes(equalTo: ASCII.comma).keepingFirst(end - cursor)
+        return Int(commas.total)
+    }
+
+    /// The last field if it is a single hexadecimal digit, as the system and signal ids of NMEA 4.10 are.
+    var trailingID: UInt8? { end[-2] == ASCII.comma ? end[-1].hexValue : nil }
+}
+
+enum SentenceKind: UInt8 {
+    /// Positions, the most trusted first.
+    case gga, gns, rmc, gll
+    case gsa, gsv, vtg, zda, gst, hdg, hdm, hdt, ths
+}
+
+struct SentenceKinds {
+    private var bits: UInt16 = 0
+
+    var isEmpty: Bool { bits == 0 }
+
+    func contains(_ kind: SentenceKind) -> Bool { bits & 1 &<< UInt16(kind.rawValue) != 0 }
+    func containsAll(of other: SentenceKinds) -> Bool { other.bits & ~bits == 0 }
+    mutating func insert(_ kind: SentenceKind) { bits |= 1 &<< UInt16(kind.rawValue) }
+    mutating func keepOnly(_ other: SentenceKinds) { bits &= other.bits }
+}
