@@ -18,7 +18,7 @@ struct Pipeline {
     }
 
     /// Reads on from `position` until an epoch is finished or `limit` is reached.
-    #if !DEBUG
+    #if !DEBUG && compiler(>=6.3)
         @_noAllocation
     #endif
     mutating func advance(_ position: inout UnsafePointer<UInt8>, to limit: UnsafePointer<UInt8>) -> Bool {
@@ -45,13 +45,13 @@ struct Pipeline {
         return didFinish && countEpoch()
     }
 
-    #if !DEBUG
+    #if !DEBUG && compiler(>=6.3)
         @_noAllocation
     #endif
     mutating func endBurst() -> Bool { !framer.isInSentence && assembler.endBurst() && countEpoch() }
 
     /// Call it until it returns false: a last line with no line end may finish one epoch and begin another.
-    #if !DEBUG
+    #if !DEBUG && compiler(>=6.3)
         @_noAllocation
     #endif
     mutating func finish() -> Bool {
