@@ -64,8 +64,8 @@ func sentencesMayHave256Bytes(length: Int, fixes: Int) {
         nmea(gga("120000"), "PGRMC,120005,A,4715.0,N,00930.0,E", "GPTXT,01,01,02,Hello there!")
         + "!AIVDM,1,1,,B,x,0*5D\n$\(gga("120001"))*00\n$\(gga("120002"))*\n$\(gga("120003"))\n$5 a day\n$*00\n"
     let counts = Decoded(text).counts
-    #expect([counts.sentences, counts.skipped, counts.badChecksums, counts.missingChecksums] == [4, 3, 2, 1])
-    #expect([counts.epochs, counts.fixes, counts.bytes] == [1, 1, text.utf8.count + 32])
+    #expect([counts.sentences, counts.skipped, counts.badChecksums, counts.missingChecksums] as [Int] == [4, 3, 2, 1])
+    #expect([counts.epochs, counts.fixes, counts.bytes] as [Int] == [1, 1, text.utf8.count + 32])
 }
 
 @Test func missingChecksumsCountOnlyOnRequest() {
