@@ -23,22 +23,28 @@ struct EpochAssembler {
 
     @inline(__always) mutating func take(_ sentence: Sentence, kind: SentenceKind) -> Bool {
         switch kind {
-        case .gga: return take(PositionSentence(sentence, kind: .gga))
-        case .gns: return take(PositionSentence(sentence, kind: .gns))
-        case .rmc: return take(PositionSentence(sentence, kind: .rmc))
-        case .gll: return take(PositionSentence(sentence, kind: .gll))
-        case .gsa, .gsv, .vtg, .zda, .gst, .hdg, .hdm, .hdt, .ths: break
+        case .gga, .gns: return take(PositionSentence(fixData: sentence, kind: kind))
+        case .rmc: return take(PositionSentence(rmc: sentence))
+        case .gll: return take(PositionSentence(gll: sentence))
+        case .gsv:
+            let page: GSVPage = GSVPage(sentence)
+            // A talker sends one list for each signal in every cycle.
+            let didFinish: Bool = page.isFirst && markCycle(sentence, kind: kind, signal: sentence.trailingID ?? 0)
+            sky.read(page)
+            if draft.kinds.isEmpty { upcoming.kinds.insert(.gsv) }
+            return didFinish
+        case .gsa, .vtg, .zda, .gst, .hdg, .hdm, .hdt, .ths:
+            // Each cycle may have a GSA for every system, all under one name.
+            let didFinish: Bool = kind != .gsa && markCycle(sentence, kind: kind, signal: 0)
+            if kind == .zda { readZDA(sentence.fields) }
+            if kind == .gst { readGST(sentence.fields) }
+            if draft.kinds.isEmpty || draft.delivery != .pending || draft.leading.contains(kind) {
+                upcoming.read(sentence, kind: kind, sky: &sky)
+            } else {
+                draft.untimed.read(sentence, kind: kind, sky: &sky)
+            }
+            return didFinish
         }
-        let didFinish: Bool = startsNewCycle(sentence, kind: kind) && endCycleWithoutPosition()
-        if kind == .gsv { sky.readGSV(sentence) }
-        if kind == .zda { readZDA(sentence.fields) }
-        if kind == .gst { readGST(sentence.fields) }
-        if draft.kinds.isEmpty || draft.delivery != .pending || draft.leading.contains(kind) {
-            upcoming.read(sentence, kind: kind, sky: &sky)
-        } else {
-            draft.untimed.read(sentence, kind: kind, sky: &sky)
-        }
-        return didFinish
     }
 
     /// The line has fallen quiet.
@@ -114,16 +120,14 @@ struct EpochAssembler {
         return true
     }
 
-    @inline(__always) private mutating func startsNewCycle(_ sentence: Sentence, kind: SentenceKind) -> Bool {
-        // Several of these come in each cycle: a GSA for each system, and a list for each signal.
-        if kind == .gsa || (kind == .gsv && !sentence.isFirstPage) { return false }
-        let signal: UInt8 = kind == .gsv ? sentence.trailingID ?? 0 : 0
+    /// Finds the cycles of a line with no positions, by the sentence that comes round again.
+    @inline(__always) private mutating func markCycle(_ sentence: Sentence, kind: SentenceKind, signal: UInt8) -> Bool {
         let marker: UInt32 = sentence.talker | UInt32(kind.rawValue) &<< 16 | UInt32(signal) &<< 24
         guard let cycleMarker else {
             cycleMarker = marker
             return false
         }
-        return marker == cycleMarker
+        return marker == cycleMarker && endCycleWithoutPosition()
     }
 
     private mutating func endCycleWithoutPosition() -> Bool {
@@ -151,14 +155,6 @@ struct EpochAssembler {
         let accuracy: Metres = Metres(hypotenuse(north, east))
         latestGST = (time, accuracy)
         if time == draft.time { draft.receiverAccuracy = accuracy }
-    }
-}
-
-extension Sentence {
-    @inline(__always) fileprivate var isFirstPage: Bool {
-        var fields: Fields = fields
-        fields.skip()
-        return fields.integer() == 1
     }
 }
 

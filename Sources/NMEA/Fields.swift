@@ -37,8 +37,16 @@ struct Fields {
         return true
     }
 
+    /// Passes over the next field if it is empty.
+    @inline(__always) mutating func skipEmpty() -> Bool {
+        guard cursor[0] == ASCII.comma else { return false }
+        cursor += 1
+        return true
+    }
+
     /// A whole number of up to four digits.
     @inline(__always) mutating func integer() -> Int? {
+        if skipEmpty() { return nil }
         var value: Int = 0
         guard takeDigit(into: &value) else {
             skip()
@@ -50,6 +58,7 @@ struct Fields {
 
     /// An unsigned number of up to 18 characters, as `units / scale`.
     @inline(__always) private mutating func scaled() -> (units: Int, scale: Int)? {
+        if skipEmpty() { return nil }
         let start: UnsafePointer<UInt8> = cursor
         var units: Int = 0
         var scale: Int = 1
@@ -72,6 +81,17 @@ struct Fields {
         if isNegative || cursor[0] == ASCII.plus { cursor += 1 }
         guard let size = decimal() else { return nil }
         return isNegative ? 0 - size : size
+    }
+
+    /// A number's whole part, for fields that are integers by the standard and decimals on some receivers.
+    @inline(__always) mutating func wholePart() -> Int? {
+        if skipEmpty() { return nil }
+        let start: UnsafePointer<UInt8> = cursor
+        var value: Int = 0
+        _ = takeDigit(into: &value) && takeDigit(into: &value) && takeDigit(into: &value)
+        let isNumber: Bool = cursor != start
+        if cursor[0] == ASCII.point { skip() } else if !endField() { return nil }
+        return isNumber ? value : nil
     }
 
     /// A field of one letter, as its `code`; 0 for anything else.
@@ -98,21 +118,20 @@ struct Fields {
         return endField() && isMeasured
     }
 
-    /// Six digits as three numbers, all converted at once.
-    @inline(__always) private mutating func threePairs() -> (Int, Int, Int)? {
-        let digits: UInt64 = UnsafeRawPointer(cursor).loadUnaligned(as: UInt64.self) ^ 0x3030_3030_3030
-        guard ((digits &+ 0x7676_7676_7676) | digits) & 0x8080_8080_8080 == 0 else { return nil }
-        cursor += 6
-        let pairs: Int = Int(truncatingIfNeeded: digits &* 10 &+ digits &>> 8)
-        return (pairs & 0xFF, pairs &>> 16 & 0xFF, pairs &>> 32 & 0xFF)
+    /// Takes the next bytes if they have the `shape`: the short way through fields of the usual widths.
+    @inline(__always) mutating func digits(shaped shape: StaticString) -> Digits? {
+        guard let digits = Digits(at: cursor, shaped: shape) else { return nil }
+        cursor += shape.utf8CodeUnitCount
+        return digits
     }
 
     /// `hhmmss.sss` as milliseconds since midnight.
     @inline(__always) mutating func timeOfDay() -> Int32? {
-        guard let (hour, minute, second) = threePairs() else {
+        guard let digits = digits(shaped: "000000") else {
             skip()
             return nil
         }
+        let (hour, minute, second): (Int, Int, Int) = (digits.pair(at: 0), digits.pair(at: 2), digits.pair(at: 4))
         var milliseconds: Int = 0
         if cursor[0] == ASCII.point {
             cursor += 1
@@ -128,10 +147,11 @@ struct Fields {
 
     /// `ddmmyy`, with 69 to 99 in the 1900s.
     @inline(__always) mutating func date() -> CalendarDate? {
-        guard let (day, month, year) = threePairs() else {
+        guard let digits = digits(shaped: "000000") else {
             skip()
             return nil
         }
+        let (day, month, year): (Int, Int, Int) = (digits.pair(at: 0), digits.pair(at: 2), digits.pair(at: 4))
         return endField() ? CalendarDate(year: year &+ (year < 69 ? 2000 : 1900), month: month, day: day) : nil
     }
 
@@ -145,15 +165,29 @@ struct Fields {
     }
 
     @inline(__always) private mutating func angle(positive: UInt32, negative: UInt32) -> Double? {
-        let packed: Double? = decimal()
+        let perMinute: Int = 100_000_000
+        let start: UnsafePointer<UInt8> = cursor
+        var packed: Int = 0
+        var fraction: Int = 0
+        if let digits = digits(shaped: "0000") { packed = digits.pair(at: 0) &* 100 &+ digits.pair(at: 2) }
+        _ = takeDigit(into: &packed) && takeDigit(into: &packed) && takeDigit(into: &packed)
+        if cursor[0] == ASCII.point {
+            var count: Int = 0
+            fraction = Digits(runAt: cursor + 1, count: &count).value
+            cursor += 1 &+ count
+            while cursor[0].isDigit { cursor += 1 }
+        }
+        let isNumber: Bool = start[0].isDigit
+        let isWhole: Bool = endField()
         let side: UInt32 = letter()
-        guard let packed, packed <= 18_000, side == positive || side == negative else { return nil }
         // NMEA packs degrees and minutes together: 5130.00 is 51.5 degrees, not 51.3.
-        let degrees: Double = Double(Int32(packed / 100))
-        let minutes: Double = packed - degrees * 100
+        let (degrees, wholeMinutes): (UInt32, UInt32) = UInt32(truncatingIfNeeded: packed)
+            .quotientAndRemainder(dividingBy: 100)
+        let minutes: Int = Int(wholeMinutes) &* perMinute &+ fraction
         // Some receivers round 59.99999 up to 60 without carrying.
-        guard minutes <= 60 else { return nil }
-        return side == positive ? degrees + minutes / 60 : 0 - (degrees + minutes / 60)
+        guard isNumber, isWhole, minutes <= 60 * perMinute, side == positive || side == negative else { return nil }
+        let units: Int = Int(degrees) &* 60 &* perMinute &+ minutes
+        return Double(side == positive ? units : 0 &- units) / Double(60 * perMinute)
     }
 
     /// A course or heading.

@@ -18,29 +18,38 @@ struct PositionSentence {
     /// GGA and GNS tell dead reckoning from a fix on every receiver, RMC and GLL only on newer ones.
     var authority: UInt8 { kind == .gll ? 1 : kind == .rmc ? 2 : 3 }
 
-    @inline(__always) init(_ sentence: Sentence, kind: SentenceKind) {
-        self.kind = kind
-        talker = sentence.talker
+    /// GGA or GNS.
+    init(fixData sentence: Sentence, kind: SentenceKind) {
+        (self.kind, talker) = (kind, sentence.talker)
         var fields: Fields = sentence.fields
-        if kind != .gll { time = fields.timeOfDay() }
-        if kind == .rmc { isValid = fields.letter() == code("A") }
+        time = fields.timeOfDay()
         coordinate = fields.coordinate()
-        if kind == .gll {
-            time = fields.timeOfDay()
-            isValid = fields.letter() == code("A") && !fields.modeDeniesFix()
-        } else if kind == .rmc {
-            motion.metresPerSecond = fields.knots()
-            motion.course = fields.direction()
-            date = fields.date()
-            variation = fields.eastward()
-            // The navigational status that NMEA 4.10 adds after the mode is V on good fixes too, so it is not read.
-            if fields.modeDeniesFix() { isValid = false }
-        } else {
-            isValid = kind == .gns ? fields.hasMeasuredMode() : Self.isMeasured(quality: fields.integer() ?? 0)
-            satellitesUsed = fields.integer()
-            hdop = fields.decimal()
-            if let height = fields.signedDecimal() { altitude = Metres(height) }
-        }
+        isValid = kind == .gns ? fields.hasMeasuredMode() : Self.isMeasured(quality: fields.integer() ?? 0)
+        satellitesUsed = fields.integer()
+        hdop = fields.decimal()
+        if let height = fields.signedDecimal() { altitude = Metres(height) }
+    }
+
+    init(rmc sentence: Sentence) {
+        (kind, talker) = (.rmc, sentence.talker)
+        var fields: Fields = sentence.fields
+        time = fields.timeOfDay()
+        let status: UInt32 = fields.letter()
+        coordinate = fields.coordinate()
+        motion.metresPerSecond = fields.knots()
+        motion.course = fields.direction()
+        date = fields.date()
+        variation = fields.eastward()
+        // The navigational status that NMEA 4.10 adds after the mode is V on good fixes too, so it is not read.
+        isValid = status == code("A") && !fields.modeDeniesFix()
+    }
+
+    init(gll sentence: Sentence) {
+        (kind, talker) = (.gll, sentence.talker)
+        var fields: Fields = sentence.fields
+        coordinate = fields.coordinate()
+        time = fields.timeOfDay()
+        isValid = fields.letter() == code("A") && !fields.modeDeniesFix()
     }
 
     /// 6 is dead reckoning, 7 manual input and 8 a simulator.

@@ -59,16 +59,13 @@ struct Sky {
         if let slot = system.slot(of: number) { storage.entries[slot].usedInEpoch = epoch }
     }
 
-    mutating func readGSV(_ sentence: Sentence) {
-        let talker: SkySystem = SkySystem(talker: sentence.talker)
-        var fields: Fields = sentence.fields
-        let pages: Int = fields.integer() ?? 0
-        let page: Int = fields.integer() ?? 0
-        fields.skip()
+    @inline(never) mutating func read(_ gsv: GSVPage) {
+        let talker: SkySystem = gsv.talker
+        var fields: Fields = gsv.sightings
         hasNewPages = true
         let listing: UnsafeMutablePointer<Listing> = storage.listings + Int(talker.rawValue)
-        if page <= 1 { listing.pointee.begun = round }
-        if page >= pages { listing.pointee.finished = listing.pointee.begun }
+        if gsv.isFirst { listing.pointee.begun = round }
+        if gsv.isLast { listing.pointee.finished = listing.pointee.begun }
         while !fields.isAtEnd {
             guard let sighting = fields.sighting(), let slot = talker.slot(of: sighting.number) else { continue }
             record(sighting, in: slot, talker: talker)
@@ -77,7 +74,7 @@ struct Sky {
 
     @inline(__always) private mutating func record(_ sighting: Sighting, in slot: Int, talker: SkySystem) {
         let entry: UnsafeMutablePointer<Entry> = storage.entries + slot
-        let strength: UInt8 = UInt8(truncatingIfNeeded: sighting.strength)
+        let strength: UInt8 = UInt8(truncatingIfNeeded: min(sighting.strength, 99))
         if entry.pointee.round == round {
             // Another signal of the same satellite.
             entry.pointee.strength = max(entry.pointee.strength, strength)
@@ -132,28 +129,5 @@ struct Sky {
                 azimuth: (0...360).contains(entry.azimuth) ? Degrees(Double(entry.azimuth)) : nil,
                 strength: Int(entry.strength), isUsed: entry.usedInEpoch == epochOfLatestGSA)
         }
-    }
-}
-
-/// One satellite's four fields in GSV. An angle that is not stated is -1.
-struct Sighting {
-    var number: Int
-    var elevation: Int
-    var azimuth: Int
-    var strength: Int
-}
-
-extension Fields {
-    @inline(__always) mutating func sighting() -> Sighting? {
-        let number: Int? = integer()
-        // A lone last field is the signal id of NMEA 4.10.
-        if isAtEnd { return nil }
-        let elevation: Double? = decimal()
-        let azimuth: Double? = decimal()
-        let strength: Double? = decimal()
-        guard let number else { return nil }
-        return Sighting(
-            number: number, elevation: Int(min(elevation ?? -1, 999)), azimuth: Int(min(azimuth ?? -1, 999)),
-            strength: Int(min(strength ?? 0, 99)))
     }
 }
