@@ -9,7 +9,7 @@ struct JumpFilter {
 
     private var last: Sample?
     private var held: Sample?
-    /// Metres per second over the last step, for receivers that state no speed.
+    /// Metres per second over the last step, for receivers that state no speed or too little.
     private var observedSpeed: Double = 0
 
     var isHolding: Bool { held != nil }
@@ -44,7 +44,7 @@ struct JumpFilter {
     private func isExpected(_ sample: Sample) -> Bool {
         guard let last else { return true }
         // The speed in a wild fix may be wild too, so only the last good one is asked.
-        let speed: Double = last.position.fix.metresPerSecond ?? observedSpeed
+        let speed: Double = max(last.position.fix.metresPerSecond ?? 0, observedSpeed)
         let seconds: Double = min(sample.at - last.at, Self.longestStep).inSeconds
         return last.place.distance(to: sample.place).value <= 1.5 * speed * seconds + Self.noise
     }
