@@ -1,0 +1,13 @@
+import Geo
+
+/// A piece of a named street, for drawing.
+package struct Street: Equatable, Sendable {
+    /// From the most to the least important. The raw values are stored in indexes.
+    package enum Kind: UInt8, CaseIterable, Sendable {
+        case motorway, primary, secondary, residential, service, path
+    }
+
+    package var name: String
+    package var kind: Kind
+    package var points: [Coordinate]
+}

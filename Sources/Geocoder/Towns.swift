@@ -1,0 +1,127 @@
+import CTowns
+import Geo
+import Glibc
+
+struct Town {
+    var name: String
+    var countryCode: String
+    /// The state's postal letters, in the countries whose addresses use them.
+    var stateCode: String?
+    var population: Double
+    var coordinate: Coordinate
+    var distance: Metres
+
+    /// The distance in units of the town's likely radius, which grows with the root of its population.
+    var remoteness: Double { distance.value / population.squareRoot() }
+}
+
+/// The built-in table: k-d trees over points on a sphere, so that neither the poles nor 180° are special.
+enum Towns {
+    enum Size: Int { case any = 1, city, metropolis }
+
+    private static let radius: Double = Double(1 << 30)
+
+    private static let countryNames: [String: String] = {
+        var list: ByteReader = part(0)
+        var names: [String: String] = [:]
+        while let code = list.text() { names[code] = list.text() }
+        return names
+    }()
+
+    /// The English name for a lower-case ISO 3166-1 code.
+    static func countryName(_ code: String) -> String? { countryNames[code] }
+
+    /// The nearest town within `reach` whose country passes `accepts`.
+    static func nearest(
+        to point: Coordinate, size: Size = .any, within reach: Metres? = nil, accepts: ((String) -> Bool)? = nil
+    ) -> Town? {
+        let north: Double = Degrees(point.latitude).radians
+        let east: Double = Degrees(point.longitude).radians
+        let chord: Double = reach.map { $0.value / Coordinate.earthRadius.value * radius } ?? .infinity
+        var search: Search = Search(
+            tree: part(size.rawValue), accepts: accepts,
+            target: SIMD3(cos(north) * cos(east), cos(north) * sin(east), sin(north)) * radius, limit: chord * chord)
+        search.descend(into: 0, gaps: .zero)
+        guard var record = search.best else { return nil }
+        let vector: SIMD3<Double> = record.vector()
+        let population: Double = exp2(Double(record.byte()) / 8)
+        var region: ByteReader = record.field()
+        let location: Coordinate? = Coordinate(
+            latitude: Degrees(radians: atan2(vector.z, hypot(vector.x, vector.y))).value,
+            longitude: Degrees(radians: atan2(vector.y, vector.x)).value)
+        guard let country = region.take(2).string, let name = record.text() else { return nil }
+        return Town(
+            name: name, countryCode: country, stateCode: region.string, population: population,
+            coordinate: location ?? point,
+            distance: Coordinate.earthRadius * (2 * asin(min(1, search.limit.squareRoot() / radius / 2))))
+    }
+
+    /// The town that `point` most likely belongs to: the table lists a city's districts too, and its centre may be far.
+    static func municipality(at point: Coordinate, nearest town: Town) -> Town {
+        var best: Town = town
+        for size in [Size.city, .metropolis] {
+            guard let city = nearest(to: point, size: size, within: Metres(size == .city ? 8000 : 25000)) else {
+                continue
+            }
+            let isSameRegion: Bool = city.countryCode == town.countryCode && city.stateCode == town.stateCode
+            if isSameRegion, city.remoteness < best.remoteness { best = city }
+        }
+        return best
+    }
+
+    private static func part(_ number: Int) -> ByteReader {
+        let table: ByteReader = ByteReader(UnsafeRawBufferPointer(start: pinfix_towns(), count: pinfix_towns_size()))
+        return table.slice(listedAt: 4 * number)
+    }
+
+    private struct Search {
+        let tree: ByteReader
+        let accepts: ((String) -> Bool)?
+        let target: SIMD3<Double>
+        /// The squared chord to the best town so far.
+        var limit: Double
+        var best: ByteReader?
+
+        /// `gaps` holds the squared distance to the node's cell along each axis.
+        mutating func descend(into node: Int, gaps: SIMD3<Double>) {
+            var reader: ByteReader = tree
+            let splitCount: Int = 1 << reader.int32() - 1
+            guard node < splitCount else { return scan(tree.slice(listedAt: 4 + 4 * node)) }
+            reader = tree.moved(to: 4 + 4 * node)
+            let split: Int = reader.int32()
+            let axis: Int = min(split & 3, 2)
+            let offset: Double = target[axis] - Double(split)
+            descend(into: 2 * node + (offset < 0 ? 1 : 2), gaps: gaps)
+            var farGaps: SIMD3<Double> = gaps
+            farGaps[axis] = offset * offset
+            if farGaps.sum() < limit { descend(into: 2 * node + (offset < 0 ? 2 : 1), gaps: farGaps) }
+        }
+
+        private mutating func scan(_ bucket: ByteReader) {
+            var reader: ByteReader = bucket
+            while !reader.isAtEnd {
+                let record: ByteReader = reader
+                let offset: SIMD3<Double> = reader.vector() - target
+                _ = reader.byte()
+                var region: ByteReader = reader.field()
+                _ = reader.field()
+                let chord: Double = (offset * offset).sum()
+                if chord < limit, accepts?(region.take(2).string ?? "") ?? true { (limit, best) = (chord, record) }
+            }
+        }
+    }
+}
+
+extension ByteReader {
+    @inline(__always) fileprivate mutating func vector() -> SIMD3<Double> {
+        SIMD3(Double(int32()), Double(int32()), Double(int32()))
+    }
+
+    /// The bytes between the two offsets that are stored at `position`.
+    fileprivate func slice(listedAt position: Int) -> ByteReader {
+        var list: ByteReader = moved(to: position)
+        let start: Int = list.int32()
+        var slice: ByteReader = moved(to: start)
+        return slice.take(list.int32() - start)
+    }
+}
