@@ -27,7 +27,12 @@ extension Cursor {
         var text: [UInt8] = []
         while true {
             let run: ArraySlice<UInt8> = take { $0 != UInt8(ascii: "\"") && $0 != UInt8(ascii: "\\") }
-            if take("\"") { return String(savedBytes: text.isEmpty ? run : text[...] + run) }
+            if take("\"") {
+                let bytes: ArraySlice<UInt8> = text.isEmpty ? run : text[...] + run
+                let decoded: String = String(decoding: bytes, as: UTF8.self)
+                // Bytes that are not UTF-8 show as a change of length, which is quicker to see than they are.
+                return decoded.utf8.count == bytes.count ? decoded : String(savedBytes: bytes)
+            }
             guard take("\\") else { throw .cutShort }
             text += run
             text += UTF8.encode(try escapedCharacter()) ?? UTF8.encodedReplacementCharacter

@@ -105,7 +105,10 @@ extension Record {
         }
     }
 
-    static func isWord(_ text: String) -> Bool { !text.isEmpty && text.utf8.allSatisfy { $0.isWordByte } }
+    static func isWord(_ text: String) -> Bool {
+        var contiguous: String = text
+        return contiguous.withUTF8 { bytes in !bytes.isEmpty && bytes.allSatisfy { $0.isWordByte } }
+    }
 
     /// Keys are written bare, so another program's key loses whatever could break a line.
     private static func plainKey(_ key: String) -> String {

@@ -1,19 +1,12 @@
 import Geo
+import Text
 
 extension Record.Value {
     /// `value` rounded to at most `decimals` places (0 to 9), without needless zeros. Nil if it is not known.
     package static func rounded(_ value: Double?, decimals: Int) -> Record.Value? {
         guard let value, abs(value) < 1e9 else { return nil }
-        var places: Int = min(max(decimals, 0), 9)
-        var scale: Double = 1
-        for _ in 0..<places { scale *= 10 }
-        var digits: Int = Int((value * scale).rounded())
-        while places > 0, digits % 10 == 0 {
-            digits /= 10
-            scale /= 10
-            places -= 1
-        }
-        return places == 0 ? .integer(digits) : .number(Double(digits) / scale, decimals: places)
+        let decimal: ScaledDecimal = ScaledDecimal(value, decimals: decimals, trimmingZeros: true)
+        return decimal.places == 0 ? .integer(decimal.digits) : .number(decimal.value, decimals: decimal.places)
     }
 
     /// A latitude or longitude.

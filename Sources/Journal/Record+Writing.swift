@@ -7,35 +7,29 @@ extension Record {
 
     /// Appends the record as one line, with its line end.
     package func append(to buffer: inout TextBuffer, format: RecordFormat) {
-        switch format {
-        case .text:
-            buffer.append(time)
-            buffer.append(ascii: " ")
-            buffer.append(event)
-            appendPairs(to: &buffer, isFirst: false)
-        case .json:
-            buffer.append("{\"time\":\"")
-            buffer.append(time)
-            buffer.append("\",\"event\":\"")
-            buffer.append(event)
-            buffer.append(ascii: "\"")
-            appendMembers(to: &buffer, isFirst: false)
-            buffer.append(ascii: "}")
+        buffer.append(room: room) { writer in
+            if format == .json { writer.append("{\"time\":\"") }
+            writer.append(time)
+            writer.append(format == .json ? "\",\"event\":\"" : " ")
+            writer.append(event)
+            if format == .json { writer.append(ascii: "\"") }
+            appendKeys(to: &writer, format: format, isFirst: false)
+            writer.append(format == .json ? "}\n" : "\n")
         }
-        buffer.append(ascii: "\n")
     }
 
     /// Appends the keys alone as one line, with its line end.
     package func appendFields(to buffer: inout TextBuffer, format: RecordFormat) {
-        switch format {
-        case .text:
-            appendPairs(to: &buffer, isFirst: true)
-        case .json:
-            buffer.append(ascii: "{")
-            appendMembers(to: &buffer, isFirst: true)
-            buffer.append(ascii: "}")
+        buffer.append(room: room) { writer in
+            if format == .json { writer.append(ascii: "{") }
+            appendKeys(to: &writer, format: format, isFirst: true)
+            writer.append(format == .json ? "}\n" : "\n")
         }
-        buffer.append(ascii: "\n")
+    }
+
+    /// Appends the keys as members of a JSON object that the caller opens and closes.
+    package func appendMembers(to buffer: inout TextBuffer, isFirst: Bool) {
+        buffer.append(room: room) { appendKeys(to: &$0, format: .json, isFirst: isFirst) }
     }
 
     /// The record without a line end.
@@ -45,43 +39,43 @@ extension Record {
         return String(decoding: buffer.bytes.dropLast(), as: UTF8.self)
     }
 
-    /// Appends the keys as members of a JSON object that the caller opens and closes.
-    package func appendMembers(to buffer: inout TextBuffer, isFirst: Bool) {
-        var needsComma: Bool = !isFirst
-        for field in fields {
-            if needsComma { buffer.append(ascii: ",") }
-            needsComma = true
-            buffer.append(ascii: "\"")
-            buffer.append(field.key)
-            buffer.append(ascii: "\"")
-            buffer.append(ascii: ":")
-            field.value.append(to: &buffer, format: .json)
-        }
+    /// No spelling of the record is longer.
+    private var room: Int {
+        let frame: Int = ByteWriter.roomForTime + event.utf8.count + 32
+        return fields.reduce(frame) { $0 + $1.key.utf8.count + 4 + $1.value.room }
     }
 
-    private func appendPairs(to buffer: inout TextBuffer, isFirst: Bool) {
-        var needsSpace: Bool = !isFirst
+    private func appendKeys(to writer: inout ByteWriter, format: RecordFormat, isFirst: Bool) {
+        var needsSeparator: Bool = !isFirst
         for field in fields {
             // An address part is always a text, so the word in `state=searching` stays.
-            if case .text = field.value, Self.isAddressPart(field.key) { continue }
-            if needsSpace { buffer.append(ascii: " ") }
-            needsSpace = true
-            buffer.append(field.key)
-            buffer.append(ascii: "=")
-            field.value.append(to: &buffer, format: .text)
+            if format == .text, case .text = field.value, Self.isAddressPart(field.key) { continue }
+            if needsSeparator { writer.append(ascii: format == .json ? "," : " ") }
+            needsSeparator = true
+            if format == .json { writer.append(ascii: "\"") }
+            writer.append(field.key)
+            if format == .json { writer.append(ascii: "\"") }
+            writer.append(ascii: format == .json ? ":" : "=")
+            field.value.append(to: &writer, format: format)
         }
     }
 }
 
 extension Record.Value {
     package func append(to buffer: inout TextBuffer, format: RecordFormat) {
+        buffer.append(room: room) { append(to: &$0, format: format) }
+    }
+
+    fileprivate var room: Int { asText.map(ByteWriter.room(forQuoted:)) ?? ByteWriter.roomForNumber }
+
+    fileprivate func append(to writer: inout ByteWriter, format: RecordFormat) {
         switch self {
-        case .integer(let value): buffer.append(value)
-        case .number(let value, let decimals): buffer.append(value, decimals: decimals)
-        case .word(let word) where format == .text && Record.isWord(word): buffer.append(word)
-        case .word(let text), .text(let text): buffer.append(quoted: text)
-        case .flag(let isSet) where format == .text: buffer.append(isSet ? "yes" : "no")
-        case .flag(let isSet): buffer.append(isSet ? "true" : "false")
+        case .integer(let value): writer.append(value)
+        case .number(let value, let decimals): writer.append(value, decimals: decimals)
+        case .word(let word) where format == .text && Record.isWord(word): writer.append(word)
+        case .word(let text), .text(let text): writer.append(quoted: text)
+        case .flag(let isSet) where format == .text: writer.append(isSet ? "yes" : "no")
+        case .flag(let isSet): writer.append(isSet ? "true" : "false")
         }
     }
 }

@@ -43,7 +43,15 @@ extension CalendarDate {
 }
 
 extension TextBuffer {
-    package mutating func append(_ date: CalendarDate) {
+    package mutating func append(_ date: CalendarDate) { append(room: ByteWriter.roomForTime) { $0.append(date) } }
+
+    package mutating func append(_ time: Timestamp) { append(room: ByteWriter.roomForTime) { $0.append(time) } }
+}
+
+extension ByteWriter {
+    static let roomForTime: Int = 48
+
+    fileprivate mutating func append(_ date: CalendarDate) {
         let (year, month, day): (Int, Int, Int) = date.parts
         append(year, width: 4)
         append(ascii: "-")
@@ -52,7 +60,7 @@ extension TextBuffer {
         append(day, width: 2)
     }
 
-    package mutating func append(_ time: Timestamp) {
+    mutating func append(_ time: Timestamp) {
         if let date = time.date {
             append(date)
             append(ascii: "T")

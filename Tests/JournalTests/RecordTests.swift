@@ -120,3 +120,15 @@ private let damagedLines: [(String, RecordDamage)] = [
     }
     #expect(survivors > 100)
 }
+
+private let numbers: [(Record.Value?, String)] = [
+    (.integer(.min), "-9223372036854775808"), (.integer(0), "0"), (.number(-0.004, decimals: 2), "0.00"),
+    (.number(-0.05, decimals: 3), "-0.050"), (.number(9.9996, decimals: 3), "10.000"), (.number(2.5, decimals: 0), "3"),
+    (.number(-.infinity, decimals: 99), "-1000000000.000000000"), (.rounded(100.0004, decimals: 3), "100"),
+]
+
+@Test(arguments: numbers) func numbersAreSpelled(value: Record.Value?, expected: String) {
+    var buffer = TextBuffer()
+    value?.append(to: &buffer, format: .json)
+    #expect(buffer.string == expected)
+}
