@@ -21,7 +21,12 @@ let modules: KeyValuePairs<String, [Target.Dependency]> = [
     "Service": ["Boards", "GPIO", "Geo", "Geocoder", "Journal", "Linux", "Location", "Receiver", "Settings", "Text"],
 ]
 
-let libraries: [Target] = modules.map { .target(name: $0.key, dependencies: $0.value) }
+/// The map page's files are compiled into the program.
+let page: [Resource] = ["page.html", "page.css", "lines.js", "pins.js", "page.js"].map { .embedInCode("Page/" + $0) }
+
+let libraries: [Target] = modules.map {
+    .target(name: $0.key, dependencies: $0.value, resources: $0.key == "Export" ? page : nil)
+}
 
 let tested: KeyValuePairs<String, [Target.Dependency]> = [
     "Geo": [], "Text": [], "Linux": [], "Options": [], "NMEA": [], "Simulator": [], "Location": [],

@@ -1,0 +1,167 @@
+// Streets and tracks, drawn into canvas tiles: panning moves finished pictures, however many points there are.
+
+const TILE = 512;
+const PIECE = 128;
+
+/** Lines on Web Mercator's unit square, cut into short pieces so that a tile can skip most of them. */
+class Lines {
+  pieces = [];
+
+  /** Takes [latitude, longitude] pairs, and properties that each piece of the line keeps. */
+  add(points, properties) {
+    let piece = null;
+    let previous = null;
+    for (const [latitude, longitude] of points) {
+      const point = L.CRS.EPSG3857.latLngToPoint(L.latLng(latitude, longitude), 0).divideBy(256);
+      // The far side of the world from the data is where the map's own edge lies.
+      const jumps = previous !== null && Math.abs(point.x - previous.x) > 0.5;
+      if (piece === null || jumps || piece.xy.length >= 2 * PIECE) {
+        const start = previous === null || jumps ? point : previous;
+        piece = { ...properties, xy: [start.x, start.y], bounds: L.bounds(start, start) };
+        this.pieces.push(piece);
+      }
+      piece.xy.push(point.x, point.y);
+      piece.bounds.extend(point);
+      previous = point;
+    }
+  }
+
+  within(tile) {
+    const margin = 16 / tile.scale;
+    const corner = L.point(tile.left, tile.top).divideBy(tile.scale);
+    const size = TILE / tile.scale + margin;
+    const area = L.bounds(corner.subtract([margin, margin]), corner.add([size, size]));
+    return this.pieces.filter(({ bounds: { min, max } }) =>
+      max.x >= area.min.x && min.x <= area.max.x && max.y >= area.min.y && min.y <= area.max.y);
+  }
+}
+
+/** A layer whose tiles `draw(context, tile)` paints. */
+function canvasLayer(draw, zIndex) {
+  const layer = L.gridLayer({ tileSize: TILE, noWrap: true, maxZoom: 20, updateWhenZooming: false, zIndex });
+  layer.createTile = ({ x, y, z }) => {
+    const canvas = document.createElement("canvas");
+    const density = Math.min(window.devicePixelRatio || 1, 2);
+    canvas.width = canvas.height = Math.round(TILE * density);
+    const context = canvas.getContext("2d");
+    context.scale(canvas.width / TILE, canvas.width / TILE);
+    context.lineCap = context.lineJoin = "round";
+    draw(context, { left: x * TILE, top: y * TILE, zoom: z, scale: 256 * 2 ** z });
+    return canvas;
+  };
+  return layer;
+}
+
+function colour(name) {
+  return getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
+}
+
+/** The pieces as paths in a tile's pixels, without the steps that are too small to see. */
+function outlines(pieces, tile) {
+  return pieces.map(({ xy }) => {
+    const path = new Path2D();
+    let lastX = xy[0] * tile.scale - tile.left;
+    let lastY = xy[1] * tile.scale - tile.top;
+    path.moveTo(lastX, lastY);
+    for (let index = 2; index < xy.length; index += 2) {
+      const x = xy[index] * tile.scale - tile.left;
+      const y = xy[index + 1] * tile.scale - tile.top;
+      const isLast = index + 2 === xy.length;
+      if (!isLast && Math.abs(x - lastX) + Math.abs(y - lastY) < 2) continue;
+      // A line of no length would not be drawn at all.
+      path.lineTo(isLast ? x + 0.01 : x, y);
+      lastX = x;
+      lastY = y;
+    }
+    return path;
+  });
+}
+
+function stroke(context, paths, colourName, width) {
+  context.strokeStyle = colour(colourName);
+  context.lineWidth = width;
+  for (const path of paths) context.stroke(path);
+}
+
+function trackLayer(lines) {
+  return canvasLayer((context, tile) => {
+    const pieces = lines.within(tile);
+    const paths = outlines(pieces, tile);
+    // Among many lines a border would only cost time.
+    if (pieces.length < 100) stroke(context, paths, "panel", 6.5);
+    stroke(context, paths, "track", pieces.length < 100 ? 3.5 : 2);
+  }, 3);
+}
+
+function streetLayer(lines) {
+  return canvasLayer((context, tile) => {
+    const pieces = lines.within(tile);
+    const ofRank = (rank) => outlines(pieces.filter((piece) => piece.rank === rank), tile);
+    const width = Math.min(Math.max(1.55 ** (tile.zoom - 12.4), 0.8), 20);
+    const [main, minor] = [ofRank("main"), ofRank("minor")];
+    if (tile.zoom >= 13) stroke(context, ofRank("path"), "path", Math.max(width / 5, 0.6));
+    stroke(context, minor, "kerb", width + 1.5);
+    stroke(context, main, "kerb", width * 1.4 + 2);
+    if (tile.zoom >= 13) stroke(context, minor, "street", width);
+    stroke(context, main, "main-street", width * 1.4 + 0.5);
+  }, 2);
+}
+
+/** The places along a piece where `length` pixels of it are nearly straight, the middle ones first. */
+function straightPlaces({ xy }, tile, length) {
+  const points = [];
+  for (let index = 0; index < xy.length; index += 2) {
+    points.push(L.point(xy[index] * tile.scale - tile.left, xy[index + 1] * tile.scale - tile.top));
+  }
+  const corners = L.LineUtil.simplify(points, 5);
+  const inside = L.bounds([8, 8], [TILE - 8, TILE - 8]);
+  const places = [];
+  for (let index = 1; index < corners.length; index++) {
+    const run = L.LineUtil.clipSegment(corners[index - 1], corners[index], inside);
+    if (!run) continue;
+    const [from, to] = run[0].x <= run[1].x ? run : run.reverse();
+    const spare = from.distanceTo(to) - length;
+    if (spare < 0) continue;
+    const angle = Math.atan2(to.y - from.y, to.x - from.x);
+    const along = (distance) => from.add([Math.cos(angle) * distance, Math.sin(angle) * distance]);
+    for (const share of [0.5, 0.1, 0.9]) {
+      places.push({ angle, at: (distance) => along(spare * share + distance) });
+    }
+  }
+  return places;
+}
+
+/** Street names. Each lies wholly within its tile, so tiles need not know of each other. */
+function nameLayer(lines) {
+  return canvasLayer((context, tile) => {
+    if (tile.zoom < 14) return;
+    context.font = `${tile.zoom >= 17 ? 12 : 11}px system-ui, sans-serif`;
+    context.textBaseline = "middle";
+    context.lineWidth = 3;
+    context.strokeStyle = colour("land");
+    context.fillStyle = colour("label");
+    const takenCells = new Set();
+    const written = new Set();
+    for (const piece of lines.within(tile)) {
+      if (!piece.name || written.has(piece.name)) continue;
+      const { width } = context.measureText(piece.name);
+      for (const place of straightPlaces(piece, tile, width)) {
+        const cells = [];
+        for (let distance = 0; distance < width + 6; distance += 6) {
+          const { x, y } = place.at(distance);
+          cells.push((x >> 4) + 64 * (y >> 4));
+        }
+        if (cells.some((cell) => takenCells.has(cell))) continue;
+        for (const cell of cells) for (const step of [0, -1, 1, -64, 64]) takenCells.add(cell + step);
+        written.add(piece.name);
+        context.save();
+        context.translate(place.at(0).x, place.at(0).y);
+        context.rotate(place.angle);
+        context.strokeText(piece.name, 0, 0);
+        context.fillText(piece.name, 0, 0);
+        context.restore();
+        break;
+      }
+    }
+  }, 4);
+}
