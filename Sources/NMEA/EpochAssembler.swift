@@ -21,7 +21,8 @@ struct EpochAssembler {
 
     init(sky: Sky) { self.sky = sky }
 
-    @inline(__always) mutating func take(_ sentence: Sentence, kind: SentenceKind) -> Bool {
+    // `@_transparent` inlines what is too long for `@inline(__always)`.
+    @_transparent mutating func take(_ sentence: Sentence, kind: SentenceKind) -> Bool {
         switch kind {
         case .gga, .gns: return take(PositionSentence(fixData: sentence, kind: kind))
         case .rmc: return take(PositionSentence(rmc: sentence))
@@ -59,7 +60,7 @@ struct EpochAssembler {
         return deliverDraft()
     }
 
-    @inline(__always) private mutating func take(_ sentence: PositionSentence) -> Bool {
+    private mutating func take(_ sentence: PositionSentence) -> Bool {
         var didFinish: Bool = false
         if draft.kinds.isEmpty || draft.isEnded(by: sentence) {
             didFinish = openDraft(at: sentence.time)

@@ -6,7 +6,7 @@ struct GSVPage {
     /// The fields after the heading, to be read with `sighting()`.
     let sightings: Fields
 
-    @inline(__always) init(_ sentence: Sentence) {
+    @_transparent init(_ sentence: Sentence) {
         var fields: Fields = sentence.fields
         let pages: Int
         let page: Int
@@ -32,18 +32,34 @@ struct Sighting {
 extension Fields {
     @inline(__always) mutating func sighting() -> Sighting? {
         var ahead: Fields = self
-        if let head = ahead.digits(shaped: "00,00,0"), let azimuth = ahead.digits(shaped: "00,") {
-            self = ahead
-            return Sighting(
-                number: head.pair(at: 0), elevation: head.pair(at: 3),
-                azimuth: head.digit(at: 6) &* 100 &+ azimuth.pair(at: 0),
-                strength: digits(shaped: "00,")?.pair(at: 0) ?? wholePart() ?? 0)
+        if let head = ahead.digits(shaped: "00,00,00") {
+            var sighting: Sighting = Sighting(
+                number: head.pair(at: 0), elevation: head.pair(at: 3), azimuth: head.pair(at: 6) &* 10, strength: 0)
+            if let tail = ahead.digits(shaped: "0,00,") {
+                sighting.azimuth &+= tail.digit(at: 0)
+                sighting.strength = tail.pair(at: 2)
+                self = ahead
+                return sighting
+            }
+            if let tail = ahead.digits(shaped: "0,") {
+                sighting.azimuth &+= tail.digit(at: 0)
+                sighting.strength = min(ahead.wholePart() ?? 0, 99)
+                self = ahead
+                return sighting
+            }
         }
+        // Handing over a copy lets the cursor stay in a register.
+        var copy: Fields = self
+        defer { self = copy }
+        return copy.sightingOfOddWidth()
+    }
+
+    @inline(never) private mutating func sightingOfOddWidth() -> Sighting? {
         let number: Int? = integer()
-        // A lone last field is the signal id of NMEA 4.10.
         if isAtEnd { return nil }
         let (elevation, azimuth, strength): (Int?, Int?, Int?) = (wholePart(), wholePart(), wholePart())
         guard let number else { return nil }
-        return Sighting(number: number, elevation: elevation ?? -1, azimuth: azimuth ?? -1, strength: strength ?? 0)
+        return Sighting(
+            number: number, elevation: elevation ?? -1, azimuth: azimuth ?? -1, strength: min(strength ?? 0, 99))
     }
 }

@@ -22,26 +22,13 @@ struct Pipeline {
         @_noAllocation
     #endif
     mutating func advance(_ position: inout UnsafePointer<UInt8>, to limit: UnsafePointer<UInt8>) -> Bool {
-        var cursor: UnsafePointer<UInt8> = position
+        let start: UnsafePointer<UInt8> = position
         var didFinish: Bool = false
-        while cursor < limit, !didFinish {
-            let sentence: Sentence
-            if cursor[0] == ASCII.dollar, framer.isIdle, ubx.isIdle,
-                let clean = Sentence(cleanFrom: cursor + 1, limit: limit)
-            {
-                sentence = clean
-                cursor = clean.end + 3
-                if cursor[0] == ASCII.carriageReturn { cursor += 1 }
-                if cursor[0] == ASCII.lineFeed { cursor += 1 }
-                framer.resume(atLineStart: cursor != clean.end + 3)
-            } else {
-                guard frame(&cursor, to: limit) else { continue }
-                sentence = framer.sentence
-            }
-            didFinish = take(sentence)
+        while position < limit, !didFinish {
+            if framer.isIdle, ubx.isIdle { didFinish = readCleanSentences(&position, to: limit) }
+            if position < limit, !didFinish { didFinish = readByteByByte(&position, to: limit) }
         }
-        counts.bytes &+= cursor - position
-        position = cursor
+        counts.bytes &+= position - start
         return didFinish && countEpoch()
     }
 
@@ -55,23 +42,39 @@ struct Pipeline {
         @_noAllocation
     #endif
     mutating func finish() -> Bool {
-        ((accepts(framer.take(ASCII.lineFeed)) && take(framer.sentence)) || assembler.finish()) && countEpoch()
+        ((accepts(framer.take(ASCII.lineFeed)) && takeFramed()) || assembler.finish()) && countEpoch()
     }
 
-    /// Goes byte by byte until the framer has a sentence, which it reports, or a clean one may follow.
-    @inline(never) private mutating func frame(_ position: inout UnsafePointer<UInt8>, to limit: UnsafePointer<UInt8>)
-        -> Bool
-    {
+    @inline(__always) private mutating func readCleanSentences(
+        _ position: inout UnsafePointer<UInt8>, to limit: UnsafePointer<UInt8>
+    ) -> Bool {
+        var cursor: UnsafePointer<UInt8> = position
+        var didFinish: Bool = false
+        while !didFinish, cursor[0] == ASCII.dollar, let sentence = Sentence(cleanFrom: cursor + 1, limit: limit) {
+            cursor = sentence.nextLine
+            didFinish = take(sentence)
+        }
+        if cursor != position { framer.resume(atLineStart: cursor[-1].isLineEnd) }
+        position = cursor
+        return didFinish
+    }
+
+    /// Reads at least one byte, and stops where a clean sentence may begin.
+    @inline(never) private mutating func readByteByByte(
+        _ position: inout UnsafePointer<UInt8>, to limit: UnsafePointer<UInt8>
+    ) -> Bool {
         var cursor: UnsafePointer<UInt8> = position
         defer { position = cursor }
         repeat {
             let byte: UInt8 = cursor[0]
             cursor += 1
             if ubx.take(byte) { counts.ubxFrames &+= 1 }
-            if accepts(framer.take(byte)) { return true }
+            if accepts(framer.take(byte)) { return takeFramed() }
         } while cursor < limit && cursor[0] != ASCII.dollar
         return false
     }
+
+    @inline(never) private mutating func takeFramed() -> Bool { take(framer.sentence) }
 
     @inline(__always) private mutating func accepts(_ finding: Framer.Finding) -> Bool {
         switch finding {
@@ -90,7 +93,7 @@ struct Pipeline {
         }
     }
 
-    @inline(__always) private mutating func take(_ sentence: Sentence) -> Bool {
+    @_transparent private mutating func take(_ sentence: Sentence) -> Bool {
         if let kind = sentence.kind {
             counts.sentences &+= 1
             return assembler.take(sentence, kind: kind)

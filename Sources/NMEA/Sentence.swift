@@ -10,19 +10,20 @@ struct Sentence {
     let start: UnsafePointer<UInt8>
     let end: UnsafePointer<UInt8>
 
-    /// The first bytes, with letters in upper case and commas turned to 0x0C.
+    /// The first bytes, with letters in upper case.
     private var head: UInt64 { UnsafeRawPointer(start).loadUnaligned(as: UInt64.self) & 0xDFDF_DFDF_DFDF }
 
     /// The two letters that name the sender.
     var talker: UInt32 { UInt32(truncatingIfNeeded: head) & 0xFFFF }
 
     /// What the sentence states, or nil for one that pinfix skips.
-    @inline(__always) var kind: SentenceKind? {
+    @_transparent var kind: SentenceKind? {
+        guard start + 5 < end, start[5] == ASCII.comma else { return nil }
+        let name: UInt32 = UInt32(truncatingIfNeeded: head &>> 16) & 0xFF_FFFF
+        if name == code("G", "S", "V") { return .gsv }
         // Garmin's own PGRMC is no RMC from a talker "PG". Quectel does use "PQ" as a talker.
-        guard start + 5 < end, start[5] == ASCII.comma, start[0] & 0xDF != code("P") || talker == code("P", "Q")
-        else { return nil }
-        switch UInt32(truncatingIfNeeded: head &>> 16) & 0xFF_FFFF {
-        case code("G", "S", "V"): return .gsv
+        if _slowPath(start[0] & 0xDF == code("P")), talker != code("P", "Q") { return nil }
+        switch name {
         case code("G", "S", "A"): return .gsa
         case code("G", "G", "A"): return .gga
         case code("R", "M", "C"): return .rmc

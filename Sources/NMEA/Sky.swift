@@ -66,7 +66,7 @@ struct Sky {
         let listing: UnsafeMutablePointer<Listing> = storage.listings + Int(talker.rawValue)
         if gsv.isFirst { listing.pointee.begun = round }
         if gsv.isLast { listing.pointee.finished = listing.pointee.begun }
-        while !fields.isAtEnd {
+        while fields.hasMoreThanID {
             guard let sighting = fields.sighting(), let slot = talker.slot(of: sighting.number) else { continue }
             record(sighting, in: slot, talker: talker)
         }
@@ -74,7 +74,7 @@ struct Sky {
 
     @inline(__always) private mutating func record(_ sighting: Sighting, in slot: Int, talker: SkySystem) {
         let entry: UnsafeMutablePointer<Entry> = storage.entries + slot
-        let strength: UInt8 = UInt8(truncatingIfNeeded: min(sighting.strength, 99))
+        let strength: UInt8 = UInt8(truncatingIfNeeded: sighting.strength)
         if entry.pointee.round == round {
             // Another signal of the same satellite.
             entry.pointee.strength = max(entry.pointee.strength, strength)

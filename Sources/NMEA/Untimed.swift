@@ -34,11 +34,15 @@ struct Untimed {
         var places: Int = count == 18 ? 12 : count &- (systemID == nil ? 5 : 6)
         let system: SkySystem = SkySystem(talker: sentence.talker, systemID: systemID)
         var fields: Fields = sentence.fields
-        fields.skip()
+        _ = fields.letter()
         let dimensions: Int = fields.integer() ?? 0
         sky.beginUsed()
         while places > 0 {
-            if let number = fields.integer() { sky.markUsed(number, of: system) }
+            if let number = fields.integer() {
+                sky.markUsed(number, of: system)
+            } else {
+                while places > 4, fields.digits(shaped: ",,,,") != nil { places &-= 4 }
+            }
             places &-= 1
         }
         fields.skip()

@@ -64,4 +64,10 @@ extension Sentence {
         }
         return nil
     }
+
+    /// What follows the checksum and the line end of a clean sentence.
+    @inline(__always) var nextLine: UnsafePointer<UInt8> {
+        let hasBoth: Bool = UnsafeRawPointer(end + 3).loadUnaligned(as: UInt16.self) == code("\r", "\n")
+        return end + (_fastPath(hasBoth) ? 5 : end[3].isLineEnd ? 4 : 3)
+    }
 }
