@@ -8,7 +8,7 @@ let modules: KeyValuePairs<String, [Target.Dependency]> = [
     "Linux": ["CLinux", "Text"],
     "Options": ["Linux", "Text"],
     "NMEA": ["Geo", "Text"],
-    "Simulator": ["Geo", "NMEA", "Text"],
+    "Simulator": ["Geo", "Linux", "NMEA", "Text"],
     "Location": ["Geo"],
     "Geocoder": ["CTowns", "Geo", "Linux", "Text"],
     "IndexBuilder": ["COsmium", "Geo", "Geocoder", "Linux", "Text"],

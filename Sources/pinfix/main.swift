@@ -1,3 +1,3 @@
 import Options
 
-Program("pinfix", summary: "Finds where this board is, in words, from a GPS receiver.", commands: []).main()
+Program("pinfix", summary: "Finds where this board is, in words, from a GPS receiver.", commands: [.simulate]).main()
