@@ -1,8 +1,8 @@
 #include "CTowns.h"
 
 // The assembler looks for the file along the include path, which holds this target's include folder wherever the
-// package is checked out.
-__asm__(".pushsection .rodata.pinfix_towns, \"a\"\n"
+// package is checked out. The section is its own because Swift's .rodata ends up writable.
+__asm__(".pushsection .pinfix_towns, \"a\"\n"
         ".balign 16\n"
         "pinfix_towns_start:\n"
         ".incbin \"../towns.bin\"\n"

@@ -36,6 +36,9 @@ enum States {
         states(of: country).first { $0.code == code }?.name ?? code
     }
 
+    /// Whether the built-in towns of `country` know their state.
+    static func areKnown(in country: String?) -> Bool { country == "us" || country == "ca" || country == "au" }
+
     private static func states(of country: String) -> [(code: String, name: String)] {
         lists.contains { $0.key == country } ? parsed[country] ?? [] : []
     }

@@ -11,3 +11,12 @@ package struct Street: Equatable, Sendable {
     package var kind: Kind
     package var points: [Coordinate]
 }
+
+extension Street {
+    init?(_ feature: Feature) {
+        guard let name = feature[.name] else { return nil }
+        var line: [GridPoint] = []
+        feature.forEachSegment { start, end in line += line.isEmpty ? [start, end] : [end] }
+        self.init(name: name, kind: Kind(rawValue: feature.kind) ?? .path, points: line.compactMap { $0.coordinate })
+    }
+}

@@ -1,6 +1,7 @@
 import CTowns
 import Geo
 import Glibc
+import Linux
 
 struct Town {
     var name: String
@@ -69,10 +70,21 @@ enum Towns {
         return best
     }
 
-    private static func part(_ number: Int) -> ByteReader {
-        let table: ByteReader = ByteReader(UnsafeRawBufferPointer(start: pinfix_towns(), count: pinfix_towns_size()))
-        return table.slice(listedAt: 4 * number)
+    private static var table: UnsafeRawBufferPointer {
+        UnsafeRawBufferPointer(start: pinfix_towns(), count: pinfix_towns_size())
     }
+
+    private static func part(_ number: Int) -> ByteReader {
+        _ = fence
+        return ByteReader(table).slice(listedAt: 4 * number)
+    }
+
+    /// The kernel would map up to 2 MB around each page that is read, so the table is fenced into small regions.
+    private static let fence: Void = {
+        for start in stride(from: 0, to: table.count, by: 1 << 17) {
+            Paging.isolate(UnsafeRawBufferPointer(rebasing: table[start...].prefix(1 << 16)))
+        }
+    }()
 
     private struct Search {
         let tree: ByteReader

@@ -1,0 +1,130 @@
+import Geo
+
+/// Finds the city, state, postcode and country that an object's own tags leave open. Lengths are in metres.
+struct Locality {
+    /// How far from its node a city, town, village and hamlet may reach.
+    private static let placeReaches: [Double] = [12_000, 5000, 2500, 800]
+    /// How far a city's node may be from a point inside the district of the same name.
+    private static let namesakeReach: Double = 30_000
+    private static let neighbourReach: Double = 300
+    /// The `admin_level`s that hold a country's municipalities, best first, where they are not 8 and 7.
+    private static let cityLevels: [String: [UInt8]] = [
+        "au": [9, 10], "nl": [10, 8], "jp": [7], "pt": [7], "gb": [], "ie": [], "ru": [], "ua": [], "by": [], "cn": [],
+    ]
+
+    let files: [IndexFile]
+    let probe: Probe
+    let point: Coordinate
+
+    /// Fills the gaps from boundaries, then place nodes, then neighbours, then the built-in table.
+    ///
+    /// An address that has matched nothing yet becomes an `area` or a `town`.
+    func complete(_ address: inout Address) {
+        var areas: [Feature] = []
+        files.forEach(in: .areas, touching: Box(probe.point)) { if $0.contains(probe.point) { areas.append($0) } }
+        fillRegions(of: &address, from: areas)
+        if address.city == nil, let settlement = settlement(among: areas, country: address.countryCode) {
+            address.city = settlement.feature[.name]
+            address.fillLocality(from: settlement.feature)
+            if address.match == .none { (address.match, address.distance) = (.area, Metres(settlement.distance)) }
+        }
+        if address.city == nil, address.match != .none,
+            let neighbour = files.nearest(.samples, to: probe, reach: Self.neighbourReach),
+            !borders.lie(before: neighbour.feature.box.centre)
+        {
+            address.city = neighbour.feature[.city]
+        }
+        fillFromTable(&address)
+    }
+
+    private var borders: Borders { Borders(files: files, probe: probe) }
+
+    private func fillRegions(of address: inout Address, from areas: [Feature]) {
+        if let country = areas.first(where: { $0.kind == AreaKind.country }) {
+            let code: String? = country[.countryCode]
+            if address.countryCode == nil { address.countryCode = code }
+            if code == nil || code == address.countryCode { address.country = country[.name] }
+        }
+        if let state = areas.first(where: { $0.kind == AreaKind.state }) {
+            if address.state == nil { address.state = state[.name] }
+            if address.countryCode == nil { address.countryCode = state[.countryCode] }
+        }
+        if address.postcode == nil {
+            // Failing a postal district, the smallest area that has a postcode of its own.
+            let postal: Feature? = areas.first { $0.kind == AreaKind.postcode }
+            address.postcode = (postal ?? areas.filter { $0[.postcode] != nil }.max { $0.kind < $1.kind })?[.postcode]
+        }
+    }
+
+    private func settlement(among areas: [Feature], country: String?) -> Hit? {
+        func area(ofKind kinds: [UInt8]) -> Hit? {
+            for kind in kinds {
+                if let area = areas.first(where: { $0.kind == kind }) { return Hit(feature: area, distance: 0) }
+            }
+            return nil
+        }
+        let levels: [UInt8] = country.flatMap { Self.cityLevels[$0] } ?? [8, 7]
+        return area(ofKind: levels) ?? area(ofKind: [AreaKind.town, AreaKind.village]) ?? namesake(among: areas)
+            ?? place() ?? area(ofKind: [8, 7])
+    }
+
+    /// A city that is a district or a state of its own, as Munich and Vienna are, has no boundary at a city's level.
+    private func namesake(among areas: [Feature]) -> Hit? {
+        for area in areas.filter({ (4...10).contains($0.kind) }).sorted(by: { $0.kind > $1.kind }) {
+            let name: String? = area[.name]
+            // A state or county is named after a mere town more often than it is one.
+            let smallest: PlaceKind = area.kind < 8 ? .city : .town
+            let city: Hit? = files.nearest(.towns, to: probe, reach: Self.namesakeReach) {
+                $0.kind <= smallest.rawValue && $0[.name] == name
+            }
+            if city != nil { return Hit(feature: area, distance: 0) }
+        }
+        return nil
+    }
+
+    /// The place node that is nearest for its size.
+    private func place() -> Hit? {
+        var best: Hit?
+        var leastShare: Double = 1
+        for (layer, largest) in [(Layer.villages, PlaceKind.village), (.towns, .city)] {
+            let reach: Double = Self.placeReaches[Int(largest.rawValue)]
+            files.search(layer, around: probe, reach: reach * leastShare) { hit in
+                let share: Double = hit.distance / Self.placeReaches[min(Int(hit.feature.kind), 3)]
+                if share < leastShare, !borders.lie(before: hit.feature.box.centre) {
+                    (best, leastShare) = (hit, share)
+                }
+                return reach * leastShare
+            }
+        }
+        return best
+    }
+
+    private func fillFromTable(_ address: inout Address) {
+        let lacksState: Bool = address.state == nil && States.areKnown(in: address.countryCode)
+        guard address.city == nil || address.countryCode == nil || lacksState,
+            let town = borders.nearestTown(to: point, in: address.countryCode)
+        else { return }
+        let country: String = address.countryCode ?? town.countryCode
+        address.countryCode = country
+        if address.state == nil, town.countryCode == country {
+            address.state = town.stateCode.map { States.name(of: $0, in: country) }
+        }
+        if address.match == .none {
+            (address.match, address.distance, address.city) = (.town, town.distance, town.name)
+            // The town's name is in English, so its country's should be.
+            address.country = Towns.countryName(country)
+        } else if address.city == nil {
+            address.city = Towns.municipality(at: point, nearest: town).name
+        }
+    }
+}
+
+extension Address {
+    /// Fills what is still open from a feature's own tags.
+    mutating func fillLocality(from feature: Feature) {
+        if city == nil { city = feature[.city] }
+        if postcode == nil { postcode = feature[.postcode] }
+        if state == nil { state = feature[.state] }
+        if countryCode == nil { countryCode = feature[.countryCode] }
+    }
+}

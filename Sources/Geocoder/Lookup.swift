@@ -1,0 +1,114 @@
+import Geo
+
+/// The rules that choose between a house, a street, an area and a town. Lengths are in metres.
+struct Lookup {
+    /// A house this near is meant, even from the middle of another street.
+    static let doorstep: Double = 16
+    /// Up to here a house is meant unless another street is nearer.
+    static let houseReach: Double = 50
+    static let streetReach: Double = 800
+    /// A house with no street of its own takes one this near.
+    static let drivewayReach: Double = 250
+    /// With a poorer accuracy, houses cannot be told apart; then streets.
+    static let houseAccuracy: Double = 25
+    static let streetAccuracy: Double = 1000
+
+    let files: [IndexFile]
+    let point: Coordinate
+    let accuracy: Double
+    private let probe: Probe
+
+    init(files: [IndexFile], point: Coordinate, accuracy: Metres?) {
+        (self.files, self.point, self.accuracy) = (files, point, accuracy?.value ?? 0)
+        probe = Probe(GridPoint(point))
+    }
+
+    func address() -> Address {
+        var address: Address = accuracy <= Self.streetAccuracy ? houseOrStreet() ?? area() : area()
+        if address.country == nil { address.country = address.countryCode.flatMap(Towns.countryName) }
+        Wording(countryCode: address.countryCode).apply(to: &address)
+        return address
+    }
+
+    private func houseOrStreet() -> Address? {
+        let tellsHousesApart: Bool = accuracy <= Self.houseAccuracy
+        let house: Hit? = nearestHouse()
+        if tellsHousesApart, let house, house.distance <= Self.doorstep { return address(ofHouse: house) }
+        let street: Hit? = files.nearest(.streets, to: probe, reach: Self.streetReach)
+        let line: Hit? = files.nearest(.interpolations, to: probe, reach: house?.distance ?? Self.houseReach)
+        if tellsHousesApart {
+            if let line, isMeant(line, beside: street), let address = address(onLine: line) { return address }
+            if let house, isMeant(house, beside: street) {
+                let address: Address = address(ofHouse: house)
+                if !Borders(files: files, probe: probe).lie(before: house.feature.box.centre) { return address }
+            }
+        }
+        // Someone among the houses of one street is on that street, though another may run just behind them.
+        let reach: Double = min(street?.distance ?? .infinity, Self.drivewayReach)
+        let neighbour: Hit? = files.nearest(.houses, to: probe, reach: reach) { $0[.name] != nil }
+        guard let neighbour, let road = neighbour.feature[.name] else { return street.map(address(ofStreet:)) }
+        let own: Hit? = files.nearest(.streets, to: probe, reach: Self.drivewayReach) { $0[.name] == road }
+        return address(ofStreet: own ?? neighbour)
+    }
+
+    /// The nearest house, and of several that hold the point, the smallest.
+    private func nearestHouse() -> Hit? {
+        var best: Hit?
+        var least: Double = .infinity
+        files.search(.houses, around: probe, reach: Self.houseReach) { hit in
+            let rank: Double = hit.distance + (hit.feature.kind == HouseKind.grounds.rawValue ? Self.doorstep : 0)
+            if rank < least || (rank == least && best.map { Self.isCloser(hit.feature, than: $0.feature) } == true) {
+                (best, least) = (hit, rank)
+            }
+            return min(least, Self.houseReach)
+        }
+        return best
+    }
+
+    private static func isCloser(_ feature: Feature, than other: Feature) -> Bool {
+        let (box, otherBox): (Box, Box) = (feature.box, other.box)
+        guard box != otherBox else { return other[.name] == nil && feature[.name] != nil }
+        return Double(box.width) * Double(box.height) < Double(otherBox.width) * Double(otherBox.height)
+    }
+
+    private func isMeant(_ hit: Hit, beside street: Hit?) -> Bool {
+        guard let street, street.distance < hit.distance else { return true }
+        return hit.feature[.name].map { $0 == street.feature[.name] } ?? false
+    }
+
+    private func address(ofHouse house: Hit) -> Address {
+        address(.house, of: house, number: house.feature.houseNumber, at: Probe(house.feature.box.centre))
+    }
+
+    private func address(onLine line: Hit) -> Address? {
+        guard let numbers = line.feature.houseNumber.flatMap(NumberSeries.init(stored:)) else { return nil }
+        return address(
+            .interpolated, of: line, number: numbers.number(at: line.feature.share(nearest: probe)), at: probe)
+    }
+
+    private func address(_ match: Address.Match, of hit: Hit, number: String?, at site: Probe) -> Address {
+        var address: Address = Address(match: match)
+        (address.distance, address.houseNumber) = (Metres(hit.distance), number)
+        address.road =
+            hit.feature[.name] ?? hit.feature[.place]
+            ?? files.nearest(.streets, to: site, reach: Self.drivewayReach)?.feature[.name]
+        address.fillLocality(from: hit.feature)
+        Locality(files: files, probe: site, point: point).complete(&address)
+        return address
+    }
+
+    private func address(ofStreet street: Hit) -> Address {
+        var address: Address = Address(match: .street)
+        (address.distance, address.road) = (Metres(street.distance), street.feature[.name])
+        // A street's tags say nothing about the far side of a border.
+        if street.distance <= Self.houseReach { address.fillLocality(from: street.feature) }
+        Locality(files: files, probe: probe, point: point).complete(&address)
+        return address
+    }
+
+    private func area() -> Address {
+        var address: Address = Address(match: .none)
+        Locality(files: files, probe: probe, point: point).complete(&address)
+        return address
+    }
+}
