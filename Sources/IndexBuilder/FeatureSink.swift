@@ -1,0 +1,98 @@
+import Geocoder
+
+/// Cuts shapes into features small enough for a leaf, and sorts them by layer and place.
+final class FeatureSink {
+    private static let polygonLimit: Int = 64
+    /// Short pieces have tight boxes, which a search can rule out.
+    private static let lineLimit: Int = 24
+    /// A number on land wider than this (about 300 m), or on anything wider than ten times this, is a stray tag.
+    private static let groundsLimit: Int = 30_000
+    /// Places and borders this far outside the chosen area (0.15°) still bear on what is inside.
+    private static let margin: Int = 1_500_000
+
+    /// By layer and Hilbert key: the meaning, whether it is a polygon, the box, then the lines.
+    let records: Sorter
+    private let area: Box?
+    /// Around all that lies in the chosen area.
+    private(set) var bounds: Box = .empty
+    /// Whether anything was found that would make an index worth having.
+    private(set) var hasContent: Bool = false
+    /// A digest of the features, so that the same map always gives the same file.
+    private(set) var digest: UInt64 = 0
+
+    init(area: Box?, scratch: Scratch) { (self.area, records) = (area, Sorter(scratch)) }
+
+    func add(_ meaning: Meaning, at point: GridPoint) {
+        emit(meaning, box: Box(point), isPolygon: false) { record in
+            record.append(varint: 1)
+            record.append(point, after: .origin)
+        }
+    }
+
+    func add(_ meaning: Meaning, line: ArraySlice<GridPoint>) {
+        guard !isStray(meaning, box: Box(around: line.unwrapped(isRing: false))) else { return }
+        for start in stride(from: line.startIndex, to: max(line.endIndex - 1, line.startIndex + 1), by: Self.lineLimit)
+        {
+            add(meaning, wholeLine: line[start...].prefix(Self.lineLimit + 1))
+        }
+    }
+
+    /// Adds a line as one feature, leaving out points if it has too many.
+    func add(_ meaning: Meaning, wholeLine: ArraySlice<GridPoint>) {
+        var line: ArraySlice<GridPoint> = wholeLine.unwrapped(isRing: false)
+        if line.count > Self.polygonLimit {
+            let last: Int = Self.polygonLimit - 1
+            line = (0...last).map { line[line.startIndex + $0 * (line.count - 1) / last] }[...]
+        }
+        emit(meaning, box: Box(around: line), isPolygon: false) { $0.append(line: line) }
+    }
+
+    func add(_ meaning: Meaning, ring: ArraySlice<GridPoint>) {
+        let box: Box = Box(around: ring)
+        guard ring.count <= Self.polygonLimit, box.width < Self.groundsLimit, box.height < Self.groundsLimit else {
+            return add(meaning, rings: [Array(ring)])
+        }
+        emit(meaning, box: box, isPolygon: true) { $0.append(line: ring) }
+    }
+
+    func add(_ meaning: Meaning, rings: [[GridPoint]]) {
+        let unwrapped: [[GridPoint]] = rings.map { Array($0[...].unwrapped(isRing: true)) }
+        guard !isStray(meaning, box: Box(around: unwrapped)) else { return }
+        subdivide(unwrapped, limit: Self.polygonLimit) { piece, box in
+            emit(meaning, box: box, isPolygon: true) { for ring in piece { $0.append(line: ring[...]) } }
+        }
+    }
+
+    private func isStray(_ meaning: Meaning, box: Box) -> Bool {
+        let limit: Int = meaning.kind == HouseKind.grounds.rawValue ? Self.groundsLimit : 10 * Self.groundsLimit
+        // Twice the limit from west to east allows for the narrowing of degrees where most people live.
+        return meaning.layer == .houses
+            && (box.height > limit || (box.width > 2 * limit && abs(box.north) < 800_000_000))
+    }
+
+    @inline(__always) private func emit(
+        _ meaning: Meaning, box: Box, isPolygon: Bool, lines: (inout ByteWriter) -> Void
+    ) {
+        if area?.touches(box) ?? true {
+            bounds.include(box)
+            hasContent = hasContent || area == nil || (meaning.layer != .areas && meaning.layer != .borders)
+        } else {
+            let isContext: Bool = meaning.layer.rawValue >= Layer.areas.rawValue
+            guard isContext, area?.widened(by: Self.margin).touches(box) == true else { return }
+        }
+        var hash: UInt64 = digest
+        records.add(key: UInt64(meaning.layer.rawValue) << 56 | box.centre.hilbertKey) { record in
+            let start: Int = record.count
+            meaning.write(to: &record)
+            record.append(byte: isPolygon ? 1 : 0)
+            record.append(box)
+            lines(&record)
+            var written: ByteReader = record.reader.moved(to: start)
+            while !written.isAtEnd {
+                let word: UInt64 = written.remaining >= 8 ? written.uint64() : UInt64(written.byte())
+                hash = (hash ^ word ^ hash >> 29) &* 0x9E37_79B9_7F4A_7C15
+            }
+        }
+        digest = hash
+    }
+}

@@ -1,0 +1,162 @@
+import Geocoder
+
+/// Packs one layer's features, which come in Hilbert order, into leaves and the nodes above them.
+final class TreeWriter {
+    private typealias Entry = (box: Box, offset: Int)
+
+    /// A leaf is closed at this many bytes of numbers and points. With the largest feature on top it fits a page.
+    private static let leafSize: Int = 700
+    /// Near features share their strings, so the table of those already written need not reach back far.
+    private static let stringLimit: Int = 30_000
+
+    private let pages: PageWriter
+    private let translations: Translations?
+    private var strings: [[UInt8]: Int] = [:]
+    /// The waiting features' records, each as a field.
+    private var waiting: ByteWriter = ByteWriter()
+    private var waitingCount: Int = 0
+    private var waitingSize: Int = 0
+    private var waitingBox: Box = .empty
+    private var leaves: [Entry] = []
+    /// The lowest nodes are written among their leaves. Those above wait, to share a few pages.
+    private var nodes: [Entry] = []
+    private var featureCount: Int = 0
+    private var labels: ByteWriter = ByteWriter()
+    private var features: ByteWriter = ByteWriter()
+    private var piece: ByteWriter = ByteWriter()
+    private var record: ByteWriter = ByteWriter()
+
+    init(pages: PageWriter, translations: Translations?) { (self.pages, self.translations) = (pages, translations) }
+
+    /// Adds a record of `FeatureSink`.
+    func add(_ feature: ByteReader) {
+        var reader: ByteReader = feature
+        guard let meaning = Meaning(reading: &reader) else { return }
+        _ = reader.byte()
+        waitingBox.include(Box(reading: &reader))
+        waiting.append(field: feature)
+        waitingCount += 1
+        waitingSize += meaning.number.remaining + reader.remaining
+        featureCount += 1
+        if waitingCount == IndexFormat.leafCapacity || waitingSize > Self.leafSize { writeLeaf() }
+    }
+
+    func finish() -> IndexHeader.Tree {
+        var tree: IndexHeader.Tree = IndexHeader.Tree()
+        if waitingCount > 0 { writeLeaf() }
+        if !leaves.isEmpty { nodes.append(writeNode(leaves[...])) }
+        guard !nodes.isEmpty else { return tree }
+        (tree.featureCount, tree.depth) = (featureCount, 1)
+        while nodes.count > 1 {
+            let level: [Entry] = nodes
+            nodes = stride(from: 0, to: level.count, by: IndexFormat.nodeCapacity).map {
+                writeNode(level[$0...].prefix(IndexFormat.nodeCapacity))
+            }
+            tree.depth += 1
+        }
+        (tree.box, tree.root) = nodes[0]
+        return tree
+    }
+
+    private func writeLeaf() {
+        var meanings: [(meaning: Meaning, shape: ByteReader)] = []
+        var reader: ByteReader = waiting.reader
+        while case var feature = reader.field(), let meaning = Meaning(reading: &feature) {
+            meanings.append((meaning, feature))
+        }
+        let labelOffsets: [Int] = writeLabels(of: meanings.map { $0.meaning })
+        record.removeAll()
+        features.removeAll()
+        record.append(byte: UInt8(waitingCount))
+        for (feature, labelOffset) in zip(meanings, labelOffsets) {
+            encode(feature.meaning, shape: feature.shape, labelOffset: labelOffset)
+        }
+        record.append(field: labels.reader)
+        record.append(features.bytes)
+        leaves.append((waitingBox, pages.append(record.bytes)))
+        waiting.removeAll()
+        (waitingCount, waitingSize, waitingBox) = (0, 0, .empty)
+        guard leaves.count == IndexFormat.nodeCapacity else { return }
+        nodes.append(writeNode(leaves[...]))
+        leaves.removeAll(keepingCapacity: true)
+    }
+
+    /// Appends the feature's small box to `record`, and the rest to `features`.
+    private func encode(_ meaning: Meaning, shape: ByteReader, labelOffset: Int) {
+        var reader: ByteReader = shape
+        piece.removeAll()
+        piece.append(byte: meaning.kind << 1 | reader.byte())
+        piece.append(varint: labelOffset)
+        piece.append(field: meaning.number)
+        let box: Box = Box(reading: &reader)
+        let cell: GridPoint = waitingBox.cellSize
+        let (column, row): (Int, Int) = ((box.west - waitingBox.west) / cell.x, (box.south - waitingBox.south) / cell.y)
+        record.append(byte: UInt8(column))
+        record.append(byte: UInt8(row))
+        record.append(byte: UInt8((box.east - waitingBox.west) / cell.x))
+        record.append(byte: UInt8((box.north - waitingBox.south) / cell.y))
+        var previous: GridPoint = GridPoint(x: waitingBox.west + column * cell.x, y: waitingBox.south + row * cell.y)
+        while !reader.isAtEnd {
+            let count: Int = reader.varint()
+            piece.append(varint: count)
+            reader.forEachPoint(count: count) { point in
+                piece.append(point, after: previous)
+                previous = point
+            }
+        }
+        features.append(field: piece.reader)
+    }
+
+    /// Writes the strings that are new, fills `labels`, and returns where each feature's label is in it.
+    private func writeLabels(of meanings: [Meaning]) -> [Int] {
+        if strings.count > Self.stringLimit { strings.removeAll(keepingCapacity: true) }
+        var distinct: [Meaning] = []
+        let numbers: [Int] = meanings.map { meaning in
+            let known: Int? = distinct.firstIndex {
+                $0.name.holdsSameBytes(as: meaning.name) && $0.locality.holdsSameBytes(as: meaning.locality)
+            }
+            if known == nil { distinct.append(meaning) }
+            return known ?? distinct.count - 1
+        }
+        let parts: [[Int?]] = distinct.map { meaning in
+            var locality: ByteReader = meaning.locality
+            return LabelPart.allCases.map { offset(of: $0 == .name ? meaning.name : locality.field(), as: $0) }
+        }
+        let base: Int = pages.offset
+        labels.removeAll()
+        labels.append(varint: base)
+        let offsets: [Int] = parts.map { label in
+            piece.removeAll()
+            for part in label.prefix(through: label.lastIndex { $0 != nil } ?? 0) {
+                piece.append(varint: part.map { base - $0 } ?? 0)
+            }
+            defer { labels.append(field: piece.reader) }
+            return labels.count
+        }
+        return numbers.map { offsets[$0] }
+    }
+
+    private func offset(of text: ByteReader, as part: LabelPart) -> Int? {
+        guard let local = text.string else { return nil }
+        let string: String = translations?.translate(local, as: part) ?? local
+        let key: [UInt8] = Array(string.utf8)
+        if let known = strings[key] { return known }
+        piece.removeAll()
+        piece.append(text: string)
+        let offset: Int = pages.append(piece.bytes)
+        strings[key] = offset
+        return offset
+    }
+
+    private func writeNode(_ children: ArraySlice<Entry>) -> Entry {
+        var box: Box = .empty
+        record.removeAll()
+        record.append(byte: UInt8(children.count))
+        for child in children {
+            record.append(child.box)
+            record.append(fixed: UInt64(child.offset))
+            box.include(child.box)
+        }
+        return (box, pages.append(record.bytes))
+    }
+}
