@@ -16,7 +16,7 @@ let modules: KeyValuePairs<String, [Target.Dependency]> = [
     "Export": ["Geo", "Geocoder", "Journal", "Linux", "Text"],
     "GPIO": ["CGPIO", "Geo", "Linux", "Text"],
     "Boards": ["GPIO", "Linux", "Text"],
-    "Settings": ["GPIO", "Geo", "Journal", "Linux", "Location", "Options", "Text"],
+    "Settings": ["GPIO", "Geo", "Journal", "Linux", "Location", "Options", "Receiver", "Text"],
     "Receiver": ["Geo", "Linux", "Location", "NMEA", "Text"],
     "Service": ["Boards", "GPIO", "Geo", "Geocoder", "Journal", "Linux", "Location", "Receiver", "Settings", "Text"],
 ]
@@ -47,7 +47,8 @@ let package: Package = Package(
         .target(
             name: "COsmium",
             linkerSettings: [.linkedLibrary("z"), .linkedLibrary("bz2"), .linkedLibrary("expat")]),
-        .executableTarget(name: "pinfix", dependencies: ["Export", "Options", "Service", "Simulator"]),
+        .executableTarget(
+            name: "pinfix", dependencies: ["Export", "Geocoder", "Options", "Service", "Settings", "Simulator"]),
         .executableTarget(name: "pinfix-index", dependencies: ["IndexBuilder", "Options"]),
     ],
     cxxLanguageStandard: .cxx17
