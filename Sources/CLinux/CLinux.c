@@ -1,17 +1,25 @@
 #define _GNU_SOURCE
 #include "CLinux.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <getopt.h>
 #include <signal.h>
+#include <spawn.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/timex.h>
 #include <unistd.h>
 
 int pinfix_set_exclusive(int descriptor, bool exclusive) { return ioctl(descriptor, exclusive ? TIOCEXCL : TIOCNXCL); }
+
+bool pinfix_is_exclusive(int descriptor) {
+    int exclusive = 0;
+    return ioctl(descriptor, TIOCGEXCL, &exclusive) == 0 && exclusive;
+}
 
 bool pinfix_terminal_size(int descriptor, int *columns, int *rows) {
     struct winsize size;
@@ -47,6 +55,31 @@ int pinfix_next_signal(int descriptor) {
 }
 
 int pinfix_accept(int listener) { return accept4(listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC); }
+
+int pinfix_spawn(char *const *arguments, char *const *environment, int input) {
+    sigset_t none, all;
+    sigemptyset(&none);
+    sigfillset(&all);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setsigdefault(&attributes, &all);
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+    pid_t child;
+    int error = posix_spawnp(&child, arguments[0], &actions, &attributes, arguments, environment);
+    posix_spawn_file_actions_destroy(&actions);
+    posix_spawnattr_destroy(&attributes);
+    errno = error;
+    return error == 0 ? child : -1;
+}
+
+int pinfix_open_memory_file(void) { return memfd_create("pinfix", MFD_CLOEXEC); }
+
+char **pinfix_environment(void) { return environ; }
 
 bool pinfix_clock_is_synchronised(void) {
     struct timex state = {0};

@@ -1,7 +1,16 @@
+import CLinux
 import Glibc
 
 package enum Environment {
     package static subscript(name: String) -> String? { getenv(name).map { String(cString: $0) } }
+
+    /// Every variable, as NAME=value.
+    package static var all: [String] {
+        guard let list = pinfix_environment() else { return [] }
+        var entries: [String] = []
+        while let entry = list[entries.count] { entries.append(String(cString: entry)) }
+        return entries
+    }
 
     /// The number of the group with this name.
     package static func group(named name: String) -> gid_t? {

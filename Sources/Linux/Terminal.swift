@@ -28,6 +28,8 @@ extension Descriptor {
     /// While set, opening the terminal again fails with EBUSY for everyone but root.
     package func setExclusive(_ isExclusive: Bool) { _ = pinfix_set_exclusive(number, isExclusive) }
 
+    package var isExclusive: Bool { pinfix_is_exclusive(number) }
+
     /// Takes the advisory lock that serial programs share, and returns false if another holds it.
     package func tryLock() -> Bool { flock(number, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK }
 }

@@ -7,6 +7,9 @@
 /// ioctl(TIOCEXCL) or ioctl(TIOCNXCL).
 int pinfix_set_exclusive(int descriptor, bool exclusive);
 
+/// ioctl(TIOCGEXCL).
+bool pinfix_is_exclusive(int descriptor);
+
 /// The width and height of a terminal, or false if the descriptor is none.
 bool pinfix_terminal_size(int descriptor, int *columns, int *rows);
 
@@ -21,6 +24,16 @@ int pinfix_next_signal(int descriptor);
 
 /// accept4 with SOCK_NONBLOCK and SOCK_CLOEXEC.
 int pinfix_accept(int listener);
+
+/// Starts a program, found on PATH if it has no slash, in a process group of its own with default signal handling.
+/// It reads `input`, and both its outputs go to standard error. Returns its process number.
+int pinfix_spawn(char *const *arguments, char *const *environment, int input);
+
+/// A file in memory, with no name.
+int pinfix_open_memory_file(void);
+
+/// The process's environment, which ends in NULL.
+char **pinfix_environment(void);
 
 /// Whether the kernel holds the wall clock to be synchronised.
 bool pinfix_clock_is_synchronised(void);
