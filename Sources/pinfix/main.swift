@@ -1,3 +1,18 @@
 import Options
+import Settings
 
-Program("pinfix", summary: "Finds where this board is, in words, from a GPS receiver.", commands: [.simulate]).main()
+private let commands: [Command] = [
+    .run,
+    .once,
+    .track,
+    .start,
+    .stop,
+    .status,
+    .last,
+    .simulate,
+]
+
+Program(
+    "pinfix", summary: "Finds where this board is, in words, from a GPS receiver.", commands: commands,
+    settings: Settings.options
+).main()

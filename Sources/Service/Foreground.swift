@@ -1,0 +1,99 @@
+import Boards
+import GPIO
+import Geo
+import Glibc
+import Journal
+import Linux
+import Location
+import Receiver
+import Settings
+import Text
+
+/// `pinfix once` and `pinfix track`: one search or track, with its records on standard output.
+package final class Foreground {
+    private let settings: Settings
+    private let loop: Loop
+    /// Only the power line: the LED and the button are the service's.
+    private let panel: Panel
+    private var progress: ProgressLine?
+    private var output: TextBuffer = TextBuffer()
+    private var hasPosition: Bool = false
+    private var station: Station { loop.station }
+
+    package init(_ settings: Settings) throws(Failure) {
+        self.settings = settings
+        let board: Board? = try Board.find(settings.board)
+        let journal: JournalWriter? =
+            settings.outputIsFlag
+            ? JournalWriter(
+                path: settings.output, format: settings.format, rotateSize: settings.rotateSize, keep: settings.keep)
+            : nil
+        let station: Station = Station(
+            settings: settings.locator, source: settings.makeSource(on: board),
+            addresses: AddressBook(indexPaths: settings.indexPaths), store: journal)
+        loop = try Loop(station, hooks: settings.hooks, signals: [SIGHUP])
+        var wiring: PanelSettings = PanelSettings()
+        (wiring.led, wiring.button, wiring.gpioChip) = (.unused, .unused, settings.panel.gpioChip)
+        (wiring.powerLine, wiring.powerActiveLow) = (settings.panel.powerLine, settings.panel.powerActiveLow)
+        panel = Panel(
+            station.source.isLive ? wiring : PanelSettings(), defaults: station.source.isLive ? board?.panel : nil)
+        progress = Descriptor.standardError.isTerminal && station.source.isLive ? ProgressLine() : nil
+        station.onRecord = { [unowned self] record, _ in show(record) }
+    }
+
+    /// Runs until the search or the log ends, or a signal comes.
+    package func run() throws(Failure) -> ExitStatus {
+        for problem in panel.problems { Console.warn(problem) }
+        var now: Instant = .now
+        station.send(.start(.command), at: now)
+        if let diagnosis = station.source.diagnosis, diagnosis.preventsListening { giveUp(diagnosis, at: now) }
+        var outputFailure: Failure?
+        while station.isRunning {
+            panel.setReceiverPower(station.session.wantsPower)
+            station.settle(at: now)
+            do throws(Failure) { try drainOutput() } catch { outputFailure = error }
+            loop.hooks.advance(to: now)
+            progress?.update(at: now) { station.status(at: now) }
+            if outputFailure == nil { now = loop.wait(until: progress?.deadline) }
+            station.advance(to: now, poller: loop.poller)
+            if outputFailure != nil || loop.nextSignal() != nil { station.send(.stop, at: now) }
+        }
+        panel.setReceiverPower(false)
+        station.flush(at: now)
+        progress?.clear()
+        defer { loop.finishHooks(by: nil) }
+        if let outputFailure { throw station.writeFailure ?? outputFailure }
+        try drainOutput()
+        if let failure = station.writeFailure ?? failure { throw failure }
+        return hasPosition ? .done : .noFix
+    }
+
+    /// A log's own fault outranks any other. Trouble during a track that gave positions is no failure.
+    private var failure: Failure? {
+        if case .log(let failure)? = station.source.diagnosis, !hasPosition || failure.status != .badData {
+            return failure
+        }
+        return hasPosition ? nil : station.problem?.failure
+    }
+
+    /// Someone who types a command wants to hear of a missing device now, not at the timeout.
+    private func giveUp(_ diagnosis: Diagnosis, at now: Instant) {
+        let wasTracking: Bool = station.locator.isTracking
+        station.send(.trouble(diagnosis.trouble), at: now)
+        station.send(.endOfInput, at: now)
+        if wasTracking { station.fail(with: Problem(code: diagnosis.trouble.rawValue, diagnosis.failure), at: now) }
+    }
+
+    private func show(_ record: Record) {
+        loop.hooks.enqueue(record)
+        if record.locatesReceiver { hasPosition = true }
+        let isOutcome: Bool = ["fix", "error", "stopped"].contains(record.event)
+        if isOutcome || settings.locator.mode != .once { record.append(to: &output, format: settings.format) }
+    }
+
+    private func drainOutput() throws(Failure) {
+        guard !output.bytes.isEmpty else { return }
+        progress?.clear()
+        try Console.drain(&output)
+    }
+}

@@ -1,0 +1,11 @@
+import Boards
+import Receiver
+import Settings
+
+extension Settings {
+    /// The receiver or the log that the settings name.
+    package func makeSource(on board: Board?) -> any EpochSource {
+        if let replay { return LogReplay(path: replay, acceptsMissingChecksums: acceptsMissingChecksums) }
+        return SerialReceiver(settings: receiver, finder: PortFinder(headerUART: board?.uart))
+    }
+}
