@@ -32,6 +32,7 @@ struct Draft {
     /// Whether `sentence` belongs to the next epoch.
     @inline(__always) func isEnded(by sentence: PositionSentence) -> Bool {
         if let time, let other = sentence.time, time != other { return true }
+        if let rmcDate, let other = sentence.date, rmcDate.daysSince1970 != other.daysSince1970 { return true }
         if time == nil, sentence.time != nil, delivery != .pending { return true }
         // With no fix the time may be empty or frozen, and only a sentence that comes round again shows the cycle.
         return (time == nil || !sentence.isValid) && kinds.contains(sentence.kind) && sentence.talker == talker

@@ -12,7 +12,7 @@ struct EpochAssembler {
     private var upcoming: Untimed = Untimed()
     private var dates: DateKeeper = DateKeeper()
     private var latestGST: (time: Int32, accuracy: Metres)?
-    private var timeOfLatestFix: Int32?
+    private var instantOfLatestFix: Int64?
     /// The position sentences to wait for on a receiver that has been seen to pause in mid-epoch.
     private var awaited: SentenceKinds = SentenceKinds()
     /// The first other sentence since the latest position, and how often it has come round again.
@@ -102,9 +102,10 @@ struct EpochAssembler {
         let date: CalendarDate? = dates.date(at: time, rmc: draft.rmcDate, zda: draft.zdaDate, hasFix: draft.hasFix)
         let timestamp: Timestamp = Timestamp(date: date, millisecondOfDay: time)
         finished.time = timestamp
-        if draft.hasFix, time != timeOfLatestFix {
+        let instant: Int64 = Int64(date?.daysSince1970 ?? 0) &<< 32 | Int64(time)
+        if draft.hasFix, instant != instantOfLatestFix {
             finished.fix = draft.fix(at: timestamp)
-            timeOfLatestFix = time
+            instantOfLatestFix = instant
         }
         return true
     }

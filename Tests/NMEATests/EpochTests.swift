@@ -52,6 +52,8 @@ private let dates: [(bodies: [String], expected: [CalendarDate?])] = [
     ([rmc("000012", status: "V", date: "060180"), gga("081403")], [nil]),
     ([rmc("120000", status: "V"), gga("120001")], [day(2026, 6, 1)]),
     ([rmc("120000", date: "300226")], [nil]),
+    ([rmc("120000"), rmc("120000"), rmc("120000", date: "020626")], [day(2026, 6, 1), day(2026, 6, 2)]),
+    ([gga("120000"), gga("120000", quality: 0), gga("120000", quality: 0), gga("120000")], [nil]),
 ]
 
 @Test(arguments: dates)
