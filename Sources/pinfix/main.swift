@@ -9,6 +9,7 @@ private let commands: [Command] = [
     .stop,
     .status,
     .last,
+    .decode,
     .simulate,
 ]
 
