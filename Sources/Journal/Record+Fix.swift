@@ -12,7 +12,7 @@ extension Record {
         appendNew("alt_m", .rounded(fix.altitude?.value, decimals: 3))
         if let hdop = fix.hdop, hdop > 0, hdop < 99 { appendNew("hdop", .rounded(hdop, decimals: 4)) }
         if let count = fix.satellitesUsed, count > 0 { appendNew("sats", .integer(count)) }
-        appendNew("speed_mps", .rounded(fix.metresPerSecond, decimals: 3))
+        appendNew("speed_mps", .rounded(fix.metresPerSecond, decimals: 4))
         appendNew("course_deg", .rounded(fix.course?.value, decimals: 3))
         appendNew("receiver_accuracy_m", .rounded(fix.receiverAccuracy?.value, decimals: 3))
     }
