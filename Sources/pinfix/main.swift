@@ -9,8 +9,11 @@ private let commands: [Command] = [
     .stop,
     .status,
     .last,
+    .tag,
     .decode,
     .simulate,
+    .export,
+    .map,
 ]
 
 Program(

@@ -1,0 +1,114 @@
+import csv
+import io
+import json
+import subprocess
+from xml.etree import ElementTree
+
+import pytest
+from journals import AWKWARD_NAMES, awkward_tags, fix, line
+from support import PINFIX, pinfix, records, shared
+
+GPX = {"": "http://www.topografix.com/GPX/1/1"}
+WALK = [(round(-33.85 + step * 1e-4, 8), round(-70.6 - step * 1.2345e-4, 8)) for step in range(20)]
+
+
+@pytest.fixture
+def journal(tmp_path):
+    """A fix, then a walk with a gap in it: half in a rotated text file, half in a JSON one."""
+    steps = [(100 + step, lat, lon) for step, (lat, lon) in enumerate(WALK)]
+    old = "".join(line(time, "position", lat=lat, lon=lon, alt_m=-3.5) for time, lat, lon in steps[:10])
+    new = [line(time, "position", "json", lat=lat, lon=lon, speed_mps=1.25, sats=7) for time, lat, lon in steps[10:]]
+    new.insert(5, line(115, "lost", "json"))
+    (tmp_path / "fixes.log.20261225T000150Z").write_text(fix(0) + old)
+    (tmp_path / "fixes.log").write_text("".join(new))
+    return tmp_path / "fixes.log"
+
+
+def run(*command):
+    result = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert result.stderr == ""
+    return result.stdout
+
+
+def rows(text):
+    return list(csv.DictReader(io.StringIO(text, newline="")))
+
+
+def test_gpsbabel_reads_every_point(journal, tmp_path):
+    pinfix("export", "gpx", journal, "-o", tmp_path / "out.gpx")
+    again = ElementTree.fromstring(run("gpsbabel", "-i", "gpx", "-f", tmp_path / "out.gpx", "-o", "gpx", "-F", "-"))
+    tracks = [
+        [(float(point.get("lat")), float(point.get("lon"))) for point in track.iterfind(".//trkpt", GPX)]
+        for track in again.iterfind("trk", GPX)
+    ]
+    assert tracks == [WALK[:15], WALK[15:]]
+    assert [name.text for name in again.iterfind("wpt/name", GPX)] == ["Städtle 32, 9490 Vaduz"]
+    assert again.findtext(".//trkpt/time", namespaces=GPX) == "2026-12-25T00:01:40Z"
+
+
+def test_ogrinfo_reads_every_point(journal, tmp_path):
+    pinfix("export", "geojson", journal, "-o", tmp_path / "out.geojson")
+    shapes = [text.strip() for text in run("ogrinfo", "-ro", "-al", "-q", tmp_path / "out.geojson").splitlines()]
+    lines = [shape[shape.index("(") + 1 : -1].split(",") for shape in shapes if shape.startswith("LINESTRING")]
+    tracks = [[(float(point.split()[1]), float(point.split()[0])) for point in points] for points in lines]
+    assert tracks == [WALK[:15], WALK[15:]]
+    assert "POINT (9.5225 47.13927)" in shapes
+
+
+def test_a_decoded_log_is_a_track():
+    decoded = pinfix("decode", "--format", "json", shared("nmea") / "bn-9015.log").stdout
+    exported = rows(pinfix("export", "csv", "-", stdin=decoded).stdout)
+    assert [(row["time"], float(row["lat"])) for row in exported] == [(r["time"], r["lat"]) for r in records(decoded)]
+    assert {row["track"] for row in exported} == {"1"}
+
+
+def test_awkward_names_stay_text():
+    def export(kind):
+        return pinfix("export", kind, "-", stdin=awkward_tags()).stdout
+
+    assert [name.text for name in ElementTree.fromstring(export("gpx")).iterfind("wpt/name", GPX)] == AWKWARD_NAMES
+    assert [point["properties"]["name"] for point in json.loads(export("geojson"))["features"]] == AWKWARD_NAMES
+    assert [row["name"] for row in rows(export("csv"))] == ["'" * (name[0] in "=-") + name for name in AWKWARD_NAMES]
+
+
+def test_since_and_until_choose_a_span(journal):
+    chosen = pinfix("export", "csv", journal, "--since", "2026-12-25T01:01:45+01:00", "--until", "2026-12-25").stdout
+    assert [(float(row["lat"]), float(row["lon"])) for row in rows(chosen)] == WALK[5:]
+    empty = pinfix("export", "geojson", journal, "--until", "2026-12-24")
+    assert json.loads(empty.stdout)["features"] == []
+    assert "no position in that span" in empty.stderr
+
+
+def test_naming_the_rotated_files_too_doubles_nothing(journal):
+    assert pinfix("export", "csv", *journal.parent.iterdir()).stdout == pinfix("export", "csv", journal).stdout
+
+
+def test_a_damaged_line_is_reported_by_number():
+    result = pinfix("export", "csv", "-", stdin=fix(0) + "2026-12-25T00:00:01Z fix lat=4\n" + fix(2))
+    assert len(rows(result.stdout)) == 2
+    assert "line 2 of standard input" in result.stderr
+
+
+def test_a_failed_export_spoils_no_file(journal, tmp_path):
+    before = journal.read_text()
+    assert "journal itself" in pinfix("export", "csv", journal, "-o", journal, status=64).stderr
+    assert "pinfix decode" in pinfix("export", "csv", "-", "-o", journal, stdin="$GPGGA,,\n", status=65).stderr
+    pinfix("export", "csv", tmp_path / "none.log", "-o", journal, status=66)
+    assert journal.read_text() == before
+    assert len(list(tmp_path.iterdir())) == 2
+
+
+@pytest.mark.parametrize("kind", ["gpx", "geojson"])
+def test_a_track_too_long_for_memory_comes_out_whole(kind, tmp_path):
+    latitudes = [round(40 + step * 1e-5, 8) for step in range(50_000)]
+    track = "".join(line(step, "position", lat=lat, lon=9) for step, lat in enumerate(latitudes))
+    (tmp_path / "long.log").write_text(track + fix(50_000))
+    text = run(PINFIX, "export", kind, tmp_path / "long.log")
+    if kind == "gpx":
+        document = ElementTree.fromstring(text)
+        assert [child.tag.split("}")[1] for child in document] == ["wpt", "trk"]
+        assert [float(point.get("lat")) for point in document.iterfind(".//trkpt", GPX)] == latitudes
+    else:
+        feature = json.loads(text)["features"][1]
+        assert [lat for _, lat in feature["geometry"]["coordinates"]] == latitudes
+        assert len(set(feature["properties"]["coordTimes"])) == len(latitudes)
