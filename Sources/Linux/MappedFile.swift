@@ -49,6 +49,11 @@ package enum Paging {
         advise(MADV_RANDOM, from: start & -pageSize, to: start + part.count)
     }
 
+    /// Keeps the program's unused code, most of which is the Swift runtime, from being mapped along with the rest.
+    ///
+    /// Smaller regions save more memory and take longer to set up.
+    package static func fenceCode(regionSize: Int = 16384) { pinfix_fence_code(UInt(regionSize)) }
+
     /// Undoes `isolate` and hands the pages back to the kernel's cache. They can still be read.
     package static func release(_ whole: UnsafeRawBufferPointer) {
         let start: Int = Int(bitPattern: whole.baseAddress)

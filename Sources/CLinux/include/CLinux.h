@@ -53,3 +53,6 @@ bool pinfix_mapping_has_failed(int guard);
 
 /// Ends the guard. Call it before munmap.
 void pinfix_unguard_mapping(int guard);
+
+/// Divides the program's own code into regions of `size` bytes, since the kernel maps no more than a region per fault.
+void pinfix_fence_code(uintptr_t size);
