@@ -1,29 +1,29 @@
 /// Reads little-endian numbers, varints and text from memory that someone else keeps alive.
 ///
 /// Past the end it yields zeros and empty slices, so no content can make it read out of bounds.
-package struct ByteReader {
-    private var bytes: UnsafeRawBufferPointer
-    package private(set) var position: Int = 0
+@usableFromInline package struct ByteReader {
+    @usableFromInline var bytes: UnsafeRawBufferPointer
+    @usableFromInline package internal(set) var position: Int = 0
 
-    package init(_ bytes: UnsafeRawBufferPointer) { self.bytes = bytes }
+    @inlinable package init(_ bytes: UnsafeRawBufferPointer) { self.bytes = bytes }
 
-    package var remaining: Int { bytes.count &- position }
-    package var isAtEnd: Bool { position >= bytes.count }
-    package var rest: UnsafeRawBufferPointer { UnsafeRawBufferPointer(rebasing: bytes[position...]) }
+    @inlinable package var remaining: Int { bytes.count &- position }
+    @inlinable package var isAtEnd: Bool { position >= bytes.count }
+    @inlinable package var rest: UnsafeRawBufferPointer { UnsafeRawBufferPointer(rebasing: bytes[position...]) }
 
     /// A reader that stands `offset` bytes after this one's start.
-    @inline(__always) package func moved(to offset: Int) -> ByteReader {
+    @inlinable @inline(__always) package func moved(to offset: Int) -> ByteReader {
         var reader: ByteReader = self
         reader.position = min(max(offset, 0), bytes.count)
         return reader
     }
 
-    @inline(__always) package mutating func byte() -> UInt8 { fixed(UInt8.self) }
-    @inline(__always) package mutating func int32() -> Int { Int(fixed(Int32.self)) }
-    @inline(__always) package mutating func uint64() -> UInt64 { fixed(UInt64.self) }
+    @inlinable @inline(__always) package mutating func byte() -> UInt8 { fixed(UInt8.self) }
+    @inlinable @inline(__always) package mutating func int32() -> Int { Int(fixed(Int32.self)) }
+    @inlinable @inline(__always) package mutating func uint64() -> UInt64 { fixed(UInt64.self) }
 
     /// Seven bits a byte, lowest first; the top bit says that more follow.
-    @inline(__always) package mutating func varint() -> Int {
+    @inlinable @inline(__always) package mutating func varint() -> Int {
         var value: Int = 0
         var shift: Int = 0
         while true {
@@ -35,26 +35,27 @@ package struct ByteReader {
     }
 
     /// A varint whose lowest bit is the sign.
-    @inline(__always) package mutating func signedVarint() -> Int {
+    @inlinable @inline(__always) package mutating func signedVarint() -> Int {
         let folded: UInt = UInt(bitPattern: varint())
         return Int(bitPattern: folded >> 1) ^ -Int(folded & 1)
     }
 
-    @inline(__always) package mutating func take(_ count: Int) -> ByteReader {
+    @inlinable @inline(__always) package mutating func take(_ count: Int) -> ByteReader {
         let length: Int = min(max(count, 0), remaining)
         defer { position &+= length }
         return ByteReader(UnsafeRawBufferPointer(start: bytes.baseAddress?.advanced(by: position), count: length))
     }
 
     /// A varint length, then that many bytes.
-    @inline(__always) package mutating func field() -> ByteReader { take(varint()) }
+    @inlinable @inline(__always) package mutating func field() -> ByteReader { take(varint()) }
 
     /// A field of UTF-8, or nil if it is empty.
     package mutating func text() -> String? { field().string }
 
     package var string: String? { isAtEnd ? nil : String(decoding: rest, as: UTF8.self) }
 
-    @inline(__always) private mutating func fixed<Number: FixedWidthInteger & BitwiseCopyable>(_: Number.Type) -> Number
+    @inlinable @inline(__always) mutating func fixed<Number: FixedWidthInteger & BitwiseCopyable>(_: Number.Type)
+        -> Number
     {
         guard remaining >= MemoryLayout<Number>.size, let base = bytes.baseAddress else {
             position = bytes.count

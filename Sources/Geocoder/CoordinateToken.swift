@@ -116,7 +116,7 @@ private struct Scanner {
     private mutating func unit() -> Int? {
         let gap: Int = peek() == " " ? 1 : 0
         guard let sign = peek(gap) else { return nil }
-        if sign == "°" || sign == "º" || sign == "˚" || sign == "*" {
+        if sign.isDegreeSign {
             position += gap + 1
             return 0
         }
@@ -129,7 +129,8 @@ private struct Scanner {
 
     private var followsDegrees: Bool {
         let before: Unicode.Scalar? = scalars[..<position].last { $0.digit == nil && $0 != decimalMark && $0 != " " }
-        return before.map { $0.isPrime && scalars[0] != $0 || "°º˚*".unicodeScalars.contains($0) } ?? false
+        return before?.isDegreeSign == true
+            || (before?.isPrime == true && scalars[..<position].contains { $0.isDegreeSign })
     }
 }
 
@@ -145,6 +146,7 @@ extension Unicode.Scalar {
     fileprivate var digit: Double? { value &- 0x30 < 10 ? Double(value - 0x30) : nil }
     fileprivate var isLetter: Bool { (value | 0x20) &- 0x61 < 26 }
     fileprivate var isMinus: Bool { self == "-" || self == "−" || ("\u{2010}"..."\u{2014}").contains(self) }
+    fileprivate var isDegreeSign: Bool { self == "°" || self == "º" || self == "˚" || self == "*" }
     fileprivate var isPrime: Bool { self == "'" || self == "′" || self == "’" || self == "‘" || self == "´" }
     fileprivate var isDoublePrime: Bool { self == "\"" || self == "″" || self == "”" || self == "“" }
 }

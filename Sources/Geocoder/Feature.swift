@@ -113,9 +113,3 @@ struct Feature {
 }
 
 private func cross(_ left: SIMD2<Double>, _ right: SIMD2<Double>) -> Double { left.x * right.y - left.y * right.x }
-
-extension ByteReader {
-    @inline(__always) package mutating func point(after previous: GridPoint) -> GridPoint {
-        GridPoint(x: previous.x &+ signedVarint(), y: previous.y &+ signedVarint())
-    }
-}

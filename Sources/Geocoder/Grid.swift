@@ -1,14 +1,14 @@
 import Geo
 
 /// A position in units of 1e-7°, as OpenStreetMap stores it. A shape that crosses 180° carries on past it.
-package struct GridPoint: Hashable, Sendable {
+@usableFromInline package struct GridPoint: Hashable, Sendable {
     package static let unitsPerDegree: Double = 1e7
-    package static let halfTurn: Int = 1_800_000_000
+    @inlinable package static var halfTurn: Int { 1_800_000_000 }
 
-    package var x: Int
-    package var y: Int
+    @usableFromInline package var x: Int
+    @usableFromInline package var y: Int
 
-    package init(x: Int, y: Int) { (self.x, self.y) = (x, y) }
+    @inlinable package init(x: Int, y: Int) { (self.x, self.y) = (x, y) }
 
     package init(_ coordinate: Coordinate) {
         x = Int((coordinate.longitude * Self.unitsPerDegree).rounded())
@@ -20,25 +20,27 @@ package struct GridPoint: Hashable, Sendable {
     }
 
     /// The same meridian, or the same difference of longitude, from -180° to 180°.
-    @inline(__always) package static func wrapped(_ x: Int) -> Int {
+    @inlinable @inline(__always) package static func wrapped(_ x: Int) -> Int {
         x > halfTurn ? x &- 2 &* halfTurn : x < -halfTurn ? x &+ 2 &* halfTurn : x
     }
 }
 
 /// A rectangle of the grid, edges included.
-package struct Box: Equatable, Sendable {
-    package var west: Int
-    package var south: Int
-    package var east: Int
-    package var north: Int
+@usableFromInline package struct Box: Equatable, Sendable {
+    @usableFromInline package var west: Int
+    @usableFromInline package var south: Int
+    @usableFromInline package var east: Int
+    @usableFromInline package var north: Int
 
     package static let empty: Box = Box(west: Int(Int32.max), south: Int(Int32.max), east: -1 << 31, north: -1 << 31)
 
-    package init(west: Int, south: Int, east: Int, north: Int) {
+    @inlinable package init(west: Int, south: Int, east: Int, north: Int) {
         (self.west, self.south, self.east, self.north) = (west, south, east, north)
     }
 
-    package init(_ point: GridPoint) { self.init(west: point.x, south: point.y, east: point.x, north: point.y) }
+    @inlinable package init(_ point: GridPoint) {
+        self.init(west: point.x, south: point.y, east: point.x, north: point.y)
+    }
 
     /// From one corner eastward to the other, across 180° if need be.
     package init(southWest: Coordinate, northEast: Coordinate) {
@@ -47,16 +49,16 @@ package struct Box: Equatable, Sendable {
             west: low.x, south: low.y, east: high.x + (high.x < low.x ? 2 * GridPoint.halfTurn : 0), north: high.y)
     }
 
-    @inline(__always) package init(reading reader: inout ByteReader) {
+    @inlinable @inline(__always) package init(reading reader: inout ByteReader) {
         self.init(west: reader.int32(), south: reader.int32(), east: reader.int32(), north: reader.int32())
     }
 
     package var isEmpty: Bool { north < south }
-    package var width: Int { east &- west }
-    package var height: Int { north &- south }
-    package var centre: GridPoint { GridPoint(x: west &+ width / 2, y: south &+ height / 2) }
+    @inlinable package var width: Int { east &- west }
+    @inlinable package var height: Int { north &- south }
+    @inlinable package var centre: GridPoint { GridPoint(x: west &+ width / 2, y: south &+ height / 2) }
 
-    @inline(__always) package mutating func include(_ other: Box) {
+    @inlinable @inline(__always) package mutating func include(_ other: Box) {
         (west, south) = (min(west, other.west), min(south, other.south))
         (east, north) = (max(east, other.east), max(north, other.north))
     }
@@ -69,4 +71,10 @@ package struct Box: Equatable, Sendable {
 
     /// A leaf divides its box into 256 × 256 cells of this size, to give each feature a box of four bytes.
     package var cellSize: GridPoint { GridPoint(x: width >> 8 &+ 1, y: height >> 8 &+ 1) }
+}
+
+extension ByteReader {
+    @inlinable @inline(__always) package mutating func point(after previous: GridPoint) -> GridPoint {
+        GridPoint(x: previous.x &+ signedVarint(), y: previous.y &+ signedVarint())
+    }
 }

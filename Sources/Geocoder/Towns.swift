@@ -18,7 +18,7 @@ struct Town {
 
 /// The built-in table: k-d trees over points on a sphere, so that neither the poles nor 180° are special.
 enum Towns {
-    enum Size: Int { case any = 1, city, metropolis }
+    enum Size: Int { case any, city, metropolis }
 
     private static let radius: Double = Double(1 << 30)
 
@@ -40,7 +40,7 @@ enum Towns {
         let east: Double = Degrees(point.longitude).radians
         let chord: Double = reach.map { $0.value / Coordinate.earthRadius.value * radius } ?? .infinity
         var search: Search = Search(
-            tree: part(size.rawValue), accepts: accepts,
+            tree: part(size.rawValue + 1), accepts: accepts,
             target: SIMD3(cos(north) * cos(east), cos(north) * sin(east), sin(north)) * radius, limit: chord * chord)
         search.descend(into: 0, gaps: .zero)
         guard var record = search.best else { return nil }

@@ -41,7 +41,7 @@ struct Wording {
         (street, city) = row.map { (Self.table[$0].street, Self.table[$0].city) } ?? ("N R", "C P")
     }
 
-    private static let rows: [String: Int] = table.indices.reduce(into: [:]) { rows, row in
+    static let rows: [String: Int] = table.indices.reduce(into: [:]) { rows, row in
         for code in table[row].countries.utf8.split(separator: 0x20) { rows[String(Substring(code))] = row }
     }
 

@@ -13,8 +13,8 @@ final class BuildProgress {
     private let scratch: Scratch
     private let output: String
     private let report: (Double) -> Void
-    private var stage: Stage = .reading
-    private var steps: Int = 0
+    @exclusivity(unchecked) private var stage: Stage = .reading
+    @exclusivity(unchecked) private var steps: Int = 0
 
     init(scratch: Scratch, output: String, report: @escaping (Double) -> Void) {
         (self.scratch, self.output, self.report) = (scratch, output, report)

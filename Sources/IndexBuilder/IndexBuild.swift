@@ -57,10 +57,22 @@ package struct IndexBuild {
         -> Extract
     {
         let map: MapFile = try MapFile(path: input)
+        removeAbandonedDrafts()
         // Learn now, not in an hour, that the output cannot be written.
         _ = try writing { () throws(Errno) in try Replacement(of: output) }
         header.dataTime = map.dataTime
         return try Extract(map, language: language, scratch: scratch, progress: progress)
+    }
+
+    /// A build that was killed while writing leaves ".NAME.PID.part", which may be hundreds of megabytes.
+    private func removeAbandonedDrafts() {
+        let (folder, start): (String, String) = (Files.folder(of: output), ".\(Files.name(of: output)).")
+        for name in (try? Files.names(in: folder)) ?? [] where name.hasPrefix(start) && name.hasSuffix(".part") {
+            guard let process = Int(name.dropFirst(start.count).dropLast(5)), !Files.exists("/proc/\(process)") else {
+                continue
+            }
+            try? Files.remove(folder + "/" + name)
+        }
     }
 
     private func writing<Result>(_ work: () throws(Errno) -> Result) throws(Failure) -> Result {

@@ -7,11 +7,11 @@ final class Run {
     private let file: Descriptor?
     private let bufferSize: Int
     private let scratch: Scratch
-    private var unread: Range<Int>
-    private var buffer: ByteWriter = ByteWriter()
-    private var position: Int = 0
-    private(set) var key: UInt64 = 0
-    private(set) var payload: ByteReader = .empty
+    @exclusivity(unchecked) private var unread: Range<Int>
+    @exclusivity(unchecked) private var buffer: ByteWriter = ByteWriter()
+    @exclusivity(unchecked) private var position: Int = 0
+    @exclusivity(unchecked) private(set) var key: UInt64 = 0
+    @exclusivity(unchecked) private(set) var payload: ByteReader = .empty
 
     init(file: Descriptor?, range: Range<Int>, bufferSize: Int, scratch: Scratch) {
         (self.file, unread, self.bufferSize, self.scratch) = (file, range, bufferSize, scratch)

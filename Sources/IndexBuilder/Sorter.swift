@@ -30,14 +30,14 @@ final class Sorter {
     }
 
     private let scratch: Scratch
-    private var payloads: ByteWriter = ByteWriter()
-    private var entries: [Entry] = []
-    private var isInOrder: Bool = true
+    @exclusivity(unchecked) private var payloads: ByteWriter = ByteWriter()
+    @exclusivity(unchecked) private var entries: [Entry] = []
+    @exclusivity(unchecked) private var isInOrder: Bool = true
     private var file: Descriptor?
     /// Sorted stretches of the file. A record is its key less the one before, then its payload as a field.
     private var runs: [Range<Int>] = []
-    private var lastSpilledKey: UInt64 = 0
-    private(set) var count: Int = 0
+    @exclusivity(unchecked) private var lastSpilledKey: UInt64 = 0
+    @exclusivity(unchecked) private(set) var count: Int = 0
 
     init(_ scratch: Scratch) { self.scratch = scratch }
 

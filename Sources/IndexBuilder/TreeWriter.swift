@@ -13,7 +13,7 @@ final class TreeWriter {
     private let translations: Translations?
     private var strings: [[UInt8]: Int] = [:]
     /// The waiting features' records, each as a field.
-    private var waiting: ByteWriter = ByteWriter()
+    @exclusivity(unchecked) private var waiting: ByteWriter = ByteWriter()
     private var waitingCount: Int = 0
     private var waitingSize: Int = 0
     private var waitingBox: Box = .empty
@@ -22,9 +22,9 @@ final class TreeWriter {
     private var nodes: [Entry] = []
     private var featureCount: Int = 0
     private var labels: ByteWriter = ByteWriter()
-    private var features: ByteWriter = ByteWriter()
-    private var piece: ByteWriter = ByteWriter()
-    private var record: ByteWriter = ByteWriter()
+    @exclusivity(unchecked) private var features: ByteWriter = ByteWriter()
+    @exclusivity(unchecked) private var piece: ByteWriter = ByteWriter()
+    @exclusivity(unchecked) private var record: ByteWriter = ByteWriter()
 
     init(pages: PageWriter, translations: Translations?) { (self.pages, self.translations) = (pages, translations) }
 
