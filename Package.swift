@@ -49,7 +49,7 @@ let package: Package = Package(
             linkerSettings: [.linkedLibrary("z"), .linkedLibrary("bz2"), .linkedLibrary("expat")]),
         .executableTarget(
             name: "pinfix", dependencies: ["Export", "Geocoder", "Options", "Service", "Settings", "Simulator"]),
-        .executableTarget(name: "pinfix-index", dependencies: ["IndexBuilder", "Options"]),
+        .executableTarget(name: "pinfix-index", dependencies: ["IndexBuilder", "Options", "Settings"]),
     ],
     cxxLanguageStandard: .cxx17
 )

@@ -1,3 +1,4 @@
+import Linux
 import Options
 import Settings
 
@@ -11,11 +12,14 @@ private let commands: [Command] = [
     .last,
     .tag,
     .decode,
+    .address,
+    .index,
     .simulate,
     .export,
     .map,
 ]
 
+Paging.fenceCode()
 Program(
     "pinfix", summary: "Finds where this board is, in words, from a GPS receiver.", commands: commands,
     settings: Settings.options

@@ -1,0 +1,87 @@
+import Geo
+import Geocoder
+import Journal
+import Linux
+import Options
+import Settings
+import Text
+
+extension Command {
+    static let address: Command = Command(
+        "address", summary: "Name the address at a position, offline", usage: ["LAT LON", "-"],
+        details: """
+            A position may be written in decimal degrees, in degrees, minutes and seconds, or as a geo: link. \
+            With -, each line of standard input is answered by one line; a bad one gets an error in its place.
+             pinfix address -33.86 151.21
+             pinfix address geo:47.14,9.52 --format json
+             pinfix address - < points.csv
+            """,
+        options: [
+            Option(
+                "accuracy", .named("METRES"),
+                help: "How exact the position is. Above 25 the answer is a street, and above 1000 an area.")
+        ],
+        settings: ["index", "format"], operandCount: 1...16
+    ) { arguments throws(Failure) in
+        let settings: Settings = try Settings(arguments)
+        var answers: AddressAnswers = AddressAnswers(
+            geocoder: Geocoder(indexPaths: settings.indexPaths), format: settings.format,
+            accuracy: try arguments.number("accuracy", in: 0...100_000_000).map { Metres($0) })
+        // A damaged index still gets its answer, but one that is not there is a slip in the command.
+        let problems: [Failure] = answers.geocoder.indexes().compactMap { $0.problem }
+        if let missing = problems.first(where: { $0.status == .missingInput }) { throw missing }
+        if arguments.operands == ["-"] { return try answers.answerStandardInput() }
+        try answers.answer(arguments.operands.joined(separator: " "))
+        try Console.drain(&answers.output)
+        return .done
+    }
+}
+
+private struct AddressAnswers {
+    let geocoder: Geocoder
+    let format: RecordFormat
+    let accuracy: Metres?
+    var output: TextBuffer = TextBuffer()
+
+    mutating func answer(_ text: String) throws(Failure) {
+        let point: Coordinate
+        do throws(CoordinateError) {
+            point = try Coordinate(parsing: text)
+        } catch {
+            throw Failure(.usage, error.description)
+        }
+        var record: Record = .bare
+        record.add(point)
+        record.add(geocoder.address(of: point, accuracy: accuracy))
+        record.appendFields(to: &output, format: format)
+    }
+
+    mutating func answerStandardInput() throws(Failure) -> ExitStatus {
+        var lines: LineReader = try LineReader("-", lineLimit: 1024)
+        var badCount: Int = 0
+        while let line = try nextLine(from: &lines) {
+            do throws(Failure) {
+                guard !line.isCut else { throw Failure(.badData, "The line is too long to be a position.") }
+                try answer(line.text)
+            } catch {
+                badCount += 1
+                var record: Record = .bare
+                (record["error"], record["line"]) = (.text(error.message), .integer(line.number))
+                record.appendFields(to: &output, format: format)
+            }
+            try Console.drain(&output, threshold: 32768)
+        }
+        guard badCount > 0 else { return .done }
+        throw Failure(
+            .badData,
+            "\(badCount) \(badCount == 1 ? "line is" : "lines are") not a position. Look for 'error' in the output.")
+    }
+
+    private mutating func nextLine(from lines: inout LineReader) throws(Failure) -> Line? {
+        if let line = lines.nextBuffered() { return line }
+        // Whoever writes the next line may be waiting for the answers so far.
+        try Console.drain(&output)
+        defer { geocoder.refresh() }
+        return try lines.next()
+    }
+}

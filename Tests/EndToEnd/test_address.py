@@ -1,0 +1,95 @@
+"""pinfix address: single points, batches, damaged indexes, and the real extracts."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+from support import PINFIX, ROOT, pinfix, records, shared
+from test_index import DOOR, MAP, answer, build
+
+sys.path.append(str(ROOT / "scripts/benchmarks"))
+import address_scores as scores  # noqa: E402
+
+
+@pytest.fixture
+def index(tmp_path):
+    build(tmp_path)
+    return tmp_path / "map.pinfix"
+
+
+@pytest.mark.parametrize(
+    "words, place",
+    [
+        (["47.1391", "9.5225"], "near Vaduz, Liechtenstein"),
+        (["-33.8679", "151.2073"], "near Sydney, Australia"),
+        (["-54.81,", "-68.31"], "near Ushuaia, Argentina"),
+        (["47°08'21\"N", "9°31'21\"E"], "near Vaduz, Liechtenstein"),
+        (["geo:47.14,9.52"], "near Vaduz, Liechtenstein"),
+    ],
+)
+def test_with_no_index_the_nearest_town_is_named(tmp_path, words, place):
+    assert f'address="{place}" match=town distance_m=' in pinfix("address", *words, "--index", tmp_path).stdout
+
+
+def test_bad_arguments(tmp_path):
+    assert "out of range" in pinfix("address", "91", "0", status=64).stderr
+    assert "not a position" in pinfix("address", "Vaduz", status=64).stderr
+    assert "absent" in pinfix("address", DOOR, "--index", tmp_path / "absent", status=66).stderr
+
+
+@pytest.mark.parametrize("accuracy, match", [(10, "house"), (100, "street"), (5000, "town")])
+def test_accuracy_limits_the_answer(index, accuracy, match):
+    assert f"match={match}" in pinfix("address", DOOR, "--index", index, "--accuracy", accuracy).stdout
+
+
+@pytest.mark.parametrize(
+    "encoding, end", [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("cp1252", "\r")]
+)
+def test_a_batch_answers_every_line_in_its_place(index, encoding, end):
+    lines = [DOOR, "\x1b[2J", "", "95,0", "47.1391," + " " * 5000 + "9", "47.1391°N 9.5225°E"]
+    data = end.join(lines).encode(encoding)
+    result = records(pinfix("address", "-", "--index", index, "--format", "json", stdin=data, status=65).stdout)
+    assert [line.get("house_number") or line["line"] for line in result] == ["32", 2, 3, 4, 5, "32"]
+    assert "\x1b" not in pinfix("address", "-", "--index", index, stdin=data, status=65).stdout
+
+
+def test_a_conversation_sees_each_change_of_the_index(tmp_path, index):
+    command = [PINFIX, "address", "-", "--index", tmp_path, "--format", "json"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
+
+        def ask():
+            print(DOOR, file=process.stdin, flush=True)
+            return records(process.stdout.readline())[0]
+
+        assert ask()["house_number"] == "32"
+        os.truncate(index, 4096)
+        assert "cut short" in ask()["address_error"]
+        build(tmp_path, MAP.replace(" 32", "34").encode())
+        assert ask()["house_number"] == "34"
+        index.unlink()
+        assert ask()["match"] == "town"
+
+
+def test_other_things_in_the_folder_do_no_harm(tmp_path, index):
+    os.mkfifo(tmp_path / "pipe")
+    (tmp_path / "old").mkdir()
+    (tmp_path / "README").write_text("Maps for the van.")
+    assert "address_error" not in answer(tmp_path)
+    os.mkfifo(tmp_path / "pipe.pinfix")
+    result = answer(tmp_path)
+    assert result["house_number"] == "32" and "pipe.pinfix" in result["address_error"]
+
+
+def test_real_extracts_meet_their_targets(tmp_path):
+    results = []
+    for extract in sorted(shared("osm").glob("*.osm.pbf")):
+        pinfix("index", "build", extract, "-o", tmp_path / "real.pinfix")
+        table = scores.rows(extract)
+        own = list(map(scores.verdicts, table, scores.answers(PINFIX, tmp_path / "real.pinfix", scores.points(table))))
+        door = scores.share("door", own)
+        assert door.total > 0 and door.percent >= 98, extract.name
+        results += own
+    for measure, target in [("own city", 98), ("any city", 99), ("country", 98), ("road", 80)]:
+        share = scores.share(measure, results)
+        assert share.total > 0 and share.percent >= target, measure

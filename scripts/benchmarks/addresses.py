@@ -1,0 +1,181 @@
+#!/usr/bin/env python3
+"""Measures addresses: accuracy, speed, size and memory, beside Nominatim's figures. Needs osmium-tool and GNU time."""
+
+import argparse
+import csv
+import os
+import random
+import statistics
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+import address_scores as scores
+import generated_country
+
+ROOT: Path = Path(__file__).resolve().parents[2]
+BATCH_SIZE: int = 100_000
+Command = list[str | Path]
+
+
+class Build(NamedTuple):
+    seconds: float
+    anonymous_mb: float
+    size: int
+
+
+def report(what: str, ours: str, target: str, is_met: bool, nominatim: str = "") -> None:
+    print(f"{what:<46} {ours:>20} {nominatim:>12} {target:>12}  {'met' if is_met else 'MISSED'}", flush=True)
+
+
+def report_share(what: str, share: scores.Share, target: int, nominatim: str = "") -> None:
+    report(what, f"{share.percent:.1f}% of {share.total}", f">= {target}%", share.percent >= target, nominatim)
+
+
+def seconds(command: Command, stdin: Path | None = None) -> float:
+    with open(stdin or os.devnull, "rb") as source:
+        start: float = time.perf_counter()
+        subprocess.run(command, stdin=source, stdout=subprocess.DEVNULL, check=True)
+        return time.perf_counter() - start
+
+
+def points_a_second(pinfix: Path, index: Path, lines: list[str]) -> float:
+    """The best of three runs on one core, over shuffled points, with JSON output."""
+    batch: Path = index.with_suffix(".csv")
+    batch.write_text("".join(random.Random(1).choices(lines, k=BATCH_SIZE)))
+    core: str = str(min(os.sched_getaffinity(0)))
+    command: Command = ["taskset", "-c", core, pinfix, "address", "-", "--format", "json", "--index", index]
+    return BATCH_SIZE / min(seconds(command, batch) for _ in range(3))
+
+
+def resident_mb(command: Command) -> float:
+    result: subprocess.CompletedProcess[str] = subprocess.run(
+        ["/usr/bin/time", "-f", "%M", *command], capture_output=True, text=True, check=True
+    )
+    return int(result.stderr.split()[-1]) * 1024 / 1e6
+
+
+def watched_build(pinfix: Path, extract: Path, index: Path) -> Build:
+    """Builds while reading the builder's anonymous memory 50 times a second."""
+    peak: int = 0
+    start: float = time.perf_counter()
+    with subprocess.Popen([pinfix, "index", "build", extract, "-o", index], stdout=subprocess.DEVNULL) as builder:
+        while builder.poll() is None:
+            lines: list[str] = Path(f"/proc/{builder.pid}/status").read_text().splitlines()
+            peak = max(peak, sum(int(line.split()[1]) for line in lines if line.startswith(("RssAnon", "VmSwap"))))
+            time.sleep(0.02)
+    if builder.returncode:
+        raise SystemExit(f"Building {extract} failed.")
+    return Build(time.perf_counter() - start, peak * 1024 / 1e6, index.stat().st_size)
+
+
+def measure_extract(pinfix: Path, extract: Path, index: Path, nominatim: scores.Row) -> list[dict[str, bool]]:
+    name: str = nominatim["name"]
+    took: float = statistics.median(seconds([pinfix, "index", "build", extract, "-o", index]) for _ in range(3))
+    table: list[scores.Row] = scores.rows(extract)
+    points: str = scores.points(table)
+    results: list[dict[str, bool]] = list(map(scores.verdicts, table, scores.answers(pinfix, index, points)))
+    their_score: str = f"{100 * float(nominatim['score_address_layer']):.1f}%"
+    report_share(f"{name}: number and street", scores.share("door", results), 98, their_score)
+    theirs: float = float(nominatim["import_seconds"])
+    report(f"{name}: build", f"{took:.2f} s ({theirs / took:.0f}x)", ">= 20x", theirs >= 20 * took, f"{theirs:.0f} s")
+    size: float = index.stat().st_size / 1e6
+    theirs = float(nominatim["database_mb"])
+    report(f"{name}: size", f"{size:.2f} MB (1/{theirs / size:.0f})", "< 1/20", theirs > 20 * size, f"{theirs:.0f} MB")
+    rate: float = points_a_second(pinfix, index, points.splitlines(keepends=True))
+    theirs = float(nominatim["median_ms_per_lookup"])
+    report(f"{name}: points a second", f"{rate:,.0f}", ">= 50,000", rate >= 50_000, f"{1000 / theirs:.0f}")
+    once: float = 1000 * statistics.median(
+        seconds([pinfix, "address", point, "--index", index]) for point in points.split()[::10]
+    )
+    report(f"{name}: one lookup, start to exit", f"{once:.1f} ms", "< 10 ms", once < 10, f"{theirs} ms")
+    return results
+
+
+def measure_damage(pinfix: Path, extract: Path, index: Path) -> None:
+    points: str = scores.points(scores.rows(extract))
+    intact: list[scores.Answer] = scores.answers(pinfix, index, points)
+    data: bytes = index.read_bytes()
+    copy: Path = index.with_suffix(".damaged")
+    chance: random.Random = random.Random(1)
+    silent: int = 0
+    for trial in range(200):
+        damaged: bytearray = bytearray(data[: chance.randrange(len(data))] if trial % 10 == 0 else data)
+        for _ in range(trial % 10):
+            damaged[chance.randrange(len(damaged))] ^= 1 << chance.randrange(8)
+        copy.write_bytes(damaged)
+        pairs: zip[tuple[scores.Answer, scores.Answer]] = zip(scores.answers(pinfix, copy, points), intact, strict=True)
+        silent += sum(answer != expected and "address_error" not in answer for answer, expected in pairs)
+    report("200 damaged indexes: silently wrong answers", f"{silent} of {200 * len(intact):,}", "0", silent == 0)
+
+
+def measure_extracts(pinfix: Path, folder: Path, work: Path) -> None:
+    results: list[dict[str, bool]] = []
+    with (folder / "MANIFEST.tsv").open() as file:
+        manifest: list[scores.Row] = list(csv.DictReader(file, delimiter="\t"))
+    for row in manifest:
+        results += measure_extract(pinfix, folder / f"{row['name']}.osm.pbf", work / f"{row['name']}.pinfix", row)
+    table: list[scores.Row] = [row for entry in manifest for row in scores.rows(folder / f"{entry['name']}.osm.pbf")]
+    theirs: list[dict[str, bool]] = [scores.verdicts(row, {k: v for k, v in row.items() if v}) for row in table]
+    for measure, what, target in [("own city", "the house's own city", 98), ("any city", "points with a city", 99)]:
+        their_share: str = f"{scores.share(measure, theirs).percent:.1f}%"
+        report_share(f"all: {what}", scores.share(measure, results), target, their_share)
+    report_share("all: country agrees with Nominatim", scores.share("country", results), 98)
+    report_share("all: road agrees with Nominatim, anywhere", scores.share("road", results), 80)
+    measure_damage(pinfix, folder / f"{manifest[0]['name']}.osm.pbf", work / f"{manifest[0]['name']}.pinfix")
+
+
+def measure_country(pinfix: Path, addresses: int, cache: Path, work: Path) -> None:
+    index: Path = work / "country.pinfix"
+    builds: list[Build] = []
+    for count in (addresses // 10, addresses):
+        extract: Path = cache / f"country-{count}.osm.pbf"
+        if not extract.exists():
+            generated_country.write(count, extract)
+        builds.append(watched_build(pinfix, extract, index))
+    small, large = builds
+    name: str = f"{addresses:,} addresses"
+    report(f"{name}: bytes an address", f"{large.size / addresses:.1f}", "<= 40", large.size <= 40 * addresses)
+    report(f"{name}: builder, anonymous", f"{large.anonymous_mb:.0f} MB", "< 300 MB", large.anonymous_mb < 300)
+    growth: float = large.seconds / small.seconds / 10
+    report(f"{name}: time each, to a tenth's", f"{growth:.2f}x ({large.seconds:.0f} s)", "<= 1.5x", growth <= 1.5)
+    chance: random.Random = random.Random(2)
+    doors: list[tuple[generated_country.Town, int]] = [
+        (town, chance.randrange(generated_country.TOWN_SIZE))
+        for town in chance.choices(generated_country.towns(addresses), k=BATCH_SIZE)
+    ]
+    lines: list[str] = ["{:.7f},{:.7f}\n".format(*town.door(house)) for town, house in doors]
+    resident: float = max(resident_mb([pinfix, "address", line, "--index", index]) for line in lines[:20])
+    report(f"{name}: lookup, resident", f"{resident:.1f} MB", "< 8 MB", resident < 8)
+    right: int = sum(
+        (answer.get("house_number"), answer.get("road")) == town.address(house)
+        for (town, house), answer in zip(doors, scores.answers(pinfix, index, "".join(lines[:5000])), strict=False)
+    )
+    report_share(f"{name}: number and street", scores.Share(right, 5000), 98)
+    rate: float = points_a_second(pinfix, index, lines)
+    report(f"{name}: points a second", f"{rate:,.0f}", ">= 50,000", rate >= 50_000)
+
+
+def main() -> None:
+    parser: argparse.ArgumentParser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--bin", type=Path, default=ROOT / ".build/release", help="the folder with both programs")
+    parser.add_argument("--shared", type=Path, default=ROOT.parent / "shared", help="the folder that holds osm/")
+    parser.add_argument("--cache", type=Path, default=ROOT / ".build/bench", help="keeps the generated countries")
+    parser.add_argument("--addresses", type=int, default=10_000_000, help="a multiple of 50,000, or 0 for no country")
+    arguments: argparse.Namespace = parser.parse_args()
+    pinfix: Path = arguments.bin.resolve() / "pinfix"
+    arguments.cache.mkdir(parents=True, exist_ok=True)
+    print(f"{'':<46} {'pinfix':>20} {'Nominatim':>12} {'target':>12}")
+    with tempfile.TemporaryDirectory(dir=arguments.cache) as work:
+        if (arguments.shared / "osm").is_dir():
+            measure_extracts(pinfix, arguments.shared / "osm", Path(work))
+        else:
+            print(f"{arguments.shared / 'osm'} is missing, so the real extracts were not measured.")
+        if arguments.addresses:
+            measure_country(pinfix, arguments.addresses, arguments.cache, Path(work))
+
+
+if __name__ == "__main__":
+    main()
