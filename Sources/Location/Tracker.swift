@@ -77,14 +77,17 @@ struct Tracker {
         if isPaused, !isStill { context.report(.resumed(context.named(position))) }
         context.report(visits.take(sample))
         context.reportCrossings(at: position)
+        if !(isPaused && isStill), !context.settings.reportsEveryEpoch { write(position, &context) }
         if !isPaused, isStill { context.report(.paused(context.named(position))) }
         isPaused = isStill
-        if !isPaused, !context.settings.reportsEveryEpoch { write(position, &context) }
     }
 
     private mutating func arrive(at position: Position, _ context: inout Context) {
         context.latest = position
-        if signal.recovers() { context.report(.found(context.named(position))) }
+        guard signal.recovers() else { return }
+        context.report(.found(context.named(position)))
+        // A signal often comes back just as a trip begins, so time without one does not count towards a pause.
+        if !isPaused { stillness = Stillness() }
     }
 
     private mutating func write(_ position: Position, _ context: inout Context) {

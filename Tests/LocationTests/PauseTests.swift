@@ -13,7 +13,7 @@ import Testing
         #expect(rig.times(of: "paused") == [wait + 1] && rig.locator.phase == .paused)
         #expect(rig.secondsOpen - wait < (1000 - wait) / 4)
         let written = rig.positions.count
-        #expect(rig.times(of: "position").allSatisfy { $0 <= wait })
+        #expect(rig.times(of: "position").allSatisfy { $0 <= wait + 1 })
         rig.feed(traveller.go(to: 500, speed: speed))
         #expect(rig.events == ["paused", "resumed", "visit"])
         #expect(origin.distance(to: rig.positions[written].fix.coordinate) < Metres(100))
@@ -46,6 +46,14 @@ import Testing
             rig.feed(traveller.stand(for: wait) + traveller.go(to: 300, speed: 15))
             #expect(rig.events.filter { $0.hasSuffix("gate") } == ["enter gate", "exit gate"])
         }
+    }
+
+    @Test func timeWithoutASignalDoesNotCountTowardsAPause() {
+        var rig = Rig(.track)
+        rig.feed(Reading())
+        rig.noFix(for: 600)
+        rig.feed(Reading(east: 12), times: 200)
+        #expect(rig.positions.count == 2 && rig.times(of: "paused") == [782])
     }
 
     @Test func aSignalLostWhilePausedKeepsThePortOpen() {
