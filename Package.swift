@@ -41,6 +41,7 @@ let tests: [Target] = tested.map {
 let package: Package = Package(
     name: "pinfix",
     targets: libraries + tests + [
+        .testTarget(name: "StoryTests", dependencies: ["Service"]),
         .target(name: "CLinux"),
         .target(name: "CTowns"),
         .target(name: "CGPIO", linkerSettings: [.linkedLibrary("gpiod")]),
