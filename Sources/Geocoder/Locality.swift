@@ -70,16 +70,22 @@ struct Locality {
 
     /// A city that is a district or a state of its own, as Munich and Vienna are, has no boundary at a city's level.
     private func namesake(among areas: [Feature]) -> Hit? {
-        for area in areas.filter({ (4...10).contains($0.kind) }).sorted(by: { $0.kind > $1.kind }) {
-            let name: String? = area[.name]
-            // A state or county is named after a mere town more often than it is one.
-            let smallest: PlaceKind = area.kind < 8 ? .city : .town
-            let city: Hit? = files.nearest(.towns, to: probe, reach: Self.namesakeReach) {
-                $0.kind <= smallest.rawValue && $0[.name] == name
-            }
-            if city != nil { return Hit(feature: area, distance: 0) }
+        let districts: [(area: Feature, name: String?)] = areas.filter { (4...10).contains($0.kind) }.map {
+            ($0, $0[.name])
         }
-        return nil
+        guard !districts.isEmpty else { return nil }
+        // A state or county is named after a mere town more often than it is one.
+        let admitsTowns: Bool = districts.contains { $0.area.kind >= 8 }
+        var smallest: Feature?
+        files.search(.towns, around: probe, reach: Self.namesakeReach) { place in
+            let isCity: Bool = place.feature.kind == PlaceKind.city.rawValue
+            guard isCity || admitsTowns, let name = place.feature[.name] else { return Self.namesakeReach }
+            for (area, own) in districts where own == name && (isCity || area.kind >= 8) {
+                if area.kind > smallest?.kind ?? 0 { smallest = area }
+            }
+            return Self.namesakeReach
+        }
+        return smallest.map { Hit(feature: $0, distance: 0) }
     }
 
     /// The place node that is nearest for its size.

@@ -38,10 +38,7 @@ struct Lookup {
         let line: Hit? = files.nearest(.interpolations, to: probe, reach: house?.distance ?? Self.houseReach)
         if tellsHousesApart {
             if let line, isMeant(line, beside: street), let address = address(onLine: line) { return address }
-            if let house, isMeant(house, beside: street) {
-                let address: Address = address(ofHouse: house)
-                if !Borders(files: files, probe: probe).lie(before: house.feature.box.centre) { return address }
-            }
+            if let house, isMeant(house, beside: street), !isAbroad(house) { return address(ofHouse: house) }
         }
         // Someone among the houses of one street is on that street, though another may run just behind them.
         let reach: Double = min(street?.distance ?? .infinity, Self.drivewayReach)
@@ -76,6 +73,10 @@ struct Lookup {
         return hit.feature[.name].map { $0 == street.feature[.name] } ?? false
     }
 
+    private func isAbroad(_ hit: Hit) -> Bool {
+        Borders(files: files, probe: probe).lie(before: hit.feature.box.centre)
+    }
+
     private func address(ofHouse house: Hit) -> Address {
         address(.house, of: house, number: house.feature.houseNumber, at: Probe(house.feature.box.centre))
     }
@@ -100,8 +101,7 @@ struct Lookup {
     private func address(ofStreet street: Hit) -> Address {
         var address: Address = Address(match: .street)
         (address.distance, address.road) = (Metres(street.distance), street.feature[.name])
-        // A street's tags say nothing about the far side of a border.
-        if street.distance <= Self.houseReach { address.fillLocality(from: street.feature) }
+        if street.distance <= Self.houseReach, !isAbroad(street) { address.fillLocality(from: street.feature) }
         Locality(files: files, probe: probe, point: point).complete(&address)
         return address
     }

@@ -22,6 +22,11 @@ package struct NumberSeries: Equatable {
             else { return nil }
             (prefix, first, last, step) = (from.prefix, from.number, to.number, stride)
             width = min(from.width, to.width)
+            // An odd line may end at an even corner house, which is then no part of its series.
+            if rule == "odd" || rule == "even", (last - first) % 2 != 0 {
+                let inward: Int = (last - first).signum()
+                if (first % 2 == 1) == (rule == "odd") { last -= inward } else { first += inward }
+            }
             guard (last - first) % step == 0 else { return nil }
         }
         guard first != last, prefix.utf8.count < 64 else { return nil }

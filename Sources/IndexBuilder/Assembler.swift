@@ -163,20 +163,3 @@ struct Assembler: ~Copyable {
         }
     }
 }
-
-extension Meaning {
-    static func first(_ layer: Layer, among meanings: ByteReader) -> Meaning? {
-        var reader: ByteReader = meanings
-        while let meaning = Meaning(reading: &reader) { if meaning.layer == layer { return meaning } }
-        return nil
-    }
-}
-
-extension GridPoint {
-    static let origin: GridPoint = GridPoint(x: 0, y: 0)
-
-    init(stored bytes: ByteReader) {
-        var reader: ByteReader = bytes
-        self.init(x: reader.int32(), y: reader.int32())
-    }
-}

@@ -17,6 +17,13 @@ extension Box {
 }
 
 extension GridPoint {
+    static let origin: GridPoint = GridPoint(x: 0, y: 0)
+
+    init(stored bytes: ByteReader) {
+        var reader: ByteReader = bytes
+        self.init(x: reader.int32(), y: reader.int32())
+    }
+
     /// The place along a Hilbert curve over the globe, in 56 bits. Points that are near on the curve are near on Earth.
     var hilbertKey: UInt64 {
         var column: UInt64 = UInt64(truncatingIfNeeded: Self.wrapped(x) &+ Self.halfTurn) >> 4

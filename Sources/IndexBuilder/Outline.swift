@@ -17,11 +17,7 @@ struct Outline {
         } else if meaning.layer != .areas {
             for line in lines { features.add(meaning, line: line[...]) }
         }
-        if meaning.layer == .areas, meaning.kind == AreaKind.country {
-            var border: Meaning = Meaning(.borders)
-            border.locality = meaning.locality
-            for line in lines { features.add(border, line: line[...]) }
-        }
+        if let border = meaning.border { for line in lines { features.add(border, line: line[...]) } }
     }
 
     /// The rings that close. A hole counts only if the ring around it closed too.

@@ -30,6 +30,7 @@ struct WayShape {
 
     func add(_ meaning: Meaning, to features: FeatureSink) {
         let isRing: Bool = isWhole && points.count >= 4 && points.first == points.last
+        if isRing, let border = meaning.border { features.add(border, line: points[...]) }
         switch meaning.layer {
         case .houses where isRing, .areas where isRing: features.add(meaning, ring: points.dropLast())
         case .houses, .streets: for stretch in stretches { features.add(meaning, line: points[stretch]) }

@@ -64,7 +64,7 @@ private struct AddressAnswers {
                 guard !line.isCut else { throw Failure(.badData, "The line is too long to be a position.") }
                 try answer(line.text)
             } catch {
-                badCount += 1
+                if line.isCut || !line.text.trimmed.isEmpty { badCount += 1 }
                 var record: Record = .bare
                 (record["error"], record["line"]) = (.text(error.message), .integer(line.number))
                 record.appendFields(to: &output, format: format)

@@ -1,0 +1,45 @@
+import Geo
+import Testing
+
+@testable import Geocoder
+
+private func address(_ country: String, _ parts: [String?]) -> Address {
+    var address = Address(match: .house)
+    (address.houseNumber, address.road, address.city) = (parts[0], parts[1], parts[2])
+    (address.state, address.postcode, address.countryCode) = (parts[3], parts[4], country)
+    Wording(countryCode: country).apply(to: &address)
+    return address
+}
+
+@Test(arguments: [
+    ("us", ["12", "Main Street", "Springfield", "Illinois", "62701"], "12 Main Street / Springfield IL 62701"),
+    ("us", ["1", "Broadway", "New York", "New York", "10004"], "1 Broadway / New York NY 10004"),
+    ("li", ["32", "Städtle", "Vaduz", "Oberland", "9490"], "Städtle 32 / 9490 Vaduz"),
+    ("fr", ["1", "Quai Turenne", "Nantes", "Pays de la Loire", "44000"], "1 Quai Turenne / 44000 Nantes"),
+    ("gb", ["10", "Downing Street", "London", "England", "SW1A 2AA"], "10 Downing Street / London SW1A 2AA"),
+    ("br", ["9", "Rua Augusta", "Santos", "São Paulo", "11010"], "Rua Augusta, 9 / Santos - SP, 11010"),
+    ("ru", ["4 с1", "улица Покровка", "Москва", "Москва", "101000"], "улица Покровка, 4 с1 / Москва, 101000"),
+])
+func countriesKeepTheirOwnOrder(country: String, parts: [String], expected: String) {
+    let worded = address(country, parts)
+    #expect([worded.line1, worded.line2].compactMap { $0 }.joined(separator: " / ") == expected)
+}
+
+private let populous = """
+    in cn us id pk ng br bd ru et mx jp eg ph cd vn ir tr de th gb tz fr za it ke mm co kr sd ug es dz iq ar af ye ca \
+    pl ma ao ua uz my
+    """
+private let european = """
+    al ad am at az by be ba bg hr cy cz dk ee fi ge gr hu is ie kz xk lv li lt lu mt md mc me nl mk no pt ro sm rs sk \
+    si se ch va
+    """
+
+@Test func everyPromisedCountryHasARowThatLeavesNoGaps() {
+    for country in (populous + " " + european).split(separator: " ").map(String.init) {
+        #expect(Wording.rows[country] != nil, "\(country)")
+        for known in 0..<32 {
+            let text = address(country, (0..<5).map { known >> $0 & 1 == 1 ? "x\($0)" : nil }).text ?? "x0"
+            #expect(text.wholeMatch(of: /x\d(( |, | - |\/)x\d)*/) != nil, "\(country): \(text)")
+        }
+    }
+}
