@@ -4,7 +4,7 @@ package struct Option: Sendable {
         case none
         /// `--name` alone means yes; `--name no` and `--name=no` say otherwise.
         case yesOrNo
-        /// Any text. The word stands for it in help, and FILE, PATH or DIR complete as file names.
+        /// Any text. The word stands for it in help.
         case named(String)
         case oneOf([String])
     }
