@@ -39,7 +39,8 @@ extension Program {
                 return "*--\(option.name)[\(help)]" + (option.needsValue ? ":value:\(values)" : "")
             }
             if !command.keywords.isEmpty { specs.append("1:kind:(\(command.keywords.joined(separator: " ")))") }
-            lines.append("\(command.name)) _arguments \((specs + ["*:file:_files"]).map(quoted).joined(separator: " ")) ;;")
+            lines.append(
+                "\(command.name)) _arguments \((specs + ["*:file:_files"]).map(quoted).joined(separator: " ")) ;;")
         }
         return (lines + ["esac"]).joined(separator: "\n")
     }

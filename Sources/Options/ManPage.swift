@@ -24,7 +24,9 @@ extension Program {
         return lines.joined(separator: "\n")
     }
 
-    private func entry(_ term: String, _ meaning: String) -> [String] { [".TP", "\\fB\(roff(term))\\fR", roff(meaning)] }
+    private func entry(_ term: String, _ meaning: String) -> [String] {
+        [".TP", "\\fB\(roff(term))\\fR", roff(meaning)]
+    }
 
     private func roff(_ text: String) -> String {
         text.unicodeScalars.reduce(into: text.hasPrefix(".") ? "\\&" : "") { escaped, scalar in

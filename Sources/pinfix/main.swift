@@ -2,25 +2,28 @@ import Linux
 import Options
 import Settings
 
-private let commands: [Command] = [
-    .run,
-    .once,
-    .track,
-    .start,
-    .stop,
-    .status,
-    .last,
-    .tag,
-    .decode,
-    .address,
-    .index,
-    .simulate,
-    .export,
-    .map,
-]
+extension Program {
+    static let pinfix: Program = Program(
+        "pinfix", summary: "Finds where this board is, in words, from a GPS receiver.",
+        commands: [
+            .run,
+            .once,
+            .track,
+            .start,
+            .stop,
+            .status,
+            .last,
+            .tag,
+            .decode,
+            .address,
+            .index,
+            .simulate,
+            .export,
+            .map,
+            .generate,
+        ],
+        settings: Settings.options)
+}
 
 Paging.fenceCode()
-Program(
-    "pinfix", summary: "Finds where this board is, in words, from a GPS receiver.", commands: commands,
-    settings: Settings.options
-).main()
+Program.pinfix.main()
