@@ -4,7 +4,8 @@
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 VENV=$ROOT/.build/venv
 BUILD_PACKAGES=(g++ git pkg-config libgpiod-dev libosmium2-dev zlib1g-dev libbz2-dev libexpat1-dev)
-RELEASE_FLAGS=(-c release --static-swift-stdlib -Xswiftc -warnings-as-errors)
+# Valgrind before 3.20 cannot read the DWARF 5 that clang emits.
+RELEASE_FLAGS=(-c release --static-swift-stdlib -Xswiftc -warnings-as-errors -Xcc -gdwarf-4)
 
 say() { printf '==> %s\n' "$*" >&2; }
 

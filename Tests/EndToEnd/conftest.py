@@ -1,0 +1,36 @@
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
+from live import Port, Service
+
+
+@pytest.fixture
+def folder():
+    """Unlike tmp_path, short enough for a socket and within reach of another user."""
+    path = Path(tempfile.mkdtemp(prefix="pinfix-"))
+    yield path
+    shutil.rmtree(path)
+
+
+@pytest.fixture
+def port(folder):
+    port = Port(folder / "gps").plug()
+    yield port
+    port.unplug()
+
+
+@pytest.fixture
+def serve(folder, port):
+    """Starts the service on `port`, and ends it with the test."""
+    started = []
+
+    def start(*flags, **options):
+        started.append(Service(folder, "--device", port.path, *flags, **options))
+        return started[-1]
+
+    yield start
+    for service in started:
+        service.process.kill()
+        service.process.wait()
