@@ -1,0 +1,146 @@
+"""Kills, full disks, floods and stalls: nothing acknowledged is lost, and the button still answers."""
+
+import json
+import random
+import resource
+import signal
+import socket
+import time
+from contextlib import ExitStack, suppress
+
+import pytest
+from live import burst, no_sky
+from support import wait_for
+
+UNLIMITED = resource.RLIM_INFINITY
+
+
+def connect(service):
+    client = socket.socket(socket.AF_UNIX)
+    client.settimeout(90)
+    client.connect(str(service.socket))
+    return client
+
+
+def request(service, word):
+    """The status, straight from the socket, or None if nothing listens."""
+    with suppress(ConnectionError, FileNotFoundError), connect(service) as client:
+        client.sendall(word + b"\n")
+        return json.loads(client.makefile().readlines()[-1])
+
+
+def test_200_kills_lose_no_acknowledged_record(port, serve):
+    chance = random.Random(7)
+    acknowledged = set()
+    for _ in range(200):
+        port.unplug()
+        port.plug().talk(period=0.002)
+        service = serve("--mode", "track", "--distance-filter", "0", "--baud", "460800", "--rotate-size", "200k")
+        status = wait_for(lambda: (s := request(service, b"status")) and s["state"] == "tracking" and s)  # noqa: B023
+        acknowledged.add(status["fix_time"])
+        time.sleep(chance.random() * 0.05)  # The random moment, not a wait.
+        service.end(signal.SIGKILL)
+    files = [*sorted(service.journal.parent.glob("fixes.log.*")), service.journal]
+    lines = [line for path in files if path.exists() for line in path.read_text().splitlines()]
+    # A kill can cut a write short where it crosses a page.
+    whole = [json.loads(line) for line in lines if line.endswith("}")]
+    assert len(acknowledged) == 200
+    assert acknowledged <= {record["time"] for record in whole if record["event"] == "position"}
+    assert [record["trigger"] for record in whole if record["event"] == "tracking"] == ["boot"] + ["resume"] * 199
+
+
+@pytest.mark.parametrize("tail", [b'{"time":"2026-12-25T12:00:00Z","event":"fix","lat":4', b"\0" * 700])
+def test_a_torn_last_line_swallows_no_record(folder, serve, tail):
+    (folder / "fixes.log").write_bytes(tail)
+    service = serve()
+    service.ask("stop")
+    assert [json.loads(line)["event"] for line in service.journal.read_bytes().splitlines()[-2:]] == [
+        "searching",
+        "stopped",
+    ]
+
+
+def test_records_wait_for_room_and_are_then_written_in_order(port, serve):
+    service = serve()
+    service.wait_for("searching")
+    resource.prlimit(service.process.pid, resource.RLIMIT_FSIZE, (service.journal.stat().st_size + 20, UNLIMITED))
+    port.talk()
+    status = service.wait_for_status(lambda status: status["state"] == "error")
+    assert status["code"] == "journal" and "Free some space" in status["message"]
+    port.hush()
+    service.ask("start")
+    service.ask("stop")
+    resource.prlimit(service.process.pid, resource.RLIMIT_FSIZE, (UNLIMITED, UNLIMITED))
+    service.wait_for_status(lambda status: status["state"] == "idle")
+    assert service.events() == ["searching", "fix", "searching", "stopped"]
+
+
+def test_a_moved_or_deleted_journal_is_made_again(folder, serve):
+    service = serve()
+    service.wait_for("searching")
+    service.journal.rename(folder / "moved")
+    service.ask("stop")
+    assert service.events() == ["stopped"]
+    service.journal.unlink()
+    service.ask("start")
+    assert service.events() == ["searching"]
+
+
+@pytest.mark.parametrize("flood", [b"x" * 4096, b"$" + b"9," * 2000, no_sky(0) * 50], ids=["noise", "endless", "nmea"])
+def test_a_flood_leaves_memory_flat_and_the_button_working(port, serve, flood):
+    service = serve("--timeout", "1h")
+    service.wait_for("searching")
+
+    def pour(megabytes):
+        sent = 0
+        while sent < megabytes << 20:
+            sent += port.write(flood) or wait_for(lambda: port.write(flood), "room in the port")
+
+    pour(1)
+    before = service.memory()
+    pour(3)
+    assert service.memory() - before < 256
+    port.talk(lambda second: flood, period=0)
+    service.press()
+    service.wait_for("stopped")
+
+
+def test_clients_that_stall_or_babble_do_not_hold_up_the_service(port, serve):
+    service = serve()
+    service.wait_for("searching")
+    with ExitStack() as stack:
+        for index in range(200):
+            client = stack.enter_context(wait_for(lambda: try_connect(service), "a connection"))
+            with suppress(ConnectionError):
+                client.sendall([b"", b"sta", b"watch\n", b"x" * 5000][index % 4])
+        service.press()
+        service.wait_for("stopped")
+        assert service.ask()["state"] == "idle"
+        assert service.open_files() < 48
+    assert request(service, b"frobnicate")["event"] == "error"
+    with connect(service) as silent:
+        assert silent.recv(1) == b""
+
+
+def try_connect(service):
+    with suppress(BlockingIOError):
+        return connect(service)
+
+
+def test_a_watcher_that_never_reads_is_dropped(port, serve):
+    service = serve("--search-at-boot", "no")
+    service.ask()
+    with connect(service) as watcher:
+        watcher.sendall(b"watch\n")
+        wait_for(lambda: service.holds(port), "the port to open for the watcher")
+
+        def is_dropped():
+            for _ in range(20):
+                request(service, b"start")
+                request(service, b"stop")
+            return not service.holds(port)
+
+        wait_for(is_dropped, "the watcher to be dropped", seconds=240)
+    port.talk(burst)
+    service.press()
+    service.wait_for("fix")
