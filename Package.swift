@@ -19,6 +19,7 @@ let modules: KeyValuePairs<String, [Target.Dependency]> = [
     "Settings": ["GPIO", "Geo", "Journal", "Linux", "Location", "Options", "Receiver", "Text"],
     "Receiver": ["Geo", "Linux", "Location", "NMEA", "Text"],
     "Service": ["Boards", "GPIO", "Geo", "Geocoder", "Journal", "Linux", "Location", "Receiver", "Settings", "Text"],
+    "PinfixKit": ["Boards", "Geo", "Geocoder", "Journal", "Linux", "Location", "Receiver", "Service", "Settings"],
 ]
 
 /// The map page's files are compiled into the program.
@@ -31,7 +32,7 @@ let libraries: [Target] = modules.map {
 let tested: KeyValuePairs<String, [Target.Dependency]> = [
     "Geo": [], "Text": [], "Linux": [], "Options": [], "NMEA": [], "Simulator": [], "Location": [],
     "Geocoder": ["IndexBuilder"], "Journal": [], "Export": [], "GPIO": [], "Boards": [], "Settings": [],
-    "Receiver": ["Simulator"], "Service": ["Simulator"],
+    "Receiver": ["Simulator"], "Service": ["Simulator"], "PinfixKit": ["Simulator"],
 ]
 
 let tests: [Target] = tested.map {
@@ -40,6 +41,13 @@ let tests: [Target] = tested.map {
 
 let package: Package = Package(
     name: "pinfix",
+    products: [
+        .executable(name: "pinfix", targets: ["pinfix"]),
+        .executable(name: "pinfix-index", targets: ["pinfix-index"]),
+        .library(name: "PinfixKit", targets: ["PinfixKit"]),
+        .library(name: "NMEA", targets: ["NMEA"]),
+        .library(name: "Geocoder", targets: ["Geocoder"]),
+    ],
     targets: libraries + tests + [
         .testTarget(name: "StoryTests", dependencies: ["Service"]),
         .target(name: "CLinux"),
