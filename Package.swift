@@ -19,6 +19,7 @@ let modules: KeyValuePairs<String, [Target.Dependency]> = [
     "Settings": ["GPIO", "Geo", "Journal", "Linux", "Location", "Options", "Receiver", "Text"],
     "Receiver": ["Geo", "Linux", "Location", "NMEA", "Text"],
     "Service": ["Boards", "GPIO", "Geo", "Geocoder", "Journal", "Linux", "Location", "Receiver", "Settings", "Text"],
+    "Setup": ["Boards", "GPIO", "Linux", "Settings", "Text"],
     "PinfixKit": ["Boards", "Geo", "Geocoder", "Journal", "Linux", "Location", "Receiver", "Service", "Settings"],
 ]
 
@@ -57,7 +58,8 @@ let package: Package = Package(
             name: "COsmium",
             linkerSettings: [.linkedLibrary("z"), .linkedLibrary("bz2"), .linkedLibrary("expat")]),
         .executableTarget(
-            name: "pinfix", dependencies: ["Export", "Geocoder", "Options", "Service", "Settings", "Simulator"]),
+            name: "pinfix",
+            dependencies: ["Export", "Geocoder", "Options", "Service", "Settings", "Setup", "Simulator"]),
         .executableTarget(name: "pinfix-index", dependencies: ["IndexBuilder", "Options", "Settings"]),
     ],
     cxxLanguageStandard: .cxx17

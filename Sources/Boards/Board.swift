@@ -57,7 +57,7 @@ package struct Board: Equatable, Sendable {
         }
     }
 
-    static func name(ofFile path: String) -> String {
+    package static func name(ofFile path: String) -> String {
         let file: String = Files.name(of: path)
         return file.asciiLowercased.hasSuffix(suffix) ? String(file.dropLast(suffix.count)) : file
     }

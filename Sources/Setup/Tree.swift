@@ -1,0 +1,79 @@
+import Glibc
+import Linux
+import Text
+
+/// The file system that is being set up: this machine's, or a card that is mounted in it.
+/// Paths are given as the board will see them.
+package struct Tree: Sendable {
+    /// Absolute, with no slash at the end, so empty for this machine.
+    let prefix: String
+
+    package init(root: String) throws(Failure) {
+        guard let path = Files.resolved(root), (try? Files.status(path))?.kind == .directory else {
+            throw Failure(.missingInput, "There is no folder \(root.cited). Give --root the place of the mounted card.")
+        }
+        prefix = path == "/" ? "" : path
+    }
+
+    /// Where `path` is on this machine.
+    package subscript(path: String) -> String { prefix + path }
+
+    /// Whether the name is taken, even by a link that leads nowhere.
+    func has(_ path: String) -> Bool {
+        var raw: stat = stat()
+        return lstat(self[path], &raw) == 0
+    }
+
+    func isMasked(_ path: String) -> Bool { Files.resolved(self[path]) == "/dev/null" }
+
+    /// Nil if the file is missing.
+    func read(_ path: String) throws(Failure) -> [UInt8]? {
+        do throws(Errno) {
+            guard try Files.status(self[path]).kind == .regular else { throw Errno(EINVAL) }
+            return try Files.read(self[path], limit: 1 << 20)
+        } catch {
+            guard error.isMissing else { throw error.reading(self[path]) }
+            return nil
+        }
+    }
+
+    /// `path` with its links followed as far as it exists, or nil if they lead out of the tree.
+    func resolved(_ path: String) -> String? {
+        guard let real = Files.resolved(self[path]) else {
+            let parent: String = Files.folder(of: path)
+            guard parent != path, let above = resolved(parent) else { return nil }
+            let name: String = Files.name(of: path)
+            if name == "." || name == ".." { return name == "." ? above : Files.folder(of: above) }
+            return (above == "/" ? "/" : above + "/") + name
+        }
+        guard real.isPath(within: prefix) else { return nil }
+        return real == prefix ? "/" : String(decoding: real.utf8.dropFirst(prefix.utf8.count), as: UTF8.self)
+    }
+
+    /// `folder` and those above it that do not exist, outermost first.
+    func missingFolders(upTo folder: String) -> [String] {
+        folder == "/" || has(folder) ? [] : missingFolders(upTo: Files.folder(of: folder)) + [folder]
+    }
+
+    /// The number that /etc/passwd or /etc/group gives to `name`.
+    func number(of name: String, in table: String) -> UInt32? {
+        for line in Files.attribute(self[table])?.utf8.split(separator: 0x0A) ?? [] {
+            let fields: [Substring.UTF8View] = line.split(separator: 0x3A, omittingEmptySubsequences: false)
+            if fields.count > 2, fields[0].elementsEqual(name.utf8) { return UInt32(Substring(fields[2])) }
+        }
+        return nil
+    }
+}
+
+extension String {
+    /// Whether this path is `folder` or lies under it.
+    package func isPath(within folder: String) -> Bool { self == folder || utf8.starts(with: (folder + "/").utf8) }
+
+    /// As one word of a shell command that someone may paste.
+    package var shellWord: String {
+        let isPlain: Bool = utf8.allSatisfy { isalnum(CInt($0)) != 0 || "/._-:@".utf8.contains($0) }
+        if isPlain, !isEmpty { return self }
+        let inner: String = printable.unicodeScalars.map { $0 == "'" ? "'\\''" : String($0) }.joined()
+        return "'\(inner)'"
+    }
+}
