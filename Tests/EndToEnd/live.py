@@ -117,14 +117,14 @@ def as_ordinary_user(folder):
 class Service:
     """`pinfix run` with its files in `folder`."""
 
-    def __init__(self, folder, *flags, **options):
+    def __init__(self, folder, *flags, launcher=(), **options):
         self.journal = folder / "fixes.log"
         self.socket = folder / "control"
         self.errors = folder / "stderr"
         self.config = folder / "pinfix.conf"
         self.config.touch()
         self.common = ["--config", self.config, "--socket", self.socket, "--format", "json"]
-        command = [PINFIX, "run", "--board", "none", "--output", self.journal, *self.common, *flags]
+        command = [*launcher, PINFIX, "run", "--board", "none", "--output", self.journal, *self.common, *flags]
         with self.errors.open("ab") as errors:
             self.process = subprocess.Popen(list(map(str, command)), stderr=errors, **options)
 

@@ -1,16 +1,20 @@
 """Kills, full disks, floods and stalls: nothing acknowledged is lost, and the button still answers."""
 
 import json
+import os
 import random
+import re
 import resource
 import signal
 import socket
+import subprocess
 import time
 from contextlib import ExitStack, suppress
+from pathlib import Path
 
 import pytest
 from live import burst, no_sky
-from support import wait_for
+from support import PINFIX, wait_for
 
 UNLIMITED = resource.RLIM_INFINITY
 
@@ -73,6 +77,40 @@ def test_records_wait_for_room_and_are_then_written_in_order(port, serve):
     resource.prlimit(service.process.pid, resource.RLIMIT_FSIZE, (UNLIMITED, UNLIMITED))
     service.wait_for_status(lambda status: status["state"] == "idle")
     assert service.events() == ["searching", "fix", "searching", "stopped"]
+
+
+@pytest.mark.skipif(os.getuid() != 0, reason="mounting a small disk needs root")
+@pytest.mark.parametrize(
+    ("harm", "cure", "advice"),
+    [
+        ("cat /dev/zero >disk/filler; true", "rm disk/filler", "Free some space"),
+        ("mount -o remount,ro disk", "mount -o remount,rw disk", "Remount"),
+    ],
+    ids=["full", "read-only"],
+)
+def test_a_real_disk_that_fails_and_recovers(folder, port, serve, harm, cure, advice):
+    (folder / "disk").mkdir()
+    mounted = ["unshare", "-m", "sh", "-c", 'mount -t tmpfs -o size=64k disk disk && exec "$@"', "sh"]
+    service = serve("--output", folder / "disk/fixes.log", "--search-at-boot", "no", launcher=mounted, cwd=folder)
+    service.ask()
+    inside = ["nsenter", "-m", "-t", str(service.process.pid), "sh", "-c"]
+    subprocess.run([*inside, f"cd {folder}; {harm}"], check=True, capture_output=True)
+    assert advice in service.ask("start")["message"]
+    port.talk()
+    service.wait_for_status(lambda status: "reason" in status)
+    subprocess.run([*inside, f"cd {folder}; {cure}"], check=True)
+    service.wait_for_status(lambda status: status["state"] == "done")
+    service.journal = Path(f"/proc/{service.process.pid}/root{folder}/disk/fixes.log")
+    assert service.events() == ["searching", "fix"]
+
+
+def test_a_record_is_synced_before_it_is_shown(folder):
+    trace = folder / "trace"
+    command = ["strace", "-y", "-e", "write,fsync,fdatasync", "-o", trace, PINFIX, "once", "--replay", "-"]
+    subprocess.run([*command, "--output", folder / "journal"], input=burst(0), capture_output=True, check=True)
+    calls = re.findall(r"^(\w+)\(\d+<(?:[^>]*/)?([a-z]+)", trace.read_text(), re.MULTILINE)
+    append = [("write", "journal"), ("fdatasync", "journal")]
+    assert calls == [*append, ("fsync", "pinfix"), *append, ("write", "pipe")]
 
 
 def test_a_moved_or_deleted_journal_is_made_again(folder, serve):
