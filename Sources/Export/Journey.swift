@@ -91,7 +91,7 @@ package struct Journey {
     private func report(_ tally: Tally) throws(Failure) {
         let name: String = paths.last.map { $0 == "-" ? "Standard input" : $0.printable } ?? ""
         if tally.records == 0, tally.damaged > 0 {
-            let advice: String = "If it is an NMEA log, pass it through 'pinfix decode' first."
+            let advice: String = "A journal has one on each line. Pass an NMEA log through 'pinfix decode' first."
             throw Failure(.badData, "\(name) holds no pinfix record. \(advice)")
         }
         if tally.damaged > Self.mostReports { warn("Skipped \(String(tally.damaged)) damaged lines in all.") }

@@ -56,7 +56,8 @@ extension Cursor {
         if code & 0xFC00 == 0xD800, ahead.take("\\"), ahead.take("u") {
             let low: UInt32 = try ahead.codeUnit()
             if low & 0xFC00 == 0xDC00 {
-                code = 0x10000 + (code & 0x3FF) << 10 + low & 0x3FF
+                let offset: UInt32 = (code & 0x3FF) << 10 | low & 0x3FF
+                code = 0x10000 + offset
                 self = ahead
             }
         }

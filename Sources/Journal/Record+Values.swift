@@ -25,7 +25,9 @@ extension Record.Value {
         switch self {
         case .integer(let value): Double(value)
         case .number(let value, _): value
-        case .word, .text, .flag: nil
+        // Some programs save every JSON value as a string.
+        case .text(let text): Record.Value(number: ArraySlice(text.trimmed.utf8))?.asNumber
+        case .word, .flag: nil
         }
     }
 

@@ -76,6 +76,8 @@ def test_a_walk_in_vaduz(show, tmp_path, size):
         for selector in [".pin.last", ".pin.last .heading", ".area.last", ".area.region", ".pin.fix", ".pin.tag"]:
             expect(page.locator(selector)).to_be_in_viewport()
 
+        expect(page.locator(".pin.fix")).to_be_empty()
+
         page.locator(".pin.tag").click()
         expect(page.locator(".callout")).to_contain_text("MuseumStädtle 432026-12-25 00:00:01 UTC · ±6 m")
         page.locator(".leaflet-popup-close-button").click()

@@ -82,6 +82,12 @@ private let foreignLines: [(String, String)] = [
     #expect(try Record(parsing: line).line(.text) == expected)
 }
 
+@Test func numbersSavedAsStringsAreNumbers() throws {
+    let record = try Record(parsing: #"{"time":"08:14:03Z","event":"fix","lat":"-1.5","lon":" 2","road":"A1"}"#)
+    #expect(record.coordinate == Coordinate(latitude: -1.5, longitude: 2))
+    #expect(record.number("road") == nil)
+}
+
 private let damagedLines: [(String, RecordDamage)] = [
     ("$GPGGA,081403", .notARecord), ("2026-13-25T08:14:03Z fix", .badTime), ("08:14:03Z", .cutShort),
     ("08:14:03Z fix lat", .cutShort), ("08:14:03Z fix lat= lon=1", .badValue), ("08:14:03Z fix a=\"b", .cutShort),

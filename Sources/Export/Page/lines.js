@@ -90,7 +90,7 @@ function trackLayer(lines) {
     // Among many lines a border would only cost time.
     if (pieces.length < 100) stroke(context, paths, "panel", 6.5);
     stroke(context, paths, "track", pieces.length < 100 ? 3.5 : 2);
-  }, 3);
+  }, 4);
 }
 
 function streetLayer(lines) {
@@ -114,7 +114,7 @@ function straightPlaces({ xy }, tile, length) {
     points.push(L.point(xy[index] * tile.scale - tile.left, xy[index + 1] * tile.scale - tile.top));
   }
   const corners = L.LineUtil.simplify(points, 5);
-  const inside = L.bounds([8, 8], [TILE - 8, TILE - 8]);
+  const inside = L.bounds([18, 18], [TILE - 18, TILE - 18]);
   const places = [];
   for (let index = 1; index < corners.length; index++) {
     const run = L.LineUtil.clipSegment(corners[index - 1], corners[index], inside);
@@ -157,11 +157,12 @@ function nameLayer(lines) {
         context.save();
         context.translate(place.at(0).x, place.at(0).y);
         context.rotate(place.angle);
-        context.strokeText(piece.name, 0, 0);
-        context.fillText(piece.name, 0, 0);
+        // Beside the middle of the street, where a track would hide it.
+        context.strokeText(piece.name, 0, -9);
+        context.fillText(piece.name, 0, -9);
         context.restore();
         break;
       }
     }
-  }, 4);
+  }, 3);
 }

@@ -43,7 +43,7 @@ function addLayers(tracks) {
     for (const layer of target.checked ? [online] : offline) layer.addTo(map);
   });
 
-  L.control.zoom({ position: "topright" }).addTo(map);
+  L.control.zoom({ position: "bottomright" }).addTo(map);
   L.control.scale({ imperial: false }).addTo(map);
   map.attributionControl.setPrefix(link("https://leafletjs.com", "Leaflet"));
   if (offline.length || data.pins.some((pin) => pin.address && pin.match !== "town")) {

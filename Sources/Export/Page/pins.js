@@ -85,7 +85,7 @@ function iconOf(pin) {
   const size = pin.last ? 22 : 18;
   const cone = pin.last && pin.heading !== undefined && element("div", "heading");
   if (cone) cone.style.transform = `rotate(${pin.heading}deg)`;
-  return L.divIcon({ className: `pin dot ${pin.last ? "last" : pin.kind}`, iconSize: [size, size], html: cone });
+  return L.divIcon({ className: `pin dot ${pin.last ? "last" : pin.kind}`, iconSize: [size, size], html: cone || "" });
 }
 
 function popupOptions(map) {
