@@ -58,7 +58,10 @@ final class MapWriter: JourneyWriter {
     }
 
     func finish() throws(Failure) {
-        if let newest { try write(pin: newest.record, isLast: true) }
+        if var last = newest?.record {
+            if newest?.isPin == false { last.event = "position" }
+            try write(pin: last, isLast: true)
+        }
         for region in page.regions { regions[region.name] = region }
         if !hasPin { for region in regions.values { surroundings.add(region.centre) } }
         try page.write(to: output) { () throws(Failure) in try writeData() }

@@ -37,8 +37,8 @@ class Lines {
 }
 
 /** A layer whose tiles `draw(context, tile)` paints. */
-function canvasLayer(draw, zIndex) {
-  const layer = L.gridLayer({ tileSize: TILE, noWrap: true, maxZoom: 20, updateWhenZooming: false, zIndex });
+function canvasLayer(draw) {
+  const layer = L.gridLayer({ tileSize: TILE, noWrap: true, maxZoom: 20, updateWhenZooming: false, zIndex: 2 });
   layer.createTile = ({ x, y, z }) => {
     const canvas = document.createElement("canvas");
     const density = Math.min(window.devicePixelRatio || 1, 2);
@@ -56,22 +56,34 @@ function colour(name) {
   return getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
 }
 
-/** The pieces as paths in a tile's pixels, without the steps that are too small to see. */
-function outlines(pieces, tile) {
+/** The pieces as paths in a tile's pixels, without the steps that would not show. */
+function outlines(pieces, tile, isScribble = false) {
+  // A receiver that stands for a day crosses the same few spots without end.
+  const crossings = isScribble ? new Uint8Array((TILE / 2) ** 2) : null;
+  const isWorn = (x, y) => {
+    if (x < 0 || x >= TILE || y < 0 || y >= TILE) return false;
+    const spot = (x >> 1) + (TILE / 2) * (y >> 1);
+    if (crossings[spot] === 2) return true;
+    crossings[spot]++;
+    return false;
+  };
   return pieces.map(({ xy }) => {
     const path = new Path2D();
     let lastX = xy[0] * tile.scale - tile.left;
     let lastY = xy[1] * tile.scale - tile.top;
-    path.moveTo(lastX, lastY);
+    let wasWorn = false;
+    let isPenDown = false;
     for (let index = 2; index < xy.length; index += 2) {
       const x = xy[index] * tile.scale - tile.left;
       const y = xy[index + 1] * tile.scale - tile.top;
-      const isLast = index + 2 === xy.length;
-      if (!isLast && Math.abs(x - lastX) + Math.abs(y - lastY) < 2) continue;
+      const step = Math.abs(x - lastX) + Math.abs(y - lastY);
+      if (step < 2 && index + 2 < xy.length) continue;
+      const worn = isScribble && isWorn(x, y);
+      const shows = !(worn && wasWorn && step < 24);
+      if (shows && !isPenDown) path.moveTo(lastX, lastY);
       // A line of no length would not be drawn at all.
-      path.lineTo(isLast ? x + 0.01 : x, y);
-      lastX = x;
-      lastY = y;
+      if (shows) path.lineTo(step === 0 ? x + 0.01 : x, y);
+      [lastX, lastY, wasWorn, isPenDown] = [x, y, worn, shows];
     }
     return path;
   });
@@ -83,28 +95,24 @@ function stroke(context, paths, colourName, width) {
   for (const path of paths) context.stroke(path);
 }
 
-function trackLayer(lines) {
-  return canvasLayer((context, tile) => {
-    const pieces = lines.within(tile);
-    const paths = outlines(pieces, tile);
-    // Among many lines a border would only cost time.
-    if (pieces.length < 100) stroke(context, paths, "panel", 6.5);
-    stroke(context, paths, "track", pieces.length < 100 ? 3.5 : 2);
-  }, 4);
+function drawTracks(context, tile, lines) {
+  const isDense = lines.pieces.length > 100;
+  const paths = outlines(lines.within(tile), tile, isDense);
+  // Among many lines a border would only cost time.
+  if (!isDense) stroke(context, paths, "panel", 6.5);
+  stroke(context, paths, "track", isDense ? 2.5 : 3.5);
 }
 
-function streetLayer(lines) {
-  return canvasLayer((context, tile) => {
-    const pieces = lines.within(tile);
-    const ofRank = (rank) => outlines(pieces.filter((piece) => piece.rank === rank), tile);
-    const width = Math.min(Math.max(1.55 ** (tile.zoom - 12.4), 0.8), 20);
-    const [main, minor] = [ofRank("main"), ofRank("minor")];
-    if (tile.zoom >= 13) stroke(context, ofRank("path"), "path", Math.max(width / 5, 0.6));
-    stroke(context, minor, "kerb", width + 1.5);
-    stroke(context, main, "kerb", width * 1.4 + 2);
-    if (tile.zoom >= 13) stroke(context, minor, "street", width);
-    stroke(context, main, "main-street", width * 1.4 + 0.5);
-  }, 2);
+function drawStreets(context, tile, pieces) {
+  const ofRank = (rank) => outlines(pieces.filter((piece) => piece.rank === rank), tile);
+  const width = Math.min(Math.max(1.55 ** (tile.zoom - 12.4), 0.8), 20);
+  const [main, minor] = [ofRank("main"), ofRank("minor")];
+  const isNear = tile.zoom >= 15;
+  if (tile.zoom >= 14) stroke(context, ofRank("path"), "path", Math.max(width / 5, 0.6));
+  if (tile.zoom >= 11) stroke(context, minor, "kerb", isNear ? width + 1.5 : 1);
+  stroke(context, main, "kerb", width * 1.4 + 2);
+  if (isNear) stroke(context, minor, "street", width);
+  stroke(context, main, "main-street", width * 1.4 + 0.5);
 }
 
 /** The places along a piece where `length` pixels of it are nearly straight, the middle ones first. */
@@ -132,37 +140,36 @@ function straightPlaces({ xy }, tile, length) {
 }
 
 /** Street names. Each lies wholly within its tile, so tiles need not know of each other. */
-function nameLayer(lines) {
-  return canvasLayer((context, tile) => {
-    if (tile.zoom < 14) return;
-    context.font = `${tile.zoom >= 17 ? 12 : 11}px system-ui, sans-serif`;
-    context.textBaseline = "middle";
-    context.lineWidth = 3;
-    context.strokeStyle = colour("land");
-    context.fillStyle = colour("label");
-    const takenCells = new Set();
-    const written = new Set();
-    for (const piece of lines.within(tile)) {
-      if (!piece.name || written.has(piece.name)) continue;
-      const { width } = context.measureText(piece.name);
-      for (const place of straightPlaces(piece, tile, width)) {
-        const cells = [];
-        for (let distance = 0; distance < width + 6; distance += 6) {
-          const { x, y } = place.at(distance);
-          cells.push((x >> 4) + 64 * (y >> 4));
-        }
-        if (cells.some((cell) => takenCells.has(cell))) continue;
-        for (const cell of cells) for (const step of [0, -1, 1, -64, 64]) takenCells.add(cell + step);
-        written.add(piece.name);
-        context.save();
-        context.translate(place.at(0).x, place.at(0).y);
-        context.rotate(place.angle);
-        // Beside the middle of the street, where a track would hide it.
-        context.strokeText(piece.name, 0, -9);
-        context.fillText(piece.name, 0, -9);
-        context.restore();
-        break;
+function drawNames(context, tile, pieces) {
+  if (tile.zoom < 14) return;
+  context.font = `${tile.zoom >= 17 ? 12 : 11}px system-ui, sans-serif`;
+  context.textBaseline = "middle";
+  context.lineWidth = 3;
+  context.strokeStyle = colour("land");
+  context.fillStyle = colour("label");
+  // Beside a street that is drawn narrow, since a track along it would hide the name.
+  const lift = tile.zoom < 19 ? -9 : 0;
+  const takenCells = new Set();
+  const written = new Set();
+  for (const piece of pieces) {
+    if (!piece.name || written.has(piece.name)) continue;
+    const { width } = context.measureText(piece.name);
+    for (const place of straightPlaces(piece, tile, width)) {
+      const cells = [];
+      for (let distance = 0; distance < width + 6; distance += 6) {
+        const { x, y } = place.at(distance);
+        cells.push((x >> 4) + 64 * (y >> 4));
       }
+      if (cells.some((cell) => takenCells.has(cell))) continue;
+      for (const cell of cells) for (const step of [0, -1, 1, -64, 64]) takenCells.add(cell + step);
+      written.add(piece.name);
+      context.save();
+      context.translate(place.at(0).x, place.at(0).y);
+      context.rotate(place.angle);
+      context.strokeText(piece.name, 0, lift);
+      context.fillText(piece.name, 0, lift);
+      context.restore();
+      break;
     }
-  }, 3);
+  }
 }

@@ -31,22 +31,25 @@ function addLayers(tracks) {
   const trackLines = new Lines();
   for (const track of tracks) trackLines.add(track);
 
-  const offline = data.streets.length ? [streetLayer(streetLines), nameLayer(streetLines)] : [];
-  const drawn = [...offline, trackLayer(trackLines)];
-  for (const layer of drawn) layer.addTo(map);
-  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => drawn.forEach((layer) => layer.redraw()));
-
   const online = L.tileLayer("https://tile.openstreetmap.org/{z}/{x}/{y}.png",
     { maxNativeZoom: 19, maxZoom: 20, attribution: osmCredit, zIndex: 1 });
+  const drawn = canvasLayer((context, tile) => {
+    const streets = map.hasLayer(online) ? [] : streetLines.within(tile);
+    drawStreets(context, tile, streets);
+    drawNames(context, tile, streets);
+    drawTracks(context, tile, trackLines);
+  }).addTo(map);
+  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => drawn.redraw());
   document.getElementById("online").addEventListener("change", ({ target }) => {
-    for (const layer of target.checked ? offline : [online]) layer.remove();
-    for (const layer of target.checked ? [online] : offline) layer.addTo(map);
+    if (target.checked) online.addTo(map);
+    else online.remove();
+    drawn.redraw();
   });
 
   L.control.zoom({ position: "bottomright" }).addTo(map);
   L.control.scale({ imperial: false }).addTo(map);
   map.attributionControl.setPrefix(link("https://leafletjs.com", "Leaflet"));
-  if (offline.length || data.pins.some((pin) => pin.address && pin.match !== "town")) {
+  if (data.streets.length || data.pins.some((pin) => pin.address && pin.match !== "town")) {
     map.attributionControl.addAttribution(osmCredit);
   }
   if (data.pins.some((pin) => pin.match === "town")) {
