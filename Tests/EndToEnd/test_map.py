@@ -52,6 +52,13 @@ def show(browser, tmp_path):
     return opened
 
 
+@pytest.fixture(scope="module")
+def index(tmp_path_factory):
+    path = tmp_path_factory.mktemp("maps") / "liechtenstein"
+    pinfix("index", "build", shared("osm") / "liechtenstein.osm.pbf", "-o", path)
+    return path
+
+
 def drag(page, pin, right, down):
     box = pin.bounding_box()
     x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
@@ -62,13 +69,12 @@ def drag(page, pin, right, down):
 
 
 @pytest.mark.parametrize("size", [DESKTOP, PHONE], ids=["desktop", "phone"])
-def test_a_walk_in_vaduz(show, tmp_path, size):
-    pinfix("index", "build", shared("osm") / "liechtenstein.osm.pbf", "-o", tmp_path / "li.pfx")
+def test_a_walk_in_vaduz(show, index, tmp_path, size):
     nmea = pinfix("simulate", "walk", "--at", "47.13927,9.5225", "--seed", "1", "--duration", "600").stdout
     (tmp_path / "regions.conf").write_text("[region Old town]\nlat = 47.139\nlon = 9.522\nradius = 150\n")
     tag = line(1, "tag", name="Museum", lat=47.1381, lon=9.5227, accuracy_m=6, address="Städtle 43")
     journal = fix(0) + tag + pinfix("decode", "-", stdin=nmea).stdout
-    with show(journal, "--index", tmp_path / "li.pfx", "--config", tmp_path / "regions.conf", size=size) as page:
+    with show(journal, "--index", index, "--config", tmp_path / "regions.conf", size=size) as page:
         assert page.evaluate("document.documentElement.scrollWidth") == size["width"]
         for name in ["track", "main-street", "label"]:
             assert page.evaluate(PIXELS, name) > 0, name
@@ -93,10 +99,10 @@ def test_awkward_names_stay_text_and_the_offered_commands_work(show, tmp_path):
     shell = {"env": {**os.environ, "PATH": f"{BIN}:{os.environ['PATH']}"}, "check": True, "shell": True}
     moved = {}
     with show(awkward_tags() + fix(0, address="<img src=x.png>")) as page:
-        for index, name in enumerate(reversed(AWKWARD_NAMES)):
-            page.locator("#pins button", has=page.locator(".swatch.tag")).nth(index).click()
+        for row, name in enumerate(reversed(AWKWARD_NAMES)):
+            page.locator("#pins button", has=page.locator(".swatch.tag")).nth(row).click()
             assert page.locator(".callout h2").inner_text() == name
-            drag(page, page.locator(".pin.tag").nth(index), 90, 0)
+            drag(page, page.locator(".pin.tag").nth(row), 90, 0)
             moved[name] = page.locator(".move p").first.inner_text()
             subprocess.run(page.locator("code").inner_text(), **shell)
         assert page.locator("b, img").count() == 0
