@@ -19,6 +19,18 @@ final class Hooks {
         /// Nil once the child has been killed.
         var deadline: Instant?
         var isDropping: Bool = false
+        /// How its last run failed.
+        var fault: String?
+
+        /// A hook that fails for each position must not fill the system's log.
+        mutating func note(fault new: String?) {
+            if let new, new != fault { warn(new) }
+            fault = new
+        }
+
+        func warn(_ what: String) {
+            Console.warn("The hook \(command.joined(separator: " ").cited) \(what). Check 'on-event'.")
+        }
     }
 
     private static let mostWaiting: Int = 256
@@ -53,7 +65,7 @@ final class Hooks {
         for index in runners.indices where settings.commands.contains(runners[index].command) {
             if runners[index].waiting.count >= Self.mostWaiting {
                 runners[index].waiting.remove(at: runners[index].waiting.firstIndex { $0.isRoutine } ?? 0)
-                if !runners[index].isDropping { warn(runners[index], "is too slow, so it misses the oldest records") }
+                if !runners[index].isDropping { runners[index].warn("is too slow, so it misses the oldest records") }
                 runners[index].isDropping = true
             }
             runners[index].waiting.append(job)
@@ -77,10 +89,12 @@ final class Hooks {
                 guard let deadline = runner.deadline, deadline <= now else { return }
                 child.kill()
                 runner.deadline = nil
-                return warn(runner, "was killed for running longer than 'hook-timeout'")
-            case .exited(let status)? where status != 0: warn(runner, "failed with status \(String(status))")
-            case .signalled(let number)? where runner.deadline != nil: warn(runner, "died of signal \(String(number))")
-            case .exited?, .signalled?: break
+                return runner.note(fault: "was killed for running longer than 'hook-timeout'")
+            case .exited(let status)? where status != 0: runner.note(fault: "failed with status \(String(status))")
+            case .signalled(let number)? where runner.deadline != nil:
+                runner.note(fault: "died of signal \(String(number))")
+            case .exited?: runner.note(fault: nil)
+            case .signalled?: break
             }
             (runner.child, runner.deadline) = (nil, nil)
         }
@@ -90,14 +104,10 @@ final class Hooks {
                 runner.child = try Child(runner.command, environment: Self.environment(for: json), input: json + [0x0A])
                 runner.deadline = now + settings.timeLimit
             } catch {
-                warn(runner, "cannot be started: \(error.reason)")
+                runner.note(fault: "cannot be started: \(error.reason)")
             }
         }
         if runner.waiting.isEmpty { runner.isDropping = false }
-    }
-
-    private func warn(_ runner: Runner, _ what: String) {
-        Console.warn("The hook \(runner.command.joined(separator: " ").cited) \(what). Check 'on-event'.")
     }
 
     private static func environment(for json: [UInt8]) -> [String] {
