@@ -6,6 +6,8 @@ VENV=$ROOT/.build/venv
 BUILD_PACKAGES=(g++ git pkg-config libgpiod-dev libosmium2-dev zlib1g-dev libbz2-dev libexpat1-dev)
 # Valgrind before 3.20 cannot read the DWARF 5 that clang emits.
 RELEASE_FLAGS=(-c release --static-swift-stdlib -Xswiftc -warnings-as-errors -Xcc -gdwarf-4)
+# Fewer libraries and symbols to load, and tables of pointers that are read-only once loaded.
+RELEASE_FLAGS+=(-Xlinker -Lpackaging/static -Xlinker --no-export-dynamic -Xlinker -zrelro -Xlinker -znow)
 
 say() { printf '==> %s\n' "$*" >&2; }
 
