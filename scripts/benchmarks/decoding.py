@@ -1,0 +1,67 @@
+"""The cost of decoding saved logs, beside gpsdecode."""
+
+import json
+import re
+import subprocess
+import time
+from pathlib import Path
+
+from workbench import Command, Workbench
+
+# Any talker's sentence with a checksum. Comments, binary, AIS and makers' own sentences ($P...) are left out.
+STANDARD_SENTENCE: re.Pattern[bytes] = re.compile(rb"\$[A-OQ-Z][A-Z]{4},[ -#%-)+-~]*\*[0-9A-Fa-f]{2}")
+COPIES: int = 10
+
+
+def corpus(bench: Workbench) -> bytes:
+    logs: list[Path] = sorted((bench.shared / "nmea").glob("*.log"))
+    if not logs:
+        print(f"{bench.shared / 'nmea'} has no logs, so a simulated drive stands in for them.")
+        return b"".join(bench.simulate("drive", "--duration", "3600"))
+    lines: list[bytes] = [line for log in logs for line in log.read_bytes().splitlines() if not line.startswith(b"#")]
+    return b"".join(sentence + b"\r\n" for line in lines for sentence in STANDARD_SENTENCE.findall(line))
+
+
+def saved(bench: Workbench, data: bytes) -> Path:
+    log: Path = bench.work / "log.nmea"
+    log.write_bytes(data)
+    return log
+
+
+def instructions(command: Command, log: Path) -> int:
+    """Of the whole process, from the dynamic loader on."""
+    counts: Path = log.with_suffix(".callgrind")
+    seconds(["valgrind", "-q", "--tool=callgrind", f"--callgrind-out-file={counts}", *command], log)
+    return next(int(line.split()[1]) for line in counts.read_text().splitlines() if line.startswith("summary:"))
+
+
+def seconds(command: Command, log: Path) -> float:
+    with log.open("rb") as source, log.with_suffix(".out").open("wb") as output:
+        start: float = time.perf_counter()
+        subprocess.run(command, stdin=source, stdout=output, stderr=subprocess.DEVNULL, check=True)
+        return time.perf_counter() - start
+
+
+def decode(bench: Workbench, *flags: str) -> Command:
+    return [bench.pinfix, "decode", "-", "--config", "/dev/null", "--format", "json", *flags]
+
+
+def measure_instructions(bench: Workbench) -> None:
+    data: bytes = corpus(bench)
+    log: Path = saved(bench, data)
+    theirs: float = instructions([bench.gpsdecode], log) / len(data)
+    once: int = instructions(decode(bench, "--summary"), log)
+    sentences: int = json.loads(log.with_suffix(".out").read_text())["sentences"]
+    twice: int = instructions(decode(bench, "--summary"), saved(bench, data * 2))
+    what: str = f"instructions a byte, {len(data) / 1e6:.2f} MB, {sentences:,} sentences"
+    bench.report(what, f"{once / len(data):.1f}", "<= 15", once <= 15 * len(data), f"{theirs:.0f}")
+    bench.note("instructions a byte, start-up aside", f"{(twice - once) / len(data):.1f}")
+
+
+def measure_json(bench: Workbench) -> None:
+    log: Path = saved(bench, corpus(bench) * COPIES)
+    size: float = log.stat().st_size / 1e6
+    theirs: float = size / min(seconds([bench.gpsdecode], log) for _ in range(3))
+    ours: float = size / min(seconds(decode(bench), log) for _ in range(3))
+    figure: str = f"{ours:.0f} MB/s ({ours / theirs:.0f}x)"
+    bench.report("decode to JSON in a file", figure, ">= 20x", ours >= 20 * theirs, f"{theirs:.1f} MB/s")

@@ -1,0 +1,48 @@
+"""Measures speed and footprint beside gpsd. scripts/bench prepares what it needs."""
+
+import argparse
+import subprocess
+from collections.abc import Callable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import decoding
+import live
+import week
+from workbench import Workbench, print_row
+
+SECTIONS: dict[str, Callable[[Workbench], None]] = {
+    "instructions": decoding.measure_instructions,
+    "json": decoding.measure_json,
+    "allocations": live.measure_allocations,
+    "search": live.measure_search,
+    "idle": live.measure_idle,
+    "memory": live.measure_memory,
+    "latency": live.measure_latency,
+    "flood": live.measure_flood,
+    "week": week.measure_week,
+    "significant": live.measure_significant,
+}
+
+
+def main() -> None:
+    parser: argparse.ArgumentParser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--bin", type=Path, required=True, help="the folder with pinfix and pinfix-index")
+    parser.add_argument("--shared", type=Path, required=True, help="the folder that holds nmea/ and osm/")
+    parser.add_argument("--cache", type=Path, required=True, help="the folder in which gpsd/ is unpacked")
+    parser.add_argument("sections", nargs="+", choices=SECTIONS)
+    arguments: argparse.Namespace = parser.parse_args()
+    gpsd: Path = arguments.cache.resolve() / "gpsd/usr/sbin/gpsd"
+    gpsdecode: Path = arguments.cache.resolve() / "gpsd/usr/bin/gpsdecode"
+    pinfix: Path = arguments.bin.resolve() / "pinfix"
+    with TemporaryDirectory(dir=arguments.cache.resolve()) as work, TemporaryDirectory(dir="/dev/shm") as in_memory:
+        bench: Workbench = Workbench(pinfix, gpsd, gpsdecode, arguments.shared, Path(work), Path(in_memory))
+        print_row("", "pinfix", "gpsd " + subprocess.check_output([gpsd, "-V"], text=True).split()[1], "target", "")
+        for name in arguments.sections:
+            SECTIONS[name](bench)
+    if bench.misses:
+        raise SystemExit(f"Targets missed: {bench.misses}. Times are only meaningful on a quiet machine.")
+
+
+if __name__ == "__main__":
+    main()
