@@ -3,6 +3,7 @@ import Geocoder
 import Journal
 import Linux
 import Options
+import Service
 import Settings
 import Text
 
@@ -29,7 +30,7 @@ extension Command {
             Option("edit", help: "Change the note or category, and leave the tag where it is."),
             Option("remove", help: "Remove the tag."),
         ],
-        settings: ["output", "format", "index"], operandCount: 0...1, run: runTag)
+        settings: ["output", "format", "index", "socket"], operandCount: 0...1, run: runTag)
 }
 
 private func runTag(_ arguments: Arguments) throws(Failure) -> ExitStatus {
@@ -52,6 +53,8 @@ private func runTag(_ arguments: Arguments) throws(Failure) -> ExitStatus {
         edit.newPlace = (place, Geocoder(indexPaths: settings.indexPaths).address(of: place))
     }
 
+    // A running service may be holding the newest positions back.
+    let served: String? = (try? ControlClient.ask(.flush, socket: settings.socket))?.record.text("journal")
     let book: TagBook = try tags(in: settings.output)
     var reader: BackwardReader = try BackwardReader(settings.output)
     let newest: Record? = try reader.nextPosition()
@@ -79,6 +82,10 @@ private func runTag(_ arguments: Arguments) throws(Failure) -> ExitStatus {
     let writer: JournalWriter = JournalWriter(path: settings.output, format: format)
     writer.enqueue(record)
     try writer.flush()
+    // For its hooks and its LED. The tag is stored whether it hears or not.
+    if let served, served == Files.resolved(settings.output) {
+        _ = try? ControlClient.ask(.tagged, socket: settings.socket)
+    }
     if let remark { Console.warn(remark) }
     try Console.print(record.line(settings.format))
     return .done

@@ -1,12 +1,11 @@
 import contextlib
-import os
 import re
 import subprocess
 
 import pytest
 from journals import AWKWARD_NAMES, awkward_tags, fix, line
 from playwright.sync_api import expect, sync_playwright
-from support import BIN, pinfix, records, shared
+from support import PINFIX, pinfix, records, shared
 
 DESKTOP = {"width": 1280, "height": 800}
 PHONE = {"width": 390, "height": 844}
@@ -96,7 +95,8 @@ def test_a_walk_in_vaduz(show, index, tmp_path, size):
 
 
 def test_awkward_names_stay_text_and_the_offered_commands_work(show, tmp_path):
-    shell = {"env": {**os.environ, "PATH": f"{BIN}:{os.environ['PATH']}"}, "check": True, "shell": True}
+    # With a socket of its own, so that a service on this machine hears nothing of the test.
+    alias = f'pinfix() {{ "{PINFIX}" --socket "{tmp_path}/control" "$@"; }}; '
     moved = {}
     with show(awkward_tags() + fix(0, address="<img src=x.png>")) as page:
         for row, name in enumerate(reversed(AWKWARD_NAMES)):
@@ -104,7 +104,7 @@ def test_awkward_names_stay_text_and_the_offered_commands_work(show, tmp_path):
             assert page.locator(".callout h2").inner_text() == name
             drag(page, page.locator(".pin.tag").nth(row), 90, 0)
             moved[name] = page.locator(".move p").first.inner_text()
-            subprocess.run(page.locator("code").inner_text(), **shell)
+            subprocess.run(alias + page.locator("code").inner_text(), shell=True, check=True)
         assert page.locator("b, img").count() == 0
     stored = records(pinfix("tag", "--output", tmp_path / "my fixes.log", "--format", "json").stdout)
     assert {tag["name"]: f"Moved to {tag['lat']:.7f}, {tag['lon']:.7f}" for tag in stored} == moved

@@ -14,8 +14,13 @@ def journal(tmp_path):
     return path
 
 
+def command(journal):
+    """With a socket of its own, so that a service on this machine hears nothing of the tests."""
+    return ["tag", "--output", journal, "--socket", journal.parent / "control"]
+
+
 def tag(journal, *arguments, **options):
-    return pinfix("tag", "--output", journal, *arguments, **options)
+    return pinfix(*command(journal), *arguments, **options)
 
 
 def tags(journal):
@@ -106,9 +111,16 @@ def test_writers_at_once_mend_a_torn_line_once(journal):
     whole = journal.read_text()
     journal.write_text(whole + "2026-12-25T00:0")
     names = [f"tag{number}" for number in range(8)]
-    writers = [
-        subprocess.Popen([PINFIX, "tag", "--output", journal, name], stdout=subprocess.DEVNULL) for name in names
-    ]
+    writers = [subprocess.Popen([PINFIX, *command(journal), name], stdout=subprocess.DEVNULL) for name in names]
     assert [writer.wait() for writer in writers] == [0] * 8
     assert sorted(tags(journal)) == names
     assert journal.read_text().count("\n") == whole.count("\n") + 1 + 8
+
+
+def test_a_running_service_first_writes_what_it_deferred(port, serve):
+    port.talk()
+    service = serve("--mode", "track", "--distance-filter", "0", "--defer-time", "3600")
+    first = service.wait_for_status(lambda status: "fix_time" in status)["fix_time"]
+    later = service.wait_for_status(lambda status: status["fix_time"] > first)["fix_time"]
+    tag(service.journal, "here", *service.common)
+    assert service.wait_for("tag")["fix_time"] >= later
