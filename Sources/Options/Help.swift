@@ -4,9 +4,11 @@ extension Program {
     package var help: String {
         let list: [String] = Self.table(visibleCommands.map { ($0.name, $0.summary) })
         let closing: String = "'\(name) COMMAND --help' describes a command. '\(name) --version' shows the version."
-        return
-            (["Usage: \(name) COMMAND [OPTIONS]", ""] + summary.wrapped(to: 80) + ["", "Commands:"] + list + [""]
-            + closing.wrapped(to: 80)).joined(separator: "\n")
+        var lines: [String] = ["Usage: \(name) COMMAND [OPTIONS]", ""]
+        lines += summary.wrapped(to: 80)
+        lines += ["", "Commands:"] + list
+        lines += [""] + closing.wrapped(to: 80)
+        return lines.joined(separator: "\n")
     }
 
     package func help(for command: Command) -> String {
