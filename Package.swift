@@ -52,7 +52,7 @@ let package: Package = Package(
     targets: libraries + tests + [
         .testTarget(name: "StoryTests", dependencies: ["Service"]),
         .target(name: "CLinux"),
-        .target(name: "CTowns"),
+        .target(name: "CTowns", exclude: ["towns.bin"]),
         .target(name: "CGPIO", linkerSettings: [.linkedLibrary("gpiod")]),
         .target(
             name: "COsmium",

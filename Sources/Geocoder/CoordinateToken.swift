@@ -24,15 +24,17 @@ enum CoordinateToken: Equatable {
         var scanner: Scanner = Scanner(text, decimalMark: decimalMark)
         var tokens: [CoordinateToken] = []
         tokens.reserveCapacity(4)
+        // Spreadsheets may bracket a negative number, so a bracket around only one half is refused.
+        var isClosed: Bool = false
         while let next = scanner.peek() {
+            if next == ")" || (next == "(" && !tokens.isEmpty) { isClosed = true }
             if next.isBlank || next.isWrapper {
                 scanner.position += 1
             } else if next == "," || next == ";" || next == "/" || next == "|" || next == "，" {
                 scanner.position += 1
-                guard !tokens.isEmpty else { return nil }
-                tokens.append(.separator)
+                if !tokens.isEmpty { tokens.append(.separator) }
             } else {
-                guard tokens.count < 16, let token = next.isLetter ? scanner.word() : scanner.number() else {
+                guard !isClosed, tokens.count < 16, let token = next.isLetter ? scanner.word() : scanner.number() else {
                     return nil
                 }
                 tokens.append(token)
@@ -143,7 +145,7 @@ extension Unicode.Scalar {
         }
     }
 
-    fileprivate var digit: Double? { value &- 0x30 < 10 ? Double(value - 0x30) : nil }
+    fileprivate var digit: Double? { value &- 0x30 < 10 || value &- 0xFF10 < 10 ? Double(value & 15) : nil }
     fileprivate var isLetter: Bool { (value | 0x20) &- 0x61 < 26 }
     fileprivate var isMinus: Bool { self == "-" || self == "−" || ("\u{2010}"..."\u{2014}").contains(self) }
     fileprivate var isDegreeSign: Bool { self == "°" || self == "º" || self == "˚" || self == "*" }

@@ -5,7 +5,9 @@ import Text
 /// An open index. A page is checked against its checksum when it is first needed, and never trusted before.
 final class IndexFile {
     /// Past this many pages, all are handed back to the kernel, which keeps them in its cache.
-    private static let residentLimit: Int = 384
+    private static let residentLimit: Int = 128
+    /// No single lookup comes near that limit. After this many overflows the work is a long batch, and pages stay.
+    private static let overflowLimit: Int = 32
 
     let path: String
     let header: IndexHeader
@@ -13,6 +15,7 @@ final class IndexFile {
     /// One bit for each page that has been checked.
     private var checked: [UInt64]
     private var residentPages: [Int] = []
+    private var overflowCount: Int = 0
     private var damagedPage: Int?
 
     init(path: String) throws(Failure) {
@@ -23,7 +26,8 @@ final class IndexFile {
             throw error.code == EINVAL ? Self.notAnIndex(path) : error.reading(path)
         }
         let size: Int = mapping.bytes.count
-        var reader: ByteReader = Self.load(page: 0, of: mapping)
+        var reader: ByteReader = Self.bytes(ofPage: 0, in: mapping)
+        Paging.isolate(reader.rest)
         let magic: UnsafeRawBufferPointer = reader.take(IndexFormat.magic.count).rest
         guard Self.resemblesMagic(magic) else { throw Self.notAnIndex(path) }
         guard size >= IndexFormat.pageSize else { throw Self.damaged(path, "it is cut short") }
@@ -86,9 +90,16 @@ final class IndexFile {
     }
 
     private func check(_ page: Int) -> Bool {
-        if residentPages.count >= Self.residentLimit { releasePages() }
-        residentPages.append(page)
-        guard Self.isIntact(Self.load(page: page, of: mapping), page: page, buildID: header.buildID) else {
+        if residentPages.count >= Self.residentLimit {
+            releasePages()
+            overflowCount += 1
+        }
+        let bytes: ByteReader = Self.bytes(ofPage: page, in: mapping)
+        if overflowCount < Self.overflowLimit {
+            residentPages.append(page)
+            Paging.isolate(bytes.rest)
+        }
+        guard Self.isIntact(bytes, page: page, buildID: header.buildID) else {
             return false
         }
         checked[page >> 6] |= 1 &<< UInt64(page & 63)
@@ -98,12 +109,6 @@ final class IndexFile {
     private static func bytes(ofPage page: Int, in mapping: MappedFile) -> ByteReader {
         var reader: ByteReader = ByteReader(mapping.bytes).moved(to: page * IndexFormat.pageSize)
         return reader.take(IndexFormat.pageSize)
-    }
-
-    private static func load(page: Int, of mapping: MappedFile) -> ByteReader {
-        let reader: ByteReader = bytes(ofPage: page, in: mapping)
-        Paging.isolate(reader.rest)
-        return reader
     }
 
     private static func isIntact(_ bytes: ByteReader, page: Int, buildID: UInt64) -> Bool {

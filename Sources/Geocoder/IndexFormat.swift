@@ -1,6 +1,6 @@
 /// The constants of the index file, which docs/index-format.md describes. Released values never change.
 package enum IndexFormat {
-    package static let magic: [UInt8] = [0x89] + Array("pinfix index".utf8) + [0x0D, 0x0A, 0x1A]
+    package static let magic: [UInt8] = [0x89] + Array("pinfix index\r\n\u{1A}".utf8)
     /// Raised only by a change that an older reader would misread. Readers skip what they do not know.
     package static let version: Int = 1
     package static let fileExtension: String = ".pinfix"

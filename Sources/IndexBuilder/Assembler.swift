@@ -16,8 +16,8 @@ struct Assembler: ~Copyable {
     private let slots: Sorter
     /// By relation id: whether a way is inner, then a stretch of it.
     private let outlines: Sorter
-    private var street: ByteWriter = ByteWriter()
-    private var node: ByteWriter = ByteWriter()
+    private var street: ByteBuffer = ByteBuffer()
+    private var node: ByteBuffer = ByteBuffer()
 
     init(_ extract: Extract, into features: FeatureSink, scratch: Scratch, progress: BuildProgress) {
         (self.extract, self.features, self.progress) = (extract, features, progress)

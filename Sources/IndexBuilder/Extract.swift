@@ -90,7 +90,7 @@ final class Extract {
     }
 
     private func add(street relation: pinfix_osm_object, name: ByteReader) {
-        var houses: ByteWriter = ByteWriter()
+        var houses: ByteBuffer = ByteBuffer()
         for member in relation.members where !member.plays("street") {
             houses.append(byte: member.type)
             houses.append(signedVarint: Int(member.id))

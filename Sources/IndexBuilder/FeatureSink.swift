@@ -71,7 +71,7 @@ final class FeatureSink {
     }
 
     @inline(__always) private func emit(
-        _ meaning: Meaning, box: Box, isPolygon: Bool, lines: (inout ByteWriter) -> Void
+        _ meaning: Meaning, box: Box, isPolygon: Bool, lines: (inout ByteBuffer) -> Void
     ) {
         if area?.touches(box) ?? true {
             bounds.include(box)

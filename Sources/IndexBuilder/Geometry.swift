@@ -95,7 +95,7 @@ private func clip(_ ring: [GridPoint], alongX: Bool, at cut: Int, keeping side: 
     return kept.count >= 3 ? kept : nil
 }
 
-extension ByteWriter {
+extension ByteBuffer {
     mutating func append(line: ArraySlice<GridPoint>) {
         append(varint: line.count)
         var previous: GridPoint = .origin

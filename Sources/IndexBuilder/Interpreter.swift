@@ -7,8 +7,8 @@ struct Interpreter: ~Copyable {
 
     private(set) var tags: Tags
     private(set) var translations: Translations = Translations()
-    private var meanings: ByteWriter = ByteWriter()
-    private var locality: ByteWriter = ByteWriter()
+    private var meanings: ByteBuffer = ByteBuffer()
+    private var locality: ByteBuffer = ByteBuffer()
 
     init(language: String?) { tags = Tags(language: language) }
 

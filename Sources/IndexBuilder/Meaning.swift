@@ -28,7 +28,7 @@ struct Meaning {
         return border
     }
 
-    func write(to writer: inout ByteWriter) {
+    func write(to writer: inout ByteBuffer) {
         writer.append(byte: UInt8(layer.rawValue))
         writer.append(byte: kind)
         writer.append(field: number)

@@ -6,7 +6,7 @@ import Linux
 final class PageWriter {
     private let file: Descriptor
     private let buildID: UInt64
-    private var page: ByteWriter = ByteWriter()
+    private var page: ByteBuffer = ByteBuffer()
     private var sealed: [UInt8] = []
     private var pageNumber: Int = 1
     private var error: Errno?
@@ -62,13 +62,13 @@ final class PageWriter {
     }
 }
 
-extension ByteWriter {
+extension ByteBuffer {
     fileprivate mutating func append(_ header: IndexHeader) {
         for byte in IndexFormat.magic { append(byte: byte) }
         append(fixed: Int32(IndexFormat.version))
         append(fixed: UInt64(header.pageCount))
         append(fixed: header.buildID)
-        var field: ByteWriter = ByteWriter()
+        var field: ByteBuffer = ByteBuffer()
         field.append(header.bounds)
         for text in [header.source, header.language, header.dataTime] {
             field.append(text: text.map { String($0.unicodeScalars.prefix(255)) })
@@ -82,5 +82,5 @@ extension ByteWriter {
         }
     }
 
-    mutating func append(fieldFrom other: borrowing ByteWriter) { append(field: other.reader) }
+    mutating func append(fieldFrom other: borrowing ByteBuffer) { append(field: other.reader) }
 }

@@ -8,7 +8,7 @@ final class Run {
     private let bufferSize: Int
     private let scratch: Scratch
     @exclusivity(unchecked) private var unread: Range<Int>
-    @exclusivity(unchecked) private var buffer: ByteWriter = ByteWriter()
+    @exclusivity(unchecked) private var buffer: ByteBuffer = ByteBuffer()
     @exclusivity(unchecked) private var position: Int = 0
     @exclusivity(unchecked) private(set) var key: UInt64 = 0
     @exclusivity(unchecked) private(set) var payload: ByteReader = .empty

@@ -30,7 +30,7 @@ final class Sorter {
     }
 
     private let scratch: Scratch
-    @exclusivity(unchecked) private var payloads: ByteWriter = ByteWriter()
+    @exclusivity(unchecked) private var payloads: ByteBuffer = ByteBuffer()
     @exclusivity(unchecked) private var entries: [Entry] = []
     @exclusivity(unchecked) private var isInOrder: Bool = true
     private var file: Descriptor?
@@ -41,11 +41,11 @@ final class Sorter {
 
     init(_ scratch: Scratch) { self.scratch = scratch }
 
-    @inline(__always) func add(id: Int, _ write: (inout ByteWriter) -> Void) {
+    @inline(__always) func add(id: Int, _ write: (inout ByteBuffer) -> Void) {
         add(key: UInt64(truncatingIfNeeded: id), write)
     }
 
-    @inline(__always) func add(key: UInt64, _ write: (inout ByteWriter) -> Void) {
+    @inline(__always) func add(key: UInt64, _ write: (inout ByteBuffer) -> Void) {
         let start: Int = payloads.count
         write(&payloads)
         if let last = entries.last, last.key > key { isInOrder = false }
@@ -59,7 +59,7 @@ final class Sorter {
     /// Ends the adding and gives back the memory.
     func close() {
         spill()
-        payloads = ByteWriter()
+        payloads = ByteBuffer()
         entries = []
     }
 
@@ -92,7 +92,7 @@ final class Sorter {
                 runs.append(end..<end)
                 lastSpilledKey = 0
             }
-            var block: ByteWriter = ByteWriter()
+            var block: ByteBuffer = ByteBuffer()
             for entry in entries {
                 block.append(varint: Int(truncatingIfNeeded: entry.key &- lastSpilledKey))
                 var payload: ByteReader = payloads.reader.moved(to: Int(entry.start))
@@ -106,7 +106,7 @@ final class Sorter {
         }
     }
 
-    private func extendLastRun(with block: inout ByteWriter) throws(Errno) {
+    private func extendLastRun(with block: inout ByteBuffer) throws(Errno) {
         try file?.write(ArraySlice(block.bytes))
         if let run = runs.popLast() { runs.append(run.lowerBound..<run.upperBound + block.count) }
         block.removeAll()

@@ -13,7 +13,7 @@ final class TreeWriter {
     private let translations: Translations?
     private var strings: [[UInt8]: Int] = [:]
     /// The waiting features' records, each as a field.
-    @exclusivity(unchecked) private var waiting: ByteWriter = ByteWriter()
+    @exclusivity(unchecked) private var waiting: ByteBuffer = ByteBuffer()
     private var waitingCount: Int = 0
     private var waitingSize: Int = 0
     private var waitingBox: Box = .empty
@@ -21,10 +21,10 @@ final class TreeWriter {
     /// The lowest nodes are written among their leaves. Those above wait, to share a few pages.
     private var nodes: [Entry] = []
     private var featureCount: Int = 0
-    private var labels: ByteWriter = ByteWriter()
-    @exclusivity(unchecked) private var features: ByteWriter = ByteWriter()
-    @exclusivity(unchecked) private var piece: ByteWriter = ByteWriter()
-    @exclusivity(unchecked) private var record: ByteWriter = ByteWriter()
+    private var labels: ByteBuffer = ByteBuffer()
+    @exclusivity(unchecked) private var features: ByteBuffer = ByteBuffer()
+    @exclusivity(unchecked) private var piece: ByteBuffer = ByteBuffer()
+    @exclusivity(unchecked) private var record: ByteBuffer = ByteBuffer()
 
     init(pages: PageWriter, translations: Translations?) { (self.pages, self.translations) = (pages, translations) }
 

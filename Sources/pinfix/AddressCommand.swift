@@ -59,22 +59,24 @@ private struct AddressAnswers {
     mutating func answerStandardInput() throws(Failure) -> ExitStatus {
         var lines: LineReader = try LineReader("-", lineLimit: 1024)
         var badCount: Int = 0
+        var firstProblem: String?
         while let line = try nextLine(from: &lines) {
             do throws(Failure) {
                 guard !line.isCut else { throw Failure(.badData, "The line is too long to be a position.") }
                 try answer(line.text)
             } catch {
-                if line.isCut || !line.text.trimmed.isEmpty { badCount += 1 }
+                if line.isCut || !line.text.trimmed.isEmpty {
+                    badCount += 1
+                    firstProblem = firstProblem ?? "Line \(line.number): \(error.message)"
+                }
                 var record: Record = .bare
                 (record["error"], record["line"]) = (.text(error.message), .integer(line.number))
                 record.appendFields(to: &output, format: format)
             }
             try Console.drain(&output, threshold: 32768)
         }
-        guard badCount > 0 else { return .done }
-        throw Failure(
-            .badData,
-            "\(badCount) \(badCount == 1 ? "line is" : "lines are") not a position. Look for 'error' in the output.")
+        guard let firstProblem else { return .done }
+        throw Failure(.badData, badCount == 1 ? firstProblem : "\(badCount) lines have an error. \(firstProblem)")
     }
 
     private mutating func nextLine(from lines: inout LineReader) throws(Failure) -> Line? {
