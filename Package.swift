@@ -20,6 +20,11 @@ let modules: KeyValuePairs<String, [Target.Dependency]> = [
     "Receiver": ["Geo", "Linux", "Location", "NMEA", "Text"],
     "Service": ["Boards", "GPIO", "Geo", "Geocoder", "Journal", "Linux", "Location", "Receiver", "Settings", "Text"],
     "Setup": ["Boards", "GPIO", "Linux", "Settings", "Text"],
+    "SkyView": ["Geo", "Journal", "Options", "Text"],
+    "Doctor": [
+        "Boards", "GPIO", "Geo", "Geocoder", "Journal", "Linux", "Location", "NMEA", "Options", "Receiver", "Service",
+        "Settings", "Setup", "SkyView", "Text",
+    ],
     "PinfixKit": ["Boards", "Geo", "Geocoder", "Journal", "Linux", "Location", "Receiver", "Service", "Settings"],
 ]
 
@@ -33,7 +38,8 @@ let libraries: [Target] = modules.map {
 let tested: KeyValuePairs<String, [Target.Dependency]> = [
     "Geo": [], "Text": [], "Linux": [], "Options": [], "NMEA": [], "Simulator": [], "Location": [],
     "Geocoder": ["IndexBuilder"], "Journal": [], "Export": [], "GPIO": [], "Boards": [], "Settings": [],
-    "Receiver": ["Simulator"], "Service": ["Simulator"], "PinfixKit": ["Simulator"],
+    "Receiver": ["Simulator"], "Service": ["Simulator"], "Setup": [], "SkyView": [], "Doctor": [],
+    "PinfixKit": ["Simulator"],
 ]
 
 let tests: [Target] = tested.map {
@@ -59,7 +65,9 @@ let package: Package = Package(
             linkerSettings: [.linkedLibrary("z"), .linkedLibrary("bz2"), .linkedLibrary("expat")]),
         .executableTarget(
             name: "pinfix",
-            dependencies: ["Export", "Geocoder", "Options", "Service", "Settings", "Setup", "Simulator"]),
+            dependencies: [
+                "Doctor", "Export", "Geocoder", "Options", "Service", "Settings", "Setup", "Simulator", "SkyView",
+            ]),
         .executableTarget(name: "pinfix-index", dependencies: ["IndexBuilder", "Options", "Settings"]),
     ],
     cxxLanguageStandard: .cxx17

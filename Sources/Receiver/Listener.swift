@@ -6,7 +6,7 @@ import NMEA
 ///
 /// The kernel wakes a waiting reader for every few bytes. So the port is waited on only while it is quiet; during a
 /// burst it is drained on a timer.
-final class Listener {
+package final class Listener {
     /// After this long with no sentence, a receiver is no longer taken to be talking.
     private static let longestSilence: Duration = .seconds(5)
     /// A quiet port is looked at this often, so that a longer gap proves that the process was held up.
@@ -17,7 +17,7 @@ final class Listener {
     private static let readsPerDrain: Int = 16
 
     let port: SerialPort
-    let decoder: EpochDecoder
+    package let decoder: EpochDecoder
     private(set) var isTalking: Bool = false
 
     private let settings: ReceiverSettings

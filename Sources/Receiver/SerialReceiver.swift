@@ -81,7 +81,7 @@ package final class SerialReceiver: EpochSource {
         deliver(.trouble(diagnosis?.trouble), now)
     }
 
-    private var talker: Listener? { listeners.first { $0.isTalking } }
+    package var talker: Listener? { listeners.first { $0.isTalking } }
 
     private var needsScanning: Bool { settings.device == nil ? talker == nil : listeners.isEmpty }
 

@@ -44,7 +44,7 @@ package struct Status: Equatable, Sendable {
         return buffer.bytes
     }
 
-    private static func record(of satellite: Satellite, at time: Timestamp) -> Record {
+    package static func record(of satellite: Satellite, at time: Timestamp) -> Record {
         var record: Record = Record(time: time, event: "satellite")
         record["system"] = .word(satellite.system.rawValue)
         record["number"] = .integer(satellite.number)

@@ -73,9 +73,8 @@ package struct Plan {
         case .remove: if tree.has(step.path) { try Files.remove(path) }
         case .makeFolder: try Files.makeFolder(path)
         case .giveToService:
-            let owner: uid_t = tree.number(of: Sandbox.user, in: "/etc/passwd") ?? .max
             // FAT has no owners. Doctor tells whether the service can write there.
-            _ = lchown(path, owner, tree.number(of: Sandbox.group, in: "/etc/group") ?? .max)
+            _ = lchown(path, tree.serviceUser ?? .max, tree.serviceGroup ?? .max)
             _ = chmod(path, 0o770)
         case .removeFolderIfEmpty: rmdir(path)
         }

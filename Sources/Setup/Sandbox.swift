@@ -33,24 +33,31 @@ package struct Sandbox {
         self.folder = ["/var/lib/pinfix", "/run/pinfix"].contains(where: folder.isPath) ? nil : folder
     }
 
-    /// Whether the drop-in and the rule that these settings need are there.
-    package var isInPlace: Bool {
-        (dropIn == nil || (try? tree.read(Self.dropInPath)) == dropIn) && (rule == nil || tree.has(Self.rulePath))
+    /// Whether the unit may write the journal. A drop-in of the user's own that opens any path is trusted.
+    package var allowsOutput: Bool {
+        func lines(of path: String) -> [String] { ((try? tree.read(path)) ?? []).savedLines.map { $0.text } }
+        let drops: String = Files.folder(of: Self.dropInPath)
+        let others: [String] = ((try? Files.names(in: tree[drops])) ?? []).map { "\(drops)/\($0)" }
+            .filter { $0 != Self.dropInPath }.flatMap(lines)
+        return outputLines.allSatisfy(lines(of: Self.dropInPath).contains)
+            || others.contains { $0.hasPrefix("ReadWritePaths") || $0.hasPrefix("BindPaths") }
     }
 
     var dropIn: [UInt8]? {
         // ProtectKernelTunables= closes /sys. systemd follows these links to the LED's real folder.
-        var lines: [String] = leds.map { "ReadWritePaths=" + Self.optional("/sys/class/leds/" + $0) }
-        if let temporary = temporaryFolder {
-            // The whole of it, because the service must make its folder again after each boot.
-            lines += ["PrivateTmp=no", "ReadWritePaths=" + Self.optional(temporary)]
-        } else if let folder, ["/home", "/root", "/run/user"].contains(where: folder.isPath) {
-            // Nothing can be opened up below ProtectHome=yes. This hides the rest just as well.
-            lines += ["ProtectHome=tmpfs", "BindPaths=" + Self.optional(folder)]
-        } else if let folder {
-            lines.append("ReadWritePaths=" + Self.optional(folder))
-        }
+        let lines: [String] = leds.map { "ReadWritePaths=" + Self.optional("/sys/class/leds/" + $0) } + outputLines
         return lines.isEmpty ? nil : Self.file(["[Service]"] + lines)
+    }
+
+    private var outputLines: [String] {
+        guard let folder else { return [] }
+        // The whole of it, because the service must make its folder again after each boot.
+        if let temporaryFolder { return ["PrivateTmp=no", "ReadWritePaths=" + Self.optional(temporaryFolder)] }
+        guard ["/home", "/root", "/run/user"].contains(where: folder.isPath) else {
+            return ["ReadWritePaths=" + Self.optional(folder)]
+        }
+        // Nothing can be opened up below ProtectHome=yes. This hides the rest just as well.
+        return ["ProtectHome=tmpfs", "BindPaths=" + Self.optional(folder)]
     }
 
     var rule: [UInt8]? {
@@ -63,14 +70,14 @@ package struct Sandbox {
     /// The journal's folder, if it has to be made.
     var newFolder: String? { folder.flatMap { tree.has($0) || temporaryFolder != nil ? nil : $0 } }
 
-    var notes: [String] {
+    package var notes: [String] {
         guard let folder else { return [] }
         var notes: [String] = []
         if temporaryFolder != nil || folder.isPath(within: "/run") {
             notes.append("The system clears \(folder), and the journal with it. Choose another output to keep fixes.")
         }
         // An existing folder may be someone's home, so its rights are not setup's to change.
-        if let status = try? Files.status(tree[folder]), !serviceMayWrite(status) {
+        if let status = try? Files.status(tree[folder]), !tree.serviceHas(0o3, to: status) {
             let word: String = folder.shellWord
             notes.append(
                 "The service may not write in \(folder). Set output to a file in a new folder and run pinfix setup "
@@ -81,12 +88,6 @@ package struct Sandbox {
 
     private var temporaryFolder: String? {
         ["/tmp", "/var/tmp", "/dev/shm"].first { folder?.isPath(within: $0) == true }
-    }
-
-    private func serviceMayWrite(_ status: FileStatus) -> Bool {
-        let isOwner: Bool = status.owner == tree.number(of: Self.user, in: "/etc/passwd")
-        let isMember: Bool = status.group == tree.number(of: Self.group, in: "/etc/group")
-        return status.permissions >> (isOwner ? 6 : isMember ? 3 : 0) & 3 == 3
     }
 
     /// A path in a unit file's spelling. With the dash, a missing one does not stop the service.

@@ -55,13 +55,13 @@ package struct Tree: Sendable {
         folder == "/" || has(folder) ? [] : missingFolders(upTo: Files.folder(of: folder)) + [folder]
     }
 
-    /// The number that /etc/passwd or /etc/group gives to `name`.
-    func number(of name: String, in table: String) -> UInt32? {
-        for line in Files.attribute(self[table])?.utf8.split(separator: 0x0A) ?? [] {
-            let fields: [Substring.UTF8View] = line.split(separator: 0x3A, omittingEmptySubsequences: false)
-            if fields.count > 2, fields[0].elementsEqual(name.utf8) { return UInt32(Substring(fields[2])) }
-        }
-        return nil
+    var serviceUser: uid_t? { Account.users(root: prefix).first { $0.name == Sandbox.user }?.number }
+    var serviceGroup: gid_t? { Account.groups(root: prefix).first { $0.name == Sandbox.group }?.number }
+
+    /// Whether a file's mode gives the service these `rights`: 4 to read, 2 to write, 1 to enter.
+    package func serviceHas(_ rights: mode_t, to status: FileStatus) -> Bool {
+        (status.permissions >> (status.owner == serviceUser ? 6 : status.group == serviceGroup ? 3 : 0)) & rights
+            == rights
     }
 }
 

@@ -4,14 +4,15 @@ import Linux
 import Options
 import Service
 import Settings
+import SkyView
 import Text
 
 extension Command {
     static let status: Command = Command(
         "status", summary: "Show the service's state, its best fix and the satellites",
         details: """
-            Prints one record. If the service is not running, it holds the last position of the journal, and the \
-            exit status is 69.
+            Prints a few lines on a terminal, and otherwise one record. If the service is not running, it shows the \
+            last position of the journal, and the exit status is 69.
 
             While anyone watches, the service keeps the receiver open, so that an antenna can be aimed.
             """,
@@ -24,13 +25,28 @@ extension Command {
             client = try ControlClient(arguments.has("watch") ? .watch : .status, socket: settings.socket)
         } catch {
             if error.status == .unavailable, let status = Status(notRunningWith: settings.output) {
-                try Console.print(status.line(settings.format))
+                try show(status, in: settings.format)
             }
             throw error
         }
-        repeat { try Console.print(try client.next().line(settings.format)) } while arguments.has("watch")
+        if arguments.has("watch"), isForPeople(settings.format), Environment["TERM"] != "dumb" {
+            var view: LiveView = try LiveView(client)
+            try view.run()
+        } else if arguments.has("watch") {
+            while true { try Console.print(try client.next().line(settings.format)) }
+        } else {
+            try show(try client.next(), in: settings.format)
+        }
         return .done
     }
+}
+
+private func isForPeople(_ format: RecordFormat) -> Bool { format == .text && Descriptor.standardOutput.isTerminal }
+
+private func show(_ status: Status, in format: RecordFormat) throws(Failure) {
+    guard isForPeople(format) else { return try Console.print(status.line(format)) }
+    try Console.print(
+        status.summary.lines(columns: Descriptor.standardOutput.windowSize.columns).joined(separator: "\n"))
 }
 
 extension Status {

@@ -18,6 +18,7 @@ extension Program {
             .address,
             .index,
             .simulate,
+            .doctor,
             .setup,
             .export,
             .map,

@@ -1,0 +1,80 @@
+import Geo
+import Text
+
+/// What a terminal can show.
+package struct Style: Equatable, Sendable {
+    /// The raw values are the terminal's own codes.
+    enum Ink: String {
+        case plain = "0"
+        case bold = "1"
+        case faint = "2"
+        case red = "31"
+        case green = "32"
+        case yellow = "33"
+    }
+
+    package var hasColour: Bool
+    package var hasUnicode: Bool
+
+    package init(hasColour: Bool, hasUnicode: Bool) { (self.hasColour, self.hasUnicode) = (hasColour, hasUnicode) }
+
+    package init(environment: (String) -> String?) {
+        let locale: String = ["LC_ALL", "LC_CTYPE", "LANG"].compactMap(environment).first { !$0.isEmpty } ?? ""
+        let encoding: String = locale.prefix { $0 != "@" }.asciiLowercased
+        hasUnicode = encoding.hasSuffix("utf-8") || encoding.hasSuffix("utf8")
+        hasColour = (environment("NO_COLOR") ?? "").isEmpty && environment("TERM") != "dumb"
+    }
+
+    func paint(_ text: String, _ ink: Ink) -> String {
+        hasColour && ink != .plain && !text.isEmpty ? "\u{1B}[\(ink.rawValue)m\(text)\u{1B}[0m" : text
+    }
+
+    func glyph(_ unicode: Character, or ascii: Character) -> Character { hasUnicode ? unicode : ascii }
+
+    /// Anyone's text, made harmless and cut to `columns`.
+    func fitting(_ text: String, into columns: Int) -> String {
+        var room: Int = columns
+        let characters: [Character] = text.printable.map { hasUnicode || $0.isASCII ? $0 : "?" }
+        let shown: ArraySlice<Character> = characters.prefix { character in
+            room -= Self.columns(of: character)
+            return room >= 0
+        }
+        return String(shown)
+    }
+
+    /// East Asian scripts and emoji take two columns.
+    static func columns(of character: Character) -> Int {
+        switch character.unicodeScalars.first?.value ?? 0 {
+        case 0x1100...0x115F, 0x2E80...0xA4CF, 0xAC00...0xD7A3, 0xF900...0xFAFF, 0xFE30...0xFF60, 0x1F300...: 2
+        default: 1
+        }
+    }
+}
+
+extension Satellite {
+    /// Its system's letter, as RINEX has it, and its number: G05.
+    package var label: String {
+        let letter: String =
+            switch system {
+            case .gps: "G"
+            case .glonass: "R"
+            case .galileo: "E"
+            case .beidou: "C"
+            case .qzss: "J"
+            case .navic: "I"
+            case .sbas: "S"
+            case .other: "X"
+            }
+        return letter + (number < 10 ? "0" : "") + String(number)
+    }
+
+    var ink: Style.Ink { strength >= 35 ? .green : strength >= 25 ? .yellow : strength > 0 ? .red : .faint }
+
+    func mark(in style: Style) -> Character {
+        isUsed ? style.glyph("●", or: "*") : strength > 0 ? style.glyph("○", or: "o") : "x"
+    }
+}
+
+extension String {
+    package func padded(to width: Int) -> String { self + String(repeating: " ", count: max(width - count, 0)) }
+}
