@@ -6,7 +6,6 @@ struct PendingLines {
     struct Entry {
         var time: Timestamp
         var bytes: [UInt8]
-        /// One of a stream, which the next makes up for.
         var isRoutine: Bool
     }
 
@@ -27,8 +26,7 @@ struct PendingLines {
             byteCount -= entries.remove(at: entries.firstIndex { $0.isRoutine } ?? 0).bytes.count
             dropped += 1
         }
-        let isRoutine: Bool = record.event == "position" || record.event == "heading"
-        entries.append(Entry(time: record.time, bytes: bytes, isRoutine: isRoutine))
+        entries.append(Entry(time: record.time, bytes: bytes, isRoutine: record.isRoutine))
         byteCount += bytes.count
     }
 

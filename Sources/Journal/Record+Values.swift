@@ -53,6 +53,9 @@ extension Record {
         return Coordinate(latitude: latitude, longitude: longitude)
     }
 
+    /// Whether the record is one of a stream, which the next makes up for. Such records may wait, or be dropped first.
+    package var isRoutine: Bool { event == "position" || event == "heading" }
+
     /// Whether the record says where the receiver was at the record's time.
     ///
     /// A tag names an older fix, and a visit is written after leaving, so neither does.

@@ -29,6 +29,7 @@ package final class Daemon {
 
     /// Only a bad flag or another running service stops it from starting.
     package init(flags: [Arguments.Given]) throws(Failure) {
+        let signals: Signals = try Loop.catchSignals([SIGUSR1, SIGHUP])
         let now: Instant = .now
         var problem: Failure?
         self.flags = flags
@@ -38,13 +39,12 @@ package final class Daemon {
             if error.status == .unavailable { throw error }
             socketFailure = error
         }
-        journal = JournalWriter(
-            path: settings.output, format: settings.format, rotateSize: settings.rotateSize, keep: settings.keep)
+        journal = settings.makeJournal()
         let past: Recollection = Recollection(journal: settings.output)
         let station: Station = Station(
             settings: settings.locator, source: settings.makeSource(on: board),
             addresses: AddressBook(indexPaths: settings.indexPaths), store: journal, past: past)
-        loop = try Loop(station, hooks: settings.hooks, signals: [SIGUSR1, SIGHUP])
+        loop = Loop(station, hooks: settings.hooks, signals: signals)
         controls = Controls(settings.panel, defaults: board?.panel, at: now)
         supervisor = Supervisor(at: now)
 
@@ -143,7 +143,7 @@ package final class Daemon {
 
     private func noteRecord(_ record: Record, report: Report?) {
         loop.hooks.enqueue(record)
-        if record.event != "position", record.event != "heading" { hasNews = true }
+        if !record.isRoutine { hasNews = true }
         if case .searching? = report { controls.retryNow(at: .now) }
         if record.event == "error" || record.event == "warning", let message = record.text("message") {
             Console.warn(message)

@@ -23,15 +23,11 @@ package final class Foreground {
     package init(_ settings: Settings) throws(Failure) {
         self.settings = settings
         let board: Board? = try Board.find(settings.board)
-        let journal: JournalWriter? =
-            settings.outputIsFlag
-            ? JournalWriter(
-                path: settings.output, format: settings.format, rotateSize: settings.rotateSize, keep: settings.keep)
-            : nil
+        let journal: JournalWriter? = settings.outputIsFlag ? settings.makeJournal() : nil
         let station: Station = Station(
             settings: settings.locator, source: settings.makeSource(on: board),
             addresses: AddressBook(indexPaths: settings.indexPaths), store: journal)
-        loop = try Loop(station, hooks: settings.hooks, signals: [SIGHUP])
+        loop = Loop(station, hooks: settings.hooks, signals: try Loop.catchSignals([SIGHUP]))
         var wiring: PanelSettings = PanelSettings()
         (wiring.led, wiring.button, wiring.gpioChip) = (.unused, .unused, settings.panel.gpioChip)
         (wiring.powerLine, wiring.powerActiveLow) = (settings.panel.powerLine, settings.panel.powerActiveLow)

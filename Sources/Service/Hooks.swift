@@ -60,8 +60,7 @@ final class Hooks {
 
     func enqueue(_ record: Record) {
         guard !runners.isEmpty, settings.events?.contains(record.event) ?? true else { return }
-        let isRoutine: Bool = record.event == "position" || record.event == "heading"
-        let job: Job = Job(json: Array(record.line(.json).utf8), isRoutine: isRoutine)
+        let job: Job = Job(json: Array(record.line(.json).utf8), isRoutine: record.isRoutine)
         for index in runners.indices where settings.commands.contains(runners[index].command) {
             if runners[index].waiting.count >= Self.mostWaiting {
                 runners[index].waiting.remove(at: runners[index].waiting.firstIndex { $0.isRoutine } ?? 0)

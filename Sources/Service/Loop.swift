@@ -12,11 +12,16 @@ final class Loop {
     var poller: Poller = Poller()
     private let signals: Signals
 
-    init(_ station: Station, hooks: HookSettings, signals numbers: [CInt]) throws(Failure) {
+    init(_ station: Station, hooks: HookSettings, signals: Signals) {
         self.station = station
         self.hooks = Hooks(hooks)
+        self.signals = signals
+    }
+
+    /// The signals that every loop needs, and `more`. Until this is called, each would end the process.
+    static func catchSignals(_ more: [CInt]) throws(Failure) -> Signals {
         do throws(Errno) {
-            signals = try Signals(numbers + [SIGINT, SIGTERM, SIGCHLD])
+            return try Signals(more + [SIGINT, SIGTERM, SIGCHLD])
         } catch {
             throw Failure(.inputOutput, "Cannot watch for signals: \(error.reason). Check the limit on open files.")
         }

@@ -160,7 +160,7 @@ package final class Station {
     private func keep(_ record: Record, report: Report?, at now: Instant) {
         if record.locatesReceiver { (lastPosition, showsLastPosition) = (record, true) }
         store?.enqueue(record)
-        let mayWait: Bool = settings.defersWrites && (record.event == "position" || record.event == "heading")
+        let mayWait: Bool = settings.defersWrites && record.isRoutine
         if !mayWait || store?.isHalfFull == true { nextWrite = now }
         // A long replay makes many records between two turns of the loop.
         if store?.isHalfFull == true, writeFailure == nil { settle(at: now) }

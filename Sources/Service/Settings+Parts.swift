@@ -1,8 +1,13 @@
 import Boards
+import Journal
 import Receiver
 import Settings
 
 extension Settings {
+    func makeJournal() -> JournalWriter {
+        JournalWriter(path: output, format: format, rotateSize: rotateSize, keep: keep)
+    }
+
     /// The receiver or the log that the settings name.
     package func makeSource(on board: Board?) -> any EpochSource {
         if let replay { return LogReplay(path: replay, acceptsMissingChecksums: acceptsMissingChecksums) }
