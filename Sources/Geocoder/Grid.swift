@@ -50,7 +50,10 @@ import Geo
     }
 
     @inlinable @inline(__always) package init(reading reader: inout ByteReader) {
-        self.init(west: reader.int32(), south: reader.int32(), east: reader.int32(), north: reader.int32())
+        let (low, high): (Int, Int) = (
+            Int(truncatingIfNeeded: reader.uint64()), Int(truncatingIfNeeded: reader.uint64())
+        )
+        self.init(west: (low << 32) >> 32, south: low >> 32, east: (high << 32) >> 32, north: high >> 32)
     }
 
     package var isEmpty: Bool { north < south }

@@ -6,8 +6,6 @@ import Text
 final class IndexFile {
     /// Past this many pages, all are handed back to the kernel, which keeps them in its cache.
     private static let residentLimit: Int = 128
-    /// No single lookup comes near that limit. After this many overflows the work is a long batch, and pages stay.
-    private static let overflowLimit: Int = 32
 
     let path: String
     let header: IndexHeader
@@ -89,13 +87,17 @@ final class IndexFile {
         Paging.release(mapping.bytes)
     }
 
+    /// No single lookup comes near the resident limit. Once many have overflowed it, pages stay, for the sake of speed.
+    /// The larger the index, the more memory that may take, and so the longer it is put off.
+    private var servesLongBatch: Bool { overflowCount >= min(max(header.pageCount / 256, 4), 200) }
+
     private func check(_ page: Int) -> Bool {
         if residentPages.count >= Self.residentLimit {
             releasePages()
             overflowCount += 1
         }
         let bytes: ByteReader = Self.bytes(ofPage: page, in: mapping)
-        if overflowCount < Self.overflowLimit {
+        if !servesLongBatch {
             residentPages.append(page)
             Paging.isolate(bytes.rest)
         }

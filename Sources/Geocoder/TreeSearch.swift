@@ -38,11 +38,12 @@ extension IndexFile {
         let labels: ByteReader = leaf.field()
         let cell: GridPoint = box.cellSize
         @inline(__always) func cells(of feature: Int) -> Box {
-            var bytes: ByteReader = boxes.moved(to: feature &* 4)
+            var reader: ByteReader = boxes.moved(to: feature &* 4)
+            let edges: Int = reader.int32()
             return Box(
-                west: box.west &+ Int(bytes.byte()) &* cell.x, south: box.south &+ Int(bytes.byte()) &* cell.y,
-                east: box.west &+ (Int(bytes.byte()) &+ 1) &* cell.x,
-                north: box.south &+ (Int(bytes.byte()) &+ 1) &* cell.y)
+                west: box.west &+ (edges & 255) &* cell.x, south: box.south &+ (edges >> 8 & 255) &* cell.y,
+                east: box.west &+ (edges >> 16 & 255 &+ 1) &* cell.x,
+                north: box.south &+ (edges >> 24 & 255 &+ 1) &* cell.y)
         }
         Self.inOrderOfGap(count: count, limit: &limit) { feature in
             region.gap(to: cells(of: feature))

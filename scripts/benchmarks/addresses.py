@@ -5,6 +5,7 @@ import argparse
 import csv
 import os
 import random
+import resource
 import statistics
 import subprocess
 import tempfile
@@ -21,7 +22,7 @@ Command = list[str | Path]
 
 
 class Build(NamedTuple):
-    seconds: float
+    busy_seconds: float
     anonymous_mb: float
     size: int
 
@@ -41,13 +42,25 @@ def seconds(command: Command, stdin: Path | None = None) -> float:
         return time.perf_counter() - start
 
 
+def processor_seconds() -> float:
+    """User and system time of all children that have ended. Unlike the clock, it leaves out other programs' turns."""
+    usage: resource.struct_rusage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def busy_seconds(command: Command, stdin: Path) -> float:
+    start: float = processor_seconds()
+    seconds(command, stdin)
+    return processor_seconds() - start
+
+
 def points_a_second(pinfix: Path, index: Path, lines: list[str]) -> float:
-    """The best of three runs on one core, over shuffled points, with JSON output."""
+    """The best of three runs on one core, by processor time, over shuffled points, with JSON output."""
     batch: Path = index.with_suffix(".csv")
     batch.write_text("".join(random.Random(1).choices(lines, k=BATCH_SIZE)))
     core: str = str(min(os.sched_getaffinity(0)))
     command: Command = ["taskset", "-c", core, pinfix, "address", "-", "--format", "json", "--index", index]
-    return BATCH_SIZE / min(seconds(command, batch) for _ in range(3))
+    return BATCH_SIZE / min(busy_seconds(command, batch) for _ in range(3))
 
 
 def resident_mb(command: Command) -> float:
@@ -60,7 +73,7 @@ def resident_mb(command: Command) -> float:
 def watched_build(pinfix: Path, extract: Path, index: Path) -> Build:
     """Builds while reading the builder's anonymous memory 50 times a second."""
     peak: int = 0
-    start: float = time.perf_counter()
+    start: float = processor_seconds()
     with subprocess.Popen([pinfix, "index", "build", extract, "-o", index], stdout=subprocess.DEVNULL) as builder:
         while builder.poll() is None:
             lines: list[str] = Path(f"/proc/{builder.pid}/status").read_text().splitlines()
@@ -68,7 +81,7 @@ def watched_build(pinfix: Path, extract: Path, index: Path) -> Build:
             time.sleep(0.02)
     if builder.returncode:
         raise SystemExit(f"Building {extract} failed.")
-    return Build(time.perf_counter() - start, peak * 1024 / 1e6, index.stat().st_size)
+    return Build(processor_seconds() - start, peak * 1024 / 1e6, index.stat().st_size)
 
 
 def measure_extract(pinfix: Path, extract: Path, index: Path, nominatim: scores.Row) -> list[dict[str, bool]]:
@@ -139,8 +152,8 @@ def measure_country(pinfix: Path, addresses: int, cache: Path, work: Path) -> No
     name: str = f"{addresses:,} addresses"
     report(f"{name}: bytes an address", f"{large.size / addresses:.1f}", "<= 40", large.size <= 40 * addresses)
     report(f"{name}: builder, anonymous", f"{large.anonymous_mb:.0f} MB", "< 300 MB", large.anonymous_mb < 300)
-    growth: float = large.seconds / small.seconds / 10
-    report(f"{name}: time each, to a tenth's", f"{growth:.2f}x ({large.seconds:.0f} s)", "<= 1.5x", growth <= 1.5)
+    growth: float = large.busy_seconds / small.busy_seconds / 10
+    report(f"{name}: time each, to a tenth's", f"{growth:.2f}x ({large.busy_seconds:.0f} s)", "<= 1.5x", growth <= 1.5)
     chance: random.Random = random.Random(2)
     doors: list[tuple[generated_country.Town, int]] = [
         (town, chance.randrange(generated_country.TOWN_SIZE))
