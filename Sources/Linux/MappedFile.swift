@@ -54,6 +54,9 @@ package enum Paging {
     /// Smaller regions save more memory and take longer to set up.
     package static func fenceCode(regionSize: Int = 16384) { pinfix_fence_code(UInt(regionSize)) }
 
+    /// Hands the program's code back to the kernel's cache, so that only what runs from now on is resident.
+    package static func releaseCode() { pinfix_release_code() }
+
     /// Undoes `isolate` and hands the pages back to the kernel's cache. They can still be read.
     package static func release(_ whole: UnsafeRawBufferPointer) {
         let start: Int = Int(bitPattern: whole.baseAddress)

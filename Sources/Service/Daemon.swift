@@ -130,6 +130,8 @@ package final class Daemon {
         loop.hooks.advance(to: now)
         server?.broadcast(at: now, hasChanged: hasChanged) { status(at: now) }
         supervisor.advance(to: now)
+        // Starting up and wording a record take much code that then lies unused for hours.
+        if hasChanged { Paging.releaseCode() }
     }
 
     private func announce(_ indication: Indication) {

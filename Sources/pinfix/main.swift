@@ -28,4 +28,5 @@ extension Program {
 }
 
 Paging.fenceCode()
+Paging.releaseCode()
 Program.pinfix.main()

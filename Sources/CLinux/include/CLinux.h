@@ -56,3 +56,6 @@ void pinfix_unguard_mapping(int guard);
 
 /// Divides the program's own code into regions of `size` bytes, since the kernel maps no more than a region per fault.
 void pinfix_fence_code(uintptr_t size);
+
+/// Unmaps the pages of the program's own code and constants. Those that are used again come back from the cache.
+void pinfix_release_code(void);
