@@ -29,7 +29,7 @@ package final class Station {
     /// What is wrong with the settings, until a press acknowledges it.
     package private(set) var settingsFailure: Failure?
 
-    var session: Session
+    let session: Session
     private(set) var scribe: Scribe
     private(set) var settings: LocatorSettings
     /// The newest record with a position, from this run or an earlier one.
@@ -64,7 +64,7 @@ package final class Station {
     package var indication: Indication {
         if writeFailure != nil { return .error(code: .journal) }
         if settingsFailure != nil { return .error(code: .settings) }
-        return switch session.locator.phase {
+        return switch session.outlook.phase {
         case .idle: .idle
         case .searching, .lost: .searching
         case .done(let missedAccuracy): .done(missedAccuracy: missedAccuracy)
@@ -83,7 +83,7 @@ package final class Station {
 
     package func advance(to now: Instant, poller: Poller) {
         session.advance(to: now, poller: poller) { perform($0, at: $1, diagnosis: $2, now: now) }
-        if let latest = session.locator.latest { scribe.clock.set(to: latest.fix.time, at: latest.receivedAt) }
+        if let latest = session.outlook.latestFix { scribe.clock.set(to: latest.time, at: latest.receivedAt) }
     }
 
     /// Writes the records that are due. After a failure it tries again every few seconds.
