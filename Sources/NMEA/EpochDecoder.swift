@@ -60,6 +60,9 @@ public final class EpochDecoder {
     /// What has been seen since the decoder was created or reset.
     public var counts: Counts { pipeline.pointee.counts }
 
+    /// Whether the bytes so far end in the middle of a sentence.
+    package var isInSentence: Bool { pipeline.pointee.isInSentence }
+
     /// The satellites in view, by system and number.
     package var satellites: [Satellite] { pipeline.pointee.assembler.sky.satellites }
 

@@ -17,6 +17,8 @@ struct Pipeline {
         self.acceptsMissingChecksums = acceptsMissingChecksums
     }
 
+    var isInSentence: Bool { framer.isInSentence }
+
     /// Reads on from `position` until an epoch is finished or `limit` is reached.
     #if !DEBUG && compiler(>=6.3)
         @_noAllocation

@@ -81,7 +81,10 @@ package final class Listener {
     private func drain(onEpoch: (Epoch) -> Void) -> Bool {
         for _ in 0..<Self.readsPerDrain {
             switch try? port.descriptor.read(into: &buffer) {
-            case .bytes(let count)?: decoder.feed(buffer[..<count], onEpoch: onEpoch)
+            case .bytes(let count)?:
+                decoder.feed(buffer[..<count], onEpoch: onEpoch)
+                // Reading an empty tty can sleep until the kernel has passed on the next few bytes.
+                if count < Self.batchSize { return true }
             case .wouldBlock?: return true
             case .endOfFile?, nil: return false
             }
@@ -93,7 +96,8 @@ package final class Listener {
     private func pause(after count: Int) -> Duration {
         // USB and ptys run faster than the speed that they claim.
         if count > Self.batchSize * 3 / 2 { return .milliseconds(20) }
-        return .milliseconds(min(200, Self.batchSize * 10 * 1000 / hunt.rate))
+        // In mid-sentence the burst has not ended, so only the first of the two pauses can be the long one.
+        return .milliseconds(min(decoder.isInSentence ? 250 : 180, Self.batchSize * 10 * 1000 / hunt.rate))
     }
 
     private func judge(since before: EpochDecoder.Counts, at now: Instant) {
