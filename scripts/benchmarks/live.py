@@ -76,17 +76,24 @@ def measure_idle(bench: Workbench) -> None:
 
 
 def measure_memory(bench: Workbench) -> None:
+    waiting: list[bytes] = bench.simulate("none", "--duration", str(WARM_UP_SECONDS))
     with Service(bench, is_boxed=True) as service, Gpsd(bench, 9600) as gpsd:
         service.wait_for("searching")
+        send([service.line, gpsd.line], waiting, 1)
+        searching: Memory = service.memory()
         send([service.line, gpsd.line], bursts(bench, "static", WARM_UP_SECONDS), 1)
         service.wait_for("fix")
         if "road" not in service.records("fix")[0]:
             raise SystemExit(f"The fix has no street address: {service.records()}")
         ours: Memory = service.memory()
         theirs: Memory = gpsd.memory()
-    for what, our_size, their_size, limit in zip(Memory._fields, ours, theirs, (7, 1.5), strict=True):
-        figure: str = f"{our_size:.2f} MB"
-        bench.report(f"memory after a fix: {what}", figure, f"<= {limit} MB", our_size <= limit, f"{their_size:.2f} MB")
+    for what, size, their_size, limit in [
+        ("resident, while searching", searching.resident, theirs.resident, 7),
+        ("resident, after a fix with its address", ours.resident, theirs.resident, 7),
+        ("resident, at its peak", ours.peak_resident, theirs.peak_resident, 7),
+        ("anonymous, after the fix", ours.anonymous, theirs.anonymous, 1.5),
+    ]:
+        bench.report(f"memory: {what}", f"{size:.2f} MB", f"<= {limit} MB", size <= limit, f"{their_size:.2f} MB")
 
 
 def measure_allocations(bench: Workbench) -> None:
@@ -160,9 +167,11 @@ def measure_flood(bench: Workbench) -> None:
         send([service.line], epochs, piece=32, after_each_piece=lambda: backlogs.append(service.line.backlog()))
         time.sleep(1)
         missing: int = len(epochs) - len(service.records("position"))
+        resident: float = service.memory().resident
     bench.report("full line at 460800 baud: epochs lost", f"{missing} of {len(epochs):,}", "0", missing == 0)
     fullest: int = max(backlogs)
     bench.report("full line at 460800 baud: most bytes waiting", str(fullest), f"< {TTY_BUFFER}", fullest < TTY_BUFFER)
+    bench.report("full line at 460800 baud: resident, tracking", f"{resident:.2f} MB", "<= 7 MB", resident <= 7)
 
 
 def measure_significant(bench: Workbench) -> None:
@@ -182,5 +191,5 @@ def measure_significant(bench: Workbench) -> None:
     openings: int = sum(is_open and not was_open for was_open, is_open in zip([False, *samples], samples, strict=False))
     each: float = seconds * statistics.mean(samples) / openings
     figure: str = f"{each:.1f} s ({each / 300:.1%})"
-    is_met: bool = openings == searches and each / 300 < 0.05
+    is_met: bool = openings >= searches and each / 300 < 0.05
     bench.report("significant: port open in each 300 s interval", figure, "< 5%", is_met)

@@ -30,6 +30,7 @@ class Memory(NamedTuple):
     """In MB of a million bytes."""
 
     resident: float
+    peak_resident: float
     anonymous: float
 
 
@@ -39,9 +40,10 @@ def total(key: str, files: list[Path]) -> int:
 
 
 def memory(pid: int) -> Memory:
-    # The figures in 'status' are estimates. These are counted page by page.
+    # The figures in 'status' are estimates, but only it has the peak. The others are counted page by page.
     rollup: list[Path] = [Path(f"/proc/{pid}/smaps_rollup")]
-    return Memory(total("Rss", rollup) * 1024 / 1e6, total("Anonymous", rollup) * 1024 / 1e6)
+    peak: int = total("VmHWM", [Path(f"/proc/{pid}/status")])
+    return Memory(*(size * 1024 / 1e6 for size in (total("Rss", rollup), peak, total("Anonymous", rollup))))
 
 
 class Program:
