@@ -71,6 +71,26 @@ private let standing: [Leg] = [.stay(seconds: 100_000)]
         }
     }
 
+    /// Each cancellation races the thread's start, its end, and the next caller.
+    @Test func callersThatComeAndGoNeverFindTheirOwnPortBusy() async throws {
+        try await withPort(nil) { path in
+            let gps = GPS(.device(path), configuration: configured { $0.timeout = .seconds(3600) })
+            await withDiscardingTaskGroup { group in
+                for _ in 0..<3 {
+                    group.addTask {
+                        for round in 0..<200 {
+                            let task = Task { try await gps.fix() }
+                            try? await Task.sleep(for: .microseconds(round % 10 * 30))
+                            task.cancel()
+                            await #expect(throws: CancellationError.self) { try await task.value }
+                        }
+                    }
+                }
+            }
+            #expect(descriptors(for: path).isEmpty)
+        }
+    }
+
     @Test func aPortThatNeverTalksIsAnError() async throws {
         try await withPort(nil) { path in
             let gps = GPS(.device(path), configuration: configured { $0.timeout = .milliseconds(50) })
