@@ -18,7 +18,7 @@ private let everyKind: Set<String> = [
 ]
 
 /// Plays stories until three have failed, and returns the kinds of record that they made.
-private func play(_ seeds: StrideThrough<UInt64>) -> Set<String> {
+private func play(_ seeds: StrideThrough<UInt64>) async -> Set<String> {
     var kinds: Set<String> = []
     var failures = 0
     for seed in seeds where failures < 3 {
@@ -35,6 +35,8 @@ private func play(_ seeds: StrideThrough<UInt64>) -> Set<String> {
             Issue.record(Comment(rawValue: lines.joined(separator: "\n")))
         }
         kinds.formUnion(stage.kinds)
+        // Other tests share these threads.
+        await Task.yield()
     }
     return kinds
 }
