@@ -27,6 +27,10 @@ struct Holder: Equatable {
     /// Only root sees the files of other users' processes.
     static func all(of port: String) -> [Holder] {
         guard let device = Files.resolved(port) else { return [] }
+        // Half the system has /dev/null open.
+        guard device.hasPrefix("/dev/pts/") || Files.exists("/sys/class/tty/" + Files.name(of: device)) else {
+            return []
+        }
         return ((try? Files.names(in: "/proc")) ?? []).compactMap { pid_t($0) }.sorted().compactMap { process in
             let folder: String = "/proc/\(String(process))"
             let files: [(number: String, path: String)] = ((try? Files.names(in: folder + "/fd")) ?? [])

@@ -1,5 +1,6 @@
 import Boards
 import Geo
+import Glibc
 import Linux
 import Receiver
 import Settings
@@ -21,8 +22,9 @@ struct ReceiverCheck {
             let readable: Finding = Finding(
                 .port, .warning, "No receiver is used: the saved log \(log) is replayed instead.",
                 remedy: "Remove the 'replay' setting to use one.")
-            do throws(Failure) { _ = try InputFile(log) } catch { return (completed([Finding(.port, error)]), nil) }
-            return (completed([readable]), nil)
+            // Opening a FIFO would wait for its writer.
+            let isReadable: Bool = log == "-" || access(log, R_OK) == 0
+            return (completed([isReadable ? readable : Finding(.port, Errno.last.reading(log))]), nil)
         }
         let obstacles: [Finding?] = survey.ports.map(survey.obstacle)
         let free: [String] = zip(survey.ports, obstacles).filter { $0.1 == nil }.map { $0.0 }

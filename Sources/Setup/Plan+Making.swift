@@ -43,7 +43,12 @@ extension Plan {
     /// The changes that take back all of setup's. It needs neither the settings nor the board.
     package init(undoing tree: Tree) throws(Failure) {
         self.init(tree)
-        try BootFiles(in: tree, board: nil)?.undo(in: &self)
+        if let boot = try BootFiles(in: tree, board: nil) {
+            try boot.undo(in: &self)
+        } else if tree.has("/boot/firmware") {
+            notes.append(
+                "\(tree["/boot/firmware"].printable) has no config.txt. If it is not mounted, mount it and undo again.")
+        }
         var additions: Additions = try Additions(in: tree)
         try additions.undo(in: &self)
     }
