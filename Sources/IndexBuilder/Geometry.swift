@@ -56,11 +56,18 @@ extension ArraySlice<GridPoint> {
 
 /// Cuts a polygon into pieces of at most `limit` points, so that testing a point never walks a whole border.
 func subdivide(_ rings: [[GridPoint]], limit: Int, piece: ([[GridPoint]], Box) -> Void) {
+    // A real outline visits each point a few dozen times. A scribble that keeps crossing itself would never be done.
+    var budget: Int = 500 * rings.reduce(0) { $0 + $1.count }
+    subdivide(rings, limit: limit, budget: &budget, piece: piece)
+}
+
+private func subdivide(_ rings: [[GridPoint]], limit: Int, budget: inout Int, piece: ([[GridPoint]], Box) -> Void) {
     let box: Box = Box(around: rings)
     let count: Int = rings.reduce(0) { $0 + $1.count }
     guard count > limit else { return count > 0 ? piece(rings, box) : () }
+    budget -= count
     // So many points within a few centimetres enclose nothing.
-    guard max(box.width, box.height) > 4 else { return }
+    guard budget > 0, max(box.width, box.height) > 4 else { return }
     func halves(alongX: Bool) -> [[[GridPoint]]] {
         let cut: Int = alongX ? box.centre.x : box.centre.y
         return [-1, 1].map { side in rings.compactMap { clip($0, alongX: alongX, at: cut, keeping: side) } }
@@ -72,7 +79,7 @@ func subdivide(_ rings: [[GridPoint]], limit: Int, piece: ([[GridPoint]], Box) -
         let other: [[[GridPoint]]] = halves(alongX: box.width <= box.height)
         if size(other) < size(best) { best = other }
     }
-    while let half = best.popLast() { subdivide(half, limit: limit, piece: piece) }
+    while let half = best.popLast() { subdivide(half, limit: limit, budget: &budget, piece: piece) }
 }
 
 /// Sutherland and Hodgman's clipping against one line. Returns nil if nothing with an area is left.

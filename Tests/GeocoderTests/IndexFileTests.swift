@@ -93,3 +93,11 @@ private func resealed(_ bytes: [UInt8], buildID: UInt64) -> [UInt8] {
     let payload = (0..<4088).map { UInt8($0 % 251) }
     #expect(payload.withUnsafeBytes { xxHash64($0, seed: 7) } == 0xF058_A96B_671F_28F2)
 }
+
+@Test func anOutlineThatRetracesItselfCannotSwellTheIndex() throws {
+    let map = TestMap()
+    let corners = [map.node(0, 0), map.node(90_000, 70_000), map.node(-60_000, 80_000)]
+    map.way(nodes: (0...300).map { corners[$0 % 3] }, "place=city|name=Scribble")
+    map.node(0, -10, "#1|@Main")
+    #expect(try contents(map.build()).count < 200_000)
+}
