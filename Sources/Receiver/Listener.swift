@@ -25,6 +25,8 @@ package final class Listener {
     private var hunt: BaudHunt
     private var nextDrain: Instant?
     private var lastDrain: Instant
+    /// Bytes a second during the latest pause. USB and ptys run faster than the speed that they claim.
+    private var flow: Int?
     /// When the bytes last made sense at this speed, as NMEA or as something that is known.
     private var lastSense: Instant?
     private var lastSentence: Instant?
@@ -72,6 +74,7 @@ package final class Listener {
         let isPresent: Bool = drain { onEpoch($0, now) }
         let count: Int = decoder.counts.bytes - before.bytes
         if count == 0 || !isPresent { decoder.endBurst { onEpoch($0, now) } }
+        if nextDrain != nil, count > 0 { flow = count * 1000 / Int(max(1, (now - lastDrain).wholeMilliseconds)) }
         lastDrain = now
         nextDrain = count == 0 ? nil : now + pause(after: count)
         judge(since: before, at: now)
@@ -94,10 +97,11 @@ package final class Listener {
 
     /// Two pauses pass between a burst's last byte and its fix: one to read it, and one to see that it has ended.
     private func pause(after count: Int) -> Duration {
-        // USB and ptys run faster than the speed that they claim.
         if count > Self.batchSize * 3 / 2 { return .milliseconds(20) }
         // In mid-sentence the burst has not ended, so only the first of the two pauses can be the long one.
-        return .milliseconds(min(decoder.isInSentence ? 250 : 180, Self.batchSize * 10 * 1000 / hunt.rate))
+        let longest: Int = decoder.isInSentence && flow != nil ? 250 : 180
+        let timeToFillBatch: Int = Self.batchSize * 1000 / max(hunt.rate / 10, flow ?? 0)
+        return .milliseconds(min(longest, max(20, timeToFillBatch)))
     }
 
     private func judge(since before: EpochDecoder.Counts, at now: Instant) {
