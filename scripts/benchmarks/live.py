@@ -159,19 +159,25 @@ def measure_latency(bench: Workbench) -> None:
     bench.report("start to the open port, 10 MB journal, median of 21", f"{start:.1f} ms", "<= 20 ms", start <= 20)
 
 
-def measure_flood(bench: Workbench) -> None:
+def flood(bench: Workbench, *flags: str) -> tuple[int, Memory]:
+    """Reports the epochs that a track loses, and returns the longest backlog and the memory at the end."""
     epochs: list[bytes] = bursts(bench, "drive", 200, 10)
     backlogs: list[int] = []
-    with Service(bench, "--mode", "track", "--distance-filter", "0", baud=460800) as service:
+    with Service(bench, "--mode", "track", "--distance-filter", "0", *flags, baud=460800) as service:
         service.wait_for("tracking")
         send([service.line], epochs, piece=32, after_each_piece=lambda: backlogs.append(service.line.backlog()))
         time.sleep(1)
-        missing: int = len(epochs) - len(service.records("position"))
-        resident: float = service.memory().resident
-    bench.report("full line at 460800 baud: epochs lost", f"{missing} of {len(epochs):,}", "0", missing == 0)
-    fullest: int = max(backlogs)
-    bench.report("full line at 460800 baud: most bytes waiting", str(fullest), f"< {TTY_BUFFER}", fullest < TTY_BUFFER)
-    bench.report("full line at 460800 baud: resident, tracking", f"{resident:.2f} MB", "<= 7 MB", resident <= 7)
+        lost: int = len(epochs) - len(service.records("position"))
+        bench.report(f"full line, {' '.join(flags)}: epochs lost", f"{lost} of {len(epochs):,}", "0", lost == 0)
+        return max(backlogs), service.memory()
+
+
+def measure_flood(bench: Workbench) -> None:
+    fullest, memory = flood(bench, "--baud", "460800")
+    bench.report("full line: most bytes waiting", str(fullest), f"< {TTY_BUFFER}", fullest < TTY_BUFFER)
+    bench.report("full line: resident, tracking", f"{memory.resident:.2f} MB", "<= 7 MB", memory.resident <= 7)
+    # As on USB, where the bytes come faster than the speed that is set.
+    flood(bench, "--baud", "auto")
 
 
 def measure_significant(bench: Workbench) -> None:

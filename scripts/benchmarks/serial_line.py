@@ -1,5 +1,6 @@
 """A pseudo-terminal that is fed at the pace of a real serial line."""
 
+import contextlib
 import fcntl
 import os
 import select
@@ -21,7 +22,6 @@ class SerialLine:
         self.controller: int = ends[0]
         self.device: int = ends[1]
         self.path: str = os.ttyname(self.device)
-        self.lost: int = 0
         tty.setraw(self.device)
         os.set_blocking(self.controller, False)
         fcntl.ioctl(self.controller, termios.TIOCPKT, struct.pack("i", 1))
@@ -32,10 +32,8 @@ class SerialLine:
 
     def write(self, data: bytes) -> None:
         """Like a receiver, it does not wait for a slow reader."""
-        try:
-            self.lost += len(data) - os.write(self.controller, data)
-        except BlockingIOError:
-            self.lost += len(data)
+        with contextlib.suppress(BlockingIOError):
+            os.write(self.controller, data)
 
     def backlog(self) -> int:
         """The bytes that wait in the tty's buffer."""
