@@ -77,7 +77,8 @@ import Geo
 }
 
 extension ByteReader {
+    /// Cut to 34 bits, which hold every real point, so that no arithmetic on what a file states can overflow.
     @inlinable @inline(__always) package mutating func point(after previous: GridPoint) -> GridPoint {
-        GridPoint(x: previous.x &+ signedVarint(), y: previous.y &+ signedVarint())
+        GridPoint(x: ((previous.x &+ signedVarint()) &<< 30) &>> 30, y: ((previous.y &+ signedVarint()) &<< 30) &>> 30)
     }
 }

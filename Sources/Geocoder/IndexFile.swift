@@ -15,6 +15,7 @@ final class IndexFile {
     private var residentPages: [Int] = []
     private var overflowCount: Int = 0
     private var damagedPage: Int?
+    private var hasLoop: Bool = false
 
     init(path: String) throws(Failure) {
         self.path = path
@@ -63,10 +64,13 @@ final class IndexFile {
         return reader.take(IndexFormat.payloadSize - offset & (IndexFormat.pageSize - 1))
     }
 
+    func noteLoop() { hasLoop = true }
+
     /// The damage that was met since the last call, which voids all that was read meanwhile.
     func takeDamage() -> Failure? {
         if mapping.hasFailed { return Self.damaged(path, "it was cut short while in use, or the disk cannot read it") }
-        defer { damagedPage = nil }
+        defer { (damagedPage, hasLoop) = (nil, false) }
+        if hasLoop { return Self.damaged(path, "its links form a loop") }
         return damagedPage.map { Self.damaged(path, "page \($0) does not match its checksum") }
     }
 

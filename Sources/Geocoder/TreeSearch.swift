@@ -8,12 +8,19 @@ extension IndexFile {
             return
         }
         var limit: Double = limit
-        descend(to: tree.root, box: tree.box, depth: tree.depth, region: region, limit: &limit, visit: visit)
+        // A tree has no more parts than the file has room for their entries. Links that form a loop would never end.
+        var budget: Int = header.pageCount &* (IndexFormat.pageSize / 24)
+        descend(
+            to: tree.root, box: tree.box, depth: tree.depth, region: region, limit: &limit, budget: &budget,
+            visit: visit)
     }
 
     private func descend(
-        to offset: Int, box: Box, depth: Int, region: SearchRegion, limit: inout Double, visit: (Feature) -> Double
+        to offset: Int, box: Box, depth: Int, region: SearchRegion, limit: inout Double, budget: inout Int,
+        visit: (Feature) -> Double
     ) {
+        budget &-= 1
+        guard budget >= 0 else { return noteLoop() }
         guard depth > 0 else { return scan(leafAt: offset, box: box, region: region, limit: &limit, visit: visit) }
         var node: ByteReader = record(at: offset)
         let count: Int = min(Int(node.byte()), IndexFormat.nodeCapacity)
@@ -25,7 +32,8 @@ extension IndexFile {
             var entry: ByteReader = entries.moved(to: child &* 24)
             let inner: Box = Box(reading: &entry)
             let target: Int = Int(truncatingIfNeeded: entry.uint64())
-            descend(to: target, box: inner, depth: depth - 1, region: region, limit: &limit, visit: visit)
+            descend(
+                to: target, box: inner, depth: depth - 1, region: region, limit: &limit, budget: &budget, visit: visit)
         }
     }
 

@@ -120,6 +120,8 @@ extension Record.Value {
         guard cursor.isAtEnd || cursor.take("e") || cursor.take("E"), let value = Double(text), abs(value) < 1e15 else {
             return nil
         }
-        self = .rounded(value, decimals: 9) ?? .number(value, decimals: 3)
+        // Only 15 digits are sure to come back from a Double as they went in.
+        let decimals: Int = 15 - String(Int(abs(value))).utf8.count
+        self.init(ScaledDecimal(value, decimals: decimals, trimmingZeros: true))
     }
 }

@@ -6,14 +6,13 @@ enum JournalEncoding {
     case utf8, utf16LittleEndian, utf16BigEndian
 
     init(of file: Descriptor) throws(Errno) {
-        let head: [UInt8] = try file.bytes(in: 0..<4)
-        let zeros: [Bool] = head.map { $0 == 0 }
-        if head.starts(with: [0xFF, 0xFE]) || zeros == [false, true, false, true] {
-            self = .utf16LittleEndian
-        } else if head.starts(with: [0xFE, 0xFF]) || zeros == [true, false, true, false] {
-            self = .utf16BigEndian
-        } else {
+        let head: [UInt8] = try file.bytes(in: 0..<8)
+        // The forward reader's decoder decides, so that all who read or write the file agree.
+        var decoder: TextDecoder = TextDecoder()
+        if head.first == 0xEF || decoder.decode(head[...]) + decoder.finish() == head[...] {
             self = .utf8
+        } else {
+            self = head.first == 0xFE || head.first == 0 ? .utf16BigEndian : .utf16LittleEndian
         }
     }
 

@@ -14,7 +14,7 @@ enum JournalLine {
         var line: ArraySlice<UInt8> = bytes.lastIndex(of: 0).map { bytes[($0 + 1)...] } ?? bytes
         let hadZeros: Bool = line.count < bytes.count
         // Files that were joined with `cat` have byte order marks in the middle.
-        if line.starts(with: [0xEF, 0xBB, 0xBF]) { line = line.dropFirst(3) }
+        while line.starts(with: [0xEF, 0xBB, 0xBF]) { line = line.dropFirst(3) }
         line = line.drop { $0.isLineSpace }
         if line.isEmpty || line.first == UInt8(ascii: "#") {
             self = !hadZeros ? .blank : .damaged(bytes.first == 0 ? .zeros : .cutShort)

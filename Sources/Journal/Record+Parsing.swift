@@ -83,7 +83,8 @@ extension Record {
 
     private mutating func store(_ key: String, _ value: Value?) throws(RecordDamage) {
         guard fields.count < Self.mostKeys else { throw .notARecord }
-        self[key] = value
+        // As keys, these would take the place of the record's own in JSON.
+        if key != "time", key != "event" { self[key] = value }
     }
 
     private static func value(ofBare word: ArraySlice<UInt8>, key: String) -> Value {

@@ -5,8 +5,11 @@ extension Record.Value {
     /// `value` rounded to at most `decimals` places (0 to 9), without needless zeros. Nil if it is not known.
     package static func rounded(_ value: Double?, decimals: Int) -> Record.Value? {
         guard let value, abs(value) < 1e9 else { return nil }
-        let decimal: ScaledDecimal = ScaledDecimal(value, decimals: decimals, trimmingZeros: true)
-        return decimal.places == 0 ? .integer(decimal.digits) : .number(decimal.value, decimals: decimal.places)
+        return Self(ScaledDecimal(value, decimals: decimals, trimmingZeros: true))
+    }
+
+    init(_ decimal: ScaledDecimal) {
+        self = decimal.places == 0 ? .integer(decimal.digits) : .number(decimal.value, decimals: decimal.places)
     }
 
     /// A latitude or longitude.

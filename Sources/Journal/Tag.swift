@@ -105,7 +105,8 @@ package struct TagBook: Sendable {
         var lastThree: UInt32 = 0
         for byte in line {
             lastThree = (lastThree << 8 | UInt32(byte)) & 0xFF_FFFF
-            if lastThree == 0x74_6167 { return true }
+            // "tag", or the "u00" of a letter that JSON has escaped.
+            if lastThree == 0x74_6167 || lastThree == 0x75_3030 { return true }
         }
         return false
     }

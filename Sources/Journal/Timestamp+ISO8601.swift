@@ -23,7 +23,9 @@ extension Timestamp {
             return nil
         }
         self.init(date: date, millisecondOfDay: Int32(milliseconds))
-        if offset != 0 { self = advanced(by: .seconds(-60 * offset)) }
+        guard offset != 0 else { return }
+        self = advanced(by: .seconds(-60 * offset))
+        if let year = self.date?.parts.year, year < 1 || year > 9999 { return nil }
     }
 }
 

@@ -143,7 +143,8 @@ struct EpochAssembler {
     private mutating func readZDA(_ start: Fields) {
         var fields: Fields = start
         guard let time = fields.timeOfDay(), let day = fields.integer(), let month = fields.integer(),
-            let year = fields.integer(), year >= 1900, let date = CalendarDate(year: year, month: month, day: day)
+            let year = fields.integer(), year >= 1900, year < 3000,
+            let date = CalendarDate(year: year, month: month, day: day)
         else { return }
         dates.latestZDA = DateKeeper.Moment(date: date, time: time)
         if time == draft.time { draft.zdaDate = date }

@@ -25,7 +25,10 @@ package struct TextDecoder: Sendable {
     }
 
     /// Returns whatever still waits at the end of the input.
-    package mutating func finish() -> ArraySlice<UInt8> { release() }
+    package mutating func finish() -> ArraySlice<UInt8> {
+        let rest: ArraySlice<UInt8> = release()
+        return highSurrogate.take() == nil ? rest : rest + "\u{FFFD}".utf8
+    }
 
     private mutating func release() -> ArraySlice<UInt8> {
         if encoding == .undecided { decide() }

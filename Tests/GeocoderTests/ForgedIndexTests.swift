@@ -1,0 +1,51 @@
+import Foundation
+import Geo
+import Geocoder
+import Testing
+
+private func fixed(_ number: some FixedWidthInteger) -> [UInt8] {
+    withUnsafeBytes(of: number.littleEndian) { Array($0) }
+}
+
+private func varint(_ number: UInt) -> [UInt8] {
+    number < 128 ? [UInt8(number)] : [UInt8(number & 127) | 128] + varint(number >> 7)
+}
+
+private func field(_ parts: [UInt8]...) -> [UInt8] { varint(UInt(parts.joined().count)) + parts.joined() }
+
+private let box = [-1000, -1000, 1000, 1000].flatMap { fixed(Int32($0)) }
+private let origin = Coordinate(latitude: 0, longitude: 0)!
+
+/// An index with right checksums, in which every layer's tree begins at `root`.
+private func forge(root: [UInt8], depth: UInt8, in map: TestMap) throws -> Geocoder {
+    var header = IndexFormat.magic
+    for part in [fixed(Int32(IndexFormat.version)), fixed(2), fixed(0), field(box)] { header += part }
+    for _ in Layer.allCases { header += field([1, depth], varint(4096), box) }
+    var file: [UInt8] = []
+    for (page, content) in [header, root].enumerated() {
+        let payload = content + [UInt8](repeating: 0, count: IndexFormat.payloadSize - content.count)
+        file += payload + fixed(payload.withUnsafeBytes { IndexFormat.checksum(of: $0, page: page, buildID: 0) })
+    }
+    try Data(file).write(to: URL(fileURLWithPath: map.folder + "/forged.pinfix"))
+    return Geocoder(indexPaths: [map.folder])
+}
+
+@Test(.timeLimit(.minutes(1))) func linksThatFormALoopAreDamage() throws {
+    let map = TestMap()
+    defer { withExtendedLifetime(map) {} }
+    let node: [UInt8] = [16] + repeatElement(box + fixed(4096), count: 16).joined()
+    let address = try forge(root: node, depth: 12, in: map).address(of: origin)
+    #expect(address.match == .town)
+    #expect(address.indexProblem?.contains("its links form a loop") == true)
+}
+
+@Test(arguments: [UInt.max, UInt.max - 1, 1 << 63])
+func pointsFarOffTheGlobeOverflowNothing(step: UInt) throws {
+    let map = TestMap()
+    defer { withExtendedLifetime(map) {} }
+    let leaf: [[UInt8]] = [[1, 0, 0, 255, 255], field(), field([0, 0, 0, 2, 0, 0], varint(step), [0])]
+    let geocoder = try forge(root: Array(leaf.joined()), depth: 0, in: map)
+    let corner = origin.moved(by: Metres(100), towards: Degrees(45))
+    #expect(geocoder.streets(southWest: origin, northEast: corner, limit: 10).isEmpty)
+    #expect(geocoder.address(of: origin).indexProblem == nil)
+}
