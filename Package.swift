@@ -72,3 +72,10 @@ let package: Package = Package(
     ],
     cxxLanguageStandard: .cxx17
 )
+
+// It links only with libFuzzer, so no build but that of scripts/fuzz sees it.
+if Context.environment["PINFIX_FUZZ"] != nil {
+    package.targets.append(
+        .executableTarget(
+            name: "pinfix-fuzz", dependencies: ["Export", "Service", "Simulator"], path: "Tests/Fuzz/Targets"))
+}

@@ -1,0 +1,78 @@
+import Geo
+import Glibc
+import Journal
+import Linux
+import Text
+
+@testable import Service
+
+/// The input is what a client sends to the service, and then what a service sends to a client.
+func fuzzControl(_ trial: Trial) throws {
+    let sent = Array(trial.bytes.prefix(2 * ControlRequest.lengthLimit))
+    let verdict = ControlRequest.read(sent[...], hasEnded: true)
+    require(verdict != .incomplete, "a request that has ended is judged")
+    let start = sent.prefix(trial.number(0...sent.count))
+    let early = ControlRequest.read(start, hasEnded: false)
+    require(early == .incomplete || early == verdict, "more bytes never change a verdict", early)
+    require(early != .incomplete || start.count < ControlRequest.lengthLimit, "the wait for a request is bounded")
+    try requireServed(trial.chunks(of: sent), as: verdict)
+
+    for status in try receive(trial.bytes) {
+        requireOneLine(status.line(.text))
+        requireOneLine(status.line(.json))
+        requireJSON(Array(status.line(.json).utf8))
+        requireEqual(try receive(status.frame).map(\.frame), [status.frame], "a status crosses the socket unchanged")
+    }
+}
+
+private enum Sockets {
+    nonisolated(unsafe) static let server = try! ControlServer(path: Scratch.folder + "/service")
+    static let impostorPath = Scratch.folder + "/impostor"
+    static let impostor = try! Descriptor.listening(at: impostorPath, permissions: 0o600)
+}
+
+private func requireServed(_ chunks: [[UInt8]], as verdict: ControlRequest.Reading) throws {
+    let server = Sockets.server
+    var requests: [ControlRequest] = []
+    func turn() {
+        var poller = Poller()
+        server.watch(with: &poller)
+        poller.wait(timeout: .zero)
+        server.advance(to: .zero, poller: poller) { request in
+            requests.append(request)
+            return Status(Record(time: Timestamp(unixMilliseconds: 0), event: "status"), position: nil)
+        }
+    }
+    let client = try Descriptor.connected(to: server.path)
+    turn()
+    for chunk in chunks where (try? client.write(chunk[...])) != nil { turn() }
+    shutdown(client.number, CInt(SHUT_WR))
+    for _ in 0..<2 { turn() }
+    var reply = [UInt8](repeating: 0, count: 256)
+    guard case .bytes(let count) = try client.read(into: &reply) else { return require(false, "a client is answered") }
+    requireJSON(Array(reply[..<count]))
+    requireEqual((try? Record(parsing: reply[..<count]))?.event == "status", verdict != .invalid, "the answer fits")
+    requireEqual(requests.map { .request($0) }, verdict == .invalid ? [] : [verdict], "a request is acted on once")
+    shutdown(client.number, CInt(SHUT_RDWR))
+    turn()
+    require(server.deadline == nil && !server.hasWatchers, "a client that has gone is forgotten")
+}
+
+/// The statuses that a client makes of `bytes`, after which the service hangs up.
+private func receive(_ bytes: [UInt8]) throws -> [Status] {
+    let listener = Sockets.impostor
+    var client = try ControlClient(.watch, socket: Sockets.impostorPath)
+    let service = listener.accept()!
+    try service.write(bytes[...])
+    shutdown(service.number, CInt(SHUT_WR))
+    defer { withExtendedLifetime(service) {} }
+    var statuses: [Status] = []
+    while true {
+        do throws(Failure) {
+            statuses.append(try client.next())
+        } catch {
+            requireOneLine(error.message)
+            return statuses
+        }
+    }
+}
