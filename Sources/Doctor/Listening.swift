@@ -41,11 +41,11 @@ extension Observation {
     }
 
     /// Has the service open the port, which it does while anyone watches.
-    init(askingServiceOn socket: String, ports: [String], baud: Int?, vigil: Vigil) throws(Failure) {
+    init(askingServiceOn socket: String, baud: Int?, vigil: Vigil) throws(Failure) {
         var client: ControlClient = try ControlClient(.watch, socket: socket)
         var vigil: Vigil = vigil
         repeat {
-            self = Observation(try client.next(), ports: ports, baud: baud)
+            self = Observation(try client.next(), baud: baud)
         } while !vigil.isOver(after: self, at: .now)
     }
 }

@@ -15,7 +15,7 @@ struct Observation: Sendable {
     var mayLackSky: Bool = false
     /// Only the port tells these.
     var counts: EpochDecoder.Counts?
-    /// The service's words for a trouble that is none of the known kinds on the known ports.
+    /// The service's words for a trouble that is none of the known kinds.
     var hindrance: String?
 
     var port: String? { link?.path ?? diagnosis?.port }
@@ -25,7 +25,7 @@ struct Observation: Sendable {
 
 extension Observation {
     /// The service tells its diagnosis in words, which are matched against those of each that it could have made.
-    init(_ status: Status, ports: [String], baud: Int?) {
+    init(_ status: Status, baud: Int?) {
         let record: Record = status.record
         satellites = status.satellites
         // A service at rest reads the sky for a watcher, but takes no fix.
@@ -39,11 +39,7 @@ extension Observation {
             fix?.satellitesUsed = record.number("sats").flatMap { Int(exactly: $0) }
         }
         guard let words = record.text("waiting") else { return }
-        // The path is the message's first word that begins with a slash, unless it has spaces.
-        let named: [String] = words.words.filter { $0.hasPrefix("/") }.prefix(1).map {
-            $0.hasSuffix(":") ? String($0.dropLast()) : $0
-        }
-        let possible: [Diagnosis] = (ports + named).flatMap { Diagnosis.possible(on: $0, baud: baud) }
+        let possible: [Diagnosis] = record.text("waiting_port").map { Diagnosis.possible(on: $0, baud: baud) } ?? []
         diagnosis = ([.noCandidates] + possible).first { $0.failure.message == words }
         hindrance = diagnosis == nil ? words : nil
     }

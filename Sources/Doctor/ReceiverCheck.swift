@@ -57,7 +57,7 @@ struct ReceiverCheck {
         guard asksService else {
             return try Observation(listeningTo: SerialReceiver(settings: wanted, finder: survey.finder), vigil: vigil)
         }
-        return try Observation(askingServiceOn: settings.socket, ports: survey.ports, baud: wanted.baud, vigil: vigil)
+        return try Observation(askingServiceOn: settings.socket, baud: wanted.baud, vigil: vigil)
     }
 
     private func opened(_ port: String) -> [Finding] {

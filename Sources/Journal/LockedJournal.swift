@@ -77,7 +77,7 @@ struct LockedJournal {
         // Root gives the file to whoever owns the folder, or the service could not write to it afterwards.
         // These fail for a user outside the group, and on FAT; the journal works all the same.
         if geteuid() == 0, let home = try? Files.status(folder) { _ = fchown(file.number, home.owner, home.group) }
-        if let dialout = Environment.group(named: "dialout") { _ = fchown(file.number, uid_t.max, dialout) }
+        if let dialout = Account.dialout?.number { _ = fchown(file.number, uid_t.max, dialout) }
         _ = fchmod(file.number, 0o660)
         return file
     }

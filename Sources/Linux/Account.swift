@@ -10,6 +10,9 @@ package struct Account: Equatable, Sendable {
     package static func users(root: String = "") -> [Account] { read(root + "/etc/passwd") }
     package static func groups(root: String = "") -> [Account] { read(root + "/etc/group") }
 
+    /// The group whose members may read the receiver, and so its fixes.
+    package static var dialout: Account? { groups().first { $0.name == "dialout" } }
+
     private static func read(_ path: String) -> [Account] {
         ((try? Files.read(path, limit: 4 << 20)) ?? []).split(separator: 0x0A).compactMap { line in
             let fields: [String] = line.split(separator: 0x3A, omittingEmptySubsequences: false)

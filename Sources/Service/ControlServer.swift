@@ -45,7 +45,7 @@ final class ControlServer {
                 "Cannot listen on \(path.printable): \(error.reason). 'pinfix start', 'stop' and 'status' will not "
                     + "work. Name a short path that you may write to with --socket.")
         }
-        if let group = Environment.group(named: "dialout") { _ = chown(path, uid_t.max, group) }
+        if let group = Account.dialout?.number { _ = chown(path, uid_t.max, group) }
         inode = try? Files.status(path).inode
     }
 

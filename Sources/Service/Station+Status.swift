@@ -25,9 +25,7 @@ extension Station {
     }
 
     /// Why the open port gives no NMEA yet. It is no error until the search has ended.
-    private var hindrance: String? {
-        locator.wantsReceiver || session.isWatched ? source.diagnosis?.failure.message : nil
-    }
+    private var hindrance: Diagnosis? { locator.wantsReceiver || session.isWatched ? source.diagnosis : nil }
 
     package func status(at now: Instant) -> Status {
         let time: Instant = source.time(at: now)
@@ -35,7 +33,8 @@ extension Station {
         var keys: Scribe.Keys = [("state", .word(state)), ("mode", .word(settings.mode.rawValue))]
         keys += lastingProblem?.keys ?? []
         keys += [
-            ("waiting", .nonEmpty(hindrance)), ("device", .nonEmpty(source.link?.path)),
+            ("waiting", .nonEmpty(hindrance?.failure.message)), ("waiting_port", .nonEmpty(hindrance?.port)),
+            ("device", .nonEmpty(source.link?.path)),
             ("baud", source.link.map { .integer($0.baud) }),
             ("sats_heard", satellites.isEmpty ? nil : .integer(satellites.filter { $0.strength > 0 }.count)),
             ("next_search_s", .rounded(locator.nextWake.map { ($0 - time).inSeconds }, decimals: 0)),

@@ -43,7 +43,8 @@ func listeningEndsOnceEnoughIsKnown(observation: Observation, milliseconds: Int)
 func theServicesWordsGiveItsDiagnosisBack(diagnosis: Diagnosis) throws {
     var record = try status("state=searching")
     record["waiting"] = .text(diagnosis.failure.message)
-    #expect(Observation(Status(record, position: nil), ports: [], baud: 4800).diagnosis == diagnosis)
+    record["waiting_port"] = .nonEmpty(diagnosis.port)
+    #expect(Observation(Status(record, position: nil), baud: 4800).diagnosis == diagnosis)
 }
 
 @Test(arguments: [
