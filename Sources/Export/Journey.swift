@@ -116,7 +116,7 @@ private struct TrackSplitter {
 
     mutating func add(_ record: Record) throws(Failure) {
         switch record.event {
-        case "tracking", "stopped", "lost", "error": try endTrack()
+        case "searching", "tracking", "stopped", "lost", "error": try endTrack()
         case _ where record.coordinate == nil: break
         case "position": try extend(with: record)
         // `pinfix decode` writes a fix for every epoch, with neither of these keys.
