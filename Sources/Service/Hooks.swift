@@ -28,17 +28,24 @@ final class Hooks {
             fault = new
         }
 
+        mutating func noteDropping() {
+            if !isDropping { warn("is too slow, so it misses some records") }
+            isDropping = true
+        }
+
         func warn(_ what: String) {
             Console.warn("The hook \(command.joined(separator: " ").cited) \(what). Check 'on-event'.")
         }
     }
 
-    private static let mostWaiting: Int = 256
-
+    private let mostWaiting: Int
+    private var isEnding: Bool = false
     private var settings: HookSettings = HookSettings()
     private var runners: [Runner] = []
 
-    init(_ settings: HookSettings) {
+    init(_ settings: HookSettings, isLive: Bool) {
+        // A replay outruns the quickest hook, and has an end.
+        mostWaiting = isLive ? 256 : 20_000
         // A parent that ignores SIGCHLD passes that on, and no child's end would be seen.
         signal(SIGCHLD, SIG_DFL)
         apply(settings)
@@ -62,10 +69,9 @@ final class Hooks {
         guard !runners.isEmpty, settings.events?.contains(record.event) ?? true else { return }
         let job: Job = Job(json: Array(record.line(.json).utf8), isRoutine: record.isRoutine)
         for index in runners.indices where settings.commands.contains(runners[index].command) {
-            if runners[index].waiting.count >= Self.mostWaiting {
+            if runners[index].waiting.count >= mostWaiting {
                 runners[index].waiting.remove(at: runners[index].waiting.firstIndex { $0.isRoutine } ?? 0)
-                if !runners[index].isDropping { runners[index].warn("is too slow, so it misses the oldest records") }
-                runners[index].isDropping = true
+                runners[index].noteDropping()
             }
             runners[index].waiting.append(job)
         }
@@ -74,6 +80,9 @@ final class Hooks {
     func advance(to now: Instant) {
         for index in runners.indices { advance(&runners[index], to: now) }
     }
+
+    /// From now on a hook that hangs is not tried again for each position, which could hold the end up for hours.
+    func prepareToEnd() { isEnding = true }
 
     /// Kills what runs and forgets what waits.
     func abandon() {
@@ -88,7 +97,10 @@ final class Hooks {
                 guard let deadline = runner.deadline, deadline <= now else { return }
                 child.kill()
                 runner.deadline = nil
-                return runner.note(fault: "was killed for running longer than 'hook-timeout'")
+                runner.note(fault: "was killed for running longer than 'hook-timeout'")
+                guard isEnding, runner.waiting.contains(where: { $0.isRoutine }) else { return }
+                runner.waiting.removeAll { $0.isRoutine }
+                return runner.noteDropping()
             case .exited(let status)? where status != 0: runner.note(fault: "failed with status \(String(status))")
             case .signalled(let number)? where runner.deadline != nil:
                 runner.note(fault: "died of signal \(String(number))")

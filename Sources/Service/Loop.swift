@@ -14,7 +14,7 @@ final class Loop {
 
     init(_ station: Station, hooks: HookSettings, signals: Signals) {
         self.station = station
-        self.hooks = Hooks(hooks)
+        self.hooks = Hooks(hooks, isLive: station.source.isLive)
         self.signals = signals
     }
 
@@ -50,6 +50,7 @@ final class Loop {
     /// Lets the hooks finish, until `limit` or a signal.
     func finishHooks(by limit: Instant?) {
         var now: Instant = .now
+        hooks.prepareToEnd()
         hooks.advance(to: now)
         while hooks.isBusy, limit.map({ now < $0 }) ?? true {
             poller.removeAll()

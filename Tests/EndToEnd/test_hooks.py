@@ -144,19 +144,41 @@ def test_a_failing_hook_is_named_once_and_changes_nothing(folder, body, warning)
     assert str(hook) in message and warning in message
 
 
-def test_a_slow_hook_misses_the_oldest_positions_and_nothing_else(folder):
-    """The hook waits until the journal is complete, which therefore never waited for the hook."""
+def test_a_slow_hook_misses_the_oldest_positions_and_nothing_else(serve, port, folder):
+    hook = script(folder, "until [ -e open ]; do sleep 0.1; done; echo $PINFIX_EVENT $PINFIX_TIME >>seen")
+    service = serve("--mode", "track", "--distance-filter", "0", "--on-event", hook, "--hook-timeout", "600")
+    service.wait_for("tracking")
+    service.ask("stop")
+    service.ask("start")
+    port.talk(period=0.005)
+    service.wait_for("position", 280)
+    service.ask("stop")
+    service.wait_for("stopped", 2)
+    written = [f"{record['event']} {record['time']}" for record in service.records()]
+    # The first record runs, and 256 wait.
+    missed = [line for line in written if line.startswith("position")][: len(written) - 257]
+    (folder / "open").touch()
+    wait_for(lambda: len(lines(folder / "seen")) == 257, "the hook to catch up")
+    assert lines(folder / "seen") == [line for line in written if line not in missed]
+    assert service.errors.read_text().count("too slow") == 1
+
+
+def test_a_replay_loses_no_record_to_a_hook_that_it_never_waits_for(folder):
+    """The hook waits until the journal is complete."""
     wait = "until [ -e open ] || grep -qs visit fixes.log; do sleep 0.1; done; : >open"
     hook = script(folder, f"{wait}; echo $PINFIX_EVENT $PINFIX_TIME >>seen")
-    log = b"".join(burst(second) for second in [*range(100), *range(200, 1000)])
     flags = ["--distance-filter", "0", "--output", folder / "fixes.log", "--hook-timeout", "600"]
-    result = replay("track", *flags, "--on-event", hook, log=log)
+    result = replay("track", *flags, "--on-event", hook, epochs=400)
     written = [f"{record['event']} {record['time']}" for record in records(result.stdout)]
-    events = [line for line in written if not line.startswith("position")]
-    assert [line.split()[0] for line in events] == ["tracking", "lost", "found", "visit"]
-    # The first record runs, and 256 wait.
-    assert lines(folder / "seen") == events[:3] + written[-254:]
-    assert result.stderr.count("too slow") == 1
+    assert len(written) > 400
+    assert (lines(folder / "seen"), result.stderr) == (written, "")
+
+
+def test_a_hanging_hook_does_not_hold_up_the_end_for_each_position(folder):
+    hook = script(folder, "echo $PINFIX_EVENT >>seen; exec sleep 600")
+    result = replay("track", "--distance-filter", "0", "--on-event", hook, "--hook-timeout", "1", epochs=50)
+    assert lines(folder / "seen").count("position") < 10
+    assert "hook-timeout" in result.stderr and "misses some records" in result.stderr
 
 
 def test_a_reload_changes_the_hook(serve, folder):
