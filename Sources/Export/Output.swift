@@ -1,4 +1,5 @@
 import Glibc
+import Journal
 import Linux
 import Text
 
@@ -11,7 +12,7 @@ package final class Output {
 
     static let chunkSize: Int = 64 << 10
 
-    /// Nil or `-` is standard output. It refuses to replace any of `inputs`.
+    /// Nil or `-` is standard output. It refuses to replace any of `inputs`, or any other journal.
     package init(path: String?, sparing inputs: [String]) throws(Failure) {
         guard let path, path != "-", path != "/dev/stdout" else {
             self.path = nil
@@ -25,6 +26,7 @@ package final class Output {
                 throw Failure(.usage, "\(path.printable) is the journal itself. Give -o another name.")
             }
         }
+        try JournalFiles.refuseToReplace(path)
         do throws(Errno) {
             if old == nil || old?.kind == .regular { replacement = try Replacement(of: path) }
             if let replacement { file = replacement.file } else { file = try Descriptor(path: path, flags: O_WRONLY) }

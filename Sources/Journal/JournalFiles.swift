@@ -1,6 +1,7 @@
 import Geo
 import Glibc
 import Linux
+import Text
 
 /// The names of a journal's files: `fixes.log`, and before it `fixes.log.20261225T081403Z` and so on.
 package struct JournalFiles {
@@ -18,6 +19,18 @@ package struct JournalFiles {
             target = next.utf8.first == UInt8(ascii: "/") ? next : Files.folder(of: target) + "/" + next
         }
         livePath = target
+    }
+
+    /// Most commands take `--output` for the journal, so it is an easy slip to give it to one that writes a file there.
+    package static func refuseToReplace(_ path: String) throws(Failure) {
+        guard (try? Files.status(path))?.kind == .regular else { return }
+        var reader: JournalReader = JournalReader(files: [path])
+        // A journal's first lines may be damaged.
+        for _ in 0..<8 {
+            guard case .record? = try? reader.next() else { continue }
+            let problem: String = "\(path.printable) is a journal, and would be replaced."
+            throw Failure(.usage, "\(problem) Here -o and --output name the file to write: give it another name.")
+        }
     }
 
     /// The rotated files, oldest first.

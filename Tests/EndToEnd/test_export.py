@@ -90,12 +90,26 @@ def test_a_damaged_line_is_reported_by_number():
 
 
 def test_a_failed_export_spoils_no_file(journal, tmp_path):
-    before = journal.read_text()
+    earlier = tmp_path / "trip.csv"
+    pinfix("export", "csv", journal, "-o", earlier)
+    before = {path: path.read_text() for path in tmp_path.iterdir()}
     assert "journal itself" in pinfix("export", "csv", journal, "-o", journal, status=64).stderr
-    assert "pinfix decode" in pinfix("export", "csv", "-", "-o", journal, stdin="$GPGGA,,\n", status=65).stderr
-    pinfix("export", "csv", tmp_path / "none.log", "-o", journal, status=66)
-    assert journal.read_text() == before
-    assert len(list(tmp_path.iterdir())) == 2
+    assert "pinfix decode" in pinfix("export", "csv", "-", "-o", earlier, stdin="$GPGGA,,\n", status=65).stderr
+    pinfix("export", "csv", tmp_path / "none.log", "-o", earlier, status=66)
+    assert {path: path.read_text() for path in tmp_path.iterdir()} == before
+
+
+@pytest.mark.parametrize("command", [["export", "gpx"], ["export", "geojson"], ["export", "csv"], ["map"]])
+def test_output_replaces_an_earlier_export_but_no_journal(command, tmp_path):
+    other = tmp_path / "other"
+    for text in ["torn li\n" + fix(0), fix(0, form="json")]:
+        other.write_text(text)
+        assert "is a journal" in pinfix(*command, "-", "--output", other, stdin=fix(1), status=64).stderr
+        assert other.read_text() == text
+    other.write_text("")
+    for address in ["First Street", "Second Street"]:
+        pinfix(*command, "-", "--output", other, stdin=fix(1, address=address))
+        assert address in other.read_text()
 
 
 @pytest.mark.parametrize("kind", ["gpx", "geojson"])
