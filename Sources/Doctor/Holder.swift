@@ -1,6 +1,5 @@
 import Glibc
 import Linux
-import Setup
 import Text
 
 /// A process that has a port open.

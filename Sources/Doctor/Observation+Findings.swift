@@ -2,7 +2,6 @@ import Boards
 import Geo
 import Linux
 import Receiver
-import Setup
 import Text
 
 extension Observation {

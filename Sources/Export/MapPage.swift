@@ -9,8 +9,8 @@ package struct MapPage {
 
     package var title: String = "pinfix map"
     package var regions: [Region] = []
-    /// The journal that the page's commands name, or nil for the one that `pinfix tag` finds by itself.
-    package var journalInCommands: String?
+    /// What the page's `pinfix tag` commands need in order to find the same journal and indexes.
+    package var tagFlags: [String] = []
     let geocoder: Geocoder
     private let leafletScript: [UInt8]
     private let leafletStyle: [UInt8]

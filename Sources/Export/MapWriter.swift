@@ -91,7 +91,7 @@ final class MapWriter: JourneyWriter {
         pin["heading"] = .rounded(record.number("heading_deg") ?? course, decimals: 1)
         pin["speed"] = .rounded(speed, decimals: 2)
         if record.event == "tag", let name = record.text("name") {
-            let command: MoveCommand = MoveCommand(tag: name, journal: page.journalInCommands)
+            let command: MoveCommand = MoveCommand(tag: name, flags: page.tagFlags)
             (pin["commandStart"], pin["commandEnd"]) = (.text(command.before), .text(command.after))
         }
         pins.buffer.append(hasPin ? ",\n{" : "{")

@@ -68,12 +68,4 @@ package struct Tree: Sendable {
 extension String {
     /// Whether this path is `folder` or lies under it.
     package func isPath(within folder: String) -> Bool { self == folder || utf8.starts(with: (folder + "/").utf8) }
-
-    /// As one word of a shell command that someone may paste.
-    package var shellWord: String {
-        let isPlain: Bool = utf8.allSatisfy { isalnum(CInt($0)) != 0 || "/._-:@".utf8.contains($0) }
-        if isPlain, !isEmpty { return self }
-        let inner: String = printable.unicodeScalars.map { $0 == "'" ? "'\\''" : String($0) }.joined()
-        return "'\(inner)'"
-    }
 }

@@ -35,7 +35,12 @@ private func runMap(_ arguments: Arguments) throws(Failure) -> ExitStatus {
     page.regions = settings.locator.regions
     if let last = journey.paths.last, last != "-" {
         page.title = Files.name(of: last)
-        page.journalInCommands = Files.resolved(last).flatMap { $0 == Settings().output ? nil : $0 }
+        let path: String = Files.resolved(last) ?? last
+        if path != settings.output { page.tagFlags = ["--output", path] }
+    }
+    // The address follows a moved tag, and should come from the indexes that the streets came from.
+    for flag in arguments.settings where flag.name == "config" || flag.name == "index" {
+        page.tagFlags += ["--" + flag.name, Files.resolved(flag.value) ?? flag.value]
     }
     try page.write(journey, to: try Output(path: arguments.value("output"), sparing: journey.paths))
     return .done

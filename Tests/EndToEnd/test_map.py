@@ -1,5 +1,6 @@
 import contextlib
 import re
+import shlex
 import subprocess
 
 import pytest
@@ -87,8 +88,11 @@ def test_a_walk_in_vaduz(show, index, tmp_path, size):
         expect(page.locator(".callout")).to_contain_text("MuseumStädtle 432026-12-25 00:00:01 UTC · ±6 m")
         page.locator(".leaflet-popup-close-button").click()
         drag(page, page.locator(".pin.tag"), 40, 30)
-        lat, lon = re.match(r"pinfix tag Museum --move (\S+),(\S+)", page.locator("code").inner_text()).groups()
-        assert 47.13 < float(lat) < 47.1381 and 9.5227 < float(lon) < 9.53
+        program, *words = shlex.split(page.locator("code").inner_text())
+        assert [program, *words[:3]] == ["pinfix", "tag", "Museum", "--move"]
+        (moved,) = records(pinfix(*words, "--socket", tmp_path / "control", "--format", "json").stdout)
+        assert 47.13 < moved["lat"] < 47.1381 and 9.5227 < moved["lon"] < 9.53
+        assert moved["match"] in ["house", "street"]
 
         page.locator("#pins button", has_text="Old town").click()
         expect(page.locator(".callout")).to_contain_text("Radius 150 m")

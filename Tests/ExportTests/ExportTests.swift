@@ -24,6 +24,7 @@ private let trips: [(lines: [String], tracks: [String])] = [
     ([at("08:00:00"), at("08:00:01", "lost", ""), at("08:00:02")], ["1", "2"]),
     ([at("08:00:00"), at("08:00:01", "stopped", ""), at("08:00:02")], ["1", "2"]),
     ([at("08:00:00"), at("08:00:01", "tracking", ""), at("08:00:02")], ["1", "2"]),
+    ([at("08:00:00", "fix"), at("08:00:01", "searching", ""), at("08:00:02", "fix")], ["", ""]),
     ([at("08:00:00"), at("08:00:01", "enter"), at("08:00:02")], ["1", "", "1"]),
     ([at("08:00:00", "fix"), at("08:00:01", "fix"), at("09:00:00", "fix")], ["1", "1", ""]),
     (
@@ -80,14 +81,14 @@ private let spellings: [(format: ExportFormat, lines: [String], expected: String
     #expect(try export(lines, as: format).contains(expected))
 }
 
-private let commands: [(name: String, journal: String?, expected: String)] = [
-    ("camp", nil, "pinfix tag camp --move 1,2"),
-    ("it's $(date)", "/my log", #"pinfix tag 'it'\''s $(date)' --move 1,2 --output '/my log'"#),
-    ("-5C", "/a.log", "pinfix tag --move 1,2 --output /a.log -- -5C"),
-    ("a\u{1B}\nb", nil, "pinfix tag 'a'$'\\33''\nb' --move 1,2"),
+private let commands: [(name: String, flags: [String], expected: String)] = [
+    ("camp", [], "pinfix tag camp --move 1,2"),
+    ("it's $(date)", ["--output", "/my log"], #"pinfix tag 'it'\''s $(date)' --move 1,2 --output '/my log'"#),
+    ("-5C", ["--output", "/a.log"], "pinfix tag --move 1,2 --output /a.log -- -5C"),
+    ("a\u{1B}\nb", [], "pinfix tag 'a'$'\\33''\nb' --move 1,2"),
 ]
 
-@Test(arguments: commands) func theOfferedCommandIsQuoted(name: String, journal: String?, expected: String) {
-    let command = MoveCommand(tag: name, journal: journal)
+@Test(arguments: commands) func theOfferedCommandIsQuoted(name: String, flags: [String], expected: String) {
+    let command = MoveCommand(tag: name, flags: flags)
     #expect(command.before + "1,2" + command.after == expected)
 }

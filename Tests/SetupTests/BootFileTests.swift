@@ -39,6 +39,3 @@ func undoKeepsTheNewRoot(original: String, current: String, expected: String) th
     let reverted = KernelCommandLine.reverting(Array(current.utf8), original: Array(original.utf8), written: written)
     #expect(String(decoding: reverted, as: UTF8.self) == expected)
 }
-
-@Test(arguments: [("/dev/ttyS0", "/dev/ttyS0"), ("a b", "'a b'"), ("$(date)'", "'$(date)'\\'''"), ("", "''")])
-func wordsStayTextInAShell(text: String, word: String) { #expect(text.shellWord == word) }

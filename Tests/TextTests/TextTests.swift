@@ -70,3 +70,9 @@ private let pairs: [(String, KeyValueFile.Content?)] = [
 func keysAndValuesAreReadAsPeopleTypeThem(line: String, expected: KeyValueFile.Content?) {
     #expect(KeyValueFile(Array(line.utf8)).entries.first?.content == expected)
 }
+
+@Test(arguments: [
+    ("/dev/ttyS0", "/dev/ttyS0"), ("a b", "'a b'"), ("$(date)'", #"'$(date)'\'''"#), ("", "''"),
+    ("a\u{202E}", #"'a'$'\342\200\256'''"#),
+])
+func wordsStayTextInAShell(text: String, word: String) { #expect(text.shellWord == word) }
