@@ -68,7 +68,7 @@ private let tornEnds: [(String, RecordDamage)] = [
     #expect(chown(journal.folder, 4321, 4321) == 0)
     try journal.append([numbered(0)])
     #expect(try Files.status(journal.path).owner == 4321)
-    #expect(try Files.status(journal.path).group == Environment.group(named: "dialout") ?? 4321)
+    #expect(try Files.status(journal.path).group == Account.dialout?.number ?? 4321)
 }
 
 @Test func aLongOutageDropsTheOldestPositionsAndSaysSo() throws {
