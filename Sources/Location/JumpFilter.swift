@@ -30,7 +30,7 @@ struct JumpFilter {
     /// At the end no next fix will come: a held one stands if there was time to travel to it.
     mutating func finish() -> Sample? {
         defer { held = nil }
-        guard let held, let last, Self.couldTravel(from: last, to: held) else { return nil }
+        guard let held, let last, Self.isWithinReach(held, of: last) else { return nil }
         return held
     }
 
@@ -62,7 +62,10 @@ struct JumpFilter {
     }
 
     private static func couldTravel(from start: Sample, to end: Sample) -> Bool {
-        let time: Duration = end.at - start.at
-        return time > longestStep && start.place.distance(to: end.place).value <= fastestTravel * time.inSeconds
+        end.at - start.at > longestStep && isWithinReach(end, of: start)
+    }
+
+    private static func isWithinReach(_ end: Sample, of start: Sample) -> Bool {
+        start.place.distance(to: end.place).value <= fastestTravel * (end.at - start.at).inSeconds
     }
 }

@@ -6,8 +6,12 @@ package struct ReplayClock {
     private static let longestStep: Duration = .seconds(30)
     /// Logs that were joined may lie years apart, and nothing waits longer than this.
     private static let longestGap: Duration = .seconds(86_400)
+    /// A clock that is wrong is wrong by at least this much.
+    private static let shortestError: Duration = .seconds(3600)
 
     private var now: Instant?
+    /// Whether an ordinary step led to the anchor. If none did, it may be the wild one.
+    private var isAnchorProven: Bool = false
     /// The last timestamp that was believed.
     private var anchor: (time: Timestamp, at: Instant)?
     /// The previous epoch's timestamp, if it was not believed.
@@ -27,6 +31,8 @@ package struct ReplayClock {
         if let time = epoch.time ?? epoch.fix?.time {
             if let believed = believe(time, followedBy: next?.time, otherwise: instant) {
                 instant = max(believed, now ?? .zero)
+                let step: Duration = anchor.map { time.elapsed(since: $0.time) } ?? .zero
+                isAnchorProven = step > .zero && step < Self.shortestError
                 (anchor, doubted) = ((time, instant), nil)
             } else {
                 doubted = time
@@ -52,6 +58,8 @@ package struct ReplayClock {
         let followsDoubted: Bool = doubted.map { time.elapsed(since: $0) > .zero } ?? false
         let keepsTheBeat: Bool = step > .zero && step <= lastStep * 2
         guard goesOn ?? (followsDoubted || keepsTheBeat) else { return nil }
+        let isSparse: Bool = keepsTheBeat || next.map { $0.elapsed(since: time) * 2 >= step } ?? false
+        if !isAnchorProven, step >= Self.shortestError, !isSparse { return guess }
         if step > .zero { return anchor.at + min(step, Self.longestGap) }
         // One timestamp in the past is wild. Two in a row mean that the clock was set back.
         return followsDoubted ? guess : nil

@@ -234,3 +234,20 @@ def test_a_week_at_ten_hertz_needs_no_more_memory_than_an_hour(tmp_path, home):
     times = [seconds_in(record["time"]) for record in only(found, "position")]
     assert times[-1] - times[0] > week - 600
     assert all(0 < later - earlier < 600 for earlier, later in pairwise(times))
+
+
+@pytest.mark.parametrize("hours", [5, -5])
+def test_a_wild_timestamp_on_the_first_fix_does_not_end_the_search(hours):
+    def rough(second, hdop):
+        clock = (START + timedelta(seconds=second)).strftime("%H%M%S")
+        return sentence(f"GPGGA,{clock},4708.4,N,00931.2,E,1,08,{hdop},455,M,48,M,,")
+
+    log = rough(hours * 3600, 5) + rough(1, 4) + rough(2, 3) + rough(3, 1)
+    assert records(pinfix("once", "--replay", "-", "--format", "json", stdin=log).stdout)[0]["reason"] == "accurate"
+
+
+@pytest.mark.parametrize(("metres", "positions"), [(20, 2), (500, 1)])
+def test_the_last_step_of_a_log_counts_unless_it_is_wild(tmp_path, metres, positions):
+    journey = Journey(wander=0).stand(5)
+    journey.step(metres)
+    assert len(only(replay("track", journey.save(tmp_path)), "position")) == positions

@@ -35,7 +35,9 @@ import Testing
     @Test(
         arguments: [
             ([0, 1, 600, 601], true, [0, 1, 600, 601]), ([0, 1, 600, 601], false, [0, 1, 2, 601]),
-            ([0, 1, 20, 3], true, [0, 1, 2, 3]), ([0, 1e9, 1e9 + 1], true, [0, 86_400, 86_401]),
+            ([0, 1, 20, 3], true, [0, 1, 2, 3]), ([0, 1, 1e9, 1e9 + 1], true, [0, 1, 86_401, 86_402]),
+            ([0, 600, 601], true, [0, 600, 601]), ([0, 7200, 14_400], true, [0, 7200, 14_400]),
+            ([-9_000, 1, 2], true, [0, 1, 2]),
             ([0, 60, 120, 180], true, [0, 60, 120, 180]),
         ] as [([Double?], Bool, [Double])])
     func believesAGapThatTheNextEpochBearsOut(times: [Double?], looksAhead: Bool, expected: [Double]) {
