@@ -21,6 +21,13 @@ package enum Console {
         buffer.removeAll()
     }
 
+    /// Keeps a port or a journal from taking the number of a closed standard stream. Using that stream still fails.
+    package static func reserveClosedStreams() {
+        for number: CInt in 0...2 where fcntl(number, F_GETFD) < 0 {
+            _ = open("/dev/null", number == 0 ? O_WRONLY : O_RDONLY)
+        }
+    }
+
     /// Writes "pinfix: message" to standard error.
     package static func warn(_ message: String) { try? Descriptor.standardError.write("pinfix: \(message)\n") }
 }

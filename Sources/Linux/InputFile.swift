@@ -1,3 +1,4 @@
+import Glibc
 import Text
 
 /// A file that a user named, read chunk by chunk. `-` is standard input.
@@ -7,10 +8,12 @@ package final class InputFile {
     package let descriptor: Descriptor
     private var buffer: [UInt8] = [UInt8](repeating: 0, count: 65536)
 
-    package init(_ path: String) throws(Failure) {
+    /// Opening a named pipe waits for its writer, unless the caller says that it will poll before each read.
+    package init(_ path: String, isPolled: Bool = false) throws(Failure) {
         name = path == "-" ? "standard input" : path
         do throws(Errno) {
-            descriptor = path == "-" ? .standardInput : try Descriptor(path: path)
+            let flags: CInt = isPolled ? O_RDONLY | O_NONBLOCK : O_RDONLY
+            descriptor = path == "-" ? .standardInput : try Descriptor(path: path, flags: flags)
         } catch {
             throw error.reading(path)
         }

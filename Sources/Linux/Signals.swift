@@ -15,6 +15,9 @@ package struct Signals {
         return number == 0 ? nil : number
     }
 
+    /// Whether the process was started with this signal ignored, as nohup does. Catching it would undo that.
+    package static func isIgnored(_ number: CInt) -> Bool { pinfix_signal_is_ignored(number) }
+
     /// Makes a closed pipe or a file size limit an error from `write`, not the end of the process.
     package static func ignoreFailedWrites() {
         signal(SIGPIPE, SIG_IGN)

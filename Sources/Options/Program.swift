@@ -24,6 +24,7 @@ package struct Program: Sendable {
     /// Runs the command that the process's arguments name, and exits with its status.
     package func main() -> Never {
         Signals.ignoreFailedWrites()
+        Console.reserveClosedStreams()
         do throws(Failure) {
             exit(try run(Array(CommandLine.arguments.dropFirst())).rawValue)
         } catch {

@@ -43,7 +43,7 @@ package final class LogReplay: EpochSource {
         (logTime, clock, held, diagnosis) = (now + lead, ReplayClock(), nil, nil)
         do throws(Failure) {
             let decoder: LogDecoder = LogDecoder(acceptsMissingChecksums: acceptsMissingChecksums)
-            pass = Pass(file: try InputFile(path), decoder: decoder, start: logTime)
+            pass = Pass(file: try InputFile(path, isPolled: true), decoder: decoder, start: logTime)
         } catch {
             (diagnosis, deadline) = (.log(error), now)
         }

@@ -11,6 +11,9 @@ import Text
 
 /// `pinfix once` and `pinfix track`: one search or track, with its records on standard output.
 package final class Foreground {
+    /// How long a reader that takes nothing may hold up the end, once that has been asked for.
+    private static let patience: Duration = .seconds(2)
+
     private let settings: Settings
     private let loop: Loop
     /// Only the power line: the LED and the button are the service's.
@@ -18,6 +21,8 @@ package final class Foreground {
     private var progress: ProgressLine?
     private var output: TextBuffer = TextBuffer()
     private var hasPosition: Bool = false
+    private var isAskedToEnd: Bool = false
+    private var knownWriteFailure: Failure?
     private var station: Station { loop.station }
 
     package init(_ settings: Settings) throws(Failure) {
@@ -27,7 +32,8 @@ package final class Foreground {
         let station: Station = Station(
             settings: settings.locator, source: settings.makeSource(on: board),
             addresses: AddressBook(indexPaths: settings.indexPaths), store: journal)
-        loop = Loop(station, hooks: settings.hooks, signals: try Loop.catchSignals([SIGHUP]))
+        let signals: Signals = try Loop.catchSignals(Signals.isIgnored(SIGHUP) ? [] : [SIGHUP])
+        loop = Loop(station, hooks: settings.hooks, signals: signals)
         var wiring: PanelSettings = PanelSettings()
         (wiring.led, wiring.button, wiring.gpioChip) = (.unused, .unused, settings.panel.gpioChip)
         (wiring.powerLine, wiring.powerActiveLow) = (settings.panel.powerLine, settings.panel.powerActiveLow)
@@ -47,12 +53,18 @@ package final class Foreground {
         while station.isRunning {
             panel.setReceiverPower(station.session.wantsPower)
             station.settle(at: now)
-            do throws(Failure) { try drainOutput() } catch { outputFailure = error }
+            warnOfWriteFailure()
+            do throws(Failure) { try drainOutput() } catch {
+                outputFailure = error
+                station.send(.stop, at: now)
+                break
+            }
             loop.hooks.advance(to: now)
             progress?.update(at: now) { station.status(at: now) }
-            if outputFailure == nil { now = loop.wait(until: progress?.deadline) }
+            now = loop.wait(until: progress?.deadline)
             station.advance(to: now, poller: loop.poller)
-            if outputFailure != nil || loop.nextSignal() != nil { station.send(.stop, at: now) }
+            isAskedToEnd = loop.nextSignal() != nil
+            if isAskedToEnd { station.send(.stop, at: now) }
         }
         panel.setReceiverPower(false)
         station.flush(at: now)
@@ -69,7 +81,10 @@ package final class Foreground {
         if case .log(let failure)? = station.source.diagnosis, !hasPosition || failure.status != .badData {
             return failure
         }
-        return hasPosition ? nil : station.problem?.failure
+        if hasPosition { return nil }
+        let lacksOnlySky: Bool = station.problem == nil || station.problem == .signalLost
+        guard settings.locator.mode != .once, lacksOnlySky else { return station.problem?.failure }
+        return Failure(.noFix, "The track has no position. Give the antenna open sky, or raise 'track-accuracy'.")
     }
 
     /// Someone who types a command wants to hear of a missing device now, not at the timeout.
@@ -77,7 +92,7 @@ package final class Foreground {
         let wasTracking: Bool = station.locator.isTracking
         station.send(.trouble(diagnosis.trouble), at: now)
         station.send(.endOfInput, at: now)
-        if wasTracking { station.fail(with: Problem(code: diagnosis.trouble.rawValue, diagnosis.failure), at: now) }
+        if wasTracking, station.source.isLive { station.fail(because: diagnosis, at: now) }
     }
 
     private func show(_ record: Record) {
@@ -90,6 +105,25 @@ package final class Foreground {
     private func drainOutput() throws(Failure) {
         guard !output.bytes.isEmpty else { return }
         progress?.clear()
-        try Console.drain(&output)
+        var rest: ArraySlice<UInt8> = output.bytes[...]
+        // Signals are blocked, so a write that waited for a full pipe could not be interrupted.
+        while !rest.isEmpty {
+            if Descriptor.standardOutput.wait(for: POLLOUT, timeout: Self.patience) {
+                try Console.write(rest.prefix(Int(PIPE_BUF)))
+                rest = rest.dropFirst(Int(PIPE_BUF))
+            } else if isAskedToEnd || loop.pendingSignal() != nil {
+                throw Failure(.inputOutput, "Stopped with records unprinted. Check the program that reads the output.")
+            }
+        }
+        rest = []
+        output.removeAll()
+    }
+
+    /// A track may run for days, so its user must not learn only at the end that the journal took nothing.
+    private func warnOfWriteFailure() {
+        guard station.writeFailure != knownWriteFailure, station.locator.isTracking else { return }
+        knownWriteFailure = station.writeFailure
+        progress?.clear()
+        if let failure = knownWriteFailure { Console.warn("\(failure.message) Records wait in memory.") }
     }
 }

@@ -40,8 +40,11 @@ final class Loop {
     }
 
     /// The next signal that has come, other than a hook's end.
-    func nextSignal() -> CInt? {
-        while poller.isReady(signals.descriptor.number), let number = signals.next() {
+    func nextSignal() -> CInt? { poller.isReady(signals.descriptor.number) ? pendingSignal() : nil }
+
+    /// The same, for a caller that has been waiting on something else.
+    func pendingSignal() -> CInt? {
+        while let number = signals.next() {
             if number != SIGCHLD { return number }
         }
         return nil

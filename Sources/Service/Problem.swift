@@ -16,7 +16,8 @@ package struct Problem: Equatable, Sendable {
     var keys: Scribe.Keys { [("code", .word(code)), ("message", .text(failure.message))] }
 
     static let signalLost: Problem = Problem(
-        code: "no-signal", Failure(.noFix, "The signal is lost. Tracking goes on when the antenna sees the sky again."))
+        code: "no-signal",
+        Failure(.noFix, "The signal is lost, or too poor to use. Tracking goes on when the antenna sees more sky."))
 
     init(_ cause: SearchFailure, after took: Duration, diagnosis: Diagnosis?) {
         switch cause {

@@ -118,7 +118,9 @@ package final class Station {
         note("error", Problem(code: "settings", failure), at: now)
     }
 
-    func fail(with problem: Problem, at now: Instant) {
+    /// Says why a track has ended by itself.
+    func fail(because diagnosis: Diagnosis, at now: Instant) {
+        let problem: Problem = Problem(code: diagnosis.trouble.rawValue, diagnosis.failure)
         self.problem = problem
         note("error", problem, at: now)
     }
@@ -138,6 +140,7 @@ package final class Station {
     private func perform(_ action: Locator.Action, at time: Instant, diagnosis: Diagnosis?, now: Instant) {
         guard case .report(let report) = action else {
             nextWrite = nextWrite ?? now
+            if let diagnosis, case .log = diagnosis, !isRunning { fail(because: diagnosis, at: now) }
             return
         }
         switch report {

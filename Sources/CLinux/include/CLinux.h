@@ -21,6 +21,7 @@ int pinfix_open_signals(uint64_t bits);
 
 /// The next signal that waits on such a descriptor, or 0.
 int pinfix_next_signal(int descriptor);
+bool pinfix_signal_is_ignored(int number);
 
 /// accept4 with SOCK_NONBLOCK and SOCK_CLOEXEC.
 int pinfix_accept(int listener);
