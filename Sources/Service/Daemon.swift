@@ -61,7 +61,7 @@ package final class Daemon {
 
     /// Runs until SIGTERM or SIGINT.
     package func run() throws(Failure) {
-        supervisor.notify("READY=1")
+        supervisor.notifyReady(at: .now)
         repeat { settle(at: .now) } while turn()
         supervisor.notify("STOPPING=1")
         let now: Instant = .now

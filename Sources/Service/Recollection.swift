@@ -8,6 +8,8 @@ import Text
 package struct Recollection {
     /// How far back to look. Years of failed searches must not slow the start.
     private static let mostRecords: Int = 2000
+    /// These are counted apart: a boat that swings at anchor writes thousands a day, and no position.
+    private static let mostHeadings: Int = 100_000
 
     package private(set) var wasTracking: Bool = false
     package private(set) var lastPosition: Record?
@@ -17,8 +19,10 @@ package struct Recollection {
     /// `next` gives the journal's records, newest first.
     package init(next: () -> Record?) {
         var verdict: Bool?
-        for _ in 0..<Self.mostRecords {
+        var (records, headings): (Int, Int) = (0, 0)
+        while records < Self.mostRecords, headings < Self.mostHeadings {
             guard verdict == nil || lastPosition == nil, let record = next() else { break }
+            if record.event == "heading" { headings += 1 } else { records += 1 }
             verdict = verdict ?? Self.showsTracking(record)
             if lastPosition == nil, record.locatesReceiver { lastPosition = record }
         }

@@ -4,8 +4,12 @@ import Linux
 
 /// Talks to systemd through its notify socket. Started any other way, it does nothing.
 struct Supervisor {
+    private static let retryPause: Duration = .milliseconds(250)
+
     /// When the watchdog next needs a sign of life.
-    private(set) var deadline: Instant?
+    private var pingDue: Instant?
+    /// When to say that the service is ready, until that has been said. systemd kills one that never says it.
+    private var readyDue: Instant?
 
     private let path: String?
     private let period: Duration?
@@ -17,7 +21,14 @@ struct Supervisor {
         let isOurs: Bool = Environment["WATCHDOG_PID"].map { pid_t($0) == getpid() } ?? true
         let limit: Int? = Environment["WATCHDOG_USEC"].flatMap { Int($0) }
         period = limit.flatMap { isOurs && $0 > 0 ? .microseconds($0 / 2) : nil }
-        deadline = period.map { _ in now }
+        pingDue = period.map { _ in now }
+    }
+
+    var deadline: Instant? { Instant.earliest(pingDue, readyDue) }
+
+    /// The socket's queue is shared by every service, and can be full during a boot.
+    mutating func notifyReady(at now: Instant) {
+        readyDue = path != nil && send(Array("READY=1".utf8)) == 0 ? now + Self.retryPause : nil
     }
 
     mutating func notify(_ message: @autoclosure () -> String) {
@@ -25,15 +36,18 @@ struct Supervisor {
     }
 
     mutating func advance(to now: Instant) {
-        guard let due = deadline, due <= now, let period else { return }
+        if let due = readyDue, due <= now { notifyReady(at: now) }
+        guard let due = pingDue, due <= now, let period else { return }
         send(ping)
-        deadline = now + period
+        pingDue = now + period
     }
 
-    private mutating func send(_ message: [UInt8]) {
-        if (try? connection?.writeSome(message[...])) != nil { return }
+    /// Returns the bytes sent: 0 if the queue is full, and nil if nothing listens.
+    @discardableResult
+    private mutating func send(_ message: [UInt8]) -> Int? {
+        if let count = try? connection?.writeSome(message[...]) { return count }
         // systemd makes a new socket when it is upgraded.
         connection = path.flatMap { try? Descriptor.connected(to: $0, datagrams: true) }
-        _ = try? connection?.writeSome(message[...])
+        return try? connection?.writeSome(message[...])
     }
 }

@@ -207,3 +207,40 @@ def test_a_replay_serves_as_the_receiver(folder):
         assert service.wait_for("fix", 2)["time"] == fix["time"]
     finally:
         service.end()
+
+
+@pytest.mark.parametrize("mode", ["once", "track", "significant"])
+def test_a_replay_that_cannot_be_read_is_journalled(folder, mode):
+    service = Service(folder, "--replay", folder / "missing", "--mode", mode)
+    try:
+        assert "missing" in service.wait_for("error")["message"]
+        assert "missing" in service.ask()["message"]
+        assert len(service.records()) == 2
+    finally:
+        service.end()
+
+
+def test_readiness_is_repeated_while_systemds_queue_is_full(folder, serve):
+    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as systemd:
+        systemd.bind(str(folder / "notify"))
+        systemd.settimeout(30)
+        with pytest.raises(BlockingIOError):
+            while True:
+                with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as other:
+                    other.sendto(b"OTHER=1", socket.MSG_DONTWAIT, str(folder / "notify"))
+        serve(env={**os.environ, "NOTIFY_SOCKET": str(folder / "notify")}).wait_for("searching")
+        assert b"READY=1" in iter(lambda: systemd.recv(4096), None)
+
+
+def test_regions_outlive_a_restart_after_days_of_headings(folder, port, serve):
+    region = f"lat = {VADUZ[0]}\nlon = {VADUZ[1]}\nradius = 100\n"
+    (folder / "pinfix.conf").write_text(f"mode = track\n[region harbour]\n{region}")
+    start = {"time": "2026-12-25T11:00:00Z"}
+    paused = {**start, "event": "paused", "lat": VADUZ[0], "lon": VADUZ[1], "regions": "harbour"}
+    turns = [{**start, "event": "heading", "heading_deg": turn % 360} for turn in range(5000)]
+    (folder / "fixes.log").write_text("".join(json.dumps(record) + "\n" for record in [paused, *turns]))
+    service = serve()
+    assert service.ask()["lat"] == VADUZ[0]
+    port.talk()
+    assert service.wait_for("position")["regions"] == "harbour"
+    assert service.records("inside") == []
