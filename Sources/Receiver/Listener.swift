@@ -23,6 +23,7 @@ package final class Listener {
     private let settings: ReceiverSettings
     private var buffer: [UInt8] = [UInt8](repeating: 0, count: 4096)
     private var hunt: BaudHunt
+    private var join: LateJoin
     private var nextDrain: Instant?
     private var lastDrain: Instant
     /// Bytes a second during the latest pause. USB and ptys run faster than the speed that they claim.
@@ -39,13 +40,15 @@ package final class Listener {
         port = try SerialPort(path: path, baud: hunt.rate)
         decoder = EpochDecoder(acceptsMissingChecksums: settings.acceptsMissingChecksums)
         lastDrain = now
+        join = LateJoin(openedAt: now)
         port.send(settings.standby.wakeCommand)
     }
 
     var link: Link { Link(path: port.path, baud: hunt.rate) }
 
     var deadline: Instant? {
-        nextDrain ?? Instant.earliest(lastDrain + Self.checkPeriod, lastSense == nil ? hunt.deadline : nil)
+        nextDrain ?? join.deadline
+            ?? Instant.earliest(lastDrain + Self.checkPeriod, lastSense == nil ? hunt.deadline : nil)
     }
 
     var diagnosis: Diagnosis? {
@@ -68,12 +71,17 @@ package final class Listener {
         if now - lastDrain > Self.longestSilence {
             // Nobody knows how long the queued bytes have waited.
             port.descriptor.discardQueued()
-            decoder.finish { onEpoch($0, lastDrain) }
+            decoder.finish { join.take($0, arrival: lastDrain, pass: onEpoch) }
         }
         let before: EpochDecoder.Counts = decoder.counts
-        let isPresent: Bool = drain { onEpoch($0, now) }
+        let isPresent: Bool = drain(at: now) { join.take($0, arrival: now, pass: onEpoch) }
         let count: Int = decoder.counts.bytes - before.bytes
-        if count == 0 || !isPresent { decoder.endBurst { onEpoch($0, now) } }
+        if count == 0 || !isPresent { decoder.endBurst { join.take($0, arrival: now, pass: onEpoch) } }
+        // An epoch that was cut short must not wait for the next burst, and then pass for fresh.
+        if count == 0, now - lastDrain >= Self.checkPeriod {
+            decoder.finish { join.take($0, arrival: lastDrain, pass: onEpoch) }
+        }
+        if let due = join.deadline, due <= now || !isPresent { join.release(to: onEpoch) }
         if nextDrain != nil, count > 0 { flow = count * 1000 / Int(max(1, (now - lastDrain).wholeMilliseconds)) }
         lastDrain = now
         nextDrain = count == 0 ? nil : now + pause(after: count)
@@ -81,10 +89,11 @@ package final class Listener {
         return isPresent
     }
 
-    private func drain(onEpoch: (Epoch) -> Void) -> Bool {
+    private func drain(at now: Instant, onEpoch: (Epoch) -> Void) -> Bool {
         for _ in 0..<Self.readsPerDrain {
             switch try? port.descriptor.read(into: &buffer) {
             case .bytes(let count)?:
+                join.heard(buffer[0], at: now)
                 decoder.feed(buffer[..<count], onEpoch: onEpoch)
                 // Reading an empty tty can sleep until the kernel has passed on the next few bytes.
                 if count < Self.batchSize { return true }

@@ -161,7 +161,13 @@ package final class Daemon {
         case .status, .watch: break
         }
         station.settle(at: now)
-        return status(at: now)
+        var reply: Status = status(at: now)
+        // Every port is silent in the instant that it opens.
+        if request == .start, case .silent? = station.source.diagnosis {
+            reply.record["waiting"] = nil
+            reply.record["waiting_port"] = nil
+        }
+        return reply
     }
 
     private func status(at now: Instant) -> Status {

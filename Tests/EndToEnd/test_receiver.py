@@ -151,3 +151,42 @@ def test_standby_wakes_the_receiver_and_puts_it_to_sleep(port, serve, standby, w
     port.talk()
     service.wait_for("fix")
     assert wait_for(port.received, "the sleep command") == sleep
+
+
+@pytest.mark.parametrize("goes_on", [True, False], ids=["next epoch", "silence"])
+def test_a_burst_that_is_joined_late_takes_its_date_from_the_next(port, serve, goes_on):
+    def date_first(second):
+        return b"".join(reversed(burst(second, date="040531").splitlines(keepends=True)))
+
+    service = serve()
+    service.wait_for("searching")
+    port.write(date_first(0)[20:] + (date_first(1) if goes_on else b""))
+    fix = service.wait_for("fix")
+    assert fix["time"].endswith("T12:00:00Z")
+    assert fix["time"].startswith("2031-05-04") == goes_on
+
+
+def test_a_burst_that_is_joined_late_cannot_hide_a_weak_fix(port, serve):
+    def weak(second):
+        count, date = burst(second).splitlines(keepends=True)
+        return (
+            sentence(count[1:-5].decode().replace(",09,", ",03,")) + sentence("GPGSA,A,2,1,2,3,,,,,,,,,,2,1,1") + date
+        )
+
+    service = serve()
+    service.wait_for("searching")
+    port.write(weak(0)[20:] + weak(1))
+    assert service.wait_for_status(lambda status: "lat" in status)["accuracy_m"] == 100
+
+
+def test_a_burst_that_breaks_off_still_gives_its_fix(port, serve):
+    service = serve()
+    service.wait_for("searching")
+    port.write(burst(0) + b"$GPGSV,3,1")
+    assert service.wait_for("fix")["reason"] == "accurate"
+
+
+def test_a_port_is_not_called_silent_as_soon_as_it_opens(serve):
+    service = serve("--search-at-boot", "no")
+    assert "waiting" not in service.ask("start")
+    assert "silent" in service.wait_for_status(lambda status: "waiting" in status)["waiting"]
