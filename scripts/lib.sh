@@ -47,11 +47,11 @@ need_packages() {
 need_swift() {
     if ! command -v swift >/dev/null; then
         update_package_lists
-        apt-cache show swiftlang 2>/dev/null | grep -q '^Version: [6-9]' ||
+        [[ $(apt-cache show swiftlang 2>/dev/null) =~ Version:\ [6-9] ]] ||
             die "This system has no Swift 6 package. Use Debian 13, or put a toolchain from swift.org on PATH."
         need_packages swiftlang swiftlang-dev
     fi
-    swift --version 2>&1 | grep -Eq 'Swift version ([6-9]|[1-9][0-9])\.' ||
+    [[ $(swift --version 2>&1) =~ Swift\ version\ ([6-9]|[1-9][0-9])\. ]] ||
         die "pinfix needs Swift 6.0.3 or later. Put a newer toolchain first on PATH."
 }
 
