@@ -36,7 +36,7 @@ private enum GeoLink {
         guard let colon = text.utf8.firstIndex(of: UInt8(ascii: ":")) else { return nil }
         let scheme: String = String(text.unicodeScalars[..<colon].filter { !$0.isBlank && !$0.isWrapper })
         guard scheme.asciiLowercased == "geo" else { return nil }
-        let parts: [Substring.UnicodeScalarView] = text[colon...].unicodeScalars.dropFirst().split {
+        let parts: [Substring.UnicodeScalarView] = text[colon...].trimmed[...].unicodeScalars.dropFirst().split {
             $0 == ";" || $0 == "?" || $0 == "&"
         }
         let parameters: [String] = parts.dropFirst().map { String($0).asciiLowercased }
@@ -44,7 +44,10 @@ private enum GeoLink {
         let path: [Substring.UnicodeScalarView] = parts.first?.split(separator: ",") ?? []
         guard path.count == 2 || path.count == 3 else { return nil }
         let position: String = String(path[0]) + ", " + String(path[1])
-        guard position == "0, 0", let query = parameters.first(where: { $0.hasPrefix("q=") }) else { return position }
+        let isPlaceholder: Bool = position.unicodeScalars.allSatisfy {
+            $0 == "0" || $0 == "." || $0 == "," || $0.isBlank
+        }
+        guard isPlaceholder, let query = parameters.first(where: { $0.hasPrefix("q=") }) else { return position }
         return String(query.unicodeScalars.dropFirst(2).prefix { $0 != "(" })
     }
 }

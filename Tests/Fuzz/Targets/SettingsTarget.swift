@@ -38,7 +38,7 @@ private func requireUsable(_ settings: Settings, board: Board?) throws {
     require(paths.allSatisfy { !$0.isEmpty && !$0.utf8.contains(0) }, "a path can be opened as it stands", paths)
 
     let wiring = Wiring(settings.panel, defaults: board?.panel)
-    wiring.conflicts.forEach { requireOneLine($0) }
+    for conflict in wiring.conflicts { requireOneLine(conflict) }
     requireEqual(Set(wiring.connections.map(\.line)).count, wiring.connections.count, "no line is claimed twice")
     for line in [settings.panel.led, settings.panel.button, board?.panel.led].compactMap({ $0 }) {
         requireEqual(try LineSpec(line.text, forLED: true), line, "a line reads back as it is shown")
