@@ -7,6 +7,8 @@ struct Locality {
     /// How far a city's node may be from a point inside the district of the same name.
     private static let namesakeReach: Double = 30_000
     private static let neighbourReach: Double = 300
+    /// From further off, as in Antarctica, the nearest town says nothing of a house's city or country.
+    private static let tableReach: Metres = Metres(1_000_000)
     /// The `admin_level`s that hold a country's municipalities, best first, where they are not 8 and 7.
     private static let cityLevels: [String: [UInt8]] = [
         "au": [9, 10], "nl": [10, 8], "jp": [7], "pt": [7], "gb": [], "ie": [], "ru": [], "ua": [], "by": [], "cn": [],
@@ -108,7 +110,8 @@ struct Locality {
     private func fillFromTable(_ address: inout Address) {
         let lacksState: Bool = address.state == nil && States.areKnown(in: address.countryCode)
         guard address.city == nil || address.countryCode == nil || lacksState,
-            let town = borders.nearestTown(to: point, in: address.countryCode)
+            let town = borders.nearestTown(to: point, in: address.countryCode),
+            address.match == .none || town.distance < Self.tableReach
         else { return }
         let country: String = address.countryCode ?? town.countryCode
         address.countryCode = country

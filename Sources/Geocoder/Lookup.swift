@@ -33,7 +33,9 @@ struct Lookup {
     private func houseOrStreet() -> Address? {
         let tellsHousesApart: Bool = accuracy <= Self.houseAccuracy
         let house: Hit? = nearestHouse()
-        if tellsHousesApart, let house, house.distance <= Self.doorstep { return address(ofHouse: house) }
+        if tellsHousesApart, let house, house.distance <= Self.doorstep, !isAbroad(house) {
+            return address(ofHouse: house)
+        }
         let street: Hit? = files.nearest(.streets, to: probe, reach: Self.streetReach)
         let line: Hit? = files.nearest(.interpolations, to: probe, reach: house?.distance ?? Self.houseReach)
         if tellsHousesApart {
@@ -43,7 +45,9 @@ struct Lookup {
         // Someone among the houses of one street is on that street, though another may run just behind them.
         let reach: Double = min(street?.distance ?? .infinity, Self.drivewayReach)
         let neighbour: Hit? = files.nearest(.houses, to: probe, reach: reach) { $0[.name] != nil }
-        guard let neighbour, let road = neighbour.feature[.name] else { return street.map(address(ofStreet:)) }
+        guard let neighbour, let road = neighbour.feature[.name], !isAbroad(neighbour) else {
+            return street.map(address(ofStreet:))
+        }
         let own: Hit? = files.nearest(.streets, to: probe, reach: Self.drivewayReach) { $0[.name] == road }
         return address(ofStreet: own ?? neighbour)
     }
@@ -74,7 +78,7 @@ struct Lookup {
     }
 
     private func isAbroad(_ hit: Hit) -> Bool {
-        Borders(files: files, probe: probe).lie(before: hit.feature.box.centre)
+        hit.distance > 0 && Borders(files: files, probe: probe).lie(before: hit.feature.box.centre)
     }
 
     private func address(ofHouse house: Hit) -> Address {

@@ -74,6 +74,25 @@ private let boundary = "type=boundary|boundary=administrative|admin_level="
     #expect(geocoder.address(of: map.point(-305, 0)).countryCode == "ch")
 }
 
+@Test func aHouseJustAcrossTheBorderLendsNeitherItsAddressNorItsCountry() throws {
+    let map = TestMap()
+    for (east, code) in [(-500.0, "CH"), (500, "LI")] {
+        map.relation(
+            [("way", map.square(east, 0, radius: 500), "outer")], boundary + "2|name=\(code)|ISO3166-1=\(code)")
+    }
+    map.node(5, 0, "#1|@Customs")
+    let geocoder = try map.geocoder()
+    let found = [2.0, -5, -30].map { geocoder.address(of: map.point($0, 0)) }
+    #expect(found.map { $0.countryCode } == ["li", "ch", "ch"])
+    #expect(found.map { $0.road } == ["Customs", nil, nil])
+}
+
+@Test func aHouseInAntarcticaIsInNoTownOfChile() throws {
+    let map = TestMap(latitude: -89.9, longitude: 0)
+    map.node(0, 0, "#1|@Skiway")
+    #expect(try map.geocoder().address(of: map.origin).text == "1 Skiway")
+}
+
 @Test(arguments: [
     (47.1391, 9.5225, "near Vaduz, Liechtenstein"), (39.8017, -89.6437, "near Springfield, United States"),
     (-90, 0, "near Puerto Williams, Chile"), (90, 0, "near Longyearbyen, Svalbard and Jan Mayen"),
