@@ -9,6 +9,8 @@ struct Interpreter: ~Copyable {
     private(set) var translations: Translations = Translations()
     private var meanings: ByteBuffer = ByteBuffer()
     private var locality: ByteBuffer = ByteBuffer()
+    private var blockNumber: ByteBuffer = ByteBuffer()
+    private var district: ByteBuffer = ByteBuffer()
 
     init(language: String?) { tags = Tags(language: language) }
 
@@ -34,16 +36,29 @@ struct Interpreter: ~Copyable {
         guard !number.isAtEnd else { return }
         let isLand: Bool = tags.has(.landuse) || tags.has(.boundary) || tags.has(.natural)
         let kind: HouseKind = isLand && !tags.has(.building) ? .grounds : .house
-        addAddress(Meaning(.houses, kind: kind.rawValue, number: number))
+        var house: Meaning = Meaning(.houses, kind: kind.rawValue, number: number)
+        guard tags.has(.block), !tags.has(.street) else { return addAddress(house) }
+        // Japan numbers the blocks of a district, then the houses of a block: 丸の内一丁目 9-1.
+        blockNumber.removeAll()
+        if !number.rest.contains(UInt8(ascii: "-")) {
+            blockNumber.append(tags[.block].rest)
+            blockNumber.append(byte: UInt8(ascii: "-"))
+        }
+        blockNumber.append(number.rest)
+        district.removeAll()
+        district.append(tags[.quarter].rest)
+        district.append(tags[.neighbourhood].rest)
+        house.number = blockNumber.reader
+        addAddress(house, district: district.reader)
     }
 
-    private mutating func addAddress(_ bare: Meaning) {
+    private mutating func addAddress(_ bare: Meaning, district: ByteReader = .empty) {
         var meaning: Meaning = bare
         meaning.name = tags[.translatedStreet].or(tags[.street])
         add(
             meaning, city: tags[.translatedCity].or(tags[.city]).or(tags[.town]).or(tags[.village]),
             postcode: postcode, state: tags[.state].or(tags[.province]), country: tags[.country],
-            place: tags[.addressPlace])
+            place: tags[.addressPlace].or(district))
     }
 
     private mutating func addStreet() {

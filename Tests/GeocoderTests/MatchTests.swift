@@ -70,6 +70,18 @@ func theEdgesOfTheMapAreNotSpecial(latitude: Double, longitude: Double) throws {
     #expect(street.road == "Far" && abs(street.distance!.value - 20) < 0.5)
 }
 
+@Test(arguments: [
+    ("#1|addr:block_number=9|addr:quarter=丸の内|addr:neighbourhood=一丁目", "丸の内一丁目 9-1"),
+    ("#9-1|addr:block_number=9|addr:quarter=丸の内", "丸の内 9-1"), ("#1|addr:block_number=9|@仲通り", "仲通り 1"),
+    ("#1|addr:quarter=丸の内", "永代通り 1"),
+])
+func aHouseMayBeNumberedByItsBlock(tags: String, expected: String) throws {
+    let map = TestMap(latitude: 35.681, longitude: 139.765)
+    map.street("永代通り", north: 20)
+    map.node(0, 0, tags)
+    #expect(try map.geocoder().address(of: map.origin).line1 == expected)
+}
+
 @Test func aBuildingMayStraddleThe180thMeridian() throws {
     let map = TestMap(latitude: -16.8, longitude: 180)
     map.square(0, 0, radius: 20, "#1|@Date Line")
