@@ -73,6 +73,7 @@ struct IndexShelf {
         guard let outcome = try? Descriptor(path: path, flags: O_RDONLY | O_NONBLOCK).read(into: &start),
             case .bytes(let count) = outcome
         else { return true }
-        return IndexFile.resemblesMagic(start[..<count])
+        // A power cut can leave zeros in place of a copied file's first page.
+        return IndexFile.resemblesMagic(start[..<count]) || start[..<count].allSatisfy { $0 == 0 }
     }
 }

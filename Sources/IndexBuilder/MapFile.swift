@@ -31,6 +31,9 @@ final class MapFile {
         if format == "pbf", !Self.endsWithItsLastBlock(file, size: size) {
             throw Self.unreadable(path, "it is cut short or damaged")
         }
+        if format == "osm", Self.endsInAnError(file, size: size) {
+            throw Self.unreadable(path, "the server gave up partway, as the <remark> at its end says")
+        }
         reader = pinfix_osm_open(path, format)
     }
 
@@ -43,7 +46,11 @@ final class MapFile {
     func read(into object: inout pinfix_osm_object) throws(Failure) -> Bool {
         if pinfix_osm_next(reader, &object) { return true }
         guard let error = pinfix_osm_error(reader) else { return false }
-        throw Self.unreadable(path, String(cString: error).printable)
+        var reason: String = String(cString: error).printable
+        if reason.hasSuffix(".") { reason.removeLast() }
+        // Such as "bzip2 error: read failed: -7", which tells a user nothing.
+        let isDamage: Bool = ["gzip", "bzip2", "XML parsing"].contains(where: reason.hasPrefix)
+        throw Self.unreadable(path, isDamage ? "it is cut short or damaged (\(reason))" : reason)
     }
 
     private static func format(beginning start: [UInt8], path: String) throws(Failure) -> String {
@@ -58,6 +65,13 @@ final class MapFile {
         }
         if text.first == UInt8(ascii: "<") { return "osm" }
         throw unreadable(path, start.isEmpty ? "it is empty" : "it is not .osm.pbf, .osm, .osm.gz or .osm.bz2")
+    }
+
+    /// When a query runs out of time or memory, Overpass ends the XML properly and says so only in a remark.
+    private static func endsInAnError(_ file: Descriptor, size: Int) -> Bool {
+        var end: [UInt8] = [UInt8](repeating: 0, count: 1024)
+        _ = try? file.read(into: &end, at: max(size - end.count, 0))
+        return end.filter { $0 > 0x20 }.holds("<remark>runtimeerror")
     }
 
     /// Hops over the blocks, so that half a download is refused at once and not after an hour's work.

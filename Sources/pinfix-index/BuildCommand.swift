@@ -1,6 +1,7 @@
 import Geo
 import Geocoder
 import IndexBuilder
+import Journal
 import Linux
 import Options
 import Settings
@@ -61,6 +62,7 @@ private func indexPath(for input: String, at place: String) throws(Failure) -> S
     if let target = Files.resolved(path), target == Files.resolved(input) {
         throw Failure(.usage, "The index would replace the map \(input.printable). Give it another name.")
     }
+    try JournalFiles.refuseToReplace(path)
     return path
 }
 

@@ -81,6 +81,12 @@ def test_other_things_in_the_folder_do_no_harm(tmp_path, index):
     assert result["house_number"] == "32" and "pipe.pinfix" in result["address_error"]
 
 
+def test_an_index_that_lost_its_first_page_is_reported_whatever_its_name(tmp_path, index):
+    (tmp_path / "vaduz").write_bytes(bytes(4096) + index.read_bytes()[4096:])
+    index.unlink()
+    assert "vaduz" in answer(tmp_path)["address_error"]
+
+
 def test_real_extracts_meet_their_targets(tmp_path):
     results = []
     for extract in sorted(shared("osm").glob("*.osm.pbf")):

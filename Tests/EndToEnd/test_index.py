@@ -59,8 +59,9 @@ def test_each_kind_of_file_gives_the_house(tmp_path, name, data):
         (b"<!DOCTYPE html>\n<html><body>404</body></html>", [], "HTML"),
         (b"Not found", [], "not .osm.pbf"),
         (MAP.encode()[:-30], [], "XML"),
-        (gzip.compress(MAP.encode())[:-20], [], "Download"),
-        (bz2.compress(MAP.encode())[:-20], [], "Download"),
+        (gzip.compress(MAP.encode())[:-20], [], "cut short"),
+        (bz2.compress(MAP.encode())[:-20], [], "cut short"),
+        (MAP.replace("</osm>", "<remark> runtime error: Query timed out </remark>\n</osm>").encode(), [], "gave up"),
         (b'<osm version="0.6"><node id="1" lat="1" lon="1"/></osm>', [], "no addresses"),
         (MAP.encode(), ["--bbox", "47,9,48,10"], "WEST,SOUTH,EAST,NORTH"),
     ],
@@ -108,6 +109,12 @@ def test_the_map_is_never_overwritten(tmp_path):
     pinfix("index", "build", tmp_path / "map.osm", "-o", tmp_path / "map.osm", status=64)
     assert (tmp_path / "map.osm").read_text() == MAP
     pinfix("index", "build", tmp_path / "absent.osm", "-o", tmp_path, status=66)
+
+
+def test_a_journal_is_never_overwritten(tmp_path):
+    (tmp_path / "map.pinfix").write_text("2026-12-25T08:13:21Z searching trigger=boot\n")
+    assert "is a journal" in build(tmp_path, status=64).stderr
+    assert "searching" in (tmp_path / "map.pinfix").read_text()
 
 
 def test_bbox_and_language(tmp_path):
