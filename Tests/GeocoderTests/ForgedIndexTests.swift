@@ -43,7 +43,7 @@ private func forge(root: [UInt8], depth: UInt8, in map: TestMap) throws -> Geoco
 func pointsFarOffTheGlobeOverflowNothing(step: UInt) throws {
     let map = TestMap()
     defer { withExtendedLifetime(map) {} }
-    let leaf: [[UInt8]] = [[1, 0, 0, 255, 255], field(), field([0, 0, 0, 2, 0, 0], varint(step), [0])]
+    let leaf: [[UInt8]] = [[1, 0, 0, 255, 255], field(), field([0, 0, 0, 2, 0, 0], varint(step), varint(4000))]
     let geocoder = try forge(root: Array(leaf.joined()), depth: 0, in: map)
     let corner = origin.moved(by: Metres(100), towards: Degrees(45))
     #expect(geocoder.streets(southWest: origin, northEast: corner, limit: 10).isEmpty)
