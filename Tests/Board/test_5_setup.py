@@ -56,7 +56,7 @@ def test_an_output_outside_the_sandbox(guest, set_up, folder):
 
 
 def findings(output):
-    return {record["check"]: record["result"] for record in records(output[output.index("{") :])}
+    return {record["check"]: record["result"] for record in records(output) if "check" in record}
 
 
 def test_doctor_finds_the_installed_service_well_and_tries_the_led_and_button(guest):
