@@ -132,7 +132,8 @@ private let tornEnds: [(String, RecordDamage)] = [
     renamed.name = "new name"
     let changes = [tags[1].record(.remove, at: christmas), renamed.record(.rename, at: christmas, oldName: "renamed")]
     let filler = (0..<40).map { numbered($0) }
-    let records = tags.map { $0.record(.add, at: christmas) } + filler.prefix(10) + changes + filler
+    let added = tags.map { $0.record(.add, at: christmas) }
+    let records = Array([added, Array(filler.prefix(10)), changes, filler].joined())
     try journal.append(records, rotateSize: 500, keep: keep)
     #expect(JournalFiles(journal.path).rotated.count == keep)
     #expect(Files.exists(journal.path + ".backup"))

@@ -80,7 +80,8 @@ private let ubxFrame: [UInt8] = [0xB5, 0x62, 0x01, 0x02, 0x02, 0x00, 0x24, 0x2A,
 @Test(arguments: [1, Int.max])
 func ubxFramesAreCountedWhenTheirSumsHold(chunkSize: Int) {
     let falseStart: [UInt8] = [0xB5, 0x62, 1, 1, 0, 8]
-    let bytes = falseStart + Array(clean.utf8) + [0xB5] + ubxFrame + ubxFrame.dropLast() + [0] + ubxFrame
+    let parts: [[UInt8]] = [falseStart, Array(clean.utf8), [0xB5], ubxFrame, ubxFrame.dropLast(), [0], ubxFrame]
+    let bytes = Array(parts.joined())
     #expect(Decoded(bytes, chunkSize: chunkSize).counts.ubxFrames == 2)
 }
 
