@@ -4,26 +4,31 @@ import Testing
 
 private let place = "4730.0,N,00915.0,E"
 
-private let validity: [(bodies: [String], isFix: Bool)] =
-    (0...9).map { ([gga("120000", quality: $0)], (1...5).contains($0)) }
-    + "ADRFPNEMS".map { ([rmc("120000") + ",\($0),V"], !"NEMS".contains($0)) }
-    + "ADRFPNEMS".map { (["GNGNS,120000,\(place),N\($0)N,08,1.0,5,,,"], !"NEMS".contains($0)) }
-    + [
-        ([rmc("120000", status: "V")], false),
-        (["GPGLL,\(place),120000,A"], true),
-        (["GPGLL,\(place),120000,A,E"], false),
-        (["GPGLL,\(place),120000,V"], false),
-        (["GPGLL,\(place)"], false),
-        ([gga("")], false),
-        ([gga("240000")], false),
-        ([gga("120060")], false),
-        ([gga("120000", quality: 6), rmc("120000")], false),
-        ([rmc("120000", status: "V"), "GPGLL,\(place),120000,A"], false),
-        ([gga("120000", quality: 0, talker: "GA"), gga("120000")], true),
-        ([gga("120000", quality: 0), "GNGNS,120000,\(place),NA,08,1.0,5,,,"], true),
-    ]
+private typealias Validity = (bodies: [String], isFix: Bool)
 
-@Test(arguments: validity)
+private let qualities: [Validity] = (0...9).map { ([gga("120000", quality: $0)], (1...5).contains($0)) }
+
+private let modes: [Validity] = "ADRFPNEMS".flatMap { (mode: Character) -> [Validity] in
+    let isFix: Bool = !"NEMS".contains(mode)
+    return [(["\(rmc("120000")),\(mode),V"], isFix), (["GNGNS,120000,\(place),N\(mode)N,08,1.0,5,,,"], isFix)]
+}
+
+private let statuses: [Validity] = [
+    ([rmc("120000", status: "V")], false),
+    (["GPGLL,\(place),120000,A"], true),
+    (["GPGLL,\(place),120000,A,E"], false),
+    (["GPGLL,\(place),120000,V"], false),
+    (["GPGLL,\(place)"], false),
+    ([gga("")], false),
+    ([gga("240000")], false),
+    ([gga("120060")], false),
+    ([gga("120000", quality: 6), rmc("120000")], false),
+    ([rmc("120000", status: "V"), "GPGLL,\(place),120000,A"], false),
+    ([gga("120000", quality: 0, talker: "GA"), gga("120000")], true),
+    ([gga("120000", quality: 0), "GNGNS,120000,\(place),NA,08,1.0,5,,,"], true),
+]
+
+@Test(arguments: qualities + modes + statuses)
 func onlyAMeasuredPositionIsAFix(bodies: [String], isFix: Bool) {
     #expect(Decoded(nmea(bodies)).epochs.map { $0.fix != nil } == [isFix])
 }
