@@ -88,13 +88,15 @@ private let trip: [Leg] = [.travel(to: north, metresPerSecond: 10)]
         await #expect { try await gps.fix() } throws: { "\($0)".contains("/missing/gps") }
     }
 
-    @Test(arguments: [
+    static let badConfigurations = [
         configured { $0.timeout = .zero }, configured { $0.timeout = .seconds(Int64.max) },
         configured { $0.coldStart = .seconds(-1) }, configured { $0.accuracy = Metres(.nan) },
         configured { $0.distanceFilter = Metres(-1) }, configured { $0.trackAccuracy = Metres(0) },
         configured { $0.headingFilter = Degrees(.nan) }, configured { $0.regions = [halfway, halfway] },
         configured { $0.regions = [Region(name: "all", centre: vaduz, radius: Metres(.infinity))] },
-    ])
+    ]
+
+    @Test(arguments: badConfigurations)
     func aBadConfigurationIsAnError(configuration: GPS.Configuration) async {
         #expect(await code { try await GPS(.replay("/missing/gps"), configuration: configuration).fix() } == .settings)
     }
