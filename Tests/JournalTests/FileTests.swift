@@ -5,7 +5,7 @@ import Testing
 import Text
 
 private let savings: [(encoding: String.Encoding, mark: String, lineEnd: String)] = [
-    (.utf8, "", "\n"), (.utf8, "\u{FEFF}", "\r\n"), (.utf8, "", "\r"), (.utf8, "", " \n\n"), (.windowsCP1252, "", "\n"),
+    (.utf8, "", "\n"), (.utf8, "\u{FEFF}", "\r\n"), (.utf8, "", "\r"), (.utf8, "", " \n\n"), (.isoLatin1, "", "\n"),
     (.utf16LittleEndian, "\u{FEFF}", "\r\n"), (.utf16BigEndian, "\u{FEFF}", "\n"), (.utf16LittleEndian, "", "\n"),
 ]
 
@@ -13,7 +13,7 @@ private let savings: [(encoding: String.Encoding, mark: String, lineEnd: String)
 func aResavedJournalIsReadAndContinued(encoding: String.Encoding, mark: String, lineEnd: String) throws {
     var records = (0..<200).map { numbered($0) }
     // In UTF-16, one byte of the second name is that of a line feed.
-    records[7]["name"] = .text(encoding == .windowsCP1252 ? "Städtle" : "上海")
+    records[7]["name"] = .text(encoding == .isoLatin1 ? "Städtle" : "上海")
     let lines = records.enumerated().map { $1.line($0 % 2 == 0 ? .text : .json) }
     let journal = try Scratch(Array((mark + lines.joined(separator: lineEnd)).data(using: encoding)!))
     #expect(try journal.backwards() == records)
