@@ -5,17 +5,27 @@ import Testing
 import Text
 
 private let savings: [(encoding: String.Encoding, mark: String, lineEnd: String)] = [
-    (.utf8, "", "\n"), (.utf8, "\u{FEFF}", "\r\n"), (.utf8, "", "\r"), (.utf8, "", " \n\n"), (.isoLatin1, "", "\n"),
+    (.utf8, "", "\n"), (.utf8, "\u{FEFF}", "\r\n"), (.utf8, "", "\r"), (.utf8, "", " \n\n"), (.windowsCP1252, "", "\n"),
     (.utf16LittleEndian, "\u{FEFF}", "\r\n"), (.utf16BigEndian, "\u{FEFF}", "\n"), (.utf16LittleEndian, "", "\n"),
 ]
+
+/// Foundation 6.0 cannot write all of these.
+private func saved(_ text: String, as encoding: String.Encoding) -> [UInt8] {
+    switch encoding {
+    case .utf16LittleEndian: text.utf16.flatMap { [UInt8($0 & 0xFF), UInt8($0 >> 8)] }
+    case .utf16BigEndian: text.utf16.flatMap { [UInt8($0 >> 8), UInt8($0 & 0xFF)] }
+    case .windowsCP1252: text.utf16.map { UInt8($0) }
+    default: Array(text.utf8)
+    }
+}
 
 @Test(arguments: savings)
 func aResavedJournalIsReadAndContinued(encoding: String.Encoding, mark: String, lineEnd: String) throws {
     var records = (0..<200).map { numbered($0) }
     // In UTF-16, one byte of the second name is that of a line feed.
-    records[7]["name"] = .text(encoding == .isoLatin1 ? "Städtle" : "上海")
+    records[7]["name"] = .text(encoding == .windowsCP1252 ? "Städtle" : "上海")
     let lines = records.enumerated().map { $1.line($0 % 2 == 0 ? .text : .json) }
-    let journal = try Scratch(Array((mark + lines.joined(separator: lineEnd)).data(using: encoding)!))
+    let journal = try Scratch(saved(mark + lines.joined(separator: lineEnd), as: encoding))
     #expect(try journal.backwards() == records)
     try journal.append([numbered(200)])
     try journal.append([numbered(201)])
