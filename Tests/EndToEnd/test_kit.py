@@ -9,6 +9,15 @@ import pytest
 from support import PINFIX, ROOT, pinfix
 
 EXAMPLES = ROOT / "docs/examples"
+FROZEN_CLIENT = ROOT / "Tests/Compatibility/Client"
+FROZEN_TARGETS = """
+package.targets.append(.target(name: "Probes"))
+for library in ["PinfixKit", "NMEA", "Geocoder"] {
+    package.targets.append(
+        .target(name: "Uses" + library, dependencies: ["Probes", .product(name: library, package: "pinfix")]))
+}
+"""
+BUILD = ["swift", "build", "-debug-info-format", "none", "--disable-index-store", "--disable-dependency-cache"]
 PUBLIC_MODULES = ["Geo", "Geocoder", "NMEA", "PinfixKit"]
 
 
@@ -36,8 +45,7 @@ def programs(tmp_path_factory):
     local = 'name: "pinfix", path: "../.."'
     assert local in manifest
     (client / "Package.swift").write_text(manifest.replace(local, f'url: "{release.as_uri()}", from: "1.0.0"'))
-    quick = ["-debug-info-format", "none", "--disable-index-store", "--disable-dependency-cache"]
-    assert "warning:" not in run("swift", "build", *quick, cwd=client)
+    assert "warning:" not in run(*BUILD, cwd=client)
     yield client / ".build/debug"
     shutil.rmtree(top)
 
@@ -54,6 +62,17 @@ def test_a_client_gets_a_fix_from_a_port(programs, port):
     latitude, longitude, address = run(programs / "where-am-i", port.path).split(" ", 2)
     assert (float(latitude), float(longitude)) == pytest.approx((47.13927, 9.5225), abs=1e-6)
     assert "Vaduz" in address
+
+
+def test_a_client_of_the_first_release_still_compiles(programs):
+    """It joins the examples' package, so that the libraries are not built again."""
+    client = programs.parents[1]
+    shutil.copytree(FROZEN_CLIENT, client / "Sources", dirs_exist_ok=True)
+    with (client / "Package.swift").open("a") as manifest:
+        manifest.write(FROZEN_TARGETS)
+    run(*BUILD, cwd=client)
+    built = {path.stem for path in programs.glob("**/Uses*.swiftmodule")}
+    assert built == {"UsesPinfixKit", "UsesNMEA", "UsesGeocoder"}
 
 
 def test_a_client_learns_why_there_is_none(programs, tmp_path):
