@@ -139,8 +139,12 @@ class Guest:
     def events(self):
         return [line.split()[1] for line in self.journal()]
 
-    def install(self):
-        self.run("mountpoint -q /mnt || mount -t 9p -o trans=virtio share /mnt; dpkg -i /mnt/*.deb")
+    def mount_share(self):
+        self.run("mountpoint -q /mnt || mount -t 9p -o trans=virtio share /mnt")
+
+    def install(self, options=""):
+        self.mount_share()
+        self.run(f"dpkg -i {options} /mnt/*.deb")
 
     def level(self, line):
         return int(self.run(f'echo "$(</run/chip/sim_gpio{line}/value)"'))
@@ -174,6 +178,7 @@ class Receiver:
         self.thread.start()
 
     def play(self, name):
+        """`name` is one of the real receivers' logs, or a full path."""
         self.bursts = bursts((support.shared("nmea") / name).read_bytes())
 
     def _send(self):

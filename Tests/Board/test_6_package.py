@@ -1,4 +1,4 @@
-"""Upgrading and removing the packages, and installing without them. These run last."""
+"""Reinstalling and removing the packages, and installing without them. These leave pinfix uninstalled."""
 
 from guest import SETTINGS, VOYAGE, Receiver
 

@@ -1,0 +1,90 @@
+"""From the first release's package to the current one. Each test starts by clearing pinfix off the board."""
+
+import hashlib
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from compare import losses, parse_lines
+from guest import JOURNAL, SETTINGS, Receiver
+from released import STORED
+from support import pinfix
+
+MAP = "/var/lib/pinfix/maps/town.pinfix"
+ROTATED = f"{JOURNAL}.20260101T000000Z"
+EDITS = "device = /dev/serial0\naccuracy = 25\ntimeout = 3000\n[region Büro]\nlat = 47.1399\nlon = 9.5187\nradius = 40"
+# Only the map knows the street, and only the edited settings know the region.
+FIX = r'fix .*address="Main.* Ayton, Liechtenstein".* regions="Büro"'
+
+
+@pytest.fixture(scope="session")
+def released_package():
+    if not (path := os.environ.get("PINFIX_RELEASED_PACKAGE")):
+        pytest.skip("the upgrade was not tested: a shallow clone or source archive lacks the released commit")
+    return path
+
+
+@pytest.fixture
+def old_board(released_package, guest, tmp_path):
+    """The release runs with edited settings, a map and a rotated journal. It has written a fix, which is tagged."""
+    folder = guest.share / "released"
+    shutil.copytree(STORED, folder, dirs_exist_ok=True)
+    shutil.copy(released_package, folder / "pinfix.deb")
+    log = tmp_path / "town.nmea"
+    log.write_text(pinfix("simulate", "static", "--at", "47.1399,9.5187", "--warm", "--duration", "3000").stdout)
+
+    guest.mount_share()
+    guest.run("dpkg --purge pinfix-index pinfix; rm -rf /etc/pinfix /var/lib/pinfix; dpkg -i /mnt/released/pinfix.deb")
+    guest.run(
+        f"systemctl stop pinfix; rm -f {JOURNAL}; echo '{EDITS}' >>{SETTINGS}\n"
+        f"install -m 644 /mnt/released/town.pinfix {MAP}\n"
+        f"install -m 660 -o pinfix -g dialout /mnt/released/json.log {ROTATED}"
+    )
+    with Receiver(guest, "uart", log):
+        guest.run("systemctl start pinfix")
+        guest.wait_for_record(FIX)
+        guest.run("as member pinfix tag Hütte --note 'By the river'")
+        yield guest
+
+
+def upgrade(guest):
+    """Returns the first fix of the new service. If dpkg asks, it gets its default answer: keep the edited settings."""
+    known = len(guest.journal())
+    guest.install("--force-confold")
+    return guest.wait_for_record("fix ", after=known)
+
+
+def fingerprints(guest, *paths):
+    return guest.run(f"md5sum {' '.join(paths)}; stat -c '%n %U %G %a' {' '.join(paths)}")
+
+
+def listed_tags(guest):
+    return parse_lines(guest.run("as member pinfix tag --list"))
+
+
+def new_program():
+    (package,) = [path for path in os.environ["PINFIX_PACKAGES"].splitlines() if Path(path).match("pinfix_*")]
+    files = subprocess.check_output(["dpkg-deb", "--fsys-tarfile", package])
+    return subprocess.check_output(["tar", "xO", "./usr/bin/pinfix"], input=files)
+
+
+def test_an_upgrade_keeps_settings_journals_and_maps_and_starts_the_new_program(old_board):
+    guest = old_board
+    files, journal = fingerprints(guest, SETTINGS, ROTATED, MAP), guest.journal()
+    tags = listed_tags(guest)
+    assert {"Hütte", "Camp 1"} <= {tag["name"] for tag in tags}, "from the live journal, and from the rotated one"
+
+    fix = upgrade(guest)
+
+    assert fingerprints(guest, SETTINGS, ROTATED, MAP) == files
+    assert guest.journal()[: len(journal)] == journal
+    assert losses(tags, listed_tags(guest)) == []
+    assert re.search(FIX, fix)
+    assert "error" not in guest.events()
+    assert (guest.service("ActiveState"), guest.service("UnitFileState")) == ("active", "enabled")
+    running = f"/proc/{guest.service('MainPID')}/exe"
+    assert guest.run(f"readlink {running}") == "/usr/bin/pinfix", "not the old file, which is deleted"
+    assert guest.run(f"md5sum {running}").split()[0] == hashlib.md5(new_program()).hexdigest()
