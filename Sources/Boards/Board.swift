@@ -58,7 +58,7 @@ package struct Board: Equatable, Sendable {
     }
 
     package static func name(ofFile path: String) -> String {
-        let file: String = Files.name(of: path)
+        let file = Files.name(of: path)
         return file.asciiLowercased.hasSuffix(suffix) ? String(file.dropLast(suffix.count)) : file
     }
 

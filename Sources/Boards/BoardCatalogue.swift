@@ -34,20 +34,20 @@ package struct BoardCatalogue: Sendable {
     /// What the device tree calls this machine, most exact first. It is empty on a PC.
     package var machine: [String] {
         // The second is the same file. /proc's is only a link, which a sandbox may hide.
-        let places: [String] = ["proc/device-tree/compatible", "sys/firmware/devicetree/base/compatible"]
-        let bytes: [UInt8] = places.compactMap { try? Files.read(root + $0, limit: 4096) }.first ?? []
+        let places = ["proc/device-tree/compatible", "sys/firmware/devicetree/base/compatible"]
+        let bytes = places.compactMap { try? Files.read(root + $0, limit: 4096) }.first ?? []
         return bytes.split(separator: 0).map { String(decoding: $0, as: UTF8.self).trimmed.asciiLowercased }
     }
 
     package func find(_ setting: String) throws(Failure) -> Board? {
-        let word: String = setting.trimmed.asciiLowercased
+        let word = setting.trimmed.asciiLowercased
         if word == "none" { return nil }
         if word == "auto" { return try recognise() }
         if setting.utf8.contains(UInt8(ascii: "/")) { return try Board(path: setting) }
-        let paths: [String] = paths
+        let paths = paths
         if let path = paths.first(where: { Self.key($0) == Self.key(word) }) { return try Board(path: path) }
         if word.hasSuffix(Board.suffix), Files.exists(setting) { return try Board(path: setting) }
-        let names: [String] = ["auto", "none"] + paths.map(Self.key).sorted()
+        let names = ["auto", "none"] + paths.map(Self.key).sorted()
         throw Failure(
             .settings,
             "There is no board \(setting.cited).\(word.suggestion(among: names)) "
@@ -56,7 +56,7 @@ package struct BoardCatalogue: Sendable {
 
     /// A broken file matters only if no other fits, since it may have been the one.
     private func recognise() throws(Failure) -> Board? {
-        let machine: [String] = machine
+        let machine = machine
         guard !machine.isEmpty else { return nil }
         var boards: [Board] = []
         var broken: Failure?
@@ -74,9 +74,9 @@ package struct BoardCatalogue: Sendable {
 
     private static func shippedFolders(besideProgramIn folder: String) -> [String] {
         // SwiftPM builds into CHECKOUT/.build/TRIPLE/CONFIGURATION.
-        var above: String = folder
+        var above = folder
         while Files.name(of: above) != ".build", Files.folder(of: above) != above { above = Files.folder(of: above) }
-        let checkout: [String] = Files.name(of: above) == ".build" ? [Files.folder(of: above) + "/boards"] : []
+        let checkout = Files.name(of: above) == ".build" ? [Files.folder(of: above) + "/boards"] : []
         return [Files.folder(of: folder) + "/share/pinfix/boards"] + checkout
     }
 }

@@ -23,25 +23,25 @@ package struct Examination {
 
     /// Reports each finding as soon as it is made. `prompt` is given if someone is there to press the button.
     package func run(prompt: ((String) -> Void)?, report: (Finding) throws(Failure) -> Void) throws(Failure) {
-        let tree: Tree = try Tree(root: "/")
-        let (board, boardFinding): (Board?, Finding) = findBoard()
-        let (service, serviceFindings): (Record?, [Finding]) = askService()
+        let tree = try Tree(root: "/")
+        let (board, boardFinding) = findBoard()
+        let (service, serviceFindings) = askService()
         for finding in [boardFinding] + settingsFindings + serviceFindings { try report(finding) }
 
         // With no service the lines are claimed first, because one of them may power the receiver.
-        let panel: Panel? = service == nil ? Panel(settings.panel, defaults: board?.panel) : nil
+        let panel = service == nil ? Panel(settings.panel, defaults: board?.panel) : nil
         panel?.setReceiverPower(true)
         defer { panel?.setReceiverPower(false) }
-        let survey: PortSurvey = PortSurvey(
+        let survey = PortSurvey(
             device: settings.receiver.device, board: board, boot: try? BootFiles(in: tree, board: board))
-        let receiver: (findings: [Finding], fix: Fix?) = try ReceiverCheck(
+        let receiver = try ReceiverCheck(
             settings: settings, board: board, survey: survey, asksService: service.map(mayHaveReceiver) ?? false,
             namedPort: namedPort
         ).run()
         for finding in receiver.findings { try report(finding) }
 
-        let check: PanelCheck = PanelCheck(wiring: Wiring(settings.panel, defaults: board?.panel))
-        let problems: [String] = panel?.problems ?? service?.text("gpio_error").map { [$0] } ?? []
+        let check = PanelCheck(wiring: Wiring(settings.panel, defaults: board?.panel))
+        let problems = panel?.problems ?? service?.text("gpio_error").map { [$0] } ?? []
         for finding in check.lines(problems: problems, areServices: service != nil) { try report(finding) }
         if let prompt, let panel {
             for finding in try check.exercise(panel, prompt: prompt) { try report(finding) }
@@ -50,7 +50,7 @@ package struct Examination {
             for finding in try check.exercise(serviceOn: settings.socket, prompt: prompt) { try report(finding) }
         }
 
-        let storage: StorageChecks = StorageChecks(settings: settings, tree: tree, isForUnit: isForUnit)
+        let storage = StorageChecks(settings: settings, tree: tree, isForUnit: isForUnit)
         for finding in storage.indexes(at: receiver.fix) + storage.journal(service: service) { try report(finding) }
     }
 
@@ -58,7 +58,7 @@ package struct Examination {
 
     /// Whether the settings under examination are those that the installed unit runs with.
     private var isForUnit: Bool {
-        let folders: [String] = ["/etc", "/usr/local/lib", "/usr/lib", "/lib"]
+        let folders = ["/etc", "/usr/local/lib", "/usr/lib", "/lib"]
         return folders.contains { Files.exists($0 + "/systemd/system/pinfix.service") }
             && ["config", "output", "index", "socket"].allSatisfy { flag($0) == nil }
     }
@@ -77,7 +77,7 @@ package struct Examination {
     private func findBoard() -> (Board?, Finding) {
         do throws(Failure) {
             if let board = try Board.find(settings.board) {
-                let doubt: String = board.isVerified ? "" : " Its board file is unverified."
+                let doubt = board.isVerified ? "" : " Its board file is unverified."
                 return (board, Finding(.board, .passed, "\(board.title).\(doubt)"))
             }
         } catch {
@@ -86,7 +86,7 @@ package struct Examination {
         guard settings.board.trimmed.asciiLowercased == "auto", let machine = BoardCatalogue().machine.first else {
             return (nil, Finding(.board, .passed, "None, so there is no header UART, and no LED or button by default."))
         }
-        let remedy: String = "A USB receiver works as it is. For the header's pins, add a file to /etc/pinfix/boards."
+        let remedy = "A USB receiver works as it is. For the header's pins, add a file to /etc/pinfix/boards."
         return (nil, Finding(.board, .warning, "No board file describes \(machine.cited).", remedy: remedy))
     }
 
@@ -96,14 +96,14 @@ package struct Examination {
                 Finding(.settings, Failure(.settings, String($0)))
             }
         }
-        let path: String = flag("config") ?? Settings.defaultPath
+        let path = flag("config") ?? Settings.defaultPath
         return [Finding(.settings, .passed, Files.exists(path) ? "\(path)." : "The defaults: there is no \(path).")]
     }
 
     private func askService() -> (Record?, [Finding]) {
         do throws(Failure) {
-            let status: Status = try ControlClient.ask(.status, socket: settings.socket)
-            var findings: [Finding] = [Finding(.service, .passed, "Running, in the state '\(status.state)'.")]
+            let status = try ControlClient.ask(.status, socket: settings.socket)
+            var findings = [Finding(.service, .passed, "Running, in the state '\(status.state)'.")]
             if status.record.text("code") == "settings", settingsProblem == nil {
                 findings.append(
                     Finding(
@@ -115,7 +115,7 @@ package struct Examination {
         } catch {
             guard error.status == .unavailable else { return (nil, [Finding(.service, error)]) }
             guard isForUnit else { return (nil, [Finding(.service, .skipped, "Not running.")]) }
-            let start: String = "sudo systemctl enable --now pinfix"
+            let start = "sudo systemctl enable --now pinfix"
             return (
                 nil, [Finding(.service, .warning, "Installed, but not running.", remedy: "Start it.", run: [start])]
             )

@@ -31,14 +31,14 @@ struct Holder: Equatable {
             return []
         }
         return ((try? Files.names(in: "/proc")) ?? []).compactMap { pid_t($0) }.sorted().compactMap { process in
-            let folder: String = "/proc/\(String(process))"
+            let folder = "/proc/\(String(process))"
             let files: [(number: String, path: String)] = ((try? Files.names(in: folder + "/fd")) ?? [])
                 .map { ($0, target(ofLink: "\(folder)/fd/\($0)")) }
             guard process != getpid(), files.contains(where: { $0.path == device }) else { return nil }
             // Whoever feeds a pseudo-terminal keeps both of its ends open, and is the receiver rather than a rival.
-            let feeds: Bool = files.contains { file in
+            let feeds = files.contains { file in
                 guard Files.name(of: file.path) == "ptmx" else { return false }
-                let words: [String] = Files.attribute("\(folder)/fdinfo/\(file.number)")?.words ?? []
+                let words = Files.attribute("\(folder)/fdinfo/\(file.number)")?.words ?? []
                 return words.drop { $0 != "tty-index:" }.dropFirst().first.map { "/dev/pts/" + $0 } == device
             }
             guard !feeds, let name = Files.attribute(folder + "/comm") else { return nil }
@@ -47,14 +47,14 @@ struct Holder: Equatable {
     }
 
     private static func unit(of folder: String) -> String? {
-        let group: String? = Files.attribute(folder + "/cgroup")?.words.first { $0.hasPrefix("0::/system.slice/") }
+        let group = Files.attribute(folder + "/cgroup")?.words.first { $0.hasPrefix("0::/system.slice/") }
         return group.map(Files.name(of:)).flatMap { $0.hasSuffix(".service") ? $0 : nil }
     }
 
     /// Not realpath, which would touch every open file, on a dead network mount too.
     private static func target(ofLink path: String) -> String {
-        var target: [CChar] = [CChar](repeating: 0, count: 256)
-        let length: Int = max(readlink(path, &target, target.count), 0)
+        var target = [CChar](repeating: 0, count: 256)
+        let length = max(readlink(path, &target, target.count), 0)
         return String(decoding: target[..<length].map { UInt8(truncatingIfNeeded: $0) }, as: UTF8.self)
     }
 

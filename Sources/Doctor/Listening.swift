@@ -25,25 +25,32 @@ extension Observation {
     /// Opens the port and listens for as long as `vigil` asks.
     init(listeningTo receiver: SerialReceiver, vigil: Vigil) throws(Failure) {
         self.init()
-        var (vigil, waiter, now): (Vigil, Waiter, Instant) = (vigil, Waiter(), .now)
+        var vigil = vigil
+        var waiter = Waiter()
+        var now: Instant = .now
         receiver.open(at: now)
         defer { receiver.close(.end(retry: nil), at: .now) }
         while true {
-            (link, diagnosis, satellites) = (receiver.link, receiver.diagnosis, receiver.satellites)
+            link = receiver.link
+            diagnosis = receiver.diagnosis
+            satellites = receiver.satellites
             counts = receiver.talker?.decoder.counts
             if vigil.isOver(after: self, at: now) { return }
-            let deadline: Instant? = Instant.earliest(receiver.deadline, now + .milliseconds(250))
+            let deadline = Instant.earliest(receiver.deadline, now + .milliseconds(250))
             now = try waiter.wait(until: deadline) { receiver.watch(with: &$0) }
             receiver.advance(to: now, poller: waiter.poller) { event, _ in
-                if case .epoch(let epoch, _) = event { (fix, mayLackSky) = (epoch.fix, epoch.satellitesHeard == nil) }
+                if case .epoch(let epoch, _) = event {
+                    fix = epoch.fix
+                    mayLackSky = epoch.satellitesHeard == nil
+                }
             }
         }
     }
 
     /// Has the service open the port, which it does while anyone watches.
     init(askingServiceOn socket: String, baud: Int?, vigil: Vigil) throws(Failure) {
-        var client: ControlClient = try ControlClient(.watch, socket: socket)
-        var vigil: Vigil = vigil
+        var client = try ControlClient(.watch, socket: socket)
+        var vigil = vigil
         repeat {
             self = Observation(try client.next(), baud: baud)
         } while !vigil.isOver(after: self, at: .now)

@@ -11,15 +11,15 @@ extension Observation {
     /// The baud rate, sentences and satellites of a port that could be opened.
     func findings(on board: Board?, uere: Metres) -> [Finding] {
         guard let link, diagnosis == nil else { return [streamFailure(on: board)] }
-        let findings: [Finding] = [Finding(.baud, .passed, "\(String(link.baud)) baud."), sentences]
+        let findings = [Finding(.baud, .passed, "\(String(link.baud)) baud."), sentences]
         return sentences.failure == nil ? findings + [sky(uere: uere)] : findings
     }
 
     private func streamFailure(on board: Board?) -> Finding {
         switch diagnosis {
         case .silent(let port)?:
-            let isHeader: Bool = board?.uart.flatMap(Files.resolved) == Files.resolved(port)
-            let pins: String = (isHeader ? board?.uartPins : nil).map { " This board has \($0)." } ?? ""
+            let isHeader = board?.uart.flatMap(Files.resolved) == Files.resolved(port)
+            let pins = (isHeader ? board?.uartPins : nil).map { " This board has \($0)." } ?? ""
             return Finding(
                 .sentences, .failed(.unavailable), "\(port) is silent: nothing came in 5 s.",
                 remedy: "The usual cause is swapped wires: the receiver's TX must go to the board's RX.\(pins) "
@@ -34,14 +34,14 @@ extension Observation {
             if case .noise = diagnosis { return Finding(.baud, diagnosis.failure) }
             return Finding(.sentences, diagnosis.failure)
         case nil:
-            let fallback: String = "The service hears no receiver. Stop the service, then run pinfix doctor again."
+            let fallback = "The service hears no receiver. Stop the service, then run pinfix doctor again."
             return Finding(.sentences, Failure(.unavailable, hindrance ?? fallback))
         }
     }
 
     private var sentences: Finding {
         guard let counts else { return Finding(.sentences, .passed, "The service receives NMEA.") }
-        let message: String =
+        let message =
             "\(String(counts.sentences)) good NMEA sentences, \(String(counts.badChecksums)) with a wrong checksum."
         if counts.epochs == 0, counts.skipped == counts.sentences {
             return Finding(
@@ -56,11 +56,10 @@ extension Observation {
     }
 
     private func sky(uere: Metres) -> Finding {
-        let strongCount: Int = heard.filter { $0.strength >= Self.usableStrength }.count
-        let tally: String = "\(String(heard.count)) heard of \(String(satellites.count)) in view"
-        let accuracy: String = fix?.accuracy(uere: uere).map { " to \($0.value.spelled(decimals: 1)) m" } ?? ""
-        let moreSky: String =
-            "Give the antenna more open sky, away from the board. Aim it with 'pinfix status --watch'."
+        let strongCount = heard.filter { $0.strength >= Self.usableStrength }.count
+        let tally = "\(String(heard.count)) heard of \(String(satellites.count)) in view"
+        let accuracy = fix?.accuracy(uere: uere).map { " to \($0.value.spelled(decimals: 1)) m" } ?? ""
+        let moreSky = "Give the antenna more open sky, away from the board. Aim it with 'pinfix status --watch'."
         var finding: Finding
         if hasFix, satellites.isEmpty {
             finding = Finding(.satellites, .passed, "A fix\(accuracy). The receiver lists no satellites (GSV).")
@@ -81,8 +80,8 @@ extension Observation {
         } else if heard.count < 4 {
             finding = Finding(.satellites, .failed(.noFix), "Too few: \(tally), and a fix needs 4.", remedy: moreSky)
         } else {
-            let wait: String = "Wait: a cold start takes a minute or two, and a very first one up to 20."
-            let weak: String = strongCount < 4 ? " Fewer than 4 reach \(String(Self.usableStrength)) dB-Hz." : ""
+            let wait = "Wait: a cold start takes a minute or two, and a very first one up to 20."
+            let weak = strongCount < 4 ? " Fewer than 4 reach \(String(Self.usableStrength)) dB-Hz." : ""
             finding = Finding(
                 .satellites, .warning, "\(tally), but no fix yet.\(weak)", remedy: weak.isEmpty ? wait : moreSky)
         }

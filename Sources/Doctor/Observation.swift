@@ -26,7 +26,7 @@ struct Observation: Sendable {
 extension Observation {
     /// The service tells its diagnosis in words, which are matched against those of each that it could have made.
     init(_ status: Status, baud: Int?) {
-        let record: Record = status.record
+        let record = status.record
         satellites = status.satellites
         // A service at rest reads the sky for a watcher, but takes no fix.
         mayLackSky = status.state == "idle" || status.state == "done"
@@ -39,7 +39,7 @@ extension Observation {
             fix?.satellitesUsed = record.number("sats").flatMap { Int(exactly: $0) }
         }
         guard let words = record.text("waiting") else { return }
-        let possible: [Diagnosis] = record.text("waiting_port").map { Diagnosis.possible(on: $0, baud: baud) } ?? []
+        let possible = record.text("waiting_port").map { Diagnosis.possible(on: $0, baud: baud) } ?? []
         diagnosis = ([.noCandidates] + possible).first { $0.failure.message == words }
         hindrance = diagnosis == nil ? words : nil
     }
@@ -58,7 +58,10 @@ struct Vigil {
     private var stage: (Stage, since: Instant)
 
     init(at now: Instant, huntsBaud: Bool, grace: Duration = .zero) {
-        (start, self.huntsBaud, self.grace, stage) = (now, huntsBaud, grace, (.starting, now))
+        start = now
+        self.huntsBaud = huntsBaud
+        self.grace = grace
+        stage = (.starting, now)
     }
 
     mutating func isOver(after observation: Observation, at now: Instant) -> Bool {
@@ -83,7 +86,7 @@ struct Vigil {
         case .understood: return .milliseconds(2500)
         case .talking:
             // One more burst completes the sky. Some receivers list it only every 5 s, and a cold one fills it slowly.
-            let isClear: Bool = observation.heard.count >= (observation.hasFix ? 1 : 4)
+            let isClear = observation.heard.count >= (observation.hasFix ? 1 : 4)
             return isClear ? .milliseconds(1200) : observation.hasFix ? .seconds(6) : .seconds(10)
         }
     }

@@ -15,7 +15,8 @@ struct PortSurvey {
     init(device: String?, board: Board?, boot: BootFiles?) {
         finder = PortFinder(headerUART: board?.uart)
         ports = device.map { [$0] } ?? finder.candidates
-        (self.board, self.boot) = (board, boot)
+        self.board = board
+        self.boot = boot
     }
 
     /// Why `port` is no use even if it opens. Setting its speed would upset whoever has it.
@@ -32,8 +33,8 @@ struct PortSurvey {
 
     /// What may yet spoil a port that works.
     func warnings(on port: String) -> [Finding] {
-        var findings: [Finding] = Holder.all(of: port).filter { $0.kind == .other }.map { holder in
-            var finding: Finding = holder.finding(on: port).asWarning
+        var findings = Holder.all(of: port).filter { $0.kind == .other }.map { holder in
+            var finding = holder.finding(on: port).asWarning
             finding.message = "\(holder.title) has \(port) open too, and may take some of its data."
             return finding
         }
@@ -65,17 +66,16 @@ struct PortSurvey {
 
     private func isHeader(_ port: String) -> Bool {
         guard let uart = board?.uart else { return false }
-        let names: [String] = board?.consoles.map { "/dev/" + $0 } ?? []
+        let names = board?.consoles.map { "/dev/" + $0 } ?? []
         guard let device = Files.resolved(port) else { return port == uart || names.contains(port) }
         return device == Files.resolved(uart)
     }
 
     private var switchedOff: Finding? {
         guard let board, let uart = board.uart, !Files.exists(uart) else { return nil }
-        let message: String =
-            "The header's UART is switched off: there is no \(uart). No USB receiver is in use either."
+        let message = "The header's UART is switched off: there is no \(uart). No USB receiver is in use either."
         guard !board.configLines.isEmpty else {
-            let steps: String =
+            let steps =
                 board.notes.isEmpty ? "Enable it as the board's manual says." : board.notes.joined(separator: " ")
             return Finding(.port, .failed(.unavailable), message, remedy: steps)
         }
@@ -92,8 +92,8 @@ struct PortSurvey {
     }
 
     private func nothingFound(_ diagnosis: Diagnosis) -> Finding {
-        var finding: Finding = Finding(.port, diagnosis.failure)
-        let others: [String] = ((try? Files.names(in: "/dev")) ?? [])
+        var finding = Finding(.port, diagnosis.failure)
+        let others = ((try? Files.names(in: "/dev")) ?? [])
             .filter { $0.hasPrefix("ttyUSB") || $0.hasPrefix("ttyACM") }.map { "/dev/" + $0 }
         if !others.isEmpty {
             finding.remedy = "No USB port looks like a receiver's. If \(others.alternatives) is, name it in 'device'."
@@ -103,7 +103,7 @@ struct PortSurvey {
 
     private func inUse(_ port: String) -> Finding {
         if let holder = Holder.all(of: port).first { return holder.finding(on: port) }
-        let message: String = "\(port) is in use by another program."
+        let message = "\(port) is in use by another program."
         guard geteuid() == 0 else {
             return Finding(
                 .port, .failed(.unavailable), message,

@@ -13,8 +13,8 @@ struct Rights {
     var isInGroupNow: Bool
 
     var refusal: Finding {
-        let problem: String = "\(user) may not open \(port)"
-        let name: String = group?.name ?? "root"
+        let problem = "\(user) may not open \(port)"
+        let name = group?.name ?? "root"
         let result: Finding.Result = .failed(.permission)
         if name == "tty", Files.resolved(port)?.hasPrefix("/dev/pts/") != true {
             return Finding(
@@ -22,7 +22,7 @@ struct Rights {
                 remedy: "Take the console off the port.", run: ["sudo pinfix setup", "sudo reboot"])
         }
         guard permissions & 0o040 != 0, name != "root", name != "tty" else {
-            let word: String = port.shellWord
+            let word = port.shellWord
             return Finding(
                 .rights, result, "\(problem): its group is \(name) and its mode \(String(permissions, radix: 8)).",
                 remedy:
@@ -50,9 +50,9 @@ struct Rights {
 extension Rights {
     /// For whoever runs doctor.
     init(port: String) {
-        var groups: [gid_t] = [gid_t](repeating: 0, count: 1024)
-        let count: Int = max(Int(getgroups(CInt(groups.count), &groups)), 0)
-        let name: String = Account.users().first { $0.number == geteuid() }?.name ?? String(geteuid())
+        var groups = [gid_t](repeating: 0, count: 1024)
+        let count = max(Int(getgroups(CInt(groups.count), &groups)), 0)
+        let name = Account.users().first { $0.number == geteuid() }?.name ?? String(geteuid())
         self.init(port: port, user: name) { groups[..<count].contains($0.number) || $0.number == getegid() }
     }
 
@@ -60,8 +60,8 @@ extension Rights {
     init(ofServiceTo port: String) { self.init(port: port, user: Sandbox.user) { $0.name == Sandbox.group } }
 
     private init(port: String, user: String, isMember: (Account) -> Bool) {
-        let status: FileStatus? = try? Files.status(port)
-        let group: Account? = Account.groups().first { $0.number == status?.group }
+        let status = try? Files.status(port)
+        let group = Account.groups().first { $0.number == status?.group }
         self.init(
             port: port, permissions: status?.permissions ?? 0, group: group, user: user,
             isInGroupNow: group.map(isMember) ?? false)
@@ -70,8 +70,8 @@ extension Rights {
     /// Root opens any port, so under sudo it is worth saying whether the user behind it could.
     static func ofSudoUser(to port: String) -> Finding? {
         guard geteuid() == 0, let user = Environment["SUDO_USER"], user != "root" else { return nil }
-        let rights: Rights = Rights(port: port, user: user) { $0.members.contains(user) }
-        let isOwner: Bool = Account.users().first { $0.name == user }?.number == (try? Files.status(port))?.owner
+        let rights = Rights(port: port, user: user) { $0.members.contains(user) }
+        let isOwner = Account.users().first { $0.name == user }?.number == (try? Files.status(port))?.owner
         return isOwner || rights.isInGroupNow || rights.permissions & 0o004 != 0 ? nil : rights.refusal.asWarning
     }
 }

@@ -19,13 +19,12 @@ struct StorageChecks {
     let isForUnit: Bool
 
     func indexes(at fix: Fix?) -> [Finding] {
-        let geocoder: Geocoder = Geocoder(indexPaths: settings.indexPaths)
-        let size: Int = geocoder.indexes().reduce(0) { $0 + ((try? Files.status($1.path))?.size ?? 0) }
-        let indexes: [IndexStatus] = geocoder.indexes(verifying: size <= Self.verifyLimit)
-        let place: String =
-            settings.indexPaths.first { (try? Files.status($0))?.kind != .regular } ?? Settings.defaultIndex
-        let build: String = "sudo pinfix index build REGION.osm.pbf -o \((place + "/region.pinfix").shellWord)"
-        var findings: [Finding] = indexes.map { index in
+        let geocoder = Geocoder(indexPaths: settings.indexPaths)
+        let size = geocoder.indexes().reduce(0) { $0 + ((try? Files.status($1.path))?.size ?? 0) }
+        let indexes = geocoder.indexes(verifying: size <= Self.verifyLimit)
+        let place = settings.indexPaths.first { (try? Files.status($0))?.kind != .regular } ?? Settings.defaultIndex
+        let build = "sudo pinfix index build REGION.osm.pbf -o \((place + "/region.pinfix").shellWord)"
+        var findings = indexes.map { index in
             if let problem = index.problem { return Finding(.index, problem) }
             if isForUnit, let finding = hidden(index.path) { return finding }
             return Finding(.index, .passed, index.path + (size <= Self.verifyLimit ? " is intact." : " opens."))
@@ -51,17 +50,17 @@ struct StorageChecks {
         if service?.text("code") == "journal", let message = service?.text("message") {
             return [Finding(.journal, Failure(.inputOutput, message))] + (isForUnit ? sandbox : [])
         }
-        let path: String = service?.text("journal") ?? settings.output
-        var nearest: String = path
+        let path = service?.text("journal") ?? settings.output
+        var nearest = path
         while !Files.exists(nearest), Files.folder(of: nearest) != nearest { nearest = Files.folder(of: nearest) }
-        var findings: [Finding] = isForUnit ? sandbox : []
+        var findings = isForUnit ? sandbox : []
         if let finding = unwritable(path, nearest: nearest, byUser: service == nil) ?? space(at: nearest) {
             findings.append(finding)
         }
         guard findings.allSatisfy({ $0.failure == nil }) else { return findings }
         do throws(Failure) {
-            var reader: BackwardReader = try BackwardReader(path)
-            let last: String? = try reader.next().map { "ends with '\($0.event)' at \($0.time.iso8601)" }
+            var reader = try BackwardReader(path)
+            let last = try reader.next().map { "ends with '\($0.event)' at \($0.time.iso8601)" }
             return findings + [Finding(.journal, .passed, "\(path) \(last ?? "has no records yet").")]
         } catch {
             return findings + [Finding(.journal, error)]
@@ -70,11 +69,11 @@ struct StorageChecks {
 
     private var sandbox: [Finding] {
         do throws(Failure) {
-            let sandbox: Sandbox = try Sandbox(output: settings.output, activityLEDs: [], in: tree)
+            let sandbox = try Sandbox(output: settings.output, activityLEDs: [], in: tree)
             guard !sandbox.allowsOutput else {
                 return sandbox.notes.map { Finding(.journal, Failure(.permission, $0)).asWarning }
             }
-            let finding: Finding = Finding(
+            let finding = Finding(
                 .journal, .failed(.permission), "\(settings.output) is outside the service's sandbox.",
                 remedy: "Let the service write there.",
                 run: ["sudo pinfix setup", "sudo systemctl daemon-reload", "sudo systemctl restart pinfix"])
@@ -85,10 +84,10 @@ struct StorageChecks {
     }
 
     private func hidden(_ index: String) -> Finding? {
-        let path: String = Files.resolved(index) ?? index
-        let isHidden: Bool = ["/home", "/root", "/tmp", "/var/tmp"].contains(where: path.isPath)
+        let path = Files.resolved(index) ?? index
+        let isHidden = ["/home", "/root", "/tmp", "/var/tmp"].contains(where: path.isPath)
         guard let status = try? Files.status(path), isHidden || !tree.serviceHas(0o4, to: status) else { return nil }
-        let isInPlace: Bool = path.isPath(within: Settings.defaultIndex)
+        let isInPlace = path.isPath(within: Settings.defaultIndex)
         return Finding(
             .index, .failed(.permission), "The service may not read \(index).",
             remedy: "Keep it in \(Settings.defaultIndex), where everyone may read it.",
@@ -114,14 +113,14 @@ struct StorageChecks {
         guard byUser, access(nearest, W_OK) != 0 else { return nil }
         let error: Errno = .last
         // The service's own folder is not meant to be written by its users.
-        let isServices: Bool = error.isPermission && (isForUnit || path == Settings().output)
+        let isServices = error.isPermission && (isForUnit || path == Settings().output)
         return isServices ? nil : Finding(.journal, error.writing(path))
     }
 
     private func space(at path: String) -> Finding? {
-        var disk: statvfs = statvfs()
+        var disk = statvfs()
         guard statvfs(path, &disk) == 0, disk.f_blocks > 0 else { return nil }
-        let free: UInt64 = UInt64(disk.f_bavail) &* UInt64(disk.f_frsize)
+        let free = UInt64(disk.f_bavail) &* UInt64(disk.f_frsize)
         guard free < Self.lowSpace else { return nil }
         return Finding(
             .journal, free == 0 ? .failed(.inputOutput) : .warning, "Its disk has \(String(free / 1024)) KiB free.",

@@ -19,7 +19,7 @@ final class CSVWriter: JourneyWriter {
     func add(waypoint: Record) throws(Failure) { try add(event: waypoint) }
 
     func add(point: Record, toTrack number: Int) throws(Failure) {
-        var row: Record = point
+        var row = point
         row["track"] = .integer(number)
         try add(event: row)
     }
@@ -43,9 +43,9 @@ final class CSVWriter: JourneyWriter {
 
     /// A spreadsheet runs a cell that begins like a formula, quoted or not, unless an apostrophe comes first.
     private func append(cell text: String) {
-        let first: Unicode.Scalar = text.unicodeScalars.first { !$0.isBlank } ?? " "
-        let isFormula: Bool = "=+-@＝＋－＠".unicodeScalars.contains(first)
-        let needsQuotes: Bool = text.utf8.contains { $0 <= 0x20 || $0 == 0x22 || $0 == 0x2C || $0 == 0x3B }
+        let first = text.unicodeScalars.first { !$0.isBlank } ?? " "
+        let isFormula = "=+-@＝＋－＠".unicodeScalars.contains(first)
+        let needsQuotes = text.utf8.contains { $0 <= 0x20 || $0 == 0x22 || $0 == 0x2C || $0 == 0x3B }
         if needsQuotes { output.buffer.append(ascii: "\"") }
         if isFormula { output.buffer.append(ascii: "'") }
         output.buffer.append(text) { $0 == "\"" ? "\"\"" : nil }

@@ -51,7 +51,7 @@ extension TextBuffer {
     /// The children come in the order that the schema demands.
     fileprivate mutating func append(gpx record: Record, as element: String) {
         guard let place = record.coordinate else { return }
-        let isWaypoint: Bool = element == "wpt"
+        let isWaypoint = element == "wpt"
         append("<\(element) lat=\"")
         append(place.latitude, decimals: 8)
         append("\" lon=\"")
@@ -60,7 +60,7 @@ extension TextBuffer {
         append("\">")
         append(element: "ele", number: record.number("alt_m"))
         // XML Schema knows no leap second, and no time without a date.
-        var time: Timestamp = record.timestamp("arrival") ?? record.time
+        var time = record.timestamp("arrival") ?? record.time
         time.millisecondOfDay = min(time.millisecondOfDay, 86_399_999)
         append(element: "time", text: time.date == nil ? nil : time.iso8601)
         if isWaypoint { append(element: "name", text: record.text("name") ?? record.text("address") ?? time.iso8601) }
@@ -69,7 +69,8 @@ extension TextBuffer {
         if isWaypoint { append(element: "type", text: record.text("category") ?? record.event) }
         append(element: "sat", number: record.number("sats").flatMap { $0 >= 0 ? $0.rounded() : nil })
         append(element: "hdop", number: record.number("hdop"))
-        let (speed, course): (Double?, Double?) = (record.number("speed_mps"), record.number("course_deg"))
+        let speed = record.number("speed_mps")
+        let course = record.number("course_deg")
         if !isWaypoint, speed != nil || course != nil {
             append("<extensions><gpxtpx:TrackPointExtension>")
             append(element: "gpxtpx:speed", number: speed)

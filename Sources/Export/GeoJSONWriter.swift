@@ -23,7 +23,7 @@ final class GeoJSONWriter: JourneyWriter {
         beginFeature("Point")
         output.buffer.append(position: place, altitude: waypoint.number("alt_m"))
         output.buffer.append("},\"properties\":{\"time\":\"\(waypoint.time.iso8601)\",\"event\":\"\(waypoint.event)\"")
-        var properties: Record = waypoint
+        var properties = waypoint
         for key in ["lat", "lon", "time", "event"] { properties[key] = nil }
         properties.appendMembers(to: &output.buffer, isFirst: false)
         output.buffer.append("}}")
@@ -35,11 +35,11 @@ final class GeoJSONWriter: JourneyWriter {
         track = number
         if let newest, let from = newest.coordinate, abs(place.longitude - from.longitude) > 180 {
             let edge: Double = from.longitude > 0 ? 180 : -180
-            let span: Double = place.longitude + 2 * edge - from.longitude
-            let share: Double = span == 0 ? 0 : (edge - from.longitude) / span
-            let latitude: Double = from.latitude + share * (place.latitude - from.latitude)
-            let time: Timestamp = newest.time.advanced(by: point.time.elapsed(since: newest.time) * share)
-            let altitude: Double? = newest.number("alt_m")
+            let span = place.longitude + 2 * edge - from.longitude
+            let share = span == 0 ? 0 : (edge - from.longitude) / span
+            let latitude = from.latitude + share * (place.latitude - from.latitude)
+            let time = newest.time.advanced(by: point.time.elapsed(since: newest.time) * share)
+            let altitude = newest.number("alt_m")
             try extend(to: Coordinate(latitude: latitude, longitude: edge) ?? from, altitude: altitude, at: time)
             try writeLine(until: time)
             try extend(to: Coordinate(latitude: latitude, longitude: -edge) ?? place, altitude: altitude, at: time)

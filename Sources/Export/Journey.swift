@@ -32,20 +32,22 @@ package struct Journey {
     package init(
         journals: [String], window: TimeWindow, gap: Duration = defaultGap, warn: @escaping (String) -> Void
     ) throws(Failure) {
-        (self.window, self.gap, self.warn) = (window, gap, warn)
+        self.window = window
+        self.gap = gap
+        self.warn = warn
         // `fixes.log*` names the rotated files that `fixes.log` brings along anyway.
-        let implied: Set<String> = Set(journals.flatMap { JournalFiles($0).rotated }.compactMap(Files.resolved))
+        let implied = Set(journals.flatMap { JournalFiles($0).rotated }.compactMap(Files.resolved))
         for journal in journals where !implied.contains(Files.resolved(journal) ?? journal) {
-            let reader: JournalReader = try JournalReader(journal)
+            let reader = try JournalReader(journal)
             readers.append(reader)
             paths += reader.paths
         }
     }
 
     func write(to writer: any JourneyWriter) throws(Failure) {
-        var tracks: TrackSplitter = TrackSplitter(writer: writer, gap: gap)
-        var book: TagBook = TagBook()
-        var tally: Tally = Tally()
+        var tracks = TrackSplitter(writer: writer, gap: gap)
+        var book = TagBook()
+        var tally = Tally()
         for var reader in readers {
             while let entry = try reader.next() {
                 switch entry {
@@ -62,8 +64,9 @@ package struct Journey {
             try tracks.endTrack()
         }
         for tag in book.tags {
-            var record: Record = tag.record(.add, at: tag.fixTime)
-            (record["action"], record["fix_time"]) = (nil, nil)
+            var record = tag.record(.add, at: tag.fixTime)
+            record["action"] = nil
+            record["fix_time"] = nil
             if admits(record, &tally) { try writer.add(waypoint: record) }
         }
         try report(tally)
@@ -89,9 +92,9 @@ package struct Journey {
     }
 
     private func report(_ tally: Tally) throws(Failure) {
-        let name: String = paths.last.map { $0 == "-" ? "Standard input" : $0.printable } ?? ""
+        let name = paths.last.map { $0 == "-" ? "Standard input" : $0.printable } ?? ""
         if tally.records == 0, tally.damaged > 0 {
-            let advice: String = "A journal has one on each line. Pass an NMEA log through 'pinfix decode' first."
+            let advice = "A journal has one on each line. Pass an NMEA log through 'pinfix decode' first."
             throw Failure(.badData, "\(name) holds no pinfix record. \(advice)")
         }
         if tally.damaged > Self.mostReports { warn("Skipped \(String(tally.damaged)) damaged lines in all.") }
@@ -128,7 +131,8 @@ private struct TrackSplitter {
 
     mutating func endTrack() throws(Failure) {
         if let held { try writer.add(waypoint: held) } else if previous != nil { try writer.endTrack() }
-        (held, previous) = (nil, nil)
+        held = nil
+        previous = nil
     }
 
     private mutating func extend(with record: Record) throws(Failure) {

@@ -18,7 +18,7 @@ package struct MapPage {
     package init(geocoder: Geocoder, leafletFolder: String = leafletFolder) throws(Failure) {
         self.geocoder = geocoder
         // Leaflet's own releases call the small script leaflet.js.
-        let isDebians: Bool = Files.exists(leafletFolder + "/leaflet.min.js")
+        let isDebians = Files.exists(leafletFolder + "/leaflet.min.js")
         leafletScript = try Self.leaflet(leafletFolder + (isDebians ? "/leaflet.min.js" : "/leaflet.js"))
         leafletStyle = try Self.leaflet(leafletFolder + "/leaflet.css")
     }
@@ -55,11 +55,11 @@ package struct MapPage {
     /// The file without its link to a source map, which a browser's developer tools would request.
     private static func leaflet(_ path: String) throws(Failure) -> [UInt8] {
         do throws(Errno) {
-            let lines: [ArraySlice<UInt8>] = try Files.read(path, limit: 4 << 20).split(separator: 0x0A)
+            let lines = try Files.read(path, limit: 4 << 20).split(separator: 0x0A)
             return lines.filter { !$0.dropFirst(2).starts(with: "# sourceMappingURL".utf8) }.flatMap { $0 + [0x0A] }
         } catch {
             guard error.isMissing else { throw error.reading(path) }
-            let advice: String = "Install it with 'sudo apt install libjs-leaflet', or name its folder with --leaflet."
+            let advice = "Install it with 'sudo apt install libjs-leaflet', or name its folder with --leaflet."
             throw Failure(.missingInput, "The map needs Leaflet, and \(path.printable) is missing. \(advice)")
         }
     }

@@ -20,7 +20,10 @@ final class MapWriter: JourneyWriter {
     private var travelled: Metres = Metres(0)
     private var days: ClosedRange<CalendarDate>?
 
-    init(page: MapPage, output: Output) { (self.page, self.output) = (page, output) }
+    init(page: MapPage, output: Output) {
+        self.page = page
+        self.output = output
+    }
 
     func add(waypoint: Record) throws(Failure) {
         try note(waypoint, isPin: true)
@@ -34,7 +37,8 @@ final class MapWriter: JourneyWriter {
         travelled = travelled + from.distance(to: to)
         if line == nil {
             if hasTrack { tracks.buffer.append(",\n") }
-            (line, hasTrack) = (PackedLine(), true)
+            line = PackedLine()
+            hasTrack = true
             line?.append(from, at: previous.time, to: &tracks.buffer)
         }
         line?.append(to, at: point.time, to: &tracks.buffer)
@@ -43,7 +47,10 @@ final class MapWriter: JourneyWriter {
 
     /// A track of one point is too small to see as a line, so it gets a pin.
     func endTrack() throws(Failure) {
-        defer { (line, trackEnd) = (nil, nil) }
+        defer {
+            line = nil
+            trackEnd = nil
+        }
         guard line == nil, let trackEnd else { return tracks.buffer.append(ascii: "]") }
         if newest?.record == trackEnd { newest?.isPin = true } else { try write(pin: trackEnd, isLast: false) }
     }
@@ -85,14 +92,15 @@ final class MapWriter: JourneyWriter {
             pin[key] = .nonEmpty(record.text(key))
         }
         pin["accuracy"] = .rounded(record.number("accuracy_m"), decimals: 2)
-        let speed: Double? = record.number("speed_mps")
+        let speed = record.number("speed_mps")
         // A standing receiver's course is noise.
-        let course: Double? = speed ?? 1 >= 0.5 ? record.number("course_deg") : nil
+        let course = speed ?? 1 >= 0.5 ? record.number("course_deg") : nil
         pin["heading"] = .rounded(record.number("heading_deg") ?? course, decimals: 1)
         pin["speed"] = .rounded(speed, decimals: 2)
         if record.event == "tag", let name = record.text("name") {
-            let command: MoveCommand = MoveCommand(tag: name, flags: page.tagFlags)
-            (pin["commandStart"], pin["commandEnd"]) = (.text(command.before), .text(command.after))
+            let command = MoveCommand(tag: name, flags: page.tagFlags)
+            pin["commandStart"] = .text(command.before)
+            pin["commandEnd"] = .text(command.after)
         }
         pins.buffer.append(hasPin ? ",\n{" : "{")
         pins.buffer.append(membersOf: pin)
@@ -122,7 +130,8 @@ final class MapWriter: JourneyWriter {
         output.buffer.append("],\n\"regions\":[")
         for (index, region) in regions.values.sorted(by: { $0.name < $1.name }).enumerated() {
             var circle: Record = .bare
-            (circle["kind"], circle["name"]) = (.word("region"), .text(region.name))
+            circle["kind"] = .word("region")
+            circle["name"] = .text(region.name)
             circle.add(region.centre)
             circle["radius"] = .number(region.radius.value, decimals: 1)
             output.buffer.append(index == 0 ? "{" : ",\n{")
@@ -146,9 +155,9 @@ private struct PackedLine {
 
     /// The caller closes the array.
     mutating func append(_ place: Coordinate, at time: Timestamp?, to buffer: inout TextBuffer) {
-        let north: Int = Int((place.latitude * 1e7).rounded())
-        let east: Int = Int((place.longitude * 1e7).rounded())
-        let seconds: Int = time.map { Int($0.unixMilliseconds ?? Int64($0.millisecondOfDay)) / 1000 } ?? 0
+        let north = Int((place.latitude * 1e7).rounded())
+        let east = Int((place.longitude * 1e7).rounded())
+        let seconds = time.map { Int($0.unixMilliseconds ?? Int64($0.millisecondOfDay)) / 1000 } ?? 0
         buffer.append(ascii: previous == nil ? "[" : ",")
         buffer.append(north - (previous?.north ?? 0))
         buffer.append(ascii: ",")
@@ -164,7 +173,7 @@ private struct PackedLine {
 extension TextBuffer {
     /// JSON with no `<`, so that no name can end the script element that holds it.
     fileprivate mutating func append(membersOf record: Record) {
-        var members: TextBuffer = TextBuffer()
+        var members = TextBuffer()
         record.appendMembers(to: &members, isFirst: true)
         append(members.string) { $0 == "<" ? "\\u003c" : nil }
     }
@@ -180,7 +189,7 @@ extension TextBuffer {
             }
         append(membersOf: members)
         append(",\"line\":")
-        var line: PackedLine = PackedLine()
+        var line = PackedLine()
         for point in street.points { line.append(point, at: nil, to: &self) }
         append(ascii: "]")
     }

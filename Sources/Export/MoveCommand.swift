@@ -7,11 +7,13 @@ package struct MoveCommand: Equatable, Sendable {
 
     /// `flags` are the words that lead `pinfix tag` to the map's own journal and indexes.
     package init(tag name: String, flags: [String]) {
-        let rest: String = flags.map { " " + $0.shellWord }.joined()
+        let rest = flags.map { " " + $0.shellWord }.joined()
         if name.utf8.first == UInt8(ascii: "-") {
-            (before, after) = ("pinfix tag --move ", "\(rest) -- \(name.shellWord)")
+            before = "pinfix tag --move "
+            after = "\(rest) -- \(name.shellWord)"
         } else {
-            (before, after) = ("pinfix tag \(name.shellWord) --move ", rest)
+            before = "pinfix tag \(name.shellWord) --move "
+            after = rest
         }
     }
 }

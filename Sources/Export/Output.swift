@@ -19,7 +19,7 @@ package final class Output {
             return
         }
         self.path = path
-        let old: FileStatus? = try? Files.status(path)
+        let old = try? Files.status(path)
         for input in inputs {
             guard let old, let read = try? Files.status(input == "-" ? "/dev/stdin" : input) else { continue }
             if old.kind == .regular, (read.device, read.inode) == (old.device, old.inode) {
@@ -72,8 +72,8 @@ final class Spool {
 
     /// Leaves the spool empty.
     func move(to output: Output) throws(Failure) {
-        var chunk: [UInt8] = [UInt8](repeating: 0, count: min(spilled, Output.chunkSize))
-        var offset: Int = 0
+        var chunk = [UInt8](repeating: 0, count: min(spilled, Output.chunkSize))
+        var offset = 0
         while let file, offset < spilled {
             do throws(Errno) {
                 guard case .bytes(let count) = try file.read(into: &chunk, at: offset) else { throw Errno(EIO) }
@@ -86,19 +86,20 @@ final class Spool {
         }
         output.buffer.append(bytes: buffer.bytes[...])
         buffer.removeAll()
-        (file, spilled) = (nil, 0)
+        file = nil
+        spilled = 0
         try output.drain()
     }
 
     private func makeFile() throws(Errno) -> Descriptor {
-        let path: String = "\(folder)/pinfix-\(String(UInt64.random(in: 0 ... .max), radix: 36))"
-        let made: Descriptor = try Descriptor(path: path, flags: O_RDWR | O_CREAT | O_EXCL, mode: 0o600)
+        let path = "\(folder)/pinfix-\(String(UInt64.random(in: 0 ... .max), radix: 36))"
+        let made = try Descriptor(path: path, flags: O_RDWR | O_CREAT | O_EXCL, mode: 0o600)
         try Files.remove(path)
         return made
     }
 
     private func failure(_ error: Errno) -> Failure {
-        let problem: String = "Cannot use a temporary file in \(folder.printable): \(error.reason)."
+        let problem = "Cannot use a temporary file in \(folder.printable): \(error.reason)."
         return Failure(.inputOutput, "\(problem) Set TMPDIR to a folder with room.")
     }
 }

@@ -28,7 +28,7 @@ struct Surroundings {
         stretch(&longitudes, to: place.longitude)
         stretch(&eastings, to: place.longitude < 0 ? place.longitude + 360 : place.longitude)
         visits += 1
-        let row: Int = Int((place.latitude * 100).rounded(.down))
+        let row = Int((place.latitude * 100).rounded(.down))
         lastVisits[Cell(row: row, column: Int((place.longitude * 100).rounded(.down)))] = visits
     }
 
@@ -43,7 +43,7 @@ struct Surroundings {
     func streets(from geocoder: Geocoder) -> (streets: [Street], isCut: Bool) {
         var found: [Street] = []
         var seen: Set<[Coordinate]> = []
-        var points: Int = 0
+        var points = 0
         func gather(_ southToNorth: ClosedRange<Double>, _ westToEast: ClosedRange<Double>, limit: Int) {
             guard let southWest = Self.place(southToNorth.lowerBound, westToEast.lowerBound),
                 let northEast = Self.place(southToNorth.upperBound, westToEast.upperBound)
@@ -55,15 +55,16 @@ struct Surroundings {
             }
         }
         guard let latitudes, let westToEast else { return ([], false) }
-        let margin: Double = 0.03 + max(latitudes.length, westToEast.length) / 2
+        let margin = 0.03 + max(latitudes.length, westToEast.length) / 2
         if margin < 1 { gather(latitudes.widened(by: margin), westToEast.widened(by: 1.5 * margin), limit: 6000) }
         var searched: Set<Cell> = []
         for (visited, _) in lastVisits.sorted(by: { $0.value > $1.value }) {
             guard points < Self.mostPoints, searched.count < Self.mostCells else { return (found, !found.isEmpty) }
             for neighbour in 0..<9 {
-                let cell: Cell = Cell(row: visited.row + neighbour / 3 - 1, column: visited.column + neighbour % 3 - 1)
+                let cell = Cell(row: visited.row + neighbour / 3 - 1, column: visited.column + neighbour % 3 - 1)
                 guard searched.insert(cell).inserted else { continue }
-                let (south, west): (Double, Double) = (Double(cell.row) / 100, Double(cell.column) / 100)
+                let south = Double(cell.row) / 100
+                let west = Double(cell.column) / 100
                 gather(south...south + 0.01, west...west + 0.01, limit: 3000)
             }
         }

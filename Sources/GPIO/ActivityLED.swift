@@ -20,7 +20,7 @@ final class ActivityLED: OutputPin {
         }
         triggerPath = folder + "/trigger"
         memoryPath = memoryFolder.map { $0 + "/activity-trigger" }
-        let remembered: String? = memoryPath.flatMap(Files.attribute)
+        let remembered = memoryPath.flatMap(Files.attribute)
         formerTrigger = remembered ?? Self.chosen(among: Files.attribute(triggerPath) ?? "")
         do throws(Errno) {
             brightness = try Descriptor(path: folder + "/brightness", flags: O_WRONLY)

@@ -12,12 +12,12 @@ final class GPIOLine: OutputPin, InputPin {
             throw Failure(
                 .settings, "No GPIO chip is known for this machine. Set 'board', or name the chip in 'gpio-chip'.")
         }
-        let chip: GPIOChip = try GPIOChip.find(chipName)
+        let chip = try GPIOChip.find(chipName)
         guard offset < chip.lineCount else {
             throw Failure(.settings, "\(chip.path) has only \(chip.lineCount) lines, counted from 0. Choose another.")
         }
         var made: OpaquePointer?
-        let code: CInt = pinfix_line_request(
+        let code = pinfix_line_request(
             chip.path, UInt32(offset), connection.role != .button, connection.activeLow, &made)
         guard let made else { throw Self.refusal(Errno(code), chip: chip, offset: offset) }
         handle = made
@@ -30,15 +30,15 @@ final class GPIOLine: OutputPin, InputPin {
     func set(_ isActive: Bool) throws(Errno) { try check(pinfix_line_set(handle, isActive)) }
 
     func isActive() throws(Errno) -> Bool {
-        var isActive: Bool = false
+        var isActive = false
         try check(pinfix_line_get(handle, &isActive))
         return isActive
     }
 
     func nextEdge() throws(Errno) -> (isActive: Bool, age: Duration)? {
-        var isActive: Bool = false
+        var isActive = false
         var age: Int64 = 0
-        let code: CInt = pinfix_line_next_edge(handle, &isActive, &age)
+        let code = pinfix_line_next_edge(handle, &isActive, &age)
         if code == EAGAIN || code == EINTR { return nil }
         try check(code)
         return (isActive, .nanoseconds(age))
@@ -50,7 +50,7 @@ final class GPIOLine: OutputPin, InputPin {
         guard error.code == EBUSY else {
             return Failure(.unavailable, "The kernel refused the line: \(error.reason). Choose another line.")
         }
-        let holder: String = chip.holder(ofLine: offset)?.cited ?? "another program or a driver"
+        let holder = chip.holder(ofLine: offset)?.cited ?? "another program or a driver"
         return Failure(.unavailable, "The line is busy: \(holder) holds it. Stop that, or choose another line.")
     }
 }

@@ -62,10 +62,10 @@ private struct Rhythm {
     var restsOn: Bool = false
 
     func light(at now: Instant, since start: Instant) -> Light {
-        let elapsed: Int64 = max(0, (now - start).wholeMilliseconds)
-        let groupStart: Int64 = elapsed - elapsed % period + lead
+        let elapsed = max(0, (now - start).wholeMilliseconds)
+        let groupStart = elapsed - elapsed % period + lead
         for pulse in 0..<pulses {
-            let begins: Int64 = groupStart + pulse * spacing
+            let begins = groupStart + pulse * spacing
             if elapsed < begins { return Light(isOn: restsOn, until: start + .milliseconds(begins)) }
             if elapsed < begins + width { return Light(isOn: !restsOn, until: start + .milliseconds(begins + width)) }
         }

@@ -11,7 +11,7 @@ package enum LineSpec: Hashable, Sendable {
 
     /// Reads `17`, `GPIO17`, `chip:17` or `none`, and `activity` too if it is for an LED.
     package init(_ text: String, forLED: Bool) throws(Failure) {
-        let word: String = text.trimmed.asciiLowercased
+        let word = text.trimmed.asciiLowercased
         if ["none", "no", "off"].contains(word) {
             self = .unused
             return
@@ -21,12 +21,12 @@ package enum LineSpec: Hashable, Sendable {
             self = .activity
             return
         }
-        let colon: String.Index? = text.utf8.lastIndex(of: UInt8(ascii: ":"))
-        let chip: String? = colon.map { String(decoding: text.utf8[..<$0], as: UTF8.self).trimmed }
-        let number: String = colon.map { String(decoding: text.utf8[$0...].dropFirst(), as: UTF8.self) } ?? text
+        let colon = text.utf8.lastIndex(of: UInt8(ascii: ":"))
+        let chip = colon.map { String(decoding: text.utf8[..<$0], as: UTF8.self).trimmed }
+        let number = colon.map { String(decoding: text.utf8[$0...].dropFirst(), as: UTF8.self) } ?? text
         guard let offset = Self.offset(in: number), chip != "" else {
-            let forms: [String] = ["17", "GPIO17", "CHIP:17", "none"] + (forLED ? ["activity"] : [])
-            let caution: String = word.hasPrefix("pin") ? " Use the GPIO number: a Pi's pin 11 is GPIO17." : ""
+            let forms = ["17", "GPIO17", "CHIP:17", "none"] + (forLED ? ["activity"] : [])
+            let caution = word.hasPrefix("pin") ? " Use the GPIO number: a Pi's pin 11 is GPIO17." : ""
             throw Failure(.settings, "\(text.cited) is not a GPIO line. Write \(forms.alternatives).\(caution)")
         }
         self = .line(chip: chip, offset: offset)
@@ -43,9 +43,9 @@ package enum LineSpec: Hashable, Sendable {
     }
 
     private static func offset(in text: String) -> UInt16? {
-        let word: String = text.trimmed.asciiLowercased
-        let prefix: String = ["gpio", "bcm"].first { word.hasPrefix($0) } ?? ""
-        let digits: String = word.dropFirst(prefix.count).trimmed
+        let word = text.trimmed.asciiLowercased
+        let prefix = ["gpio", "bcm"].first { word.hasPrefix($0) } ?? ""
+        let digits = word.dropFirst(prefix.count).trimmed
         return digits.utf8.allSatisfy { (0x30...0x39).contains($0) } ? UInt16(digits) : nil
     }
 }

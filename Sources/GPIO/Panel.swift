@@ -102,11 +102,11 @@ package final class Panel {
     }
 
     private func claim(_ index: Int) {
-        let connection: Connection = slots[index].connection
+        let connection = slots[index].connection
         slots[index] = Slot(connection: connection)
         do throws(Failure) {
             if connection.role == .button {
-                let pin: any InputPin = try source.input(for: connection)
+                let pin = try source.input(for: connection)
                 gestures = ButtonGestures(isDown: (try? pin.isActive()) ?? true)
                 button = (pin, index)
             } else {
@@ -118,13 +118,13 @@ package final class Panel {
     }
 
     private func updateOutputs(at now: Instant) {
-        let flicker: Light? = acknowledgedAt.flatMap { Acknowledgement.light(at: now, since: $0) }
-        let light: Light = flicker ?? shown.indication.light(at: now, since: shown.since)
-        let state: Connection.States = flicker == nil ? shown.indication.state : .done
-        var isSeen: Bool = false
+        let flicker = acknowledgedAt.flatMap { Acknowledgement.light(at: now, since: $0) }
+        let light = flicker ?? shown.indication.light(at: now, since: shown.since)
+        let state = flicker == nil ? shown.indication.state : .done
+        var isSeen = false
         for index in slots.indices {
             guard case .led(let states) = slots[index].connection.role else { continue }
-            let showsState: Bool = !states.isDisjoint(with: state)
+            let showsState = !states.isDisjoint(with: state)
             drive(index, to: showsState && light.isOn)
             if slots[index].output != nil, showsState || flicker != nil { isSeen = true }
         }
@@ -153,7 +153,7 @@ package final class Panel {
     }
 
     private func note(_ problem: String, for index: Int) {
-        let connection: Connection = slots[index].connection
+        let connection = slots[index].connection
         slots[index].problem = "'\(connection.setting)' (\(connection.line.text.printable)) is not in use. \(problem)"
     }
 }

@@ -35,7 +35,7 @@ package struct Wiring: Equatable, Sendable {
             ("led-searching", settings.ledSearching, .searching), ("led-done", settings.ledDone, .done),
             ("led-error", settings.ledError, .error),
         ]
-        var wishes: [Wish] = leds.map {
+        var wishes = leds.map {
             Wish(
                 role: .led(shows: $0.state), chosen: $0.line ?? settings.led, fallback: defaults?.led,
                 activeLow: settings.ledActiveLow, setting: $0.line == nil ? "led" : $0.setting)
@@ -49,7 +49,7 @@ package struct Wiring: Equatable, Sendable {
 
         // What the user chose goes first, so that a default never takes its line.
         for wish in wishes.filter({ $0.chosen != nil }) + wishes.filter({ $0.chosen == nil }) {
-            var line: LineSpec = wish.chosen ?? wish.fallback ?? .unused
+            var line = wish.chosen ?? wish.fallback ?? .unused
             if case .line(nil, let offset) = line {
                 line = .line(chip: settings.gpioChip ?? defaults?.gpioChip, offset: offset)
             }
@@ -74,7 +74,7 @@ package struct Wiring: Equatable, Sendable {
             connections[index].role = .led(shows: shown.union(more))
             return
         }
-        let conflict: String =
+        let conflict =
             "'\(connection.setting)' is not in use: \(connection.line.text) is taken by "
             + "'\(connections[index].setting)'. Give one of them another line, or none."
         if !conflicts.contains(conflict) { conflicts.append(conflict) }

@@ -21,13 +21,13 @@ public struct CalendarDate: Hashable, Comparable, Sendable {
 
     /// The year, the month from 1 and the day of the month from 1.
     public var parts: (year: Int, month: Int, day: Int) {
-        let quarterDays: Int = 4 * (Int(daysSince1970) + 719_468) + 3
-        let century: Int = quarterDays / 146_097
-        let quarterDaysOfCentury: Int = quarterDays % 146_097 | 3
-        let years: Int = century * 100 + quarterDaysOfCentury / 1461
-        let dayOfYear: Int = quarterDaysOfCentury % 1461 / 4
-        let monthsFromMarch: Int = (5 * dayOfYear + 2) / 153
-        let day: Int = dayOfYear - (153 * monthsFromMarch + 2) / 5 + 1
+        let quarterDays = 4 * (Int(daysSince1970) + 719_468) + 3
+        let century = quarterDays / 146_097
+        let quarterDaysOfCentury = quarterDays % 146_097 | 3
+        let years = century * 100 + quarterDaysOfCentury / 1461
+        let dayOfYear = quarterDaysOfCentury % 1461 / 4
+        let monthsFromMarch = (5 * dayOfYear + 2) / 153
+        let day = dayOfYear - (153 * monthsFromMarch + 2) / 5 + 1
         return monthsFromMarch < 10 ? (years, monthsFromMarch + 3, day) : (years + 1, monthsFromMarch - 9, day)
     }
 

@@ -18,28 +18,28 @@ public struct Coordinate: Hashable, Sendable {
 
     /// The great-circle distance to `other`.
     public func distance(to other: Coordinate) -> Metres {
-        let north: Double = sin(Degrees(other.latitude - latitude).radians / 2)
-        let east: Double = sin(Degrees(other.longitude - longitude).radians / 2)
-        let narrowing: Double = cos(Degrees(latitude).radians) * cos(Degrees(other.latitude).radians)
-        let haversine: Double = north * north + narrowing * east * east
+        let north = sin(Degrees(other.latitude - latitude).radians / 2)
+        let east = sin(Degrees(other.longitude - longitude).radians / 2)
+        let narrowing = cos(Degrees(latitude).radians) * cos(Degrees(other.latitude).radians)
+        let haversine = north * north + narrowing * east * east
         return Self.earthRadius * (2 * asin(min(1, max(0, haversine).squareRoot())))
     }
 
     /// The direction in which the great circle to `other` sets out.
     package func bearing(to other: Coordinate) -> Degrees {
-        let from: Double = Degrees(latitude).radians
-        let to: Double = Degrees(other.latitude).radians
-        let east: Double = Degrees(other.longitude - longitude).radians
-        let north: Double = cos(from) * sin(to) - sin(from) * cos(to) * cos(east)
+        let from = Degrees(latitude).radians
+        let to = Degrees(other.latitude).radians
+        let east = Degrees(other.longitude - longitude).radians
+        let north = cos(from) * sin(to) - sin(from) * cos(to) * cos(east)
         return Degrees(radians: atan2(sin(east) * cos(to), north)).normalized
     }
 
     package func moved(by distance: Metres, towards bearing: Degrees) -> Coordinate {
-        let arc: Double = distance.value / Self.earthRadius.value
-        let from: Double = Degrees(latitude).radians
-        let height: Double = sin(from) * cos(arc) + cos(from) * sin(arc) * cos(bearing.radians)
-        let east: Double = atan2(sin(bearing.radians) * sin(arc) * cos(from), cos(arc) - sin(from) * height)
-        let wrapped: Double = Degrees(longitude + Degrees(radians: east).value + 180).normalized.value - 180
+        let arc = distance.value / Self.earthRadius.value
+        let from = Degrees(latitude).radians
+        let height = sin(from) * cos(arc) + cos(from) * sin(arc) * cos(bearing.radians)
+        let east = atan2(sin(bearing.radians) * sin(arc) * cos(from), cos(arc) - sin(from) * height)
+        let wrapped = Degrees(longitude + Degrees(radians: east).value + 180).normalized.value - 180
         return Coordinate(latitude: Degrees(radians: asin(min(1, max(-1, height)))).value, longitude: wrapped) ?? self
     }
 }

@@ -14,8 +14,8 @@ public struct Timestamp: Hashable, Sendable {
     package static let millisecondsPerDay: Int64 = 86_400_000
 
     package init(unixMilliseconds: Int64) {
-        let remainder: Int64 = unixMilliseconds % Self.millisecondsPerDay
-        let days: Int64 = unixMilliseconds / Self.millisecondsPerDay - (remainder < 0 ? 1 : 0)
+        let remainder = unixMilliseconds % Self.millisecondsPerDay
+        let days = unixMilliseconds / Self.millisecondsPerDay - (remainder < 0 ? 1 : 0)
         date = CalendarDate(daysSince1970: Int32(clamping: days))
         millisecondOfDay = Int32(remainder < 0 ? remainder + Self.millisecondsPerDay : remainder)
     }
@@ -28,13 +28,13 @@ public struct Timestamp: Hashable, Sendable {
     /// The time from `earlier` to this moment. Without both dates it takes the shorter way round midnight.
     package func elapsed(since earlier: Timestamp) -> Duration {
         if let end = unixMilliseconds, let start = earlier.unixMilliseconds { return .milliseconds(end - start) }
-        let day: Int64 = Self.millisecondsPerDay
-        let difference: Int64 = Int64(millisecondOfDay) - Int64(earlier.millisecondOfDay)
+        let day = Self.millisecondsPerDay
+        let difference = Int64(millisecondOfDay) - Int64(earlier.millisecondOfDay)
         return .milliseconds((difference + day + day / 2) % day - day / 2)
     }
 
     package func advanced(by duration: Duration) -> Timestamp {
-        var moved: Timestamp = Timestamp(
+        var moved = Timestamp(
             unixMilliseconds: (unixMilliseconds ?? Int64(millisecondOfDay)) + duration.wholeMilliseconds)
         if date == nil { moved.date = nil }
         return moved

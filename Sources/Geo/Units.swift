@@ -28,13 +28,13 @@ public struct Degrees: Hashable, Sendable {
 
     /// The same direction, from 0 up to but not including 360.
     package var normalized: Degrees {
-        let turned: Double = value - (value / 360).rounded(.down) * 360
+        let turned = value - (value / 360).rounded(.down) * 360
         return Degrees(turned < 360 ? turned : 0)
     }
 
     /// The smaller angle between two directions, from 0 to 180.
     package func separation(from other: Degrees) -> Degrees {
-        let difference: Double = Degrees(value - other.value).normalized.value
+        let difference = Degrees(value - other.value).normalized.value
         return Degrees(min(difference, 360 - difference))
     }
 }

@@ -14,7 +14,7 @@ struct Borders {
     /// The nearest built-in town on the probe's side of the borders, in `country` if that is known.
     func nearestTown(to point: Coordinate, in country: String?) -> Town? {
         guard let nearest = Towns.nearest(to: point) else { return nil }
-        let reach: Metres = nearest.distance + Self.detour
+        let reach = nearest.distance + Self.detour
         if let country {
             if nearest.countryCode == country { return nearest }
             return Towns.nearest(to: point, within: reach) { $0 == country } ?? nearest
@@ -30,7 +30,7 @@ struct Borders {
 
     /// The countries that hold just one of the probe and `target`.
     private func countries(leftOnTheWayTo target: GridPoint) -> [String] {
-        var box: Box = Box(probe.point)
+        var box = Box(probe.point)
         box.include(Box(GridPoint(x: probe.point.x &+ GridPoint.wrapped(target.x &- probe.point.x), y: target.y)))
         var all: [String] = []
         // Two indexes may hold the same border, so each is counted alone.

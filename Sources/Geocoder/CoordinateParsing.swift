@@ -12,7 +12,7 @@ extension Coordinate {
     ///
     /// Latitude comes first, unless hemisphere letters or labels say otherwise.
     public init(parsing text: String) throws(CoordinateError) {
-        let numbers: String = GeoLink.position(in: text) ?? text
+        let numbers = GeoLink.position(in: text) ?? text
         guard let (latitude, longitude) = Angle.pair(in: numbers, mark: ".") ?? Angle.pair(in: numbers, mark: ",")
         else {
             throw CoordinateError(
@@ -20,7 +20,7 @@ extension Coordinate {
                     + "Write latitude and longitude, as in 47.14,9.52 or 47°08'21\"N 9°31'21\"E.")
         }
         guard let coordinate = Coordinate(latitude: latitude, longitude: longitude) else {
-            let rule: String =
+            let rule =
                 abs(latitude) > 90
                 ? "Latitude comes first and runs from -90 to 90." : "Longitude runs from -180 to 180."
             throw CoordinateError(description: "\(text.trimmed.cited) is out of range. \(rule)")
@@ -34,17 +34,17 @@ private enum GeoLink {
     /// The latitude and longitude as text, or nil if `text` is no such link.
     static func position(in text: String) -> String? {
         guard let colon = text.utf8.firstIndex(of: UInt8(ascii: ":")) else { return nil }
-        let scheme: String = String(text.unicodeScalars[..<colon].filter { !$0.isBlank && !$0.isWrapper })
+        let scheme = String(text.unicodeScalars[..<colon].filter { !$0.isBlank && !$0.isWrapper })
         guard scheme.asciiLowercased == "geo" else { return nil }
-        let parts: [Substring.UnicodeScalarView] = text[colon...].trimmed[...].unicodeScalars.dropFirst().split {
+        let parts = text[colon...].trimmed[...].unicodeScalars.dropFirst().split {
             $0 == ";" || $0 == "?" || $0 == "&"
         }
-        let parameters: [String] = parts.dropFirst().map { String($0).asciiLowercased }
+        let parameters = parts.dropFirst().map { String($0).asciiLowercased }
         if parameters.contains(where: { $0.hasPrefix("crs=") && !$0.hasPrefix("crs=wgs84") }) { return nil }
-        let path: [Substring.UnicodeScalarView] = parts.first?.split(separator: ",") ?? []
+        let path = parts.first?.split(separator: ",") ?? []
         guard path.count == 2 || path.count == 3 else { return nil }
-        let position: String = String(path[0]) + ", " + String(path[1])
-        let isPlaceholder: Bool = position.unicodeScalars.allSatisfy {
+        let position = String(path[0]) + ", " + String(path[1])
+        let isPlaceholder = position.unicodeScalars.allSatisfy {
             $0 == "0" || $0 == "." || $0 == "," || $0.isBlank
         }
         guard isPlaceholder, let query = parameters.first(where: { $0.hasPrefix("q=") }) else { return position }
@@ -63,7 +63,7 @@ private struct Angle {
         guard let tokens = CoordinateToken.scan(text, decimalMark: mark), tokens.count >= 2 else { return nil }
         var found: (latitude: Double, longitude: Double)?
         for cut in 1..<tokens.count {
-            let rest: ArraySlice<CoordinateToken> = tokens[(tokens[cut] == .separator ? cut + 1 : cut)...]
+            let rest = tokens[(tokens[cut] == .separator ? cut + 1 : cut)...]
             guard let first = Angle(tokens[..<cut]), let second = Angle(rest), first.pairs(with: second) else {
                 continue
             }
@@ -81,17 +81,19 @@ private struct Angle {
     }
 
     private init?(_ all: ArraySlice<CoordinateToken>) {
-        var tokens: ArraySlice<CoordinateToken> = all
+        var tokens = all
         var hemisphereSign: Double?
         if case .word(let named, let sign) = tokens.first {
-            (axis, hemisphereSign) = (named, sign)
+            axis = named
+            hemisphereSign = sign
             tokens.removeFirst()
         }
         if hemisphereSign == nil, case .word(let named, let sign?) = tokens.last, axis == nil || axis == named {
-            (axis, hemisphereSign) = (named, sign)
+            axis = named
+            hemisphereSign = sign
             tokens.removeLast()
         }
-        var isNegative: Bool = false
+        var isNegative = false
         for token in tokens {
             guard case .number(let number) = token, partCount < 3 else { return nil }
             guard number.place == nil || number.place == partCount else { return nil }

@@ -21,11 +21,11 @@ enum CoordinateToken: Equatable {
     /// Returns nil if `text` holds anything that is no part of a position.
     static func scan(_ text: String, decimalMark: Unicode.Scalar) -> [CoordinateToken]? {
         guard text.utf8.count <= 1024 else { return nil }
-        var scanner: Scanner = Scanner(text, decimalMark: decimalMark)
+        var scanner = Scanner(text, decimalMark: decimalMark)
         var tokens: [CoordinateToken] = []
         tokens.reserveCapacity(4)
         // Spreadsheets may bracket a negative number, so a bracket around only one half is refused.
-        var isClosed: Bool = false
+        var isClosed = false
         while let next = scanner.peek() {
             if next == ")" || (next == "(" && !tokens.isEmpty) { isClosed = true }
             if next.isBlank || next.isWrapper {
@@ -63,7 +63,7 @@ private struct Scanner {
     }
 
     mutating func word() -> CoordinateToken? {
-        let letters: ArraySlice<Unicode.Scalar> = scalars[position...].prefix { $0.isLetter }
+        let letters = scalars[position...].prefix { $0.isLetter }
         position += letters.count
         while let next = peek(), next.isBlank || next.isWrapper || next == ":" || next == "=" { position += 1 }
         return switch String(String.UnicodeScalarView(letters)).asciiLowercased {
@@ -78,11 +78,11 @@ private struct Scanner {
     }
 
     mutating func number() -> CoordinateToken? {
-        let isNegative: Bool = peek()?.isMinus == true
+        let isNegative = peek()?.isMinus == true
         if isNegative || peek() == "+" { position += 1 }
         var digits: Double = 0
-        let wholeCount: Int = read(into: &digits)
-        var decimals: Int = 0
+        let wholeCount = read(into: &digits)
+        var decimals = 0
         if peek() == decimalMark, peek(1)?.digit != nil {
             position += 1
             decimals = read(into: &digits)
@@ -91,13 +91,13 @@ private struct Scanner {
             position += 1
         }
         guard wholeCount + decimals > 0, wholeCount + decimals < 100, peek() != "." else { return nil }
-        let value: Double = digits / pow(10, Double(decimals) - exponent())
+        let value = digits / pow(10, Double(decimals) - exponent())
         guard value.isFinite else { return nil }
         return .number(.init(value: value, isNegative: isNegative, isWhole: decimals == 0, place: unit()))
     }
 
     private mutating func read(into digits: inout Double) -> Int {
-        let start: Int = position
+        let start = position
         while let digit = peek()?.digit {
             digits = digits * 10 + digit
             position += 1
@@ -116,7 +116,7 @@ private struct Scanner {
     }
 
     private mutating func unit() -> Int? {
-        let gap: Int = peek() == " " ? 1 : 0
+        let gap = peek() == " " ? 1 : 0
         guard let sign = peek(gap) else { return nil }
         if sign.isDegreeSign {
             position += gap + 1
@@ -124,13 +124,13 @@ private struct Scanner {
         }
         // A quote after a number that follows no degree sign only closes a quotation.
         guard sign.isPrime || sign.isDoublePrime, followsDegrees else { return nil }
-        let isDoubled: Bool = sign.isPrime && peek(gap + 1)?.isPrime == true
+        let isDoubled = sign.isPrime && peek(gap + 1)?.isPrime == true
         position += gap + (isDoubled ? 2 : 1)
         return sign.isPrime && !isDoubled ? 1 : 2
     }
 
     private var followsDegrees: Bool {
-        let before: Unicode.Scalar? = scalars[..<position].last { $0.digit == nil && $0 != decimalMark && $0 != " " }
+        let before = scalars[..<position].last { $0.digit == nil && $0 != decimalMark && $0 != " " }
         return before?.isDegreeSign == true
             || (before?.isPrime == true && scalars[..<position].contains { $0.isDegreeSign })
     }

@@ -14,39 +14,42 @@ struct Feature {
     let kind: UInt8
 
     @inline(__always) init(_ bytes: ByteReader, cells: Box, labels: ByteReader, file: IndexFile) {
-        var reader: ByteReader = bytes
-        let flags: UInt8 = reader.byte()
-        (kind, isPolygon) = (flags >> 1, flags & 1 == 1)
+        var reader = bytes
+        let flags = reader.byte()
+        kind = flags >> 1
+        isPolygon = flags & 1 == 1
         labelOffset = reader.varint()
         number = reader.field()
         geometry = reader
-        (self.cells, self.labels, self.file) = (cells, labels, file)
+        self.cells = cells
+        self.labels = labels
+        self.file = file
     }
 
     var houseNumber: String? { number.string }
 
     subscript(part: LabelPart) -> String? {
-        var reader: ByteReader = labels
-        let base: Int = reader.varint()
+        var reader = labels
+        let base = reader.varint()
         reader = labels.moved(to: labelOffset)
-        var label: ByteReader = reader.field()
+        var label = reader.field()
         for _ in 0..<part.rawValue { _ = label.varint() }
-        let distance: Int = label.varint()
+        let distance = label.varint()
         guard distance != 0 else { return nil }
-        var record: ByteReader = file.record(at: base &- distance)
+        var record = file.record(at: base &- distance)
         return record.text()
     }
 
     /// Visits each segment, a polygon's closing ones included. A lone point is a segment of no length.
     @inline(__always) func forEachSegment(_ visit: (GridPoint, GridPoint) -> Void) {
-        var reader: ByteReader = geometry
-        var point: GridPoint = GridPoint(x: cells.west, y: cells.south)
+        var reader = geometry
+        var point = GridPoint(x: cells.west, y: cells.south)
         while !reader.isAtEnd {
-            let count: Int = min(reader.varint(), reader.remaining)
+            let count = min(reader.varint(), reader.remaining)
             point = reader.point(after: point)
-            let first: GridPoint = point
+            let first = point
             for _ in 1..<max(count, 1) {
-                let next: GridPoint = reader.point(after: point)
+                let next = reader.point(after: point)
                 visit(point, next)
                 point = next
             }
@@ -67,12 +70,12 @@ struct Feature {
     func contains(_ point: GridPoint) -> Bool {
         guard isPolygon else { return false }
         // The 180th meridian is both edges of the map, and a polygon's eastern edge is not inside it.
-        let x: Int = cells.centre.x &+ GridPoint.wrapped(point.x &- cells.centre.x)
-        let inner: GridPoint = GridPoint(x: x == GridPoint.halfTurn ? x - 1 : x, y: min(point.y, 899_999_999))
-        var isInside: Bool = false
+        let x = cells.centre.x &+ GridPoint.wrapped(point.x &- cells.centre.x)
+        let inner = GridPoint(x: x == GridPoint.halfTurn ? x - 1 : x, y: min(point.y, 899_999_999))
+        var isInside = false
         forEachSegment { start, end in
             guard (start.y > inner.y) != (end.y > inner.y) else { return }
-            let share: Double = Double(inner.y &- start.y) / Double(end.y &- start.y)
+            let share = Double(inner.y &- start.y) / Double(end.y &- start.y)
             if Double(inner.x &- start.x) < share * Double(end.x &- start.x) { isInside.toggle() }
         }
         return isInside
@@ -88,12 +91,18 @@ struct Feature {
 
     /// How far along a line its nearest point lies, from 0 to 1.
     func share(nearest probe: Probe) -> Double {
-        var (least, reached, length): (Double, Double, Double) = (.infinity, 0, 0)
+        var least: Double = .infinity
+        var reached: Double = 0
+        var length: Double = 0
         forEachSegment { from, to in
-            let (start, end): (SIMD2<Double>, SIMD2<Double>) = (probe.offset(of: from), probe.offset(of: to))
-            let step: Double = ((end - start) * (end - start)).sum().squareRoot()
+            let start = probe.offset(of: from)
+            let end = probe.offset(of: to)
+            let step = ((end - start) * (end - start)).sum().squareRoot()
             let (share, squared): (Double, Double) = approach(from: start, to: end)
-            if squared < least { (least, reached) = (squared, length + share * step) }
+            if squared < least {
+                least = squared
+                reached = length + share * step
+            }
             length += step
         }
         return length > 0 ? reached / length : 0
@@ -101,10 +110,11 @@ struct Feature {
 
     /// Whether the straight line from the probe to `target` crosses this line an odd number of times.
     func separates(_ probe: Probe, from target: GridPoint) -> Bool {
-        let way: SIMD2<Double> = probe.offset(of: target)
-        var isOdd: Bool = false
+        let way = probe.offset(of: target)
+        var isOdd = false
         forEachSegment { from, to in
-            let (start, end): (SIMD2<Double>, SIMD2<Double>) = (probe.offset(of: from), probe.offset(of: to))
+            let start = probe.offset(of: from)
+            let end = probe.offset(of: to)
             guard (cross(way, start) > 0) != (cross(way, end) > 0) else { return }
             if (cross(end - start, -start) > 0) != (cross(end - start, way - start) > 0) { isOdd.toggle() }
         }

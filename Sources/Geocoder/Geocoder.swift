@@ -25,14 +25,14 @@ public final class Geocoder {
     /// An index that is missing or damaged is left out, and ``Address/indexProblem`` says so.
     public func address(of point: Coordinate, accuracy: Metres? = nil) -> Address {
         refreshIfDue()
-        let probe: Probe = Probe(GridPoint(point))
-        var files: [IndexFile] = shelf.files.filter {
+        let probe = Probe(GridPoint(point))
+        var files = shelf.files.filter {
             probe.squaredDistance(to: $0.header.bounds) <= Self.indexReach * Self.indexReach
         }
-        var problem: Failure? = shelf.problem
+        var problem = shelf.problem
         while true {
-            var address: Address = Lookup(files: files, point: point, accuracy: accuracy).address()
-            let count: Int = files.count
+            var address = Lookup(files: files, point: point, accuracy: accuracy).address()
+            let count = files.count
             files.removeAll { file in
                 guard let damage = file.takeDamage() else { return false }
                 problem = damage
@@ -66,13 +66,13 @@ public final class Geocoder {
     /// A box whose west edge lies east of its east edge crosses the 180th meridian. Damaged parts are left out.
     package func streets(southWest: Coordinate, northEast: Coordinate, limit: Int) -> [Street] {
         refreshIfDue()
-        let box: Box = Box(southWest: southWest, northEast: northEast)
+        let box = Box(southWest: southWest, northEast: northEast)
         var byKind: [[Feature]] = Street.Kind.allCases.map { _ in [] }
         shelf.files.forEach(in: .streets, touching: box) { feature in
-            let rank: Int = min(Int(feature.kind), byKind.count - 1)
+            let rank = min(Int(feature.kind), byKind.count - 1)
             if byKind[rank].count < limit, feature.box.touches(box) { byKind[rank].append(feature) }
         }
-        let streets: [Street] = byKind.joined().prefix(max(limit, 0)).compactMap(Street.init)
+        let streets = byKind.joined().prefix(max(limit, 0)).compactMap(Street.init)
         for file in shelf.files { _ = file.takeDamage() }
         return streets
     }

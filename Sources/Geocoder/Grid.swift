@@ -8,7 +8,10 @@ import Geo
     @usableFromInline package var x: Int
     @usableFromInline package var y: Int
 
-    @inlinable package init(x: Int, y: Int) { (self.x, self.y) = (x, y) }
+    @inlinable package init(x: Int, y: Int) {
+        self.x = x
+        self.y = y
+    }
 
     package init(_ coordinate: Coordinate) {
         x = Int((coordinate.longitude * Self.unitsPerDegree).rounded())
@@ -35,7 +38,10 @@ import Geo
     package static let empty: Box = Box(west: Int(Int32.max), south: Int(Int32.max), east: -1 << 31, north: -1 << 31)
 
     @inlinable package init(west: Int, south: Int, east: Int, north: Int) {
-        (self.west, self.south, self.east, self.north) = (west, south, east, north)
+        self.west = west
+        self.south = south
+        self.east = east
+        self.north = north
     }
 
     @inlinable package init(_ point: GridPoint) {
@@ -44,15 +50,15 @@ import Geo
 
     /// From one corner eastward to the other, across 180° if need be.
     package init(southWest: Coordinate, northEast: Coordinate) {
-        let (low, high): (GridPoint, GridPoint) = (GridPoint(southWest), GridPoint(northEast))
+        let low = GridPoint(southWest)
+        let high = GridPoint(northEast)
         self.init(
             west: low.x, south: low.y, east: high.x + (high.x < low.x ? 2 * GridPoint.halfTurn : 0), north: high.y)
     }
 
     @inlinable @inline(__always) package init(reading reader: inout ByteReader) {
-        let (low, high): (Int, Int) = (
-            Int(truncatingIfNeeded: reader.uint64()), Int(truncatingIfNeeded: reader.uint64())
-        )
+        let low: Int = Int(truncatingIfNeeded: reader.uint64())
+        let high: Int = Int(truncatingIfNeeded: reader.uint64())
         self.init(west: (low << 32) >> 32, south: low >> 32, east: (high << 32) >> 32, north: high >> 32)
     }
 
@@ -62,8 +68,10 @@ import Geo
     @inlinable package var centre: GridPoint { GridPoint(x: west &+ width / 2, y: south &+ height / 2) }
 
     @inlinable @inline(__always) package mutating func include(_ other: Box) {
-        (west, south) = (min(west, other.west), min(south, other.south))
-        (east, north) = (max(east, other.east), max(north, other.north))
+        west = min(west, other.west)
+        south = min(south, other.south)
+        east = max(east, other.east)
+        north = max(north, other.north)
     }
 
     /// Whether the boxes meet on the globe.

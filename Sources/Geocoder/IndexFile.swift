@@ -24,16 +24,16 @@ final class IndexFile {
         } catch {
             throw error.code == EINVAL ? Self.notAnIndex(path) : error.reading(path)
         }
-        let size: Int = mapping.bytes.count
-        var reader: ByteReader = Self.bytes(ofPage: 0, in: mapping)
+        let size = mapping.bytes.count
+        var reader = Self.bytes(ofPage: 0, in: mapping)
         Paging.isolate(reader.rest)
-        let magic: UnsafeRawBufferPointer = reader.take(IndexFormat.magic.count).rest
+        let magic = reader.take(IndexFormat.magic.count).rest
         guard Self.resemblesMagic(magic) else { throw Self.notAnIndex(path) }
         guard size >= IndexFormat.pageSize else { throw Self.damaged(path, "it is cut short") }
         guard Self.isIntact(reader.moved(to: 0), page: 0, buildID: 0) else {
             throw Self.damaged(path, "its header is corrupt")
         }
-        let version: Int = reader.int32()
+        let version = reader.int32()
         guard version == IndexFormat.version else {
             throw Failure(
                 .badData,
@@ -54,13 +54,13 @@ final class IndexFile {
 
     /// The bytes from `offset` to the end of its page. On damage they are empty, and `takeDamage` tells.
     @inline(__always) func record(at offset: Int) -> ByteReader {
-        let page: Int = offset >> 12
+        let page = offset >> 12
         guard page > 0, page < header.pageCount, checked[page >> 6] & 1 &<< UInt64(page & 63) != 0 || check(page)
         else {
             damagedPage = page
             return ByteReader(UnsafeRawBufferPointer(start: nil, count: 0))
         }
-        var reader: ByteReader = ByteReader(mapping.bytes).moved(to: offset)
+        var reader = ByteReader(mapping.bytes).moved(to: offset)
         return reader.take(IndexFormat.payloadSize - offset & (IndexFormat.pageSize - 1))
     }
 
@@ -69,7 +69,10 @@ final class IndexFile {
     /// The damage that was met since the last call, which voids all that was read meanwhile.
     func takeDamage() -> Failure? {
         if mapping.hasFailed { return Self.damaged(path, "it was cut short while in use, or the disk cannot read it") }
-        defer { (damagedPage, hasLoop) = (nil, false) }
+        defer {
+            damagedPage = nil
+            hasLoop = false
+        }
         if hasLoop { return Self.damaged(path, "its links form a loop") }
         return damagedPage.map { Self.damaged(path, "page \($0) does not match its checksum") }
     }
@@ -100,7 +103,7 @@ final class IndexFile {
             releasePages()
             overflowCount += 1
         }
-        let bytes: ByteReader = Self.bytes(ofPage: page, in: mapping)
+        let bytes = Self.bytes(ofPage: page, in: mapping)
         if !servesLongBatch {
             residentPages.append(page)
             Paging.isolate(bytes.rest)
@@ -113,13 +116,13 @@ final class IndexFile {
     }
 
     private static func bytes(ofPage page: Int, in mapping: MappedFile) -> ByteReader {
-        var reader: ByteReader = ByteReader(mapping.bytes).moved(to: page * IndexFormat.pageSize)
+        var reader = ByteReader(mapping.bytes).moved(to: page * IndexFormat.pageSize)
         return reader.take(IndexFormat.pageSize)
     }
 
     private static func isIntact(_ bytes: ByteReader, page: Int, buildID: UInt64) -> Bool {
-        var reader: ByteReader = bytes
-        let payload: UnsafeRawBufferPointer = reader.take(IndexFormat.payloadSize).rest
+        var reader = bytes
+        let payload = reader.take(IndexFormat.payloadSize).rest
         return reader.uint64() == IndexFormat.checksum(of: payload, page: page, buildID: buildID)
     }
 

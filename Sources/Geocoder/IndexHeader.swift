@@ -26,13 +26,17 @@ package struct IndexHeader: Sendable {
     init(reading reader: inout ByteReader) {
         pageCount = Int(truncatingIfNeeded: reader.uint64())
         buildID = reader.uint64()
-        var description: ByteReader = reader.field()
+        var description = reader.field()
         bounds = Box(reading: &description)
-        (source, language, dataTime) = (description.text(), description.text(), description.text())
+        source = description.text()
+        language = description.text()
+        dataTime = description.text()
         for layer in trees.indices {
-            var field: ByteReader = reader.field()
-            (trees[layer].featureCount, trees[layer].depth) = (field.varint(), field.varint())
-            (trees[layer].root, trees[layer].box) = (field.varint(), Box(reading: &field))
+            var field = reader.field()
+            trees[layer].featureCount = field.varint()
+            trees[layer].depth = field.varint()
+            trees[layer].root = field.varint()
+            trees[layer].box = Box(reading: &field)
         }
     }
 

@@ -26,7 +26,8 @@ struct IndexShelf {
     /// Opens what is new or has changed, and keeps the rest.
     mutating func refresh() {
         entries = paths.flatMap(entries(at:))
-        (files, problem) = ([], nil)
+        files = []
+        problem = nil
         for (_, index) in indexes {
             switch index {
             case .success(let file): files.append(file)
@@ -38,10 +39,10 @@ struct IndexShelf {
 
     private func entries(at path: String) -> [Entry] {
         do throws(Errno) {
-            let status: FileStatus = try Files.status(path)
+            let status = try Files.status(path)
             guard status.kind == .directory else { return [entry(path, status: status, isNamed: true)] }
             return try Files.names(in: path).filter { $0.utf8.first != UInt8(ascii: ".") }.map { name in
-                let inner: String = path.utf8.last == UInt8(ascii: "/") ? path + name : path + "/" + name
+                let inner = path.utf8.last == UInt8(ascii: "/") ? path + name : path + "/" + name
                 return entry(inner, status: try? Files.status(inner), isNamed: false)
             }
         } catch {
@@ -68,7 +69,7 @@ struct IndexShelf {
     private static func claimsToBeIndex(_ path: String, status: FileStatus?) -> Bool {
         if [IndexFormat.fileExtension, ".idx", ".index"].contains(where: path.hasSuffix) { return true }
         guard status?.kind == .regular else { return false }
-        var start: [UInt8] = IndexFormat.magic
+        var start = IndexFormat.magic
         // What cannot be read may well be an index, and the reason should be heard.
         guard let outcome = try? Descriptor(path: path, flags: O_RDONLY | O_NONBLOCK).read(into: &start),
             case .bytes(let count) = outcome

@@ -28,7 +28,10 @@ struct Locality {
         if address.city == nil, let settlement = settlement(among: areas, country: address.countryCode) {
             address.city = settlement.feature[.name]
             address.fillLocality(from: settlement.feature)
-            if address.match == .none { (address.match, address.distance) = (.area, Metres(settlement.distance)) }
+            if address.match == .none {
+                address.match = .area
+                address.distance = Metres(settlement.distance)
+            }
         }
         if address.city == nil, address.match != .none,
             let neighbour = files.nearest(.samples, to: probe, reach: Self.neighbourReach),
@@ -43,7 +46,7 @@ struct Locality {
 
     private func fillRegions(of address: inout Address, from areas: [Feature]) {
         if let country = areas.first(where: { $0.kind == AreaKind.country }) {
-            let code: String? = country[.countryCode]
+            let code = country[.countryCode]
             if address.countryCode == nil { address.countryCode = code }
             if code == nil || code == address.countryCode { address.country = country[.name] }
         }
@@ -53,7 +56,7 @@ struct Locality {
         }
         if address.postcode == nil {
             // Failing a postal district, the smallest area that has a postcode of its own.
-            let postal: Feature? = areas.first { $0.kind == AreaKind.postcode }
+            let postal = areas.first { $0.kind == AreaKind.postcode }
             address.postcode = (postal ?? areas.filter { $0[.postcode] != nil }.max { $0.kind < $1.kind })?[.postcode]
         }
     }
@@ -65,7 +68,7 @@ struct Locality {
             }
             return nil
         }
-        let levels: [UInt8] = country.flatMap { Self.cityLevels[$0] } ?? [8, 7]
+        let levels = country.flatMap { Self.cityLevels[$0] } ?? [8, 7]
         return area(ofKind: levels) ?? area(ofKind: [AreaKind.town, AreaKind.village]) ?? namesake(among: areas)
             ?? place() ?? area(ofKind: [8, 7])
     }
@@ -77,10 +80,10 @@ struct Locality {
         }
         guard !districts.isEmpty else { return nil }
         // A state or county is named after a mere town more often than it is one.
-        let admitsTowns: Bool = districts.contains { $0.area.kind >= 8 }
+        let admitsTowns = districts.contains { $0.area.kind >= 8 }
         var smallest: Feature?
         files.search(.towns, around: probe, reach: Self.namesakeReach) { place in
-            let isCity: Bool = place.feature.kind == PlaceKind.city.rawValue
+            let isCity = place.feature.kind == PlaceKind.city.rawValue
             guard isCity || admitsTowns, let name = place.feature[.name] else { return Self.namesakeReach }
             for (area, own) in districts where own == name && (isCity || area.kind >= 8) {
                 if area.kind > smallest?.kind ?? 0 { smallest = area }
@@ -95,11 +98,12 @@ struct Locality {
         var best: Hit?
         var leastShare: Double = 1
         for (layer, largest) in [(Layer.villages, PlaceKind.village), (.towns, .city)] {
-            let reach: Double = Self.placeReaches[Int(largest.rawValue)]
+            let reach = Self.placeReaches[Int(largest.rawValue)]
             files.search(layer, around: probe, reach: reach * leastShare) { hit in
-                let share: Double = hit.distance / Self.placeReaches[min(Int(hit.feature.kind), 3)]
+                let share = hit.distance / Self.placeReaches[min(Int(hit.feature.kind), 3)]
                 if share < leastShare, !borders.lie(before: hit.feature.box.centre) {
-                    (best, leastShare) = (hit, share)
+                    best = hit
+                    leastShare = share
                 }
                 return reach * leastShare
             }
@@ -108,18 +112,20 @@ struct Locality {
     }
 
     private func fillFromTable(_ address: inout Address) {
-        let lacksState: Bool = address.state == nil && States.areKnown(in: address.countryCode)
+        let lacksState = address.state == nil && States.areKnown(in: address.countryCode)
         guard address.city == nil || address.countryCode == nil || lacksState,
             let town = borders.nearestTown(to: point, in: address.countryCode),
             address.match == .none || town.distance < Self.tableReach
         else { return }
-        let country: String = address.countryCode ?? town.countryCode
+        let country = address.countryCode ?? town.countryCode
         address.countryCode = country
         if address.state == nil, town.countryCode == country {
             address.state = town.stateCode.map { States.name(of: $0, in: country) }
         }
         if address.match == .none {
-            (address.match, address.distance, address.city) = (.town, town.distance, town.name)
+            address.match = .town
+            address.distance = town.distance
+            address.city = town.name
             // The town's name is in English, so its country's should be.
             address.country = Towns.countryName(country)
         } else if address.city == nil {

@@ -19,36 +19,38 @@ struct Lookup {
     private let probe: Probe
 
     init(files: [IndexFile], point: Coordinate, accuracy: Metres?) {
-        (self.files, self.point, self.accuracy) = (files, point, accuracy?.value ?? 0)
+        self.files = files
+        self.point = point
+        self.accuracy = accuracy?.value ?? 0
         probe = Probe(GridPoint(point))
     }
 
     func address() -> Address {
-        var address: Address = accuracy <= Self.streetAccuracy ? houseOrStreet() ?? area() : area()
+        var address = accuracy <= Self.streetAccuracy ? houseOrStreet() ?? area() : area()
         if address.country == nil { address.country = address.countryCode.flatMap(Towns.countryName) }
         Wording(countryCode: address.countryCode).apply(to: &address)
         return address
     }
 
     private func houseOrStreet() -> Address? {
-        let tellsHousesApart: Bool = accuracy <= Self.houseAccuracy
-        let house: Hit? = nearestHouse()
+        let tellsHousesApart = accuracy <= Self.houseAccuracy
+        let house = nearestHouse()
         if tellsHousesApart, let house, house.distance <= Self.doorstep, !isAbroad(house) {
             return address(ofHouse: house)
         }
-        let street: Hit? = files.nearest(.streets, to: probe, reach: Self.streetReach)
-        let line: Hit? = files.nearest(.interpolations, to: probe, reach: house?.distance ?? Self.houseReach)
+        let street = files.nearest(.streets, to: probe, reach: Self.streetReach)
+        let line = files.nearest(.interpolations, to: probe, reach: house?.distance ?? Self.houseReach)
         if tellsHousesApart {
             if let line, isMeant(line, beside: street), let address = address(onLine: line) { return address }
             if let house, isMeant(house, beside: street), !isAbroad(house) { return address(ofHouse: house) }
         }
         // Someone among the houses of one street is on that street, though another may run just behind them.
-        let reach: Double = min(street?.distance ?? .infinity, Self.drivewayReach)
-        let neighbour: Hit? = files.nearest(.houses, to: probe, reach: reach) { $0[.name] != nil }
+        let reach = min(street?.distance ?? .infinity, Self.drivewayReach)
+        let neighbour = files.nearest(.houses, to: probe, reach: reach) { $0[.name] != nil }
         guard let neighbour, let road = neighbour.feature[.name], !isAbroad(neighbour) else {
             return street.map(address(ofStreet:))
         }
-        let own: Hit? = files.nearest(.streets, to: probe, reach: Self.drivewayReach) { $0[.name] == road }
+        let own = files.nearest(.streets, to: probe, reach: Self.drivewayReach) { $0[.name] == road }
         return address(ofStreet: own ?? neighbour)
     }
 
@@ -57,9 +59,10 @@ struct Lookup {
         var best: Hit?
         var least: Double = .infinity
         files.search(.houses, around: probe, reach: Self.houseReach) { hit in
-            let rank: Double = hit.distance + (hit.feature.kind == HouseKind.grounds.rawValue ? Self.doorstep : 0)
+            let rank = hit.distance + (hit.feature.kind == HouseKind.grounds.rawValue ? Self.doorstep : 0)
             if rank < least || (rank == least && best.map { Self.isCloser(hit.feature, than: $0.feature) } == true) {
-                (best, least) = (hit, rank)
+                best = hit
+                least = rank
             }
             return min(least, Self.houseReach)
         }
@@ -67,7 +70,8 @@ struct Lookup {
     }
 
     private static func isCloser(_ feature: Feature, than other: Feature) -> Bool {
-        let (box, otherBox): (Box, Box) = (feature.box, other.box)
+        let box = feature.box
+        let otherBox = other.box
         guard box != otherBox else { return other[.name] == nil && feature[.name] != nil }
         return Double(box.width) * Double(box.height) < Double(otherBox.width) * Double(otherBox.height)
     }
@@ -92,8 +96,9 @@ struct Lookup {
     }
 
     private func address(_ match: Address.Match, of hit: Hit, number: String?, at site: Probe) -> Address {
-        var address: Address = Address(match: match)
-        (address.distance, address.houseNumber) = (Metres(hit.distance), number)
+        var address = Address(match: match)
+        address.distance = Metres(hit.distance)
+        address.houseNumber = number
         address.road =
             hit.feature[.name] ?? hit.feature[.place]
             ?? files.nearest(.streets, to: site, reach: Self.drivewayReach)?.feature[.name]
@@ -103,15 +108,16 @@ struct Lookup {
     }
 
     private func address(ofStreet street: Hit) -> Address {
-        var address: Address = Address(match: .street)
-        (address.distance, address.road) = (Metres(street.distance), street.feature[.name])
+        var address = Address(match: .street)
+        address.distance = Metres(street.distance)
+        address.road = street.feature[.name]
         if street.distance <= Self.houseReach, !isAbroad(street) { address.fillLocality(from: street.feature) }
         Locality(files: files, probe: probe, point: point).complete(&address)
         return address
     }
 
     private func area() -> Address {
-        var address: Address = Address(match: .none)
+        var address = Address(match: .none)
         Locality(files: files, probe: probe, point: point).complete(&address)
         return address
     }

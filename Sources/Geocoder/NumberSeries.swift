@@ -11,20 +11,28 @@ package struct NumberSeries: Equatable {
     /// `rule` is the value of `addr:interpolation`. Returns nil if the ends do not fit it or have nothing between them.
     package init?(from start: String, to end: String, rule: String) {
         if rule == "alphabetic" {
-            let (from, to): (String, String) = (Self.lettered(start, like: end), Self.lettered(end, like: start))
+            let from = Self.lettered(start, like: end)
+            let to = Self.lettered(end, like: start)
             guard let low = from.utf8.last, let high = to.utf8.last, Self.isLetter(low), Self.isLetter(high),
                 low & 0x20 == high & 0x20, from.dropLast() == to.dropLast()
             else { return nil }
-            (prefix, first, last, step, width) = (String(from.dropLast()), Int(low), Int(high), 1, 0)
+            prefix = String(from.dropLast())
+            first = Int(low)
+            last = Int(high)
+            step = 1
+            width = 0
         } else {
             guard let from = Self.split(start), let to = Self.split(end), from.prefix == to.prefix else { return nil }
             guard let stride = rule == "all" ? 1 : rule == "odd" || rule == "even" ? 2 : Int(rule), stride > 0
             else { return nil }
-            (prefix, first, last, step) = (from.prefix, from.number, to.number, stride)
+            prefix = from.prefix
+            first = from.number
+            last = to.number
+            step = stride
             width = min(from.width, to.width)
             // An odd line may end at an even corner house, which is then no part of its series.
             if rule == "odd" || rule == "even", (last - first) % 2 != 0 {
-                let inward: Int = (last - first).signum()
+                let inward = (last - first).signum()
                 if (first % 2 == 1) == (rule == "odd") { last -= inward } else { first += inward }
             }
             guard (last - first) % step == 0 else { return nil }
@@ -33,20 +41,24 @@ package struct NumberSeries: Equatable {
     }
 
     init?(stored text: String) {
-        let parts: [Substring] = text.split(separator: " ", maxSplits: 4, omittingEmptySubsequences: false)
-        let numbers: [Int] = parts.prefix(4).compactMap { Int($0) }.filter { (0..<1_000_000).contains($0) }
+        let parts = text.split(separator: " ", maxSplits: 4, omittingEmptySubsequences: false)
+        let numbers = parts.prefix(4).compactMap { Int($0) }.filter { (0..<1_000_000).contains($0) }
         guard parts.count == 5, numbers.count == 4, numbers[2] > 0, numbers[3] < 8 else { return nil }
-        (first, last, step, width, prefix) = (numbers[0], numbers[1], numbers[2], numbers[3], String(parts[4]))
+        first = numbers[0]
+        last = numbers[1]
+        step = numbers[2]
+        width = numbers[3]
+        prefix = String(parts[4])
     }
 
     package var stored: String { "\(first) \(last) \(step) \(width) \(prefix)" }
 
     /// The number that lies nearest to `share` of the way from the first to the last.
     func number(at share: Double) -> String {
-        let steps: Double = (Double((last - first) / step) * (share > 0 ? min(share, 1) : 0)).rounded()
-        let value: Int = first + Int(steps) * step
+        let steps = (Double((last - first) / step) * (share > 0 ? min(share, 1) : 0)).rounded()
+        let value = first + Int(steps) * step
         guard width > 0 else { return prefix + String(Unicode.Scalar(UInt8(truncatingIfNeeded: value))) }
-        let digits: String = String(value)
+        let digits = String(value)
         return prefix + String(repeating: "0", count: max(0, width - digits.utf8.count)) + digits
     }
 
@@ -58,9 +70,9 @@ package struct NumberSeries: Equatable {
 
     /// The last run of digits and what stands before it. A suffix, as in "12a", belongs to that house alone.
     private static func split(_ text: String) -> (prefix: String, number: Int, width: Int)? {
-        let bytes: [UInt8] = Array(text.utf8)
+        let bytes = Array(text.utf8)
         guard let end = bytes.lastIndex(where: isDigit) else { return nil }
-        let start: Int = bytes[..<end].lastIndex { !isDigit($0) }.map { $0 + 1 } ?? 0
+        let start = bytes[..<end].lastIndex { !isDigit($0) }.map { $0 + 1 } ?? 0
         guard end - start < 6, let number = Int(String(decoding: bytes[start...end], as: UTF8.self)) else { return nil }
         return (String(decoding: bytes[..<start], as: UTF8.self), number, end - start + 1)
     }

@@ -28,16 +28,16 @@ struct Probe {
 
     /// No point of `box` is nearer than the root of this.
     @inline(__always) func squaredDistance(to box: Box) -> Double {
-        let across: Int = abs(GridPoint.wrapped(box.west &+ box.width >> 1 &- point.x)) &- (box.width &+ 1) >> 1
-        let east: Double = Double(max(across, 0)) * metresPerUnitEast
-        let north: Double = Double(max(box.south &- point.y, point.y &- box.north, 0)) * Self.metresPerUnit
+        let across = abs(GridPoint.wrapped(box.west &+ box.width >> 1 &- point.x)) &- (box.width &+ 1) >> 1
+        let east = Double(max(across, 0)) * metresPerUnitEast
+        let north = Double(max(box.south &- point.y, point.y &- box.north, 0)) * Self.metresPerUnit
         return east * east + north * north
     }
 
     private func polarOffset(of other: GridPoint) -> SIMD2<Double> {
-        let pole: Int = point.y > 0 ? Self.pole : -Self.pole
-        let radius: Double = abs(Double(pole &- other.y)) * Self.metresPerUnit
-        let turn: Double = Self.radians(other.x &- point.x)
+        let pole = point.y > 0 ? Self.pole : -Self.pole
+        let radius = abs(Double(pole &- other.y)) * Self.metresPerUnit
+        let turn = Self.radians(other.x &- point.x)
         return SIMD2(radius * sin(turn), radius * cos(turn) - abs(Double(pole &- point.y)) * Self.metresPerUnit)
     }
 
@@ -46,9 +46,9 @@ struct Probe {
 
 /// The point of a segment that is nearest to the origin, as a share of the way and as a squared distance.
 @inline(__always) func approach(from start: SIMD2<Double>, to end: SIMD2<Double>) -> (share: Double, squared: Double) {
-    let step: SIMD2<Double> = end - start
-    let length: Double = step.x * step.x + step.y * step.y
-    let share: Double = length > 0 ? min(max(-(start.x * step.x + start.y * step.y) / length, 0), 1) : 0
-    let nearest: SIMD2<Double> = start + step * share
+    let step = end - start
+    let length = step.x * step.x + step.y * step.y
+    let share = length > 0 ? min(max(-(start.x * step.x + start.y * step.y) / length, 0), 1) : 0
+    let nearest = start + step * share
     return (share, nearest.x * nearest.x + nearest.y * nearest.y)
 }

@@ -45,7 +45,7 @@ enum States {
 
     private static let parsed: [String: [(code: String, name: String)]] = lists.reduce(into: [:]) { parsed, list in
         parsed[list.key] = list.value.utf8.split(separator: UInt8(ascii: ",")).map { entry in
-            let code: Substring.UTF8View = entry.prefix { $0 != UInt8(ascii: "=") }
+            let code = entry.prefix { $0 != UInt8(ascii: "=") }
             return (String(Substring(code)), String(Substring(entry.dropFirst(code.count + 1))))
         }
     }

@@ -23,7 +23,7 @@ enum Towns {
     private static let radius: Double = Double(1 << 30)
 
     private static let countryNames: [String: String] = {
-        var list: ByteReader = part(0)
+        var list = part(0)
         var names: [String: String] = [:]
         while let code = list.text() { names[code] = list.text() }
         return names
@@ -36,18 +36,18 @@ enum Towns {
     static func nearest(
         to point: Coordinate, size: Size = .any, within reach: Metres? = nil, accepts: ((String) -> Bool)? = nil
     ) -> Town? {
-        let north: Double = Degrees(point.latitude).radians
-        let east: Double = Degrees(point.longitude).radians
-        let chord: Double = reach.map { $0.value / Coordinate.earthRadius.value * radius } ?? .infinity
-        var search: Search = Search(
+        let north = Degrees(point.latitude).radians
+        let east = Degrees(point.longitude).radians
+        let chord = reach.map { $0.value / Coordinate.earthRadius.value * radius } ?? .infinity
+        var search = Search(
             tree: part(size.rawValue + 1), accepts: accepts,
             target: SIMD3(cos(north) * cos(east), cos(north) * sin(east), sin(north)) * radius, limit: chord * chord)
         search.descend(into: 0, gaps: .zero)
         guard var record = search.best else { return nil }
-        let vector: SIMD3<Double> = record.vector()
-        let population: Double = exp2(Double(record.byte()) / 8)
-        var region: ByteReader = record.field()
-        let location: Coordinate? = Coordinate(
+        let vector = record.vector()
+        let population = exp2(Double(record.byte()) / 8)
+        var region = record.field()
+        let location = Coordinate(
             latitude: Degrees(radians: atan2(vector.z, hypot(vector.x, vector.y))).value,
             longitude: Degrees(radians: atan2(vector.y, vector.x)).value)
         guard let country = region.take(2).string, let name = record.text() else { return nil }
@@ -59,12 +59,12 @@ enum Towns {
 
     /// The town that `point` most likely belongs to: the table lists a city's districts too, and its centre may be far.
     static func municipality(at point: Coordinate, nearest town: Town) -> Town {
-        var best: Town = town
+        var best = town
         for size in [Size.city, .metropolis] {
             guard let city = nearest(to: point, size: size, within: Metres(size == .city ? 8000 : 25000)) else {
                 continue
             }
-            let isSameRegion: Bool = city.countryCode == town.countryCode && city.stateCode == town.stateCode
+            let isSameRegion = city.countryCode == town.countryCode && city.stateCode == town.stateCode
             if isSameRegion, city.remoteness < best.remoteness { best = city }
         }
         return best
@@ -96,29 +96,32 @@ enum Towns {
 
         /// `gaps` holds the squared distance to the node's cell along each axis.
         mutating func descend(into node: Int, gaps: SIMD3<Double>) {
-            var reader: ByteReader = tree
-            let splitCount: Int = 1 << reader.int32() - 1
+            var reader = tree
+            let splitCount = 1 << reader.int32() - 1
             guard node < splitCount else { return scan(tree.slice(listedAt: 4 + 4 * node)) }
             reader = tree.moved(to: 4 + 4 * node)
-            let split: Int = reader.int32()
-            let axis: Int = min(split & 3, 2)
-            let offset: Double = target[axis] - Double(split)
+            let split = reader.int32()
+            let axis = min(split & 3, 2)
+            let offset = target[axis] - Double(split)
             descend(into: 2 * node + (offset < 0 ? 1 : 2), gaps: gaps)
-            var farGaps: SIMD3<Double> = gaps
+            var farGaps = gaps
             farGaps[axis] = offset * offset
             if farGaps.sum() < limit { descend(into: 2 * node + (offset < 0 ? 2 : 1), gaps: farGaps) }
         }
 
         private mutating func scan(_ bucket: ByteReader) {
-            var reader: ByteReader = bucket
+            var reader = bucket
             while !reader.isAtEnd {
-                let record: ByteReader = reader
-                let offset: SIMD3<Double> = reader.vector() - target
+                let record = reader
+                let offset = reader.vector() - target
                 _ = reader.byte()
-                var region: ByteReader = reader.field()
+                var region = reader.field()
                 _ = reader.field()
-                let chord: Double = (offset * offset).sum()
-                if chord < limit, accepts?(region.take(2).string ?? "") ?? true { (limit, best) = (chord, record) }
+                let chord = (offset * offset).sum()
+                if chord < limit, accepts?(region.take(2).string ?? "") ?? true {
+                    limit = chord
+                    best = record
+                }
             }
         }
     }
@@ -131,9 +134,9 @@ extension ByteReader {
 
     /// The bytes between the two offsets that are stored at `position`.
     fileprivate func slice(listedAt position: Int) -> ByteReader {
-        var list: ByteReader = moved(to: position)
-        let start: Int = list.int32()
-        var slice: ByteReader = moved(to: start)
+        var list = moved(to: position)
+        let start = list.int32()
+        var slice = moved(to: start)
         return slice.take(list.int32() - start)
     }
 }

@@ -3,13 +3,13 @@ extension IndexFile {
     ///
     /// `visit` returns the new limit, so a search for the nearest feature narrows as it goes.
     @inline(__always) func search(_ layer: Layer, region: SearchRegion, limit: Double, visit: (Feature) -> Double) {
-        let tree: IndexHeader.Tree = header[layer]
+        let tree = header[layer]
         guard tree.featureCount > 0, tree.depth <= IndexFormat.depthLimit, region.gap(to: tree.box) <= limit else {
             return
         }
-        var limit: Double = limit
+        var limit = limit
         // A tree has no more parts than the file has room for their entries. Links that form a loop would never end.
-        var budget: Int = header.pageCount &* (IndexFormat.pageSize / 24)
+        var budget = header.pageCount &* (IndexFormat.pageSize / 24)
         descend(
             to: tree.root, box: tree.box, depth: tree.depth, region: region, limit: &limit, budget: &budget,
             visit: visit)
@@ -22,16 +22,16 @@ extension IndexFile {
         budget &-= 1
         guard budget >= 0 else { return noteLoop() }
         guard depth > 0 else { return scan(leafAt: offset, box: box, region: region, limit: &limit, visit: visit) }
-        var node: ByteReader = record(at: offset)
-        let count: Int = min(Int(node.byte()), IndexFormat.nodeCapacity)
-        let entries: ByteReader = node.take(count * 24)
+        var node = record(at: offset)
+        let count = min(Int(node.byte()), IndexFormat.nodeCapacity)
+        let entries = node.take(count * 24)
         Self.inOrderOfGap(count: count, limit: &limit) { child in
-            var entry: ByteReader = entries.moved(to: child &* 24)
+            var entry = entries.moved(to: child &* 24)
             return region.gap(to: Box(reading: &entry))
         } visit: { child, limit in
-            var entry: ByteReader = entries.moved(to: child &* 24)
-            let inner: Box = Box(reading: &entry)
-            let target: Int = Int(truncatingIfNeeded: entry.uint64())
+            var entry = entries.moved(to: child &* 24)
+            let inner = Box(reading: &entry)
+            let target = Int(truncatingIfNeeded: entry.uint64())
             descend(
                 to: target, box: inner, depth: depth - 1, region: region, limit: &limit, budget: &budget, visit: visit)
         }
@@ -40,14 +40,14 @@ extension IndexFile {
     private func scan(
         leafAt offset: Int, box: Box, region: SearchRegion, limit: inout Double, visit: (Feature) -> Double
     ) {
-        var leaf: ByteReader = record(at: offset)
-        let count: Int = min(Int(leaf.byte()), IndexFormat.leafCapacity)
-        let boxes: ByteReader = leaf.take(count * 4)
-        let labels: ByteReader = leaf.field()
-        let cell: GridPoint = box.cellSize
+        var leaf = record(at: offset)
+        let count = min(Int(leaf.byte()), IndexFormat.leafCapacity)
+        let boxes = leaf.take(count * 4)
+        let labels = leaf.field()
+        let cell = box.cellSize
         @inline(__always) func cells(of feature: Int) -> Box {
-            var reader: ByteReader = boxes.moved(to: feature &* 4)
-            let edges: Int = reader.int32()
+            var reader = boxes.moved(to: feature &* 4)
+            let edges = reader.int32()
             return Box(
                 west: box.west &+ (edges & 255) &* cell.x, south: box.south &+ (edges >> 8 & 255) &* cell.y,
                 east: box.west &+ (edges >> 16 & 255 &+ 1) &* cell.x,
@@ -56,7 +56,7 @@ extension IndexFile {
         Self.inOrderOfGap(count: count, limit: &limit) { feature in
             region.gap(to: cells(of: feature))
         } visit: { feature, limit in
-            var features: ByteReader = leaf
+            var features = leaf
             for _ in 0..<feature { _ = features.field() }
             limit = visit(Feature(features.field(), cells: cells(of: feature), labels: labels, file: self))
         }
@@ -67,13 +67,13 @@ extension IndexFile {
     ) {
         withUnsafeTemporaryAllocation(of: (gap: Double, item: Int).self, capacity: IndexFormat.leafCapacity) {
             waiting in
-            var waitingCount: Int = 0
+            var waitingCount = 0
             for item in 0..<count {
                 waiting[waitingCount] = (gap(item), item)
                 waitingCount &+= waiting[waitingCount].gap <= limit ? 1 : 0
             }
             while waitingCount > 0 {
-                var nearest: Int = 0
+                var nearest = 0
                 for slot in 1..<waitingCount where waiting[slot].gap < waiting[nearest].gap { nearest = slot }
                 guard waiting[nearest].gap <= limit else { return }
                 visit(waiting[nearest].item, &limit)
@@ -109,10 +109,10 @@ struct Hit {
 extension [IndexFile] {
     /// Visits features within `reach` metres. `visit` returns the reach that is still of interest.
     func search(_ layer: Layer, around probe: Probe, reach: Double, visit: (Hit) -> Double) {
-        var reach: Double = reach
+        var reach = reach
         for file in self {
             file.search(layer, region: .around(probe), limit: reach * reach) { feature in
-                let distance: Double = feature.distance(from: probe)
+                let distance = feature.distance(from: probe)
                 if distance <= reach { reach = visit(Hit(feature: feature, distance: distance)) }
                 return reach * reach
             }

@@ -37,7 +37,7 @@ struct Wording {
     ]
 
     init(countryCode: String?) {
-        let row: Int? = countryCode.flatMap { Self.rows[$0] }
+        let row = countryCode.flatMap { Self.rows[$0] }
         (street, city) = row.map { (Self.table[$0].street, Self.table[$0].city) } ?? ("N R", "C P")
     }
 
@@ -49,7 +49,7 @@ struct Wording {
     func apply(to address: inout Address) {
         address.line1 = Self.fill(street, from: address)
         address.line2 = Self.fill(city, from: address)
-        var text: String = address.match == .town ? "near " + (address.city ?? "") : ""
+        var text = address.match == .town ? "near " + (address.city ?? "") : ""
         if address.match != .town {
             text.append(address.line1, after: ", ")
             text.append(address.line2, after: ", ")
@@ -59,8 +59,8 @@ struct Wording {
     }
 
     private static func fill(_ pattern: String, from address: Address) -> String? {
-        var line: String = ""
-        var separator: String = ""
+        var line = ""
+        var separator = ""
         for letter in pattern.unicodeScalars {
             switch letter {
             case "N": line.append(address.houseNumber, after: separator)
@@ -69,7 +69,7 @@ struct Wording {
             case "P": line.append(address.postcode, after: separator)
             case "S": line.append(address.state == address.city ? nil : address.state, after: separator)
             case "A":
-                let country: String = address.countryCode ?? ""
+                let country = address.countryCode ?? ""
                 line.append(address.state.map { States.abbreviation(of: $0, in: country) }, after: separator)
             default:
                 separator.unicodeScalars.append(letter)

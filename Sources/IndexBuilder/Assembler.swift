@@ -20,8 +20,13 @@ struct Assembler: ~Copyable {
     private var node: ByteBuffer = ByteBuffer()
 
     init(_ extract: Extract, into features: FeatureSink, scratch: Scratch, progress: BuildProgress) {
-        (self.extract, self.features, self.progress) = (extract, features, progress)
-        (requests, neededWays, slots, outlines) = (Sorter(scratch), Sorter(scratch), Sorter(scratch), Sorter(scratch))
+        self.extract = extract
+        self.features = features
+        self.progress = progress
+        requests = Sorter(scratch)
+        neededWays = Sorter(scratch)
+        slots = Sorter(scratch)
+        outlines = Sorter(scratch)
     }
 
     mutating func run() throws(Failure) {
@@ -32,27 +37,29 @@ struct Assembler: ~Copyable {
     }
 
     private mutating func requestNodes() throws(Failure) {
-        var (ways, memberships): (SortedRecords, SortedRecords) = (extract.ways.drain(), extract.wayMemberships.drain())
-        var (way, parents): ([UInt8], [Int]) = ([], [])
-        var slot: Int = 0
+        var ways = extract.ways.drain()
+        var memberships = extract.wayMemberships.drain()
+        var way: [UInt8] = []
+        var parents: [Int] = []
+        var slot = 0
         while let id = ways.key {
             try progress.step(.selecting, of: extract.ways.count)
             // Files that were joined together may hold a way twice.
             ways.forEach(at: id) { record in way.replaceSubrange(0..., with: record.rest) }
             readMemberships(&memberships, of: id, parents: &parents)
             way.withUnsafeBytes { bytes in
-                var record: ByteReader = ByteReader(bytes)
-                let meanings: ByteReader = record.field()
+                var record = ByteReader(bytes)
+                let meanings = record.field()
                 guard !meanings.isAtEnd || !parents.isEmpty, !record.isAtEnd else { return }
-                let wantsNumbers: Int = Meaning.first(.interpolations, among: meanings) == nil ? 0 : 1
-                let first: Int = slot
-                var node: Int = 0
+                let wantsNumbers = Meaning.first(.interpolations, among: meanings) == nil ? 0 : 1
+                let first = slot
+                var node = 0
                 while !record.isAtEnd {
                     node &+= record.signedVarint()
                     requests.add(id: node) { $0.append(varint: slot << 1 | wantsNumbers) }
                     slot += 1
                 }
-                let name: ByteReader = street.reader
+                let name = street.reader
                 neededWays.add(id: first) { record in
                     record.append(varint: slot - first)
                     record.append(field: meanings)
@@ -65,10 +72,9 @@ struct Assembler: ~Copyable {
     }
 
     private mutating func placeNodes() throws(Failure) {
-        var (nodes, memberships): (SortedRecords, SortedRecords) = (
-            extract.nodes.drain(), extract.nodeMemberships.drain()
-        )
-        var requested: SortedRecords = requests.drain()
+        var nodes = extract.nodes.drain()
+        var memberships = extract.nodeMemberships.drain()
+        var requested = requests.drain()
         var unused: [Int] = []
         while let id = nodes.key {
             try progress.step(.locating, of: extract.nodes.count)
@@ -78,8 +84,8 @@ struct Assembler: ~Copyable {
                 node.removeAll()
                 node.append(record.rest)
             }
-            var meanings: ByteReader = node.reader
-            let position: ByteReader = meanings.take(8)
+            var meanings = node.reader
+            let position = meanings.take(8)
             var house: Meaning?
             if !meanings.isAtEnd { readMemberships(&memberships, of: id, parents: &unused) }
             while var meaning = Meaning(reading: &meanings) {
@@ -90,7 +96,7 @@ struct Assembler: ~Copyable {
                 features.add(meaning, at: GridPoint(stored: position))
             }
             requested.forEach(at: id) { request in
-                let slot: Int = request.varint()
+                let slot = request.varint()
                 slots.add(id: slot >> 1) { record in
                     record.append(position.rest)
                     if slot & 1 == 1 { house?.write(to: &record) }
@@ -100,26 +106,27 @@ struct Assembler: ~Copyable {
     }
 
     private mutating func shapeWays() throws(Failure) {
-        var (ways, located): (SortedRecords, SortedRecords) = (neededWays.drain(), slots.drain())
-        var way: WayShape = WayShape()
+        var ways = neededWays.drain()
+        var located = slots.drain()
+        var way = WayShape()
         while let first = ways.key {
             try progress.step(.shaping, of: neededWays.count)
-            var record: ByteReader = ways.payload
+            var record = ways.payload
             way.read(from: &located, slots: first..<first + UInt64(record.varint()))
-            var meanings: ByteReader = record.field()
-            let associatedStreet: ByteReader = record.field()
+            var meanings = record.field()
+            let associatedStreet = record.field()
             while var meaning = Meaning(reading: &meanings) {
                 if meaning.layer == .houses || meaning.layer == .interpolations {
                     meaning.name = meaning.name.or(associatedStreet)
                 }
                 // The ways of a boundary repeat its tags, and an island among them is no country of its own.
-                let isPartOfBoundary: Bool = meaning.layer == .areas && !record.isAtEnd
+                let isPartOfBoundary = meaning.layer == .areas && !record.isAtEnd
                 if !isPartOfBoundary || !AreaKind.administrative.contains(meaning.kind) {
                     way.add(meaning, to: features)
                 }
             }
             while !record.isAtEnd {
-                let parent: Int = record.signedVarint()
+                let parent = record.signedVarint()
                 for stretch in way.stretches {
                     outlines.add(id: parent >> 1) { record in
                         record.append(byte: UInt8(parent & 1))
@@ -132,15 +139,16 @@ struct Assembler: ~Copyable {
     }
 
     private mutating func shapeRelations() throws(Failure) {
-        var (relations, stretches): (SortedRecords, SortedRecords) = (extract.relations.drain(), outlines.drain())
-        var memberships: SortedRecords = extract.relationMemberships.drain()
+        var relations = extract.relations.drain()
+        var stretches = outlines.drain()
+        var memberships = extract.relationMemberships.drain()
         var unused: [Int] = []
         while let id = relations.key {
             try progress.step(.joining, of: extract.relations.count)
-            var outline: Outline = Outline()
+            var outline = Outline()
             stretches.forEach(at: id) { outline.add(isInner: $0.byte() == 1, line: $0.line()) }
             readMemberships(&memberships, of: id, parents: &unused)
-            var meanings: ByteReader = relations.payload
+            var meanings = relations.payload
             while var meaning = Meaning(reading: &meanings) {
                 if meaning.layer == .houses { meaning.name = meaning.name.or(street.reader) }
                 outline.add(meaning, to: features)
@@ -154,7 +162,7 @@ struct Assembler: ~Copyable {
         street.removeAll()
         parents.removeAll(keepingCapacity: true)
         memberships.forEach(at: id) { record in
-            let membership: UInt8 = record.byte()
+            let membership = record.byte()
             if membership == Extract.Membership.house.rawValue {
                 if street.count == 0 { street.append(record.rest) }
             } else if case let parent = record.signedVarint() &<< 1 | Int(membership), parents.last != parent {

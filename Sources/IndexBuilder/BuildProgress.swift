@@ -17,7 +17,9 @@ final class BuildProgress {
     @exclusivity(unchecked) private var steps: Int = 0
 
     init(scratch: Scratch, output: String, report: @escaping (Double) -> Void) {
-        (self.scratch, self.output, self.report) = (scratch, output, report)
+        self.scratch = scratch
+        self.output = output
+        self.report = report
     }
 
     @inline(__always) func step(_ stage: Stage, of total: Int) throws(Failure) {
@@ -25,7 +27,10 @@ final class BuildProgress {
     }
 
     @inline(__always) func step(_ current: Stage, share: () -> Double) throws(Failure) {
-        if current != stage { (stage, steps) = (current, 0) }
+        if current != stage {
+            stage = current
+            steps = 0
+        }
         if steps & 1023 == 0 {
             try checkDisk()
             report(Stage.shares[..<stage.rawValue].reduce(0, +) + Stage.shares[stage.rawValue] * min(share(), 1))

@@ -32,7 +32,7 @@ struct ByteBuffer: ~Copyable {
     }
 
     @inline(__always) mutating func append(varint number: Int) {
-        var rest: UInt = UInt(bitPattern: number)
+        var rest = UInt(bitPattern: number)
         while rest >= 0x80 {
             append(byte: UInt8(truncatingIfNeeded: rest) | 0x80)
             rest >>= 7
@@ -48,7 +48,7 @@ struct ByteBuffer: ~Copyable {
     }
 
     mutating func append(text: String?) {
-        var copy: String = text ?? ""
+        var copy = text ?? ""
         copy.withUTF8 { append(field: ByteReader(UnsafeRawBufferPointer($0))) }
     }
 

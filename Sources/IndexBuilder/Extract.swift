@@ -27,11 +27,15 @@ final class Extract {
     private(set) var translations: Translations = Translations()
 
     init(_ map: MapFile, language: String?, scratch: Scratch, progress: BuildProgress) throws(Failure) {
-        (nodes, ways, relations) = (Sorter(scratch), Sorter(scratch), Sorter(scratch))
-        (nodeMemberships, wayMemberships) = (Sorter(scratch), Sorter(scratch))
-        (relationMemberships, unnamedStreets) = (Sorter(scratch), Sorter(scratch))
+        nodes = Sorter(scratch)
+        ways = Sorter(scratch)
+        relations = Sorter(scratch)
+        nodeMemberships = Sorter(scratch)
+        wayMemberships = Sorter(scratch)
+        relationMemberships = Sorter(scratch)
+        unnamedStreets = Sorter(scratch)
         var interpreter: Interpreter = Interpreter(language: language)
-        var object: pinfix_osm_object = pinfix_osm_object()
+        var object = pinfix_osm_object()
         while try map.read(into: &object) {
             try progress.step(.reading) { map.shareRead }
             if object.identity.isNode {
@@ -40,9 +44,9 @@ final class Extract {
                 add(way: object, meanings: interpreter.meanings(ofTags: object.tagBytes, on: .way))
             } else {
                 add(relation: object, meanings: interpreter.meanings(ofTags: object.tagBytes, on: .relation))
-                let type: ByteReader = interpreter.tags[.type]
+                let type = interpreter.tags[.type]
                 if type.spells("associatedStreet") || type.spells("street") {
-                    let tags: Tags = interpreter.tags
+                    let tags = interpreter.tags
                     add(street: object, name: tags[.translatedName].or(tags[.name]).or(tags[.street]))
                 }
             }
@@ -65,7 +69,7 @@ final class Extract {
     private func add(way: pinfix_osm_object, meanings: ByteReader) {
         ways.add(id: Int(way.identity.id)) { record in
             record.append(field: meanings)
-            var previous: Int = 0
+            var previous = 0
             for node in way.members {
                 record.append(signedVarint: Int(node.id) &- previous)
                 previous = Int(node.id)
@@ -78,7 +82,7 @@ final class Extract {
         guard !meanings.isAtEnd else { return }
         relations.add(id: Int(relation.identity.id)) { $0.append(meanings.rest) }
         for member in relation.members where member.isWay {
-            let isInner: Bool = member.plays("inner") || member.plays("enclave")
+            let isInner = member.plays("inner") || member.plays("enclave")
             guard isInner || ["outer", "", "outline", "perimeter", "exclave"].contains(where: member.plays) else {
                 continue
             }
@@ -95,7 +99,7 @@ final class Extract {
             houses.append(byte: member.type)
             houses.append(signedVarint: Int(member.id))
         }
-        let list: [UInt8] = Array(houses.bytes)
+        let list = Array(houses.bytes)
         guard name.isAtEnd else { return list.withUnsafeBytes { assign(ByteReader($0), to: name) } }
         // Some of the street's ways may lie outside the extract, or have no name.
         for way in relation.members.filter({ $0.isWay && $0.plays("street") }).prefix(8) {
@@ -104,9 +108,9 @@ final class Extract {
     }
 
     private func nameStreets() {
-        var streets: SortedRecords = unnamedStreets.sorted()
+        var streets = unnamedStreets.sorted()
         guard streets.key != nil else { return }
-        var all: SortedRecords = ways.sorted()
+        var all = ways.sorted()
         while let id = streets.key {
             var name: [UInt8] = []
             all.forEach(at: id) { way in
@@ -119,10 +123,10 @@ final class Extract {
     }
 
     private func assign(_ houses: ByteReader, to street: ByteReader) {
-        var list: ByteReader = houses
+        var list = houses
         while !list.isAtEnd {
-            let type: Unicode.Scalar = Unicode.Scalar(list.byte())
-            let memberships: Sorter = type == "n" ? nodeMemberships : type == "w" ? wayMemberships : relationMemberships
+            let type = Unicode.Scalar(list.byte())
+            let memberships = type == "n" ? nodeMemberships : type == "w" ? wayMemberships : relationMemberships
             memberships.add(id: list.signedVarint()) { record in
                 record.append(byte: Membership.house.rawValue)
                 record.append(street.rest)

@@ -20,7 +20,10 @@ final class FeatureSink {
     /// A digest of the features, so that the same map always gives the same file.
     private(set) var digest: UInt64 = 0
 
-    init(area: Box?, scratch: Scratch) { (self.area, records) = (area, Sorter(scratch)) }
+    init(area: Box?, scratch: Scratch) {
+        self.area = area
+        records = Sorter(scratch)
+    }
 
     func add(_ meaning: Meaning, at point: GridPoint) {
         emit(meaning, box: Box(point), isPolygon: false) { record in
@@ -39,16 +42,16 @@ final class FeatureSink {
 
     /// Adds a line as one feature, leaving out points if it has too many.
     func add(_ meaning: Meaning, wholeLine: ArraySlice<GridPoint>) {
-        var line: ArraySlice<GridPoint> = wholeLine.unwrapped(isRing: false)
+        var line = wholeLine.unwrapped(isRing: false)
         if line.count > Self.polygonLimit {
-            let last: Int = Self.polygonLimit - 1
+            let last = Self.polygonLimit - 1
             line = (0...last).map { line[line.startIndex + $0 * (line.count - 1) / last] }[...]
         }
         emit(meaning, box: Box(around: line), isPolygon: false) { $0.append(line: line) }
     }
 
     func add(_ meaning: Meaning, ring: ArraySlice<GridPoint>) {
-        let box: Box = Box(around: ring)
+        let box = Box(around: ring)
         guard ring.count <= Self.polygonLimit, box.width < Self.groundsLimit, box.height < Self.groundsLimit else {
             return add(meaning, rings: [Array(ring)])
         }
@@ -56,7 +59,7 @@ final class FeatureSink {
     }
 
     func add(_ meaning: Meaning, rings: [[GridPoint]]) {
-        let unwrapped: [[GridPoint]] = rings.map { Array($0[...].unwrapped(isRing: true)) }
+        let unwrapped = rings.map { Array($0[...].unwrapped(isRing: true)) }
         guard !isStray(meaning, box: Box(around: unwrapped)) else { return }
         subdivide(unwrapped, limit: Self.polygonLimit) { piece, box in
             emit(meaning, box: box, isPolygon: true) { for ring in piece { $0.append(line: ring[...]) } }
@@ -64,7 +67,7 @@ final class FeatureSink {
     }
 
     private func isStray(_ meaning: Meaning, box: Box) -> Bool {
-        let limit: Int = meaning.kind == HouseKind.grounds.rawValue ? Self.groundsLimit : 10 * Self.groundsLimit
+        let limit = meaning.kind == HouseKind.grounds.rawValue ? Self.groundsLimit : 10 * Self.groundsLimit
         // Twice the limit from west to east allows for the narrowing of degrees where most people live.
         return meaning.layer == .houses
             && (box.height > limit || (box.width > 2 * limit && abs(box.north) < 800_000_000))
@@ -77,19 +80,19 @@ final class FeatureSink {
             bounds.include(box)
             hasContent = hasContent || area == nil || (meaning.layer != .areas && meaning.layer != .borders)
         } else {
-            let isContext: Bool = meaning.layer.rawValue >= Layer.areas.rawValue
+            let isContext = meaning.layer.rawValue >= Layer.areas.rawValue
             guard isContext, area?.widened(by: Self.margin).touches(box) == true else { return }
         }
-        var hash: UInt64 = digest
+        var hash = digest
         records.add(key: UInt64(meaning.layer.rawValue) << 56 | box.centre.hilbertKey) { record in
-            let start: Int = record.count
+            let start = record.count
             meaning.write(to: &record)
             record.append(byte: isPolygon ? 1 : 0)
             record.append(box)
             lines(&record)
-            var written: ByteReader = record.reader.moved(to: start)
+            var written = record.reader.moved(to: start)
             while !written.isAtEnd {
-                let word: UInt64 = written.remaining >= 8 ? written.uint64() : UInt64(written.byte())
+                let word = written.remaining >= 8 ? written.uint64() : UInt64(written.byte())
                 hash = (hash ^ word ^ hash >> 29) &* 0x9E37_79B9_7F4A_7C15
             }
         }

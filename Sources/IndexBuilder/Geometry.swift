@@ -20,22 +20,24 @@ extension GridPoint {
     static let origin: GridPoint = GridPoint(x: 0, y: 0)
 
     init(stored bytes: ByteReader) {
-        var reader: ByteReader = bytes
+        var reader = bytes
         self.init(x: reader.int32(), y: reader.int32())
     }
 
     /// The place along a Hilbert curve over the globe, in 56 bits. Points that are near on the curve are near on Earth.
     var hilbertKey: UInt64 {
-        var column: UInt64 = UInt64(truncatingIfNeeded: Self.wrapped(x) &+ Self.halfTurn) >> 4
-        var row: UInt64 = UInt64(truncatingIfNeeded: y &+ Self.halfTurn) >> 4
+        var column = UInt64(truncatingIfNeeded: Self.wrapped(x) &+ Self.halfTurn) >> 4
+        var row = UInt64(truncatingIfNeeded: y &+ Self.halfTurn) >> 4
         var key: UInt64 = 0
         for level in (UInt64(0)..<28).reversed() {
-            let (isEast, isNorth): (UInt64, UInt64) = (column &>> level & 1, row &>> level & 1)
+            let isEast = column &>> level & 1
+            let isNorth = row &>> level & 1
             key = key << 2 | (3 &* isEast) ^ isNorth
             // The southern quarters are mirrored, along one diagonal or the other.
-            let isSouth: UInt64 = isNorth &- 1
-            let change: UInt64 = (column ^ row ^ (0 &- isEast)) & isSouth
-            (column, row) = (column ^ change, row ^ change)
+            let isSouth = isNorth &- 1
+            let change = (column ^ row ^ (0 &- isEast)) & isSouth
+            column = column ^ change
+            row = row ^ change
         }
         return key
     }
@@ -45,7 +47,7 @@ extension ArraySlice<GridPoint> {
     /// The points carried on past 180° where they cross it, unless they circle a pole or run off the grid.
     func unwrapped(isRing: Bool) -> ArraySlice<GridPoint> {
         guard let first, Box(around: self).width > GridPoint.halfTurn else { return self }
-        var points: [GridPoint] = [first]
+        var points = [first]
         for (previous, next) in zip(self, dropFirst() + (isRing ? [first] : [])) {
             points.append(GridPoint(x: points[points.count - 1].x + GridPoint.wrapped(next.x - previous.x), y: next.y))
         }
@@ -57,26 +59,26 @@ extension ArraySlice<GridPoint> {
 /// Cuts a polygon into pieces of at most `limit` points, so that testing a point never walks a whole border.
 func subdivide(_ rings: [[GridPoint]], limit: Int, piece: ([[GridPoint]], Box) -> Void) {
     // A real outline visits each point a few dozen times. A scribble that keeps crossing itself would never be done.
-    var budget: Int = 500 * rings.reduce(0) { $0 + $1.count }
+    var budget = 500 * rings.reduce(0) { $0 + $1.count }
     subdivide(rings, limit: limit, budget: &budget, piece: piece)
 }
 
 private func subdivide(_ rings: [[GridPoint]], limit: Int, budget: inout Int, piece: ([[GridPoint]], Box) -> Void) {
-    let box: Box = Box(around: rings)
-    let count: Int = rings.reduce(0) { $0 + $1.count }
+    let box = Box(around: rings)
+    let count = rings.reduce(0) { $0 + $1.count }
     guard count > limit else { return count > 0 ? piece(rings, box) : () }
     budget -= count
     // So many points within a few centimetres enclose nothing.
     guard budget > 0, max(box.width, box.height) > 4 else { return }
     func halves(alongX: Bool) -> [[[GridPoint]]] {
-        let cut: Int = alongX ? box.centre.x : box.centre.y
+        let cut = alongX ? box.centre.x : box.centre.y
         return [-1, 1].map { side in rings.compactMap { clip($0, alongX: alongX, at: cut, keeping: side) } }
     }
     func size(_ halves: [[[GridPoint]]]) -> Int { halves.joined().reduce(0) { $0 + $1.count } }
-    var best: [[[GridPoint]]] = halves(alongX: box.width > box.height)
+    var best = halves(alongX: box.width > box.height)
     // A cut across the teeth of a comb doubles its points, and a cut along them does not.
     if size(best) > count * 3 / 2, min(box.width, box.height) > 4 {
-        let other: [[[GridPoint]]] = halves(alongX: box.width <= box.height)
+        let other = halves(alongX: box.width <= box.height)
         if size(other) < size(best) { best = other }
     }
     while let half = best.popLast() { subdivide(half, limit: limit, budget: &budget, piece: piece) }
@@ -90,10 +92,10 @@ private func clip(_ ring: [GridPoint], alongX: Bool, at cut: Int, keeping side: 
     for point in ring {
         if depth(previous).signum() * depth(point).signum() < 0 {
             // Always from the low end, so that both halves, and a neighbour's polygon, get the same point.
-            let (low, high): (GridPoint, GridPoint) = depth(point) * side > 0 ? (previous, point) : (point, previous)
-            let share: Double = Double(depth(low)) / Double(depth(low) - depth(high))
-            let x: Int = low.x + Int((share * Double(high.x - low.x)).rounded())
-            let y: Int = low.y + Int((share * Double(high.y - low.y)).rounded())
+            let (low, high) = depth(point) * side > 0 ? (previous, point) : (point, previous)
+            let share = Double(depth(low)) / Double(depth(low) - depth(high))
+            let x = low.x + Int((share * Double(high.x - low.x)).rounded())
+            let y = low.y + Int((share * Double(high.y - low.y)).rounded())
             kept.append(alongX ? GridPoint(x: cut, y: y) : GridPoint(x: x, y: cut))
         }
         if depth(point) >= 0 { kept.append(point) }

@@ -13,29 +13,33 @@ package struct IndexBuild {
     /// Bytes of records that each of the build's sorters holds in memory. At most five are full at once.
     package var memoryLimit: Int = 16 << 20
 
-    package init(input: String, output: String) { (self.input, self.output) = (input, output) }
+    package init(input: String, output: String) {
+        self.input = input
+        self.output = output
+    }
 
     /// `report` hears now and then which share of the work is done.
     package func run(report: @escaping (Double) -> Void = { _ in }) throws(Failure) -> IndexHeader {
         // The scratch files go beside the output, since /tmp is often held in memory.
-        let scratch: Scratch = Scratch(folder: Files.folder(of: output), memoryLimit: memoryLimit)
-        let progress: BuildProgress = BuildProgress(scratch: scratch, output: output, report: report)
-        var header: IndexHeader = IndexHeader()
-        (header.source, header.language) = (Files.name(of: input), language)
-        let extract: Extract = try read(into: &header, scratch: scratch, progress: progress)
-        let features: FeatureSink = FeatureSink(area: area, scratch: scratch)
+        let scratch = Scratch(folder: Files.folder(of: output), memoryLimit: memoryLimit)
+        let progress = BuildProgress(scratch: scratch, output: output, report: report)
+        var header = IndexHeader()
+        header.source = Files.name(of: input)
+        header.language = language
+        let extract = try read(into: &header, scratch: scratch, progress: progress)
+        let features = FeatureSink(area: area, scratch: scratch)
         var assembler: Assembler = Assembler(extract, into: features, scratch: scratch, progress: progress)
         try assembler.run()
         try progress.checkDisk()
         guard features.hasContent else { throw emptiness }
         header.bounds = clipped(features.bounds)
-        let draft: Replacement = try writing { () throws(Errno) in try Replacement(of: output) }
-        let pages: PageWriter = PageWriter(draft.file, buildID: features.digest)
-        var records: SortedRecords = features.records.drain()
-        var samples: Samples = Samples(tree: TreeWriter(pages: pages, translations: extract.translations))
+        let draft = try writing { () throws(Errno) in try Replacement(of: output) }
+        let pages = PageWriter(draft.file, buildID: features.digest)
+        var records = features.records.drain()
+        var samples = Samples(tree: TreeWriter(pages: pages, translations: extract.translations))
         for layer in Layer.allCases where layer != .samples {
-            let isAddress: Bool = layer == .houses || layer == .interpolations
-            let tree: TreeWriter = TreeWriter(pages: pages, translations: isAddress ? extract.translations : nil)
+            let isAddress = layer == .houses || layer == .interpolations
+            let tree = TreeWriter(pages: pages, translations: isAddress ? extract.translations : nil)
             while let key = records.key, key >> 56 == layer.rawValue {
                 try progress.step(.writing, of: features.records.count)
                 tree.add(records.payload)
@@ -47,7 +51,7 @@ package struct IndexBuild {
         header[.samples] = samples.tree.finish()
         try progress.checkDisk()
         return try writing { () throws(Errno) in
-            let written: IndexHeader = try pages.finish(header)
+            let written = try pages.finish(header)
             try draft.commit()
             return written
         }
@@ -56,7 +60,7 @@ package struct IndexBuild {
     private func read(into header: inout IndexHeader, scratch: Scratch, progress: BuildProgress) throws(Failure)
         -> Extract
     {
-        let map: MapFile = try MapFile(path: input)
+        let map = try MapFile(path: input)
         removeAbandonedDrafts()
         // Learn now, not in an hour, that the output cannot be written.
         _ = try writing { () throws(Errno) in try Replacement(of: output) }
@@ -66,7 +70,8 @@ package struct IndexBuild {
 
     /// A build that was killed while writing leaves ".NAME.PID.part", which may be hundreds of megabytes.
     private func removeAbandonedDrafts() {
-        let (folder, start): (String, String) = (Files.folder(of: output), ".\(Files.name(of: output)).")
+        let folder = Files.folder(of: output)
+        let start = ".\(Files.name(of: output))."
         for name in (try? Files.names(in: folder)) ?? [] where name.hasPrefix(start) && name.hasSuffix(".part") {
             guard let process = Int(name.dropFirst(start.count).dropLast(5)), !Files.exists("/proc/\(process)") else {
                 continue
@@ -93,7 +98,7 @@ package struct IndexBuild {
     }
 
     private var emptiness: Failure {
-        let problem: String = "\(input.printable) has no addresses, named streets or places"
+        let problem = "\(input.printable) has no addresses, named streets or places"
         guard area != nil else { return Failure(.badData, "\(problem). Choose an extract that covers your area.") }
         return Failure(.badData, "\(problem) inside --bbox. Check its order: WEST,SOUTH,EAST,NORTH, longitude first.")
     }

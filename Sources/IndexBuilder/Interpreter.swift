@@ -32,11 +32,11 @@ struct Interpreter: ~Copyable {
     private var postcode: ByteReader { tags[.postcode].or(tags[.postalCode]) }
 
     private mutating func addHouse() {
-        let number: ByteReader = tags[.number].or(tags[.streetNumber]).or(tags[.conscriptionNumber])
+        let number = tags[.number].or(tags[.streetNumber]).or(tags[.conscriptionNumber])
         guard !number.isAtEnd else { return }
-        let isLand: Bool = tags.has(.landuse) || tags.has(.boundary) || tags.has(.natural)
+        let isLand = tags.has(.landuse) || tags.has(.boundary) || tags.has(.natural)
         let kind: HouseKind = isLand && !tags.has(.building) ? .grounds : .house
-        var house: Meaning = Meaning(.houses, kind: kind.rawValue, number: number)
+        var house = Meaning(.houses, kind: kind.rawValue, number: number)
         guard tags.has(.block), !tags.has(.street) else { return addAddress(house) }
         // Japan numbers the blocks of a district, then the houses of a block: 丸の内一丁目 9-1.
         blockNumber.removeAll()
@@ -53,7 +53,7 @@ struct Interpreter: ~Copyable {
     }
 
     private mutating func addAddress(_ bare: Meaning, district: ByteReader = .empty) {
-        var meaning: Meaning = bare
+        var meaning = bare
         meaning.name = tags[.translatedStreet].or(tags[.street])
         add(
             meaning, city: tags[.translatedCity].or(tags[.city]).or(tags[.town]).or(tags[.village]),
@@ -81,7 +81,7 @@ struct Interpreter: ~Copyable {
 
     private mutating func addArea(on shape: Shape) {
         if tags[.boundary].spells("postal_code") {
-            let code: ByteReader = postcode.or(tags[.ref]).or(tags[.name])
+            let code = postcode.or(tags[.ref]).or(tags[.name])
             if !code.isAtEnd { add(Meaning(.areas, kind: AreaKind.postcode), postcode: code) }
         }
         guard !name.isAtEnd, tags.has(.boundary) || tags.has(.place) else { return }
@@ -92,8 +92,8 @@ struct Interpreter: ~Copyable {
         guard tags[.boundary].spells("administrative"), let level = tags[.adminLevel].string.flatMap({ UInt8($0) }),
             AreaKind.administrative.contains(level)
         else { return }
-        var state: ByteReader = tags[.isoState]
-        let country: ByteReader = tags[.isoCountryAlpha2].or(tags[.isoCountry]).or(tags[.countryCode]).or(state.take(2))
+        var state = tags[.isoState]
+        let country = tags[.isoCountryAlpha2].or(tags[.isoCountry]).or(tags[.countryCode]).or(state.take(2))
         // The coasts of islands, and lines such as "France - Deutschland", carry a country's level but not its code.
         if level == AreaKind.country, country.isAtEnd, shape == .way || tags[.type].spells("multilinestring") { return }
         add(Meaning(.areas, kind: level, name: name), postcode: postcode, country: country)
@@ -132,7 +132,7 @@ struct Interpreter: ~Copyable {
         locality.append(field: state)
         locality.append(text: Self.countryCode(country))
         locality.append(field: place)
-        var meaning: Meaning = bare
+        var meaning = bare
         if locality.count >= LabelPart.allCases.count { meaning.locality = locality.reader }
         meaning.write(to: &meanings)
     }

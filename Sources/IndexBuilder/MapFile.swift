@@ -12,14 +12,14 @@ final class MapFile {
 
     init(path: String) throws(Failure) {
         self.path = path
-        var start: [UInt8] = [UInt8](repeating: 0, count: 1024)
+        var start = [UInt8](repeating: 0, count: 1024)
         let file: Descriptor
         do throws(Errno) {
             file = try Descriptor(path: path, flags: O_RDONLY | O_NONBLOCK)
-            let status: FileStatus = try file.status()
+            let status = try file.status()
             size = status.kind == .regular ? status.size : -1
             if status.kind == .directory { throw Errno(EISDIR) }
-            let count: Int = size > 0 ? try file.readWaiting(into: &start) : 0
+            let count = size > 0 ? try file.readWaiting(into: &start) : 0
             start.removeLast(start.count - count)
         } catch {
             throw error.reading(path)
@@ -27,7 +27,7 @@ final class MapFile {
         guard size >= 0 else {
             throw Failure(.missingInput, "\(path.printable) is not a regular file. Save the map to a file first.")
         }
-        let format: String = try Self.format(beginning: start, path: path)
+        let format = try Self.format(beginning: start, path: path)
         if format == "pbf", !Self.endsWithItsLastBlock(file, size: size) {
             throw Self.unreadable(path, "it is cut short or damaged")
         }
@@ -46,10 +46,10 @@ final class MapFile {
     func read(into object: inout pinfix_osm_object) throws(Failure) -> Bool {
         if pinfix_osm_next(reader, &object) { return true }
         guard let error = pinfix_osm_error(reader) else { return false }
-        var reason: String = String(cString: error).printable
+        var reason = String(cString: error).printable
         if reason.hasSuffix(".") { reason.removeLast() }
         // Such as "bzip2 error: read failed: -7", which tells a user nothing.
-        let isDamage: Bool = ["gzip", "bzip2", "XML parsing"].contains(where: reason.hasPrefix)
+        let isDamage = ["gzip", "bzip2", "XML parsing"].contains(where: reason.hasPrefix)
         throw Self.unreadable(path, isDamage ? "it is cut short or damaged (\(reason))" : reason)
     }
 
@@ -58,7 +58,7 @@ final class MapFile {
         if start.starts(with: "BZh".utf8) { return "osm.bz2" }
         if start.prefix(32).holds("OSMHeader") { return "pbf" }
         // Leaving out zeros and marks lets UTF-16 and a byte order mark through; the XML parser knows both.
-        let text: [UInt8] = start.filter { $0 > 0x20 && $0 < 0x80 }.map { $0 | 0x20 }
+        let text = start.filter { $0 > 0x20 && $0 < 0x80 }.map { $0 | 0x20 }
         if text.holds("<osm") { return "osm" }
         if text.holds("<html") || text.holds("<!doctypehtml") {
             throw unreadable(path, "it is an HTML page, most likely a server's error message")
@@ -69,20 +69,20 @@ final class MapFile {
 
     /// When a query runs out of time or memory, Overpass ends the XML properly and says so only in a remark.
     private static func endsInAnError(_ file: Descriptor, size: Int) -> Bool {
-        var end: [UInt8] = [UInt8](repeating: 0, count: 1024)
+        var end = [UInt8](repeating: 0, count: 1024)
         _ = try? file.read(into: &end, at: max(size - end.count, 0))
         return end.filter { $0 > 0x20 }.holds("<remark>runtimeerror")
     }
 
     /// Hops over the blocks, so that half a download is refused at once and not after an hour's work.
     private static func endsWithItsLastBlock(_ file: Descriptor, size: Int) -> Bool {
-        var offset: Int = 0
-        var start: [UInt8] = [UInt8](repeating: 0, count: 4)
+        var offset = 0
+        var start = [UInt8](repeating: 0, count: 4)
         while offset < size {
             guard (try? file.read(into: &start, at: offset)) == .bytes(count: 4) else { return false }
-            let length: Int = start.reduce(0) { $0 << 8 | Int($1) }
+            let length = start.reduce(0) { $0 << 8 | Int($1) }
             guard length > 0, length <= 65536 else { return false }
-            var header: [UInt8] = [UInt8](repeating: 0, count: length)
+            var header = [UInt8](repeating: 0, count: length)
             guard (try? file.read(into: &header, at: offset + 4)) == .bytes(count: length),
                 let dataSize = header.withUnsafeBytes(dataSize(inHeader:)), (0...size).contains(dataSize)
             else { return false }
@@ -93,7 +93,7 @@ final class MapFile {
 
     /// Field 3 of a protocol buffer whose other fields are strings.
     private static func dataSize(inHeader bytes: UnsafeRawBufferPointer) -> Int? {
-        var header: ByteReader = ByteReader(bytes)
+        var header = ByteReader(bytes)
         while !header.isAtEnd {
             if header.varint() == 3 << 3 { return header.varint() }
             _ = header.field()

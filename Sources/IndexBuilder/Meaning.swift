@@ -11,19 +11,25 @@ struct Meaning {
     var locality: ByteReader = .empty
 
     init(_ layer: Layer, kind: UInt8 = 0, number: ByteReader = .empty, name: ByteReader = .empty) {
-        (self.layer, self.kind, self.number, self.name) = (layer, kind, number, name)
+        self.layer = layer
+        self.kind = kind
+        self.number = number
+        self.name = name
     }
 
     init?(reading reader: inout ByteReader) {
         guard !reader.isAtEnd, let layer = Layer(rawValue: Int(reader.byte())) else { return nil }
-        (self.layer, kind) = (layer, reader.byte())
-        (number, name, locality) = (reader.field(), reader.field(), reader.field())
+        self.layer = layer
+        kind = reader.byte()
+        number = reader.field()
+        name = reader.field()
+        locality = reader.field()
     }
 
     /// What the outline of a country means, whether or not it closes.
     var border: Meaning? {
         guard layer == .areas, kind == AreaKind.country else { return nil }
-        var border: Meaning = Meaning(.borders)
+        var border = Meaning(.borders)
         border.locality = locality
         return border
     }
@@ -37,7 +43,7 @@ struct Meaning {
     }
 
     static func first(_ layer: Layer, among meanings: ByteReader) -> Meaning? {
-        var reader: ByteReader = meanings
+        var reader = meanings
         while let meaning = Meaning(reading: &reader) { if meaning.layer == layer { return meaning } }
         return nil
     }

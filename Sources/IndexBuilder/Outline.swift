@@ -11,7 +11,7 @@ struct Outline {
     }
 
     func add(_ meaning: Meaning, to features: FeatureSink) {
-        let rings: [[GridPoint]] = meaning.layer == .streets ? [] : rings()
+        let rings = meaning.layer == .streets ? [] : rings()
         if !rings.isEmpty {
             features.add(meaning, rings: rings)
         } else if meaning.layer != .areas {
@@ -26,11 +26,12 @@ struct Outline {
         for (number, line) in lines.enumerated() where line.count > 1 {
             for end in [line[0], line[line.count - 1]] { ends[end, default: []].append(number) }
         }
-        var isUsed: [Bool] = lines.map { $0.count < 2 }
-        var (outers, inners): ([[GridPoint]], [[GridPoint]]) = ([], [])
+        var isUsed = lines.map { $0.count < 2 }
+        var outers: [[GridPoint]] = []
+        var inners: [[GridPoint]] = []
         for first in lines.indices where !isUsed[first] {
             isUsed[first] = true
-            var ring: [GridPoint] = lines[first]
+            var ring = lines[first]
             while let end = ring.last, end != ring[0], let next = ends[end]?.popLast() {
                 guard !isUsed[next] else { continue }
                 isUsed[next] = true
@@ -39,7 +40,7 @@ struct Outline {
             guard ring.count >= 4, ring.popLast() == ring[0] else { continue }
             if innerLines.contains(first) { inners.append(ring) } else { outers.append(ring) }
         }
-        let boxes: [Box] = outers.map { Box(around: $0[...]) }
+        let boxes = outers.map { Box(around: $0[...]) }
         return outers + inners.filter { hole in boxes.contains { $0.touches(Box(hole[0])) } }
     }
 }

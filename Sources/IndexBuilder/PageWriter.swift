@@ -12,7 +12,8 @@ final class PageWriter {
     private var error: Errno?
 
     init(_ file: Descriptor, buildID: UInt64) {
-        (self.file, self.buildID) = (file, buildID)
+        self.file = file
+        self.buildID = buildID
         // The header comes last, when the trees are known.
         sealed = [UInt8](repeating: 0, count: IndexFormat.pageSize)
     }
@@ -31,8 +32,9 @@ final class PageWriter {
     func finish(_ incomplete: IndexHeader) throws(Errno) -> IndexHeader {
         seal()
         flush()
-        var header: IndexHeader = incomplete
-        (header.pageCount, header.buildID) = (pageNumber, buildID)
+        var header = incomplete
+        header.pageCount = pageNumber
+        header.buildID = buildID
         page.append(header)
         pageNumber = 0
         seal()
@@ -44,7 +46,7 @@ final class PageWriter {
 
     private func seal() {
         page.pad(to: IndexFormat.payloadSize)
-        let checksum: UInt64 = IndexFormat.checksum(of: page.bytes, page: pageNumber, buildID: buildID)
+        let checksum = IndexFormat.checksum(of: page.bytes, page: pageNumber, buildID: buildID)
         page.append(fixed: checksum)
         sealed.append(contentsOf: page.bytes)
         page.removeAll()

@@ -16,7 +16,8 @@ struct Samples {
             !name.isAtEnd,
             sinceLast >= Self.spacing || (sinceLast >= Self.spacing / 4 && !name.rest.elementsEqual(city))
         else { return }
-        (city, sinceLast) = (Array(name.rest), 0)
+        city = Array(name.rest)
+        sinceLast = 0
         tree.add(house)
     }
 }

@@ -14,15 +14,18 @@ final class Run {
     @exclusivity(unchecked) private(set) var payload: ByteReader = .empty
 
     init(file: Descriptor?, range: Range<Int>, bufferSize: Int, scratch: Scratch) {
-        (self.file, unread, self.bufferSize, self.scratch) = (file, range, bufferSize, scratch)
+        self.file = file
+        unread = range
+        self.bufferSize = bufferSize
+        self.scratch = scratch
     }
 
     /// Moves to the next record, and returns false if there is none.
     func advance() -> Bool {
         while true {
-            var reader: ByteReader = buffer.reader.moved(to: position)
-            let step: Int = reader.varint()
-            let length: Int = reader.varint()
+            var reader = buffer.reader.moved(to: position)
+            let step = reader.varint()
+            let length = reader.varint()
             // A record that touches the buffer's end may have had its numbers cut.
             if length < reader.remaining || (unread.isEmpty && position < buffer.count) {
                 key &+= UInt64(truncatingIfNeeded: step)
@@ -36,14 +39,16 @@ final class Run {
     }
 
     private func refill(atLeast length: Int) {
-        let (number, offset): (CInt, Int) = (file?.number ?? -1, unread.lowerBound)
-        var count: Int = 0
+        let number = file?.number ?? -1
+        let offset = unread.lowerBound
+        var count = 0
         buffer.refill(dropping: position, room: min(max(bufferSize, length), unread.count)) { target, room in
             count = (try? systemCall { pread(number, target, room, offset) }) ?? 0
             return count
         }
         if count == 0 { scratch.error = Errno(EIO) }
-        (position, unread) = (0, unread.dropFirst(count))
+        position = 0
+        unread = unread.dropFirst(count)
     }
 }
 
@@ -64,14 +69,14 @@ struct SortedRecords {
     var payload: ByteReader { runs[heap[0].run].payload }
 
     mutating func advance() {
-        let run: Run = runs[heap[0].run]
+        let run = runs[heap[0].run]
         if run.advance() {
             heap[0].key = run.key
         } else {
             heap.swapAt(0, heap.count - 1)
             heap.removeLast()
         }
-        var parent: Int = 0
+        var parent = 0
         while case var child = 2 &* parent &+ 1, child < heap.count {
             if child &+ 1 < heap.count, heap[child &+ 1] < heap[child] { child &+= 1 }
             guard heap[child] < heap[parent] else { return }
@@ -84,7 +89,7 @@ struct SortedRecords {
     @inline(__always) mutating func forEach(at wanted: UInt64, _ visit: (inout ByteReader) -> Void) {
         while let key, key <= wanted {
             if key == wanted {
-                var reader: ByteReader = payload
+                var reader = payload
                 visit(&reader)
             }
             advance()

@@ -10,12 +10,15 @@ final class Scratch {
     /// The first failure. Sorters then drop what they are given, and the build ends at its next look.
     var error: Errno?
 
-    init(folder: String, memoryLimit: Int) { (self.folder, self.memoryLimit) = (folder, memoryLimit) }
+    init(folder: String, memoryLimit: Int) {
+        self.folder = folder
+        self.memoryLimit = memoryLimit
+    }
 
     /// A file with no name, so that no end of the process, however sudden, leaves it behind.
     func makeFile() throws(Errno) -> Descriptor {
-        var name: [CChar] = Array((folder + "/.pinfix-scratch-XXXXXX").utf8CString)
-        let file: Descriptor = Descriptor(owning: try systemCall { mkstemp(&name) })
+        var name = Array((folder + "/.pinfix-scratch-XXXXXX").utf8CString)
+        let file = Descriptor(owning: try systemCall { mkstemp(&name) })
         unlink(name)
         return file
     }
@@ -46,7 +49,7 @@ final class Sorter {
     }
 
     @inline(__always) func add(key: UInt64, _ write: (inout ByteBuffer) -> Void) {
-        let start: Int = payloads.count
+        let start = payloads.count
         write(&payloads)
         if let last = entries.last, last.key > key { isInOrder = false }
         entries.append(
@@ -66,13 +69,16 @@ final class Sorter {
     /// Reads the records from the start.
     func sorted() -> SortedRecords {
         close()
-        let bufferSize: Int = min(max(scratch.memoryLimit / 2 / max(runs.count, 1), 4096), 1 << 18)
+        let bufferSize = min(max(scratch.memoryLimit / 2 / max(runs.count, 1), 4096), 1 << 18)
         return SortedRecords(runs.map { Run(file: file, range: $0, bufferSize: bufferSize, scratch: scratch) })
     }
 
     /// Reads the records for the last time, so that their disk space is free once the reader goes.
     func drain() -> SortedRecords {
-        defer { (file, runs) = (nil, []) }
+        defer {
+            file = nil
+            runs = []
+        }
         return sorted()
     }
 
@@ -86,7 +92,7 @@ final class Sorter {
         if !isInOrder { entries.sort { $0.key < $1.key } }
         do throws(Errno) {
             if file == nil { file = try scratch.makeFile() }
-            let end: Int = runs.last?.upperBound ?? 0
+            let end = runs.last?.upperBound ?? 0
             // Input that came sorted stays one run, and needs no merging.
             if runs.isEmpty || entries[0].key < lastSpilledKey {
                 runs.append(end..<end)
@@ -95,7 +101,7 @@ final class Sorter {
             var block: ByteBuffer = ByteBuffer()
             for entry in entries {
                 block.append(varint: Int(truncatingIfNeeded: entry.key &- lastSpilledKey))
-                var payload: ByteReader = payloads.reader.moved(to: Int(entry.start))
+                var payload = payloads.reader.moved(to: Int(entry.start))
                 block.append(field: payload.take(Int(entry.length)))
                 lastSpilledKey = entry.key
                 if block.count >= 1 << 18 { try extendLastRun(with: &block) }

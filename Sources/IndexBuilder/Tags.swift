@@ -42,7 +42,7 @@ struct Tags {
 
     init(language: String?) {
         for key in Key.allCases {
-            let spelling: [UInt8] = Array((key.rawValue + (key.rawValue.hasSuffix(":") ? language ?? "" : "")).utf8)
+            let spelling = Array((key.rawValue + (key.rawValue.hasSuffix(":") ? language ?? "" : "")).utf8)
             if spelling.count < keysByLength.count { keysByLength[spelling.count].append((spelling, key)) }
         }
     }
@@ -59,10 +59,10 @@ struct Tags {
 
     mutating func read(_ bytes: ByteReader) {
         found.removeAll(keepingCapacity: true)
-        var reader: ByteReader = bytes
+        var reader = bytes
         while !reader.isAtEnd {
-            let name: ByteReader = reader.terminated()
-            let value: ByteReader = reader.terminated()
+            let name = reader.terminated()
+            let value = reader.terminated()
             guard name.remaining < keysByLength.count else { continue }
             for known in keysByLength[name.remaining]
             where known.spelling.withUnsafeBytes({ name.holdsSameBytes(as: ByteReader($0)) }) {
@@ -72,10 +72,10 @@ struct Tags {
     }
 
     private static func trimmed(_ value: ByteReader) -> ByteReader {
-        let bytes: UnsafeRawBufferPointer = value.rest
+        let bytes = value.rest
         guard let first = bytes.firstIndex(where: { $0 > 0x20 }), let last = bytes.lastIndex(where: { $0 > 0x20 })
         else { return .empty }
-        var reader: ByteReader = value.moved(to: first)
+        var reader = value.moved(to: first)
         return reader.take(min(last + 1 - first, valueLimit))
     }
 }

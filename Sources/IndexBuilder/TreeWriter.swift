@@ -26,11 +26,14 @@ final class TreeWriter {
     @exclusivity(unchecked) private var piece: ByteBuffer = ByteBuffer()
     @exclusivity(unchecked) private var record: ByteBuffer = ByteBuffer()
 
-    init(pages: PageWriter, translations: Translations?) { (self.pages, self.translations) = (pages, translations) }
+    init(pages: PageWriter, translations: Translations?) {
+        self.pages = pages
+        self.translations = translations
+    }
 
     /// Adds a record of `FeatureSink`.
     func add(_ feature: ByteReader) {
-        var reader: ByteReader = feature
+        var reader = feature
         guard let meaning = Meaning(reading: &reader) else { return }
         _ = reader.byte()
         waitingBox.include(Box(reading: &reader))
@@ -42,13 +45,14 @@ final class TreeWriter {
     }
 
     func finish() -> IndexHeader.Tree {
-        var tree: IndexHeader.Tree = IndexHeader.Tree()
+        var tree = IndexHeader.Tree()
         if waitingCount > 0 { writeLeaf() }
         if !leaves.isEmpty { nodes.append(writeNode(leaves[...])) }
         guard !nodes.isEmpty else { return tree }
-        (tree.featureCount, tree.depth) = (featureCount, 1)
+        tree.featureCount = featureCount
+        tree.depth = 1
         while nodes.count > 1 {
-            let level: [Entry] = nodes
+            let level = nodes
             nodes = stride(from: 0, to: level.count, by: IndexFormat.nodeCapacity).map {
                 writeNode(level[$0...].prefix(IndexFormat.nodeCapacity))
             }
@@ -60,11 +64,11 @@ final class TreeWriter {
 
     private func writeLeaf() {
         var meanings: [(meaning: Meaning, shape: ByteReader)] = []
-        var reader: ByteReader = waiting.reader
+        var reader = waiting.reader
         while case var feature = reader.field(), let meaning = Meaning(reading: &feature) {
             meanings.append((meaning, feature))
         }
-        let labelOffsets: [Int] = writeLabels(of: meanings.map { $0.meaning })
+        let labelOffsets = writeLabels(of: meanings.map { $0.meaning })
         record.removeAll()
         features.removeAll()
         record.append(byte: UInt8(waitingCount))
@@ -75,7 +79,9 @@ final class TreeWriter {
         record.append(features.bytes)
         leaves.append((waitingBox, pages.append(record.bytes)))
         waiting.removeAll()
-        (waitingCount, waitingSize, waitingBox) = (0, 0, .empty)
+        waitingCount = 0
+        waitingSize = 0
+        waitingBox = .empty
         guard leaves.count == IndexFormat.nodeCapacity else { return }
         nodes.append(writeNode(leaves[...]))
         leaves.removeAll(keepingCapacity: true)
@@ -83,21 +89,22 @@ final class TreeWriter {
 
     /// Appends the feature's small box to `record`, and the rest to `features`.
     private func encode(_ meaning: Meaning, shape: ByteReader, labelOffset: Int) {
-        var reader: ByteReader = shape
+        var reader = shape
         piece.removeAll()
         piece.append(byte: meaning.kind << 1 | reader.byte())
         piece.append(varint: labelOffset)
         piece.append(field: meaning.number)
-        let box: Box = Box(reading: &reader)
-        let cell: GridPoint = waitingBox.cellSize
-        let (column, row): (Int, Int) = ((box.west - waitingBox.west) / cell.x, (box.south - waitingBox.south) / cell.y)
+        let box = Box(reading: &reader)
+        let cell = waitingBox.cellSize
+        let column = (box.west - waitingBox.west) / cell.x
+        let row = (box.south - waitingBox.south) / cell.y
         record.append(byte: UInt8(column))
         record.append(byte: UInt8(row))
         record.append(byte: UInt8((box.east - waitingBox.west) / cell.x))
         record.append(byte: UInt8((box.north - waitingBox.south) / cell.y))
-        var previous: GridPoint = GridPoint(x: waitingBox.west + column * cell.x, y: waitingBox.south + row * cell.y)
+        var previous = GridPoint(x: waitingBox.west + column * cell.x, y: waitingBox.south + row * cell.y)
         while !reader.isAtEnd {
-            let count: Int = reader.varint()
+            let count = reader.varint()
             piece.append(varint: count)
             reader.forEachPoint(count: count) { point in
                 piece.append(point, after: previous)
@@ -111,21 +118,21 @@ final class TreeWriter {
     private func writeLabels(of meanings: [Meaning]) -> [Int] {
         if strings.count > Self.stringLimit { strings.removeAll(keepingCapacity: true) }
         var distinct: [Meaning] = []
-        let numbers: [Int] = meanings.map { meaning in
-            let known: Int? = distinct.firstIndex {
+        let numbers = meanings.map { meaning in
+            let known = distinct.firstIndex {
                 $0.name.holdsSameBytes(as: meaning.name) && $0.locality.holdsSameBytes(as: meaning.locality)
             }
             if known == nil { distinct.append(meaning) }
             return known ?? distinct.count - 1
         }
-        let parts: [[Int?]] = distinct.map { meaning in
-            var locality: ByteReader = meaning.locality
+        let parts = distinct.map { meaning in
+            var locality = meaning.locality
             return LabelPart.allCases.map { offset(of: $0 == .name ? meaning.name : locality.field(), as: $0) }
         }
-        let base: Int = pages.offset
+        let base = pages.offset
         labels.removeAll()
         labels.append(varint: base)
-        let offsets: [Int] = parts.map { label in
+        let offsets = parts.map { label in
             piece.removeAll()
             for part in label.prefix(through: label.lastIndex { $0 != nil } ?? 0) {
                 piece.append(varint: part.map { base - $0 } ?? 0)
@@ -138,12 +145,12 @@ final class TreeWriter {
 
     private func offset(of text: ByteReader, as part: LabelPart) -> Int? {
         guard let local = text.string else { return nil }
-        let string: String = translations?.translate(local, as: part) ?? local
-        let key: [UInt8] = Array(string.utf8)
+        let string = translations?.translate(local, as: part) ?? local
+        let key = Array(string.utf8)
         if let known = strings[key] { return known }
         piece.removeAll()
         piece.append(text: string)
-        let offset: Int = pages.append(piece.bytes)
+        let offset = pages.append(piece.bytes)
         strings[key] = offset
         return offset
     }

@@ -12,14 +12,14 @@ struct WayShape {
         points.removeAll(keepingCapacity: true)
         stretches.removeAll(keepingCapacity: true)
         houses.removeAll()
-        var start: Int = 0
+        var start = 0
         for slot in slots {
             guard located.key == slot else {
                 if start < points.count { stretches.append(start..<points.count) }
                 start = points.count
                 continue
             }
-            var record: ByteReader = located.payload
+            var record = located.payload
             points.append(GridPoint(stored: record.take(8)))
             if !record.isAtEnd { houses.append((points.count - 1, Array(record.rest))) }
             located.advance()
@@ -29,7 +29,7 @@ struct WayShape {
     }
 
     func add(_ meaning: Meaning, to features: FeatureSink) {
-        let isRing: Bool = isWhole && points.count >= 4 && points.first == points.last
+        let isRing = isWhole && points.count >= 4 && points.first == points.last
         if isRing, let border = meaning.border { features.add(border, line: points[...]) }
         switch meaning.layer {
         case .houses where isRing, .areas where isRing: features.add(meaning, ring: points.dropLast())
@@ -56,7 +56,7 @@ struct WayShape {
                 from: start.number.string ?? "", to: end.number.string ?? "", rule: way.number.string ?? "")
         else { return }
         Array(series.stored.utf8).withUnsafeBytes { stored in
-            var span: Meaning = Meaning(.interpolations, number: ByteReader(stored))
+            var span = Meaning(.interpolations, number: ByteReader(stored))
             span.name = way.name.or(start.name).or(end.name)
             span.locality = start.locality.or(end.locality).or(way.locality)
             features.add(span, wholeLine: line)

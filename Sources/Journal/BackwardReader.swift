@@ -16,7 +16,7 @@ package struct BackwardReader {
     package init(_ path: String) throws(Failure) {
         self.path = path
         // Standard output may be a file, but what it holds is not ours to read.
-        let live: Descriptor? = JournalWriter.standardStream(path) == nil ? try Self.open(path) : nil
+        let live = JournalWriter.standardStream(path) == nil ? try Self.open(path) : nil
         older = JournalFiles(path).rotated(before: live)
         try begin(live)
     }
@@ -76,7 +76,7 @@ struct BackwardLines {
     private var isAtLastLine: Bool = true
 
     init(_ file: Descriptor) throws(Errno) {
-        let status: FileStatus = try file.status()
+        let status = try file.status()
         if status.kind == .directory { throw Errno(EISDIR) }
         self.file = file
         encoding = status.kind == .regular ? try JournalEncoding(of: file) : .utf8
@@ -86,19 +86,22 @@ struct BackwardLines {
     /// The first that it gives is whatever follows the last line end, which is usually nothing.
     mutating func previous() throws(Errno) -> Line? {
         if offset == 0, window.isEmpty { return nil }
-        var start: Int = window.count
-        var isTooLong: Bool = false
+        var start = window.count
+        var isTooLong = false
         while true {
             while start > 0, !encoding.isLineEnd(in: window, at: start - encoding.width) { start -= encoding.width }
             if start > 0 || offset == 0 { break }
-            if window.count > JournalLine.limit * encoding.width { (window, isTooLong) = ([], true) }
+            if window.count > JournalLine.limit * encoding.width {
+                window = []
+                isTooLong = true
+            }
             start = min(offset, Self.blockSize)
             offset -= start
-            let block: [UInt8] = try file.bytes(in: offset..<offset + start)
+            let block = try file.bytes(in: offset..<offset + start)
             // The file may have been cut since its size was taken.
             window = block + repeatElement(0, count: start - block.count) + window
         }
-        let bytes: ArraySlice<UInt8> = encoding.decode(Array(window[start...])[...])
+        let bytes = encoding.decode(Array(window[start...])[...])
         window.removeLast(window.count - max(start - encoding.width, 0))
         defer { isAtLastLine = false }
         return (isTooLong || bytes.count > JournalLine.limit ? [] : bytes, !isAtLastLine)

@@ -13,9 +13,10 @@ package struct CommandTime {
             boot == Clocks.bootID,
             let uptime = position.number("uptime_s"), (0...Clocks.monotonic.inSeconds).contains(uptime)
         {
-            var carried: Timestamp = position.time.advanced(by: Clocks.monotonic - .seconds(uptime))
+            var carried = position.time.advanced(by: Clocks.monotonic - .seconds(uptime))
             carried.millisecondOfDay -= carried.millisecondOfDay % 1000
-            (time, isSet) = (carried, true)
+            time = carried
+            isSet = true
         } else {
             time = Timestamp(unixMilliseconds: Clocks.wall.components.seconds * 1000)
             isSet = Clocks.wallIsSynchronised

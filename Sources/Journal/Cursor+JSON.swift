@@ -11,7 +11,7 @@ extension Cursor {
         skipSpaces()
         if take("\"") { return .text(try restOfQuotedText()) }
         if peek == UInt8(ascii: "[") || peek == UInt8(ascii: "{") { return .text(try nestedValue()) }
-        let word: ArraySlice<UInt8> = take { $0.isWordByte }
+        let word = take { $0.isWordByte }
         if isAtEnd { throw .cutShort }
         if let number = Record.Value(number: word) { return number }
         switch String(decoding: word, as: UTF8.self) {
@@ -26,10 +26,10 @@ extension Cursor {
     mutating func restOfQuotedText() throws(RecordDamage) -> String {
         var text: [UInt8] = []
         while true {
-            let run: ArraySlice<UInt8> = take { $0 != UInt8(ascii: "\"") && $0 != UInt8(ascii: "\\") }
+            let run = take { $0 != UInt8(ascii: "\"") && $0 != UInt8(ascii: "\\") }
             if take("\"") {
-                let bytes: ArraySlice<UInt8> = text.isEmpty ? run : text[...] + run
-                let decoded: String = String(decoding: bytes, as: UTF8.self)
+                let bytes = text.isEmpty ? run : text[...] + run
+                let decoded = String(decoding: bytes, as: UTF8.self)
                 // Bytes that are not UTF-8 show as a change of length, which is quicker to see than they are.
                 return decoded.utf8.count == bytes.count ? decoded : String(savedBytes: bytes)
             }
@@ -51,12 +51,12 @@ extension Cursor {
         case "u": break
         default: throw .badText
         }
-        var code: UInt32 = try codeUnit()
-        var ahead: Cursor = self
+        var code = try codeUnit()
+        var ahead = self
         if code & 0xFC00 == 0xD800, ahead.take("\\"), ahead.take("u") {
-            let low: UInt32 = try ahead.codeUnit()
+            let low = try ahead.codeUnit()
             if low & 0xFC00 == 0xDC00 {
-                let offset: UInt32 = (code & 0x3FF) << 10 | low & 0x3FF
+                let offset = (code & 0x3FF) << 10 | low & 0x3FF
                 code = 0x10000 + offset
                 self = ahead
             }
@@ -68,7 +68,7 @@ extension Cursor {
         var code: UInt32 = 0
         for _ in 0..<4 {
             guard let byte = next() else { throw .cutShort }
-            let letter: UInt8 = (byte | 0x20) &- 0x61
+            let letter = (byte | 0x20) &- 0x61
             guard byte.isDecimalDigit || letter < 6 else { throw .badText }
             code = code << 4 | UInt32(byte.isDecimalDigit ? byte - 0x30 : letter + 10)
         }
@@ -76,8 +76,8 @@ extension Cursor {
     }
 
     private mutating func nestedValue() throws(RecordDamage) -> String {
-        let start: Int = index
-        var depth: Int = 0
+        let start = index
+        var depth = 0
         repeat {
             guard let byte = next() else { throw .cutShort }
             switch Unicode.Scalar(byte) {
@@ -94,25 +94,25 @@ extension Cursor {
 extension Record.Value {
     /// A finite decimal number, remembering how many decimals it had.
     init?(number word: ArraySlice<UInt8>) {
-        var cursor: Cursor = Cursor(word)
-        let sign: Int = cursor.take("-") ? -1 : 1
-        let whole: ArraySlice<UInt8> = cursor.take { $0.isDecimalDigit }
-        let hasPoint: Bool = cursor.take(".")
-        let fraction: ArraySlice<UInt8> = cursor.take { $0.isDecimalDigit }
+        var cursor = Cursor(word)
+        let sign = cursor.take("-") ? -1 : 1
+        let whole = cursor.take { $0.isDecimalDigit }
+        let hasPoint = cursor.take(".")
+        let fraction = cursor.take { $0.isDecimalDigit }
         guard !whole.isEmpty, hasPoint == !fraction.isEmpty else { return nil }
         if cursor.isAtEnd, whole.count + fraction.count <= 15 {
-            var digits: Int = 0
+            var digits = 0
             var scale: Double = 1
             for byte in whole { digits = digits * 10 + Int(byte - 0x30) }
             for byte in fraction {
                 digits = digits * 10 + Int(byte - 0x30)
                 scale *= 10
             }
-            let value: Double = Double(sign * digits) / scale
+            let value = Double(sign * digits) / scale
             self = hasPoint ? .number(value, decimals: min(fraction.count, 9)) : .integer(sign * digits)
             return
         }
-        let text: String = String(decoding: word, as: UTF8.self)
+        let text = String(decoding: word, as: UTF8.self)
         if let integer = Int(text) {
             self = .integer(integer)
             return
@@ -121,7 +121,7 @@ extension Record.Value {
             return nil
         }
         // Only 15 digits are sure to come back from a Double as they went in.
-        let decimals: Int = 15 - String(Int(abs(value))).utf8.count
+        let decimals = 15 - String(Int(abs(value))).utf8.count
         self.init(ScaledDecimal(value, decimals: decimals, trimmingZeros: true))
     }
 }

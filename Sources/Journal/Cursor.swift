@@ -26,14 +26,14 @@ struct Cursor {
     }
 
     @inline(__always) mutating func take(while matches: (UInt8) -> Bool) -> ArraySlice<UInt8> {
-        let start: Int = index
+        let start = index
         while index < bytes.endIndex, matches(bytes[index]) { index += 1 }
         return bytes[start..<index]
     }
 
     /// The number that exactly `count` decimal digits spell.
     mutating func digits(_ count: Int) -> Int? {
-        var value: Int = 0
+        var value = 0
         for _ in 0..<count {
             guard let byte = next(), byte.isDecimalDigit else { return nil }
             value = value * 10 + Int(byte - 0x30)

@@ -6,9 +6,9 @@ enum JournalEncoding {
     case utf8, utf16LittleEndian, utf16BigEndian
 
     init(of file: Descriptor) throws(Errno) {
-        let head: [UInt8] = try file.bytes(in: 0..<8)
+        let head = try file.bytes(in: 0..<8)
         // The forward reader's decoder decides, so that all who read or write the file agree.
-        var decoder: TextDecoder = TextDecoder()
+        var decoder = TextDecoder()
         if head.first == 0xEF || decoder.decode(head[...]) + decoder.finish() == head[...] {
             self = .utf8
         } else {
@@ -20,13 +20,13 @@ enum JournalEncoding {
     var width: Int { self == .utf8 ? 1 : 2 }
 
     func isLineEnd(in bytes: [UInt8], at index: Int) -> Bool {
-        let low: UInt8 = bytes[self == .utf16BigEndian ? index + 1 : index]
+        let low = bytes[self == .utf16BigEndian ? index + 1 : index]
         return (low == 0x0A || low == 0x0D) && (self == .utf8 || bytes[index] == 0 || bytes[index + 1] == 0)
     }
 
     func encode(_ text: ArraySlice<UInt8>) -> ArraySlice<UInt8> {
         if self == .utf8 { return text }
-        let units: [UInt16] = String(decoding: text, as: UTF8.self).utf16.map {
+        let units = String(decoding: text, as: UTF8.self).utf16.map {
             self == .utf16BigEndian ? $0.byteSwapped : $0
         }
         return units.flatMap { [UInt8($0 & 0xFF), UInt8($0 >> 8)] }[...]
@@ -34,7 +34,7 @@ enum JournalEncoding {
 
     func decode(_ bytes: ArraySlice<UInt8>) -> ArraySlice<UInt8> {
         if self == .utf8 { return bytes }
-        var decoder: TextDecoder = TextDecoder()
+        var decoder = TextDecoder()
         let mark: ArraySlice<UInt8> = self == .utf16BigEndian ? [0xFE, 0xFF] : [0xFF, 0xFE]
         return decoder.decode(mark + bytes) + decoder.finish()
     }
@@ -43,7 +43,7 @@ enum JournalEncoding {
 extension Descriptor {
     /// Fewer bytes than asked for if the file ends first.
     func bytes(in range: Range<Int>) throws(Errno) -> [UInt8] {
-        var buffer: [UInt8] = [UInt8](repeating: 0, count: range.count)
+        var buffer = [UInt8](repeating: 0, count: range.count)
         guard !range.isEmpty, case .bytes(let count) = try read(into: &buffer, at: range.lowerBound) else { return [] }
         buffer.removeLast(range.count - count)
         return buffer

@@ -9,13 +9,13 @@ package struct JournalFiles {
     package let livePath: String
 
     package init(_ path: String) {
-        var target: String = path
+        var target = path
         // realpath fails once the file that a link names has been rotated away.
         for _ in 0..<16 {
-            var link: [CChar] = [CChar](repeating: 0, count: 4096)
-            let length: Int = readlink(target, &link, link.count)
+            var link = [CChar](repeating: 0, count: 4096)
+            let length = readlink(target, &link, link.count)
             guard length > 0 else { break }
-            let next: String = String(decoding: link[..<length].map { UInt8(truncatingIfNeeded: $0) }, as: UTF8.self)
+            let next = String(decoding: link[..<length].map { UInt8(truncatingIfNeeded: $0) }, as: UTF8.self)
             target = next.utf8.first == UInt8(ascii: "/") ? next : Files.folder(of: target) + "/" + next
         }
         livePath = target
@@ -24,21 +24,21 @@ package struct JournalFiles {
     /// Most commands take `--output` for the journal, so it is an easy slip to give it to one that writes a file there.
     package static func refuseToReplace(_ path: String) throws(Failure) {
         guard (try? Files.status(path))?.kind == .regular else { return }
-        var reader: JournalReader = JournalReader(files: [path])
+        var reader = JournalReader(files: [path])
         // A journal's first lines may be damaged.
         for _ in 0..<8 {
             guard case .record? = try? reader.next() else { continue }
-            let problem: String = "\(path.printable) is a journal, and would be replaced."
+            let problem = "\(path.printable) is a journal, and would be replaced."
             throw Failure(.usage, "\(problem) Here -o and --output name the file to write: give it another name.")
         }
     }
 
     /// The rotated files, oldest first.
     package var rotated: [String] {
-        let prefix: String = Files.name(of: livePath) + "."
+        let prefix = Files.name(of: livePath) + "."
         return ((try? Files.names(in: Files.folder(of: livePath))) ?? []).compactMap { name in
             guard name.utf8.starts(with: prefix.utf8) else { return nil }
-            let stamp: String = String(decoding: name.utf8.dropFirst(prefix.utf8.count), as: UTF8.self)
+            let stamp = String(decoding: name.utf8.dropFirst(prefix.utf8.count), as: UTF8.self)
             return Self.seconds(inStamp: stamp[...].utf8) == nil ? nil : livePath + "." + stamp
         }
     }
@@ -51,9 +51,9 @@ package struct JournalFiles {
 
     /// A name that sorts after every rotated file, even when the clock has gone back.
     func nextRotatedPath(at time: Timestamp) -> String {
-        let newest: Int64? = rotated.last.flatMap { Self.seconds(inStamp: $0[...].utf8.suffix(Self.stampLength)) }
-        let now: Int64 = (time.unixMilliseconds ?? Clocks.wall.wholeMilliseconds) / 1000
-        let stamp: String = Timestamp(unixMilliseconds: max(now, (newest ?? 0) + 1) * 1000).iso8601
+        let newest = rotated.last.flatMap { Self.seconds(inStamp: $0[...].utf8.suffix(Self.stampLength)) }
+        let now = (time.unixMilliseconds ?? Clocks.wall.wholeMilliseconds) / 1000
+        let stamp = Timestamp(unixMilliseconds: max(now, (newest ?? 0) + 1) * 1000).iso8601
         // FAT allows no colon in a name.
         return livePath + "." + String(decoding: stamp.utf8.filter { $0 != 0x2D && $0 != 0x3A }, as: UTF8.self)
     }
@@ -62,7 +62,7 @@ package struct JournalFiles {
 
     private static func seconds(inStamp stamp: Substring.UTF8View) -> Int64? {
         guard stamp.count == stampLength, stamp.last == UInt8(ascii: "Z") else { return nil }
-        var bytes: [UInt8] = Array(stamp)
+        var bytes = Array(stamp)
         bytes.insert(UInt8(ascii: ":"), at: 13)
         bytes.insert(UInt8(ascii: ":"), at: 11)
         bytes.insert(UInt8(ascii: "-"), at: 6)

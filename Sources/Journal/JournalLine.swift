@@ -11,8 +11,8 @@ enum JournalLine {
     /// `isEnded` is false for a last line that has no line end.
     init(_ bytes: ArraySlice<UInt8>, isEnded: Bool) {
         // A power cut can leave NULs, after which another program may have appended a record.
-        var line: ArraySlice<UInt8> = bytes.lastIndex(of: 0).map { bytes[($0 + 1)...] } ?? bytes
-        let hadZeros: Bool = line.count < bytes.count
+        var line = bytes.lastIndex(of: 0).map { bytes[($0 + 1)...] } ?? bytes
+        let hadZeros = line.count < bytes.count
         // Files that were joined with `cat` have byte order marks in the middle.
         while line.starts(with: [0xEF, 0xBB, 0xBF]) { line = line.dropFirst(3) }
         line = line.drop { $0.isLineSpace }
@@ -22,7 +22,7 @@ enum JournalLine {
         }
         let format: RecordFormat = line.first == UInt8(ascii: "{") ? .json : .text
         do throws(RecordDamage) {
-            let record: Record = try Record(parsing: line)
+            let record = try Record(parsing: line)
             if format == .text, !isEnded, Self.stopsEarly(record) { throw .cutShort }
             if record.event == "fix" || record.event == "position", record.coordinate == nil { throw .noPosition }
             self = .record(record, format)

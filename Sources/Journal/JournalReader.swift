@@ -27,7 +27,7 @@ package struct JournalReader {
 
     /// `-` is standard input. A journal with rotated files needs no live file.
     package init(_ path: String) throws(Failure) {
-        let files: JournalFiles = JournalFiles(path)
+        let files = JournalFiles(path)
         if path == "-" || Files.exists(path) || files.rotated.isEmpty { live = try InputFile(path) }
         unopened = path == "-" ? [] : files.rotated(before: live?.descriptor)[...]
         paths = unopened + (live == nil ? [] : [path])

@@ -19,7 +19,10 @@ package final class JournalWriter {
     private static let batchSize: Int = 64 << 10
 
     package init(path: String, format: RecordFormat, rotateSize: Int = 0, keep: Int? = nil) {
-        (self.path, self.format, self.rotateSize, self.keep) = (path, format, rotateSize, keep)
+        self.path = path
+        self.format = format
+        self.rotateSize = rotateSize
+        self.keep = keep
         // A limit on file size is then an error like a full disk, not the end of the process.
         signal(SIGXFSZ, SIG_IGN)
     }
@@ -50,8 +53,8 @@ package final class JournalWriter {
     }
 
     private func writeBatch(at time: Timestamp) throws(Errno) {
-        let files: JournalFiles = JournalFiles(path)
-        var journal: LockedJournal = try LockedJournal(files.livePath)
+        let files = JournalFiles(path)
+        var journal = try LockedJournal(files.livePath)
         if rotateSize > 0, journal.status.size >= rotateSize, rotate(files, at: time) {
             journal = try LockedJournal(files.livePath)
         }
@@ -59,8 +62,8 @@ package final class JournalWriter {
         if rotateSize > 0, journal.status.size == 0, let keep {
             Retention(files: files, keep: keep).apply(to: journal, format: format, at: time)
         }
-        let room: Int = rotateSize > journal.status.size ? rotateSize - journal.status.size : Self.batchSize
-        let count: Int = pending.count(filling: min(room, Self.batchSize))
+        let room = rotateSize > journal.status.size ? rotateSize - journal.status.size : Self.batchSize
+        let count = pending.count(filling: min(room, Self.batchSize))
         try journal.append(warnings(at: time) + pending.entries.prefix(count).flatMap { $0.bytes })
         markWritten(count)
     }
@@ -68,10 +71,11 @@ package final class JournalWriter {
     /// A file that cannot be rotated grows on, which loses nothing.
     private func rotate(_ files: JournalFiles, at time: Timestamp) -> Bool {
         do throws(Errno) {
-            let target: String = files.nextRotatedPath(at: time)
+            let target = files.nextRotatedPath(at: time)
             guard !Files.exists(target) else { throw Errno(EEXIST) }
             try Files.rename(files.livePath, to: target)
-            (rotationProblem, hasReportedRotationProblem) = (nil, false)
+            rotationProblem = nil
+            hasReportedRotationProblem = false
             return true
         } catch {
             rotationProblem = "Cannot rotate the journal: \(error.reason). Let pinfix write to its folder."
@@ -81,16 +85,16 @@ package final class JournalWriter {
 
     /// The writer's own records. They go first, so that the last line still shows where things stand.
     private func warnings(at time: Timestamp) -> [UInt8] {
-        var buffer: TextBuffer = TextBuffer()
+        var buffer = TextBuffer()
         func warn(code: String, count: Int?, _ message: String) {
-            var record: Record = Record(time: time, event: "warning")
+            var record = Record(time: time, event: "warning")
             record["code"] = .word(code)
             record["count"] = count.map(Record.Value.integer)
             record["message"] = .text(message)
             record.append(to: &buffer, format: format)
         }
         if pending.dropped > 0 {
-            let loss: String = "\(String(pending.dropped)) records were dropped while the journal could not be written."
+            let loss = "\(String(pending.dropped)) records were dropped while the journal could not be written."
             warn(code: "dropped", count: pending.dropped, "\(loss) Keep more of its disk free.")
         }
         if let rotationProblem, !hasReportedRotationProblem { warn(code: "rotation", count: nil, rotationProblem) }

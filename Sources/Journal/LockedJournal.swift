@@ -12,18 +12,19 @@ struct LockedJournal {
 
     /// Creates the file and its folders if they are missing.
     init(_ path: String) throws(Errno) {
-        let deadline: Duration = Clocks.monotonic + Self.lockPatience
+        let deadline = Clocks.monotonic + Self.lockPatience
         self.path = path
         repeat {
-            let opened: Descriptor = try Self.open(path)
+            let opened = try Self.open(path)
             if flock(opened.number, LOCK_EX | LOCK_NB) != 0, errno == EWOULDBLOCK {
                 usleep(2000)
                 continue
             }
-            let found: FileStatus = try opened.status()
+            let found = try opened.status()
             // The writer before us may have rotated the file that we opened.
             if (try? Files.status(path))?.inode == found.inode {
-                (file, status) = (opened, found)
+                file = opened
+                status = found
                 return
             }
         } while Clocks.monotonic < deadline
@@ -32,9 +33,9 @@ struct LockedJournal {
 
     /// Appends whole lines with one write and syncs them. On failure the file is as it was before.
     func append(_ lines: [UInt8]) throws(Errno) {
-        let size: Int = try file.status().size
-        var tail: BackwardLines = try BackwardLines(file)
-        let mending: [UInt8] = Self.mending(for: try tail.previous()?.bytes ?? [], in: file, tail.encoding, size: size)
+        let size = try file.status().size
+        var tail = try BackwardLines(file)
+        let mending = Self.mending(for: try tail.previous()?.bytes ?? [], in: file, tail.encoding, size: size)
         do throws(Errno) {
             try file.write(mending[...] + tail.encoding.encode(lines[...]))
             try systemCall { fdatasync(file.number) }
@@ -50,8 +51,8 @@ struct LockedJournal {
     private static func mending(
         for last: ArraySlice<UInt8>, in file: Descriptor, _ encoding: JournalEncoding, size: Int
     ) -> [UInt8] {
-        let padding: [UInt8] = [UInt8](repeating: 0, count: size % encoding.width)
-        let end: [UInt8] = (try? file.bytes(in: max(size - encoding.width, 0)..<size)) ?? []
+        let padding = [UInt8](repeating: 0, count: size % encoding.width)
+        let end = (try? file.bytes(in: max(size - encoding.width, 0)..<size)) ?? []
         if size == 0 || padding.isEmpty && end.count == encoding.width && encoding.isLineEnd(in: end, at: 0) {
             return []
         }
@@ -63,11 +64,11 @@ struct LockedJournal {
     }
 
     private static func open(_ path: String) throws(Errno) -> Descriptor {
-        let flags: CInt = O_RDWR | O_APPEND | O_NONBLOCK
+        let flags = O_RDWR | O_APPEND | O_NONBLOCK
         do throws(Errno) { return try Descriptor(path: path, flags: flags) } catch {
             guard error.code == ENOENT else { throw error }
         }
-        let folder: String = Files.folder(of: path)
+        let folder = Files.folder(of: path)
         try makeFolder(folder)
         let file: Descriptor
         do throws(Errno) { file = try Descriptor(path: path, flags: flags | O_CREAT | O_EXCL, mode: 0o600) } catch {
@@ -83,7 +84,7 @@ struct LockedJournal {
     }
 
     private static func makeFolder(_ folder: String) throws(Errno) {
-        let parent: String = Files.folder(of: folder)
+        let parent = Files.folder(of: folder)
         guard !Files.exists(folder), parent != folder else { return }
         try makeFolder(parent)
         try Files.makeFolder(folder)

@@ -18,10 +18,10 @@ struct PendingLines {
 
     /// Makes room by dropping the oldest positions and headings, and other events only when there are none.
     mutating func append(_ record: Record, format: RecordFormat) {
-        var buffer: TextBuffer = TextBuffer()
+        var buffer = TextBuffer()
         record.append(to: &buffer, format: format)
         // A grown array has spare room, which the limit would not count.
-        let bytes: [UInt8] = buffer.bytes.map { $0 }
+        let bytes = buffer.bytes.map { $0 }
         while !entries.isEmpty, byteCount + bytes.count > Self.byteLimit {
             byteCount -= entries.remove(at: entries.firstIndex { $0.isRoutine } ?? 0).bytes.count
             dropped += 1
@@ -32,7 +32,7 @@ struct PendingLines {
 
     /// How many entries it takes to fill `room` bytes: at least one.
     func count(filling room: Int) -> Int {
-        var total: Int = 0
+        var total = 0
         for (index, entry) in entries.enumerated() {
             total += entry.bytes.count
             if total >= room { return index + 1 }

@@ -45,7 +45,7 @@ extension Record {
         guard let match = text("match").flatMap(Address.Match.init) ?? text("address").map({ _ in .none }) else {
             return nil
         }
-        var address: Address = Address(match: match)
+        var address = Address(match: match)
         address.text = text("address")
         address.distance = number("distance_m").map(Metres.init)
         address.indexProblem = text("address_error")

@@ -21,7 +21,7 @@ package enum RecordDamage: Error, Equatable, Sendable {
 extension Record {
     /// Reads one line in either form, keeping keys that it does not know.
     package init(parsing line: ArraySlice<UInt8>) throws(RecordDamage) {
-        var cursor: Cursor = Cursor(line)
+        var cursor = Cursor(line)
         cursor.skipSpaces()
         self = .bare
         reserveRoom(forFields: 16)
@@ -44,12 +44,12 @@ extension Record {
             guard byte.isLineSpace else { throw .badValue }
             cursor.skipSpaces()
             if cursor.isAtEnd { break }
-            let key: String = String(decoding: cursor.take { $0.isWordByte }, as: UTF8.self)
+            let key = String(decoding: cursor.take { $0.isWordByte }, as: UTF8.self)
             guard !key.isEmpty, cursor.take("=") else { throw cursor.isAtEnd ? .cutShort : .badValue }
             if cursor.take("\"") {
                 try store(key, .text(try cursor.restOfQuotedText()))
             } else {
-                let word: ArraySlice<UInt8> = cursor.take { $0 > 0x20 && $0 != UInt8(ascii: "=") }
+                let word = cursor.take { $0 > 0x20 && $0 != UInt8(ascii: "=") }
                 guard !word.isEmpty else { throw cursor.isAtEnd ? .cutShort : .badValue }
                 try store(key, Self.value(ofBare: word, key: key))
             }
@@ -60,9 +60,9 @@ extension Record {
         var stated: Timestamp?
         repeat {
             try cursor.expect("\"")
-            let key: String = Self.plainKey(try cursor.restOfQuotedText())
+            let key = Self.plainKey(try cursor.restOfQuotedText())
             try cursor.expect(":")
-            let value: Value? = try cursor.jsonValue()
+            let value = try cursor.jsonValue()
             if key == "time" {
                 stated = value?.asText.flatMap { Timestamp(iso8601: $0) }
             } else if key == "event" {
@@ -107,7 +107,7 @@ extension Record {
     }
 
     static func isWord(_ text: String) -> Bool {
-        var contiguous: String = text
+        var contiguous = text
         return contiguous.withUTF8 { bytes in !bytes.isEmpty && bytes.allSatisfy { $0.isWordByte } }
     }
 

@@ -34,19 +34,19 @@ extension Record {
 
     /// The record without a line end.
     package func line(_ format: RecordFormat) -> String {
-        var buffer: TextBuffer = TextBuffer()
+        var buffer = TextBuffer()
         append(to: &buffer, format: format)
         return String(decoding: buffer.bytes.dropLast(), as: UTF8.self)
     }
 
     /// No spelling of the record is longer.
     private var room: Int {
-        let frame: Int = ByteWriter.roomForTime + event.utf8.count + 32
+        let frame = ByteWriter.roomForTime + event.utf8.count + 32
         return fields.reduce(frame) { $0 + $1.key.utf8.count + 4 + $1.value.room }
     }
 
     private func appendKeys(to writer: inout ByteWriter, format: RecordFormat, isFirst: Bool) {
-        var needsSeparator: Bool = !isFirst
+        var needsSeparator = !isFirst
         for field in fields {
             // An address part is always a text, so the word in `state=searching` stays.
             if format == .text, case .text = field.value, Self.isAddressPart(field.key) { continue }

@@ -9,14 +9,14 @@ struct Retention {
 
     /// A file that cannot be dealt with now stays until the next rotation.
     func apply(to journal: LockedJournal, format: RecordFormat, at time: Timestamp) {
-        let rotated: [String] = files.rotated
-        let expired: [String] = Array(rotated.dropLast(max(keep, 0)))
-        var book: TagBook = TagBook()
+        let rotated = files.rotated
+        let expired = Array(rotated.dropLast(max(keep, 0)))
+        var book = TagBook()
         guard !expired.isEmpty, (try? book.read(JournalReader(files: expired))) != nil else { return }
-        let atRisk: [Tag] = book.tags
+        let atRisk = book.tags
         if !atRisk.isEmpty {
             guard (try? book.read(JournalReader(files: Array(rotated.dropFirst(expired.count))))) != nil else { return }
-            var buffer: TextBuffer = TextBuffer()
+            var buffer = TextBuffer()
             for tag in atRisk where book[tag.name] == tag {
                 tag.record(.keep, at: time).append(to: &buffer, format: format)
             }

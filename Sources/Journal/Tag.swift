@@ -35,11 +35,14 @@ package struct Tag: Equatable, Sendable {
 
     /// A move by hand: what the receiver said of the old place no longer holds.
     package mutating func move(to place: Coordinate, address newAddress: Address) {
-        (coordinate, address, accuracy, altitude) = (place, newAddress, nil, nil)
+        coordinate = place
+        address = newAddress
+        accuracy = nil
+        altitude = nil
     }
 
     package func record(_ action: Action, at time: Timestamp, oldName: String? = nil) -> Record {
-        var record: Record = Record(time: time, event: "tag")
+        var record = Record(time: time, event: "tag")
         record["action"] = .word(action.rawValue)
         record["name"] = .text(name)
         record["old_name"] = .nonEmpty(oldName)
@@ -58,9 +61,9 @@ package struct Tag: Equatable, Sendable {
 extension Record {
     /// The record that tags `fix` with a name made from `time`, such as `2026-12-25-081403`. Nil if it has no place.
     package init?(tagging fix: Record, at time: Timestamp) {
-        let clock: [UInt8] = Timestamp(date: nil, millisecondOfDay: time.millisecondOfDay).iso8601.utf8.prefix(8)
+        let clock = Timestamp(date: nil, millisecondOfDay: time.millisecondOfDay).iso8601.utf8.prefix(8)
             .filter { $0.isDecimalDigit }
-        let name: String = (time.date.map { $0.iso8601 + "-" } ?? "") + String(decoding: clock, as: UTF8.self)
+        let name = (time.date.map { $0.iso8601 + "-" } ?? "") + String(decoding: clock, as: UTF8.self)
         guard let tag = Tag(name: name, on: fix) else { return nil }
         self = tag.record(.add, at: time)
     }
@@ -87,14 +90,14 @@ package struct TagBook: Sendable {
         if record.text("action") == Tag.Action.remove.rawValue {
             byName[name] = nil
         } else if let tag = Tag(name: name, on: record) {
-            let order: Int? = byName.removeValue(forKey: record.text("old_name") ?? name)?.order
+            let order = byName.removeValue(forKey: record.text("old_name") ?? name)?.order
             added += 1
             byName[name] = (order ?? added, tag)
         }
     }
 
     mutating func read(_ journal: JournalReader) throws(Failure) {
-        var reader: JournalReader = journal
+        var reader = journal
         while let entry = try reader.next(where: Self.mayBeTag) {
             if case .record(let record) = entry { apply(record) }
         }

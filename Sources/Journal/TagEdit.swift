@@ -20,13 +20,14 @@ package struct TagEdit {
         guard var tag = Tag(name: try Self.valid(name: name), on: fix) else {
             throw Failure(.noFix, "That record has no position to tag.")
         }
-        (tag.note, tag.category) = (book[tag.name]?.note, book[tag.name]?.category)
+        tag.note = book[tag.name]?.note
+        tag.category = book[tag.name]?.category
         return try described(tag).record(.add, at: time)
     }
 
     package func changing(_ book: TagBook, at time: Timestamp) throws(Failure) -> Record {
-        let old: Tag = try existing(in: book)
-        var tag: Tag = try described(old)
+        let old = try existing(in: book)
+        var tag = try described(old)
         if let newPlace { tag.move(to: newPlace.coordinate, address: newPlace.address) }
         if let newName { tag.name = try Self.valid(name: newName) }
         guard tag.name != old.name else { return tag.record(newPlace == nil ? .edit : .move, at: time) }
@@ -43,14 +44,14 @@ package struct TagEdit {
 
     private func existing(in book: TagBook) throws(Failure) -> Tag {
         if let tag = book[name] { return tag }
-        let names: [String] = book.tags.map { $0.name }
-        let nearest: String? = name.nearestSpelling(among: names.map { $0.asciiLowercased })
-        let hint: String = names.first { $0.asciiLowercased == nearest }.map { " Did you mean \($0.cited)?" } ?? ""
+        let names = book.tags.map { $0.name }
+        let nearest = name.nearestSpelling(among: names.map { $0.asciiLowercased })
+        let hint = names.first { $0.asciiLowercased == nearest }.map { " Did you mean \($0.cited)?" } ?? ""
         throw Failure(.badData, "No tag is named \(name.cited).\(hint) 'pinfix tag --list' shows them all.")
     }
 
     private func described(_ original: Tag) throws(Failure) -> Tag {
-        var tag: Tag = original
+        var tag = original
         if let note { tag.note = try Self.within(Self.noteLimit, note, called: "note") }
         if let category { tag.category = try Self.within(Self.nameLimit, category, called: "category") }
         return tag

@@ -4,7 +4,7 @@ import Text
 extension Timestamp {
     /// `2026-12-25T08:14:03Z`, with milliseconds when they are not zero. Without a date, `08:14:03Z`.
     package var iso8601: String {
-        var buffer: TextBuffer = TextBuffer()
+        var buffer = TextBuffer()
         buffer.append(self)
         return buffer.string
     }
@@ -13,7 +13,7 @@ extension Timestamp {
 
     /// Reads what `iso8601` writes, and also a space for the T, no seconds, and an offset such as `+01:00` or no zone.
     package init?(iso8601 bytes: ArraySlice<UInt8>) {
-        var cursor: Cursor = Cursor(bytes)
+        var cursor = Cursor(bytes)
         var date: CalendarDate?
         if bytes.dropFirst(4).first == UInt8(ascii: "-") {
             date = cursor.date()
@@ -32,13 +32,13 @@ extension Timestamp {
 extension CalendarDate {
     /// `2026-12-25`.
     package var iso8601: String {
-        var buffer: TextBuffer = TextBuffer()
+        var buffer = TextBuffer()
         buffer.append(self)
         return buffer.string
     }
 
     package init?(iso8601 text: String) {
-        var cursor: Cursor = Cursor(ArraySlice(text.utf8))
+        var cursor = Cursor(ArraySlice(text.utf8))
         guard let date = cursor.date(), cursor.isAtEnd else { return nil }
         self = date
     }
@@ -67,9 +67,9 @@ extension ByteWriter {
             append(date)
             append(ascii: "T")
         }
-        let seconds: Int = Int(time.millisecondOfDay) / 1000
+        let seconds = Int(time.millisecondOfDay) / 1000
         // A leap second is 23:59:60.
-        let minutes: Int = min(seconds / 60, 1439)
+        let minutes = min(seconds / 60, 1439)
         append(minutes / 60, width: 2)
         append(ascii: ":")
         append(minutes % 60, width: 2)
@@ -93,10 +93,10 @@ extension Cursor {
         guard let hour = digits(2), hour < 24, take(":"), let minute = digits(2), minute < 60 else { return nil }
         guard take(":") else { return (hour * 60 + minute) * 60_000 }
         guard let second = digits(2), second < 60 || (hour, minute, second) == (23, 59, 60) else { return nil }
-        var milliseconds: Int = ((hour * 60 + minute) * 60 + second) * 1000
+        var milliseconds = ((hour * 60 + minute) * 60 + second) * 1000
         guard take(".") || take(",") else { return milliseconds }
-        let fraction: ArraySlice<UInt8> = take { $0.isDecimalDigit }
-        var worth: Int = 100
+        let fraction = take { $0.isDecimalDigit }
+        var worth = 100
         for digit in fraction.prefix(3) {
             milliseconds += Int(digit - 0x30) * worth
             worth /= 10
@@ -107,7 +107,7 @@ extension Cursor {
     /// Minutes east of UTC.
     fileprivate mutating func zoneMinutes() -> Int? {
         if isAtEnd || take("Z") || take("z") { return 0 }
-        let isWest: Bool = take("-")
+        let isWest = take("-")
         guard isWest || take("+"), let hours = digits(2), hours < 24 else { return nil }
         guard let minutes = take(":") || !isAtEnd ? digits(2) : 0, minutes < 60 else { return nil }
         return (isWest ? -1 : 1) * (hours * 60 + minutes)

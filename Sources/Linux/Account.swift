@@ -15,7 +15,7 @@ package struct Account: Equatable, Sendable {
 
     private static func read(_ path: String) -> [Account] {
         ((try? Files.read(path, limit: 4 << 20)) ?? []).split(separator: 0x0A).compactMap { line in
-            let fields: [String] = line.split(separator: 0x3A, omittingEmptySubsequences: false)
+            let fields = line.split(separator: 0x3A, omittingEmptySubsequences: false)
                 .map { String(decoding: $0, as: UTF8.self) }
             guard fields.count >= 4, let number = UInt32(fields[2]) else { return nil }
             return Account(name: fields[0], number: number, members: fields.count == 4 ? fields[3].words : [])

@@ -13,13 +13,13 @@ package struct Child {
     /// `input` is all there before the program starts, so one that never reads holds nobody up.
     package init(_ command: [String], environment: [String], input: [UInt8]) throws(Errno) {
         guard !command.isEmpty else { throw Errno(ENOENT) }
-        let file: Descriptor = Descriptor(owning: try systemCall { pinfix_open_memory_file() })
+        let file = Descriptor(owning: try systemCall { pinfix_open_memory_file() })
         defer { withExtendedLifetime(file) {} }
         try file.write(input[...])
         try systemCall { lseek(file.number, 0, SEEK_SET) }
         process = try withCStrings(command) { arguments in
             withCStrings(environment) { variables -> Result<pid_t, Errno> in
-                let process: pid_t = pinfix_spawn(arguments, variables, file.number)
+                let process = pinfix_spawn(arguments, variables, file.number)
                 return process == -1 ? .failure(.last) : .success(process)
             }
         }.get()

@@ -14,7 +14,7 @@ package enum Clocks {
     package static let bootID: String? = Files.attribute("/proc/sys/kernel/random/boot_id").map { String($0.prefix(8)) }
 
     private static func read(_ clock: clockid_t) -> Duration {
-        var time: timespec = timespec()
+        var time = timespec()
         clock_gettime(clock, &time)
         return Duration(time)
     }

@@ -14,9 +14,15 @@ package final class Descriptor: Sendable {
     package static let standardOutput: Descriptor = Descriptor(borrowing: 1)
     package static let standardError: Descriptor = Descriptor(borrowing: 2)
 
-    package init(owning number: CInt) { (self.number, isOwned) = (number, true) }
+    package init(owning number: CInt) {
+        self.number = number
+        isOwned = true
+    }
 
-    private init(borrowing number: CInt) { (self.number, isOwned) = (number, false) }
+    private init(borrowing number: CInt) {
+        self.number = number
+        isOwned = false
+    }
 
     /// Opens `path` with open(2)'s flags. It is never inherited, and never becomes the controlling terminal.
     package convenience init(path: String, flags: CInt = O_RDONLY, mode: mode_t = 0o666) throws(Errno) {
@@ -28,7 +34,7 @@ package final class Descriptor: Sendable {
     /// Reads into the start of `buffer`, which must not be empty; from `offset` if given, else from the position.
     package func read(into buffer: inout [UInt8], at offset: Int? = nil) throws(Errno) -> ReadOutcome {
         do throws(Errno) {
-            let count: Int = try systemCall {
+            let count = try systemCall {
                 buffer.withUnsafeMutableBytes { target in
                     offset.map { pread(number, target.baseAddress, target.count, $0) }
                         ?? Glibc.read(number, target.baseAddress, target.count)
@@ -64,9 +70,9 @@ package final class Descriptor: Sendable {
 
     /// Writes all of `bytes`, waiting for room if need be.
     package func write(_ bytes: ArraySlice<UInt8>) throws(Errno) {
-        var rest: ArraySlice<UInt8> = bytes
+        var rest = bytes
         while !rest.isEmpty {
-            let count: Int = try writeSome(rest)
+            let count = try writeSome(rest)
             if count == 0 { wait(for: POLLOUT) }
             rest = rest.dropFirst(count)
         }
@@ -78,7 +84,7 @@ package final class Descriptor: Sendable {
     package func sync() throws(Errno) { try systemCall { fsync(number) } }
 
     package func status() throws(Errno) -> FileStatus {
-        var raw: stat = stat()
+        var raw = stat()
         try systemCall { fstat(number, &raw) }
         return FileStatus(raw)
     }
@@ -86,7 +92,7 @@ package final class Descriptor: Sendable {
     /// Waits for a poll(2) event, and returns false if `timeout` passes first.
     @discardableResult
     package func wait(for event: CInt, timeout: Duration? = nil) -> Bool {
-        var request: pollfd = pollfd(fd: number, events: Int16(event), revents: 0)
+        var request = pollfd(fd: number, events: Int16(event), revents: 0)
         return (try? systemCall { poll(&request, 1, pollMilliseconds(timeout)) }) != 0
     }
 }

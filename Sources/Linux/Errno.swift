@@ -10,7 +10,7 @@ package struct Errno: Error, Equatable, Sendable {
 
     /// The system's own words, for the middle of a sentence: "no such file or directory".
     package var reason: String {
-        let text: String = String(cString: strerror(code))
+        let text = String(cString: strerror(code))
         return text.prefix(1).asciiLowercased + text.dropFirst()
     }
 
@@ -19,7 +19,7 @@ package struct Errno: Error, Equatable, Sendable {
 
     /// The failure to show when reading `path` met this error.
     package func reading(_ path: String) -> Failure {
-        let problem: String = "Cannot read \(path.printable): \(reason)."
+        let problem = "Cannot read \(path.printable): \(reason)."
         if isMissing { return Failure(.missingInput, "\(problem) Check the name.") }
         if isPermission { return Failure(.permission, "\(problem) Join the group that owns it, or use sudo.") }
         if code == EISDIR { return Failure(.missingInput, "\(problem) Name a file inside it.") }
@@ -29,7 +29,7 @@ package struct Errno: Error, Equatable, Sendable {
 
     /// The failure to show when writing `path` met this error.
     package func writing(_ path: String) -> Failure {
-        let advice: String =
+        let advice =
             switch code {
             case EACCES, EPERM: "Choose a place that you may write to, or use sudo."
             case ENOSPC, EDQUOT, EFBIG: "Free some space."
@@ -47,7 +47,7 @@ package struct Errno: Error, Equatable, Sendable {
 @discardableResult
 package func systemCall<Result: FixedWidthInteger>(_ call: () -> Result) throws(Errno) -> Result {
     while true {
-        let result: Result = call()
+        let result = call()
         if result != -1 { return result }
         if errno != EINTR { throw Errno.last }
     }

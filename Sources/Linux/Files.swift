@@ -24,8 +24,10 @@ package struct FileStatus: Equatable, Sendable {
             }
         size = raw.st_size
         permissions = raw.st_mode & 0o7777
-        (owner, group) = (raw.st_uid, raw.st_gid)
-        (device, inode) = (UInt(raw.st_dev), UInt(raw.st_ino))
+        owner = raw.st_uid
+        group = raw.st_gid
+        device = UInt(raw.st_dev)
+        inode = UInt(raw.st_ino)
         modified = Duration(raw.st_mtim)
     }
 }
@@ -34,7 +36,7 @@ package struct FileStatus: Equatable, Sendable {
 package enum Files {
     /// Follows symbolic links.
     package static func status(_ path: String) throws(Errno) -> FileStatus {
-        var raw: stat = stat()
+        var raw = stat()
         try systemCall { stat(path, &raw) }
         return FileStatus(raw)
     }
@@ -43,8 +45,8 @@ package enum Files {
 
     /// Reads a whole file, and fails with EFBIG as soon as it proves longer than `limit`.
     package static func read(_ path: String, limit: Int) throws(Errno) -> [UInt8] {
-        let file: Descriptor = try Descriptor(path: path)
-        var chunk: [UInt8] = [UInt8](repeating: 0, count: 4096)
+        let file = try Descriptor(path: path)
+        var chunk = [UInt8](repeating: 0, count: 4096)
         var bytes: [UInt8] = []
         while case let count = try file.readWaiting(into: &chunk), count > 0 {
             guard bytes.count + count <= limit else { throw Errno(EFBIG) }
@@ -66,7 +68,7 @@ package enum Files {
         while let entry = readdir(stream) {
             // An entry is only as long as its name, so its 256-byte field must not be copied whole.
             guard let field = entry.pointer(to: \.d_name) else { continue }
-            let name: String = String(cString: UnsafeRawPointer(field).assumingMemoryBound(to: CChar.self))
+            let name = String(cString: UnsafeRawPointer(field).assumingMemoryBound(to: CChar.self))
             if name != "." && name != ".." { names.append(name) }
         }
         return names.sorted()
@@ -94,7 +96,7 @@ package enum Files {
     /// Creates a folder and any that are missing above it.
     package static func makeFolder(_ path: String, mode: mode_t = 0o777) throws(Errno) {
         if exists(path) { return }
-        let parent: String = folder(of: path)
+        let parent = folder(of: path)
         if parent != path { try makeFolder(parent, mode: mode) }
         if mkdir(path, mode) != 0, errno != EEXIST { throw Errno.last }
     }
@@ -112,7 +114,7 @@ package enum Files {
 
     /// Puts `bytes` at `path` so that a power cut leaves either the old file or the new one.
     package static func replace(_ path: String, with bytes: [UInt8], mode: mode_t = 0o666) throws(Errno) {
-        let replacement: Replacement = try Replacement(of: path, mode: mode)
+        let replacement = try Replacement(of: path, mode: mode)
         try replacement.file.write(bytes[...])
         try replacement.commit()
     }
@@ -126,8 +128,8 @@ package final class Replacement {
 
     /// A file that is already there passes on its owner and permissions; a new one gets `mode`, less the umask.
     package init(of path: String, mode: mode_t = 0o666) throws(Errno) {
-        let target: String = Files.resolved(path) ?? path
-        let old: FileStatus? = try? Files.status(target)
+        let target = Files.resolved(path) ?? path
+        let old = try? Files.status(target)
         // Renaming over a folder fails late, and over a device such as /dev/null would destroy it.
         if let old, old.kind != .regular { throw Errno(old.kind == .directory ? EISDIR : EINVAL) }
         self.path = target

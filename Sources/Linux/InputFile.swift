@@ -12,7 +12,7 @@ package final class InputFile {
     package init(_ path: String, isPolled: Bool = false) throws(Failure) {
         name = path == "-" ? "standard input" : path
         do throws(Errno) {
-            let flags: CInt = isPolled ? O_RDONLY | O_NONBLOCK : O_RDONLY
+            let flags = isPolled ? O_RDONLY | O_NONBLOCK : O_RDONLY
             descriptor = path == "-" ? .standardInput : try Descriptor(path: path, flags: flags)
         } catch {
             throw error.reading(path)
@@ -22,7 +22,7 @@ package final class InputFile {
     /// The next bytes, or nil at the end. Let go of one chunk before asking for the next, or the buffer is copied.
     package func nextChunk() throws(Failure) -> ArraySlice<UInt8>? {
         do throws(Errno) {
-            let count: Int = try descriptor.readWaiting(into: &buffer)
+            let count = try descriptor.readWaiting(into: &buffer)
             return count == 0 ? nil : buffer[..<count]
         } catch {
             throw error.reading(name)

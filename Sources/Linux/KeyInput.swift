@@ -9,7 +9,7 @@ package final class KeyInput {
     package init?(_ terminal: Descriptor) {
         self.terminal = terminal
         guard tcgetpgrp(terminal.number) == getpgrp(), tcgetattr(terminal.number, &former) == 0 else { return nil }
-        var modes: termios = former
+        var modes = former
         modes.c_lflag &= ~tcflag_t(ECHO | ICANON)
         tcsetattr(terminal.number, TCSANOW, &modes)
     }

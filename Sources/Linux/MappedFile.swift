@@ -10,20 +10,22 @@ package final class MappedFile {
     /// Fails with EINVAL for anything but a regular file, and never waits for a FIFO's writer.
     package init(path: String) throws(Errno) {
         guard try Files.status(path).kind == .regular else { throw Errno(EINVAL) }
-        let file: Descriptor = try Descriptor(path: path, flags: O_RDONLY | O_NONBLOCK)
-        let size: Int = try file.status().size
+        let file = try Descriptor(path: path, flags: O_RDONLY | O_NONBLOCK)
+        let size = try file.status().size
         guard size > 0 else {
-            (bytes, guardNumber) = (UnsafeRawBufferPointer(start: nil, count: 0), nil)
+            bytes = UnsafeRawBufferPointer(start: nil, count: 0)
+            guardNumber = nil
             return
         }
-        let start: UnsafeMutableRawPointer? = mmap(nil, size, PROT_READ, MAP_SHARED, file.number, 0)
+        let start = mmap(nil, size, PROT_READ, MAP_SHARED, file.number, 0)
         guard start != MAP_FAILED else { throw Errno.last }
-        let number: CInt = pinfix_guard_mapping(start, UInt(size))
+        let number = pinfix_guard_mapping(start, UInt(size))
         guard number >= 0 else {
             munmap(start, size)
             throw Errno(EMFILE)
         }
-        (bytes, guardNumber) = (UnsafeRawBufferPointer(start: start, count: size), number)
+        bytes = UnsafeRawBufferPointer(start: start, count: size)
+        guardNumber = number
     }
 
     deinit {
@@ -45,7 +47,7 @@ package enum Paging {
     /// The kernel maps whatever it has cached around a fault, up to 2 MB, but never past the edge of a region, and
     /// advice that differs from its neighbours' makes the part a region of its own. This advice also stops readahead.
     package static func isolate(_ part: UnsafeRawBufferPointer) {
-        let start: Int = Int(bitPattern: part.baseAddress)
+        let start = Int(bitPattern: part.baseAddress)
         advise(MADV_RANDOM, from: start & -pageSize, to: start + part.count)
     }
 
@@ -59,7 +61,7 @@ package enum Paging {
 
     /// Undoes `isolate` and hands the pages back to the kernel's cache. They can still be read.
     package static func release(_ whole: UnsafeRawBufferPointer) {
-        let start: Int = Int(bitPattern: whole.baseAddress)
+        let start = Int(bitPattern: whole.baseAddress)
         for advice in [MADV_DONTNEED, MADV_NORMAL] {
             advise(advice, from: (start + pageSize - 1) & -pageSize, to: (start + whole.count) & -pageSize)
         }

@@ -16,15 +16,15 @@ package struct OptionScanner {
 
     /// Takes the option at the front of `arguments`, with its value.
     package func take(from arguments: inout ArraySlice<String>) -> Step {
-        let letters: String = options.reduce("+:") { letters, option in
+        let letters = options.reduce("+:") { letters, option in
             letters + (option.letter.map { String($0) + (option.value == .required ? ":" : "") } ?? "")
         }
-        let window: [String] = ["pinfix"] + arguments.prefix(2)
+        let window = ["pinfix"] + arguments.prefix(2)
         var position: CInt = 1
-        let (result, value): (CInt, String?) = withCStrings(window) { words in
+        let (result, value) = withCStrings(window) { words in
             withCStrings(options.map { $0.name }) { names in
                 var value: UnsafePointer<CChar>?
-                let result: CInt = pinfix_next_option(
+                let result = pinfix_next_option(
                     CInt(window.count), words, &position, letters, CInt(options.count), names,
                     options.map { $0.value.rawValue }, &value)
                 return (result, value.map { String(cString: $0) })

@@ -11,13 +11,13 @@ package struct Poller {
     /// With neither reading nor writing, only a hang-up or an error wakes the loop.
     package mutating func add(_ descriptor: CInt?, reading: Bool = true, writing: Bool = false) {
         guard let descriptor else { return }
-        let events: CInt = (reading ? POLLIN : 0) | (writing ? POLLOUT : 0)
+        let events = (reading ? POLLIN : 0) | (writing ? POLLOUT : 0)
         requests.append(pollfd(fd: descriptor, events: Int16(events), revents: 0))
     }
 
     /// Returns when a descriptor is ready, or no sooner than `timeout`. Nil waits for ever.
     package mutating func wait(timeout: Duration?) {
-        let count: nfds_t = nfds_t(requests.count)
+        let count = nfds_t(requests.count)
         _ = poll(&requests, count, pollMilliseconds(timeout))
     }
 

@@ -11,7 +11,7 @@ package struct Signals {
     }
 
     package func next() -> CInt? {
-        let number: CInt = pinfix_next_signal(descriptor.number)
+        let number = pinfix_next_signal(descriptor.number)
         return number == 0 ? nil : number
     }
 

@@ -5,13 +5,14 @@ extension Descriptor {
     package var isTerminal: Bool { isatty(number) == 1 }
 
     package var terminalSize: (columns: Int, rows: Int)? {
-        var (columns, rows): (CInt, CInt) = (0, 0)
+        var columns: CInt = 0
+        var rows: CInt = 0
         return pinfix_terminal_size(number, &columns, &rows) ? (Int(columns), Int(rows)) : nil
     }
 
     /// Sets 8N1 with no echo, no flow control and no translation, and the speed if one is given.
     package func makeRaw(baud: Int? = nil) throws(Errno) {
-        var modes: termios = termios()
+        var modes = termios()
         try systemCall { tcgetattr(number, &modes) }
         // This also sets VMIN to 1, so a read of 0 bytes always means that the device has gone.
         cfmakeraw(&modes)
@@ -41,7 +42,7 @@ package struct PseudoTerminal {
     package let path: String
 
     package init() throws(Errno) {
-        var name: [CChar] = [CChar](repeating: 0, count: 64)
+        var name = [CChar](repeating: 0, count: 64)
         controller = Descriptor(owning: try systemCall { pinfix_open_pty(&name, 64) })
         path = String(decoding: name.prefix { $0 != 0 }.map { UInt8(truncatingIfNeeded: $0) }, as: UTF8.self)
         try controller.makeRaw()

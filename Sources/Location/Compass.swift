@@ -14,7 +14,7 @@ struct Compass {
     }
 
     func heading(course: Degrees?, declination: Degrees?, at now: Instant) -> Heading? {
-        var heading: Heading = Heading(trueNorth: course, magnetic: nil, source: .course)
+        var heading = Heading(trueNorth: course, magnetic: nil, source: .course)
         if let (reading, time) = lastReading, now - time <= Self.memory {
             heading = Heading(trueNorth: reading.trueHeading, magnetic: reading.magneticHeading, source: .compass)
         }

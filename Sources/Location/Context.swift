@@ -19,7 +19,7 @@ struct Context {
 
     /// The position with the names of the regions that it lies in.
     func named(_ position: Position) -> Position {
-        var named: Position = position
+        var named = position
         named.regions = regions.inside
         return named
     }
@@ -30,7 +30,7 @@ struct Context {
 
     mutating func report(_ visit: Visit?) {
         guard let visit else { return }
-        var place: Position = visit.place
+        var place = visit.place
         // The visit is known only once it is left, so the regions of the moment are not its own.
         place.regions = regions.names(around: place.fix.coordinate)
         report(.visit(place, arrival: visit.arrival, departure: visit.departure))

@@ -35,14 +35,18 @@ struct Deferral {
     /// Whether a limit has been reached. If so, the count starts again.
     mutating func isDue(at now: Instant, settings: LocatorSettings) -> Bool {
         guard count > 0 else { return false }
-        let isFarEnough: Bool = settings.deferDistance.value > 0 && travelled >= settings.deferDistance
-        let isLongEnough: Bool = deadline(settings).map { now >= $0 } ?? false
+        let isFarEnough = settings.deferDistance.value > 0 && travelled >= settings.deferDistance
+        let isLongEnough = deadline(settings).map { now >= $0 } ?? false
         guard isFarEnough || isLongEnough || count >= Self.mostHeld else { return false }
         clear()
         return true
     }
 
-    private mutating func clear() { (heldSince, count, travelled) = (nil, 0, Metres(0)) }
+    private mutating func clear() {
+        heldSince = nil
+        count = 0
+        travelled = Metres(0)
+    }
 }
 
 extension LocatorSettings {

@@ -16,10 +16,10 @@ struct FixGate {
 
     mutating func admits(_ time: Timestamp, receivedAt: Instant, at now: Instant) -> Bool {
         guard receivedAt >= opened, now - receivedAt <= Self.longestWait else { return false }
-        let step: Duration? = previous.map { time.elapsed(since: $0) }
-        let isLater: Bool = step.map { $0 > .zero } ?? true
-        let undoesLeap: Bool = step != .zero && beforeLeap.map { time.elapsed(since: $0) > .zero } ?? false
-        let isRepeat: Bool = time == lastAdmitted
+        let step = previous.map { time.elapsed(since: $0) }
+        let isLater = step.map { $0 > .zero } ?? true
+        let undoesLeap = step != .zero && beforeLeap.map { time.elapsed(since: $0) > .zero } ?? false
+        let isRepeat = time == lastAdmitted
         beforeLeap = (step ?? .zero) > Self.longestStep ? previous : nil
         // A refused fix counts as the previous one too, or a clock that was set back would be shut out for good.
         previous = time

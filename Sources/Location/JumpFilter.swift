@@ -44,20 +44,20 @@ struct JumpFilter {
     private func isExpected(_ sample: Sample) -> Bool {
         guard let last else { return true }
         // The speed in a wild fix may be wild too, so only the last good one is asked.
-        let speed: Double = max(last.position.fix.metresPerSecond ?? 0, observedSpeed)
-        let seconds: Double = min(sample.at - last.at, Self.longestStep).inSeconds
+        let speed = max(last.position.fix.metresPerSecond ?? 0, observedSpeed)
+        let seconds = min(sample.at - last.at, Self.longestStep).inSeconds
         return last.place.distance(to: sample.place).value <= 1.5 * speed * seconds + Self.noise
     }
 
     private static func isSpike(_ middle: Sample, between before: Sample, and after: Sample) -> Bool {
         if couldTravel(from: before, to: middle), couldTravel(from: middle, to: after) { return false }
-        let detour: Metres = before.place.distance(to: middle.place) + middle.place.distance(to: after.place)
-        let direct: Metres = before.place.distance(to: after.place)
+        let detour = before.place.distance(to: middle.place) + middle.place.distance(to: after.place)
+        let direct = before.place.distance(to: after.place)
         if detour > direct * 2 { return true }
         // After a long gap the direct way is long too, and hides a wild fix: then the step after it tells.
-        let seconds: Double = max((after.at - middle.at).inSeconds, 1)
-        let onward: Double = middle.place.distance(to: after.place).value / seconds
-        let inward: Double = before.place.distance(to: middle.place).value / max((middle.at - before.at).inSeconds, 1)
+        let seconds = max((after.at - middle.at).inSeconds, 1)
+        let onward = middle.place.distance(to: after.place).value / seconds
+        let inward = before.place.distance(to: middle.place).value / max((middle.at - before.at).inSeconds, 1)
         return onward > max(fastestTravel, 3 * inward) && detour > direct * 1.1
     }
 

@@ -75,8 +75,8 @@ package struct Locator {
 
     /// Appends what the event calls for to `actions`.
     package mutating func handle(_ event: Event, at now: Instant, actions: inout [Action]) {
-        let first: Int = actions.count
-        let wanted: Bool = wantsReceiver
+        let first = actions.count
+        let wanted = wantsReceiver
         context.now = now
         swap(&actions, &context.actions)
         dispatch(event)
@@ -125,7 +125,7 @@ package struct Locator {
         if let fix = epoch.fix, gate.admits(fix.time, receivedAt: receivedAt, at: context.now) {
             position = Position(fix, uere: context.settings.uere, receivedAt: receivedAt)
         }
-        let heading: Heading? = compass.heading(
+        let heading = compass.heading(
             course: position?.fix.course, declination: context.settings.declination, at: receivedAt)
         position?.heading = heading
         tracker?.take(epoch, position: position, heading: heading, &context)
@@ -145,7 +145,8 @@ package struct Locator {
             tracker?.finish(&context)
             significant?.finish(&context)
         }
-        (tracker, significant) = (nil, nil)
+        tracker = nil
+        significant = nil
         context.actions.append(.flush)
         if ending == .stop { context.report(.stopped) }
     }

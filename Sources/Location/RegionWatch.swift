@@ -18,15 +18,17 @@ struct RegionWatch {
         private let z: Double
 
         init(_ coordinate: Coordinate) {
-            let north: Double = Degrees(coordinate.latitude).radians
-            let east: Double = Degrees(coordinate.longitude).radians
+            let north = Degrees(coordinate.latitude).radians
+            let east = Degrees(coordinate.longitude).radians
             x = Coordinate.earthRadius.value * cos(north) * cos(east)
             y = Coordinate.earthRadius.value * cos(north) * sin(east)
             z = Coordinate.earthRadius.value * sin(north)
         }
 
         func distance(to other: Point) -> Double {
-            let (dx, dy, dz): (Double, Double, Double) = (x - other.x, y - other.y, z - other.z)
+            let dx = x - other.x
+            let dy = y - other.y
+            let dz = z - other.z
             return (dx * dx + dy * dy + dz * dz).squareRoot()
         }
     }
@@ -42,20 +44,20 @@ struct RegionWatch {
 
     /// Regions that keep their name keep their state.
     mutating func replace(with regions: [Region]) {
-        let states: [String: Bool?] = Dictionary(zip(names, balls.map { $0.isInside })) { first, _ in first }
+        let states = Dictionary(zip(names, balls.map { $0.isInside })) { first, _ in first }
         load(regions) { states[$0] ?? nil }
     }
 
     /// The crossings that this position proves, exits first.
     mutating func move(to position: Position) -> [(RegionChange, String)] {
         guard !balls.isEmpty else { return [] }
-        let place: Point = Point(position.fix.coordinate)
+        let place = Point(position.fix.coordinate)
         if let lastScan, place.distance(to: lastScan.place) < lastScan.clearance { return [] }
         var exits: [(RegionChange, String)] = []
         var entries: [(RegionChange, String)] = []
         var clearance: Double = .infinity
         for index in balls.indices {
-            let depth: Double = balls[index].radius - place.distance(to: balls[index].centre)
+            let depth = balls[index].radius - place.distance(to: balls[index].centre)
             switch balls[index].isInside {
             case nil:
                 balls[index].isInside = depth >= 0
@@ -80,22 +82,22 @@ struct RegionWatch {
 
     /// Whether a region that has not been entered begins within `reach`.
     func hasEntrance(within reach: Metres, of coordinate: Coordinate) -> Bool {
-        let place: Point = Point(coordinate)
+        let place = Point(coordinate)
         if let lastScan, place.distance(to: lastScan.place) + reach.value < lastScan.clearance { return false }
         return balls.contains { $0.isInside != true && place.distance(to: $0.centre) < $0.radius + reach.value }
     }
 
     /// The regions that hold a place, by geometry alone.
     func names(around coordinate: Coordinate) -> [String] {
-        let place: Point = Point(coordinate)
+        let place = Point(coordinate)
         return balls.indices.filter { place.distance(to: balls[$0].centre) <= balls[$0].radius }.map { names[$0] }
     }
 
     private mutating func load(_ regions: [Region], isInside: (String) -> Bool?) {
-        let diameter: Double = 2 * Coordinate.earthRadius.value
+        let diameter = 2 * Coordinate.earthRadius.value
         names = regions.map { $0.name }
         balls = regions.map { region in
-            let chord: Double = diameter * sin(min(region.radius.value / diameter, .pi / 2))
+            let chord = diameter * sin(min(region.radius.value / diameter, .pi / 2))
             return Ball(centre: Point(region.centre), radius: chord, isInside: isInside(region.name))
         }
         lastScan = nil

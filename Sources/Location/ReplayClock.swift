@@ -27,13 +27,14 @@ package struct ReplayClock {
     /// With `next`, the epoch after it, a real gap is told from a wild timestamp at once. Without it, a long gap
     /// passes one epoch late.
     package mutating func instant(of epoch: Epoch, followedBy next: Epoch? = nil) -> Instant {
-        var instant: Instant = now.map { $0 + oneEpoch } ?? .zero
+        var instant = now.map { $0 + oneEpoch } ?? .zero
         if let time = epoch.time ?? epoch.fix?.time {
             if let believed = believe(time, followedBy: next?.time, otherwise: instant) {
                 instant = max(believed, now ?? .zero)
-                let step: Duration = anchor.map { time.elapsed(since: $0.time) } ?? .zero
+                let step = anchor.map { time.elapsed(since: $0.time) } ?? .zero
                 isAnchorProven = step > .zero && step < Self.shortestError
-                (anchor, doubted) = ((time, instant), nil)
+                anchor = (time, instant)
+                doubted = nil
             } else {
                 doubted = time
             }
@@ -48,17 +49,17 @@ package struct ReplayClock {
     private mutating func believe(_ time: Timestamp, followedBy next: Timestamp?, otherwise guess: Instant) -> Instant?
     {
         guard let anchor else { return guess }
-        let step: Duration = time.elapsed(since: anchor.time)
-        let goesOn: Bool? = next.map { $0.elapsed(since: time) > .zero }
+        let step = time.elapsed(since: anchor.time)
+        let goesOn = next.map { $0.elapsed(since: time) > .zero }
         if step > .zero, step <= Self.longestStep, goesOn != false || step <= oneEpoch * 2 {
             if doubted == nil { oneEpoch = min(step, .seconds(1)) }
             return anchor.at + step
         }
         guard hasSeenFix else { return guess }
-        let followsDoubted: Bool = doubted.map { time.elapsed(since: $0) > .zero } ?? false
-        let keepsTheBeat: Bool = step > .zero && step <= lastStep * 2
+        let followsDoubted = doubted.map { time.elapsed(since: $0) > .zero } ?? false
+        let keepsTheBeat = step > .zero && step <= lastStep * 2
         guard goesOn ?? (followsDoubted || keepsTheBeat) else { return nil }
-        let isSparse: Bool = keepsTheBeat || next.map { $0.elapsed(since: time) * 2 >= step } ?? false
+        let isSparse = keepsTheBeat || next.map { $0.elapsed(since: time) * 2 >= step } ?? false
         if !isAnchorProven, step >= Self.shortestError, !isSparse { return guess }
         if step > .zero { return anchor.at + min(step, Self.longestGap) }
         // One timestamp in the past is wild. Two in a row mean that the clock was set back.

@@ -12,8 +12,8 @@ struct Sample {
         self.position = position
         at = position.receivedAt
         guard let previous else { return }
-        let step: Duration = position.fix.time.elapsed(since: previous.position.fix.time)
-        let isOrdinary: Bool = step > .zero && step <= .seconds(10)
+        let step = position.fix.time.elapsed(since: previous.position.fix.time)
+        let isOrdinary = step > .zero && step <= .seconds(10)
         at = previous.at + (isOrdinary ? step : position.receivedAt - previous.position.receivedAt)
     }
 }
@@ -27,9 +27,9 @@ struct MeanPlace {
 
     mutating func add(_ next: Coordinate) {
         count += 1
-        let east: Double = Degrees(next.longitude - place.longitude + 180).normalized.value - 180
-        let longitude: Double = Degrees(place.longitude + east / count + 180).normalized.value - 180
-        let latitude: Double = place.latitude + (next.latitude - place.latitude) / count
+        let east = Degrees(next.longitude - place.longitude + 180).normalized.value - 180
+        let longitude = Degrees(place.longitude + east / count + 180).normalized.value - 180
+        let latitude = place.latitude + (next.latitude - place.latitude) / count
         place = Coordinate(latitude: latitude, longitude: longitude) ?? place
     }
 }

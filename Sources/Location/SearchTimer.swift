@@ -12,7 +12,7 @@ struct SearchTimer {
 
     /// Call for each epoch while no fix worth keeping has come.
     mutating func extend(for epoch: Epoch, at now: Instant, settings: LocatorSettings) {
-        let isHeard: Bool = epoch.satellitesHeard.map { $0 > 0 } ?? true
+        let isHeard = epoch.satellitesHeard.map { $0 > 0 } ?? true
         guard isHeard, now - started < settings.coldStart else { return }
         deadline = now + settings.timeout
     }

@@ -41,14 +41,14 @@ struct SignificantChanges {
     private mutating func endSearch(_ context: inout Context) {
         guard let ended = search else { return }
         search = nil
-        let interval: Duration = max(context.settings.interval, .seconds(1))
+        let interval = max(context.settings.interval, .seconds(1))
         if let best = ended.best {
             backOff = nil
-            let onTheBeat: Instant = ended.timer.started + interval
+            let onTheBeat = ended.timer.started + interval
             nextWake = onTheBeat > context.now ? onTheBeat : context.now + interval
             follow(best, &context)
         } else {
-            let wait: Duration = max(interval, min((backOff ?? interval) * 2, Self.longestBackOff))
+            let wait = max(interval, min((backOff ?? interval) * 2, Self.longestBackOff))
             backOff = wait
             nextWake = context.now + wait
             if phase != .lost { context.report(.lost(trouble: context.health.trouble)) }
@@ -60,12 +60,12 @@ struct SignificantChanges {
         context.latest = position
         if phase == .lost { context.report(.found(context.named(position))) }
         phase = .tracking
-        let sample: Sample = Sample(position, after: previous)
+        let sample = Sample(position, after: previous)
         previous = sample
         context.report(visits.take(sample))
         context.reportCrossings(at: position)
         // A rough fix proves a move only when the move is longer than its error too.
-        let doubt: Metres = position.isWithin(context.settings.trackAccuracy) ? Metres(0) : position.assumedAccuracy
+        let doubt = position.isWithin(context.settings.trackAccuracy) ? Metres(0) : position.assumedAccuracy
         guard spacing.admits(sample.place, movedBy: context.settings.significantDistance + doubt) else { return }
         context.report(.position(context.named(position)))
     }

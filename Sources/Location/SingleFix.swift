@@ -22,7 +22,7 @@ struct SingleFix {
     }
 
     mutating func take(_ epoch: Epoch, position: Position?, _ context: inout Context) {
-        let reason: EndReason? = search?.take(epoch, position: position, at: context.now, settings: context.settings)
+        let reason = search?.take(epoch, position: position, at: context.now, settings: context.settings)
         context.latest = search?.best
         if let reason { end(reason, &context) }
     }
@@ -46,7 +46,7 @@ struct SingleFix {
     private mutating func end(_ reason: EndReason, _ context: inout Context) {
         guard let ended = search else { return }
         search = nil
-        let took: Duration = context.now - ended.timer.started
+        let took = context.now - ended.timer.started
         if let best = ended.best {
             retries = nil
             phase = .done(missedAccuracy: !best.isWithin(context.settings.accuracy))
@@ -56,8 +56,8 @@ struct SingleFix {
             phase = .idle
             context.report(.stopped)
         } else {
-            let failure: SearchFailure = context.health.failure
-            let isNews: Bool = retries?.failed(with: failure, at: context.now) ?? true
+            let failure = context.health.failure
+            let isNews = retries?.failed(with: failure, at: context.now) ?? true
             phase = .failed(failure)
             if isNews || !isRetry { context.report(.failed(failure, after: took)) }
         }

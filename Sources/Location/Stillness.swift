@@ -36,11 +36,10 @@ struct Stillness {
     mutating func take(_ sample: Sample, stillAfter wait: Duration) {
         guard let (first, mean) = stand else { return restart(at: sample) }
         // The mean would trail along behind a slow mover, so it is trusted only once the receiver is still.
-        let away: Metres = (isStill ? mean.place : first.place).distance(to: sample.place)
-        let wander: Metres = sample.position.wander
-        let hasSpeed: Bool = (sample.position.fix.metresPerSecond ?? 0) >= Self.walkingPace
-        let isStirring: Bool =
-            away > wander || hasSpeed && away > max(Self.shortestTrip, sample.position.assumedAccuracy)
+        let away = (isStill ? mean.place : first.place).distance(to: sample.place)
+        let wander = sample.position.wander
+        let hasSpeed = (sample.position.fix.metresPerSecond ?? 0) >= Self.walkingPace
+        let isStirring = away > wander || hasSpeed && away > max(Self.shortestTrip, sample.position.assumedAccuracy)
         isCalm = !hasSpeed && away < wander * 0.5
         stirringSince = isStirring ? stirringSince ?? sample.at : nil
         if let stirringSince {

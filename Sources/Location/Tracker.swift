@@ -29,7 +29,7 @@ struct Tracker {
 
     /// `heading` is the epoch's own: a compass gives one with no fix.
     mutating func take(_ epoch: Epoch, position: Position?, heading: Heading?, _ context: inout Context) {
-        let isUsable: Bool = position.map { accuracy.admits($0, within: context.settings.trackAccuracy) } ?? false
+        let isUsable = position.map { accuracy.admits($0, within: context.settings.trackAccuracy) } ?? false
         signal.take(epoch, isUsable: isUsable, at: context.now, settings: context.settings)
         if let position, isUsable { take(position, &context) }
         guard let heading, let least = context.settings.headingFilter else { return }
@@ -53,7 +53,7 @@ struct Tracker {
     }
 
     private mutating func take(_ position: Position, _ context: inout Context) {
-        let sample: Sample = Sample(position, after: previous)
+        let sample = Sample(position, after: previous)
         previous = sample
         let (released, current): (Sample?, Sample?) = jumps.take(sample)
         if let released { follow(released, &context) }
@@ -70,10 +70,10 @@ struct Tracker {
 
     /// Acts on a sample that is known not to be wild.
     private mutating func follow(_ sample: Sample, _ context: inout Context) {
-        let position: Position = sample.position
+        let position = sample.position
         arrive(at: position, &context)
         stillness.take(sample, stillAfter: context.settings.activity.pauseAfter)
-        let isStill: Bool = stillness.isStill && context.settings.autoPause && !context.settings.reportsEveryEpoch
+        let isStill = stillness.isStill && context.settings.autoPause && !context.settings.reportsEveryEpoch
         if isPaused, !isStill { context.report(.resumed(context.named(position))) }
         context.report(visits.take(sample))
         context.reportCrossings(at: position)

@@ -30,12 +30,12 @@ struct VisitWatch {
     private var strideStart: Sample?
 
     mutating func take(_ sample: Sample) -> Visit? {
-        let reach: Metres = sample.position.wander + Metres(15)
-        let before: Sample? = previous
+        let reach = sample.position.wander + Metres(15)
+        let before = previous
         previous = sample
         var visit: Visit?
         if let current = stay {
-            let away: Metres = current.mean.place.distance(to: sample.place)
+            let away = current.mean.place.distance(to: sample.place)
             stay?.awaySince = away > reach ? current.awaySince ?? sample.at : nil
             if let since = stay?.awaySince {
                 guard away > reach * 4 || sample.at - since >= Self.shortestAbsence else { return nil }
@@ -54,19 +54,21 @@ struct VisitWatch {
     mutating func finish() -> Visit? {
         defer { stay = nil }
         guard let stay, stay.last.at - stay.first.at >= Self.shortestVisit else { return nil }
-        var place: Position = stay.last.position
+        var place = stay.last.position
         place.fix.coordinate = stay.mean.place
         place.fix.time = (previous ?? stay.last).position.fix.time
-        (place.fix.metresPerSecond, place.fix.course, place.heading) = (nil, nil, nil)
+        place.fix.metresPerSecond = nil
+        place.fix.course = nil
+        place.heading = nil
         return Visit(place: place, arrival: stay.first.position.fix.time, departure: stay.last.position.fix.time)
     }
 
     private mutating func startOfRest(endingAt sample: Sample) -> Sample? {
         if let speed = sample.position.fix.metresPerSecond { return speed < Position.slowestMovement ? sample : nil }
-        let start: Sample = strideStart ?? sample
-        let isComplete: Bool = sample.at - start.at >= Self.stride
+        let start = strideStart ?? sample
+        let isComplete = sample.at - start.at >= Self.stride
         strideStart = isComplete ? sample : start
-        let limit: Metres = Metres(Position.slowestMovement * Self.stride.inSeconds)
+        let limit = Metres(Position.slowestMovement * Self.stride.inSeconds)
         return isComplete && start.place.distance(to: sample.place) < limit ? start : nil
     }
 

@@ -33,7 +33,7 @@ extension UInt8 {
 
     @inline(__always) var hexValue: UInt8? {
         if isDigit { return self &- ASCII.zero }
-        let letter: UInt8 = (self | 0x20) &- 0x61
+        let letter = (self | 0x20) &- 0x61
         return letter < 6 ? letter &+ 10 : nil
     }
 }

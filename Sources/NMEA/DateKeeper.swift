@@ -9,7 +9,7 @@ struct DateKeeper {
         /// The date of the nearest moment with that time of day, and how far off it is in milliseconds.
         func nearest(_ other: Int32) -> (date: CalendarDate, distance: Int32) {
             let day: Int32 = 86_400_000
-            let ahead: Int32 = other &- time
+            let ahead = other &- time
             let days: Int32 = ahead < -day / 2 ? 1 : ahead > day / 2 ? -1 : 0
             return (CalendarDate(daysSince1970: date.daysSince1970 &+ days), abs(ahead &+ days &* day))
         }
@@ -33,7 +33,7 @@ struct DateKeeper {
     /// RMC wins, except that only ZDA knows the century.
     private static func stated(rmc: CalendarDate?, zda: CalendarDate?) -> CalendarDate? {
         guard let rmc, let zda else { return rmc ?? zda }
-        let days: Int32 = abs(rmc.daysSince1970 &- zda.daysSince1970)
+        let days = abs(rmc.daysSince1970 &- zda.daysSince1970)
         return days == 36_524 || days == 36_525 ? zda : rmc
     }
 

@@ -11,7 +11,7 @@ struct Digits {
         var expected: UInt64 = 0
         var headroom: UInt64 = 0
         var tested: UInt64 = 0
-        var index: Int = shape.utf8CodeUnitCount
+        var index = shape.utf8CodeUnitCount
         while index > 0 {
             index &-= 1
             expected = expected &<< 8 | UInt64(shape.utf8Start[index])
@@ -24,8 +24,8 @@ struct Digits {
 
     /// The digits from `cursor` to the first other byte, filled up with zeros, and how many there are.
     @inline(__always) init(runAt cursor: UnsafePointer<UInt8>, count: inout Int) {
-        let values: UInt64 = UnsafeRawPointer(cursor).loadUnaligned(as: UInt64.self) ^ Self.eachByte &* 0x30
-        let others: UInt64 = (values &+ Self.eachByte &* (0x7F - 9)) &>> 7 & Self.eachByte
+        let values = UnsafeRawPointer(cursor).loadUnaligned(as: UInt64.self) ^ Self.eachByte &* 0x30
+        let others = (values &+ Self.eachByte &* (0x7F - 9)) &>> 7 & Self.eachByte
         word = values & (others &- 1) & ~others
         count = others.trailingZeroBitCount &>> 3
     }
@@ -36,7 +36,7 @@ struct Digits {
 
     /// All eight as one number.
     @inline(__always) var value: Int {
-        let fours: UInt64 = ((pairs & 0x00FF_00FF_00FF_00FF) &* (100 << 16 + 1)) &>> 16 & 0x0000_FFFF_0000_FFFF
+        let fours = ((pairs & 0x00FF_00FF_00FF_00FF) &* (100 << 16 + 1)) &>> 16 & 0x0000_FFFF_0000_FFFF
         return Int(truncatingIfNeeded: (fours &* (10_000 << 32 + 1)) &>> 32)
     }
 

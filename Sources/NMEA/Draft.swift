@@ -65,7 +65,7 @@ struct Draft {
 
     @inline(__always) func fix(at time: Timestamp) -> Fix? {
         guard hasFix, let coordinate else { return nil }
-        var fix: Fix = Fix(coordinate: coordinate, time: time)
+        var fix = Fix(coordinate: coordinate, time: time)
         fix.altitude = altitude
         fix.hdop = hdop ?? untimed.hdop
         fix.satellitesUsed = satellitesUsed

@@ -28,15 +28,15 @@ struct EpochAssembler {
         case .rmc: return take(PositionSentence(rmc: sentence))
         case .gll: return take(PositionSentence(gll: sentence))
         case .gsv:
-            let page: GSVPage = GSVPage(sentence)
+            let page = GSVPage(sentence)
             // A talker sends one list for each signal in every cycle.
-            let didFinish: Bool = page.isFirst && markCycle(sentence, kind: kind, signal: sentence.trailingID ?? 0)
+            let didFinish = page.isFirst && markCycle(sentence, kind: kind, signal: sentence.trailingID ?? 0)
             sky.read(page)
             if draft.kinds.isEmpty { upcoming.kinds.insert(.gsv) }
             return didFinish
         case .gsa, .vtg, .zda, .gst, .hdg, .hdm, .hdt, .ths:
             // Each cycle may have a GSA for every system, all under one name.
-            let didFinish: Bool = kind != .gsa && markCycle(sentence, kind: kind, signal: 0)
+            let didFinish = kind != .gsa && markCycle(sentence, kind: kind, signal: 0)
             if kind == .zda { readZDA(sentence.fields) }
             if kind == .gst { readGST(sentence.fields) }
             if draft.kinds.isEmpty || draft.delivery != .pending || draft.leading.contains(kind) {
@@ -61,7 +61,7 @@ struct EpochAssembler {
     }
 
     private mutating func take(_ sentence: PositionSentence) -> Bool {
-        var didFinish: Bool = false
+        var didFinish = false
         if draft.kinds.isEmpty || draft.isEnded(by: sentence) {
             didFinish = openDraft(at: sentence.time)
         } else {
@@ -75,7 +75,7 @@ struct EpochAssembler {
     }
 
     private mutating func openDraft(at time: Int32?) -> Bool {
-        let didFinish: Bool = !draft.kinds.isEmpty && deliverDraft()
+        let didFinish = !draft.kinds.isEmpty && deliverDraft()
         awaited.keepOnly(draft.kinds)
         draft = Draft()
         if !upcoming.kinds.isEmpty {
@@ -99,10 +99,10 @@ struct EpochAssembler {
         finished.compass = draft.untimed.compass
         if case .none = finished.compass.variation { finished.compass.variation = draft.variation }
         guard let time = draft.time else { return true }
-        let date: CalendarDate? = dates.date(at: time, rmc: draft.rmcDate, zda: draft.zdaDate, hasFix: draft.hasFix)
-        let timestamp: Timestamp = Timestamp(date: date, millisecondOfDay: time)
+        let date = dates.date(at: time, rmc: draft.rmcDate, zda: draft.zdaDate, hasFix: draft.hasFix)
+        let timestamp = Timestamp(date: date, millisecondOfDay: time)
         finished.time = timestamp
-        let instant: Int64 = Int64(date?.daysSince1970 ?? 0) &<< 32 | Int64(time)
+        let instant = Int64(date?.daysSince1970 ?? 0) &<< 32 | Int64(time)
         if draft.hasFix, instant != instantOfLatestFix {
             finished.fix = draft.fix(at: timestamp)
             instantOfLatestFix = instant
@@ -124,7 +124,7 @@ struct EpochAssembler {
 
     /// Finds the cycles of a line with no positions, by the sentence that comes round again.
     @inline(__always) private mutating func markCycle(_ sentence: Sentence, kind: SentenceKind, signal: UInt8) -> Bool {
-        let marker: UInt32 = sentence.talker | UInt32(kind.rawValue) &<< 16 | UInt32(signal) &<< 24
+        let marker = sentence.talker | UInt32(kind.rawValue) &<< 16 | UInt32(signal) &<< 24
         guard let cycleMarker else {
             cycleMarker = marker
             return false
@@ -141,7 +141,7 @@ struct EpochAssembler {
     // ZDA and GST never end an epoch: some receivers stamp them a second or two away from the positions around them.
 
     private mutating func readZDA(_ start: Fields) {
-        var fields: Fields = start
+        var fields = start
         guard let time = fields.timeOfDay(), let day = fields.integer(), let month = fields.integer(),
             let year = fields.integer(), year >= 1900, year < 3000,
             let date = CalendarDate(year: year, month: month, day: day)
@@ -151,11 +151,11 @@ struct EpochAssembler {
     }
 
     private mutating func readGST(_ start: Fields) {
-        var fields: Fields = start
+        var fields = start
         guard let time = fields.timeOfDay() else { return }
         _ = (fields.skip(), fields.skip(), fields.skip(), fields.skip())
         guard let north = fields.decimal(), let east = fields.decimal(), north + east > 0 else { return }
-        let accuracy: Metres = Metres(hypotenuse(north, east))
+        let accuracy = Metres(hypotenuse(north, east))
         latestGST = (time, accuracy)
         if time == draft.time { draft.receiverAccuracy = accuracy }
     }

@@ -70,7 +70,7 @@ public final class EpochDecoder {
     public func feed(_ bytes: ArraySlice<UInt8>, onEpoch: (Epoch) -> Void) {
         bytes.withUnsafeBufferPointer { buffer in
             guard var cursor = buffer.baseAddress else { return }
-            let limit: UnsafePointer<UInt8> = cursor + buffer.count
+            let limit = cursor + buffer.count
             while pipeline.pointee.advance(&cursor, to: limit) { onEpoch(pipeline.pointee.assembler.finished) }
         }
     }

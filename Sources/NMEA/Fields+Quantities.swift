@@ -8,10 +8,12 @@ extension Fields {
             skip()
             return nil
         }
-        let (hour, minute, second): (Int, Int, Int) = (digits.pair(at: 0), digits.pair(at: 2), digits.pair(at: 4))
+        let hour = digits.pair(at: 0)
+        let minute = digits.pair(at: 2)
+        let second = digits.pair(at: 4)
         guard let milliseconds = fractionInThousandths() else { return nil }
         if _slowPath(hour > 23 || minute > 59 || second > 59) {
-            let isLeapSecond: Bool = hour == 23 && minute == 59 && second == 60
+            let isLeapSecond = hour == 23 && minute == 59 && second == 60
             guard isLeapSecond else { return nil }
         }
         return Int32(truncatingIfNeeded: ((hour &* 60 &+ minute) &* 60 &+ second) &* 1000 &+ milliseconds)
@@ -19,7 +21,7 @@ extension Fields {
 
     @inline(__always) private mutating func fractionInThousandths() -> Int? {
         if let digits = digits(shaped: ".00,") { return digits.pair(at: 1) &* 10 }
-        var thousandths: Int = 0
+        var thousandths = 0
         if cursor[0] == ASCII.point {
             cursor += 1
             if !takeDigit(into: &thousandths) { thousandths &*= 10 }
@@ -36,7 +38,9 @@ extension Fields {
             skip()
             return nil
         }
-        let (day, month, year): (Int, Int, Int) = (digits.pair(at: 0), digits.pair(at: 2), digits.pair(at: 4))
+        let day = digits.pair(at: 0)
+        let month = digits.pair(at: 2)
+        let year = digits.pair(at: 4)
         return endField() ? CalendarDate(year: year &+ (year < 69 ? 2000 : 1900), month: month, day: day) : nil
     }
 
@@ -50,13 +54,13 @@ extension Fields {
         } else {
             latitude = angleOfOddWidth()
         }
-        let northOrSouth: UInt32 = letter()
+        let northOrSouth = letter()
         if let digits = digits(shaped: "00000.") {
             longitude = angle(degrees: digits.digit(at: 0) &* 100 &+ digits.pair(at: 1), minutes: digits.pair(at: 3))
         } else {
             longitude = angleOfOddWidth()
         }
-        let eastOrWest: UInt32 = letter()
+        let eastOrWest = letter()
         // Exactly 0, 0 is what receivers fill in when they have nothing.
         guard var latitude, var longitude, latitude + longitude > 0 else { return nil }
         if northOrSouth == code("S") { latitude = 0 - latitude } else if northOrSouth != code("N") { return nil }
@@ -66,9 +70,9 @@ extension Fields {
 
     /// Reads the decimals of the minutes, and returns the whole angle in degrees.
     @inline(__always) private mutating func angle(degrees: Int, minutes: Int) -> Double? {
-        let perMinute: Int = 100_000_000
-        var count: Int = 0
-        let units: Int = minutes &* perMinute &+ Digits(runAt: cursor, count: &count).value
+        let perMinute = 100_000_000
+        var count = 0
+        let units = minutes &* perMinute &+ Digits(runAt: cursor, count: &count).value
         cursor += count
         if _slowPath(count == 8) {
             while cursor[0].isDigit { cursor += 1 }
@@ -79,8 +83,8 @@ extension Fields {
     }
 
     @inline(__always) private mutating func angleOfOddWidth() -> Double? {
-        let isNumber: Bool = cursor[0].isDigit
-        var packed: Int = 0
+        let isNumber = cursor[0].isDigit
+        var packed = 0
         while packed < 100_000, takeDigit(into: &packed) {}
         guard isNumber, !cursor[0].isDigit else {
             skip()
@@ -99,8 +103,8 @@ extension Fields {
     /// Two fields, an angle and E or W, with east positive.
     @_transparent mutating func eastward() -> Degrees? {
         if digits(shaped: ",,") != nil { return nil }
-        let size: Double? = decimal()
-        let side: UInt32 = letter()
+        let size = decimal()
+        let side = letter()
         guard let size, size <= 180 else { return nil }
         return side == code("E") ? Degrees(size) : side == code("W") ? Degrees(0 - size) : nil
     }
@@ -113,7 +117,7 @@ extension Fields {
 
     /// Whether the mode field, which old receivers lack, rules out a measurement: none, estimated, manual or simulated.
     @inline(__always) mutating func modeDeniesFix() -> Bool {
-        let mode: UInt32 = letter()
+        let mode = letter()
         return mode == code("N") || mode == code("E") || mode == code("M") || mode == code("S")
     }
 }

@@ -30,7 +30,7 @@ struct Fields {
 
     /// Appends the next byte to `value` if it is a digit. The callers bound the length, so wrapping does no harm.
     @inline(__always) mutating func takeDigit(into value: inout Int) -> Bool {
-        let digit: Int = Int(cursor[0]) &- Int(ASCII.zero)
+        let digit = Int(cursor[0]) &- Int(ASCII.zero)
         guard UInt(bitPattern: digit) < 10 else { return false }
         value = value &* 10 &+ digit
         cursor += 1
@@ -48,7 +48,7 @@ struct Fields {
     @inline(__always) mutating func integer() -> Int? {
         if skipEmpty() { return nil }
         if let digits = digits(shaped: "00,") { return digits.pair(at: 0) }
-        var value: Int = 0
+        var value = 0
         guard takeDigit(into: &value) else {
             skip()
             return nil
@@ -60,15 +60,15 @@ struct Fields {
     /// An unsigned number of up to 18 characters, as `units / scale`.
     @inline(__always) private mutating func scaled() -> (units: Int, scale: Int)? {
         if skipEmpty() { return nil }
-        let start: UnsafePointer<UInt8> = cursor
-        var units: Int = 0
-        var scale: Int = 1
+        let start = cursor
+        var units = 0
+        var scale = 1
         while takeDigit(into: &units) {}
         if cursor[0] == ASCII.point, cursor != start || cursor[1].isDigit {
             cursor += 1
             while takeDigit(into: &units) { scale &*= 10 }
         }
-        let length: Int = cursor - start
+        let length = cursor - start
         return endField() && length > 0 && length <= 18 ? (units, scale) : nil
     }
 
@@ -79,7 +79,7 @@ struct Fields {
     }
 
     @inline(__always) mutating func signedDecimal() -> Double? {
-        let isNegative: Bool = cursor[0] == ASCII.minus
+        let isNegative = cursor[0] == ASCII.minus
         if isNegative || cursor[0] == ASCII.plus { cursor += 1 }
         guard let size = decimal() else { return nil }
         return isNegative ? 0 - size : size
@@ -88,17 +88,17 @@ struct Fields {
     /// A number's whole part, for fields that are integers by the standard and decimals on some receivers.
     @inline(__always) mutating func wholePart() -> Int? {
         if skipEmpty() { return nil }
-        let start: UnsafePointer<UInt8> = cursor
-        var value: Int = 0
+        let start = cursor
+        var value = 0
         _ = takeDigit(into: &value) && takeDigit(into: &value) && takeDigit(into: &value)
-        let isNumber: Bool = cursor != start
+        let isNumber = cursor != start
         if cursor[0] == ASCII.point { skip() } else if !endField() { return nil }
         return isNumber ? value : nil
     }
 
     /// A field of one letter, as its `code`; 0 for anything else.
     @inline(__always) mutating func letter() -> UInt32 {
-        let byte: UInt8 = cursor[0]
+        let byte = cursor[0]
         guard byte > 0x40 else {
             skip()
             return 0
@@ -109,7 +109,7 @@ struct Fields {
 
     /// Whether one of the modes of GNS, a letter for each satellite system, is a measured position.
     mutating func hasMeasuredMode() -> Bool {
-        var isMeasured: Bool = false
+        var isMeasured = false
         while cursor[0].isLetter {
             switch UInt32(cursor[0] & 0xDF) {
             case code("A"), code("D"), code("P"), code("R"), code("F"): isMeasured = true

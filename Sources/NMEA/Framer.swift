@@ -101,9 +101,9 @@ struct Framer {
     /// Undoes what editors do (blanks, quotes, letter case), and returns the checksums from before and after.
     private mutating func tidy() -> (asSent: UInt8, tidied: UInt8) {
         var sums: (asSent: UInt8, tidied: UInt8) = (0, 0)
-        var kept: Int = 0
+        var kept = 0
         for index in 0..<length {
-            let byte: UInt8 = body[index]
+            let byte = body[index]
             sums.asSent ^= byte
             if byte.isBlank || byte == ASCII.quote { continue }
             sums.tidied ^= byte.uppercased

@@ -7,17 +7,21 @@ struct GSVPage {
     let sightings: Fields
 
     @_transparent init(_ sentence: Sentence) {
-        var fields: Fields = sentence.fields
+        var fields = sentence.fields
         let pages: Int
         let page: Int
         if let digits = fields.digits(shaped: "0,0,00,") {
-            (pages, page) = (digits.digit(at: 0), digits.digit(at: 2))
+            pages = digits.digit(at: 0)
+            page = digits.digit(at: 2)
         } else {
-            (pages, page) = (fields.integer() ?? 0, fields.integer() ?? 0)
+            pages = fields.integer() ?? 0
+            page = fields.integer() ?? 0
             fields.skip()
         }
         talker = SkySystem(talker: sentence.talker)
-        (isFirst, isLast, sightings) = (page <= 1, page >= pages, fields)
+        isFirst = page <= 1
+        isLast = page >= pages
+        sightings = fields
     }
 }
 
@@ -31,9 +35,9 @@ struct Sighting {
 
 extension Fields {
     @inline(__always) mutating func sighting() -> Sighting? {
-        var ahead: Fields = self
+        var ahead = self
         if let head = ahead.digits(shaped: "00,00,00") {
-            var sighting: Sighting = Sighting(
+            var sighting = Sighting(
                 number: head.pair(at: 0), elevation: head.pair(at: 3), azimuth: head.pair(at: 6) &* 10, strength: 0)
             if let tail = ahead.digits(shaped: "0,00,") {
                 sighting.azimuth &+= tail.digit(at: 0)
@@ -49,15 +53,17 @@ extension Fields {
             }
         }
         // Handing over a copy lets the cursor stay in a register.
-        var copy: Fields = self
+        var copy = self
         defer { self = copy }
         return copy.sightingOfOddWidth()
     }
 
     @inline(never) private mutating func sightingOfOddWidth() -> Sighting? {
-        let number: Int? = integer()
+        let number = integer()
         if isAtEnd { return nil }
-        let (elevation, azimuth, strength): (Int?, Int?, Int?) = (wholePart(), wholePart(), wholePart())
+        let elevation = wholePart()
+        let azimuth = wholePart()
+        let strength = wholePart()
         guard let number else { return nil }
         return Sighting(
             number: number, elevation: elevation ?? -1, azimuth: azimuth ?? -1, strength: min(strength ?? 0, 99))

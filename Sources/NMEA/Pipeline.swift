@@ -24,8 +24,8 @@ struct Pipeline {
         @_noAllocation
     #endif
     mutating func advance(_ position: inout UnsafePointer<UInt8>, to limit: UnsafePointer<UInt8>) -> Bool {
-        let start: UnsafePointer<UInt8> = position
-        var didFinish: Bool = false
+        let start = position
+        var didFinish = false
         while position < limit, !didFinish {
             if framer.isIdle, ubx.isIdle { didFinish = readCleanSentences(&position, to: limit) }
             if position < limit, !didFinish { didFinish = readByteByByte(&position, to: limit) }
@@ -50,8 +50,8 @@ struct Pipeline {
     @inline(__always) private mutating func readCleanSentences(
         _ position: inout UnsafePointer<UInt8>, to limit: UnsafePointer<UInt8>
     ) -> Bool {
-        var cursor: UnsafePointer<UInt8> = position
-        var didFinish: Bool = false
+        var cursor = position
+        var didFinish = false
         while !didFinish, cursor[0] == ASCII.dollar, let sentence = Sentence(cleanFrom: cursor + 1, limit: limit) {
             cursor = sentence.nextLine
             didFinish = take(sentence)
@@ -65,10 +65,10 @@ struct Pipeline {
     @inline(never) private mutating func readByteByByte(
         _ position: inout UnsafePointer<UInt8>, to limit: UnsafePointer<UInt8>
     ) -> Bool {
-        var cursor: UnsafePointer<UInt8> = position
+        var cursor = position
         defer { position = cursor }
         repeat {
-            let byte: UInt8 = cursor[0]
+            let byte = cursor[0]
             cursor += 1
             if ubx.take(byte) { counts.ubxFrames &+= 1 }
             if accepts(framer.take(byte)) { return takeFramed() }

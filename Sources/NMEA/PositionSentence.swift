@@ -20,8 +20,9 @@ struct PositionSentence {
 
     /// GGA or GNS.
     init(fixData sentence: Sentence, kind: SentenceKind) {
-        (self.kind, talker) = (kind, sentence.talker)
-        var fields: Fields = sentence.fields
+        self.kind = kind
+        talker = sentence.talker
+        var fields = sentence.fields
         time = fields.timeOfDay()
         coordinate = fields.coordinate()
         isValid = kind == .gns ? fields.hasMeasuredMode() : Self.isMeasured(quality: fields.integer() ?? 0)
@@ -31,10 +32,11 @@ struct PositionSentence {
     }
 
     init(rmc sentence: Sentence) {
-        (kind, talker) = (.rmc, sentence.talker)
-        var fields: Fields = sentence.fields
+        kind = .rmc
+        talker = sentence.talker
+        var fields = sentence.fields
         time = fields.timeOfDay()
-        let status: UInt32 = fields.letter()
+        let status = fields.letter()
         coordinate = fields.coordinate()
         motion.metresPerSecond = fields.knots()
         motion.course = fields.direction()
@@ -45,8 +47,9 @@ struct PositionSentence {
     }
 
     init(gll sentence: Sentence) {
-        (kind, talker) = (.gll, sentence.talker)
-        var fields: Fields = sentence.fields
+        kind = .gll
+        talker = sentence.talker
+        var fields = sentence.fields
         coordinate = fields.coordinate()
         time = fields.timeOfDay()
         isValid = fields.letter() == code("A") && !fields.modeDeniesFix()

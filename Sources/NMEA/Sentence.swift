@@ -19,7 +19,7 @@ struct Sentence {
     /// What the sentence states, or nil for one that pinfix skips.
     @_transparent var kind: SentenceKind? {
         guard start + 5 < end, start[5] == ASCII.comma else { return nil }
-        let name: UInt32 = UInt32(truncatingIfNeeded: head &>> 16) & 0xFF_FFFF
+        let name = UInt32(truncatingIfNeeded: head &>> 16) & 0xFF_FFFF
         if name == code("G", "S", "V") { return .gsv }
         // Garmin's own PGRMC is no RMC from a talker "PG". Quectel does use "PQ" as a talker.
         if _slowPath(start[0] & 0xDF == code("P")), talker != code("P", "Q") { return nil }
@@ -42,7 +42,7 @@ struct Sentence {
 
     /// Whether it opens with a name, which a chance `$` in binary data seldom does.
     var hasAddress: Bool {
-        var cursor: UnsafePointer<UInt8> = start
+        var cursor = start
         while cursor[0].isLetter || cursor[0].isDigit { cursor += 1 }
         return start[0].isLetter && cursor - start >= 4 && (cursor == end || cursor[0] == ASCII.comma)
     }
@@ -52,8 +52,8 @@ struct Sentence {
 
     /// How many fields follow the address.
     var fieldCount: Int {
-        var commas: SIMD16<UInt8> = SIMD16<UInt8>()
-        var cursor: UnsafePointer<UInt8> = start
+        var commas = SIMD16<UInt8>()
+        var cursor = start
         while end - cursor > 16 {
             commas &-= SIMD16<UInt8>(at: cursor).lanes(equalTo: ASCII.comma)
             cursor += 16

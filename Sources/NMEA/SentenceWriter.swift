@@ -19,7 +19,7 @@ package struct SentenceWriter: Sendable {
     }
 
     package mutating func end() {
-        let checksum: UInt8 = text.bytes[bodyStart...].reduce(0, ^)
+        let checksum = text.bytes[bodyStart...].reduce(0, ^)
         text.append(ascii: "*")
         for digit in [checksum >> 4, checksum & 15] {
             text.append(ascii: Unicode.Scalar(digit < 10 ? digit + ASCII.zero : digit - 10 + UInt8(ascii: "A")))
@@ -49,8 +49,8 @@ package struct SentenceWriter: Sendable {
     package mutating func add(timeOf moment: Timestamp?) {
         skip()
         guard let moment else { return }
-        let milliseconds: Int = Int(moment.millisecondOfDay)
-        let seconds: Int = milliseconds / 1000
+        let milliseconds = Int(moment.millisecondOfDay)
+        let seconds = milliseconds / 1000
         text.append(seconds / 3600 * 10_000 + seconds / 60 % 60 * 100 + seconds % 60, width: 6)
         text.append(ascii: ".")
         text.append(milliseconds % 1000, width: 3)
@@ -68,9 +68,9 @@ package struct SentenceWriter: Sendable {
     }
 
     private mutating func add(angle: Double, degreeDigits: Int, side: Unicode.Scalar) {
-        let perMinute: Int = 100_000
-        let units: Int = Int((abs(angle) * 60 * Double(perMinute)).rounded())
-        let minutes: Int = units / perMinute
+        let perMinute = 100_000
+        let units = Int((abs(angle) * 60 * Double(perMinute)).rounded())
+        let minutes = units / perMinute
         add(minutes / 60 * 100 + minutes % 60, width: degreeDigits + 2)
         text.append(ascii: ".")
         text.append(units % perMinute, width: 5)

@@ -60,10 +60,10 @@ struct Sky {
     }
 
     @inline(never) mutating func read(_ gsv: GSVPage) {
-        let talker: SkySystem = gsv.talker
-        var fields: Fields = gsv.sightings
+        let talker = gsv.talker
+        var fields = gsv.sightings
         hasNewPages = true
-        let listing: UnsafeMutablePointer<Listing> = storage.listings + Int(talker.rawValue)
+        let listing = storage.listings + Int(talker.rawValue)
         if gsv.isFirst { listing.pointee.begun = round }
         if gsv.isLast { listing.pointee.finished = listing.pointee.begun }
         while fields.hasMoreThanID {
@@ -73,8 +73,8 @@ struct Sky {
     }
 
     @inline(__always) private mutating func record(_ sighting: Sighting, in slot: Int, talker: SkySystem) {
-        let entry: UnsafeMutablePointer<Entry> = storage.entries + slot
-        let strength: UInt8 = UInt8(truncatingIfNeeded: sighting.strength)
+        let entry = storage.entries + slot
+        let strength = UInt8(truncatingIfNeeded: sighting.strength)
         if entry.pointee.round == round {
             // Another signal of the same satellite.
             entry.pointee.strength = max(entry.pointee.strength, strength)
@@ -97,11 +97,11 @@ struct Sky {
         epoch &+= 1
         guard hasNewPages else { return heard }
         hasNewPages = false
-        var count: Int = 0
-        var index: Int = countInView
+        var count = 0
+        var index = countInView
         while index > 0 {
             index &-= 1
-            let entry: UnsafeMutablePointer<Entry> = storage.entries + Int(storage.slotsInView[index])
+            let entry = storage.entries + Int(storage.slotsInView[index])
             if entry.pointee.round != round, hasLeft(entry.pointee) {
                 entry.pointee.round = 0
                 countInView &-= 1
@@ -121,7 +121,7 @@ struct Sky {
 
     var satellites: [Satellite] {
         (0..<Self.slotCount).compactMap { slot in
-            let entry: Entry = storage.entries[slot]
+            let entry = storage.entries[slot]
             guard entry.round != 0, !hasLeft(entry) else { return nil }
             return Satellite(
                 system: SkySystem.name(ofSlot: slot), number: Int(entry.number),

@@ -29,13 +29,13 @@ struct Untimed {
 
     private mutating func readGSA(_ sentence: Sentence, sky: inout Sky) {
         // The standard has 12 places for satellites between two modes and three DOPs; receivers have more or fewer.
-        let count: Int = sentence.fieldCount
-        let systemID: UInt8? = count == 17 ? nil : sentence.trailingID
-        var places: Int = count == 18 ? 12 : count &- (systemID == nil ? 5 : 6)
-        let system: SkySystem = SkySystem(talker: sentence.talker, systemID: systemID)
-        var fields: Fields = sentence.fields
+        let count = sentence.fieldCount
+        let systemID = count == 17 ? nil : sentence.trailingID
+        var places = count == 18 ? 12 : count &- (systemID == nil ? 5 : 6)
+        let system = SkySystem(talker: sentence.talker, systemID: systemID)
+        var fields = sentence.fields
         _ = fields.letter()
-        let dimensions: Int = fields.integer() ?? 0
+        let dimensions = fields.integer() ?? 0
         sky.beginUsed()
         while places > 0 {
             if let number = fields.integer() {
@@ -50,8 +50,8 @@ struct Untimed {
     }
 
     private mutating func readVTG(_ start: Fields) {
-        var fields: Fields = start
-        var stated: Motion = Motion()
+        var fields = start
+        var stated = Motion()
         stated.course = fields.direction()
         _ = (fields.letter(), fields.skip(), fields.letter())
         stated.metresPerSecond = fields.knots()
@@ -66,7 +66,7 @@ struct Untimed {
     }
 
     private mutating func readHeading(_ start: Fields, kind: SentenceKind) {
-        var fields: Fields = start
+        var fields = start
         guard let heading = fields.direction() else { return }
         if kind == .hdg {
             compass.magneticHeading = Self.withinCircle(heading.value + (fields.eastward()?.value ?? 0))
@@ -74,8 +74,8 @@ struct Untimed {
         } else if kind == .hdm {
             compass.magneticHeading = Self.withinCircle(heading.value)
         } else {
-            let mode: UInt32 = fields.letter()
-            let isMeasured: Bool = kind == .hdt || mode == code("A") || mode == code("D")
+            let mode = fields.letter()
+            let isMeasured = kind == .hdt || mode == code("A") || mode == code("D")
             if isMeasured { compass.trueHeading = Self.withinCircle(heading.value) }
         }
     }

@@ -17,13 +17,14 @@ extension SIMD16<UInt8> {
     }
 
     @inline(__always) func keepingFirst(_ count: Int) -> SIMD16<UInt8> {
-        let places: SIMD16<UInt8> = unsafeBitCast(
+        let places = unsafeBitCast(
             SIMD2<UInt64>(0x0706_0504_0302_0100, 0x0F0E_0D0C_0B0A_0908), to: SIMD16<UInt8>.self)
         return self & places.lanes(below: UInt8(truncatingIfNeeded: count))
     }
 
     @inline(__always) var firstPassingLane: Int? {
-        let (low, high): (UInt64, UInt64) = (halves[0], halves[1])
+        let low = halves[0]
+        let high = halves[1]
         guard low | high != 0 else { return nil }
         return low != 0 ? low.trailingZeroBitCount &>> 3 : 8 &+ high.trailingZeroBitCount &>> 3
     }
@@ -34,7 +35,7 @@ extension SIMD16<UInt8> {
     }
 
     @inline(__always) var exclusiveOr: UInt8 {
-        var folded: UInt64 = halves[0] ^ halves[1]
+        var folded = halves[0] ^ halves[1]
         folded ^= folded &>> 32
         folded ^= folded &>> 16
         return UInt8(truncatingIfNeeded: folded ^ folded &>> 8)
@@ -45,14 +46,14 @@ extension Sentence {
     /// The sentence whose body begins at `start`, if it is the usual kind: whole before `limit`, with no blank or
     /// stray byte, and with the right checksum. All else is left to `Framer`.
     @inline(__always) init?(cleanFrom start: UnsafePointer<UInt8>, limit: UnsafePointer<UInt8>) {
-        let lastBlock: Int = Swift.min(limit - start &- 16 &- Self.padding, Self.longestBody &- 16)
-        var sum: SIMD16<UInt8> = SIMD16<UInt8>()
-        var offset: Int = 0
+        let lastBlock = Swift.min(limit - start &- 16 &- Self.padding, Self.longestBody &- 16)
+        var sum = SIMD16<UInt8>()
+        var offset = 0
         while offset <= lastBlock {
-            let block: SIMD16<UInt8> = SIMD16<UInt8>(at: start + offset)
+            let block = SIMD16<UInt8>(at: start + offset)
             // One comparison finds `*`, `$`, blanks, quotes, line ends and binary data.
             if let lane = block.lanes(below: ASCII.plus).firstPassingLane {
-                let end: UnsafePointer<UInt8> = start + (offset &+ lane)
+                let end = start + (offset &+ lane)
                 guard end[0] == ASCII.star, let high = end[1].hexValue, let low = end[2].hexValue,
                     (sum ^ block.keepingFirst(lane)).exclusiveOr == high &<< 4 | low
                 else { return nil }
@@ -67,7 +68,7 @@ extension Sentence {
 
     /// What follows the checksum and the line end of a clean sentence.
     @inline(__always) var nextLine: UnsafePointer<UInt8> {
-        let hasBoth: Bool = UnsafeRawPointer(end + 3).loadUnaligned(as: UInt16.self) == code("\r", "\n")
+        let hasBoth = UnsafeRawPointer(end + 3).loadUnaligned(as: UInt16.self) == code("\r", "\n")
         return end + (_fastPath(hasBoth) ? 5 : end[3].isLineEnd ? 4 : 3)
     }
 }

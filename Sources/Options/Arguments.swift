@@ -16,11 +16,11 @@ package struct Arguments: Sendable {
     package init(operands: [String]) { self.operands = operands }
 
     package init(_ words: [String], options own: [Option], settings shared: [Option]) throws(Failure) {
-        let known: [Option] = own + shared.filter { setting in !own.contains { $0.name == setting.name } }
-        let scanner: OptionScanner = OptionScanner(
+        let known = own + shared.filter { setting in !own.contains { $0.name == setting.name } }
+        let scanner = OptionScanner(
             known.map { ($0.name, $0.letter, $0.value == .none ? .none : $0.value == .yesOrNo ? .optional : .required) }
         )
-        var rest: ArraySlice<String> = words[...]
+        var rest = words[...]
         while let word = rest.first {
             if word == "--" {
                 operands += rest.dropFirst()
@@ -30,8 +30,8 @@ package struct Arguments: Sendable {
                 operands.append(rest.removeFirst())
                 continue
             }
-            let spelled: String = String(word.prefix { $0 != "=" })
-            let step: OptionScanner.Step = scanner.take(from: &rest)
+            let spelled = String(word.prefix { $0 != "=" })
+            let step = scanner.take(from: &rest)
             // getopt_long takes abbreviations too, but a later flag could change what one means.
             guard !word.hasPrefix("--") || known.contains(where: { "--\($0.name)" == spelled }) else {
                 throw Self.unknown(spelled, among: known)
@@ -42,7 +42,7 @@ package struct Arguments: Sendable {
             case .missingValue: throw Failure(.usage, "\(spelled) needs a value.")
             case .option(let index, var value):
                 if known[index].value == .yesOrNo, value == nil, rest.first?.yesOrNo != nil { value = rest.popFirst() }
-                let given: Given = Given(name: known[index].name, value: value ?? "yes")
+                let given = Given(name: known[index].name, value: value ?? "yes")
                 if index < own.count { options.append(given) } else { settings.append(given) }
             }
         }
@@ -57,7 +57,7 @@ package struct Arguments: Sendable {
     package func number(_ name: String, in range: ClosedRange<Double>) throws(Failure) -> Double? {
         guard let text = value(name) else { return nil }
         guard let number = Double(text.trimmed), range.contains(number) else {
-            let bounds: String = "\(range.lowerBound.spelled(decimals: 3)) to \(range.upperBound.spelled(decimals: 3))"
+            let bounds = "\(range.lowerBound.spelled(decimals: 3)) to \(range.upperBound.spelled(decimals: 3))"
             throw Failure(.usage, "--\(name) takes a number from \(bounds), not \(text.cited).")
         }
         return number
@@ -68,7 +68,7 @@ package struct Arguments: Sendable {
         _ text: String, for what: String
     ) throws(Failure) -> Choice {
         if let choice = Choice(rawValue: text.trimmed.asciiLowercased) { return choice }
-        let words: [String] = Choice.allCases.map { $0.rawValue }
+        let words = Choice.allCases.map { $0.rawValue }
         throw Failure(.usage, "\(what) is \(words.alternatives), not \(text.cited).\(text.suggestion(among: words))")
     }
 
@@ -81,7 +81,7 @@ package struct Arguments: Sendable {
     }
 
     private static func unknown(_ word: String, among known: [Option]) -> Failure {
-        let hint: String = word.drop { $0 == "-" }.suggestion(among: known.map { $0.name }, prefix: "--")
+        let hint = word.drop { $0 == "-" }.suggestion(among: known.map { $0.name }, prefix: "--")
         return Failure(.usage, "There is no option \(word.cited).\(hint)")
     }
 }

@@ -3,7 +3,7 @@ import Text
 /// Completion scripts for shells.
 extension Program {
     package var bashCompletion: String {
-        var lines: [String] = [
+        var lines = [
             "_\(name)() {",
             "    local word=${COMP_WORDS[COMP_CWORD]} before=${COMP_WORDS[COMP_CWORD-1]} words=",
             "    case $COMP_CWORD:${COMP_WORDS[1]}:$before:$word in",
@@ -13,7 +13,7 @@ extension Program {
             if !words.isEmpty { lines.append("    \(pattern)) words='\(words.joined(separator: " "))' ;;") }
         }
         for command in visibleCommands {
-            let options: [Option] = completedOptions(of: command)
+            let options = completedOptions(of: command)
             offer("*:\(command.name):*:-*", options.map { "--" + $0.name })
             for option in options { offer("*:\(command.name):--\(option.name):*", option.choices) }
             offer("2:\(command.name):*", command.keywords)
@@ -26,16 +26,16 @@ extension Program {
     }
 
     package var zshCompletion: String {
-        let described: [String] = visibleCommands.map { quoted("\($0.name):\($0.summary)") }
-        var lines: [String] = [
+        let described = visibleCommands.map { quoted("\($0.name):\($0.summary)") }
+        var lines = [
             "#compdef \(name)", "local -a subcommands=(\(described.joined(separator: " ")))",
             "if (( CURRENT == 2 )); then _describe command subcommands; return; fi",
             "shift words; (( CURRENT-- ))", "case $words[1] in",
         ]
         for command in visibleCommands {
-            var specs: [String] = completedOptions(of: command).map { option in
-                let help: String = String(option.help.filter { !"[]\\".contains($0) })
-                let values: String = option.choices.isEmpty ? "_files" : "(\(option.choices.joined(separator: " ")))"
+            var specs = completedOptions(of: command).map { option in
+                let help = String(option.help.filter { !"[]\\".contains($0) })
+                let values = option.choices.isEmpty ? "_files" : "(\(option.choices.joined(separator: " ")))"
                 return "*--\(option.name)[\(help)]" + (option.needsValue ? ":value:\(values)" : "")
             }
             if !command.keywords.isEmpty { specs.append("1:kind:(\(command.keywords.joined(separator: " ")))") }
@@ -47,12 +47,12 @@ extension Program {
 
     package var fishCompletion: String {
         visibleCommands.flatMap { command -> [String] in
-            let within: String = "complete -c \(name) -n '__fish_seen_subcommand_from \(command.name)'"
-            let itself: String = "complete -c \(name) -n __fish_use_subcommand -f -a \(command.name)"
+            let within = "complete -c \(name) -n '__fish_seen_subcommand_from \(command.name)'"
+            let itself = "complete -c \(name) -n __fish_use_subcommand -f -a \(command.name)"
             return ["\(itself) -d \(quoted(command.summary))"] + command.keywords.map { "\(within) -a \($0)" }
                 + completedOptions(of: command).map { option in
-                    let choices: String = " -x -a \(quoted(option.choices.joined(separator: " ")))"
-                    let value: String = !option.choices.isEmpty ? choices : option.needsValue ? " -r" : ""
+                    let choices = " -x -a \(quoted(option.choices.joined(separator: " ")))"
+                    let value = !option.choices.isEmpty ? choices : option.needsValue ? " -r" : ""
                     return "\(within) -l \(option.name)\(value) -d \(quoted(option.help))"
                 }
         }.joined(separator: "\n")

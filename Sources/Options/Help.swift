@@ -2,9 +2,9 @@ import Text
 
 extension Program {
     package var help: String {
-        let list: [String] = Self.table(visibleCommands.map { ($0.name, $0.summary) })
-        let closing: String = "'\(name) COMMAND --help' describes a command. '\(name) --version' shows the version."
-        var lines: [String] = ["Usage: \(name) COMMAND [OPTIONS]", ""]
+        let list = Self.table(visibleCommands.map { ($0.name, $0.summary) })
+        let closing = "'\(name) COMMAND --help' describes a command. '\(name) --version' shows the version."
+        var lines = ["Usage: \(name) COMMAND [OPTIONS]", ""]
         lines += summary.wrapped(to: 80)
         lines += ["", "Commands:"] + list
         lines += [""] + closing.wrapped(to: 80)
@@ -12,11 +12,11 @@ extension Program {
     }
 
     package func help(for command: Command) -> String {
-        var lines: [String] = synopses(of: command).enumerated().map { ($0 == 0 ? "Usage: " : "       ") + $1 }
+        var lines = synopses(of: command).enumerated().map { ($0 == 0 ? "Usage: " : "       ") + $1 }
         lines += ["", command.summary + "."]
         if !command.details.isEmpty { lines += [""] + command.details.wrapped(to: 80) }
         lines += ["", "Options:"] + Self.table((command.options + [.help]).map { ($0.synopsis, $0.help) })
-        let listed: [Option] = listedSettings(of: command)
+        let listed = listedSettings(of: command)
         if !listed.isEmpty {
             lines += ["", "Settings (each is also a key of the settings file; the flag wins):"]
             lines += Self.table(listed.map { ($0.synopsis, $0.help) })
@@ -34,10 +34,10 @@ extension Program {
     }
 
     private static func table(_ rows: [(term: String, meaning: String)]) -> [String] {
-        let width: Int = min(rows.map { $0.term.count }.max() ?? 0, 24) + 4
+        let width = min(rows.map { $0.term.count }.max() ?? 0, 24) + 4
         return rows.flatMap { row -> [String] in
-            let term: String = "  " + row.term
-            var lines: [String] = row.meaning.wrapped(to: 80 - width).map { String(repeating: " ", count: width) + $0 }
+            let term = "  " + row.term
+            var lines = row.meaning.wrapped(to: 80 - width).map { String(repeating: " ", count: width) + $0 }
             guard term.count + 2 <= width, let first = lines.first else { return [term] + lines }
             lines[0] = term + first.dropFirst(term.count)
             return lines

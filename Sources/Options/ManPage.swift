@@ -3,7 +3,7 @@ import Text
 extension Program {
     /// The manual in roff. `closing` adds sections of terms and their meanings.
     package func manPage(closing: [(title: String, rows: [(term: String, meaning: String)])]) -> String {
-        var lines: [String] = [
+        var lines = [
             ".TH \(name.uppercased()) 1 \"\" \"\(name) \(Self.version)\" \"User Commands\"",
             ".SH NAME", "\(name) \\- \(roff(summary))",
             ".SH SYNOPSIS", ".B \(name)", "COMMAND [OPTIONS]",

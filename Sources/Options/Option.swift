@@ -27,7 +27,7 @@ package struct Option: Sendable {
 
     /// "-o, --output FILE".
     var synopsis: String {
-        let spelling: String = (letter.map { "-\(String($0)), " } ?? "") + "--\(name)"
+        let spelling = (letter.map { "-\(String($0)), " } ?? "") + "--\(name)"
         return switch value {
         case .none: spelling
         case .yesOrNo: "\(spelling) [yes|no]"

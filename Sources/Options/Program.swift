@@ -42,9 +42,9 @@ package struct Program: Sendable {
         default: break
         }
         // Settings may come before the command's name too: pinfix --config FILE status.
-        let position: Int? = first.hasPrefix("-") ? words.firstIndex { command(named: $0) != nil } : 0
+        let position = first.hasPrefix("-") ? words.firstIndex { command(named: $0) != nil } : 0
         guard let position, let command = command(named: words[position]) else {
-            let hint: String = first.suggestion(among: visibleCommands.map { $0.name })
+            let hint = first.suggestion(among: visibleCommands.map { $0.name })
             throw Failure(.usage, "There is no command \(first.cited).\(hint) See '\(name) --help'.")
         }
         do throws(Failure) {
@@ -59,7 +59,7 @@ package struct Program: Sendable {
 
     private func run(_ command: Command, with words: [String]) throws(Failure) -> ExitStatus {
         if command.passesArgumentsOn { return try command.run(Arguments(operands: words)) }
-        let arguments: Arguments = try Arguments(
+        let arguments = try Arguments(
             words, options: command.options + [.help, .version], settings: settings)
         if arguments.has("help") { return try show(help(for: command)) }
         if arguments.has("version") { return try run(["--version"]) }

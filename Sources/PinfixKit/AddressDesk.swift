@@ -48,7 +48,7 @@ final class AddressDesk: @unchecked Sendable {
     /// Nil ends the thread.
     private func takeQuestions() -> [Question]? {
         waiting.withLock { waiting in
-            let questions: [Question] = waiting ?? []
+            let questions = waiting ?? []
             waiting = questions.isEmpty ? nil : []
             return questions.isEmpty ? nil : questions
         }

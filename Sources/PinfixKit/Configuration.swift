@@ -30,24 +30,28 @@ extension GPS {
         public init() {}
 
         func check() throws(GPSError) {
-            let times: ClosedRange<Duration> = Duration.zero...Duration.seconds(10_000_000)
+            let times = Duration.zero...Duration.seconds(10_000_000)
             try GPSError.require(timeout > .zero && times.contains(timeout), "timeout must be above 0, up to 10^7 s")
             try GPSError.require(times.contains(coldStart), "coldStart must be from 0 to 10^7 s")
             try GPSError.require(accuracy.value >= 0, "accuracy must be 0 m or more")
             try GPSError.require(distanceFilter.value >= 0, "distanceFilter must be 0 m or more")
             try GPSError.require(trackAccuracy.value > 0, "trackAccuracy must be above 0 m")
             try GPSError.require((0...180).contains(headingFilter.value), "headingFilter must be from 0° to 180°")
-            let areCircles: Bool = regions.allSatisfy { $0.radius.value > 0 && $0.radius.value.isFinite }
+            let areCircles = regions.allSatisfy { $0.radius.value > 0 && $0.radius.value.isFinite }
             try GPSError.require(areCircles, "each region's radius must be above 0 m, and finite")
             try GPSError.require(Set(regions.map(\.name)).count == regions.count, "each region needs its own name")
         }
 
         func settings(for request: Request) -> LocatorSettings {
-            var settings: LocatorSettings = Self.usual
+            var settings = Self.usual
             settings.mode = request.isSearch ? .once : .track
-            (settings.accuracy, settings.timeout, settings.coldStart) = (accuracy, timeout, coldStart)
-            (settings.distanceFilter, settings.trackAccuracy) = (distanceFilter, trackAccuracy)
-            (settings.headingFilter, settings.regions) = (headingFilter, regions)
+            settings.accuracy = accuracy
+            settings.timeout = timeout
+            settings.coldStart = coldStart
+            settings.distanceFilter = distanceFilter
+            settings.trackAccuracy = trackAccuracy
+            settings.headingFilter = headingFilter
+            settings.regions = regions
             // A pause closes the port, which is not one listener's to close.
             settings.autoPause = false
             return settings

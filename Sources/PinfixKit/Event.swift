@@ -50,7 +50,9 @@ extension GPS {
 
         init?(_ event: Event) {
             guard let region = event.region, let position = event.position else { return nil }
-            (kind, self.region, self.position) = (event.kind, region, position)
+            kind = event.kind
+            self.region = region
+            self.position = position
         }
     }
 }

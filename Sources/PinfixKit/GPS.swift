@@ -28,7 +28,7 @@ public final class GPS: Sendable {
     /// - Throws: ``GPSError`` if there was no fix at all, or `CancellationError`. Either way the search has let go of
     ///   the port by then.
     public func fix() async throws -> Position {
-        let mailbox: Mailbox = try subscribe(Request(isSearch: true) { $0.kind == .position })
+        let mailbox = try subscribe(Request(isSearch: true) { $0.kind == .position })
         var best: Position?
         while let event = try await mailbox.next() { best = event.position }
         guard let best else { throw CancellationError() }
@@ -62,7 +62,7 @@ public final class GPS: Sendable {
         try source.check()
         try configuration.check()
         // A shared log would be half read by the time that a second reader joined.
-        let board: Switchboard = source.isLive ? switchboard : Switchboard(source: source, configuration: configuration)
+        let board = source.isLive ? switchboard : Switchboard(source: source, configuration: configuration)
         return try board.subscribe(request)
     }
 }

@@ -19,7 +19,10 @@ final class Mailbox: Sendable {
     private let isLive: Bool
 
     /// `bell` wakes the reading thread.
-    init(bell: Bell, isLive: Bool) { (self.bell, self.isLive) = (bell, isLive) }
+    init(bell: Bell, isLive: Bool) {
+        self.bell = bell
+        self.isLive = isLive
+    }
 
     var isAbandoned: Bool { state.withLock { $0.isAbandoned } }
 
@@ -40,7 +43,8 @@ final class Mailbox: Sendable {
 
     func abandon() {
         change { state in
-            (state.isAbandoned, state.events) = (true, [])
+            state.isAbandoned = true
+            state.events = []
             // Nobody needs to wait for a log to be closed, and opening a named pipe can take for ever.
             if !isLive { state.isFinished = true }
         }

@@ -19,8 +19,11 @@ extension GPS {
         public var coordinate: Coordinate { fix.coordinate }
 
         init(_ position: Location.Position, address: Address) {
-            (fix, accuracy, regions) = (position.fix, position.accuracy, position.regions)
-            (self.address, heading) = (address, position.heading.map { Heading($0) })
+            fix = position.fix
+            accuracy = position.accuracy
+            regions = position.regions
+            self.address = address
+            heading = position.heading.map { Heading($0) }
         }
     }
 
@@ -34,7 +37,9 @@ extension GPS {
         public let isFromCompass: Bool
 
         init(_ heading: Location.Heading) {
-            (trueNorth, magnetic, isFromCompass) = (heading.trueNorth, heading.magnetic, heading.source == .compass)
+            trueNorth = heading.trueNorth
+            magnetic = heading.magnetic
+            isFromCompass = heading.source == .compass
         }
     }
 }

@@ -15,7 +15,8 @@ final class Pump {
     init(source: GPS.Source, configuration: GPS.Configuration, bell: Bell) {
         tap = Tap(source.make(acceptsMissingChecksums: configuration.acceptsMissingChecksums))
         addresses = AddressBook(indexPaths: configuration.indexPaths)
-        (self.configuration, self.bell) = (configuration, bell)
+        self.configuration = configuration
+        self.bell = bell
     }
 
     /// Whether nobody listens, and so the source is closed.
@@ -37,7 +38,7 @@ final class Pump {
         poller.removeAll()
         poller.add(bell.descriptor.number)
         if !subscriptions.contains(where: { $0.mailbox.holdsUpSource }) { tap.source.watch(with: &poller) }
-        let due: Instant? = subscriptions.reduce(nil) { Instant.earliest($0, $1.station.deadline(at: now)) }
+        let due = subscriptions.reduce(nil) { Instant.earliest($0, $1.station.deadline(at: now)) }
         poller.wait(timeout: due.map { $0 - now })
         if poller.isReady(bell.descriptor.number) { bell.silence() }
         return .now
@@ -52,9 +53,9 @@ final class Pump {
     }
 
     private func retire() {
-        let ended: [Subscription] = subscriptions.filter { $0.isOver }
+        let ended = subscriptions.filter { $0.isOver }
         guard !ended.isEmpty else { return }
-        let errors: [GPSError?] = ended.map { $0.error }
+        let errors = ended.map { $0.error }
         subscriptions.removeAll { subscription in ended.contains { $0 === subscription } }
         if isIdle { tap.source.close(.end(retry: nil), at: .now) }
         for (subscription, error) in zip(ended, errors) { subscription.mailbox.finish(throwing: error) }

@@ -26,8 +26,10 @@ extension GPS {
         }
 
         func make(acceptsMissingChecksums: Bool) -> any EpochSource {
-            var settings: Settings = Settings()
-            (settings.receiver.device, settings.receiver.baud, settings.replay) = (device, baud, log)
+            var settings = Settings()
+            settings.receiver.device = device
+            settings.receiver.baud = baud
+            settings.replay = log
             settings.receiver.acceptsMissingChecksums = acceptsMissingChecksums
             return settings.makeSource(on: self == .automatic ? try? Board.find("auto") : nil)
         }

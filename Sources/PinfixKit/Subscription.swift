@@ -17,7 +17,9 @@ final class Subscription {
         _ caller: Switchboard.Caller, configuration: GPS.Configuration, source: any EpochSource,
         addresses: AddressBook, at now: Instant
     ) {
-        (request, mailbox, regions) = (caller.request, caller.mailbox, configuration.regions)
+        request = caller.request
+        mailbox = caller.mailbox
+        regions = configuration.regions
         station = Station(
             settings: configuration.settings(for: request), source: source, addresses: addresses, store: nil)
         station.onRecord = { [unowned self] record, report in
@@ -43,14 +45,14 @@ final class Subscription {
     private func event(for report: Report, record: Record) -> GPS.Event? {
         func event(_ kind: GPS.Event.Kind, at position: Position) -> GPS.Event {
             hasPosition = true
-            let address: Address = record.address ?? Address(match: .none)
+            let address = record.address ?? Address(match: .none)
             return GPS.Event(kind: kind, position: GPS.Position(position, address: address))
         }
         switch report {
         case .fix(let position, _, _), .position(let position): return event(.position, at: position)
         case .found(let position): return event(.found, at: position)
         case .region(let change, let name, let position):
-            var crossing: GPS.Event = event(GPS.Event.Kind(description: change.rawValue), at: position)
+            var crossing = event(GPS.Event.Kind(description: change.rawValue), at: position)
             crossing.region = regions.first { $0.name == name }
             return crossing
         case .heading(let heading, _): return GPS.Event(kind: .heading, heading: GPS.Heading(heading))

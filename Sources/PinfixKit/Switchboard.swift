@@ -23,13 +23,14 @@ final class Switchboard: Sendable {
     private let configuration: GPS.Configuration
 
     init(source: GPS.Source, configuration: GPS.Configuration) {
-        (self.source, self.configuration) = (source, configuration)
+        self.source = source
+        self.configuration = configuration
     }
 
     func subscribe(_ request: Request) throws -> Mailbox {
         try state.withLock { state in
-            let bell: Bell = try state.bell ?? start()
-            let mailbox: Mailbox = Mailbox(bell: bell, isLive: source.isLive)
+            let bell = try state.bell ?? start()
+            let mailbox = Mailbox(bell: bell, isLive: source.isLive)
             state.bell = bell
             state.joining.append((request, mailbox))
             bell.ring()
@@ -39,7 +40,7 @@ final class Switchboard: Sendable {
 
     private func start() throws(GPSError) -> Bell {
         do throws(Errno) {
-            let bell: Bell = try Bell()
+            let bell = try Bell()
             try startThread { self.serve(bell: bell) }
             return bell
         } catch {
@@ -48,14 +49,14 @@ final class Switchboard: Sendable {
     }
 
     private func serve(bell: Bell) {
-        let pump: Pump = Pump(source: source, configuration: configuration, bell: bell)
+        let pump = Pump(source: source, configuration: configuration, bell: bell)
         while let callers = takeCallers(isIdle: pump.isIdle) { pump.turn(admitting: callers) }
     }
 
     /// Nil ends the thread. Its port is closed by then, so the next thread never finds it busy.
     private func takeCallers(isIdle: Bool) -> [Caller]? {
         state.withLock { state in
-            let callers: [Caller] = state.joining
+            let callers = state.joining
             state.joining = []
             guard isIdle, callers.isEmpty else { return callers }
             state.bell = nil

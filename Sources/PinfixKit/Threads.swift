@@ -8,23 +8,25 @@ struct Bell: Sendable {
 
     init() throws(Errno) {
         var ends: [CInt] = [-1, -1]
-        let kind: CInt = CInt(SOCK_STREAM.rawValue | SOCK_NONBLOCK.rawValue | SOCK_CLOEXEC.rawValue)
+        let kind = CInt(SOCK_STREAM.rawValue | SOCK_NONBLOCK.rawValue | SOCK_CLOEXEC.rawValue)
         try systemCall { socketpair(AF_UNIX, kind, 0, &ends) }
-        (descriptor, rope) = (Descriptor(owning: ends[0]), Descriptor(owning: ends[1]))
+        descriptor = Descriptor(owning: ends[0])
+        rope = Descriptor(owning: ends[1])
     }
 
     /// Both ends live as long as the bell, so this never raises SIGPIPE.
     func ring() { withExtendedLifetime(descriptor) { _ = try? rope.writeSome([1]) } }
 
     func silence() {
-        var rings: [UInt8] = [UInt8](repeating: 0, count: 64)
+        var rings = [UInt8](repeating: 0, count: 64)
         _ = try? descriptor.read(into: &rings)
     }
 }
 
 /// Runs `body` on a new thread, which takes none of the signals that are sent to the process.
 func startThread(_ body: @escaping @Sendable () -> Void) throws(Errno) {
-    var (blocked, callers): (sigset_t, sigset_t) = (sigset_t(), sigset_t())
+    var blocked = sigset_t()
+    var callers = sigset_t()
     sigfillset(&blocked)
     // A fault whose signal is blocked kills the process, past any handler.
     for fault in [SIGBUS, SIGSEGV, SIGILL, SIGFPE, SIGTRAP] { sigdelset(&blocked, fault) }
@@ -32,9 +34,9 @@ func startThread(_ body: @escaping @Sendable () -> Void) throws(Errno) {
     pthread_sigmask(SIG_BLOCK, &blocked, &callers)
     defer { pthread_sigmask(SIG_SETMASK, &callers, nil) }
 
-    let work: Unmanaged<Work> = Unmanaged.passRetained(Work(body))
-    var thread: pthread_t = pthread_t()
-    let code: CInt = pthread_create(
+    let work = Unmanaged.passRetained(Work(body))
+    var thread = pthread_t()
+    let code = pthread_create(
         &thread, nil,
         { pointer in
             if let pointer { Unmanaged<Work>.fromOpaque(pointer).takeRetainedValue().body() }

@@ -14,7 +14,7 @@ extension GPS {
             ///
             /// - Throws: ``GPSError`` if the source cannot be opened or never gives NMEA, or `CancellationError`.
             public mutating func next() async throws -> Element? {
-                let pick: @Sendable (Event) -> Element? = updates.pick
+                let pick = updates.pick
                 if lease == nil {
                     lease = Lease(try updates.gps.subscribe(Request(isSearch: false) { pick($0) != nil }))
                 }

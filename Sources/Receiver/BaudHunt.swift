@@ -15,7 +15,7 @@ struct BaudHunt {
 
     /// `hint` is tried first, and `fixed` is the only rate if it is given.
     init(fixed: Int?, hint: Int?, at now: Instant) {
-        let usual: [Int] = ReceiverSettings.bauds
+        let usual = ReceiverSettings.bauds
         rates = fixed.map { [$0] } ?? hint.map { first in [first] + usual.filter { $0 != first } } ?? usual
         since = now
     }
@@ -29,16 +29,21 @@ struct BaudHunt {
     mutating func heardBytes(at now: Instant) { firstByte = firstByte ?? now }
 
     /// Gives the present rate a new chance, after it worked for a time.
-    mutating func resume(at now: Instant) { (since, firstByte, hasHeardAnything) = (now, nil, false) }
+    mutating func resume(at now: Instant) {
+        since = now
+        firstByte = nil
+        hasHeardAnything = false
+    }
 
     /// Moves on if the present rate has had its chance, and says whether it did.
     mutating func advance(to now: Instant) -> Bool {
         guard let deadline, deadline <= now else { return false }
         // A receiver that has only just begun to talk deserves the likeliest rates first.
-        let hasJustBegun: Bool = firstByte != nil && !hasHeardAnything && index > 0
+        let hasJustBegun = firstByte != nil && !hasHeardAnything && index > 0
         hasHeardAnything = hasHeardAnything || firstByte != nil
         index = hasJustBegun ? 0 : (index + 1) % rates.count
-        (since, firstByte) = (now, nil)
+        since = now
+        firstByte = nil
         return true
     }
 }

@@ -24,7 +24,7 @@ struct LateJoin {
 
     mutating func take(_ epoch: Epoch, arrival: Instant, pass: (Epoch, Instant) -> Void) {
         if let time = held?.epoch.time, let next = epoch.time, next.date != nil {
-            let dated: Timestamp = next.advanced(by: time.elapsed(since: next))
+            let dated = next.advanced(by: time.elapsed(since: next))
             held?.epoch.time = dated
             held?.epoch.fix?.time = dated
         }

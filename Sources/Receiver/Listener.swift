@@ -52,7 +52,7 @@ package final class Listener {
     }
 
     var diagnosis: Diagnosis? {
-        let counts: EpochDecoder.Counts = decoder.counts
+        let counts = decoder.counts
         if counts.lacksOnlyChecksums, !settings.acceptsMissingChecksums { return .noChecksums(port.path) }
         if isTalking { return nil }
         if counts.ubxFrames > baseline.ubxFrames { return .binary(port.path) }
@@ -73,9 +73,9 @@ package final class Listener {
             port.descriptor.discardQueued()
             decoder.finish { join.take($0, arrival: lastDrain, pass: onEpoch) }
         }
-        let before: EpochDecoder.Counts = decoder.counts
-        let isPresent: Bool = drain(at: now) { join.take($0, arrival: now, pass: onEpoch) }
-        let count: Int = decoder.counts.bytes - before.bytes
+        let before = decoder.counts
+        let isPresent = drain(at: now) { join.take($0, arrival: now, pass: onEpoch) }
+        let count = decoder.counts.bytes - before.bytes
         if count == 0 || !isPresent { decoder.endBurst { join.take($0, arrival: now, pass: onEpoch) } }
         // An epoch that was cut short must not wait for the next burst, and then pass for fresh.
         if count == 0, now - lastDrain >= Self.checkPeriod {
@@ -108,17 +108,21 @@ package final class Listener {
     private func pause(after count: Int) -> Duration {
         if count > Self.batchSize * 3 / 2 { return .milliseconds(20) }
         // In mid-sentence the burst has not ended, so only the first of the two pauses can be the long one.
-        let longest: Int = decoder.isInSentence && flow != nil ? 250 : 180
-        let timeToFillBatch: Int = Self.batchSize * 1000 / max(hunt.rate / 10, flow ?? 0)
+        let longest = decoder.isInSentence && flow != nil ? 250 : 180
+        let timeToFillBatch = Self.batchSize * 1000 / max(hunt.rate / 10, flow ?? 0)
         return .milliseconds(min(longest, max(20, timeToFillBatch)))
     }
 
     private func judge(since before: EpochDecoder.Counts, at now: Instant) {
-        let counts: EpochDecoder.Counts = decoder.counts
+        let counts = decoder.counts
         if counts.bytes > before.bytes { hunt.heardBytes(at: now) }
-        if counts.sentences > before.sentences { (lastSentence, lastSense, baseline) = (now, now, counts) }
+        if counts.sentences > before.sentences {
+            lastSentence = now
+            lastSense = now
+            baseline = counts
+        }
         // Noise can look like one sentence with no checksum, but hardly like several.
-        let lacksChecksums: Bool = counts.missingChecksums > max(before.missingChecksums, 2)
+        let lacksChecksums = counts.missingChecksums > max(before.missingChecksums, 2)
         if lacksChecksums || counts.ubxFrames > before.ubxFrames { lastSense = now }
         isTalking = lastSentence.map { now - $0 <= Self.longestSilence } ?? false
         if let sense = lastSense {

@@ -40,19 +40,24 @@ package final class LogReplay: EpochSource {
     /// A track that wakes goes on where the log is. A new search starts it again.
     package func open(at now: Instant) {
         guard pass == nil else { return }
-        (logTime, clock, held, diagnosis) = (now + lead, ReplayClock(), nil, nil)
+        logTime = now + lead
+        clock = ReplayClock()
+        held = nil
+        diagnosis = nil
         do throws(Failure) {
-            let decoder: LogDecoder = LogDecoder(acceptsMissingChecksums: acceptsMissingChecksums)
+            let decoder = LogDecoder(acceptsMissingChecksums: acceptsMissingChecksums)
             pass = Pass(file: try InputFile(path, isPolled: true), decoder: decoder, start: logTime)
         } catch {
-            (diagnosis, deadline) = (.log(error), now)
+            diagnosis = .log(error)
+            deadline = now
         }
     }
 
     package func close(_ rest: Rest, at now: Instant) {
         guard case .end = rest else { return }
         lead = time(at: now) - now
-        (pass, deadline) = (nil, nil)
+        pass = nil
+        deadline = nil
     }
 
     package func watch(with poller: inout Poller) { poller.add(pass?.file.descriptor.number) }

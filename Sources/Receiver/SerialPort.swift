@@ -8,7 +8,7 @@ final class SerialPort {
 
     init(path: String, baud: Int) throws(Diagnosis) {
         self.path = path
-        let target: String = Files.resolved(path) ?? path
+        let target = Files.resolved(path) ?? path
         guard !Self.hasLockFile(target) else { throw .locked(path) }
         let opened: Descriptor
         do throws(Errno) {

@@ -63,17 +63,20 @@ package final class SerialReceiver: EpochSource {
     package func advance(to now: Instant, poller: Poller, deliver: (Locator.Event, Instant) -> Void) {
         guard let due = nextScan else { return }
         for index in listeners.indices.reversed() {
-            let listener: Listener = listeners[index]
-            let isPresent: Bool = listener.advance(to: now, poller: poller) { epoch, arrival in
+            let listener = listeners[index]
+            let isPresent = listener.advance(to: now, poller: poller) { epoch, arrival in
                 deliver(.epoch(epoch.correctingWeekRollover(), receivedAt: arrival), now)
             }
             if !isPresent {
                 // A descriptor left open would push the device to another number when it comes back.
                 listeners.remove(at: index)
-                (refusal, wasUnplugged) = (.unplugged(listener.port.path), true)
+                refusal = .unplugged(listener.port.path)
+                wasUnplugged = true
             } else if listener.isTalking {
                 if listeners.count > 1 { listeners = [listener] }
-                (known, refusal, wasUnplugged) = (listener.link, .noCandidates, false)
+                known = listener.link
+                refusal = .noCandidates
+                wasUnplugged = false
                 break
             }
         }
@@ -93,7 +96,10 @@ package final class SerialReceiver: EpochSource {
             do throws(Diagnosis) {
                 if settings.device == nil, finder.isConsole(path) { throw .console(path) }
                 listeners.append(try Listener(path: path, settings: settings, likelyBaud: known?.baud, at: now))
-                if wasUnplugged { (refusal, wasUnplugged) = (.noCandidates, false) }
+                if wasUnplugged {
+                    refusal = .noCandidates
+                    wasUnplugged = false
+                }
             } catch {
                 if error.rank > refusal.rank { refusal = error }
             }

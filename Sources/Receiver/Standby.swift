@@ -22,14 +22,14 @@ package enum Standby: String, CaseIterable, Sendable {
         case .none: return []
         case .mtk: return Array("$PMTK161,0*28\r\n".utf8)
         case .ublox:
-            let span: Duration = min(max(duration ?? Self.longestSleep, .seconds(1)), Self.longestSleep)
+            let span = min(max(duration ?? Self.longestSleep, .seconds(1)), Self.longestSleep)
             // UBX-RXM-PMREQ: version, milliseconds, "backup" without "force" (which turns USB off), wake on RX.
-            let words: [UInt32] = [0, UInt32(span.wholeMilliseconds), 0x02, 0x08]
+            let words = [0, UInt32(span.wholeMilliseconds), 0x02, 0x08]
             var body: [UInt8] = [0x02, 0x41, 16, 0]
             for word in words {
                 for shift: UInt32 in [0, 8, 16, 24] { body.append(UInt8(truncatingIfNeeded: word >> shift)) }
             }
-            let sums: (UInt8, UInt8) = body.reduce((0, 0)) { ($0.0 &+ $1, $0.1 &+ $0.0 &+ $1) }
+            let sums = body.reduce((0, 0)) { ($0.0 &+ $1, $0.1 &+ $0.0 &+ $1) }
             return [0xB5, 0x62] + body + [sums.0, sums.1]
         }
     }

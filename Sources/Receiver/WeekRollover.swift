@@ -7,14 +7,14 @@ extension Epoch {
     private static let earliestDay: Int32 = 20_454
 
     func correctingWeekRollover() -> Epoch {
-        var corrected: Epoch = self
+        var corrected = self
         corrected.time?.date = time?.date.map(Self.correct)
         corrected.fix?.time.date = fix?.time.date.map(Self.correct)
         return corrected
     }
 
     private static func correct(_ date: CalendarDate) -> CalendarDate {
-        let rollovers: Int32 = max(0, (earliestDay - date.daysSince1970 + daysPerRollover - 1) / daysPerRollover)
+        let rollovers = max(0, (earliestDay - date.daysSince1970 + daysPerRollover - 1) / daysPerRollover)
         return CalendarDate(daysSince1970: date.daysSince1970 + rollovers * daysPerRollover)
     }
 }

@@ -13,7 +13,7 @@ package final class AddressBook {
         var geocoder: Geocoder?
         self.init { place, accuracy in
             geocoder?.refresh()
-            let current: Geocoder = geocoder ?? Geocoder(indexPaths: indexPaths)
+            let current = geocoder ?? Geocoder(indexPaths: indexPaths)
             geocoder = current
             return current.address(of: place, accuracy: accuracy)
         }
@@ -21,7 +21,7 @@ package final class AddressBook {
 
     func address(of place: Coordinate, accuracy: Metres?) -> Address {
         if let last, last.place == place, last.accuracy == accuracy { return last.address }
-        let address: Address = lookUp(place, accuracy)
+        let address = lookUp(place, accuracy)
         last = (place, accuracy, address)
         return address
     }

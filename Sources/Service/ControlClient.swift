@@ -20,7 +20,7 @@ package struct ControlClient {
             descriptor = try Descriptor.connected(to: path)
             try descriptor.write(request.rawValue + "\n")
         } catch {
-            let problem: String = "Cannot reach the service on \(path.printable): \(error.reason)."
+            let problem = "Cannot reach the service on \(path.printable): \(error.reason)."
             if error.isPermission { throw Failure(.permission, "\(problem) Join the dialout group, or use sudo.") }
             guard error.isMissing || error.code == ECONNREFUSED else {
                 throw Failure(.inputOutput, "\(problem) See 'systemctl status pinfix'.")
@@ -34,7 +34,7 @@ package struct ControlClient {
 
     /// Makes one request and returns the status after it.
     package static func ask(_ request: ControlRequest, socket path: String) throws(Failure) -> Status {
-        var client: ControlClient = try ControlClient(request, socket: path)
+        var client = try ControlClient(request, socket: path)
         return try client.next()
     }
 

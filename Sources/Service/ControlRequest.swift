@@ -19,10 +19,10 @@ package enum ControlRequest: String, CaseIterable, Sendable {
 
     /// The meaning of all that a client has sent so far. `hasEnded` says that no more will come.
     package static func read(_ bytes: ArraySlice<UInt8>, hasEnded: Bool) -> Reading {
-        let line: ArraySlice<UInt8> = bytes.prefix { $0 != 0x0A }
+        let line = bytes.prefix { $0 != 0x0A }
         if line.count >= lengthLimit { return .invalid }
         if line.count == bytes.count, !hasEnded { return .incomplete }
-        let word: String = String(decoding: line, as: UTF8.self).trimmed.asciiLowercased
+        let word = String(decoding: line, as: UTF8.self).trimmed.asciiLowercased
         return ControlRequest(rawValue: word).map(Reading.request) ?? .invalid
     }
 }

@@ -11,7 +11,10 @@ final class ControlServer {
         /// When it must have made its request. Nil for a watcher.
         var deadline: Instant?
 
-        init(_ descriptor: Descriptor, deadline: Instant) { (self.descriptor, self.deadline) = (descriptor, deadline) }
+        init(_ descriptor: Descriptor, deadline: Instant) {
+            self.descriptor = descriptor
+            self.deadline = deadline
+        }
     }
 
     private static let mostClients: Int = 32
@@ -63,9 +66,9 @@ final class ControlServer {
     /// Takes new clients and requests. `answer` acts on a request and returns the status after it.
     func advance(to now: Instant, poller: Poller, answer: (ControlRequest) -> Status) {
         for index in clients.indices.reversed() {
-            let client: Client = clients[index]
-            let isLate: Bool = client.deadline.map { $0 <= now } ?? false
-            let stays: Bool = poller.isReady(client.descriptor.number) ? serve(client, answer: answer) : !isLate
+            let client = clients[index]
+            let isLate = client.deadline.map { $0 <= now } ?? false
+            let stays = poller.isReady(client.descriptor.number) ? serve(client, answer: answer) : !isLate
             if !stays { clients.remove(at: index) }
         }
         guard poller.isReady(listener.number), let descriptor = listener.accept() else { return }
@@ -81,7 +84,7 @@ final class ControlServer {
             return
         }
         if let nextBroadcast, hasChanged || nextBroadcast <= now {
-            let frame: [UInt8] = status().frame
+            let frame = status().frame
             clients.removeAll { $0.deadline == nil && !Self.send(frame, to: $0) }
         } else if nextBroadcast != nil {
             return
@@ -91,13 +94,13 @@ final class ControlServer {
 
     /// Returns whether the client stays connected.
     private func serve(_ client: Client, answer: (ControlRequest) -> Status) -> Bool {
-        var buffer: [UInt8] = [UInt8](repeating: 0, count: ControlRequest.lengthLimit)
+        var buffer = [UInt8](repeating: 0, count: ControlRequest.lengthLimit)
         guard client.deadline != nil, let outcome = try? client.descriptor.read(into: &buffer) else { return false }
         if case .bytes(let count) = outcome { client.received += buffer[..<count] }
         switch ControlRequest.read(client.received[...], hasEnded: outcome == .endOfFile) {
         case .incomplete: return true
         case .invalid:
-            let words: String = ControlRequest.allCases.map { $0.rawValue }.alternatives
+            let words = ControlRequest.allCases.map { $0.rawValue }.alternatives
             _ = Self.send(Array("{\"event\":\"error\",\"message\":\"Send \(words).\"}\n".utf8), to: client)
             return false
         case .request(let request):

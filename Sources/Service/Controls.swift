@@ -19,7 +19,7 @@ struct Controls {
     var deadline: Instant? { Instant.earliest(panel.deadline, retry?.at) }
 
     mutating func advance(to now: Instant, poller: Poller) -> Gesture? {
-        let gesture: Gesture? = panel.advance(to: now, buttonReadable: poller.isReady(panel.descriptor))
+        let gesture = panel.advance(to: now, buttonReadable: poller.isReady(panel.descriptor))
         if let (due, pause) = retry, due <= now {
             panel.retryMissingLines(at: now)
             retry = panel.hasMissingLines && pause < Self.longestPause ? (now + pause * 2, pause * 2) : nil

@@ -29,7 +29,7 @@ package final class Daemon {
 
     /// Only a bad flag or another running service stops it from starting.
     package init(flags: [Arguments.Given]) throws(Failure) {
-        let signals: Signals = try Loop.catchSignals([SIGUSR1, SIGHUP])
+        let signals = try Loop.catchSignals([SIGUSR1, SIGHUP])
         let now: Instant = .now
         var problem: Failure?
         self.flags = flags
@@ -40,8 +40,8 @@ package final class Daemon {
             socketFailure = error
         }
         journal = settings.makeJournal()
-        let past: Recollection = Recollection(journal: settings.output)
-        let station: Station = Station(
+        let past = Recollection(journal: settings.output)
+        let station = Station(
             settings: settings.locator, source: settings.makeSource(on: board),
             addresses: AddressBook(indexPaths: settings.indexPaths), store: journal, past: past)
         loop = Loop(station, hooks: settings.hooks, signals: signals)
@@ -77,7 +77,7 @@ package final class Daemon {
 
     /// Puts the LEDs out. A crash can leave one lit.
     package static func darken(flags: [Arguments.Given]) throws(Failure) {
-        let (settings, board, _): (Settings, Board?, Failure?) = try load(flags)
+        let (settings, board, _) = try load(flags)
         Panel(settings.panel, defaults: board?.panel).release()
     }
 
@@ -86,16 +86,16 @@ package final class Daemon {
         do throws(Failure) {
             return (settings, try Board.find(settings.board), problem)
         } catch {
-            let message: String = (problem.map { $0.message + "\n" } ?? "") + error.message
+            let message = (problem.map { $0.message + "\n" } ?? "") + error.message
             return (settings, try? Board.find("auto"), Failure(.settings, message))
         }
     }
 
     /// Waits for something to happen and acts on it. Returns false when it is time to end.
     private func turn() -> Bool {
-        let deadline: Instant? = Instant.earliest(
+        let deadline = Instant.earliest(
             controls.deadline, Instant.earliest(server?.deadline, supervisor.deadline))
-        let now: Instant = loop.wait(until: deadline) { poller in
+        let now = loop.wait(until: deadline) { poller in
             poller.add(controls.panel.descriptor)
             server?.watch(with: &poller)
         }
@@ -122,9 +122,9 @@ package final class Daemon {
         station.session.matchSource(at: now)
         controls.panel.setReceiverPower(station.session.wantsPower)
         station.settle(at: now)
-        let indication: Indication = station.indication
+        let indication = station.indication
         controls.panel.show(indication, at: now)
-        let hasChanged: Bool =
+        let hasChanged =
             hasNews || announced?.indication != indication || announced?.writeFailure != station.writeFailure
         if hasChanged { announce(indication) }
         loop.hooks.advance(to: now)
@@ -136,10 +136,11 @@ package final class Daemon {
 
     private func announce(_ indication: Indication) {
         if let failure = station.writeFailure, failure != announced?.writeFailure { Console.warn(failure.message) }
-        (announced, hasNews) = ((indication, station.writeFailure), false)
+        announced = (indication, station.writeFailure)
+        hasNews = false
         // Any user can read the status line, so it names no place.
-        let state: String = station.state
-        let problem: Problem? = station.lastingProblem
+        let state = station.state
+        let problem = station.lastingProblem
         supervisor.notify("STATUS=\(state)\(problem.map { ": " + $0.failure.message.printable } ?? "")")
     }
 
@@ -161,7 +162,7 @@ package final class Daemon {
         case .status, .watch: break
         }
         station.settle(at: now)
-        var reply: Status = status(at: now)
+        var reply = status(at: now)
         // Every port is silent in the instant that it opens.
         if request == .start, case .silent? = station.source.diagnosis {
             reply.record["waiting"] = nil
@@ -171,7 +172,7 @@ package final class Daemon {
     }
 
     private func status(at now: Instant) -> Status {
-        var status: Status = station.status(at: now)
+        var status = station.status(at: now)
         status.record["gpio_error"] = .nonEmpty(controls.panel.problems.joined(separator: " "))
         status.record["journal"] = .text(Files.resolved(settings.output) ?? settings.output)
         return status
@@ -208,13 +209,16 @@ package final class Daemon {
         } catch {
             return station.reportBadSettings(Failure(.settings, error.message + " The old settings stay."), at: now)
         }
-        let keepsSource: Bool =
+        let keepsSource =
             (new.receiver, new.replay, newBoard?.uart) == (settings.receiver, settings.replay, board?.uart)
-        let keepsPanel: Bool = (new.panel, newBoard?.panel) == (settings.panel, board?.panel)
-        (settings, board, hasNews) = (new, newBoard, true)
-        (journal.path, journal.format, journal.rotateSize, journal.keep) = (
-            new.output, new.format, new.rotateSize, new.keep
-        )
+        let keepsPanel = (new.panel, newBoard?.panel) == (settings.panel, board?.panel)
+        settings = new
+        board = newBoard
+        hasNews = true
+        journal.path = new.output
+        journal.format = new.format
+        journal.rotateSize = new.rotateSize
+        journal.keep = new.keep
         loop.hooks.apply(new.hooks)
         station.apply(
             new.locator, addresses: AddressBook(indexPaths: new.indexPaths),

@@ -27,16 +27,19 @@ package final class Foreground {
 
     package init(_ settings: Settings) throws(Failure) {
         self.settings = settings
-        let board: Board? = try Board.find(settings.board)
-        let journal: JournalWriter? = settings.outputIsFlag ? settings.makeJournal() : nil
-        let station: Station = Station(
+        let board = try Board.find(settings.board)
+        let journal = settings.outputIsFlag ? settings.makeJournal() : nil
+        let station = Station(
             settings: settings.locator, source: settings.makeSource(on: board),
             addresses: AddressBook(indexPaths: settings.indexPaths), store: journal)
-        let signals: Signals = try Loop.catchSignals(Signals.isIgnored(SIGHUP) ? [] : [SIGHUP])
+        let signals = try Loop.catchSignals(Signals.isIgnored(SIGHUP) ? [] : [SIGHUP])
         loop = Loop(station, hooks: settings.hooks, signals: signals)
-        var wiring: PanelSettings = PanelSettings()
-        (wiring.led, wiring.button, wiring.gpioChip) = (.unused, .unused, settings.panel.gpioChip)
-        (wiring.powerLine, wiring.powerActiveLow) = (settings.panel.powerLine, settings.panel.powerActiveLow)
+        var wiring = PanelSettings()
+        wiring.led = .unused
+        wiring.button = .unused
+        wiring.gpioChip = settings.panel.gpioChip
+        wiring.powerLine = settings.panel.powerLine
+        wiring.powerActiveLow = settings.panel.powerActiveLow
         panel = Panel(
             station.source.isLive ? wiring : PanelSettings(), defaults: station.source.isLive ? board?.panel : nil)
         progress = Descriptor.standardError.isTerminal && station.source.isLive ? ProgressLine() : nil
@@ -82,14 +85,14 @@ package final class Foreground {
             return failure
         }
         if hasPosition { return nil }
-        let lacksOnlySky: Bool = station.problem == nil || station.problem == .signalLost
+        let lacksOnlySky = station.problem == nil || station.problem == .signalLost
         guard settings.locator.mode != .once, lacksOnlySky else { return station.problem?.failure }
         return Failure(.noFix, "The track has no position. Give the antenna open sky, or raise 'track-accuracy'.")
     }
 
     /// Someone who types a command wants to hear of a missing device now, not at the timeout.
     private func giveUp(_ diagnosis: Diagnosis, at now: Instant) {
-        let wasTracking: Bool = station.locator.isTracking
+        let wasTracking = station.locator.isTracking
         station.send(.trouble(diagnosis.trouble), at: now)
         station.send(.endOfInput, at: now)
         if wasTracking, station.source.isLive { station.fail(because: diagnosis, at: now) }
@@ -98,14 +101,14 @@ package final class Foreground {
     private func show(_ record: Record) {
         loop.hooks.enqueue(record)
         if record.locatesReceiver { hasPosition = true }
-        let isOutcome: Bool = ["fix", "error", "stopped"].contains(record.event)
+        let isOutcome = ["fix", "error", "stopped"].contains(record.event)
         if isOutcome || settings.locator.mode != .once { record.append(to: &output, format: settings.format) }
     }
 
     private func drainOutput() throws(Failure) {
         guard !output.bytes.isEmpty else { return }
         progress?.clear()
-        var rest: ArraySlice<UInt8> = output.bytes[...]
+        var rest = output.bytes[...]
         // Signals are blocked, so a write that waited for a full pipe could not be interrupted.
         while !rest.isEmpty {
             if Descriptor.standardOutput.wait(for: POLLOUT, timeout: Self.patience) {

@@ -67,7 +67,7 @@ final class Hooks {
 
     func enqueue(_ record: Record) {
         guard !runners.isEmpty, settings.events?.contains(record.event) ?? true else { return }
-        let job: Job = Job(json: Array(record.line(.json).utf8), isRoutine: record.isRoutine)
+        let job = Job(json: Array(record.line(.json).utf8), isRoutine: record.isRoutine)
         for index in runners.indices where settings.commands.contains(runners[index].command) {
             if runners[index].waiting.count >= mostWaiting {
                 runners[index].waiting.remove(at: runners[index].waiting.firstIndex { $0.isRoutine } ?? 0)
@@ -107,10 +107,11 @@ final class Hooks {
             case .exited?: runner.note(fault: nil)
             case .signalled?: break
             }
-            (runner.child, runner.deadline) = (nil, nil)
+            runner.child = nil
+            runner.deadline = nil
         }
         while runner.child == nil, !runner.waiting.isEmpty {
-            let json: [UInt8] = runner.waiting.removeFirst().json
+            let json = runner.waiting.removeFirst().json
             do throws(Errno) {
                 runner.child = try Child(runner.command, environment: Self.environment(for: json), input: json + [0x0A])
                 runner.deadline = now + settings.timeLimit
@@ -122,18 +123,18 @@ final class Hooks {
     }
 
     private static func environment(for json: [UInt8]) -> [String] {
-        let withheld: [String] = ["PINFIX_", "NOTIFY_SOCKET=", "WATCHDOG_"]
-        var variables: [String] = Environment.all.filter { entry in !withheld.contains { entry.hasPrefix($0) } }
+        let withheld = ["PINFIX_", "NOTIFY_SOCKET=", "WATCHDOG_"]
+        var variables = Environment.all.filter { entry in !withheld.contains { entry.hasPrefix($0) } }
         guard let record = try? Record(parsing: json[...]) else { return variables }
         variables += ["PINFIX_TIME=\(record.time.iso8601)", "PINFIX_EVENT=\(record.event)"]
         for field in record.fields {
-            var spelled: TextBuffer = TextBuffer()
+            var spelled = TextBuffer()
             if let text = field.value.asText {
                 spelled.append(text)
             } else {
                 field.value.append(to: &spelled, format: .text)
             }
-            let name: [UInt8] = field.key.utf8.map { (0x61...0x7A).contains($0) ? $0 - 0x20 : $0 }
+            let name = field.key.utf8.map { (0x61...0x7A).contains($0) ? $0 - 0x20 : $0 }
             variables.append(
                 "PINFIX_" + String(decoding: name + [0x3D] + spelled.bytes.filter { $0 != 0 }, as: UTF8.self))
         }

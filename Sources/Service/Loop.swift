@@ -34,7 +34,7 @@ final class Loop {
         poller.add(signals.descriptor.number)
         station.source.watch(with: &poller)
         more(&poller)
-        let due: Instant? = Instant.earliest(deadline, Instant.earliest(station.deadline(at: now), hooks.deadline))
+        let due = Instant.earliest(deadline, Instant.earliest(station.deadline(at: now), hooks.deadline))
         poller.wait(timeout: due.map { $0 - now })
         return .now
     }

@@ -22,7 +22,7 @@ package struct Problem: Equatable, Sendable {
     init(_ cause: SearchFailure, after took: Duration, diagnosis: Diagnosis?) {
         switch cause {
         case .receiver(let trouble):
-            let fallback: Failure = Failure(.unavailable, "The receiver sends no NMEA. Run 'pinfix doctor'.")
+            let fallback = Failure(.unavailable, "The receiver sends no NMEA. Run 'pinfix doctor'.")
             self.init(code: trouble.rawValue, diagnosis?.failure ?? fallback)
         case .noSignal(let heard):
             self.init(code: "no-signal", Failure(.noFix, Self.advice(heard: heard, took: took, diagnosis: diagnosis)))
@@ -30,7 +30,7 @@ package struct Problem: Equatable, Sendable {
     }
 
     private static func advice(heard: Int?, took: Duration, diagnosis: Diagnosis?) -> String {
-        let time: String = "\(took.inSeconds.spelled(decimals: 0)) s"
+        let time = "\(took.inSeconds.spelled(decimals: 0)) s"
         if let diagnosis { return "No fix in \(time), and the receiver stopped talking. \(diagnosis.failure.message)" }
         return switch heard {
         case nil: "The receiver found no position in \(time). Move the antenna under open sky."

@@ -19,7 +19,8 @@ package struct Recollection {
     /// `next` gives the journal's records, newest first.
     package init(next: () -> Record?) {
         var verdict: Bool?
-        var (records, headings): (Int, Int) = (0, 0)
+        var records = 0
+        var headings = 0
         while records < Self.mostRecords, headings < Self.mostHeadings {
             guard verdict == nil || lastPosition == nil, let record = next() else { break }
             if record.event == "heading" { headings += 1 } else { records += 1 }
@@ -30,18 +31,18 @@ package struct Recollection {
     }
 
     package init(journal path: String) {
-        var reader: BackwardReader? = try? BackwardReader(path)
+        var reader = try? BackwardReader(path)
         self.init { try? reader?.next() }
     }
 
     /// Those of `regions` whose state the journal knows, and the names of the ones that held the receiver.
     func states(of regions: [Region]) -> (known: [Region], inside: Set<String>) {
         guard wasTracking, let record = lastPosition, let place = record.coordinate else { return ([], []) }
-        let listed: String = record.text("regions") ?? ""
-        let inside: Set<String> = Set(listed.unicodeScalars.split(separator: ",").map { String($0).trimmed })
-        let margin: Metres = Metres(max(record.number("accuracy_m") ?? 0, 50))
+        let listed = record.text("regions") ?? ""
+        let inside = Set(listed.unicodeScalars.split(separator: ",").map { String($0).trimmed })
+        let margin = Metres(max(record.number("accuracy_m") ?? 0, 50))
         // A region that lay all round the receiver and was not named has been added since.
-        let known: [Region] = regions.filter {
+        let known = regions.filter {
             inside.contains($0.name) || $0.radius - place.distance(to: $0.centre) < min(margin, $0.radius * 0.5)
         }
         return (known, inside)

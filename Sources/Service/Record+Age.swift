@@ -14,11 +14,11 @@ extension Record {
 
     /// Adds `age_s`, if it can be known, and `stale`.
     package mutating func addAge(at now: Instant, system: SystemTime) {
-        let sinceReception: Duration? = reception(system: system).map { now - $0 }
-        let age: Duration? = sinceReception ?? time.date.map { _ in system.wall().elapsed(since: time) }
-        let isFromEarlierBoot: Bool = sinceReception == nil && (self["boot"] != nil || age ?? .zero > now.sinceStart)
+        let sinceReception = reception(system: system).map { now - $0 }
+        let age = sinceReception ?? time.date.map { _ in system.wall().elapsed(since: time) }
+        let isFromEarlierBoot = sinceReception == nil && (self["boot"] != nil || age ?? .zero > now.sinceStart)
         // A wall clock that puts the fix in the future is wrong, and so is any age from it.
-        let known: Duration? = age.flatMap { $0 > .seconds(-2) ? max($0, .zero) : nil }
+        let known = age.flatMap { $0 > .seconds(-2) ? max($0, .zero) : nil }
         self["age_s"] = .rounded(known?.inSeconds, decimals: 0)
         self["stale"] = .flag(isFromEarlierBoot || known.map { $0 > Self.freshFor } ?? true)
     }

@@ -12,9 +12,9 @@ struct RecordClock {
 
     /// A record of something that happens at `instant`. Unless that has a time of its own, whole seconds will do.
     func record(_ event: String, at instant: Instant, stated: Timestamp? = nil, isLive: Bool) -> Record {
-        var time: Timestamp = stated ?? anchor.map { $0.time.advanced(by: instant - $0.at) } ?? system.wall()
+        var time = stated ?? anchor.map { $0.time.advanced(by: instant - $0.at) } ?? system.wall()
         if stated == nil { time.millisecondOfDay -= time.millisecondOfDay % 1000 }
-        var record: Record = Record(time: time, event: event)
+        var record = Record(time: time, event: event)
         if stated == nil, anchor == nil { markIfUnsynced(&record) }
         if isLive { supplyDate(to: &record) }
         return record
@@ -30,7 +30,7 @@ struct RecordClock {
     /// `time` on the day that puts it nearest to the system's time, if it has no date of its own.
     func dated(_ time: Timestamp) -> Timestamp {
         guard time.date == nil else { return time }
-        let wall: Timestamp = system.wall()
+        let wall = system.wall()
         return wall.advanced(by: time.elapsed(since: wall))
     }
 

@@ -38,7 +38,7 @@ struct Scribe {
         case .region(let change, let name, let position):
             return record(change.rawValue, of: position, keys: keys(forRegion: name))
         case .heading(let heading, let time):
-            var turn: Record = clock.record("heading", at: now, stated: time, isLive: isLive)
+            var turn = clock.record("heading", at: now, stated: time, isLive: isLive)
             turn.add(heading)
             return turn
         }
@@ -51,9 +51,9 @@ struct Scribe {
     typealias Keys = [(String, Record.Value?)]
 
     func record(_ event: String, at now: Instant, keys: Keys = []) -> Record {
-        var record: Record = clock.record(event, at: now, isLive: isLive)
+        var record = clock.record(event, at: now, isLive: isLive)
         // What happened comes before how well its time is known.
-        let doubt: Record.Value? = record["clock"]
+        let doubt = record["clock"]
         record["clock"] = nil
         for (key, value) in keys { record[key] = value }
         record["clock"] = doubt
@@ -62,9 +62,9 @@ struct Scribe {
 
     func record(_ event: String, of position: Position, keys: Keys = []) -> Record {
         // A weak fix with no HDOP is still known to be poor.
-        let doubt: Metres? = position.accuracy ?? (position.fix.isWeak ? Metres(100) : nil)
-        let address: Address = addresses.address(of: position.fix.coordinate, accuracy: doubt)
-        var record: Record = Record(event: event, fix: position.fix, accuracy: position.accuracy, address: address)
+        let doubt = position.accuracy ?? (position.fix.isWeak ? Metres(100) : nil)
+        let address = addresses.address(of: position.fix.coordinate, accuracy: doubt)
+        var record = Record(event: event, fix: position.fix, accuracy: position.accuracy, address: address)
         if let heading = position.heading { record.add(heading) }
         record["regions"] = .nonEmpty(position.regions.joined(separator: ", "))
         for (key, value) in keys { record[key] = value }

@@ -18,8 +18,11 @@ final class Session {
         let latestFix: (time: Timestamp, receivedAt: Instant)?
 
         init(_ locator: Locator) {
-            (wantsReceiver, isTracking, attempt) = (locator.wantsReceiver, locator.isTracking, locator.attempt)
-            (phase, deadline) = (locator.phase, locator.deadline)
+            wantsReceiver = locator.wantsReceiver
+            isTracking = locator.isTracking
+            attempt = locator.attempt
+            phase = locator.phase
+            deadline = locator.deadline
             latestFix = locator.latest.map { ($0.fix.time, $0.receivedAt) }
         }
     }
@@ -50,7 +53,7 @@ final class Session {
     /// On the monotonic clock.
     func deadline(at now: Instant) -> Instant? {
         // A log's deadlines fall due as it is read, however long that takes.
-        let own: Instant? = source.isLive || !isRunning ? outlook.deadline : nil
+        let own = source.isLive || !isRunning ? outlook.deadline : nil
         return Instant.earliest(own.map { now + ($0 - source.time(at: now)) }, source.deadline)
     }
 
@@ -60,7 +63,7 @@ final class Session {
     }
 
     func advance(to now: Instant, poller: Poller, perform: Performer) {
-        let source: any EpochSource = source
+        let source = source
         source.advance(to: now, poller: poller) { event, time in
             // A log skips over the times at which a live loop would have woken.
             while !source.isLive, isRunning, let due = outlook.deadline, due < time {
@@ -75,20 +78,24 @@ final class Session {
 
     func replaceSource(with other: any EpochSource, at now: Instant) {
         source.close(.end(retry: nil), at: now)
-        (source, openFor, isResting) = (other, nil, false)
+        source = other
+        openFor = nil
+        isResting = false
         matchSource(at: now)
     }
 
     func matchSource(at now: Instant) {
         if wantsSource {
             guard openFor != outlook.attempt else { return }
-            (openFor, isResting) = (outlook.attempt, false)
+            openFor = outlook.attempt
+            isResting = false
             source.open(at: now)
         } else if openFor != nil || (isResting && !outlook.isTracking) {
-            let pause: Duration? = locator.nextWake.map { $0 - source.time(at: now) }
-            let rest: Rest = outlook.phase == .paused ? .nap : pause.map(Rest.sleep) ?? .nap
+            let pause = locator.nextWake.map { $0 - source.time(at: now) }
+            let rest = outlook.phase == .paused ? .nap : pause.map(Rest.sleep) ?? .nap
             source.close(outlook.isTracking ? rest : .end(retry: pause), at: now)
-            (openFor, isResting) = (nil, outlook.isTracking)
+            openFor = nil
+            isResting = outlook.isTracking
         }
     }
 

@@ -28,8 +28,8 @@ extension Station {
     private var hindrance: Diagnosis? { locator.wantsReceiver || session.isWatched ? source.diagnosis : nil }
 
     package func status(at now: Instant) -> Status {
-        let time: Instant = source.time(at: now)
-        let satellites: [Satellite] = source.satellites
+        let time = source.time(at: now)
+        let satellites = source.satellites
         var keys: Scribe.Keys = [("state", .word(state)), ("mode", .word(settings.mode.rawValue))]
         keys += lastingProblem?.keys ?? []
         keys += [
@@ -39,7 +39,7 @@ extension Station {
             ("sats_heard", satellites.isEmpty ? nil : .integer(satellites.filter { $0.strength > 0 }.count)),
             ("next_search_s", .rounded(locator.nextWake.map { ($0 - time).inSeconds }, decimals: 0)),
         ]
-        var position: Record? = showsLastPosition ? lastPosition : nil
+        var position = showsLastPosition ? lastPosition : nil
         if var latest = locator.latest, isRunning {
             latest.regions = locator.isTracking ? locator.regionsInside : []
             position = scribe.record("position", of: latest)

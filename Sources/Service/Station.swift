@@ -43,8 +43,10 @@ package final class Station {
         settings: LocatorSettings, source: any EpochSource, addresses: AddressBook, store: (any RecordStore)?,
         past: Recollection = Recollection(), system: SystemTime = .real
     ) {
-        (self.settings, self.store, lastPosition) = (settings, store, past.lastPosition)
-        var earlier: LocatorSettings = settings
+        self.settings = settings
+        self.store = store
+        lastPosition = past.lastPosition
+        var earlier = settings
         let inside: Set<String>
         (earlier.regions, inside) = past.states(of: settings.regions)
         session = Session(locator: Locator(settings: earlier, regionsInside: inside), source: source)
@@ -91,9 +93,11 @@ package final class Station {
         guard let due = nextWrite, due <= now else { return }
         do throws(Failure) {
             try store?.flush()
-            (nextWrite, writeFailure) = (nil, nil)
+            nextWrite = nil
+            writeFailure = nil
         } catch {
-            (nextWrite, writeFailure) = (now + Self.writeRetryPause, error)
+            nextWrite = now + Self.writeRetryPause
+            writeFailure = error
         }
     }
 
@@ -105,8 +109,8 @@ package final class Station {
 
     /// Tags the last fix, and says whether there was one.
     package func tagLastPosition(at now: Instant) -> Bool {
-        let current: Record? = session.locator.latest.map { scribe.record("position", of: $0) }
-        let stamp: Record = scribe.record("tag", at: source.time(at: now))
+        let current = session.locator.latest.map { scribe.record("position", of: $0) }
+        let stamp = scribe.record("tag", at: source.time(at: now))
         guard let fix = current ?? lastPosition, var tag = Record(tagging: fix, at: stamp.time) else { return false }
         tag["clock"] = stamp["clock"]
         keep(tag, report: nil, at: now)
@@ -120,7 +124,7 @@ package final class Station {
 
     /// Says why a track has ended by itself.
     func fail(because diagnosis: Diagnosis, at now: Instant) {
-        let problem: Problem = Problem(code: diagnosis.trouble.rawValue, diagnosis.failure)
+        let problem = Problem(code: diagnosis.trouble.rawValue, diagnosis.failure)
         self.problem = problem
         note("error", problem, at: now)
     }
@@ -131,10 +135,13 @@ package final class Station {
 
     /// Takes settings that have no fault. `source` is nil if the old one still serves.
     func apply(_ settings: LocatorSettings, addresses: AddressBook, source: (any EpochSource)?, at now: Instant) {
-        (self.settings, settingsFailure) = (settings, nil)
+        self.settings = settings
+        settingsFailure = nil
         session.locator.apply(settings)
         if let source { session.replaceSource(with: source, at: now) }
-        (scribe.addresses, scribe.regions, scribe.isLive) = (addresses, settings.regions, session.source.isLive)
+        scribe.addresses = addresses
+        scribe.regions = settings.regions
+        scribe.isLive = session.source.isLive
     }
 
     private func perform(_ action: Locator.Action, at time: Instant, diagnosis: Diagnosis?, now: Instant) {
@@ -161,9 +168,12 @@ package final class Station {
     }
 
     private func keep(_ record: Record, report: Report?, at now: Instant) {
-        if record.locatesReceiver { (lastPosition, showsLastPosition) = (record, true) }
+        if record.locatesReceiver {
+            lastPosition = record
+            showsLastPosition = true
+        }
         store?.enqueue(record)
-        let mayWait: Bool = settings.defersWrites && record.isRoutine
+        let mayWait = settings.defersWrites && record.isRoutine
         if !mayWait || store?.isHalfFull == true { nextWrite = now }
         // A long replay makes many records between two turns of the loop.
         if store?.isHalfFull == true, writeFailure == nil { settle(at: now) }

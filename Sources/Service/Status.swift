@@ -12,7 +12,8 @@ package struct Status: Equatable, Sendable {
 
     /// Adds the keys of `position` to `record`. An address's `state` would clash, and becomes `address_state`.
     package init(_ record: Record, position: Record?, satellites: [Satellite] = []) {
-        (self.record, self.satellites) = (record, satellites)
+        self.record = record
+        self.satellites = satellites
         guard let position else { return }
         self.record["fix_time"] = .time(position.time)
         for field in position.fields where !["boot", "uptime_s", "clock"].contains(field.key) {
@@ -23,13 +24,13 @@ package struct Status: Equatable, Sendable {
     /// One line: the record, and in JSON its satellites as a list.
     package func line(_ format: RecordFormat) -> String {
         guard format == .json else {
-            var plain: Record = record
+            var plain = record
             plain["address_state"] = nil
             plain["state"] = .word(state)
             return plain.line(.text)
         }
-        let list: [String] = satellites.map { satellite in
-            var buffer: TextBuffer = TextBuffer()
+        let list = satellites.map { satellite in
+            var buffer = TextBuffer()
             Self.record(of: satellite, at: record.time).appendMembers(to: &buffer, isFirst: true)
             return "{\(buffer.string)}"
         }
@@ -38,14 +39,14 @@ package struct Status: Equatable, Sendable {
 
     /// As the control socket carries it: a line of JSON for each satellite, and last the status itself.
     var frame: [UInt8] {
-        var buffer: TextBuffer = TextBuffer()
+        var buffer = TextBuffer()
         for satellite in satellites { Self.record(of: satellite, at: record.time).append(to: &buffer, format: .json) }
         record.append(to: &buffer, format: .json)
         return buffer.bytes
     }
 
     package static func record(of satellite: Satellite, at time: Timestamp) -> Record {
-        var record: Record = Record(time: time, event: "satellite")
+        var record = Record(time: time, event: "satellite")
         record["system"] = .word(satellite.system.rawValue)
         record["number"] = .integer(satellite.number)
         record["elevation_deg"] = .rounded(satellite.elevation?.value, decimals: 0)

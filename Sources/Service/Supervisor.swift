@@ -18,8 +18,8 @@ struct Supervisor {
 
     init(at now: Instant) {
         path = Environment["NOTIFY_SOCKET"]
-        let isOurs: Bool = Environment["WATCHDOG_PID"].map { pid_t($0) == getpid() } ?? true
-        let limit: Int? = Environment["WATCHDOG_USEC"].flatMap { Int($0) }
+        let isOurs = Environment["WATCHDOG_PID"].map { pid_t($0) == getpid() } ?? true
+        let limit = Environment["WATCHDOG_USEC"].flatMap { Int($0) }
         period = limit.flatMap { isOurs && $0 > 0 ? .microseconds($0 / 2) : nil }
         pingDue = period.map { _ in now }
     }

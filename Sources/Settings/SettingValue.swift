@@ -75,8 +75,8 @@ struct SettingValue {
 
     func baud() throws(Failure) -> Int? {
         if isWord("auto") { return nil }
-        let rates: [String] = (ReceiverSettings.bauds + [1200, 2400, 921_600]).sorted().map { String($0) }
-        let digits: String = String(text.filter { $0 != "," && $0 != " " })
+        let rates = (ReceiverSettings.bauds + [1200, 2400, 921_600]).sorted().map { String($0) }
+        let digits = String(text.filter { $0 != "," && $0 != " " })
         guard rates.contains(digits) else {
             throw rejection((["auto"] + rates).alternatives, hint: text.suggestion(among: rates + ["auto"]))
         }
@@ -85,8 +85,8 @@ struct SettingValue {
 
     func events() throws(Failure) -> [String]? {
         if isWord("all") { return nil }
-        let known: [String] = HookSettings.knownEvents
-        let names: [String] = text.asciiLowercased.words
+        let known = HookSettings.knownEvents
+        let names = text.asciiLowercased.words
         guard let stranger = names.first(where: { !known.contains($0) }) else { return names }
         throw rejection("all, or any of \(known.alternatives)", hint: stranger.suggestion(among: known))
     }
@@ -99,7 +99,8 @@ struct SettingValue {
         var quote: Unicode.Scalar?
         for scalar in path().unicodeScalars {
             if scalar == quote || (quote == nil && (scalar == "\"" || scalar == "'")) {
-                (quote, word) = (quote == nil ? scalar : nil, word ?? "")
+                quote = quote == nil ? scalar : nil
+                word = word ?? ""
             } else if quote == nil, scalar.isBlank {
                 if let word { words.append(word) }
                 word = nil
@@ -112,22 +113,22 @@ struct SettingValue {
     }
 
     private func quantity(_ range: ClosedRange<Double>, _ unitName: String, _ units: [Unit]) throws(Failure) -> Double {
-        let scalars: [Unicode.Scalar] = text.unicodeScalars.filter { !$0.isBlank }.map { $0 == "−" ? "-" : $0 }
-        let digits: [UInt8] = scalars.prefix { "0123456789+-.,".unicodeScalars.contains($0) }.map { UInt8(ascii: $0) }
-        let suffix: String = String(String.UnicodeScalarView(scalars[digits.count...])).asciiLowercased
-        let unit: Unit? = units.first { $0.spellings.contains { suffix == $0 || ($0.count > 1 && suffix == $0 + "s") } }
-        let bounds: String = "\(range.lowerBound.spelled(decimals: 3)) to \(range.upperBound.spelled(decimals: 3))"
-        let comma: UInt8 = UInt8(ascii: ",")
+        let scalars = text.unicodeScalars.filter { !$0.isBlank }.map { $0 == "−" ? "-" : $0 }
+        let digits = scalars.prefix { "0123456789+-.,".unicodeScalars.contains($0) }.map { UInt8(ascii: $0) }
+        let suffix = String(String.UnicodeScalarView(scalars[digits.count...])).asciiLowercased
+        let unit = units.first { $0.spellings.contains { suffix == $0 || ($0.count > 1 && suffix == $0 + "s") } }
+        let bounds = "\(range.lowerBound.spelled(decimals: 3)) to \(range.upperBound.spelled(decimals: 3))"
+        let comma = UInt8(ascii: ",")
         func reading(_ bytes: [UInt8]) -> Double? {
             guard let number = Double(String(decoding: bytes, as: UTF8.self)), suffix.isEmpty || unit != nil else {
                 return nil
             }
-            let value: Double = number * (unit?.factor ?? 1)
+            let value = number * (unit?.factor ?? 1)
             return range.contains(value) ? value : nil
         }
-        let withPoint: Double? = reading(digits.map { $0 == comma ? UInt8(ascii: ".") : $0 })
-        let mayBeGrouped: Bool = digits.lastIndex(of: comma) == digits.count - 4 && digits.first != UInt8(ascii: "0")
-        let grouped: Double? = mayBeGrouped ? reading(digits.filter { $0 != comma }) : nil
+        let withPoint = reading(digits.map { $0 == comma ? UInt8(ascii: ".") : $0 })
+        let mayBeGrouped = digits.lastIndex(of: comma) == digits.count - 4 && digits.first != UInt8(ascii: "0")
+        let grouped = mayBeGrouped ? reading(digits.filter { $0 != comma }) : nil
         if withPoint != nil, grouped != nil {
             throw rejection("one clear number", hint: " Write a point for decimals, or leave the comma out.")
         }

@@ -18,7 +18,7 @@ extension Settings {
 
     /// The file, then the flags. A bad flag throws; what is wrong with the file comes back beside usable settings.
     package static func load(_ flags: [Arguments.Given]) throws(Failure) -> (settings: Settings, problem: Failure?) {
-        var (settings, problem): (Settings, Failure?) = read(flags.last { $0.name == "config" }?.value)
+        var (settings, problem) = read(flags.last { $0.name == "config" }?.value)
         func isGiven(_ name: String) -> Bool { flags.contains { $0.name == name } }
         if isGiven("index") { settings.namedIndexes = [] }
         if isGiven("on-event") { settings.hooks.commands = [] }
@@ -37,14 +37,14 @@ extension Settings {
 
     /// A settings file in which every key is explained and commented out.
     package static var commentedFile: String {
-        var lines: [String] = [
+        var lines = [
             "# Settings for pinfix. To change one, remove the # before it and edit the value. Then run:",
             "#   sudo systemctl reload pinfix",
         ]
         for group in Setting.groups {
             lines += ["", "### \(group.title)"]
             for setting in group.settings {
-                var help: String = setting.help
+                var help = setting.help
                 if case .oneOf(let choices) = setting.value { help += " One of \(choices.alternatives)." }
                 if case .named(let unit) = setting.value, ["METRES", "SECONDS", "DEGREES"].contains(unit) {
                     help += " In \(unit.asciiLowercased)."
@@ -72,10 +72,10 @@ extension Settings {
     }
 
     private static func read(_ named: String?) -> (Settings, Failure?) {
-        let path: String = named ?? defaultPath
+        let path = named ?? defaultPath
         do throws(Errno) {
-            let file: SettingsFile = SettingsFile(try Files.read(path, limit: KeyValueFile.sizeLimit), path: path)
-            let message: String = file.problems.joined(separator: "\n")
+            let file = SettingsFile(try Files.read(path, limit: KeyValueFile.sizeLimit), path: path)
+            let message = file.problems.joined(separator: "\n")
             return (file.settings, message.isEmpty ? nil : Failure(.settings, message))
         } catch {
             return (Settings(), error.isMissing && named == nil ? nil : Failure(.settings, error.reading(path).message))

@@ -50,11 +50,11 @@ package struct SettingsFile {
 
     /// No setting shares a key with a region, so one that is added below the regions still counts.
     private mutating func read(_ key: String, _ text: String) throws(Failure) {
-        let value: SettingValue = SettingValue(name: key, text: text)
+        let value = SettingValue(name: key, text: text)
         if let setting = Setting.named(key) { return try settings.apply(setting, value) }
         guard (Self.regionKeys + ["latitude", "longitude", "lng"]).contains(key) else {
-            let known: [String] = (draft == nil ? [] : Self.regionKeys) + Setting.all.map { $0.name }
-            let hint: String = key.suggestion(among: known)
+            let known = (draft == nil ? [] : Self.regionKeys) + Setting.all.map { $0.name }
+            let hint = key.suggestion(among: known)
             throw Failure(.settings, "\(key.cited) is not a setting.\(hint.isEmpty ? " See 'man pinfix'." : hint)")
         }
         guard var region = draft else {
@@ -71,9 +71,9 @@ package struct SettingsFile {
 
     private mutating func begin(_ heading: String, line: Int) throws(Failure) {
         finishRegion()
-        let kind: String = String(heading.unicodeScalars.prefix { !$0.isBlank })
+        let kind = String(heading.unicodeScalars.prefix { !$0.isBlank })
         if ["pinfix", "general", "settings"].contains(heading.asciiLowercased) { return }
-        let name: String = KeyValueFile.unquoted(String(heading.unicodeScalars.drop { !$0.isBlank }).trimmed)
+        let name = KeyValueFile.unquoted(String(heading.unicodeScalars.drop { !$0.isBlank }).trimmed)
         // Its keys then have somewhere to go, and cause no further complaints.
         draft = RegionDraft(name: name, line: line, hasProblem: true)
         guard kind.asciiLowercased == "region", !name.isEmpty else {
@@ -98,7 +98,7 @@ package struct SettingsFile {
         guard let latitude = region.latitude, let longitude = region.longitude, let radius = region.radius,
             let centre = Coordinate(latitude: latitude, longitude: longitude)
         else {
-            let missing: String = region.latitude == nil ? "lat" : region.longitude == nil ? "lon" : "radius"
+            let missing = region.latitude == nil ? "lat" : region.longitude == nil ? "lon" : "radius"
             return note("Region \(region.name.cited) has no '\(missing)'. Add it below the heading.", line: region.line)
         }
         settings.locator.regions.append(Region(name: region.name, centre: centre, radius: radius))

@@ -18,7 +18,7 @@ struct Additions {
     init(in tree: Tree) throws(Failure) {
         self.tree = tree
         listed = (try tree.read(Self.listPath) ?? []).split(separator: 0x0A).compactMap { line in
-            let fields: [String] = line.split(separator: 0x20, maxSplits: 1).map { String(decoding: $0, as: UTF8.self) }
+            let fields = line.split(separator: 0x20, maxSplits: 1).map { String(decoding: $0, as: UTF8.self) }
             return fields.count == 2 && fields[1].hasPrefix("/") ? Entry(kind: fields[0], path: fields[1]) : nil
         }
         entries = listed
@@ -26,10 +26,10 @@ struct Additions {
 
     /// Makes `path` hold `bytes`. Nil removes a file that setup wrote.
     mutating func put(_ bytes: [UInt8]?, at path: String, in plan: inout Plan) throws(Failure) {
-        let current: [UInt8]? = try tree.read(path)
+        let current = try tree.read(path)
         guard current != bytes else { return }
         if let current, !listed.contains(Entry(kind: Self.checksum(current), path: path)) {
-            let problem: String = "\(tree[path].printable) holds lines that pinfix setup did not write"
+            let problem = "\(tree[path].printable) holds lines that pinfix setup did not write"
             guard bytes == nil else {
                 throw Failure(.badData, "\(problem). Give it another name, then run pinfix setup again.")
             }
@@ -45,9 +45,9 @@ struct Additions {
 
     /// A getty that the kernel's console starts goes with that console. One that was enabled by hand does not.
     mutating func maskGetty(on port: String, in plan: inout Plan) {
-        let units: String = "/etc/systemd/system"
-        let path: String = "\(units)/serial-getty@\(port).service"
-        let isEnabled: Bool = ["getty", "multi-user"].contains {
+        let units = "/etc/systemd/system"
+        let path = "\(units)/serial-getty@\(port).service"
+        let isEnabled = ["getty", "multi-user"].contains {
             tree.has("\(units)/\($0).target.wants/\(Files.name(of: path))")
         }
         guard isEnabled, !tree.isMasked(path) else { return }
@@ -86,13 +86,13 @@ struct Additions {
     }
 
     private mutating func folders(upTo folder: String) -> [Plan.Step] {
-        let missing: [String] = tree.missingFolders(upTo: folder)
+        let missing = tree.missingFolders(upTo: folder)
         for path in missing { note("folder", path) }
         return missing.map { .makeFolder($0) }
     }
 
     private mutating func note(_ kind: String, _ path: String) {
-        let entry: Entry = Entry(kind: kind, path: path)
+        let entry = Entry(kind: kind, path: path)
         if !entries.contains(entry) { entries.append(entry) }
     }
 

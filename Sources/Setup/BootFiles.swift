@@ -18,7 +18,9 @@ package struct BootFiles {
             if !bytes.savedLines.contains(where: { $0.text.hasPrefix(Self.movedNotice) }) { found = (folder, bytes) }
         }
         guard let (folder, bytes) = found else { return nil }
-        (self.tree, self.folder, self.board) = (tree, folder, board)
+        self.tree = tree
+        self.folder = folder
+        self.board = board
         config = FirmwareConfig(bytes, board: board) { try? tree.read("\(folder)/\($0)") }
     }
 
@@ -28,8 +30,8 @@ package struct BootFiles {
 
     /// config.txt may name another file, or a folder to look in first.
     package var commandLinePath: String {
-        let name: String = config.values(of: "cmdline").first.flatMap { $0 } ?? "cmdline.txt"
-        let prefixed: String = "\(folder)/\(config.values(of: "os_prefix").first.flatMap { $0 } ?? "")\(name)"
+        let name = config.values(of: "cmdline").first.flatMap { $0 } ?? "cmdline.txt"
+        let prefixed = "\(folder)/\(config.values(of: "os_prefix").first.flatMap { $0 } ?? "")\(name)"
         return tree.has(prefixed) ? prefixed : "\(folder)/\(name)"
     }
 
@@ -39,7 +41,7 @@ package struct BootFiles {
     /// The names of the header's UART. On a Pi 5, serial0 is the debug socket unless config.txt moves it.
     package var headerPorts: [String] {
         guard let ports = board?.consoles, !ports.isEmpty else { return [] }
-        let isMoved: Bool = config.mayBeOn("enable_uart") || config.mayBeOn("dtparam=uart0_console")
+        let isMoved = config.mayBeOn("enable_uart") || config.mayBeOn("dtparam=uart0_console")
         return isMoved && !ports.contains("serial0") ? ports + ["serial0"] : ports
     }
 
@@ -51,21 +53,21 @@ package struct BootFiles {
     /// The console goes first, so that a power cut cannot leave it on a UART that is switched on.
     func prepare(in plan: inout Plan) throws(Failure) {
         if !headerPorts.isEmpty {
-            let file: EditedFile = try EditedFile(commandLinePath, in: tree, reverting: KernelCommandLine.reverting)
-            let line: KernelCommandLine = try KernelCommandLine(file.text(), path: tree[file.path])
+            let file = try EditedFile(commandLinePath, in: tree, reverting: KernelCommandLine.reverting)
+            let line = try KernelCommandLine(file.text(), path: tree[file.path])
             if let freed = line.freeing(headerPorts) { file.change(to: freed.bytes, in: &plan) }
         }
-        let file: EditedFile = try EditedFile(configPath, in: tree, reverting: FirmwareConfig.reverting)
+        let file = try EditedFile(configPath, in: tree, reverting: FirmwareConfig.reverting)
         _ = try file.text()
         file.change(to: config.adding(board?.configLines ?? []), in: &plan)
     }
 
     func undo(in plan: inout Plan) throws(Failure) {
         try EditedFile(configPath, in: tree, reverting: FirmwareConfig.reverting).undo(in: &plan)
-        let usual: String = folder + "/cmdline.txt"
+        let usual = folder + "/cmdline.txt"
         for path in commandLinePath == usual ? [usual] : [commandLinePath, usual] {
             guard tree.has(path + EditedFile.backupSuffix) else { continue }
-            let file: EditedFile = try EditedFile(path, in: tree, reverting: KernelCommandLine.reverting)
+            let file = try EditedFile(path, in: tree, reverting: KernelCommandLine.reverting)
             if file.isEditedSince { _ = try KernelCommandLine(file.text(), path: tree[path]) }
             file.undo(in: &plan)
         }

@@ -16,13 +16,14 @@ struct EditedFile {
     let isEditedSince: Bool
 
     init(_ path: String, in tree: Tree, reverting: Reverting) throws(Failure) {
-        (self.path, shownPath) = (path, tree[path].printable)
-        let original: [UInt8]? = try tree.read(path + Self.backupSuffix)
+        self.path = path
+        shownPath = tree[path].printable
+        let original = try tree.read(path + Self.backupSuffix)
         guard let current = try tree.read(path) else {
-            let source: String = original == nil ? "the system's image" : shownPath + Self.backupSuffix
+            let source = original == nil ? "the system's image" : shownPath + Self.backupSuffix
             throw Failure(.missingInput, "\(shownPath) is missing. Copy it back from \(source) before you reboot.")
         }
-        let written: [UInt8] = try tree.read(path + Self.writtenSuffix) ?? original ?? current
+        let written = try tree.read(path + Self.writtenSuffix) ?? original ?? current
         self.current = current
         hasBackup = original != nil
         isEditedSince = current != written && current != original

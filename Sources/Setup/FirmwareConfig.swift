@@ -29,7 +29,7 @@ struct FirmwareConfig {
 
     init(_ bytes: [UInt8], board: Board?, included: (String) -> [UInt8]?) {
         lines = bytes.savedLines
-        let model: Substring? = board?.compatible.first?.drop { $0 != "," }.dropFirst()
+        let model = board?.compatible.first?.drop { $0 != "," }.dropFirst()
         generation = model?.hasPrefix("model-zero") == true ? "0" : model?.first.flatMap { $0.isNumber ? $0 : nil }
         read(lines, isMain: true, included: included)
     }
@@ -50,37 +50,38 @@ struct FirmwareConfig {
 
     /// The file with the `wanted` lines in force: added at the end, with those that contradict them commented out.
     func adding(_ wanted: [String]) -> [UInt8] {
-        let additions: [String] = missing(wanted)
-        var lines: [SavedLine] = lines
+        let additions = missing(wanted)
+        var lines = lines
         guard !additions.isEmpty else { return lines.flatMap { $0.bytes } }
-        let wishes: [Assignment] = additions.flatMap(Self.assignments)
+        let wishes = additions.flatMap(Self.assignments)
         for found in assignments where found.reach == .always {
             guard let index = found.line, wishes.contains(where: { $0.key == found.key && !$0.agrees(found.value) })
             else { continue }
-            let start: Int = lines[index].bytes.starts(with: SavedLine.byteOrderMark) ? 3 : 0
+            let start = lines[index].bytes.starts(with: SavedLine.byteOrderMark) ? 3 : 0
             lines[index].bytes.insert(contentsOf: Self.silencer, at: start)
         }
-        var block: [String] = lines.last?.isEnded == false ? ["", Self.opening] : [Self.opening]
+        var block = lines.last?.isEnded == false ? ["", Self.opening] : [Self.opening]
         if filters.model != nil || filters.other != nil { block.append("[all]") }
         block += additions + [Self.closing, ""]
-        let lineEnd: String = lines.contains { $0.bytes.contains(0x0D) } ? "\r\n" : "\n"
+        let lineEnd = lines.contains { $0.bytes.contains(0x0D) } ? "\r\n" : "\n"
         return lines.flatMap { $0.bytes } + block.joined(separator: lineEnd).utf8
     }
 
     /// `current` without what setup put into `written`, and with every later edit.
     static func reverting(_ current: [UInt8], original: [UInt8], written: [UInt8]) -> [UInt8] {
-        let added: [String] = written.savedLines.map { $0.text }.lacking(original.savedLines.map { $0.text })
+        let added = written.savedLines.map { $0.text }.lacking(original.savedLines.map { $0.text })
         var kept: [SavedLine] = []
-        var (isInBlock, isFollowed): (Bool, Bool) = (false, false)
+        var isInBlock = false
+        var isFollowed = false
         // Backwards, because an [all] must stay if settings that were added since rely on it.
         for var line in current.savedLines.reversed() {
-            let text: String = line.text
+            let text = line.text
             if text == opening || text == closing {
                 isInBlock = text == closing
                 continue
             }
             if isInBlock, added.contains(text), !(text == "[all]" && isFollowed) { continue }
-            let start: Int = line.bytes.starts(with: SavedLine.byteOrderMark) ? 3 : 0
+            let start = line.bytes.starts(with: SavedLine.byteOrderMark) ? 3 : 0
             if line.bytes[start...].starts(with: silencer) { line.bytes.removeSubrange(start..<start + silencer.count) }
             if !text.isEmpty, !text.hasPrefix("#") { isFollowed = text != "[all]" }
             kept.append(line)
@@ -98,7 +99,7 @@ struct FirmwareConfig {
 
     private mutating func read(_ lines: [SavedLine], isMain: Bool, included: (String) -> [UInt8]?) {
         for (index, line) in lines.enumerated() {
-            let text: String = line.text
+            let text = line.text
             if text.hasPrefix("[") {
                 enter(text.dropFirst().prefix { $0 != "]" }.trimmed.asciiLowercased)
             } else if reach == .never {
@@ -110,8 +111,8 @@ struct FirmwareConfig {
                 }
                 read(bytes.savedLines, isMain: false, included: included)
             } else {
-                let found: [Assignment] = Self.assignments(in: text)
-                let place: Int? = isMain && found.count == 1 ? index : nil
+                let found = Self.assignments(in: text)
+                let place = isMain && found.count == 1 ? index : nil
                 assignments += found.map { Assignment(key: $0.key, value: $0.value, reach: reach, line: place) }
             }
         }

@@ -27,11 +27,11 @@ struct KernelCommandLine {
 
     init(_ bytes: [UInt8]) {
         // A byte order mark would stick to whichever word came first, and hide it from the kernel.
-        let body: ArraySlice<UInt8> = bytes.dropFirst(bytes.starts(with: SavedLine.byteOrderMark) ? 3 : 0)
-        let line: ArraySlice<UInt8> = body.prefix { $0 != 0x0A && $0 != 0x0D }
+        let body = bytes.dropFirst(bytes.starts(with: SavedLine.byteOrderMark) ? 3 : 0)
+        let line = body.prefix { $0 != 0x0A && $0 != 0x0D }
         ending = Array(body[line.endIndex...])
-        var isQuoted: Bool = false
-        let pieces: [ArraySlice<UInt8>] = line.split { byte in
+        var isQuoted = false
+        let pieces = line.split { byte in
             if byte == UInt8(ascii: "\"") { isQuoted.toggle() }
             return !isQuoted && (byte == 0x20 || byte == 0x09)
         }
@@ -47,10 +47,10 @@ struct KernelCommandLine {
 
     /// The line with no console on `ports`, or nil if it has none already.
     func freeing(_ ports: [String]) -> KernelCommandLine? {
-        var freed: KernelCommandLine = self
-        var kept: [[UInt8]] = kernelWords.filter { !Self.claims($0, on: ports) }
+        var freed = self
+        var kept = kernelWords.filter { !Self.claims($0, on: ports) }
         // With no console at all the kernel takes the device tree's, which is serial0.
-        let needsConsole: Bool = ports.contains("serial0") || kept.count < kernelWords.count
+        let needsConsole = ports.contains("serial0") || kept.count < kernelWords.count
         if needsConsole, !kept.contains(where: { $0.starts(with: "console=".utf8) }) {
             kept.insert(Self.screenConsole, at: 0)
         }
@@ -60,15 +60,16 @@ struct KernelCommandLine {
 
     /// `current` with the words that setup took out, and with every later edit, such as a new `root=`.
     static func reverting(_ current: [UInt8], original: [UInt8], written: [UInt8]) -> [UInt8] {
-        let (before, after): ([[UInt8]], [[UInt8]]) = (Self(original).words, Self(written).words)
-        var line: KernelCommandLine = KernelCommandLine(current)
-        let present: [[UInt8]] = line.words
+        let before = Self(original).words
+        let after = Self(written).words
+        var line = KernelCommandLine(current)
+        let present = line.words
         for word in after.lacking(before) {
             if let index = line.words.firstIndex(of: word) { line.words.remove(at: index) }
         }
         for word in before.lacking(after) where !line.words.contains(word) {
             // The last console becomes /dev/console, so each returns behind the word that it followed.
-            let anchor: Int? = before.prefix { $0 != word }.reversed().lazy
+            let anchor = before.prefix { $0 != word }.reversed().lazy
                 .compactMap { line.kernelWords.firstIndex(of: $0) }.first
             line.words.insert(word, at: anchor.map { $0 + 1 } ?? 0)
         }
@@ -79,7 +80,7 @@ struct KernelCommandLine {
     private var kernelWords: ArraySlice<[UInt8]> { words.prefix { !$0.elementsEqual("--".utf8) } }
 
     private static func claims(_ word: [UInt8], on ports: [String]) -> Bool {
-        let parts: [String] = word.filter { $0 != UInt8(ascii: "\"") }.split { "=,".utf8.contains($0) }
+        let parts = word.filter { $0 != UInt8(ascii: "\"") }.split { "=,".utf8.contains($0) }
             .map { String(decoding: $0, as: UTF8.self) }
         return ["console", "kgdboc"].contains(parts.first) && parts.dropFirst().contains(where: ports.contains)
     }

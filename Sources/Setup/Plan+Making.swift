@@ -8,9 +8,9 @@ extension Plan {
     /// The changes that make the board ready for these settings.
     package init(preparing tree: Tree, for settings: Settings) throws(Failure) {
         self.init(tree)
-        let board: Board? = try Board.find(settings.board, root: tree["/"])
-        let boot: BootFiles? = try BootFiles(in: tree, board: board)
-        var additions: Additions = try Additions(in: tree)
+        let board = try Board.find(settings.board, root: tree["/"])
+        let boot = try BootFiles(in: tree, board: board)
+        var additions = try Additions(in: tree)
         if let device = settings.receiver.device,
             ["/dev/ttyUSB", "/dev/ttyACM", "/dev/serial/by-"].contains(where: device.hasPrefix)
         {
@@ -21,12 +21,12 @@ extension Plan {
                 additions.maskGetty(on: port, in: &self)
             }
         } else if settings.board.trimmed.asciiLowercased != "none" {
-            let names: [String] = BoardCatalogue(root: tree["/"]).paths.map(Board.name(ofFile:))
-            let advice: String = "Name it with --board: \((names + ["the path of a board file"]).alternatives)."
+            let names = BoardCatalogue(root: tree["/"]).paths.map(Board.name(ofFile:))
+            let advice = "Name it with --board: \((names + ["the path of a board file"]).alternatives)."
             guard boot == nil else { throw Failure(.settings, "Cannot tell which board this is for. \(advice)") }
             notes.append("This board is unknown, so its UART is left as it is. A USB receiver needs none. \(advice)")
         }
-        let sandbox: Sandbox = try Sandbox(settings, board: board, in: tree)
+        let sandbox = try Sandbox(settings, board: board, in: tree)
         guard boot?.folder != "" else {
             if sandbox.dropIn != nil {
                 notes.append("This is only the boot partition. Run pinfix setup on the board too.")
@@ -49,7 +49,7 @@ extension Plan {
             notes.append(
                 "\(tree["/boot/firmware"].printable) has no config.txt. If it is not mounted, mount it and undo again.")
         }
-        var additions: Additions = try Additions(in: tree)
+        var additions = try Additions(in: tree)
         try additions.undo(in: &self)
     }
 
@@ -68,9 +68,9 @@ extension Plan {
 
 extension Sandbox {
     package init(_ settings: Settings, board: Board?, in tree: Tree) throws(Failure) {
-        let wiring: Wiring = Wiring(settings.panel, defaults: board?.panel)
-        let usesActivityLED: Bool = wiring.connections.contains { $0.line == .activity }
-        let leds: [String] = usesActivityLED ? board?.panel.activityLEDs ?? [] : []
+        let wiring = Wiring(settings.panel, defaults: board?.panel)
+        let usesActivityLED = wiring.connections.contains { $0.line == .activity }
+        let leds = usesActivityLED ? board?.panel.activityLEDs ?? [] : []
         guard !usesActivityLED || !leds.isEmpty else {
             throw Failure(.settings, "No activity LED is known on this board. Name it with --board, or wire an LED.")
         }

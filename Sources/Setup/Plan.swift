@@ -30,7 +30,8 @@ package struct Plan {
 
     mutating func describe(_ verb: String, _ path: String, from old: [UInt8] = [], to new: [UInt8] = []) {
         summary.append("\(verb) \(tree[path].printable)")
-        let (before, after): ([String], [String]) = (old.savedLines.map { $0.text }, new.savedLines.map { $0.text })
+        let before = old.savedLines.map { $0.text }
+        let after = new.savedLines.map { $0.text }
         summary += before.lacking(after).map { "  - \($0.printable)" }
         summary += after.lacking(before).map { "  + \($0.printable)" }
     }
@@ -59,9 +60,9 @@ package struct Plan {
     }
 
     private func take(_ step: Step) throws(Errno) {
-        let path: String = tree[step.path]
+        let path = tree[step.path]
         // systemd and udev warn about files that not everyone can read.
-        let previousMask: mode_t = umask(0o022)
+        let previousMask = umask(0o022)
         defer { umask(previousMask) }
         switch step {
         case .expect: return
@@ -101,7 +102,7 @@ extension Plan.Step {
 extension Array where Element: Hashable {
     /// The elements that are left once each of `others` has cancelled one.
     func lacking(_ others: [Element]) -> [Element] {
-        var counts: [Element: Int] = Dictionary(others.map { ($0, 1) }, uniquingKeysWith: +)
+        var counts = Dictionary(others.map { ($0, 1) }, uniquingKeysWith: +)
         return filter { element in
             counts[element, default: 0] -= 1
             return counts[element, default: 0] < 0

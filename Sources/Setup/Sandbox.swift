@@ -26,7 +26,7 @@ package struct Sandbox {
         guard output.hasPrefix("/"), output.printable == output else {
             throw Failure(.settings, "output is \(output.cited). The service needs a plain path that begins with /.")
         }
-        let folder: String = Files.folder(of: tree.resolved(output) ?? output)
+        let folder = Files.folder(of: tree.resolved(output) ?? output)
         guard folder != "/",
             !["/dev", "/proc", "/sys"].contains(where: folder.isPath) || folder.isPath(within: "/dev/shm")
         else { throw Failure(.settings, "The service cannot keep a journal in \(folder). Choose another output.") }
@@ -36,8 +36,8 @@ package struct Sandbox {
     /// Whether the unit may write the journal. A drop-in of the user's own that opens any path is trusted.
     package var allowsOutput: Bool {
         func lines(of path: String) -> [String] { ((try? tree.read(path)) ?? []).savedLines.map { $0.text } }
-        let drops: String = Files.folder(of: Self.dropInPath)
-        let others: [String] = ((try? Files.names(in: tree[drops])) ?? []).map { "\(drops)/\($0)" }
+        let drops = Files.folder(of: Self.dropInPath)
+        let others = ((try? Files.names(in: tree[drops])) ?? []).map { "\(drops)/\($0)" }
             .filter { $0 != Self.dropInPath }.flatMap(lines)
         return outputLines.allSatisfy(lines(of: Self.dropInPath).contains)
             || others.contains { $0.hasPrefix("ReadWritePaths") || $0.hasPrefix("BindPaths") }
@@ -45,7 +45,7 @@ package struct Sandbox {
 
     var dropIn: [UInt8]? {
         // ProtectKernelTunables= closes /sys. systemd follows these links to the LED's real folder.
-        let lines: [String] = leds.map { "ReadWritePaths=" + Self.optional("/sys/class/leds/" + $0) } + outputLines
+        let lines = leds.map { "ReadWritePaths=" + Self.optional("/sys/class/leds/" + $0) } + outputLines
         return lines.isEmpty ? nil : Self.file(["[Service]"] + lines)
     }
 
@@ -62,8 +62,8 @@ package struct Sandbox {
 
     var rule: [UInt8]? {
         guard !leds.isEmpty else { return nil }
-        let files: String = "/sys%p/brightness /sys%p/trigger"
-        let match: String = "ACTION!=\"remove\", SUBSYSTEM==\"leds\", KERNEL==\"\(leds.joined(separator: "|"))\""
+        let files = "/sys%p/brightness /sys%p/trigger"
+        let match = "ACTION!=\"remove\", SUBSYSTEM==\"leds\", KERNEL==\"\(leds.joined(separator: "|"))\""
         return Self.file(["\(match), RUN+=\"/bin/chgrp gpio \(files)\", RUN+=\"/bin/chmod g+w \(files)\""])
     }
 
@@ -78,7 +78,7 @@ package struct Sandbox {
         }
         // An existing folder may be someone's home, so its rights are not setup's to change.
         if let status = try? Files.status(tree[folder]), !tree.serviceHas(0o3, to: status) {
-            let word: String = folder.shellWord
+            let word = folder.shellWord
             notes.append(
                 "The service may not write in \(folder). Set output to a file in a new folder and run pinfix setup "
                     + "again, or run: sudo chgrp \(Self.group) \(word) && sudo chmod g+rwx \(word)")
@@ -92,7 +92,7 @@ package struct Sandbox {
 
     /// A path in a unit file's spelling. With the dash, a missing one does not stop the service.
     private static func optional(_ path: String) -> String {
-        let escaped: [String] = path.unicodeScalars.map { scalar in
+        let escaped = path.unicodeScalars.map { scalar in
             scalar == "%" ? "%%" : scalar == "\"" || scalar == "\\" ? "\\" + String(scalar) : String(scalar)
         }
         return "\"-\(escaped.joined())\""

@@ -14,9 +14,9 @@ struct SavedLine {
 extension [UInt8] {
     var savedLines: [SavedLine] {
         var lines: [SavedLine] = []
-        var start: Int = 0
+        var start = 0
         for (index, byte) in enumerated() {
-            let isLast: Bool = index + 1 == count
+            let isLast = index + 1 == count
             guard isLast || byte == 0x0A || byte == 0x0D && self[index + 1] != 0x0A else { continue }
             lines.append(SavedLine(bytes: Array(self[start...index])))
             start = index + 1

@@ -20,7 +20,7 @@ package struct Tree: Sendable {
 
     /// Whether the name is taken, even by a link that leads nowhere.
     func has(_ path: String) -> Bool {
-        var raw: stat = stat()
+        var raw = stat()
         return lstat(self[path], &raw) == 0
     }
 
@@ -40,9 +40,9 @@ package struct Tree: Sendable {
     /// `path` with its links followed as far as it exists, or nil if they lead out of the tree.
     func resolved(_ path: String) -> String? {
         guard let real = Files.resolved(self[path]) else {
-            let parent: String = Files.folder(of: path)
+            let parent = Files.folder(of: path)
             guard parent != path, let above = resolved(parent) else { return nil }
-            let name: String = Files.name(of: path)
+            let name = Files.name(of: path)
             if name == "." || name == ".." { return name == "." ? above : Files.folder(of: above) }
             return (above == "/" ? "/" : above + "/") + name
         }

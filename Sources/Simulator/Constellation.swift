@@ -17,8 +17,8 @@ struct Constellation: Sendable {
     private let members: [Member]
 
     init(seed: UInt64) {
-        var random: SeededRandom = SeededRandom(seed: seed)
-        var numbers: [Int] = Array(1...32)
+        var random = SeededRandom(seed: seed)
+        var numbers = Array(1...32)
         members = (0..<Self.count).map { _ in
             Member(
                 number: numbers.remove(at: Int(random.next() % UInt64(numbers.count))),
@@ -43,18 +43,18 @@ struct Constellation: Sendable {
         _ reception: Reception, knowsDirections: Bool, seconds: Double, random: inout SeededRandom,
         to writer: inout SentenceWriter
     ) {
-        let listed: Int = knowsDirections ? Self.count : reception.heard
-        let pages: Int = max(1, (listed + Self.perPage - 1) / Self.perPage)
-        let turns: Double = seconds / Self.orbitSeconds
+        let listed = knowsDirections ? Self.count : reception.heard
+        let pages = max(1, (listed + Self.perPage - 1) / Self.perPage)
+        let turns = seconds / Self.orbitSeconds
         for page in 0..<pages {
             writer.begin("GPGSV")
             writer.add(pages)
             writer.add(page + 1)
             writer.add(listed, width: 2)
             for index in page * Self.perPage..<min(listed, (page + 1) * Self.perPage) {
-                let member: Member = members[index]
-                let elevation: Double = 45 - 38 * cos(2 * (member.phase + turns * .pi))
-                let strength: Double = 26 + elevation / 4 + random.deviate()
+                let member = members[index]
+                let elevation = 45 - 38 * cos(2 * (member.phase + turns * .pi))
+                let strength = 26 + elevation / 4 + random.deviate()
                 writer.add(member.number, width: 2)
                 writer.add(knowsDirections ? Int(elevation) : nil, width: 2)
                 writer.add(knowsDirections ? Int(member.azimuth + turns * 360) % 360 : nil, width: 3)

@@ -21,7 +21,7 @@ struct Drift: Sendable {
     }
 
     mutating func advance() {
-        let novelty: Double = (1 - memory * memory).squareRoot()
+        let novelty = (1 - memory * memory).squareRoot()
         north = north * memory + random.deviate() * novelty
         east = east * memory + random.deviate() * novelty
         up = up * memory + random.deviate() * novelty
@@ -29,9 +29,9 @@ struct Drift: Sendable {
 
     /// About two fixes in three fall within `wander` of the truth, once `unsettledMetres` is 0.
     func displace(_ truth: Coordinate, wander: Metres, unsettledMetres: Double) -> Coordinate {
-        let deviation: Double = wander.value / 1.5
-        let northward: Double = north * deviation + unsettledMetres * cos(approach.radians)
-        let eastward: Double = east * deviation + unsettledMetres * sin(approach.radians)
+        let deviation = wander.value / 1.5
+        let northward = north * deviation + unsettledMetres * cos(approach.radians)
+        let eastward = east * deviation + unsettledMetres * sin(approach.radians)
         return truth.moved(
             by: Metres(hypot(northward, eastward)), towards: Degrees(radians: atan2(eastward, northward)))
     }

@@ -49,7 +49,7 @@ package final class SimulatedPort {
 
     /// Sends everything, at the reader's pace. Returns false if a signal came first.
     func send(_ bytes: [UInt8]) -> Bool {
-        var rest: ArraySlice<UInt8> = bytes[...]
+        var rest = bytes[...]
         poller.removeAll()
         poller.add(signals.descriptor.number)
         poller.add(terminal.controller.number, reading: false, writing: true)
@@ -64,7 +64,7 @@ package final class SimulatedPort {
 
     /// Closing the port destroys what is unread, so this gives a reader time for the last bytes.
     func linger(forAsLongAsItTakes: Bool) {
-        let deadline: Duration = Clocks.monotonic + Self.patience
+        let deadline = Clocks.monotonic + Self.patience
         while wait(until: Clocks.monotonic + .milliseconds(50)) {
             if isDrained || (!forAsLongAsItTakes && Clocks.monotonic > deadline) { return }
         }
@@ -79,8 +79,8 @@ package final class SimulatedPort {
     }
 
     private func makeLink(at link: String) throws(Failure) {
-        var target: [CChar] = [CChar](repeating: 0, count: 16)
-        let length: Int = readlink(link, &target, 16)
+        var target = [CChar](repeating: 0, count: 16)
+        let length = readlink(link, &target, 16)
         // A simulator that was killed leaves its link behind. Anything else at that path is someone's own.
         if target.prefix(max(length, 0)).starts(with: "/dev/pts/".utf8CString.dropLast()) { try? Files.remove(link) }
         do throws(Errno) {

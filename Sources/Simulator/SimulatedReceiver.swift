@@ -39,7 +39,7 @@ package struct SimulatedReceiver: Sendable {
 
     package init(_ setup: Setup) {
         self.setup = setup
-        var seeds: SeededRandom = SeededRandom(seed: setup.seed)
+        var seeds = SeededRandom(seed: setup.seed)
         constellation = Constellation(seed: seeds.next())
         traveller = Traveller(route: setup.route, from: setup.start, seed: seeds.next())
         drift = Drift(seed: seeds.next(), secondsPerStep: 1 / setup.rate)
@@ -58,12 +58,11 @@ package struct SimulatedReceiver: Sendable {
 
     /// The sentences of the next epoch: RMC, GGA and GSA, GSV at most once a second, and HDG with a compass.
     package mutating func nextEpoch() -> [UInt8] {
-        let reception: Reception =
-            traveller.hasSky ? Reception(after: setup.isWarm ? Reception.warmSeconds : seconds) : .none
+        let reception = traveller.hasSky ? Reception(after: setup.isWarm ? Reception.warmSeconds : seconds) : .none
         knowsTime = knowsTime || reception.heard >= 3
         hasHadFix = hasHadFix || reception.hasFix
-        let time: Timestamp? = knowsTime ? setup.startTime.advanced(by: elapsed) : nil
-        let position: Coordinate? =
+        let time = knowsTime ? setup.startTime.advanced(by: elapsed) : nil
+        let position =
             reception.hasFix
             ? drift.displace(truePosition, wander: setup.wander, unsettledMetres: reception.unsettledMetres) : nil
 
@@ -85,7 +84,7 @@ package struct SimulatedReceiver: Sendable {
     }
 
     private mutating func writeRMC(time: Timestamp?, position: Coordinate?) {
-        let hasFix: Bool = position != nil
+        let hasFix = position != nil
         writer.begin("GPRMC")
         writer.add(timeOf: time)
         writer.add(letter: hasFix ? "A" : "V")

@@ -18,9 +18,9 @@ package struct Transmission {
     private var isOver: Bool { duration.map { receiver.elapsed >= $0 } ?? false }
 
     package mutating func runOnStandardOutput() throws(Failure) {
-        let start: Duration = Clocks.monotonic
-        var sleeper: Poller = Poller()
-        var output: TextBuffer = TextBuffer()
+        let start = Clocks.monotonic
+        var sleeper = Poller()
+        var output = TextBuffer()
         while !isOver {
             if isPaced { sleeper.wait(timeout: start + receiver.elapsed - Clocks.monotonic) }
             output.append(bytes: receiver.nextEpoch()[...])
@@ -30,7 +30,7 @@ package struct Transmission {
     }
 
     package mutating func run(on port: SimulatedPort) {
-        let start: Duration = Clocks.monotonic
+        let start = Clocks.monotonic
         while !isOver {
             if isPaced {
                 guard port.wait(until: start + receiver.elapsed) else { return }

@@ -65,8 +65,8 @@ struct Traveller: Sendable {
             remainingTurn = random.number(in: -90...90)
             pace = random.number(in: 0.9...1.1)
         }
-        let limit: Double = Self.degreesPerSecondInTurns * seconds
-        let turn: Double = min(max(remainingTurn, -limit), limit)
+        let limit = Self.degreesPerSecondInTurns * seconds
+        let turn = min(max(remainingTurn, -limit), limit)
         remainingTurn -= turn
         course = Degrees(course.value + turn).normalized
     }

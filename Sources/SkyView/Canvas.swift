@@ -10,7 +10,8 @@ struct Canvas {
     private var cells: [Cell]
 
     init(columns: Int, rows: Int) {
-        (self.columns, self.rows) = (max(columns, 0), max(rows, 0))
+        self.columns = max(columns, 0)
+        self.rows = max(rows, 0)
         cells = [Cell](repeating: Cell(), count: self.columns * self.rows)
     }
 
@@ -23,11 +24,11 @@ struct Canvas {
 
     func lines(in style: Style) -> [String] {
         (0..<rows).map { row in
-            var rest: ArraySlice<Cell> = cells[row * columns..<(row + 1) * columns]
+            var rest = cells[row * columns..<(row + 1) * columns]
             while rest.last == Cell() { rest.removeLast() }
-            var line: String = ""
+            var line = ""
             while let ink = rest.first?.ink {
-                let run: ArraySlice<Cell> = rest.prefix { $0.ink == ink }
+                let run = rest.prefix { $0.ink == ink }
                 line += style.paint(String(run.map { $0.character }), ink)
                 rest = rest.dropFirst(run.count)
             }

@@ -11,10 +11,10 @@ package struct Screen {
     package init() {}
 
     package mutating func change(to lines: [String], columns: Int) -> String {
-        var output: String = shown == nil ? "\u{1B}[2J" : ""
-        let old: [String] = shown ?? []
+        var output = shown == nil ? "\u{1B}[2J" : ""
+        let old = shown ?? []
         for row in 0..<max(lines.count, old.count) {
-            let line: String = row < lines.count ? lines[row] : ""
+            let line = row < lines.count ? lines[row] : ""
             guard line != (row < old.count ? old[row] : "") else { continue }
             // After a full line the cursor rests on its last character, which erasing would take too.
             output += "\u{1B}[\(String(row + 1));1H\(line)\(Self.width(of: line) < columns ? "\u{1B}[K" : "")"
@@ -24,9 +24,9 @@ package struct Screen {
     }
 
     static func width(of line: String) -> Int {
-        var isInCode: Bool = false
+        var isInCode = false
         return line.reduce(0) { width, character in
-            let isCode: Bool = isInCode || character == "\u{1B}"
+            let isCode = isInCode || character == "\u{1B}"
             isInCode = isCode && character != "m"
             return isCode ? width : width + Style.columns(of: character)
         }

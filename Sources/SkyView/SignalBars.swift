@@ -13,32 +13,34 @@ struct SignalBars {
 
     /// Fills the canvas to the right of `left` and below `top`.
     func draw(_ satellites: [Satellite], on canvas: inout Canvas, style: Style) {
-        let (width, rows): (Int, Int) = (canvas.columns - left, canvas.rows - top)
+        let width = canvas.columns - left
+        let rows = canvas.rows - top
         guard rows > 0, !satellites.isEmpty else { return }
-        let columnCount: Int = min(max(width / Self.narrowest, 1), (satellites.count + rows - 1) / rows)
-        let pitch: Int = min(width / columnCount, Self.widest)
-        let room: Int = rows * columnCount
-        let count: Int = satellites.count <= room ? satellites.count : max(room - 1, 1)
+        let columnCount = min(max(width / Self.narrowest, 1), (satellites.count + rows - 1) / rows)
+        let pitch = min(width / columnCount, Self.widest)
+        let room = rows * columnCount
+        let count = satellites.count <= room ? satellites.count : max(room - 1, 1)
         // The strongest are shown, but in a fixed order, so that a bar stays put while the antenna moves.
-        let shown: [Satellite] = satellites.sorted { $0.strength > $1.strength }.prefix(count).sorted {
+        let shown = satellites.sorted { $0.strength > $1.strength }.prefix(count).sorted {
             $0.label < $1.label
         }
         for (index, satellite) in shown.enumerated() {
-            let (column, row): (Int, Int) = (left + index / rows * pitch, top + index % rows)
-            let strength: Int = min(max(satellite.strength, 0), 99)
-            let figure: String = strength == 0 ? " -" : (strength < 10 ? " " : "") + String(strength)
-            let text: String = "\(String(satellite.mark(in: style))) \(satellite.label.padded(to: 4)) \(figure)"
+            let column = left + index / rows * pitch
+            let row = top + index % rows
+            let strength = min(max(satellite.strength, 0), 99)
+            let figure = strength == 0 ? " -" : (strength < 10 ? " " : "") + String(strength)
+            let text = "\(String(satellite.mark(in: style))) \(satellite.label.padded(to: 4)) \(figure)"
             canvas.draw(text, column: column, row: row, ink: strength == 0 ? .faint : .plain)
-            let bar: String = bar(strength, width: max(pitch - Self.margin, 0), style: style)
+            let bar = bar(strength, width: max(pitch - Self.margin, 0), style: style)
             canvas.draw(bar, column: column + Self.margin - 1, row: row, ink: satellite.ink)
         }
         guard count < satellites.count, count < room else { return }
-        let more: String = "+\(String(satellites.count - count)) weaker"
+        let more = "+\(String(satellites.count - count)) weaker"
         canvas.draw(more, column: left + count / rows * pitch, row: top + count % rows, ink: .faint)
     }
 
     private func bar(_ strength: Int, width: Int, style: Style) -> String {
-        let eighths: Int = min(strength, Self.fullStrength) * width * 8 / Self.fullStrength
+        let eighths = min(strength, Self.fullStrength) * width * 8 / Self.fullStrength
         guard style.hasUnicode else { return String(repeating: "#", count: (eighths + 4) / 8) }
         return String(repeating: "█", count: eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8]
     }

@@ -15,7 +15,7 @@ struct SkyPlot {
     var columns: Int { 4 * radius + 1 }
 
     func draw(_ satellites: [Satellite], on canvas: inout Canvas, style: Style) {
-        let dot: String = String(style.glyph("·", or: "."))
+        let dot = String(style.glyph("·", or: "."))
         for (elevation, step) in radius >= 5 ? [(0.0, 45.0), (45.0, 120.0)] : [(0.0, 45.0)] {
             for azimuth in stride(from: 0, to: 360, by: 90 / (90 * Double(radius) / step).rounded()) {
                 put(dot, at: spot(elevation: elevation, azimuth: azimuth), ink: .faint, on: &canvas)
@@ -24,7 +24,7 @@ struct SkyPlot {
         put("+", at: spot(elevation: 90, azimuth: 0), ink: .faint, on: &canvas)
         var taken: Set<Spot> = []
         for (index, letter) in ["N", "E", "S", "W"].enumerated() {
-            let place: Spot = spot(elevation: 0, azimuth: 90 * Double(index))
+            let place = spot(elevation: 0, azimuth: 90 * Double(index))
             put(letter, at: place, ink: .bold, on: &canvas)
             taken.insert(place)
         }
@@ -40,24 +40,25 @@ struct SkyPlot {
             taken.insert(place)
         }
         for (satellite, place) in placed.reversed() where radius >= 4 {
-            let length: Int = satellite.label.count
+            let length = satellite.label.count
             // A blank at its far end keeps a label apart from the next mark.
-            let sides: [Range<Int>] = [
+            let sides = [
                 place.column + 1..<place.column + length + 2, place.column - length - 1..<place.column,
             ]
-            let free: Range<Int>? = sides.first { side in
+            let free = sides.first { side in
                 side.lowerBound >= -1 && side.upperBound <= columns + 1
                     && !side.contains { taken.contains(Spot(column: $0, row: place.row)) }
             }
             guard let free else { continue }
-            let start: Int = free.lowerBound > place.column ? free.lowerBound : free.lowerBound + 1
+            let start = free.lowerBound > place.column ? free.lowerBound : free.lowerBound + 1
             put(satellite.label, at: Spot(column: start, row: place.row), ink: satellite.ink, on: &canvas)
             taken.formUnion(free.map { Spot(column: $0, row: place.row) })
         }
     }
 
     private func spot(elevation: Double, azimuth: Double) -> Spot {
-        let (distance, angle): (Double, Double) = (Double(radius) * (90 - elevation) / 90, azimuth * .pi / 180)
+        let distance = Double(radius) * (90 - elevation) / 90
+        let angle = azimuth * .pi / 180
         return Spot(
             column: 2 * radius + Int((2 * distance * sin(angle)).rounded()),
             row: radius - Int((distance * cos(angle)).rounded()))

@@ -16,11 +16,14 @@ package struct Style: Equatable, Sendable {
     package var hasColour: Bool
     package var hasUnicode: Bool
 
-    package init(hasColour: Bool, hasUnicode: Bool) { (self.hasColour, self.hasUnicode) = (hasColour, hasUnicode) }
+    package init(hasColour: Bool, hasUnicode: Bool) {
+        self.hasColour = hasColour
+        self.hasUnicode = hasUnicode
+    }
 
     package init(environment: (String) -> String?) {
-        let locale: String = ["LC_ALL", "LC_CTYPE", "LANG"].compactMap(environment).first { !$0.isEmpty } ?? ""
-        let encoding: String = locale.prefix { $0 != "@" }.asciiLowercased
+        let locale = ["LC_ALL", "LC_CTYPE", "LANG"].compactMap(environment).first { !$0.isEmpty } ?? ""
+        let encoding = locale.prefix { $0 != "@" }.asciiLowercased
         hasUnicode = encoding.hasSuffix("utf-8") || encoding.hasSuffix("utf8")
         hasColour = (environment("NO_COLOR") ?? "").isEmpty && environment("TERM") != "dumb"
     }
@@ -33,9 +36,9 @@ package struct Style: Equatable, Sendable {
 
     /// Anyone's text, made harmless and cut to `columns`.
     func fitting(_ text: String, into columns: Int) -> String {
-        var room: Int = columns
-        let characters: [Character] = text.printable.map { hasUnicode || $0.isASCII ? $0 : "?" }
-        let shown: ArraySlice<Character> = characters.prefix { character in
+        var room = columns
+        let characters = text.printable.map { hasUnicode || $0.isASCII ? $0 : "?" }
+        let shown = characters.prefix { character in
             room -= Self.columns(of: character)
             return room >= 0
         }
@@ -54,7 +57,7 @@ package struct Style: Equatable, Sendable {
 extension Satellite {
     /// Its system's letter, as RINEX has it, and its number: G05.
     package var label: String {
-        let letter: String =
+        let letter =
             switch system {
             case .gps: "G"
             case .glonass: "R"

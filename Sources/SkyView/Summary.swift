@@ -19,12 +19,14 @@ package struct Summary {
 
     /// `record` is the service's `status` record.
     package init(_ record: Record, satellites: [Satellite], style: Style) {
-        (self.record, self.satellites, self.style) = (record, satellites, style)
+        self.record = record
+        self.satellites = satellites
+        self.style = style
     }
 
     /// All that is known, wrapped to the window.
     package func lines(columns: Int) -> [String] {
-        let more: [Row] = record.text("journal").map { [Row(title: "Journal", text: $0)] } ?? []
+        let more = record.text("journal").map { [Row(title: "Journal", text: $0)] } ?? []
         return (facts.filter { !$0.text.isEmpty } + troubles + more).flatMap {
             lines(of: $0, columns: columns, wraps: true)
         }
@@ -53,40 +55,40 @@ package struct Summary {
 
     /// A narrow window has no room for the titles.
     func lines(of row: Row, columns: Int, wraps: Bool) -> [String] {
-        let margin: Int = columns >= 48 ? Self.margin : 0
-        let all: [String] = Self.wrap(row.text.printable, to: columns - margin)
+        let margin = columns >= 48 ? Self.margin : 0
+        let all = Self.wrap(row.text.printable, to: columns - margin)
         // Cut between words, since part of a number would pass for a whole one.
-        let pieces: [String] = wraps ? all : [all.first ?? ""]
+        let pieces = wraps ? all : [all.first ?? ""]
         return pieces.enumerated().map { index, piece in
-            let title: String = index == 0 && margin > 0 ? row.title : ""
-            let text: String = style.fitting(piece, into: columns - margin)
+            let title = index == 0 && margin > 0 ? row.title : ""
+            let text = style.fitting(piece, into: columns - margin)
             return style.paint(title.padded(to: margin), .faint) + style.paint(text, row.ink)
         }
     }
 
     /// A word that is too long for a line, such as a path, is broken rather than lost.
     private static func wrap(_ text: String, to width: Int) -> [String] {
-        let step: Int = max(width, 1)
+        let step = max(width, 1)
         return text.wrapped(to: step).flatMap { line in
             stride(from: 0, to: line.count, by: step).map { String(line.dropFirst($0).prefix(step)) }
         }
     }
 
     private var state: Row {
-        let word: String = record.text("state") ?? "unknown"
-        var parts: [String] = [word == "not-running" ? "not running" : word]
+        let word = record.text("state") ?? "unknown"
+        var parts = [word == "not-running" ? "not running" : word]
         if let wait = record.number("next_search_s") { parts.append("next search in " + Self.span(wait)) }
         if let device = record.text("device") {
             parts.append(device + (record.number("baud").map { " at \($0.spelled(decimals: 0)) baud" } ?? ""))
         }
-        let isWell: Bool = ["done", "tracking", "paused"].contains(word)
-        let isIll: Bool = ["error", "lost", "not-running"].contains(word)
+        let isWell = ["done", "tracking", "paused"].contains(word)
+        let isIll = ["error", "lost", "not-running"].contains(word)
         return Row(title: "State", text: parts.joined(separator: ", "), ink: isWell ? .green : isIll ? .red : .bold)
     }
 
     private var position: String {
         guard let latitude = record.number("lat"), let longitude = record.number("lon") else { return "no fix" }
-        var buffer: TextBuffer = TextBuffer()
+        var buffer = TextBuffer()
         buffer.append(latitude, decimals: 6)
         buffer.append(", ")
         buffer.append(longitude, decimals: 6)
@@ -101,10 +103,9 @@ package struct Summary {
 
     private var signal: String {
         guard !satellites.isEmpty else { return record["device"] == nil ? "" : "no satellites listed" }
-        let strengths: [Double] = satellites.filter { $0.strength > 0 }.map { Double($0.strength) }.sorted(by: >)
-        let used: Int = satellites.filter { $0.isUsed }.count
-        let tally: String =
-            "\(String(used)) used, \(String(strengths.count)) heard, \(String(satellites.count)) in view"
+        let strengths = satellites.filter { $0.strength > 0 }.map { Double($0.strength) }.sorted(by: >)
+        let used = satellites.filter { $0.isUsed }.count
+        let tally = "\(String(used)) used, \(String(strengths.count)) heard, \(String(satellites.count)) in view"
         guard strengths.count >= 4 else { return tally }
         // A fix needs four, so this is the one figure to raise when aiming.
         return "best four \((strengths[..<4].reduce(0, +) / 4).spelled(decimals: 0)) dB-Hz, \(tally)"
@@ -112,7 +113,7 @@ package struct Summary {
 
     private static func span(_ seconds: Double) -> String {
         let units: [(size: Double, name: String)] = [(86400, "days"), (3600, "h"), (60, "min")]
-        let unit: (size: Double, name: String) = units.first { seconds >= 2 * $0.size } ?? (1, "s")
+        let unit = units.first { seconds >= 2 * $0.size } ?? (1, "s")
         return "\((seconds / unit.size).rounded(.down).spelled(decimals: 0)) \(unit.name)"
     }
 }

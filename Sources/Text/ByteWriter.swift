@@ -18,7 +18,7 @@ package struct ByteWriter {
     }
 
     package mutating func append(_ text: String) {
-        var contiguous: String = text
+        var contiguous = text
         contiguous.withUTF8 { source in
             guard let target = memory.baseAddress, let start = source.baseAddress else { return }
             (target + claim(source.count)).update(from: start, count: source.count)
@@ -35,7 +35,7 @@ package struct ByteWriter {
     ///
     /// What has no such spelling is clamped: NaN to 0, and huge numbers to 19 digits.
     package mutating func append(_ number: Double, decimals: Int, trimmingZeros: Bool = false) {
-        let decimal: ScaledDecimal = ScaledDecimal(number, decimals: decimals, trimmingZeros: trimmingZeros)
+        let decimal = ScaledDecimal(number, decimals: decimals, trimmingZeros: trimmingZeros)
         if decimal.digits < 0 { append(ascii: "-") }
         append(digitsOf: decimal.digits.magnitude, width: decimal.places + 1, decimals: decimal.places)
     }
@@ -48,8 +48,8 @@ package struct ByteWriter {
     }
 
     mutating func append(escaping text: String, quotesToo: Bool) {
-        var contiguous: String = text
-        let isPlain: Bool = contiguous.withUTF8 { bytes in
+        var contiguous = text
+        let isPlain = contiguous.withUTF8 { bytes in
             bytes.allSatisfy { $0 >= 0x20 && $0 != 0x22 && $0 != 0x5C && $0 != 0x7F && $0 != 0xC2 && $0 != 0xE2 }
         }
         if isPlain { return append(text) }
@@ -71,23 +71,26 @@ package struct ByteWriter {
 
     mutating func append(hex number: UInt, width: Int) {
         for place in (0..<width).reversed() {
-            let digit: UInt8 = UInt8((number >> (4 * place)) & 15)
+            let digit = UInt8((number >> (4 * place)) & 15)
             memory[claim(1)] = digit < 10 ? digit + 0x30 : digit + 0x57
         }
     }
 
     private mutating func append(digitsOf number: UInt, width: Int, decimals: Int) {
-        var length: Int = 1
+        var length = 1
         var limit: UInt = 10
-        while length < 19, number >= limit { (length, limit) = (length &+ 1, limit &* 10) }
-        let start: Int = claim(max(length, width) + (decimals > 0 ? 1 : 0))
-        let target: UnsafeMutableBufferPointer<UInt8> = memory
-        var index: Int = count
-        var rest: UInt = number
+        while length < 19, number >= limit {
+            length = length &+ 1
+            limit = limit &* 10
+        }
+        let start = claim(max(length, width) + (decimals > 0 ? 1 : 0))
+        let target = memory
+        var index = count
+        var rest = number
         func fill(downTo end: Int) {
             while index > end {
                 index &-= 1
-                let tens: UInt = rest / 10
+                let tens = rest / 10
                 target[index] = UInt8(truncatingIfNeeded: rest &- tens &* 10) | 0x30
                 rest = tens
             }
@@ -116,10 +119,13 @@ package struct ScaledDecimal {
     /// Rounds half away from zero, to 9 places at most. NaN becomes 0, and huge numbers are clamped.
     package init(_ number: Double, decimals: Int, trimmingZeros: Bool) {
         places = min(max(decimals, 0), 9)
-        let scaled: Double = number.isNaN ? 0 : min(abs(number) * Self.powerOfTen(places), 1e18)
-        let whole: Int = Int(scaled)
-        var size: UInt = UInt(scaled - Double(whole) >= 0.5 ? whole + 1 : whole)
-        while trimmingZeros, places > 0, size % 10 == 0 { (size, places) = (size / 10, places - 1) }
+        let scaled = number.isNaN ? 0 : min(abs(number) * Self.powerOfTen(places), 1e18)
+        let whole = Int(scaled)
+        var size = UInt(scaled - Double(whole) >= 0.5 ? whole + 1 : whole)
+        while trimmingZeros, places > 0, size % 10 == 0 {
+            size = size / 10
+            places = places - 1
+        }
         digits = number < 0 ? -Int(size) : Int(size)
     }
 

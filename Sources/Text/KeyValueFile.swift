@@ -21,7 +21,7 @@ package struct KeyValueFile: Sendable {
     package private(set) var entries: [Entry] = []
 
     package init(_ bytes: [UInt8]) {
-        var splitter: LineSplitter = LineSplitter(limit: Self.lineLimit)
+        var splitter = LineSplitter(limit: Self.lineLimit)
         splitter.add(bytes[...])
         splitter.finish()
         while let line = splitter.next() {
@@ -31,14 +31,14 @@ package struct KeyValueFile: Sendable {
 
     /// `text` without a pair of straight or typographic quotes around it, and without a comment after it.
     package static func unquoted(_ text: String) -> String {
-        let scalars: [Unicode.Scalar] = Array(text.unicodeScalars)
+        let scalars = Array(text.unicodeScalars)
         let quotes: [(opening: String, closing: String)] = [("\"“”„", "\"“”"), ("'‘’", "'‘’")]
         if let first = scalars.first, let pair = quotes.first(where: { $0.opening.unicodeScalars.contains(first) }) {
             for end in scalars.indices.dropFirst() where pair.closing.unicodeScalars.contains(scalars[end]) {
                 if isOnlyComment(scalars[(end + 1)...]) { return String(String.UnicodeScalarView(scalars[1..<end])) }
             }
         }
-        let comment: Int? = scalars.indices.first { beginsComment(scalars[$0]) && ($0 == 0 || scalars[$0 - 1].isBlank) }
+        let comment = scalars.indices.first { beginsComment(scalars[$0]) && ($0 == 0 || scalars[$0 - 1].isBlank) }
         return String(String.UnicodeScalarView(scalars[..<(comment ?? scalars.count)])).trimmed
     }
 
@@ -51,8 +51,8 @@ package struct KeyValueFile: Sendable {
     private static func content(of line: Line) -> Content? {
         // Spare the service's start the work of decoding a file that is mostly comments.
         if line.bytes.isEmpty || line.bytes.first == UInt8(ascii: "#") { return nil }
-        let text: String = line.text.trimmed
-        let scalars: Substring.UnicodeScalarView = text[...].unicodeScalars
+        let text = line.text.trimmed
+        let scalars = text[...].unicodeScalars
         if isOnlyComment(scalars) { return nil }
         if line.isCut { return .malformed("The line is longer than \(lineLimit) bytes. Shorten it.") }
         if scalars.first == "[" {
@@ -66,7 +66,7 @@ package struct KeyValueFile: Sendable {
         guard let divider = scalars.firstIndex(where: { $0 == "=" || $0 == ":" }) else {
             return .malformed("\(text.cited) has no equals sign. Write it as 'key = value', or put # before it.")
         }
-        let keyWords: [Substring.UnicodeScalarView] = unquoted(String(scalars[..<divider]).trimmed)[...].unicodeScalars
+        let keyWords = unquoted(String(scalars[..<divider]).trimmed)[...].unicodeScalars
             .split { $0.isBlank || $0 == "_" || $0 == "-" }
         return .pair(
             key: keyWords.map { String($0).asciiLowercased }.joined(separator: "-"),

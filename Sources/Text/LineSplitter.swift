@@ -41,7 +41,7 @@ package struct LineSplitter: Sendable {
             unread = []
             return hasEnded && !partial.isEmpty ? line(endingWith: []) : nil
         }
-        let head: ArraySlice<UInt8> = unread[..<end]
+        let head = unread[..<end]
         followsCarriageReturn = unread[end] == 0x0D
         unread = unread[(end + 1)...]
         return line(endingWith: head)
@@ -56,7 +56,10 @@ package struct LineSplitter: Sendable {
         count += 1
         if partial.isEmpty { return Line(number: count, bytes: tail.prefix(limit), isCut: tail.count > limit) }
         keep(tail)
-        defer { (partial, isCut) = ([], false) }
+        defer {
+            partial = []
+            isCut = false
+        }
         return Line(number: count, bytes: partial[...], isCut: isCut)
     }
 }

@@ -1,11 +1,11 @@
 extension String {
     /// The text as one word of a shell command that someone may paste, in which nothing is expanded.
     package var shellWord: String {
-        let isPlain: Bool = utf8.allSatisfy {
+        let isPlain = utf8.allSatisfy {
             ($0 | 0x20) &- 0x61 < 26 || $0 &- 0x30 < 10 || "/._-:@".utf8.contains($0)
         }
         if isPlain, !isEmpty { return self }
-        var word: String = "'"
+        var word = "'"
         for scalar in unicodeScalars {
             switch scalar {
             case "'": word += "'\\''"

@@ -10,7 +10,7 @@ extension Unicode.Scalar {
 
 extension StringProtocol {
     package var trimmed: String {
-        var scalars: Substring.UnicodeScalarView = Substring(self).unicodeScalars
+        var scalars = Substring(self).unicodeScalars
         while scalars.first?.isBlank == true { scalars.removeFirst() }
         while scalars.last?.isBlank == true { scalars.removeLast() }
         return String(scalars)
@@ -23,15 +23,15 @@ extension StringProtocol {
 
     /// The text with control characters escaped, so that it cannot break a line or drive a terminal.
     package var printable: String {
-        var buffer: TextBuffer = TextBuffer()
+        var buffer = TextBuffer()
         buffer.append(escaping: String(self))
         return buffer.string
     }
 
     /// Someone's input for a message: in quotes, printable, and cut short if it is long.
     package var cited: String {
-        let scalars: [Unicode.Scalar] = Array(unicodeScalars.prefix(81))
-        let shown: String = String(String.UnicodeScalarView(scalars.prefix(80))).printable
+        let scalars = Array(unicodeScalars.prefix(81))
+        let shown = String(String.UnicodeScalarView(scalars.prefix(80))).printable
         return "'\(shown)\(scalars.count > 80 ? "…" : "")'"
     }
 
@@ -51,7 +51,7 @@ extension StringProtocol {
 
     /// The candidate that was most likely meant, if any is close.
     package func nearestSpelling(among candidates: [String]) -> String? {
-        let typed: [UInt8] = Array(asciiLowercased.utf8.prefix(64))
+        let typed = Array(asciiLowercased.utf8.prefix(64))
         let ranked: [(word: String, edits: Int)] = candidates.map { ($0, editDistance(typed, Array($0.utf8))) }
         if let best = ranked.min(by: { $0.edits < $1.edits }), best.edits <= Swift.max(2, typed.count / 3) {
             return best.word
@@ -75,11 +75,11 @@ extension [String] {
 
 /// Insertions, deletions, changes and swaps of neighbours.
 private func editDistance(_ typed: [UInt8], _ word: [UInt8]) -> Int {
-    var rows: [[Int]] = [Array(0...word.count)]
+    var rows = [Array(0...word.count)]
     for (row, letter) in typed.enumerated() {
-        var costs: [Int] = [row + 1]
+        var costs = [row + 1]
         for (column, other) in word.enumerated() {
-            var cost: Int = min(costs[column] + 1, rows[row][column + 1] + 1)
+            var cost = min(costs[column] + 1, rows[row][column + 1] + 1)
             cost = min(cost, rows[row][column] + (letter == other ? 0 : 1))
             if row > 0, column > 0, letter == word[column - 1], other == typed[row - 1] {
                 cost = min(cost, rows[row - 1][column - 1] + 1)

@@ -20,7 +20,7 @@ package struct TextBuffer: Sendable {
     /// Appends what `spell` writes, which must be at most `room` bytes. It is the fast way to append many pieces.
     package mutating func append(room: Int, _ spell: (inout ByteWriter) -> Void) {
         withUnsafeTemporaryAllocation(of: UInt8.self, capacity: room) { memory in
-            var writer: ByteWriter = ByteWriter(memory)
+            var writer = ByteWriter(memory)
             spell(&writer)
             bytes.append(contentsOf: UnsafeBufferPointer(start: memory.baseAddress, count: writer.count))
         }
@@ -55,7 +55,7 @@ package struct TextBuffer: Sendable {
 extension Double {
     /// The number for a message: at most `decimals` places, with no trailing zeros.
     package func spelled(decimals: Int) -> String {
-        var buffer: TextBuffer = TextBuffer()
+        var buffer = TextBuffer()
         buffer.append(self, decimals: decimals, trimmingZeros: true)
         return buffer.string
     }

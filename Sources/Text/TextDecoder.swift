@@ -19,14 +19,14 @@ package struct TextDecoder: Sendable {
         if encoding == .bytes { return chunk }
         held.append(contentsOf: chunk)
         // A short line typed at a terminal must not wait for more.
-        let isWholePlainLine: Bool = held.last == 0x0A && held.count > 1 && !held.contains(0)
+        let isWholePlainLine = held.last == 0x0A && held.count > 1 && !held.contains(0)
         if encoding == .undecided, held.count < Self.sampleLength, !isWholePlainLine { return [] }
         return release()
     }
 
     /// Returns whatever still waits at the end of the input.
     package mutating func finish() -> ArraySlice<UInt8> {
-        let rest: ArraySlice<UInt8> = release()
+        let rest = release()
         return highSurrogate.take() == nil ? rest : rest + "\u{FFFD}".utf8
     }
 
@@ -38,7 +38,8 @@ package struct TextDecoder: Sendable {
             return converted[...]
         }
         for index in stride(from: 0, to: held.count - 1, by: 2) {
-            let (first, second): (UInt32, UInt32) = (UInt32(held[index]), UInt32(held[index + 1]))
+            let first = UInt32(held[index])
+            let second = UInt32(held[index + 1])
             convert(encoding == .littleEndian ? second << 8 | first : first << 8 | second)
         }
         held.removeFirst(held.count & ~1)
@@ -63,7 +64,7 @@ package struct TextDecoder: Sendable {
     }
 
     private mutating func convert(_ unit: UInt32) {
-        let high: UInt32? = highSurrogate
+        let high = highSurrogate
         highSurrogate = nil
         if let high, (0xDC00...0xDFFF).contains(unit) { return emit(0x10000 + (high - 0xD800) << 10 + unit - 0xDC00) }
         if let high { emit(high) }
@@ -80,7 +81,7 @@ extension String {
     package init(savedBytes bytes: ArraySlice<UInt8>) {
         self = String(decoding: bytes, as: UTF8.self)
         guard !utf8.elementsEqual(bytes) else { return }
-        let windowsBlock: [Unicode.Scalar] = Array("€?‚ƒ„…†‡ˆ‰Š‹Œ?Ž??‘’“”•–—˜™š›œ?žŸ".unicodeScalars)
+        let windowsBlock = Array("€?‚ƒ„…†‡ˆ‰Š‹Œ?Ž??‘’“”•–—˜™š›œ?žŸ".unicodeScalars)
         self = ""
         unicodeScalars.append(
             contentsOf: bytes.map { (0x80..<0xA0).contains($0) ? windowsBlock[Int($0) - 0x80] : Unicode.Scalar($0) })

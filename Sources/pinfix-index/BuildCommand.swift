@@ -25,15 +25,15 @@ extension Command {
         ],
         operandCount: 1...1
     ) { arguments throws(Failure) in
-        let input: String = arguments.operands[0]
-        var place: String = arguments.value("output") ?? Geocoder.defaultFolder
+        let input = arguments.operands[0]
+        var place = arguments.value("output") ?? Geocoder.defaultFolder
         if !arguments.has("output"), let configured = try Settings(arguments).indexPaths.first { place = configured }
-        var build: IndexBuild = IndexBuild(input: input, output: try indexPath(for: input, at: place))
+        var build = IndexBuild(input: input, output: try indexPath(for: input, at: place))
         if let text = arguments.value("bbox") { build.area = try box(parsing: text) }
         if let text = arguments.value("language") { build.language = try language(parsing: text) }
-        let bar: ProgressBar = ProgressBar()
+        let bar = ProgressBar()
         defer { bar.clear() }
-        let header: IndexHeader = try build.run(report: bar.show)
+        let header = try build.run(report: bar.show)
         bar.clear()
         try Console.print(
             "Wrote \(build.output.printable): \(header.summary), in \(bar.elapsed.spelled(decimals: 1)) s.")
@@ -44,19 +44,19 @@ extension Command {
 /// `place` itself, or a file in it that is named after the map.
 private func indexPath(for input: String, at place: String) throws(Failure) -> String {
     guard !place.isEmpty, place != "-" else { throw Failure(.usage, "--output takes a file or a folder.") }
-    var path: String = place
+    var path = place
     if place.hasSuffix("/") || place == Geocoder.defaultFolder || (try? Files.status(place))?.kind == .directory {
         do throws(Errno) {
             if Files.exists(input) { try Files.makeFolder(place) }
         } catch {
             throw error.writing(place)
         }
-        var stem: String = Files.name(of: input)
+        var stem = Files.name(of: input)
         for ending in [".gz", ".bz2", ".pbf", ".xml", ".osm"] where stem.asciiLowercased.hasSuffix(ending) {
             stem.removeLast(ending.count)
         }
         // A name that begins with a dot would hide the index from lookups.
-        let visible: Substring = stem.drop { $0 == "." }
+        let visible = stem.drop { $0 == "." }
         path += (place.hasSuffix("/") ? "" : "/") + (visible.isEmpty ? "map" : visible) + IndexFormat.fileExtension
     }
     if let target = Files.resolved(path), target == Files.resolved(input) {
@@ -67,7 +67,7 @@ private func indexPath(for input: String, at place: String) throws(Failure) -> S
 }
 
 private func box(parsing text: String) throws(Failure) -> Box {
-    let numbers: [Double] = text.words.map { Double($0) ?? .nan }
+    let numbers = text.words.map { Double($0) ?? .nan }
     guard numbers.count == 4, let low = Coordinate(latitude: numbers[1], longitude: numbers[0]),
         let high = Coordinate(latitude: numbers[3], longitude: numbers[2]), low.latitude < high.latitude,
         low.longitude != high.longitude
@@ -79,9 +79,9 @@ private func box(parsing text: String) throws(Failure) -> Box {
 }
 
 private func language(parsing text: String) throws(Failure) -> String {
-    let code: String = text.trimmed
-    let head: Substring = code.prefix { $0.isASCII && $0.isLetter }
-    let tail: Substring = code.dropFirst(head.count)
+    let code = text.trimmed
+    let head = code.prefix { $0.isASCII && $0.isLetter }
+    let tail = code.dropFirst(head.count)
     guard (2...3).contains(head.count), tail.count < 16, tail.isEmpty || tail.first == "-" || tail.first == "_" else {
         throw Failure(.usage, "--language takes a code such as en, de or zh-Hans, not \(text.cited).")
     }

@@ -11,15 +11,15 @@ extension Command {
         details: "INDEX is a file or a folder of them. With none, the installed indexes are described.",
         settings: ["index", "format"], operandCount: 0...Int.max
     ) { arguments throws(Failure) in
-        let settings: Settings = try Settings(arguments)
-        let paths: [String] = arguments.operands.isEmpty ? settings.indexPaths : arguments.operands
-        let indexes: [IndexStatus] = Geocoder(indexPaths: paths).indexes(verifying: true)
+        let settings = try Settings(arguments)
+        let paths = arguments.operands.isEmpty ? settings.indexPaths : arguments.operands
+        let indexes = Geocoder(indexPaths: paths).indexes(verifying: true)
         guard !indexes.isEmpty else {
             throw Failure(
                 .missingInput,
                 "There is no index in \(paths.alternatives.printable). Make one with 'pinfix index build'.")
         }
-        var output: TextBuffer = TextBuffer()
+        var output = TextBuffer()
         for index in indexes {
             if settings.format == .json {
                 index.record.appendFields(to: &output, format: .json)
@@ -37,7 +37,7 @@ extension Command {
             }
         }
         try Console.drain(&output)
-        let problems: [Failure] = indexes.compactMap { $0.problem }
+        let problems = indexes.compactMap { $0.problem }
         for problem in problems { Console.warn(problem.message) }
         return problems.first?.status ?? .done
     }
@@ -50,9 +50,10 @@ extension IndexStatus {
         if let header {
             record["version"] = .integer(IndexFormat.version)
             record["bytes"] = .integer(header.byteCount)
-            (record["source"], record["data_time"]) = (.nonEmpty(header.source), .nonEmpty(header.dataTime))
+            record["source"] = .nonEmpty(header.source)
+            record["data_time"] = .nonEmpty(header.dataTime)
             record["language"] = .nonEmpty(header.language)
-            let edges: [Int] = [header.bounds.west, header.bounds.south, header.bounds.east, header.bounds.north]
+            let edges = [header.bounds.west, header.bounds.south, header.bounds.east, header.bounds.north]
             record["bbox"] = .text(
                 edges.map { (Double($0) / GridPoint.unitsPerDegree).spelled(decimals: 7) }.joined(separator: ","))
             record["addresses"] = .integer(header[.houses].featureCount)
@@ -61,7 +62,8 @@ extension IndexStatus {
             record["area_pieces"] = .integer(header[.areas].featureCount)
             record["places"] = .integer(header[.towns].featureCount &+ header[.villages].featureCount)
         }
-        (record["intact"], record["error"]) = (.flag(problem == nil), .nonEmpty(problem?.message))
+        record["intact"] = .flag(problem == nil)
+        record["error"] = .nonEmpty(problem?.message)
         return record
     }
 }

@@ -12,17 +12,16 @@ final class ProgressBar {
     var elapsed: Double { (Clocks.monotonic - start).inSeconds }
 
     func show(_ share: Double) {
-        let now: Double = elapsed
+        let now = elapsed
         guard isTerminal ? lastShown.map({ now - $0 >= 0.1 }) ?? true : now - (lastShown ?? 0) >= 30 else { return }
         lastShown = now
-        let left: String =
-            share < 0.005 ? "time left unknown" : Self.spelled(seconds: now * (1 - share) / share) + " left"
-        let status: String = "\(Int(share * 100))%, \(left)"
+        let left = share < 0.005 ? "time left unknown" : Self.spelled(seconds: now * (1 - share) / share) + " left"
+        let status = "\(Int(share * 100))%, \(left)"
         guard isTerminal else { return Console.warn(status) }
-        let columns: Int = Descriptor.standardError.terminalSize?.columns ?? 0
-        let width: Int = columns == 0 ? 40 : min(max(columns - 28, 0), 40)
-        let filled: Int = min(Int(share * Double(width)), width)
-        let bar: String = String(repeating: "#", count: filled) + String(repeating: "-", count: width - filled)
+        let columns = Descriptor.standardError.terminalSize?.columns ?? 0
+        let width = columns == 0 ? 40 : min(max(columns - 28, 0), 40)
+        let filled = min(Int(share * Double(width)), width)
+        let bar = String(repeating: "#", count: filled) + String(repeating: "-", count: width - filled)
         try? Descriptor.standardError.write("\r[\(bar)] \(status)\u{1B}[K")
     }
 
@@ -32,8 +31,8 @@ final class ProgressBar {
     }
 
     private static func spelled(seconds: Double) -> String {
-        let whole: Int = Int(seconds.rounded(.up))
-        let minutes: Int = (whole + 30) / 60
+        let whole = Int(seconds.rounded(.up))
+        let minutes = (whole + 30) / 60
         return whole < 90 ? "\(whole) s" : minutes < 90 ? "\(minutes) min" : "\(minutes / 60) h \(minutes % 60) min"
     }
 }

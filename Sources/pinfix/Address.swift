@@ -23,12 +23,12 @@ extension Command {
         ],
         settings: ["index", "format"], operandCount: 1...16
     ) { arguments throws(Failure) in
-        let settings: Settings = try Settings(arguments)
-        var answers: AddressAnswers = AddressAnswers(
+        let settings = try Settings(arguments)
+        var answers = AddressAnswers(
             geocoder: Geocoder(indexPaths: settings.indexPaths), format: settings.format,
             accuracy: try arguments.number("accuracy", in: 0...100_000_000).map { Metres($0) })
         // A damaged index still gets its answer, but one that is not there is a slip in the command.
-        let problems: [Failure] = answers.geocoder.indexes().compactMap { $0.problem }
+        let problems = answers.geocoder.indexes().compactMap { $0.problem }
         if let missing = problems.first(where: { $0.status == .missingInput }) { throw missing }
         if arguments.operands == ["-"] { return try answers.answerStandardInput() }
         try answers.answer(arguments.operands.joined(separator: " "))
@@ -57,8 +57,8 @@ private struct AddressAnswers {
     }
 
     mutating func answerStandardInput() throws(Failure) -> ExitStatus {
-        var lines: LineReader = try LineReader("-", lineLimit: 1024)
-        var badCount: Int = 0
+        var lines = try LineReader("-", lineLimit: 1024)
+        var badCount = 0
         var firstProblem: String?
         while let line = try nextLine(from: &lines) {
             do throws(Failure) {
@@ -70,7 +70,8 @@ private struct AddressAnswers {
                     firstProblem = firstProblem ?? "Line \(line.number): \(error.message)"
                 }
                 var record: Record = .bare
-                (record["error"], record["line"]) = (.text(error.message), .integer(line.number))
+                record["error"] = .text(error.message)
+                record["line"] = .integer(line.number)
                 record.appendFields(to: &output, format: format)
             }
             try Console.drain(&output, threshold: 32768)

@@ -20,12 +20,13 @@ extension Command {
 }
 
 private func decodeLog(_ arguments: Arguments) throws(Failure) -> ExitStatus {
-    let settings: Settings = try Settings(arguments)
-    let (format, uere): (RecordFormat, Metres) = (settings.format, settings.locator.uere)
-    let printsFixes: Bool = !arguments.has("summary")
-    let file: InputFile = try InputFile(arguments.operands[0])
-    let decoder: LogDecoder = LogDecoder(acceptsMissingChecksums: settings.acceptsMissingChecksums)
-    var output: TextBuffer = TextBuffer()
+    let settings = try Settings(arguments)
+    let format = settings.format
+    let uere = settings.locator.uere
+    let printsFixes = !arguments.has("summary")
+    let file = try InputFile(arguments.operands[0])
+    let decoder = LogDecoder(acceptsMissingChecksums: settings.acceptsMissingChecksums)
+    var output = TextBuffer()
     var latestTime: Timestamp?
 
     func take(_ epoch: Epoch) {
@@ -50,7 +51,7 @@ private func decodeLog(_ arguments: Arguments) throws(Failure) -> ExitStatus {
 }
 
 private func summary(of counts: EpochDecoder.Counts, at time: Timestamp?) -> Record {
-    var record: Record = Record(
+    var record = Record(
         time: time ?? Timestamp(unixMilliseconds: Clocks.wall.components.seconds * 1000), event: "summary")
     record["sentences"] = .integer(counts.sentences)
     record["bad_checksums"] = .integer(counts.badChecksums)

@@ -20,24 +20,24 @@ extension Command {
         options: [Option("gpio", help: "Also blink the LED, and wait 30 s for a press of the button.")],
         settings: ["device", "baud", "board", "index", "output", "socket", "format", "config"]
     ) { arguments throws(Failure) in
-        let examination: Examination = try Examination(flags: arguments.settings)
-        let isJSON: Bool = examination.settings.format == .json
+        let examination = try Examination(flags: arguments.settings)
+        let isJSON = examination.settings.format == .json
         let prompt: (String) -> Void = { try? Descriptor.standardError.write($0 + "\n") }
         var findings: [Finding] = []
         try examination.run(prompt: arguments.has("gpio") ? prompt : nil) { finding throws(Failure) in
             findings.append(finding)
-            let lines: [String] =
+            let lines =
                 isJSON
                 ? finding.records(at: SystemTime.real.wall()).map { $0.line(.json) }
                 : finding.lines(width: Descriptor.standardOutput.terminalSize?.columns)
             for line in lines { try Console.print(line) }
         }
-        let failures: [ExitStatus] = findings.compactMap { $0.failure }
-        let warningCount: Int = findings.filter { $0.result == .warning }.count
-        var summary: Record = Record(time: SystemTime.real.wall(), event: "summary")
-        (summary["failures"], summary["warnings"]) = (.integer(failures.count), .integer(warningCount))
-        let verdict: String =
-            failures.isEmpty ? "Nothing failed." : "Not working. Mend the first FAIL, then run doctor again."
+        let failures = findings.compactMap { $0.failure }
+        let warningCount = findings.filter { $0.result == .warning }.count
+        var summary = Record(time: SystemTime.real.wall(), event: "summary")
+        summary["failures"] = .integer(failures.count)
+        summary["warnings"] = .integer(warningCount)
+        let verdict = failures.isEmpty ? "Nothing failed." : "Not working. Mend the first FAIL, then run doctor again."
         try Console.print(isJSON ? summary.line(.json) : "\n" + verdict)
         return failures.first ?? .done
     }

@@ -20,9 +20,9 @@ extension Command {
 
 private func runExport(_ arguments: Arguments) throws(Failure) -> ExitStatus {
     let format: ExportFormat = try Arguments.choice(arguments.operands[0], for: "The format")
-    let named: [String] = Array(arguments.operands.dropFirst())
-    let settings: Settings = try Settings(arguments)
-    let journey: Journey = try Journey(named.isEmpty ? [settings.output] : named, arguments)
+    let named = Array(arguments.operands.dropFirst())
+    let settings = try Settings(arguments)
+    let journey = try Journey(named.isEmpty ? [settings.output] : named, arguments)
     try format.write(journey, to: try Output(path: arguments.value("output"), sparing: journey.paths))
     return .done
 }

@@ -15,14 +15,14 @@ extension Command {
             """,
         operandCount: 0...Int.max, keywords: ["build", "info"], passesArgumentsOn: true
     ) { arguments throws(Failure) in
-        let name: String = "pinfix-index"
-        let beside: String? = Files.programFolder.map { $0 + "/" + name }
-        let program: String = beside.flatMap { Files.exists($0) ? $0 : nil } ?? name
-        let error: Errno = withCStrings([name] + arguments.operands) { words in
+        let name = "pinfix-index"
+        let beside = Files.programFolder.map { $0 + "/" + name }
+        let program = beside.flatMap { Files.exists($0) ? $0 : nil } ?? name
+        let error = withCStrings([name] + arguments.operands) { words in
             execvp(program, words)
             return Errno.last
         }
-        let advice: String = "Install the pinfix-index package, or build the index on another machine and copy it here."
+        let advice = "Install the pinfix-index package, or build the index on another machine and copy it here."
         guard error.isMissing else { throw Failure(.unavailable, "Cannot run \(program): \(error.reason). \(advice)") }
         guard arguments.operands.contains(where: { $0 == "--help" || $0 == "-h" }) else {
             throw Failure(.unavailable, "The program \(name) is not installed. \(advice)")

@@ -12,9 +12,9 @@ extension Command {
         details: "The fix is stale after 15 s, and always if it is from an earlier boot. The service need not run.",
         settings: ["output", "format"], operandCount: 0...1
     ) { arguments throws(Failure) in
-        let settings: Settings = try Settings(arguments)
-        let path: String = arguments.operands.first ?? settings.output
-        var reader: BackwardReader = try BackwardReader(path)
+        let settings = try Settings(arguments)
+        let path = arguments.operands.first ?? settings.output
+        var reader = try BackwardReader(path)
         guard var record = try reader.nextPosition() else {
             do throws(Errno) { _ = try Files.status(path) } catch {
                 throw Failure(

@@ -20,10 +20,10 @@ struct LiveView {
     }
 
     mutating func run() throws(Failure) {
-        let signals: Signals? = try? Signals([SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGWINCH, SIGTSTP])
+        let signals = try? Signals([SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGWINCH, SIGTSTP])
         open()
         defer { close() }
-        var poller: Poller = Poller()
+        var poller = Poller()
         var deadline: Instant = .now + Self.longestSilence
         while true {
             try draw()
@@ -50,7 +50,8 @@ struct LiveView {
     }
 
     private mutating func open() {
-        (keys, screen) = (KeyInput(.standardInput), Screen())
+        keys = KeyInput(.standardInput)
+        screen = Screen()
         try? Descriptor.standardOutput.write(Screen.opening)
     }
 
@@ -61,12 +62,12 @@ struct LiveView {
 
     private mutating func draw() throws(Failure) {
         let (columns, rows): (Int, Int) = Descriptor.standardOutput.windowSize
-        let picture: [String] = status.summary.picture(columns: columns, rows: rows)
+        let picture = status.summary.picture(columns: columns, rows: rows)
         try Console.write(ArraySlice(screen.change(to: picture, columns: columns).utf8))
     }
 
     private func wantsToQuit(_ keys: KeyInput) -> Bool {
-        var typed: [UInt8] = [UInt8](repeating: 0, count: 64)
+        var typed = [UInt8](repeating: 0, count: 64)
         guard case .bytes(let count)? = try? keys.terminal.read(into: &typed) else { return true }
         return typed[..<count].contains { "qQ\u{4}".utf8.contains($0) }
     }

@@ -24,18 +24,18 @@ private func runMap(_ arguments: Arguments) throws(Failure) -> ExitStatus {
     if !arguments.has("output"), Descriptor.standardOutput.isTerminal {
         throw Failure(.usage, "Name the page to write, such as -o map.html.")
     }
-    let settings: Settings = try Settings(arguments)
-    let journals: [String] = arguments.operands.isEmpty ? [settings.output] : arguments.operands
-    let journey: Journey = try Journey(journals, arguments)
-    let geocoder: Geocoder = Geocoder(indexPaths: settings.indexPaths)
+    let settings = try Settings(arguments)
+    let journals = arguments.operands.isEmpty ? [settings.output] : arguments.operands
+    let journey = try Journey(journals, arguments)
+    let geocoder = Geocoder(indexPaths: settings.indexPaths)
     for problem in geocoder.indexes().compactMap({ $0.problem }) { Console.warn(problem.message) }
 
-    var page: MapPage = try MapPage(
+    var page = try MapPage(
         geocoder: geocoder, leafletFolder: arguments.value("leaflet") ?? MapPage.leafletFolder)
     page.regions = settings.locator.regions
     if let last = journey.paths.last, last != "-" {
         page.title = Files.name(of: last)
-        let path: String = Files.resolved(last) ?? last
+        let path = Files.resolved(last) ?? last
         if path != settings.output { page.tagFlags = ["--output", path] }
     }
     // The address follows a moved tag, and should come from the indexes that the streets came from.

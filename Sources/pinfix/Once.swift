@@ -20,7 +20,7 @@ extension Command {
             """,
         settings: searchSettings
     ) { arguments throws(Failure) in
-        var settings: Settings = try Settings(arguments)
+        var settings = try Settings(arguments)
         settings.locator.mode = .once
         return try Foreground(settings).run()
     }

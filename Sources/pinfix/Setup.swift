@@ -22,8 +22,8 @@ extension Command {
         ],
         settings: ["board", "device", "led", "output", "config"]
     ) { arguments throws(Failure) in
-        let tree: Tree = try Tree(root: arguments.value("root") ?? "/")
-        let plan: Plan =
+        let tree = try Tree(root: arguments.value("root") ?? "/")
+        let plan =
             arguments.has("undo")
             ? try Plan(undoing: tree) : try Plan(preparing: tree, for: try cardSettings(arguments, in: tree))
         for line in plan.summary + plan.notes.map({ "Note: " + $0 }) { try Console.print(line) }
@@ -43,9 +43,9 @@ extension Command {
 
 /// A card's settings are its own, not this machine's.
 private func cardSettings(_ arguments: Arguments, in tree: Tree) throws(Failure) -> Settings {
-    let path: String = tree[Settings.defaultPath]
-    let file: [String] = ["--config", Files.exists(path) ? path : "/dev/null"]
-    let flags: [Arguments.Given] = try Arguments(file, options: [], settings: Settings.options).settings
+    let path = tree[Settings.defaultPath]
+    let file = ["--config", Files.exists(path) ? path : "/dev/null"]
+    let flags = try Arguments(file, options: [], settings: Settings.options).settings
     let (settings, problem): (Settings, Failure?) = try Settings.load(flags + arguments.settings)
     if let problem { throw problem }
     return settings
@@ -57,7 +57,7 @@ private func isConfirmed(_ arguments: Arguments) throws(Failure) -> Bool {
         throw Failure(.usage, "Nothing was changed, as there is no terminal to ask on. Add --yes to go ahead.")
     }
     try? Descriptor.standardError.write("Make these changes? [y/N] ")
-    var answer: [UInt8] = [UInt8](repeating: 0, count: 256)
-    let count: Int = (try? Descriptor.standardInput.readWaiting(into: &answer)) ?? 0
+    var answer = [UInt8](repeating: 0, count: 256)
+    let count = (try? Descriptor.standardInput.readWaiting(into: &answer)) ?? 0
     return String(decoding: answer[..<count], as: UTF8.self).trimmed.yesOrNo == true
 }

@@ -40,18 +40,18 @@ extension Command {
 
 private func runSimulation(_ arguments: Arguments) throws(Failure) -> ExitStatus {
     if arguments.has("realtime"), arguments.has("fast") { throw Failure(.usage, "Choose --realtime or --fast.") }
-    let usesPort: Bool = arguments.has("pty") || arguments.has("link")
-    let isPaced: Bool =
+    let usesPort = arguments.has("pty") || arguments.has("link")
+    let isPaced =
         !arguments.has("fast") && (usesPort || arguments.has("realtime") || Descriptor.standardOutput.isTerminal)
-    let seconds: Double? = try arguments.number("duration", in: 0...1e9) ?? (isPaced ? nil : 600)
-    var transmission: Transmission = Transmission(
+    let seconds = try arguments.number("duration", in: 0...1e9) ?? (isPaced ? nil : 600)
+    var transmission = Transmission(
         of: SimulatedReceiver(try receiverSetup(arguments, isPaced: isPaced)),
         duration: seconds.map { .milliseconds(Int64(($0 * 1000).rounded())) }, isPaced: isPaced)
     guard usesPort else {
         try transmission.runOnStandardOutput()
         return .done
     }
-    let port: SimulatedPort = try SimulatedPort(link: arguments.value("link"))
+    let port = try SimulatedPort(link: arguments.value("link"))
     try Console.print(port.path)
     transmission.run(on: port)
     return .done
@@ -59,9 +59,9 @@ private func runSimulation(_ arguments: Arguments) throws(Failure) -> ExitStatus
 
 private func receiverSetup(_ arguments: Arguments, isPaced: Bool) throws(Failure) -> SimulatedReceiver.Setup {
     let scenario: Scenario = try Arguments.choice(arguments.operands[0], for: "The kind of receiver")
-    let course: Degrees? = try arguments.number("course", in: 0...360).map { Degrees($0) }
+    let course = try arguments.number("course", in: 0...360).map { Degrees($0) }
     if course != nil, scenario.metresPerSecond == nil { throw Failure(.usage, "--course needs walk, bike or drive.") }
-    var setup: SimulatedReceiver.Setup = SimulatedReceiver.Setup(route: scenario.route(course: course))
+    var setup = SimulatedReceiver.Setup(route: scenario.route(course: course))
     setup.isWarm = arguments.has("warm")
     setup.hasCompass = arguments.has("compass")
     if let rate = try arguments.number("rate", in: 0.001...100) { setup.rate = rate }

@@ -13,7 +13,7 @@ extension Command {
             request.rawValue, summary: summary, details: "Prints the status that follows.",
             settings: ["socket", "format"]
         ) { arguments throws(Failure) in
-            let settings: Settings = try Settings(arguments)
+            let settings = try Settings(arguments)
             try Console.print(try ControlClient.ask(request, socket: settings.socket).line(settings.format))
             return .done
         }

@@ -19,7 +19,7 @@ extension Command {
         options: [Option("watch", help: "Keep showing it: a sky plot on a terminal, else a record each second.")],
         settings: ["socket", "format", "output"]
     ) { arguments throws(Failure) in
-        let settings: Settings = try Settings(arguments)
+        let settings = try Settings(arguments)
         var client: ControlClient
         do throws(Failure) {
             client = try ControlClient(arguments.has("watch") ? .watch : .status, socket: settings.socket)
@@ -30,7 +30,7 @@ extension Command {
             throw error
         }
         if arguments.has("watch"), isForPeople(settings.format), Environment["TERM"] != "dumb" {
-            var view: LiveView = try LiveView(client)
+            var view = try LiveView(client)
             try view.run()
         } else if arguments.has("watch") {
             while true { try Console.print(try client.next().line(settings.format)) }
@@ -54,7 +54,7 @@ extension Status {
     fileprivate init?(notRunningWith journal: String) {
         guard var position = Recollection(journal: journal).lastPosition else { return nil }
         position.addAge(at: .now, system: .real)
-        var record: Record = Record(time: SystemTime.real.wall(), event: "status")
+        var record = Record(time: SystemTime.real.wall(), event: "status")
         record["state"] = .word("not-running")
         self.init(record, position: position)
     }

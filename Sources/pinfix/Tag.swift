@@ -34,8 +34,8 @@ extension Command {
 }
 
 private func runTag(_ arguments: Arguments) throws(Failure) -> ExitStatus {
-    let settings: Settings = try Settings(arguments)
-    let changes: [String] = arguments.options.map { $0.name }.filter { $0 != "list" }
+    let settings = try Settings(arguments)
+    let changes = arguments.options.map { $0.name }.filter { $0 != "list" }
     guard let name = arguments.operands.first else {
         if let change = changes.first { throw Failure(.usage, "--\(change) needs the name of a tag.") }
         return try listTags(settings)
@@ -44,8 +44,9 @@ private func runTag(_ arguments: Arguments) throws(Failure) -> ExitStatus {
     if arguments.has("remove"), let other = changes.first(where: { $0 != "remove" }) {
         throw Failure(.usage, "--remove does not go with --\(other).")
     }
-    var edit: TagEdit = TagEdit(name: name)
-    (edit.note, edit.category) = (arguments.value("note"), arguments.value("category"))
+    var edit = TagEdit(name: name)
+    edit.note = arguments.value("note")
+    edit.category = arguments.value("category")
     edit.newName = arguments.value("rename")
     if let text = arguments.value("move") {
         let place: Coordinate
@@ -54,11 +55,11 @@ private func runTag(_ arguments: Arguments) throws(Failure) -> ExitStatus {
     }
 
     // A running service may be holding the newest positions back.
-    let served: String? = (try? ControlClient.ask(.flush, socket: settings.socket))?.record.text("journal")
-    let book: TagBook = try tags(in: settings.output)
-    var reader: BackwardReader = try BackwardReader(settings.output)
-    let newest: Record? = try reader.nextPosition()
-    let now: CommandTime = CommandTime(after: newest)
+    let served = (try? ControlClient.ask(.flush, socket: settings.socket))?.record.text("journal")
+    let book = try tags(in: settings.output)
+    var reader = try BackwardReader(settings.output)
+    let newest = try reader.nextPosition()
+    let now = CommandTime(after: newest)
     var record: Record
     var remark: String?
     if arguments.has("remove") {
@@ -68,7 +69,7 @@ private func runTag(_ arguments: Arguments) throws(Failure) -> ExitStatus {
     } else if let newest {
         record = try edit.adding(newest, to: book, at: now.time)
         if let old = book[name]?.coordinate, old != newest.coordinate {
-            let place: String = "\(old.latitude.spelled(decimals: 8)),\(old.longitude.spelled(decimals: 8))"
+            let place = "\(old.latitude.spelled(decimals: 8)),\(old.longitude.spelled(decimals: 8))"
             remark = "Moved the tag \(name.cited) here from \(place)."
         }
     } else {
@@ -77,9 +78,9 @@ private func runTag(_ arguments: Arguments) throws(Failure) -> ExitStatus {
     if !now.isSet { record["clock"] = .word("unsynced") }
 
     // The service may have been given its format by a flag, and a JSON journal should stay all JSON.
-    let isFormatGiven: Bool = arguments.settings.contains { $0.name == "format" }
-    let format: RecordFormat = isFormatGiven || newest == nil ? settings.format : reader.format
-    let writer: JournalWriter = JournalWriter(path: settings.output, format: format)
+    let isFormatGiven = arguments.settings.contains { $0.name == "format" }
+    let format = isFormatGiven || newest == nil ? settings.format : reader.format
+    let writer = JournalWriter(path: settings.output, format: format)
     writer.enqueue(record)
     try writer.flush()
     // For its hooks and its LED. The tag is stored whether it hears or not.
@@ -93,16 +94,16 @@ private func runTag(_ arguments: Arguments) throws(Failure) -> ExitStatus {
 
 /// A journal that does not exist yet has none.
 private func tags(in journal: String) throws(Failure) -> TagBook {
-    var reader: BackwardReader = try BackwardReader(journal)
+    var reader = try BackwardReader(journal)
     return try reader.next() == nil ? TagBook() : TagBook(journal: journal)
 }
 
 private func listTags(_ settings: Settings) throws(Failure) -> ExitStatus {
-    let all: [Tag] = try tags(in: settings.output).tags
+    let all = try tags(in: settings.output).tags
     if all.isEmpty { Console.warn("\(settings.output.printable) holds no tags. Add one with 'pinfix tag NAME'.") }
-    var buffer: TextBuffer = TextBuffer()
+    var buffer = TextBuffer()
     for tag in all {
-        var record: Record = tag.record(.add, at: tag.fixTime)
+        var record = tag.record(.add, at: tag.fixTime)
         record["action"] = nil
         record.appendFields(to: &buffer, format: settings.format)
     }

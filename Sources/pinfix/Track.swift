@@ -16,7 +16,7 @@ extension Command {
             "defer-distance", "defer-time", "heading-filter", "declination", "rotate-size", "keep",
         ]
     ) { arguments throws(Failure) in
-        var settings: Settings = try Settings(arguments)
+        var settings = try Settings(arguments)
         if settings.locator.mode == .once { settings.locator.mode = .track }
         return try Foreground(settings).run()
     }
