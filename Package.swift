@@ -1,50 +1,97 @@
 // swift-tools-version: 6.0
 import PackageDescription
 
-/// Each library module with the modules that it imports.
-let modules: KeyValuePairs<String, [Target.Dependency]> = [
-    "Geo": [],
-    "Text": [],
-    "Linux": ["CLinux", "Text"],
-    "Options": ["Linux", "Text"],
-    "NMEA": ["Geo", "Text"],
-    "Simulator": ["Geo", "Linux", "NMEA", "Text"],
-    "Location": ["Geo"],
-    "Geocoder": ["CTowns", "Geo", "Linux", "Text"],
-    "IndexBuilder": ["COsmium", "Geo", "Geocoder", "Linux", "Text"],
-    "Journal": ["Geo", "Linux", "Text"],
-    "Export": ["Geo", "Geocoder", "Journal", "Linux", "Text"],
-    "GPIO": ["CGPIO", "Geo", "Linux", "Text"],
-    "Boards": ["GPIO", "Linux", "Text"],
-    "Settings": ["GPIO", "Geo", "Journal", "Linux", "Location", "Options", "Receiver", "Text"],
-    "Receiver": ["Geo", "Linux", "Location", "NMEA", "Text"],
-    "Service": ["Boards", "GPIO", "Geo", "Geocoder", "Journal", "Linux", "Location", "Receiver", "Settings", "Text"],
-    "Setup": ["Boards", "GPIO", "Linux", "Settings", "Text"],
-    "SkyView": ["Geo", "Journal", "Options", "Text"],
-    "Doctor": [
-        "Boards", "GPIO", "Geo", "Geocoder", "Journal", "Linux", "Location", "NMEA", "Options", "Receiver", "Service",
-        "Settings", "Setup", "SkyView", "Text",
-    ],
-    "PinfixKit": ["Boards", "Geo", "Geocoder", "Journal", "Linux", "Location", "Receiver", "Service", "Settings"],
-]
+/// The modules with public symbols. The others get a prefix, so that they cannot clash with a client's own.
+let released: Set<String> = ["Geo", "NMEA", "Geocoder", "PinfixKit"]
+
+func moduleName(_ name: String) -> String { released.contains(name) || name == "pinfix" ? name : "Pinfix" + name }
+
+func dependencies(_ names: [String]) -> [Target.Dependency] { names.map { .target(name: moduleName($0)) } }
+
+/// `path` is the module's folder in `Sources`.
+func module(
+    _ path: String, imports: [String] = [], links: [String] = [], exclude: [String] = [], resources: [Resource]? = nil
+) -> Target {
+    .target(
+        name: moduleName(String(path.split(separator: "/")[1])), dependencies: dependencies(imports),
+        path: "Sources/" + path, exclude: exclude, resources: resources,
+        linkerSettings: links.map { .linkedLibrary($0) })
+}
+
+func program(_ name: String, imports: [String]) -> Target {
+    .executableTarget(name: name, dependencies: dependencies(imports), path: "Sources/Tools/" + name)
+}
+
+/// `path` is the folder in `Tests`.
+func tests(_ path: String, imports: [String]) -> Target {
+    .testTarget(name: String(path.split(separator: "/")[1]), dependencies: dependencies(imports), path: "Tests/" + path)
+}
 
 /// The map page's files are compiled into the program.
 let page: [Resource] = ["page.html", "page.css", "lines.js", "pins.js", "page.js"].map { .embedInCode("Page/" + $0) }
 
-let libraries: [Target] = modules.map {
-    .target(name: $0.key, dependencies: $0.value, resources: $0.key == "Export" ? page : nil)
-}
+/// A module imports only those above it. docs/architecture.md says what each folder may touch.
+let sources: [Target] = [
+    module("Core/Geo"),
+    module("Core/Text"),
+    module("Core/NMEA", imports: ["Geo"]),
+    module("Core/Location", imports: ["Geo"]),
+    module("Core/Records", imports: ["Geo", "Text", "Location"]),
 
-let tested: KeyValuePairs<String, [Target.Dependency]> = [
-    "Geo": [], "Text": [], "Linux": [], "Options": [], "NMEA": [], "Simulator": [], "Location": [],
-    "Geocoder": ["IndexBuilder"], "Journal": [], "Export": [], "GPIO": [], "Boards": [], "Settings": [],
-    "Receiver": ["Simulator"], "Service": ["Simulator"], "Setup": [], "SkyView": [], "Doctor": [],
-    "PinfixKit": ["Simulator"],
+    module("Platform/CLinux"),
+    module("Platform/Linux", imports: ["Geo", "Text", "CLinux"]),
+    module("Platform/TextFile", imports: ["Text", "Linux"]),
+    module("Platform/Boards", imports: ["Text", "Linux", "TextFile"]),
+    module("Platform/CGPIO", links: ["gpiod"]),
+    module("Platform/GPIO", imports: ["Geo", "Text", "Linux", "Boards", "CGPIO"]),
+
+    module("Devices/Receiver", imports: ["Geo", "Text", "NMEA", "Linux", "TextFile", "Location"]),
+
+    module("Storage/Journal", imports: ["Geo", "Text", "Location", "Records", "Linux", "TextFile"]),
+    module("Storage/CTowns", exclude: ["towns.bin"]),
+    module("Storage/Geocoder", imports: ["Geo", "Text", "Linux", "CTowns"]),
+
+    module("Runtime/Options", imports: ["Text", "Linux"]),
+    module(
+        "Runtime/Settings",
+        imports: ["Geo", "Text", "Location", "Records", "Linux", "TextFile", "Boards", "Receiver", "Options"]),
+    module(
+        "Runtime/Daemon",
+        imports: [
+            "Geo", "Text", "Location", "Records", "Linux", "TextFile", "Boards", "GPIO", "Receiver", "Journal",
+            "Geocoder", "Options", "Settings",
+        ]),
+
+    module("API/PinfixKit", imports: ["Geo", "Geocoder", "Daemon"]),
+
+    module("Tools/Simulator", imports: ["Geo", "Text", "Linux"]),
+    module("Tools/Export", imports: ["Geo", "Text", "Records", "Linux", "Journal", "Geocoder"], resources: page),
+    module("Tools/COsmium", links: ["z", "bz2", "expat"]),
+    module("Tools/IndexBuilder", imports: ["Text", "Linux", "Geocoder", "COsmium"]),
+    program("pinfix", imports: ["Daemon", "Simulator", "Export"]),
+    program("pinfix-index", imports: ["Journal", "Settings", "IndexBuilder"]),
 ]
 
-let tests: [Target] = tested.map {
-    .testTarget(name: $0.key + "Tests", dependencies: [.target(name: $0.key)] + $0.value)
-}
+let unitTests: [Target] = [
+    tests("Core/GeoTests", imports: ["Geo"]),
+    tests("Core/TextTests", imports: ["Text", "TextFile"]),
+    tests("Core/NMEATests", imports: ["NMEA", "Receiver", "Simulator"]),
+    tests("Core/LocationTests", imports: ["Location", "Simulator"]),
+    tests("Platform/LinuxTests", imports: ["Linux"]),
+    tests("Platform/BoardsTests", imports: ["Boards"]),
+    tests("Platform/GPIOTests", imports: ["GPIO"]),
+    tests("Devices/ReceiverTests", imports: ["Receiver"]),
+    tests("Storage/JournalTests", imports: ["Journal", "Simulator"]),
+    tests("Storage/GeocoderTests", imports: ["Geocoder", "IndexBuilder", "Simulator"]),
+    tests("Runtime/OptionsTests", imports: ["Options"]),
+    tests("Runtime/SettingsTests", imports: ["Settings"]),
+    tests("Runtime/DaemonTests", imports: ["Daemon"]),
+    tests("Runtime/StoryTests", imports: ["Daemon", "Simulator"]),
+    tests("API/PinfixKitTests", imports: ["PinfixKit", "Simulator"]),
+    tests("Tools/SimulatorTests", imports: ["Simulator", "NMEA"]),
+    tests("Tools/ExportTests", imports: ["Export"]),
+    tests("Tools/CommandTests", imports: ["pinfix"]),
+]
 
 let package: Package = Package(
     name: "pinfix",
@@ -55,21 +102,7 @@ let package: Package = Package(
         .library(name: "NMEA", targets: ["NMEA"]),
         .library(name: "Geocoder", targets: ["Geocoder"]),
     ],
-    targets: libraries + tests + [
-        .testTarget(name: "StoryTests", dependencies: ["Service"]),
-        .target(name: "CLinux"),
-        .target(name: "CTowns", exclude: ["towns.bin"]),
-        .target(name: "CGPIO", linkerSettings: [.linkedLibrary("gpiod")]),
-        .target(
-            name: "COsmium",
-            linkerSettings: [.linkedLibrary("z"), .linkedLibrary("bz2"), .linkedLibrary("expat")]),
-        .executableTarget(
-            name: "pinfix",
-            dependencies: [
-                "Doctor", "Export", "Geocoder", "Options", "Service", "Settings", "Setup", "Simulator", "SkyView",
-            ]),
-        .executableTarget(name: "pinfix-index", dependencies: ["IndexBuilder", "Options", "Settings"]),
-    ],
+    targets: sources + unitTests,
     cxxLanguageStandard: .cxx17
 )
 
@@ -77,5 +110,6 @@ let package: Package = Package(
 if Context.environment["PINFIX_FUZZ"] != nil {
     package.targets.append(
         .executableTarget(
-            name: "pinfix-fuzz", dependencies: ["Export", "Service", "Simulator"], path: "Tests/Fuzz/Targets"))
+            name: "pinfix-fuzz", dependencies: dependencies(["Export", "Daemon", "Simulator"]),
+            path: "Tests/Fuzz/Targets"))
 }

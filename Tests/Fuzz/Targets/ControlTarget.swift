@@ -1,10 +1,9 @@
 import Geo
 import Glibc
-import Journal
-import Linux
-import Text
+import PinfixLinux
+import PinfixRecords
 
-@testable import Service
+@testable import PinfixDaemon
 
 /// The input is what a client sends to the service, and then what a service sends to a client.
 func fuzzControl(_ trial: Trial) throws {

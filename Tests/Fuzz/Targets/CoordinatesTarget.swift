@@ -1,6 +1,6 @@
 import Geo
 import Geocoder
-import Text
+import PinfixText
 
 func fuzzCoordinates(_ trial: Trial) {
     let text = String(savedBytes: trial.bytes[...])

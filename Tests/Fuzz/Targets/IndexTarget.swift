@@ -1,6 +1,6 @@
 import Geo
 import Geocoder
-import Journal
+import PinfixRecords
 
 /// An input that begins as an index does is used as it stands, and any damage stops at a checksum. Any other is a
 /// packed index (see `unpack`), whose checksums are made right so that the decoding behind them is reached.

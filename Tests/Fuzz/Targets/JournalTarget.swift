@@ -1,13 +1,13 @@
-import Export
 import Foundation
 import FoundationXML
 import Geo
 import Geocoder
-import Linux
-import Text
+import PinfixExport
+import PinfixLinux
+import PinfixRecords
 
-@testable import Journal
-@testable import Service
+@testable import PinfixDaemon
+@testable import PinfixJournal
 
 func fuzzJournal(_ trial: Trial) throws {
     let path = try Scratch.file("journal", holding: trial.bytes)

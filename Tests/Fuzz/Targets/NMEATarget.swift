@@ -1,10 +1,10 @@
 import Geo
-import Journal
-import Linux
-import Location
 import NMEA
-import Receiver
-import Service
+import PinfixDaemon
+import PinfixLinux
+import PinfixLocation
+import PinfixReceiver
+import PinfixRecords
 
 func fuzzNMEA(_ trial: Trial) throws {
     let log = trial.oneIn(4) ? trial.bytes : withRightChecksums(trial.bytes)

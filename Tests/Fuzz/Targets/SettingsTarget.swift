@@ -1,10 +1,9 @@
-import GPIO
 import Geo
-import Settings
-import Simulator
-import Text
+import PinfixLinux
+import PinfixSettings
+import PinfixSimulator
 
-@testable import Boards
+@testable import PinfixBoards
 
 func fuzzSettings(_ trial: Trial) throws {
     let file = SettingsFile(trial.bytes, path: "conf")

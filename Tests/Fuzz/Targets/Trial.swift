@@ -1,6 +1,6 @@
 import Foundation
-import Geo
-import Linux
+import PinfixLinux
+import PinfixSimulator
 
 /// One input, and choices that follow from its bytes alone. So seeds are plain files, and every finding repeats.
 final class Trial {

@@ -1,0 +1,60 @@
+import Geo
+import PinfixLocation
+import PinfixSettings
+
+extension GPS {
+    /// How to search, track and name places. No settings file is read.
+    public struct Configuration: Hashable, Sendable {
+        private static let usual: LocatorSettings = LocatorSettings()
+
+        /// A search ends at the first fix that is this good. The default is 10 m.
+        public var accuracy: Metres = usual.accuracy
+        /// How long a search may take, not counting a cold start. The default is 60 s.
+        public var timeout: Duration = usual.timeout
+        /// For how long ``timeout`` starts again while satellites are heard but give no fix. The default is 300 s.
+        public var coldStart: Duration = usual.coldStart
+        /// The least distance between positions. Zero gives every epoch. The default is 10 m.
+        public var distanceFilter: Metres = usual.distanceFilter
+        /// Fixes that are worse than this yield no position and cross no region. The default is 50 m.
+        public var trackAccuracy: Metres = usual.trackAccuracy
+        /// The least turn between headings, from 0° to 180°. The default is 5°.
+        public var headingFilter: Degrees = Degrees(5)
+        /// The circles whose crossings are reported. Their names must differ.
+        public var regions: [Region] = []
+        /// Address indexes, or folders of them. The default is `/var/lib/pinfix/maps`, where `pinfix` puts them.
+        public var indexPaths: [String] = [Settings.defaultIndex]
+        /// Whether sentences with no checksum count. By default they do not.
+        public var acceptsMissingChecksums: Bool = false
+
+        /// Creates the default configuration.
+        public init() {}
+
+        func check() throws(GPSError) {
+            let times = Duration.zero...Duration.seconds(10_000_000)
+            try GPSError.require(timeout > .zero && times.contains(timeout), "timeout must be above 0, up to 10^7 s")
+            try GPSError.require(times.contains(coldStart), "coldStart must be from 0 to 10^7 s")
+            try GPSError.require(accuracy.value >= 0, "accuracy must be 0 m or more")
+            try GPSError.require(distanceFilter.value >= 0, "distanceFilter must be 0 m or more")
+            try GPSError.require(trackAccuracy.value > 0, "trackAccuracy must be above 0 m")
+            try GPSError.require((0...180).contains(headingFilter.value), "headingFilter must be from 0° to 180°")
+            let areCircles = regions.allSatisfy { $0.radius.value > 0 && $0.radius.value.isFinite }
+            try GPSError.require(areCircles, "each region's radius must be above 0 m, and finite")
+            try GPSError.require(Set(regions.map(\.name)).count == regions.count, "each region needs its own name")
+        }
+
+        func settings(for request: Request) -> LocatorSettings {
+            var settings = Self.usual
+            settings.mode = request.isSearch ? .once : .track
+            settings.accuracy = accuracy
+            settings.timeout = timeout
+            settings.coldStart = coldStart
+            settings.distanceFilter = distanceFilter
+            settings.trackAccuracy = trackAccuracy
+            settings.headingFilter = headingFilter
+            settings.regions = regions
+            // A pause closes the port, which is not one listener's to close.
+            settings.autoPause = false
+            return settings
+        }
+    }
+}

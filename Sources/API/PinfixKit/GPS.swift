@@ -1,0 +1,69 @@
+import Geo
+import PinfixLocation
+
+/// A GPS receiver, or a saved log of one, for `async` code.
+///
+///     let gps = GPS(.device("/dev/ttyUSB0"))
+///     let position = try await gps.fix()
+///     print(position.address.text ?? "nowhere")
+///
+/// The port is open only while a call or a loop needs it, and all that run at once on one `GPS` share it. On a replay
+/// each of them reads the whole log for itself. The work is done on the library's own threads, so no task is blocked.
+public final class GPS: Sendable {
+    private let source: Source
+    private let configuration: Configuration
+    private let switchboard: Switchboard
+    private let addresses: AddressDesk
+
+    /// Creates a receiver. Nothing is opened or checked before it is first used.
+    public init(_ source: Source = .automatic, configuration: Configuration = Configuration()) {
+        self.source = source
+        self.configuration = configuration
+        switchboard = Switchboard(source: source, configuration: configuration)
+        addresses = AddressDesk(indexPaths: configuration.indexPaths)
+    }
+
+    /// Searches until a fix is within ``Configuration/accuracy``, has stopped improving, or time has run out.
+    ///
+    /// - Returns: The best fix of the search. Its ``Position/accuracy`` may be worse than was asked for.
+    /// - Throws: ``GPSError`` if there was no fix at all, or `CancellationError`. Either way the search has let go of
+    ///   the port by then.
+    public func fix() async throws -> Position {
+        let mailbox = try subscribe(Request(isSearch: true) { $0.kind == .position })
+        var best: Position?
+        while let event = try await mailbox.next() { best = event.position }
+        guard let best else { throw CancellationError() }
+        return best
+    }
+
+    /// The first usable position, and then one for each ``Configuration/distanceFilter`` moved.
+    public func positions() -> Updates<Position> { Updates(gps: self) { $0.kind == .position ? $0.position : nil } }
+
+    /// Each crossing of the edge of one of ``Configuration/regions``.
+    public func regionEvents() -> Updates<RegionEvent> { Updates(gps: self) { RegionEvent($0) } }
+
+    /// The first heading, and then one for each turn of ``Configuration/headingFilter``.
+    public func headings() -> Updates<Heading> { Updates(gps: self) { $0.kind == .heading ? $0.heading : nil } }
+
+    /// Positions, crossings, headings, and the signal's comings and goings, in the order in which they happened.
+    public func events() -> Updates<Event> { Updates(gps: self) { $0 } }
+
+    /// The address of any place, with no network and no receiver.
+    ///
+    /// An `accuracy` too poor to tell houses apart yields the street. A damaged index is no error: the nearest town is
+    /// given, and `indexProblem` says why.
+    ///
+    /// - Throws: ``GPSError`` with the code ``GPSError/Code/system`` if no thread can be started.
+    public func address(of place: Coordinate, accuracy: Metres? = nil) async throws -> Address {
+        try await addresses.address(of: place, accuracy: accuracy)
+    }
+
+    func subscribe(_ request: Request) throws -> Mailbox {
+        try Task.checkCancellation()
+        try source.check()
+        try configuration.check()
+        // A shared log would be half read by the time that a second reader joined.
+        let board = source.isLive ? switchboard : Switchboard(source: source, configuration: configuration)
+        return try board.subscribe(request)
+    }
+}

@@ -1,0 +1,50 @@
+import PinfixDaemon
+import PinfixLinux
+import PinfixReceiver
+
+/// Why a receiver gives no position.
+public struct GPSError: Error, Hashable, Sendable, CustomStringConvertible {
+    /// The kind of trouble. Later versions may add more.
+    public struct Code: Hashable, Sendable, CustomStringConvertible {
+        /// The word that the journal has for it, such as `no-signal`.
+        public let description: String
+
+        /// The device or the log is missing, or was unplugged.
+        public static let noReceiver: Code = Code(description: "no-receiver")
+        /// The user may not open it.
+        public static let permission: Code = Code(description: "permission")
+        /// Another program has the port, or another ``GPS`` of this one.
+        public static let busy: Code = Code(description: "busy")
+        /// The port is silent.
+        public static let noData: Code = Code(description: "no-data")
+        /// What arrives is not NMEA.
+        public static let notNMEA: Code = Code(description: "not-nmea")
+        /// The receiver works, and sees too little sky.
+        public static let noSignal: Code = Code(description: "no-signal")
+        /// A value of the ``GPS/Configuration`` or the ``GPS/Source`` is out of range.
+        public static let settings: Code = Code(description: "settings")
+        /// The process has run out of threads or file descriptors.
+        public static let system: Code = Code(description: "system")
+    }
+
+    /// The kind of trouble, for programs.
+    public let code: Code
+    /// What happened and what to do next, for people.
+    public let description: String
+}
+
+extension GPSError {
+    init(_ problem: Problem) { self.init(code: Code(description: problem.code), description: problem.failure.message) }
+
+    init(_ diagnosis: Diagnosis) { self.init(Problem(code: diagnosis.trouble.rawValue, diagnosis.failure)) }
+
+    init(_ error: Errno) {
+        self.init(
+            code: .system,
+            description: "Cannot start work: \(error.reason). Check the limits on threads and open files.")
+    }
+
+    static func require(_ holds: Bool, _ rule: String) throws(GPSError) {
+        if !holds { throw GPSError(code: .settings, description: "The GPS is set up wrongly: \(rule).") }
+    }
+}

@@ -1,0 +1,104 @@
+extension Unicode.Scalar {
+    /// White space, with the invisible kinds that come along when text is pasted from a page.
+    package var isBlank: Bool {
+        switch self {
+        case " ", "\t"..."\r", "\u{A0}", "\u{2000}"..."\u{200B}", "\u{202F}", "\u{3000}", "\u{FEFF}": true
+        default: false
+        }
+    }
+}
+
+extension StringProtocol {
+    package var trimmed: String {
+        var scalars = Substring(self).unicodeScalars
+        while scalars.first?.isBlank == true { scalars.removeFirst() }
+        while scalars.last?.isBlank == true { scalars.removeLast() }
+        return String(scalars)
+    }
+
+    /// The text with A to Z in lower case, which is all that keys and keywords need.
+    package var asciiLowercased: String {
+        String(decoding: utf8.map { (0x41...0x5A).contains($0) ? $0 + 0x20 : $0 }, as: UTF8.self)
+    }
+
+    /// The text with control characters escaped, so that it cannot break a line or drive a terminal.
+    package var printable: String {
+        var buffer = TextBuffer()
+        buffer.append(escaping: String(self))
+        return buffer.string
+    }
+
+    /// Someone's input for a message: in quotes, printable, and cut short if it is long.
+    package var cited: String {
+        let scalars = Array(unicodeScalars.prefix(81))
+        let shown = String(String.UnicodeScalarView(scalars.prefix(80))).printable
+        return "'\(shown)\(scalars.count > 80 ? "…" : "")'"
+    }
+
+    /// The words of a list that is separated by commas or white space.
+    package var words: [String] {
+        Substring(self).unicodeScalars.split { $0.isBlank || $0 == "," }.map { String($0) }
+    }
+
+    /// The meaning of yes, no, and their usual synonyms.
+    package var yesOrNo: Bool? {
+        switch asciiLowercased {
+        case "yes", "y", "true", "on", "1": true
+        case "no", "n", "false", "off", "0": false
+        default: nil
+        }
+    }
+
+    /// The candidate that was most likely meant, if any is close.
+    package func nearestSpelling(among candidates: [String]) -> String? {
+        let typed = Array(asciiLowercased.utf8.prefix(64))
+        let ranked: [(word: String, edits: Int)] = candidates.map { ($0, editDistance(typed, Array($0.utf8))) }
+        if let best = ranked.min(by: { $0.edits < $1.edits }), best.edits <= Swift.max(2, typed.count / 3) {
+            return best.word
+        }
+        return candidates.first { typed.count >= 3 && ($0.utf8.starts(with: typed) || typed.starts(with: $0.utf8)) }
+    }
+
+    /// " Did you mean 'x'?", or nothing if no candidate is close.
+    package func suggestion(among candidates: [String], prefix: String = "") -> String {
+        nearestSpelling(among: candidates).map { " Did you mean '\(prefix)\($0)'?" } ?? ""
+    }
+}
+
+extension [String] {
+    /// "a, b or c".
+    package var alternatives: String {
+        guard let last, count > 1 else { return first ?? "" }
+        return dropLast().joined(separator: ", ") + " or " + last
+    }
+}
+
+/// Insertions, deletions, changes and swaps of neighbours.
+private func editDistance(_ typed: [UInt8], _ word: [UInt8]) -> Int {
+    var rows = [Array(0...word.count)]
+    for (row, letter) in typed.enumerated() {
+        var costs = [row + 1]
+        for (column, other) in word.enumerated() {
+            var cost = min(costs[column] + 1, rows[row][column + 1] + 1)
+            cost = min(cost, rows[row][column] + (letter == other ? 0 : 1))
+            if row > 0, column > 0, letter == word[column - 1], other == typed[row - 1] {
+                cost = min(cost, rows[row - 1][column - 1] + 1)
+            }
+            costs.append(cost)
+        }
+        rows.append(costs)
+    }
+    return rows[typed.count][word.count]
+}
+
+extension String {
+    /// Reads a saved line as UTF-8, or as Windows-1252 if it is not valid UTF-8.
+    package init(savedBytes bytes: ArraySlice<UInt8>) {
+        self = String(decoding: bytes, as: UTF8.self)
+        guard !utf8.elementsEqual(bytes) else { return }
+        let windowsBlock = Array("€?‚ƒ„…†‡ˆ‰Š‹Œ?Ž??‘’“”•–—˜™š›œ?žŸ".unicodeScalars)
+        self = ""
+        unicodeScalars.append(
+            contentsOf: bytes.map { (0x80..<0xA0).contains($0) ? windowsBlock[Int($0) - 0x80] : Unicode.Scalar($0) })
+    }
+}

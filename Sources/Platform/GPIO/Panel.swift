@@ -1,0 +1,171 @@
+import Geo
+import PinfixBoards
+import PinfixLinux
+import PinfixText
+
+/// The LEDs, the button and the receiver's power line. It never fails: it uses what works and lists the rest.
+package final class Panel {
+    private struct Slot {
+        let connection: Connection
+        var output: (any OutputPin)?
+        var isActive: Bool = false
+        var problem: String?
+    }
+
+    /// A chattering line must not hold up the loop. Edges beyond these wait for the next turn.
+    private static let edgesPerTurn: Int = 64
+
+    private let source: any PinSource
+    private let conflicts: [String]
+    private var slots: [Slot]
+    private var button: (pin: any InputPin, slot: Int)?
+    private var gestures: ButtonGestures = ButtonGestures(isDown: false)
+    private var shown: (indication: Indication, since: Instant) = (.idle, .zero)
+    private var acknowledgedAt: Instant?
+    private var nextLightChange: Instant?
+    private var receiverIsOn: Bool = false
+
+    /// Claims the lines. The LEDs and the power line start off. `defaults` is nil where no board is known.
+    package convenience init(_ settings: PanelSettings, defaults: PanelDefaults?) {
+        self.init(Wiring(settings, defaults: defaults), source: KernelPins(activityLEDs: defaults?.activityLEDs ?? []))
+    }
+
+    init(_ wiring: Wiring, source: any PinSource) {
+        self.source = source
+        conflicts = wiring.conflicts
+        slots = wiring.connections.map { Slot(connection: $0) }
+        for index in slots.indices { claim(index) }
+    }
+
+    deinit { release() }
+
+    /// What is missing, busy or lost, each with advice.
+    package var problems: [String] { conflicts + slots.compactMap { $0.problem } }
+
+    /// Whether `retryMissingLines` has anything to try.
+    package var hasMissingLines: Bool { slots.contains { $0.problem != nil } }
+
+    /// The lines that are in use.
+    package var connections: [Connection] { slots.filter { $0.problem == nil }.map { $0.connection } }
+
+    /// Readable when the button has moved. Retrying, or losing the chip, changes it.
+    package var descriptor: CInt? { button?.pin.descriptor }
+
+    /// When `advance` must next be called, if the button does not move first.
+    package var deadline: Instant? { Instant.earliest(nextLightChange, gestures.deadline) }
+
+    /// Showing what is already shown leaves its rhythm alone.
+    package func show(_ indication: Indication, at now: Instant) {
+        if indication != shown.indication { shown = (indication, now) }
+        updateOutputs(at: now)
+    }
+
+    /// Flickers briefly, then goes back to what was shown.
+    package func acknowledge(at now: Instant) {
+        acknowledgedAt = now
+        updateOutputs(at: now)
+    }
+
+    package func advance(to now: Instant, buttonReadable: Bool) -> Gesture? {
+        if let nextLightChange, nextLightChange <= now { updateOutputs(at: now) }
+        guard let button, buttonReadable || gestures.deadline.map({ $0 <= now }) == true else { return nil }
+        do throws(Errno) {
+            for _ in 0..<Self.edgesPerTurn {
+                guard let edge = try button.pin.nextEdge() else {
+                    return gestures.advance(to: now) { (try? button.pin.isActive()) ?? false }
+                }
+                if let gesture = gestures.edge(isDown: edge.isActive, at: now + (.zero - edge.age)) { return gesture }
+            }
+        } catch {
+            lose(button.slot, to: error)
+        }
+        return nil
+    }
+
+    package func setReceiverPower(_ isOn: Bool) {
+        receiverIsOn = isOn
+        for index in slots.indices where slots[index].connection.role == .power { drive(index, to: isOn) }
+    }
+
+    /// Tries the missing lines again: at boot a chip, or the right to use it, can come after the service.
+    package func retryMissingLines(at now: Instant) {
+        for index in slots.indices where slots[index].problem != nil { claim(index) }
+        updateOutputs(at: now)
+        setReceiverPower(receiverIsOn)
+    }
+
+    /// Puts the LEDs out and frees every line. Some kernels go on driving a freed line at its last level.
+    package func release() {
+        for index in slots.indices where slots[index].connection.role != .power { drive(index, to: false) }
+        slots = []
+        forgetButton()
+        nextLightChange = nil
+    }
+
+    private func claim(_ index: Int) {
+        let connection = slots[index].connection
+        slots[index] = Slot(connection: connection)
+        do throws(Failure) {
+            if connection.role == .button {
+                let pin = try source.input(for: connection)
+                gestures = ButtonGestures(isDown: (try? pin.isActive()) ?? true)
+                button = (pin, index)
+            } else {
+                slots[index].output = try source.output(for: connection)
+            }
+        } catch {
+            note(error.message, for: index)
+        }
+    }
+
+    private func updateOutputs(at now: Instant) {
+        let flicker = acknowledgedAt.flatMap { Acknowledgement.light(at: now, since: $0) }
+        let light = flicker ?? shown.indication.light(at: now, since: shown.since)
+        let state = flicker == nil ? shown.indication.state : .done
+        var isSeen = false
+        for index in slots.indices {
+            guard case .led(let states) = slots[index].connection.role else { continue }
+            let showsState = !states.isDisjoint(with: state)
+            drive(index, to: showsState && light.isOn)
+            if slots[index].output != nil, showsState || flicker != nil { isSeen = true }
+        }
+        nextLightChange = isSeen ? light.until : nil
+    }
+
+    private func drive(_ index: Int, to isActive: Bool) {
+        guard let output = slots[index].output, slots[index].isActive != isActive else { return }
+        do throws(Errno) {
+            try output.set(isActive)
+            slots[index].isActive = isActive
+        } catch {
+            lose(index, to: error)
+        }
+    }
+
+    private func lose(_ index: Int, to error: Errno) {
+        slots[index].output = nil
+        if button?.slot == index { forgetButton() }
+        note("The line stopped working: \(error.reason). Check that its chip is still there.", for: index)
+    }
+
+    private func forgetButton() {
+        button = nil
+        gestures = ButtonGestures(isDown: false)
+    }
+
+    private func note(_ problem: String, for index: Int) {
+        let connection = slots[index].connection
+        slots[index].problem = "'\(connection.setting)' (\(connection.line.text.printable)) is not in use. \(problem)"
+    }
+}
+
+extension Indication {
+    fileprivate var state: Connection.States {
+        switch self {
+        case .idle: []
+        case .searching: .searching
+        case .done, .tracking: .done
+        case .error: .error
+        }
+    }
+}

@@ -1,0 +1,54 @@
+import Glibc
+import PinfixText
+
+package struct Errno: Error, Equatable, Sendable {
+    package let code: CInt
+
+    package init(_ code: CInt) { self.code = code }
+
+    package static var last: Errno { Errno(errno) }
+
+    /// The system's own words, for the middle of a sentence: "no such file or directory".
+    package var reason: String {
+        let text = String(cString: strerror(code))
+        return text.prefix(1).asciiLowercased + text.dropFirst()
+    }
+
+    package var isPermission: Bool { code == EACCES || code == EPERM }
+    package var isMissing: Bool { code == ENOENT || code == ENOTDIR }
+
+    /// The failure to show when reading `path` met this error.
+    package func reading(_ path: String) -> Failure {
+        let problem = "Cannot read \(path.printable): \(reason)."
+        if isMissing { return Failure(.missingInput, "\(problem) Check the name.") }
+        if isPermission { return Failure(.permission, "\(problem) Join the group that owns it, or use sudo.") }
+        if code == EISDIR { return Failure(.missingInput, "\(problem) Name a file inside it.") }
+        if code == EFBIG { return Failure(.badData, "\(problem) Check that it is the file you meant.") }
+        return Failure(.inputOutput, "\(problem) Check the file and the disk that holds it.")
+    }
+
+    /// The failure to show when writing `path` met this error.
+    package func writing(_ path: String) -> Failure {
+        let advice =
+            switch code {
+            case EACCES, EPERM: "Choose a place that you may write to, or use sudo."
+            case ENOSPC, EDQUOT, EFBIG: "Free some space."
+            case EROFS: "Remount the disk for writing, or choose another place."
+            case ENOENT, ENOTDIR: "Create its folder first."
+            case EISDIR: "Name a file inside it."
+            default: "Check the disk that holds it."
+            }
+        return Failure(
+            isPermission ? .permission : .inputOutput, "Cannot write \(path.printable): \(reason). \(advice)")
+    }
+}
+
+/// Runs a system call that returns -1 on failure, again if a signal interrupts it.
+@discardableResult
+package func systemCall<Result: FixedWidthInteger>(_ call: () -> Result) throws(Errno) -> Result {
+    while true {
+        let result = call()
+        if result != -1 { return result }
+        if errno != EINTR { throw Errno.last }
+    }
+}

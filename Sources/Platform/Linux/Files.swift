@@ -1,0 +1,153 @@
+import Glibc
+import PinfixText
+
+package struct FileStatus: Equatable, Sendable {
+    package enum Kind: Sendable { case regular, directory, characterDevice, socket, other }
+
+    package var kind: Kind
+    package var size: Int
+    package var permissions: mode_t
+    package var owner: uid_t
+    package var group: gid_t
+    package var device: UInt
+    package var inode: UInt
+    /// Since 1970, by the wall clock.
+    package var modified: Duration
+
+    init(_ raw: stat) {
+        kind =
+            switch raw.st_mode & S_IFMT {
+            case S_IFREG: .regular
+            case S_IFDIR: .directory
+            case S_IFCHR: .characterDevice
+            case S_IFSOCK: .socket
+            default: .other
+            }
+        size = raw.st_size
+        permissions = raw.st_mode & 0o7777
+        owner = raw.st_uid
+        group = raw.st_gid
+        device = UInt(raw.st_dev)
+        inode = UInt(raw.st_ino)
+        modified = Duration(raw.st_mtim)
+    }
+}
+
+/// Whole files and folders, by path.
+package enum Files {
+    /// Follows symbolic links.
+    package static func status(_ path: String) throws(Errno) -> FileStatus {
+        var raw = stat()
+        try systemCall { stat(path, &raw) }
+        return FileStatus(raw)
+    }
+
+    package static func exists(_ path: String) -> Bool { access(path, F_OK) == 0 }
+
+    /// Reads a whole file, and fails with EFBIG as soon as it proves longer than `limit`.
+    package static func read(_ path: String, limit: Int) throws(Errno) -> [UInt8] {
+        let file = try Descriptor(path: path)
+        var chunk = [UInt8](repeating: 0, count: 4096)
+        var bytes: [UInt8] = []
+        while case let count = try file.readWaiting(into: &chunk), count > 0 {
+            guard bytes.count + count <= limit else { throw Errno(EFBIG) }
+            bytes.append(contentsOf: chunk[..<count])
+        }
+        return bytes
+    }
+
+    /// A small file of /sys or /proc without its line end, or nil if it cannot be read.
+    package static func attribute(_ path: String) -> String? {
+        (try? read(path, limit: 65536)).map { String(decoding: $0, as: UTF8.self).trimmed }
+    }
+
+    /// The names in a folder, sorted, without `.` and `..`.
+    package static func names(in folder: String) throws(Errno) -> [String] {
+        guard let stream = opendir(folder) else { throw Errno.last }
+        defer { closedir(stream) }
+        var names: [String] = []
+        while let entry = readdir(stream) {
+            // An entry is only as long as its name, so its 256-byte field must not be copied whole.
+            guard let field = entry.pointer(to: \.d_name) else { continue }
+            let name = String(cString: UnsafeRawPointer(field).assumingMemoryBound(to: CChar.self))
+            if name != "." && name != ".." { names.append(name) }
+        }
+        return names.sorted()
+    }
+
+    /// The absolute path with every link followed, or nil if nothing is there.
+    package static func resolved(_ path: String) -> String? {
+        guard let absolute = realpath(path, nil) else { return nil }
+        defer { free(absolute) }
+        return String(cString: absolute)
+    }
+
+    package static func folder(of path: String) -> String {
+        guard let slash = path.utf8.lastIndex(of: UInt8(ascii: "/")) else { return "." }
+        return slash == path.startIndex ? "/" : String(decoding: path.utf8[..<slash], as: UTF8.self)
+    }
+
+    package static func name(of path: String) -> String {
+        path.utf8.split(separator: UInt8(ascii: "/")).last.map { String(decoding: $0, as: UTF8.self) } ?? path
+    }
+
+    /// The folder that holds the running program.
+    package static var programFolder: String? { resolved("/proc/self/exe").map(folder(of:)) }
+
+    /// Creates a folder and any that are missing above it.
+    package static func makeFolder(_ path: String, mode: mode_t = 0o777) throws(Errno) {
+        if exists(path) { return }
+        let parent = folder(of: path)
+        if parent != path { try makeFolder(parent, mode: mode) }
+        if mkdir(path, mode) != 0, errno != EEXIST { throw Errno.last }
+    }
+
+    /// Makes a new, renamed or removed name in `folder` last through a power cut.
+    package static func syncFolder(_ folder: String) throws(Errno) {
+        try Descriptor(path: folder, flags: O_RDONLY | O_DIRECTORY).sync()
+    }
+
+    package static func rename(_ path: String, to newPath: String) throws(Errno) {
+        try systemCall { Glibc.rename(path, newPath) }
+    }
+
+    package static func remove(_ path: String) throws(Errno) { try systemCall { unlink(path) } }
+
+    /// Puts `bytes` at `path` so that a power cut leaves either the old file or the new one.
+    package static func replace(_ path: String, with bytes: [UInt8], mode: mode_t = 0o666) throws(Errno) {
+        let replacement = try Replacement(of: path, mode: mode)
+        try replacement.file.write(bytes[...])
+        try replacement.commit()
+    }
+}
+
+/// A file that is written beside `path` and takes its place only on `commit`. Dropped before that, it is removed.
+package final class Replacement {
+    package let file: Descriptor
+    private let path: String
+    private let draftPath: String
+
+    /// A file that is already there passes on its owner and permissions; a new one gets `mode`, less the umask.
+    package init(of path: String, mode: mode_t = 0o666) throws(Errno) {
+        let target = Files.resolved(path) ?? path
+        let old = try? Files.status(target)
+        // Renaming over a folder fails late, and over a device such as /dev/null would destroy it.
+        if let old, old.kind != .regular { throw Errno(old.kind == .directory ? EISDIR : EINVAL) }
+        self.path = target
+        draftPath = "\(Files.folder(of: target))/.\(Files.name(of: target)).\(getpid()).part"
+        unlink(draftPath)
+        file = try Descriptor(path: draftPath, flags: O_RDWR | O_CREAT | O_EXCL, mode: mode)
+        guard let old else { return }
+        // Both fail on FAT, which has neither owners nor permissions.
+        _ = fchown(file.number, old.owner, old.group)
+        _ = fchmod(file.number, old.permissions)
+    }
+
+    deinit { unlink(draftPath) }
+
+    package func commit() throws(Errno) {
+        try file.sync()
+        try Files.rename(draftPath, to: path)
+        try Files.syncFolder(Files.folder(of: path))
+    }
+}

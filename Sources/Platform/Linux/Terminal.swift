@@ -1,0 +1,50 @@
+import Glibc
+import PinfixCLinux
+
+extension Descriptor {
+    package var isTerminal: Bool { isatty(number) == 1 }
+
+    package var terminalSize: (columns: Int, rows: Int)? {
+        var columns: CInt = 0
+        var rows: CInt = 0
+        return pinfix_terminal_size(number, &columns, &rows) ? (Int(columns), Int(rows)) : nil
+    }
+
+    /// Sets 8N1 with no echo, no flow control and no translation, and the speed if one is given.
+    package func makeRaw(baud: Int? = nil) throws(Errno) {
+        var modes = termios()
+        try systemCall { tcgetattr(number, &modes) }
+        // This also sets VMIN to 1, so a read of 0 bytes always means that the device has gone.
+        cfmakeraw(&modes)
+        modes.c_cflag = modes.c_cflag & ~(tcflag_t(CSTOPB) | tcflag_t(CRTSCTS)) | tcflag_t(CLOCAL | CREAD)
+        modes.c_iflag &= ~tcflag_t(IXOFF | IXANY)
+        // glibc's cfsetspeed takes a plain number as well as a B constant.
+        if let baud { try systemCall { cfsetspeed(&modes, speed_t(clamping: baud)) } }
+        try systemCall { tcsetattr(number, TCSANOW, &modes) }
+    }
+
+    /// Throws away what waits to be read or sent.
+    package func discardQueued() { tcflush(number, TCIOFLUSH) }
+
+    /// While set, opening the terminal again fails with EBUSY for everyone but root.
+    package func setExclusive(_ isExclusive: Bool) { _ = pinfix_set_exclusive(number, isExclusive) }
+
+    package var isExclusive: Bool { pinfix_is_exclusive(number) }
+
+    /// Takes the advisory lock that serial programs share, and returns false if another holds it.
+    package func tryLock() -> Bool { flock(number, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK }
+}
+
+/// A new pseudo-terminal in raw mode. What is written to `controller` is read from `path`.
+package struct PseudoTerminal {
+    /// Non-blocking.
+    package let controller: Descriptor
+    package let path: String
+
+    package init() throws(Errno) {
+        var name = [CChar](repeating: 0, count: 64)
+        controller = Descriptor(owning: try systemCall { pinfix_open_pty(&name, 64) })
+        path = String(decoding: name.prefix { $0 != 0 }.map { UInt8(truncatingIfNeeded: $0) }, as: UTF8.self)
+        try controller.makeRaw()
+    }
+}

@@ -1,0 +1,95 @@
+import PinfixLinux
+
+package struct Line: Equatable, Sendable {
+    /// Counted from 1.
+    package var number: Int
+    /// Without the line end.
+    package var bytes: ArraySlice<UInt8>
+    /// The line was longer than the limit, and `bytes` holds only its start.
+    package var isCut: Bool
+
+    package var text: String { String(savedBytes: bytes) }
+}
+
+/// Splits saved text into lines in bounded memory, whatever its encoding and whether lines end in LF, CR LF or CR.
+package struct LineSplitter: Sendable {
+    private let limit: Int
+    private var decoder: TextDecoder = TextDecoder()
+    private var unread: ArraySlice<UInt8> = []
+    private var partial: [UInt8] = []
+    private var isCut: Bool = false
+    private var followsCarriageReturn: Bool = false
+    private var hasEnded: Bool = false
+    private var count: Int = 0
+
+    package init(limit: Int) { self.limit = limit }
+
+    /// Adds input. Call `next` until it returns nil before adding more.
+    package mutating func add(_ chunk: ArraySlice<UInt8>) { unread = decoder.decode(chunk) }
+
+    /// Marks the end of the input, so that a last line with no line end comes out too.
+    package mutating func finish() {
+        unread += decoder.finish()
+        hasEnded = true
+    }
+
+    package mutating func next() -> Line? {
+        if followsCarriageReturn, let first = unread.first {
+            followsCarriageReturn = false
+            if first == 0x0A { unread.removeFirst() }
+        }
+        guard let end = unread.firstIndex(where: { $0 == 0x0A || $0 == 0x0D }) else {
+            keep(unread)
+            unread = []
+            return hasEnded && !partial.isEmpty ? line(endingWith: []) : nil
+        }
+        let head = unread[..<end]
+        followsCarriageReturn = unread[end] == 0x0D
+        unread = unread[(end + 1)...]
+        return line(endingWith: head)
+    }
+
+    private mutating func keep(_ bytes: ArraySlice<UInt8>) {
+        if partial.count + bytes.count > limit { isCut = true }
+        partial.append(contentsOf: bytes.prefix(limit - partial.count))
+    }
+
+    private mutating func line(endingWith tail: ArraySlice<UInt8>) -> Line {
+        count += 1
+        if partial.isEmpty { return Line(number: count, bytes: tail.prefix(limit), isCut: tail.count > limit) }
+        keep(tail)
+        defer {
+            partial = []
+            isCut = false
+        }
+        return Line(number: count, bytes: partial[...], isCut: isCut)
+    }
+}
+
+/// The lines of a file that a user named, in bounded memory.
+package struct LineReader {
+    package let file: InputFile
+    private var splitter: LineSplitter
+    private var hasEnded: Bool = false
+
+    package init(_ path: String, lineLimit: Int) throws(Failure) {
+        file = try InputFile(path)
+        splitter = LineSplitter(limit: lineLimit)
+    }
+
+    /// The next line that needs no more input. When there is none, it is time to flush any answers.
+    package mutating func nextBuffered() -> Line? { splitter.next() }
+
+    package mutating func next() throws(Failure) -> Line? {
+        while true {
+            if let line = splitter.next() { return line }
+            if hasEnded { return nil }
+            if let chunk = try file.nextChunk() {
+                splitter.add(chunk)
+            } else {
+                splitter.finish()
+                hasEnded = true
+            }
+        }
+    }
+}

@@ -1,0 +1,138 @@
+import Geo
+import PinfixBoards
+import PinfixLinux
+import PinfixOptions
+import PinfixReceiver
+import PinfixText
+
+/// The text of one setting, and the ways to read it.
+struct SettingValue {
+    /// The key or the flag, for messages.
+    let name: String
+    let text: String
+
+    private typealias Unit = (spellings: [String], factor: Double)
+
+    func isWord(_ words: String...) -> Bool { words.contains(text.asciiLowercased) }
+
+    var isOff: Bool { isWord("none", "no", "off", "never") }
+
+    func rejection(_ expected: String, hint: String = "") -> Failure {
+        Failure(.settings, "\(name) takes \(expected), not \(text.cited).\(hint)")
+    }
+
+    func flag() throws(Failure) -> Bool {
+        guard let answer = text.yesOrNo else {
+            throw rejection("yes or no", hint: text.suggestion(among: ["yes", "no"]))
+        }
+        return answer
+    }
+
+    func choice<Choice: RawRepresentable<String> & CaseIterable>() throws(Failure) -> Choice {
+        try Arguments.choice(text, for: name)
+    }
+
+    /// A path. `~/` stands for the home folder, as it would in a shell.
+    func path() -> String {
+        guard text.hasPrefix("~/"), let home = Environment["HOME"] else { return text }
+        return home + text.dropFirst()
+    }
+
+    func line(forLED: Bool) throws(Failure) -> LineSpec? { isWord("auto") ? nil : try LineSpec(text, forLED: forLED) }
+
+    func metres(_ range: ClosedRange<Double>) throws(Failure) -> Metres {
+        let units: [Unit] = [(["m", "metre", "meter"], 1), (["km"], 1000)]
+        return Metres(try quantity(range, "metres", units))
+    }
+
+    func duration(_ range: ClosedRange<Double>) throws(Failure) -> Duration {
+        let units: [Unit] = [(["s", "sec", "second"], 1), (["m", "min", "minute"], 60), (["h", "hr", "hour"], 3600)]
+        return .milliseconds(Int((try quantity(range, "seconds", units) * 1000).rounded()))
+    }
+
+    func degrees(_ range: ClosedRange<Double>, positive: String = "°", negative: String? = nil) throws(Failure)
+        -> Degrees
+    {
+        let forward: Unit = (["°", "deg", "degree", positive, "°" + positive], 1)
+        let backward: [Unit] = negative.map { [([$0, "°" + $0], -1)] } ?? []
+        return Degrees(try quantity(range, "degrees", [forward] + backward))
+    }
+
+    func bytes() throws(Failure) -> Int {
+        let units: [Unit] = [
+            (["b", "byte"], 1), (["k", "kb", "kib"], 0x1p10), (["m", "mb", "mib"], 0x1p20),
+            (["g", "gb", "gib"], 0x1p30),
+        ]
+        return Int(try quantity(0...1e12, "bytes", units))
+    }
+
+    func count(_ range: ClosedRange<Int>) throws(Failure) -> Int {
+        guard let count = Int(text), range.contains(count) else {
+            throw rejection("a whole number from \(String(range.lowerBound)) to \(String(range.upperBound))")
+        }
+        return count
+    }
+
+    func baud() throws(Failure) -> Int? {
+        if isWord("auto") { return nil }
+        let rates = (ReceiverSettings.bauds + [1200, 2400, 921_600]).sorted().map { String($0) }
+        let digits = String(text.filter { $0 != "," && $0 != " " })
+        guard rates.contains(digits) else {
+            throw rejection((["auto"] + rates).alternatives, hint: text.suggestion(among: rates + ["auto"]))
+        }
+        return Int(digits)
+    }
+
+    func events() throws(Failure) -> [String]? {
+        if isWord("all") { return nil }
+        let known = HookSettings.knownEvents
+        let names = text.asciiLowercased.words
+        guard let stranger = names.first(where: { !known.contains($0) }) else { return names }
+        throw rejection("all, or any of \(known.alternatives)", hint: stranger.suggestion(among: known))
+    }
+
+    /// A program and its arguments. Quotes group words; nothing else is special, since no shell sees them.
+    func command() throws(Failure) -> [String] {
+        if Files.exists(path()) { return [path()] }
+        var words: [String] = []
+        var word: String?
+        var quote: Unicode.Scalar?
+        for scalar in path().unicodeScalars {
+            if scalar == quote || (quote == nil && (scalar == "\"" || scalar == "'")) {
+                quote = quote == nil ? scalar : nil
+                word = word ?? ""
+            } else if quote == nil, scalar.isBlank {
+                if let word { words.append(word) }
+                word = nil
+            } else {
+                word = (word ?? "") + String(scalar)
+            }
+        }
+        guard quote == nil else { throw rejection("a program and its arguments", hint: " Close the quote.") }
+        return words + (word.map { [$0] } ?? [])
+    }
+
+    private func quantity(_ range: ClosedRange<Double>, _ unitName: String, _ units: [Unit]) throws(Failure) -> Double {
+        let scalars = text.unicodeScalars.filter { !$0.isBlank }.map { $0 == "−" ? "-" : $0 }
+        let digits = scalars.prefix { "0123456789+-.,".unicodeScalars.contains($0) }.map { UInt8(ascii: $0) }
+        let suffix = String(String.UnicodeScalarView(scalars[digits.count...])).asciiLowercased
+        let unit = units.first { $0.spellings.contains { suffix == $0 || ($0.count > 1 && suffix == $0 + "s") } }
+        let bounds = "\(range.lowerBound.spelled(decimals: 3)) to \(range.upperBound.spelled(decimals: 3))"
+        let comma = UInt8(ascii: ",")
+        func reading(_ bytes: [UInt8]) -> Double? {
+            guard let number = Double(String(decoding: bytes, as: UTF8.self)), suffix.isEmpty || unit != nil else {
+                return nil
+            }
+            let value = number * (unit?.factor ?? 1)
+            return range.contains(value) ? value : nil
+        }
+        let withPoint = reading(digits.map { $0 == comma ? UInt8(ascii: ".") : $0 })
+        let mayBeGrouped = digits.lastIndex(of: comma) == digits.count - 4 && digits.first != UInt8(ascii: "0")
+        let grouped = mayBeGrouped ? reading(digits.filter { $0 != comma }) : nil
+        if withPoint != nil, grouped != nil {
+            throw rejection("one clear number", hint: " Write a point for decimals, or leave the comma out.")
+        }
+        guard let value = withPoint ?? grouped else { throw rejection("\(unitName) from \(bounds)") }
+        return value
+    }
+}

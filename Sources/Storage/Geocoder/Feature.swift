@@ -1,0 +1,123 @@
+/// One entry of a leaf, read in place. It is valid while its file is open.
+struct Feature {
+    private unowned(unsafe) let file: IndexFile
+    /// The leaf's labels, after the file offset that their strings are counted back from.
+    private let labels: ByteReader
+    private let labelOffset: Int
+    private let number: ByteReader
+    private let geometry: ByteReader
+    private let isPolygon: Bool
+    /// A box around it, whose south-west corner its points are counted from.
+    private let cells: Box
+    let kind: UInt8
+
+    @inline(__always) init(_ bytes: ByteReader, cells: Box, labels: ByteReader, file: IndexFile) {
+        var reader = bytes
+        let flags = reader.byte()
+        kind = flags >> 1
+        isPolygon = flags & 1 == 1
+        labelOffset = reader.varint()
+        number = reader.field()
+        geometry = reader
+        self.cells = cells
+        self.labels = labels
+        self.file = file
+    }
+
+    var houseNumber: String? { number.string }
+
+    subscript(part: LabelPart) -> String? {
+        var reader = labels
+        let base = reader.varint()
+        reader = labels.moved(to: labelOffset)
+        var label = reader.field()
+        for _ in 0..<part.rawValue { _ = label.varint() }
+        let distance = label.varint()
+        guard distance != 0 else { return nil }
+        var record = file.record(at: base &- distance)
+        return record.text()
+    }
+
+    /// Visits each segment, a polygon's closing ones included. A lone point is a segment of no length.
+    @inline(__always) func forEachSegment(_ visit: (GridPoint, GridPoint) -> Void) {
+        var reader = geometry
+        var point = GridPoint(x: cells.west, y: cells.south)
+        while !reader.isAtEnd {
+            let count = min(reader.varint(), reader.remaining)
+            point = reader.point(after: point)
+            let first = point
+            for _ in 1..<max(count, 1) {
+                let next = reader.point(after: point)
+                visit(point, next)
+                point = next
+            }
+            if isPolygon || count == 1 { visit(point, first) }
+        }
+    }
+
+    var box: Box {
+        var box: Box = .empty
+        forEachSegment { start, end in
+            box.include(Box(start))
+            box.include(Box(end))
+        }
+        return box
+    }
+
+    /// By the even-odd rule, which takes care of holes.
+    func contains(_ point: GridPoint) -> Bool {
+        guard isPolygon else { return false }
+        // The 180th meridian is both edges of the map, and a polygon's eastern edge is not inside it.
+        let x = cells.centre.x &+ GridPoint.wrapped(point.x &- cells.centre.x)
+        let inner = GridPoint(x: x == GridPoint.halfTurn ? x - 1 : x, y: min(point.y, 899_999_999))
+        var isInside = false
+        forEachSegment { start, end in
+            guard (start.y > inner.y) != (end.y > inner.y) else { return }
+            let share = Double(inner.y &- start.y) / Double(end.y &- start.y)
+            if Double(inner.x &- start.x) < share * Double(end.x &- start.x) { isInside.toggle() }
+        }
+        return isInside
+    }
+
+    /// In metres, and 0 inside a polygon.
+    func distance(from probe: Probe) -> Double {
+        if isPolygon, probe.squaredDistance(to: cells) == 0, contains(probe.point) { return 0 }
+        var least: Double = .infinity
+        forEachSegment { least = min(least, approach(from: probe.offset(of: $0), to: probe.offset(of: $1)).squared) }
+        return least.squareRoot()
+    }
+
+    /// How far along a line its nearest point lies, from 0 to 1.
+    func share(nearest probe: Probe) -> Double {
+        var least: Double = .infinity
+        var reached: Double = 0
+        var length: Double = 0
+        forEachSegment { from, to in
+            let start = probe.offset(of: from)
+            let end = probe.offset(of: to)
+            let step = ((end - start) * (end - start)).sum().squareRoot()
+            let (share, squared): (Double, Double) = approach(from: start, to: end)
+            if squared < least {
+                least = squared
+                reached = length + share * step
+            }
+            length += step
+        }
+        return length > 0 ? reached / length : 0
+    }
+
+    /// Whether the straight line from the probe to `target` crosses this line an odd number of times.
+    func separates(_ probe: Probe, from target: GridPoint) -> Bool {
+        let way = probe.offset(of: target)
+        var isOdd = false
+        forEachSegment { from, to in
+            let start = probe.offset(of: from)
+            let end = probe.offset(of: to)
+            guard (cross(way, start) > 0) != (cross(way, end) > 0) else { return }
+            if (cross(end - start, -start) > 0) != (cross(end - start, way - start) > 0) { isOdd.toggle() }
+        }
+        return isOdd
+    }
+}
+
+private func cross(_ left: SIMD2<Double>, _ right: SIMD2<Double>) -> Double { left.x * right.y - left.y * right.x }

@@ -1,0 +1,142 @@
+import Geo
+import Glibc
+import PinfixCTowns
+import PinfixLinux
+
+struct Town {
+    var name: String
+    var countryCode: String
+    /// The state's postal letters, in the countries whose addresses use them.
+    var stateCode: String?
+    var population: Double
+    var coordinate: Coordinate
+    var distance: Metres
+
+    /// The distance in units of the town's likely radius, which grows with the root of its population.
+    var remoteness: Double { distance.value / population.squareRoot() }
+}
+
+/// The built-in table: k-d trees over points on a sphere, so that neither the poles nor 180° are special.
+enum Towns {
+    enum Size: Int { case any, city, metropolis }
+
+    private static let radius: Double = Double(1 << 30)
+
+    private static let countryNames: [String: String] = {
+        var list = part(0)
+        var names: [String: String] = [:]
+        while let code = list.text() { names[code] = list.text() }
+        return names
+    }()
+
+    /// The English name for a lower-case ISO 3166-1 code.
+    static func countryName(_ code: String) -> String? { countryNames[code] }
+
+    /// The nearest town within `reach` whose country passes `accepts`.
+    static func nearest(
+        to point: Coordinate, size: Size = .any, within reach: Metres? = nil, accepts: ((String) -> Bool)? = nil
+    ) -> Town? {
+        let north = Degrees(point.latitude).radians
+        let east = Degrees(point.longitude).radians
+        let chord = reach.map { $0.value / Coordinate.earthRadius.value * radius } ?? .infinity
+        var search = Search(
+            tree: part(size.rawValue + 1), accepts: accepts,
+            target: SIMD3(cos(north) * cos(east), cos(north) * sin(east), sin(north)) * radius, limit: chord * chord)
+        search.descend(into: 0, gaps: .zero)
+        guard var record = search.best else { return nil }
+        let vector = record.vector()
+        let population = exp2(Double(record.byte()) / 8)
+        var region = record.field()
+        let location = Coordinate(
+            latitude: Degrees(radians: atan2(vector.z, hypot(vector.x, vector.y))).value,
+            longitude: Degrees(radians: atan2(vector.y, vector.x)).value)
+        guard let country = region.take(2).string, let name = record.text() else { return nil }
+        return Town(
+            name: name, countryCode: country, stateCode: region.string, population: population,
+            coordinate: location ?? point,
+            distance: Coordinate.earthRadius * (2 * asin(min(1, search.limit.squareRoot() / radius / 2))))
+    }
+
+    /// The town that `point` most likely belongs to: the table lists a city's districts too, and its centre may be far.
+    static func municipality(at point: Coordinate, nearest town: Town) -> Town {
+        var best = town
+        for size in [Size.city, .metropolis] {
+            guard let city = nearest(to: point, size: size, within: Metres(size == .city ? 8000 : 25000)) else {
+                continue
+            }
+            let isSameRegion = city.countryCode == town.countryCode && city.stateCode == town.stateCode
+            if isSameRegion, city.remoteness < best.remoteness { best = city }
+        }
+        return best
+    }
+
+    private static var table: UnsafeRawBufferPointer {
+        UnsafeRawBufferPointer(start: pinfix_towns(), count: pinfix_towns_size())
+    }
+
+    private static func part(_ number: Int) -> ByteReader {
+        _ = fence
+        return ByteReader(table).slice(listedAt: 4 * number)
+    }
+
+    /// The kernel would map up to 2 MB around each page that is read, so the table is fenced into small regions.
+    private static let fence: Void = {
+        for start in stride(from: 0, to: table.count, by: 1 << 17) {
+            Paging.isolate(UnsafeRawBufferPointer(rebasing: table[start...].prefix(1 << 16)))
+        }
+    }()
+
+    private struct Search {
+        let tree: ByteReader
+        let accepts: ((String) -> Bool)?
+        let target: SIMD3<Double>
+        /// The squared chord to the best town so far.
+        var limit: Double
+        var best: ByteReader?
+
+        /// `gaps` holds the squared distance to the node's cell along each axis.
+        mutating func descend(into node: Int, gaps: SIMD3<Double>) {
+            var reader = tree
+            let splitCount = 1 << reader.int32() - 1
+            guard node < splitCount else { return scan(tree.slice(listedAt: 4 + 4 * node)) }
+            reader = tree.moved(to: 4 + 4 * node)
+            let split = reader.int32()
+            let axis = min(split & 3, 2)
+            let offset = target[axis] - Double(split)
+            descend(into: 2 * node + (offset < 0 ? 1 : 2), gaps: gaps)
+            var farGaps = gaps
+            farGaps[axis] = offset * offset
+            if farGaps.sum() < limit { descend(into: 2 * node + (offset < 0 ? 2 : 1), gaps: farGaps) }
+        }
+
+        private mutating func scan(_ bucket: ByteReader) {
+            var reader = bucket
+            while !reader.isAtEnd {
+                let record = reader
+                let offset = reader.vector() - target
+                _ = reader.byte()
+                var region = reader.field()
+                _ = reader.field()
+                let chord = (offset * offset).sum()
+                if chord < limit, accepts?(region.take(2).string ?? "") ?? true {
+                    limit = chord
+                    best = record
+                }
+            }
+        }
+    }
+}
+
+extension ByteReader {
+    @inline(__always) fileprivate mutating func vector() -> SIMD3<Double> {
+        SIMD3(Double(int32()), Double(int32()), Double(int32()))
+    }
+
+    /// The bytes between the two offsets that are stored at `position`.
+    fileprivate func slice(listedAt position: Int) -> ByteReader {
+        var list = moved(to: position)
+        let start = list.int32()
+        var slice = moved(to: start)
+        return slice.take(list.int32() - start)
+    }
+}

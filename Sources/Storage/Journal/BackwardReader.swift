@@ -1,0 +1,109 @@
+import Glibc
+import PinfixLinux
+import PinfixRecords
+
+/// Reads a journal's records newest first, on into its rotated files, and passes over damaged lines.
+///
+/// It reads only as far back as it is asked to.
+package struct BackwardReader {
+    /// The form of the record that `next` gave last.
+    package private(set) var format: RecordFormat = .text
+    private var path: String
+    private var lines: BackwardLines?
+    private var older: [String]
+
+    /// A journal that does not exist has no records.
+    package init(_ path: String) throws(Failure) {
+        self.path = path
+        // Standard output may be a file, but what it holds is not ours to read.
+        let live = JournalWriter.standardStream(path) == nil ? try Self.open(path) : nil
+        older = JournalFiles(path).rotated(before: live)
+        try begin(live)
+    }
+
+    package mutating func next() throws(Failure) -> Record? {
+        while true {
+            let line: BackwardLines.Line?
+            do throws(Errno) { line = try lines?.previous() } catch { throw error.reading(path) }
+            guard let line else {
+                guard let olderPath = older.popLast() else { return nil }
+                path = olderPath
+                try begin(try Self.open(path))
+                continue
+            }
+            if case .record(let record, let form) = JournalLine(line.bytes, isEnded: line.isEnded) {
+                format = form
+                return record
+            }
+        }
+    }
+
+    /// The newest record that says where the receiver was.
+    package mutating func nextPosition() throws(Failure) -> Record? {
+        while let record = try next() {
+            if record.locatesReceiver { return record }
+        }
+        return nil
+    }
+
+    private mutating func begin(_ file: Descriptor?) throws(Failure) {
+        lines = nil
+        guard let file else { return }
+        do throws(Errno) { lines = try BackwardLines(file) } catch { throw error.reading(path) }
+    }
+
+    private static func open(_ path: String) throws(Failure) -> Descriptor? {
+        do throws(Errno) {
+            return try Descriptor(path: path, flags: O_RDONLY | O_NONBLOCK)
+        } catch {
+            if error.isMissing { return nil }
+            throw error.reading(path)
+        }
+    }
+}
+
+/// The lines of one file from its end, as UTF-8. One that is over the limit comes out empty.
+struct BackwardLines {
+    typealias Line = (bytes: ArraySlice<UInt8>, isEnded: Bool)
+
+    private static let blockSize: Int = 8192
+
+    private let file: Descriptor
+    let encoding: JournalEncoding
+    /// The file from `offset` up to the end of the line that comes next.
+    private var window: [UInt8] = []
+    private var offset: Int
+    private var isAtLastLine: Bool = true
+
+    init(_ file: Descriptor) throws(Errno) {
+        let status = try file.status()
+        if status.kind == .directory { throw Errno(EISDIR) }
+        self.file = file
+        encoding = status.kind == .regular ? try JournalEncoding(of: file) : .utf8
+        offset = status.kind == .regular ? status.size - status.size % encoding.width : 0
+    }
+
+    /// The first that it gives is whatever follows the last line end, which is usually nothing.
+    mutating func previous() throws(Errno) -> Line? {
+        if offset == 0, window.isEmpty { return nil }
+        var start = window.count
+        var isTooLong = false
+        while true {
+            while start > 0, !encoding.isLineEnd(in: window, at: start - encoding.width) { start -= encoding.width }
+            if start > 0 || offset == 0 { break }
+            if window.count > JournalLine.limit * encoding.width {
+                window = []
+                isTooLong = true
+            }
+            start = min(offset, Self.blockSize)
+            offset -= start
+            let block = try file.bytes(in: offset..<offset + start)
+            // The file may have been cut since its size was taken.
+            window = block + repeatElement(0, count: start - block.count) + window
+        }
+        let bytes = encoding.decode(Array(window[start...])[...])
+        window.removeLast(window.count - max(start - encoding.width, 0))
+        defer { isAtLastLine = false }
+        return (isTooLong || bytes.count > JournalLine.limit ? [] : bytes, !isAtLastLine)
+    }
+}

@@ -1,0 +1,66 @@
+import Geo
+import Geocoder
+import PinfixLinux
+import PinfixText
+
+/// One HTML file that holds a journal, the streets around it, and the code that draws them.
+package struct MapPage {
+    package static let leafletFolder: String = "/usr/share/javascript/leaflet"
+
+    package var title: String = "pinfix map"
+    package var regions: [Region] = []
+    /// What the page's `pinfix tag` commands need in order to find the same journal and indexes.
+    package var tagFlags: [String] = []
+    let geocoder: Geocoder
+    private let leafletScript: [UInt8]
+    private let leafletStyle: [UInt8]
+
+    package init(geocoder: Geocoder, leafletFolder: String = leafletFolder) throws(Failure) {
+        self.geocoder = geocoder
+        // Leaflet's own releases call the small script leaflet.js.
+        let isDebians = Files.exists(leafletFolder + "/leaflet.min.js")
+        leafletScript = try Self.leaflet(leafletFolder + (isDebians ? "/leaflet.min.js" : "/leaflet.js"))
+        leafletStyle = try Self.leaflet(leafletFolder + "/leaflet.css")
+    }
+
+    package func write(_ journey: Journey, to output: Output) throws(Failure) {
+        try journey.write(to: MapWriter(page: self, output: output))
+    }
+
+    /// Fills the gaps in page.html, which are marked like `@@data@@`.
+    func write(to output: Output, data: () throws(Failure) -> Void) throws(Failure) {
+        for part in PackageResources.page_html.split(separator: UInt8(ascii: "@")) {
+            let files: [[UInt8]]
+            switch String(decoding: part, as: UTF8.self) {
+            case "styles": files = [leafletStyle, PackageResources.page_css]
+            case "scripts":
+                files = [
+                    Array(Self.leafletNotice.utf8), leafletScript, PackageResources.lines_js, PackageResources.pins_js,
+                    PackageResources.page_js,
+                ]
+            case "data":
+                try data()
+                continue
+            default: files = [Array(part)]
+            }
+            for file in files { output.buffer.append(bytes: file[...]) }
+        }
+        try output.finish()
+    }
+
+    /// Debian's small script has lost the notice that its licence asks for.
+    private static let leafletNotice: String =
+        "/* Leaflet, leafletjs.com. (c) Vladimir Agafonkin, (c) CloudMade. BSD 2-Clause licence. */\n"
+
+    /// The file without its link to a source map, which a browser's developer tools would request.
+    private static func leaflet(_ path: String) throws(Failure) -> [UInt8] {
+        do throws(Errno) {
+            let lines = try Files.read(path, limit: 4 << 20).split(separator: 0x0A)
+            return lines.filter { !$0.dropFirst(2).starts(with: "# sourceMappingURL".utf8) }.flatMap { $0 + [0x0A] }
+        } catch {
+            guard error.isMissing else { throw error.reading(path) }
+            let advice = "Install it with 'sudo apt install libjs-leaflet', or name its folder with --leaflet."
+            throw Failure(.missingInput, "The map needs Leaflet, and \(path.printable) is missing. \(advice)")
+        }
+    }
+}

@@ -1,0 +1,136 @@
+import Geocoder
+import PinfixCOsmium
+import PinfixLinux
+
+/// A map sorted onto the disk, in one pass and whatever the order of its objects.
+final class Extract {
+    /// Why a relation refers to an object.
+    enum Membership: UInt8 {
+        /// The relation's id follows.
+        case outer, inner
+        /// The street's name follows.
+        case house
+    }
+
+    /// By id: the position, then the meanings.
+    let nodes: Sorter
+    /// By id: the meanings as a field, then the ids of the nodes.
+    let ways: Sorter
+    /// By id: the meanings, of relations that have any.
+    let relations: Sorter
+    /// By the member's id: a `Membership`.
+    let nodeMemberships: Sorter
+    let wayMemberships: Sorter
+    let relationMemberships: Sorter
+    /// By the id of a street's way: the houses of an `associatedStreet` relation that has no name of its own.
+    private let unnamedStreets: Sorter
+    private(set) var translations: Translations = Translations()
+
+    init(_ map: MapFile, language: String?, scratch: Scratch, progress: BuildProgress) throws(Failure) {
+        nodes = Sorter(scratch)
+        ways = Sorter(scratch)
+        relations = Sorter(scratch)
+        nodeMemberships = Sorter(scratch)
+        wayMemberships = Sorter(scratch)
+        relationMemberships = Sorter(scratch)
+        unnamedStreets = Sorter(scratch)
+        var interpreter: Interpreter = Interpreter(language: language)
+        var object = pinfix_osm_object()
+        while try map.read(into: &object) {
+            try progress.step(.reading) { map.shareRead }
+            if object.identity.isNode {
+                add(node: object.identity, meanings: interpreter.meanings(ofTags: object.tagBytes, on: .node))
+            } else if object.identity.isWay {
+                add(way: object, meanings: interpreter.meanings(ofTags: object.tagBytes, on: .way))
+            } else {
+                add(relation: object, meanings: interpreter.meanings(ofTags: object.tagBytes, on: .relation))
+                let type = interpreter.tags[.type]
+                if type.spells("associatedStreet") || type.spells("street") {
+                    let tags = interpreter.tags
+                    add(street: object, name: tags[.translatedName].or(tags[.name]).or(tags[.street]))
+                }
+            }
+        }
+        translations = interpreter.translations
+        nameStreets()
+        for sorter in [nodes, ways, relations, nodeMemberships, wayMemberships, relationMemberships] { sorter.close() }
+    }
+
+    private func add(node: pinfix_osm_reference, meanings: ByteReader) {
+        guard node.has_position else { return }
+        nodes.add(id: Int(node.id)) { record in
+            record.append(fixed: node.x)
+            record.append(fixed: node.y)
+            record.append(meanings.rest)
+        }
+    }
+
+    /// Even a way that means nothing is kept, for a relation that comes later may be made of it.
+    private func add(way: pinfix_osm_object, meanings: ByteReader) {
+        ways.add(id: Int(way.identity.id)) { record in
+            record.append(field: meanings)
+            var previous = 0
+            for node in way.members {
+                record.append(signedVarint: Int(node.id) &- previous)
+                previous = Int(node.id)
+            }
+        }
+        for node in way.members { add(node: node, meanings: .empty) }
+    }
+
+    private func add(relation: pinfix_osm_object, meanings: ByteReader) {
+        guard !meanings.isAtEnd else { return }
+        relations.add(id: Int(relation.identity.id)) { $0.append(meanings.rest) }
+        for member in relation.members where member.isWay {
+            let isInner = member.plays("inner") || member.plays("enclave")
+            guard isInner || ["outer", "", "outline", "perimeter", "exclave"].contains(where: member.plays) else {
+                continue
+            }
+            wayMemberships.add(id: Int(member.id)) { record in
+                record.append(byte: (isInner ? Membership.inner : .outer).rawValue)
+                record.append(signedVarint: Int(relation.identity.id))
+            }
+        }
+    }
+
+    private func add(street relation: pinfix_osm_object, name: ByteReader) {
+        var houses: ByteBuffer = ByteBuffer()
+        for member in relation.members where !member.plays("street") {
+            houses.append(byte: member.type)
+            houses.append(signedVarint: Int(member.id))
+        }
+        let list = Array(houses.bytes)
+        guard name.isAtEnd else { return list.withUnsafeBytes { assign(ByteReader($0), to: name) } }
+        // Some of the street's ways may lie outside the extract, or have no name.
+        for way in relation.members.filter({ $0.isWay && $0.plays("street") }).prefix(8) {
+            unnamedStreets.add(id: Int(way.id)) { record in list.withUnsafeBytes { record.append($0) } }
+        }
+    }
+
+    private func nameStreets() {
+        var streets = unnamedStreets.sorted()
+        guard streets.key != nil else { return }
+        var all = ways.sorted()
+        while let id = streets.key {
+            var name: [UInt8] = []
+            all.forEach(at: id) { way in
+                if let street = Meaning.first(.streets, among: way.field()) { name = Array(street.name.rest) }
+            }
+            streets.forEach(at: id) { houses in
+                if !name.isEmpty { name.withUnsafeBytes { assign(houses, to: ByteReader($0)) } }
+            }
+        }
+    }
+
+    private func assign(_ houses: ByteReader, to street: ByteReader) {
+        var list = houses
+        while !list.isAtEnd {
+            let type = Unicode.Scalar(list.byte())
+            let memberships = type == "n" ? nodeMemberships : type == "w" ? wayMemberships : relationMemberships
+            memberships.add(id: list.signedVarint()) { record in
+                record.append(byte: Membership.house.rawValue)
+                record.append(street.rest)
+            }
+        }
+    }
+}

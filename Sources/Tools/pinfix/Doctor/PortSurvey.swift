@@ -1,0 +1,116 @@
+import Glibc
+import PinfixBoards
+import PinfixLinux
+import PinfixReceiver
+import PinfixText
+
+/// What can be learnt of the ports without opening one.
+struct PortSurvey {
+    let finder: PortFinder
+    let ports: [String]
+    private let board: Board?
+    private let boot: BootFiles?
+
+    init(device: String?, board: Board?, boot: BootFiles?) {
+        finder = PortFinder(headerUART: board?.uart)
+        ports = device.map { [$0] } ?? finder.candidates
+        self.board = board
+        self.boot = boot
+    }
+
+    /// Why `port` is no use even if it opens. Setting its speed would upset whoever has it.
+    func obstacle(on port: String) -> Finding? {
+        if let holder = Holder.all(of: port).first(where: { $0.kind != .other && $0.kind != .pinfix }) {
+            return holder.finding(on: port)
+        }
+        if finder.isConsole(port) { return finding(for: .console(port), isService: false) }
+        guard let uart = board?.uart, Files.resolved(port) == "/dev/ttyAMA10" else { return nil }
+        return Finding(
+            .port, .failed(.unavailable), "\(port) is this board's debug socket, not the header's UART.",
+            remedy: "Set 'device' to auto, or to \(uart).")
+    }
+
+    /// What may yet spoil a port that works.
+    func warnings(on port: String) -> [Finding] {
+        var findings = Holder.all(of: port).filter { $0.kind == .other }.map { holder in
+            var finding = holder.finding(on: port).asWarning
+            finding.message = "\(holder.title) has \(port) open too, and may take some of its data."
+            return finding
+        }
+        if isHeader(port), let boot, let word = boot.consoleWords.first {
+            findings.append(
+                Finding(
+                    .port, .warning, "\(boot.commandLinePath) has \(word), which claims this port at the next boot.",
+                    remedy: "Take the console off the port.", run: ["sudo pinfix setup"]))
+        }
+        return findings
+    }
+
+    /// The exact cause and remedy, for a port that cannot be opened.
+    func finding(for diagnosis: Diagnosis, isService: Bool) -> Finding {
+        switch diagnosis {
+        case .noCandidates: return switchedOff ?? nothingFound(diagnosis)
+        case .console(let port):
+            return Finding(
+                .port, .failed(.unavailable), "\(port) carries the system's serial console.",
+                remedy: "Take the console off the port.", run: ["sudo pinfix setup", "sudo reboot"])
+        case .cannotOpen(let port, _) where diagnosis.trouble == .permission:
+            return (isService ? Rights(ofServiceTo: port) : Rights(port: port)).refusal
+        case .cannotOpen(let port, _) where diagnosis.trouble == .noReceiver:
+            return (isHeader(port) ? switchedOff : nil) ?? Finding(.port, diagnosis.failure)
+        case .cannotOpen(let port, _), .locked(let port): return inUse(port)
+        default: return Finding(.port, diagnosis.failure)
+        }
+    }
+
+    private func isHeader(_ port: String) -> Bool {
+        guard let uart = board?.uart else { return false }
+        let names = board?.consoles.map { "/dev/" + $0 } ?? []
+        guard let device = Files.resolved(port) else { return port == uart || names.contains(port) }
+        return device == Files.resolved(uart)
+    }
+
+    private var switchedOff: Finding? {
+        guard let board, let uart = board.uart, !Files.exists(uart) else { return nil }
+        let message = "The header's UART is switched off: there is no \(uart). No USB receiver is in use either."
+        guard !board.configLines.isEmpty else {
+            let steps =
+                board.notes.isEmpty ? "Enable it as the board's manual says." : board.notes.joined(separator: " ")
+            return Finding(.port, .failed(.unavailable), message, remedy: steps)
+        }
+        if let boot, boot.missingLines.isEmpty {
+            return Finding(
+                .port, .failed(.unavailable), message,
+                remedy: "\(boot.configPath) switches it on, so reboot. If you have, set 'device' to its real name.",
+                run: ["sudo reboot"])
+        }
+        return Finding(
+            .port, .failed(.unavailable), message,
+            remedy: "Plug a USB receiver in, or add \(board.configLines.joined(separator: " and ")) to config.txt:",
+            run: ["sudo pinfix setup", "sudo reboot"])
+    }
+
+    private func nothingFound(_ diagnosis: Diagnosis) -> Finding {
+        var finding = Finding(.port, diagnosis.failure)
+        let others = ((try? Files.names(in: "/dev")) ?? [])
+            .filter { $0.hasPrefix("ttyUSB") || $0.hasPrefix("ttyACM") }.map { "/dev/" + $0 }
+        if !others.isEmpty {
+            finding.remedy = "No USB port looks like a receiver's. If \(others.alternatives) is, name it in 'device'."
+        }
+        return finding
+    }
+
+    private func inUse(_ port: String) -> Finding {
+        if let holder = Holder.all(of: port).first { return holder.finding(on: port) }
+        let message = "\(port) is in use by another program."
+        guard geteuid() == 0 else {
+            return Finding(
+                .port, .failed(.unavailable), message,
+                remedy: "Find out which. It is usually gpsd, ModemManager or a login console.",
+                run: ["sudo pinfix doctor"])
+        }
+        return Finding(
+            .port, .failed(.unavailable), message,
+            remedy: "No process here has it open. Look in any container, and for a lock file in /run/lock.")
+    }
+}

@@ -1,0 +1,93 @@
+import Geo
+import Glibc
+import PinfixBoards
+import PinfixLinux
+import PinfixReceiver
+import PinfixSettings
+
+/// The port, the rights to it, the baud rate, the sentences and the satellites.
+struct ReceiverCheck {
+    let settings: Settings
+    let board: Board?
+    let survey: PortSurvey
+    /// Whether the service does the listening.
+    var asksService: Bool
+    /// The port that was named on the command line, with its links followed.
+    let namedPort: String?
+
+    func run() throws(Failure) -> (findings: [Finding], fix: Fix?) {
+        if let log = settings.replay {
+            let readable = Finding(
+                .port, .warning, "No receiver is used: the saved log \(log) is replayed instead.",
+                remedy: "Remove the 'replay' setting to use one.")
+            // Opening a FIFO would wait for its writer.
+            let isReadable = log == "-" || access(log, R_OK) == 0
+            return (completed([isReadable ? readable : Finding(.port, Errno.last.reading(log))]), nil)
+        }
+        let obstacles = survey.ports.map(survey.obstacle)
+        let free = zip(survey.ports, obstacles).filter { $0.1 == nil }.map { $0.0 }
+        let blocked = obstacles.compactMap { $0 }
+        if free.isEmpty, !blocked.isEmpty { return (completed(blocked), nil) }
+        var wanted = settings.receiver
+        if !blocked.isEmpty, free.count == 1 { wanted.device = free.first }
+        let observation = try observe(wanted)
+        if asksService, let namedPort, observation.port.map({ Files.resolved($0) ?? $0 }) != namedPort {
+            var direct = self
+            direct.asksService = false
+            return try direct.run()
+        }
+        // Trouble on another port matters only if the receiver may be there.
+        var findings = observation.link == nil ? blocked : []
+        if let diagnosis = observation.diagnosis, diagnosis.preventsListening {
+            if !survey.ports.contains(where: { $0 == diagnosis.port && !free.contains($0) }) {
+                findings.append(survey.finding(for: diagnosis, isService: asksService))
+            }
+            return (completed(findings), nil)
+        }
+        if let port = observation.port { findings += opened(port) }
+        findings += try wrongBaud(in: observation) ?? observation.findings(on: board, uere: settings.locator.uere)
+        return (completed(findings), observation.fix)
+    }
+
+    private func observe(_ wanted: ReceiverSettings) throws(Failure) -> Observation {
+        let isSwitched = settings.panel.powerLine.map { $0 != .unused } ?? false
+        let vigil = Vigil(at: .now, huntsBaud: wanted.baud == nil, grace: isSwitched ? .seconds(4) : .zero)
+        guard asksService else {
+            return try Observation(listeningTo: SerialReceiver(settings: wanted, finder: survey.finder), vigil: vigil)
+        }
+        return try Observation(askingServiceOn: settings.socket, baud: wanted.baud, vigil: vigil)
+    }
+
+    private func opened(_ port: String) -> [Finding] {
+        let alias = Files.resolved(port).flatMap { $0 == port ? nil : " (\($0))" } ?? ""
+        var findings = [Finding(.port, .passed, port + alias + ".")]
+        findings += survey.warnings(on: port)
+        let who = asksService ? "The service" : Rights(port: port).user
+        findings.append(Finding(.rights, .passed, "\(who) may read it."))
+        if let warning = Rights.ofSudoUser(to: port) { findings.append(warning) }
+        return findings
+    }
+
+    /// If the rate that was set gives noise, another may give NMEA.
+    private func wrongBaud(in observation: Observation) throws(Failure) -> [Finding]? {
+        guard !asksService, case .noise(let port, let baud?)? = observation.diagnosis else { return nil }
+        var hunting = settings.receiver
+        hunting.device = port
+        hunting.baud = nil
+        let second = try observe(hunting)
+        var findings = second.findings(on: board, uere: settings.locator.uere)
+        guard let found = second.link?.baud, second.diagnosis == nil, found != baud else { return findings }
+        findings[0] = Finding(
+            .baud, .failed(.settings), "The receiver talks at \(String(found)) baud, but 'baud' is \(String(baud)).",
+            remedy: "Set 'baud = \(String(found))', or 'baud = auto'.")
+        return findings
+    }
+
+    /// Says which checks could not be made.
+    private func completed(_ findings: [Finding]) -> [Finding] {
+        [Finding.Check.port, .rights, .baud, .sentences, .satellites].flatMap { check -> [Finding] in
+            let made = findings.filter { $0.check == check }
+            return made.isEmpty ? [Finding(check, .skipped, "Not checked.")] : made
+        }
+    }
+}

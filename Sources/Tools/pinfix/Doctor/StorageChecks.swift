@@ -1,0 +1,129 @@
+import Geo
+import Geocoder
+import Glibc
+import PinfixJournal
+import PinfixLinux
+import PinfixRecords
+import PinfixSettings
+import PinfixText
+
+/// The address indexes and the journal.
+struct StorageChecks {
+    /// Reading more than this from a memory card would keep the user waiting.
+    private static let verifyLimit: Int = 128 << 20
+    private static let lowSpace: UInt64 = 16 << 20
+
+    let settings: Settings
+    let tree: Tree
+    /// Whether the files must suit the installed service's user and sandbox, as well as whoever runs doctor.
+    let isForUnit: Bool
+
+    func indexes(at fix: Fix?) -> [Finding] {
+        let geocoder = Geocoder(indexPaths: settings.indexPaths)
+        let size = geocoder.indexes().reduce(0) { $0 + ((try? Files.status($1.path))?.size ?? 0) }
+        let indexes = geocoder.indexes(verifying: size <= Self.verifyLimit)
+        let place = settings.indexPaths.first { (try? Files.status($0))?.kind != .regular } ?? Settings.defaultIndex
+        let build = "sudo pinfix index build REGION.osm.pbf -o \((place + "/region.pinfix").shellWord)"
+        var findings = indexes.map { index in
+            if let problem = index.problem { return Finding(.index, problem) }
+            if isForUnit, let finding = hidden(index.path) { return finding }
+            return Finding(.index, .passed, index.path + (size <= Self.verifyLimit ? " is intact." : " opens."))
+        }
+        if indexes.isEmpty {
+            findings.append(
+                Finding(
+                    .index, .warning, "There is none, so addresses name only the nearest town.",
+                    remedy: "Build one from an OpenStreetMap extract.", run: [build]))
+        } else if let fix, findings.allSatisfy({ $0.failure == nil }),
+            [.town, .none].contains(geocoder.address(of: fix.coordinate).match)
+        {
+            findings.append(
+                Finding(
+                    .index, .warning, "No index has a street or an area at this position.",
+                    remedy: "Build one from an OpenStreetMap extract of this region.", run: [build]))
+        }
+        return findings
+    }
+
+    /// `service` is the status of the running service, which writes with rights of its own.
+    func journal(service: Record?) -> [Finding] {
+        if service?.text("code") == "journal", let message = service?.text("message") {
+            return [Finding(.journal, Failure(.inputOutput, message))] + (isForUnit ? sandbox : [])
+        }
+        let path = service?.text("journal") ?? settings.output
+        var nearest = path
+        while !Files.exists(nearest), Files.folder(of: nearest) != nearest { nearest = Files.folder(of: nearest) }
+        var findings = isForUnit ? sandbox : []
+        if let finding = unwritable(path, nearest: nearest, byUser: service == nil) ?? space(at: nearest) {
+            findings.append(finding)
+        }
+        guard findings.allSatisfy({ $0.failure == nil }) else { return findings }
+        do throws(Failure) {
+            var reader = try BackwardReader(path)
+            let last = try reader.next().map { "ends with '\($0.event)' at \($0.time.iso8601)" }
+            return findings + [Finding(.journal, .passed, "\(path) \(last ?? "has no records yet").")]
+        } catch {
+            return findings + [Finding(.journal, error)]
+        }
+    }
+
+    private var sandbox: [Finding] {
+        do throws(Failure) {
+            let sandbox = try Sandbox(output: settings.output, activityLEDs: [], in: tree)
+            guard !sandbox.allowsOutput else {
+                return sandbox.notes.map { Finding(.journal, Failure(.permission, $0)).asWarning }
+            }
+            let finding = Finding(
+                .journal, .failed(.permission), "\(settings.output) is outside the service's sandbox.",
+                remedy: "Let the service write there.",
+                run: ["sudo pinfix setup", "sudo systemctl daemon-reload", "sudo systemctl restart pinfix"])
+            return [finding]
+        } catch {
+            return [Finding(.journal, error)]
+        }
+    }
+
+    private func hidden(_ index: String) -> Finding? {
+        let path = Files.resolved(index) ?? index
+        let isHidden = ["/home", "/root", "/tmp", "/var/tmp"].contains(where: path.isPath)
+        guard let status = try? Files.status(path), isHidden || !tree.serviceHas(0o4, to: status) else { return nil }
+        let isInPlace = path.isPath(within: Settings.defaultIndex)
+        return Finding(
+            .index, .failed(.permission), "The service may not read \(index).",
+            remedy: "Keep it in \(Settings.defaultIndex), where everyone may read it.",
+            run: [
+                isInPlace
+                    ? "sudo chmod a+r \(path.shellWord)"
+                    : "sudo install -m 644 \(path.shellWord) \(Settings.defaultIndex)"
+            ])
+    }
+
+    private func unwritable(_ path: String, nearest: String, byUser: Bool) -> Finding? {
+        guard let status = try? Files.status(nearest) else { return nil }
+        if (status.kind == .directory) == (nearest == path) {
+            return Finding(.journal, Errno(nearest == path ? EISDIR : ENOTDIR).writing(path))
+        }
+        if isForUnit, nearest == path, !tree.serviceHas(0o6, to: status) {
+            return Finding(
+                .journal, .failed(.permission), "The service may not write \(path).", remedy: "Give it to the service.",
+                run: [
+                    "sudo chown \(Sandbox.user):\(Sandbox.group) \(path.shellWord)", "sudo chmod 660 \(path.shellWord)",
+                ])
+        }
+        guard byUser, access(nearest, W_OK) != 0 else { return nil }
+        let error: Errno = .last
+        // The service's own folder is not meant to be written by its users.
+        let isServices = error.isPermission && (isForUnit || path == Settings().output)
+        return isServices ? nil : Finding(.journal, error.writing(path))
+    }
+
+    private func space(at path: String) -> Finding? {
+        var disk = statvfs()
+        guard statvfs(path, &disk) == 0, disk.f_blocks > 0 else { return nil }
+        let free = UInt64(disk.f_bavail) &* UInt64(disk.f_frsize)
+        guard free < Self.lowSpace else { return nil }
+        return Finding(
+            .journal, free == 0 ? .failed(.inputOutput) : .warning, "Its disk has \(String(free / 1024)) KiB free.",
+            remedy: "Free some space, or set 'keep' so that old journals are removed.")
+    }
+}

@@ -1,0 +1,62 @@
+import PinfixLinux
+import PinfixOptions
+import PinfixSettings
+import PinfixText
+
+extension Command {
+    static let setup: Command = Command(
+        "setup", summary: "Prepare the board's serial port, activity LED and journal folder",
+        usage: ["[--yes | --dry-run] [--root DIR]", "--undo [--yes | --dry-run] [--root DIR]"],
+        details: """
+            Switches the header's UART on and takes the login console off it. If the settings name the activity LED, \
+            or an output outside /var/lib/pinfix, it lets the service write there.
+
+            It shows its changes and asks first, keeps a backup beside each boot file, and is safe to repeat.
+            """,
+        options: [
+            Option("yes", letter: "y", help: "Do not ask. Needed when there is no terminal."),
+            Option("dry-run", letter: "n", help: "Only show the changes."),
+            Option("undo", help: "Take setup's changes back, and keep any that were made since."),
+            Option("root", .named("DIR"), help: "Work on the card that is mounted here, with its settings."),
+        ],
+        settings: ["board", "device", "led", "output", "config"]
+    ) { arguments throws(Failure) in
+        let tree = try Tree(root: arguments.value("root") ?? "/")
+        let plan =
+            arguments.has("undo")
+            ? try Plan(undoing: tree) : try Plan(preparing: tree, for: try cardSettings(arguments, in: tree))
+        for line in plan.summary + plan.notes.map({ "Note: " + $0 }) { try Console.print(line) }
+        if plan.isEmpty {
+            try Console.print(arguments.has("undo") ? "There is nothing to undo." : "There is nothing to change.")
+            return .done
+        }
+        guard !arguments.has("dry-run"), try isConfirmed(arguments) else {
+            try Console.print("Nothing was changed.")
+            return arguments.has("dry-run") ? .done : .noFix
+        }
+        try plan.carryOut()
+        try Console.print("Done. The changes take effect when the board next boots: sudo reboot")
+        return .done
+    }
+}
+
+/// A card's settings are its own, not this machine's.
+private func cardSettings(_ arguments: Arguments, in tree: Tree) throws(Failure) -> Settings {
+    let path = tree[Settings.defaultPath]
+    let file = ["--config", Files.exists(path) ? path : "/dev/null"]
+    let flags = try Arguments(file, options: [], settings: Settings.options).settings
+    let (settings, problem): (Settings, Failure?) = try Settings.load(flags + arguments.settings)
+    if let problem { throw problem }
+    return settings
+}
+
+private func isConfirmed(_ arguments: Arguments) throws(Failure) -> Bool {
+    if arguments.has("yes") { return true }
+    guard Descriptor.standardInput.isTerminal else {
+        throw Failure(.usage, "Nothing was changed, as there is no terminal to ask on. Add --yes to go ahead.")
+    }
+    try? Descriptor.standardError.write("Make these changes? [y/N] ")
+    var answer = [UInt8](repeating: 0, count: 256)
+    let count = (try? Descriptor.standardInput.readWaiting(into: &answer)) ?? 0
+    return String(decoding: answer[..<count], as: UTF8.self).trimmed.yesOrNo == true
+}

@@ -1,0 +1,113 @@
+import Geo
+import Geocoder
+import PinfixDaemon
+import PinfixJournal
+import PinfixLinux
+import PinfixOptions
+import PinfixRecords
+import PinfixSettings
+import PinfixText
+
+extension Command {
+    static let tag: Command = Command(
+        "tag", summary: "Name the newest stored fix, or list and change the tags",
+        usage: [
+            "NAME [--note TEXT] [--category WORD]", "NAME --rename NEW | --move LAT,LON | --edit | --remove",
+            "[--list]",
+        ],
+        details: """
+            Each change is appended to the journal as a record, whether the service is running or not. \
+            Put -- before a name that starts with a dash.
+
+             pinfix tag camp --note "By the river"
+             pinfix tag camp --move 47.1410,9.5215
+            """,
+        options: [
+            Option("note", .named("TEXT"), help: "Words to keep with the tag."),
+            Option("category", .named("WORD"), help: "A kind of place, such as fuel."),
+            Option("list", letter: "l", help: "List the tags."),
+            Option("rename", .named("NEW"), help: "Give the tag another name."),
+            Option("move", .named("LAT,LON"), help: "Put the tag there, and look up its address."),
+            Option("edit", help: "Change the note or category, and leave the tag where it is."),
+            Option("remove", help: "Remove the tag."),
+        ],
+        settings: ["output", "format", "index", "socket"], operandCount: 0...1, run: runTag)
+}
+
+private func runTag(_ arguments: Arguments) throws(Failure) -> ExitStatus {
+    let settings = try Settings(arguments)
+    let changes = arguments.options.map { $0.name }.filter { $0 != "list" }
+    guard let name = arguments.operands.first else {
+        if let change = changes.first { throw Failure(.usage, "--\(change) needs the name of a tag.") }
+        return try listTags(settings)
+    }
+    if arguments.has("list") { throw Failure(.usage, "--list takes no name.") }
+    if arguments.has("remove"), let other = changes.first(where: { $0 != "remove" }) {
+        throw Failure(.usage, "--remove does not go with --\(other).")
+    }
+    var edit = TagEdit(name: name)
+    edit.note = arguments.value("note")
+    edit.category = arguments.value("category")
+    edit.newName = arguments.value("rename")
+    if let text = arguments.value("move") {
+        let place: Coordinate
+        do { place = try Coordinate(parsing: text) } catch { throw Failure(.usage, "--move: \(error.description)") }
+        edit.newPlace = (place, Geocoder(indexPaths: settings.indexPaths).address(of: place))
+    }
+
+    // A running service may be holding the newest positions back.
+    let served = (try? ControlClient.ask(.flush, socket: settings.socket))?.record.text("journal")
+    let book = try tags(in: settings.output)
+    var reader = try BackwardReader(settings.output)
+    let newest = try reader.nextPosition()
+    let now = CommandTime(after: newest)
+    var record: Record
+    var remark: String?
+    if arguments.has("remove") {
+        record = try edit.removing(from: book, at: now.time)
+    } else if ["rename", "move", "edit"].contains(where: arguments.has) {
+        record = try edit.changing(book, at: now.time)
+    } else if let newest {
+        record = try edit.adding(newest, to: book, at: now.time)
+        if let old = book[name]?.coordinate, old != newest.coordinate {
+            let place = "\(old.latitude.spelled(decimals: 8)),\(old.longitude.spelled(decimals: 8))"
+            remark = "Moved the tag \(name.cited) here from \(place)."
+        }
+    } else {
+        throw Failure(.noFix, "\(settings.output.printable) holds no fix to tag. Run 'pinfix start' to get one.")
+    }
+    if !now.isSet { record["clock"] = .word("unsynced") }
+
+    // The service may have been given its format by a flag, and a JSON journal should stay all JSON.
+    let isFormatGiven = arguments.settings.contains { $0.name == "format" }
+    let format = isFormatGiven || newest == nil ? settings.format : reader.format
+    let writer = JournalWriter(path: settings.output, format: format)
+    writer.enqueue(record)
+    try writer.flush()
+    // For its hooks and its LED. The tag is stored whether it hears or not.
+    if let served, served == Files.resolved(settings.output) {
+        _ = try? ControlClient.ask(.tagged, socket: settings.socket)
+    }
+    if let remark { Console.warn(remark) }
+    try Console.print(record.line(settings.format))
+    return .done
+}
+
+/// A journal that does not exist yet has none.
+private func tags(in journal: String) throws(Failure) -> TagBook {
+    var reader = try BackwardReader(journal)
+    return try reader.next() == nil ? TagBook() : TagBook(journal: journal)
+}
+
+private func listTags(_ settings: Settings) throws(Failure) -> ExitStatus {
+    let all = try tags(in: settings.output).tags
+    if all.isEmpty { Console.warn("\(settings.output.printable) holds no tags. Add one with 'pinfix tag NAME'.") }
+    var buffer = TextBuffer()
+    for tag in all {
+        var record = tag.record(.add, at: tag.fixTime)
+        record["action"] = nil
+        record.appendFields(to: &buffer, format: settings.format)
+    }
+    try Console.drain(&buffer)
+    return .done
+}

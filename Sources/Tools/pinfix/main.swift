@@ -1,0 +1,29 @@
+import PinfixOptions
+import PinfixSettings
+
+extension Program {
+    static let pinfix: Program = Program(
+        "pinfix", summary: "Finds where this board is, in words, from a GPS receiver.",
+        commands: [
+            .run,
+            .once,
+            .track,
+            .start,
+            .stop,
+            .status,
+            .last,
+            .tag,
+            .decode,
+            .address,
+            .index,
+            .simulate,
+            .doctor,
+            .setup,
+            .export,
+            .map,
+            .generate,
+        ],
+        settings: Settings.options)
+}
+
+Program.pinfix.main()

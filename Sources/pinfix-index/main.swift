@@ -1,7 +1,0 @@
-import Options
-import Settings
-
-Program(
-    "pinfix index", summary: "Builds and describes offline address indexes.", commands: [.build, .info],
-    settings: Settings.options
-).main()

@@ -1,0 +1,43 @@
+import Geo
+import Testing
+
+private let twoPages = [
+    "GPGSV,2,1,05,01,10,100,30,02,20,200,,03,30,300,00,04,40,040,40", "GPGSV,2,2,05,05,50,050,45",
+]
+
+/// The GSV of each epoch, and the satellites heard in each.
+private let skies: [(epochs: [[String]], heard: [Int?])] = [
+    ([[], twoPages, [], []], [nil, 3, 3, 3]),
+    ([twoPages, ["GPGSV,1,1,01,01,10,100,30"], ["GPGSV,1,1,00"]], [3, 1, 0]),
+    ([twoPages, [twoPages[0]], [twoPages[1]], [twoPages[0]]], [3, 3, 3, 3]),
+    ([twoPages + ["GAGSV,1,1,01,01,10,100,30", "GLGSV,1,1,01,65,10,100,30"]], [5]),
+    ([["GPGSV,1,1,02,01,10,100,30,02,10,100,,1", "GPGSV,1,1,02,01,10,100,,02,10,100,20,6"]], [2]),
+    ([["GPGSV,1,1,02,70,10,100,30,193,10,100,30", "GLGSV,1,1,01,70,10,100,30", "GQGSV,1,1,01,01,10,100,30"]], [2]),
+    ([["GBGSV,1,1,01,07,,,31,B"]], [1]),
+    ([["GPGSV,1,1,02,01,-2,100,30.5,02,10.5,100.5,20"]], [2]),
+    (
+        [["GLGSV,1,1,01,65,10,100,30"]] + Array(repeating: ["GPGSV,1,1,01,01,10,100,30"], count: 6),
+        [1, 2, 2, 2, 2, 2, 1]
+    ),
+]
+
+@Test(arguments: skies)
+func eachSatelliteWithASignalCountsOnce(epochs: [[String]], heard: [Int?]) {
+    let decoded = Decoded(nmea(epochs.enumerated().flatMap { [gga("12000\($0.offset)")] + $0.element }))
+    #expect(decoded.epochs.map(\.satellitesHeard) == heard)
+    #expect(decoded.counts.mostSatellitesHeard == heard.compactMap { $0 }.max())
+}
+
+@Test func theSkyListsEachSatelliteWithItsStrongestSignal() {
+    let text = nmea(
+        gga("120000"), "GNGSA,A,3,07,,,,,,,,,,,,2,1,1,1", gga("120001"), "GNGSA,A,3,07,,,,,,,,,,,,2,1,1,3",
+        "GPGSV,1,1,02,07,10,100,30,46,,,,1", "GPGSV,1,1,01,07,10,100,41,6", "GAGSV,1,1,01,07,85,359,22,7")
+    #expect(
+        Decoded(text).satellites == [
+            Satellite(
+                system: .gps, number: 7, elevation: Degrees(10), azimuth: Degrees(100), strength: 41, isUsed: false),
+            Satellite(system: .sbas, number: 46, elevation: nil, azimuth: nil, strength: 0, isUsed: false),
+            Satellite(
+                system: .galileo, number: 7, elevation: Degrees(85), azimuth: Degrees(359), strength: 22, isUsed: true),
+        ])
+}

@@ -1,0 +1,58 @@
+import Foundation
+import Testing
+
+@testable import PinfixSettings
+
+private func read(_ text: String) -> SettingsFile { SettingsFile(Array(text.utf8), path: "conf") }
+
+@Test func theStatedDefaultsAreTheRealOnes() {
+    let uncommented = Settings.commentedFile.split(separator: "\n").prefix { $0 != "### Regions" }
+        .filter { $0.dropFirst().first?.isLetter == true }.map { $0.dropFirst() }
+    let file = read(uncommented.joined(separator: "\n"))
+    var expected = Settings()
+    expected.namedIndexes = expected.indexPaths
+    #expect(uncommented.count == Setting.all.count)
+    #expect(file.problems == [])
+    #expect(file.settings == expected)
+}
+
+@Test(arguments: [
+    ("timeout = 90", "timeout = 1.5 min"), ("timeout = 7200", "timeout = 2 Hours"), ("uere = 7.5", "uere = 7,5m"),
+    ("distance-filter = 1500", "distance-filter = 1.5km"), ("rotate-size = 2048", "rotate-size = 2 KB"),
+    ("declination = -3.5", "declination = 3.5° W"), ("baud = 115200", "baud = 115,200"),
+    ("search-at-boot = no", "Search_At_Boot: False"), ("hook-events = fix exit", "hook-events = Fix, exit"),
+    ("[region a]\nlat=-47.139\nlon=9\nradius=5", "[Region \"a\"]\nLatitude = 47,139 S\nlng = 9E\nradius = 5 m"),
+    ("timeout = 9\n[region a]\nlat=1\nlon=1\nradius=1", "[region a]\nlat=1\nlon=1\nradius=1\ntimeout = 9"),
+])
+func spellingsMeanTheSame(plain: String, typed: String) {
+    #expect(read(plain).settings != Settings())
+    #expect(read(typed).problems == [])
+    #expect(read(typed).settings == read(plain).settings)
+}
+
+@Test(arguments: [
+    ("timout = 9", "Did you mean 'timeout'?"), ("format = jsno", "Did you mean 'json'?"),
+    ("baud = 9601", "Did you mean '9600'?"), ("timeout = -1", "seconds from"), ("timeout = nan", "seconds from"),
+    ("timeout = 5 km", "seconds from"), ("accuracy = 1,500", "one clear number"), ("timeout =", "has no value"),
+    ("timeout 90", "no equals sign"), ("lat = 4", "belongs to a region"), ("[regoin a]\nlat = 1", "[region NAME]"),
+    ("[region a]\nlat = 1\nlon = 2", "has no 'radius'"), ("[region a,b]", "no comma"),
+    ("hook-events = fxi", "Did you mean 'fix'?"), ("on-event = a 'b", "Close the quote"), ("led = pin 11", "GPIO17"),
+])
+func aBadLineIsNamedAndChangesNothing(text: String, advice: String) throws {
+    let file = read("# heading\n" + text)
+    #expect(file.settings == Settings())
+    try #require(file.problems.count == 1)
+    #expect(file.problems[0].hasPrefix("conf, line 2: ") && file.problems[0].contains(advice))
+}
+
+@Test func aHookIsSplitIntoWordsAndNothingIsExpanded() {
+    #expect(read("on-event = run 'a b' $(date) \"\"").settings.hooks.commands == [["run", "a b", "$(date)", ""]])
+}
+
+@Test func regionsAndProblemsAreBounded() {
+    func regions(_ count: Int) -> String { (0..<count).map { "[region r\($0)]\nlat=1\nlon=2\nradius=3\n" }.joined() }
+    let file = read(regions(10_001))
+    #expect(file.settings.locator.regions.count == 10_000)
+    #expect(file.problems.count == 1)
+    #expect(read(String(repeating: "junk\n", count: 1000)).problems.count == 21)
+}

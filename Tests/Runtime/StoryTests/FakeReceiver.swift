@@ -1,0 +1,112 @@
+import Geo
+import NMEA
+import PinfixLinux
+import PinfixLocation
+import PinfixReceiver
+import PinfixSimulator
+
+/// A receiver and its port, as a story has them.
+final class FakeReceiver: EpochSource {
+    let isLive = true
+    let link: Link? = nil
+    let satellites: [Satellite] = []
+    var diagnosis: Diagnosis?
+    var sky = Sky.hidden
+    var isNoisy = false
+    /// Negative is back along the same line.
+    var metresPerSecond = 0.0
+    var isWild = false
+    var clockError = Duration.zero
+    var clockGlitch = Duration.zero
+
+    private(set) var deadline: Instant?
+    /// The places that it has given since it was last opened.
+    var places: [Coordinate] = []
+    var isOpen: Bool { deadline != nil }
+
+    private let beat: Duration
+    private let decoder: EpochDecoder?
+    private let sabotage: Sabotage?
+    private var dice: Dice
+    private var metresFromHome = 0.0
+    private var lastMoved = Instant.zero
+
+    init(_ story: Story, sabotage: Sabotage?) {
+        (beat, dice, self.sabotage) = (story.beat, Dice(seed: ~story.seed), sabotage)
+        decoder = story.sendsBytes ? EpochDecoder() : nil
+    }
+
+    func time(at now: Instant) -> Instant { sabotage == .frozenClock ? .zero : now }
+    func watch(with poller: inout Poller) {}
+
+    func open(at now: Instant) {
+        (deadline, places) = (now + beat, [])
+        decoder?.reset()
+    }
+
+    func close(_ rest: Rest, at now: Instant) { if sabotage != .portStaysOpen { deadline = nil } }
+
+    func advance(to now: Instant, poller: Poller, deliver: (Locator.Event, Instant) -> Void) {
+        guard let due = deadline else { return }
+        if due <= now {
+            if sabotage != .stuckDeadline { deadline = now + beat }
+            if diagnosis == nil {
+                transmit(epoch(at: now)) { epoch in
+                    if let place = epoch.fix?.coordinate, sabotage != .fixFromNowhere { places.append(place) }
+                    deliver(.epoch(epoch, receivedAt: now), now)
+                }
+            }
+        }
+        deliver(.trouble(diagnosis?.trouble), now)
+    }
+
+    func move(to now: Instant) {
+        metresFromHome += metresPerSecond * (now - lastMoved).inSeconds
+        lastMoved = now
+    }
+
+    private func epoch(at now: Instant) -> Epoch {
+        defer { (isWild, clockGlitch) = (false, .zero) }
+        move(to: now)
+        let error = clockError + clockGlitch
+        let time = Timestamp(unixMilliseconds: 1_780_315_200_000 + (now.sinceStart + error).wholeMilliseconds)
+        guard sky != .hidden, sky != .heard else { return Epoch(time: time, satellitesHeard: sky == .hidden ? 0 : 2) }
+        let north = metresFromHome + Double(dice.below(200)) / 100 + (isWild ? 5000 : 0)
+        var fix = Fix(coordinate: Story.home.moved(by: Metres(north), towards: Degrees(0)), time: time)
+        fix.satellitesUsed = sky == .weak ? 3 : 8
+        fix.hdop = sky == .unrated ? nil : sky == .rough ? Double(3 + dice.below(12)) : 0.9
+        (fix.metresPerSecond, fix.course) = (abs(metresPerSecond), Degrees(metresPerSecond < 0 ? 180 : 0))
+        return Epoch(time: time, fix: fix, satellitesHeard: fix.satellitesUsed)
+    }
+
+    private func transmit(_ epoch: Epoch, to receive: (Epoch) -> Void) {
+        let isHit = isNoisy && dice.oneIn(2)
+        guard let decoder else { return isHit ? () : receive(epoch) }
+        var bytes = Self.sentences(for: epoch)
+        if isHit { bytes[dice.below(bytes.count)] = UInt8(dice.below(256)) }
+        decoder.feed(bytes, onEpoch: receive)
+        decoder.endBurst(onEpoch: receive)
+    }
+
+    private static func sentences(for epoch: Epoch) -> [UInt8] {
+        var writer = SentenceWriter()
+        writer.begin("GPGGA")
+        writer.add(timeOf: epoch.time)
+        writer.add(epoch.fix?.coordinate)
+        writer.add(epoch.fix == nil ? 0 : 1)
+        writer.add(epoch.fix?.satellitesUsed)
+        writer.add(epoch.fix?.hdop, decimals: 1)
+        writer.skip(6)
+        writer.end()
+        writer.begin("GPRMC")
+        writer.add(timeOf: epoch.time)
+        writer.add(letter: epoch.fix == nil ? "V" : "A")
+        writer.add(epoch.fix?.coordinate)
+        writer.add(epoch.fix?.metresPerSecond.map { $0 * 3600 / 1852 }, decimals: 2)
+        writer.add(epoch.fix?.course?.value, decimals: 1)
+        writer.add(dateOf: epoch.time)
+        writer.skip(2)
+        writer.end()
+        return writer.bytes
+    }
+}

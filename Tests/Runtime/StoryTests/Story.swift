@@ -1,0 +1,120 @@
+import Geo
+import PinfixLocation
+import PinfixReceiver
+import PinfixSimulator
+
+/// What the receiver can make of the sky.
+enum Sky: CaseIterable {
+    case hidden, heard, weak, rough, unrated, open
+}
+
+/// Something that the world does to the box.
+enum Happening {
+    case sky(Sky)
+    /// Nil mends the line.
+    case line(Diagnosis?)
+    case noise(Bool)
+    case travel(metresPerSecond: Double)
+    case wildFix
+    case receiverClock(jump: Duration, lasts: Bool)
+    case wallClock(jump: Duration)
+    case press, hold, start, stop, status
+    case watch(Bool)
+    case disk(works: Bool)
+    /// The process is held up, and sleeps through its deadlines.
+    case stall(Duration)
+    case reload(LocatorSettings, newPort: Bool)
+    case badReload
+    case crash
+}
+
+/// A life of the service, drawn from a seed. Its timeouts are short, so that few epochs reach every state.
+struct Story {
+    static let home = Coordinate(latitude: 47.13927, longitude: 9.5225)!
+
+    let seed: UInt64
+    let settings: LocatorSettings
+    let searchesAtBoot: Bool
+    /// The time between epochs.
+    let beat: Duration
+    /// Whether the epochs travel as NMEA through the real decoder.
+    let sendsBytes: Bool
+    let opening: [Happening]
+    private(set) var plot: [(after: Duration, happening: Happening)] = []
+
+    init(seed: UInt64) {
+        var dice = Dice(seed: seed)
+        self.seed = seed
+        settings = dice.settings(mode: Mode.allCases[Int(seed % 3)])
+        searchesAtBoot = !dice.oneIn(8)
+        sendsBytes = dice.oneIn(16)
+        // A slow story has time for pauses, visits and retries.
+        let isSlow = dice.oneIn(4)
+        beat = .milliseconds(isSlow ? dice.pick(4000, 20_000, 20_000) : dice.pick(500, 1000, 1000, 2000))
+        opening = [.sky(dice.sky()), .line(dice.oneIn(4) ? dice.fault() : nil)]
+        for _ in 0..<dice.pick(4, 6, 8, 12) {
+            // Whole beats make happenings coincide with epochs and deadlines.
+            let offset = Duration.milliseconds(dice.oneIn(2) ? 0 : dice.below(500))
+            plot.append((beat * dice.pick(0, 0, 1, 2, 4, 7, 12) + offset, dice.happening()))
+        }
+    }
+}
+
+/// Seeded choices.
+struct Dice {
+    private var random: SeededRandom
+
+    init(seed: UInt64) { random = SeededRandom(seed: seed) }
+
+    mutating func below(_ limit: Int) -> Int { Int(random.next() % UInt64(limit)) }
+    mutating func oneIn(_ count: Int) -> Bool { below(count) == 0 }
+    mutating func pick<Choice>(_ choices: Choice...) -> Choice { choices[below(choices.count)] }
+
+    fileprivate mutating func sky() -> Sky { oneIn(3) ? .open : Sky.allCases[below(Sky.allCases.count)] }
+
+    fileprivate mutating func fault() -> Diagnosis {
+        pick(.unplugged("gps"), .unplugged("gps"), .locked("gps"), .silent("gps"), .noise("gps", baud: nil))
+    }
+
+    private mutating func jump() -> Duration { .seconds(pick(1, 3, 3600, 86_400, 619_315_200) * pick(1, -1)) }
+
+    fileprivate mutating func settings(mode: Mode) -> LocatorSettings {
+        var settings = LocatorSettings()
+        settings.mode = mode
+        settings.accuracy = Metres(pick(1, 10, 10, 200))
+        settings.timeout = .seconds(pick(2, 5, 14, 30))
+        settings.coldStart = .seconds(pick(0, 10, 25))
+        settings.distanceFilter = Metres(pick(0, 10, 10, 50, 50, 300))
+        settings.interval = .seconds(pick(1, 10, 60))
+        settings.significantDistance = Metres(pick(20, 500))
+        settings.activity = pick(.walking, .walking, .other)
+        settings.deferTime = .seconds(pick(0, 0, 8))
+        settings.deferDistance = Metres(pick(0, 0, 100))
+        settings.headingFilter = oneIn(4) ? Degrees(30) : nil
+        if oneIn(2) { settings.regions = [Region(name: "home", centre: Story.home, radius: Metres(40))] }
+        return settings
+    }
+
+    fileprivate mutating func happening() -> Happening {
+        switch below(32) {
+        case 0..<6: .sky(sky())
+        case 6..<8: .line(fault())
+        case 8..<10: .line(nil)
+        case 10: .noise(!oneIn(3))
+        case 11..<14: .travel(metresPerSecond: pick(0, 1.4, 14, -14))
+        case 14: .wildFix
+        case 15..<17: .receiverClock(jump: jump(), lasts: oneIn(2))
+        case 17: .wallClock(jump: jump())
+        case 18..<22: .press
+        case 22: .hold
+        case 23: .start
+        case 24: .stop
+        case 25: .status
+        case 26: .watch(!oneIn(3))
+        case 27..<29: .disk(works: oneIn(2))
+        case 29: .stall(.seconds(pick(1, 6, 100)))
+        case 30: oneIn(3) ? .badReload : .reload(settings(mode: pick(.once, .track, .significant)), newPort: oneIn(3))
+        default: .crash
+        }
+    }
+}

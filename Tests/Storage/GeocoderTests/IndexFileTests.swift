@@ -1,0 +1,104 @@
+import Foundation
+import Geo
+import PinfixSimulator
+import Testing
+
+@testable import Geocoder
+
+private func town() -> TestMap {
+    let map = TestMap()
+    for row in 0..<20 {
+        map.street("Row \(row)", north: Double(row) * 60)
+        for house in 0..<20 {
+            map.square(Double(house) * 25, Double(row) * 60 + 15, radius: 6, "#\(house)|@Row \(row)")
+        }
+    }
+    return map
+}
+
+private func contents(_ path: String) throws -> [UInt8] { Array(try Data(contentsOf: URL(fileURLWithPath: path))) }
+
+private func answers(_ map: TestMap, bytes: [UInt8]) throws -> [Address] {
+    try Data(bytes).write(to: URL(fileURLWithPath: map.folder + "/copy"))
+    let geocoder = Geocoder(indexPaths: [map.folder + "/copy"])
+    return (0..<20).map { geocoder.address(of: map.point(Double($0) * 40 - 200, Double($0) * 60 + 15)) }
+}
+
+@Test func spillingChangesNoByte() throws {
+    let map = town()
+    #expect(try contents(map.build(memoryLimit: 300)) == contents(map.build(memoryLimit: 1 << 24)))
+}
+
+@Test func damageIsNeverSilent() throws {
+    let map = town()
+    let bytes = try contents(map.build())
+    let intact = try answers(map, bytes: bytes)
+    var copies = [0, 7, 4096, bytes.count - 1].map { Array(bytes.prefix($0)) }
+    for position in Array(0..<40) + stride(from: 40, to: bytes.count, by: 509) {
+        copies.append(bytes)
+        copies[copies.count - 1][position] ^= 1 << (position % 8)
+    }
+    copies.append(bytes)
+    for offset in 4096..<8192 { copies[copies.count - 1].swapAt(offset, offset + 4096) }
+    for copy in copies {
+        let found = try answers(map, bytes: copy)
+        #expect(zip(found, intact).allSatisfy { $0 == $1 || ($0.indexProblem != nil && $0.match == .town) })
+        #expect(found.contains { $0.indexProblem != nil })
+    }
+}
+
+private func resealed(_ bytes: [UInt8], buildID: UInt64) -> [UInt8] {
+    (0..<bytes.count / 4096).flatMap { page in
+        let payload = Array(bytes[(page * 4096)...].prefix(4088))
+        let checksum = payload.withUnsafeBytes { IndexFormat.checksum(of: $0, page: page, buildID: buildID) }
+        return payload + withUnsafeBytes(of: checksum.littleEndian, Array.init)
+    }
+}
+
+@Test func nonsenseBehindGoodChecksumsIsSurvived() throws {
+    let map = town()
+    let path = try map.build()
+    let (bytes, buildID) = (try contents(path), try IndexFile(path: path).header.buildID)
+    var random = SeededRandom(seed: 2)
+    for _ in 0..<40 {
+        var copy = bytes
+        for _ in 0..<200 { copy[.random(in: 4096..<copy.count, using: &random)] = .random(in: 0...255, using: &random) }
+        #expect(try answers(map, bytes: resealed(copy, buildID: buildID)).allSatisfy { $0.match != .none })
+    }
+    var newer = bytes
+    newer[16] = 2
+    #expect(try answers(map, bytes: resealed(newer, buildID: buildID))[0].indexProblem?.contains("format 2") == true)
+}
+
+@Test func aFileCutShortWhileMappedIsDamageNotACrash() throws {
+    let map = town()
+    let file = try IndexFile(path: map.build())
+    #expect(truncate(file.path, 0) == 0)
+    _ = Lookup(files: [file], point: map.origin, accuracy: nil).address()
+    #expect(file.takeDamage()?.message.contains("while in use") == true)
+}
+
+@Test func theBestOfSeveralIndexesWins() throws {
+    let (west, east) = (TestMap(), TestMap())
+    west.node(0, 0, "#1|@West")
+    east.node(20, 0, "#2|@East")
+    let geocoder = Geocoder(indexPaths: [try west.build(), east.folder, east.folder + "/absent"])
+    #expect(geocoder.address(of: west.point(15, 0)).road == "West")
+    try east.build()
+    geocoder.refresh()
+    #expect([5, 15].map { geocoder.address(of: west.point($0, 0)).road } == ["West", "East"])
+    #expect(geocoder.indexes().map { $0.problem?.status } == [nil, nil, .missingInput])
+}
+
+@Test func theChecksumIsXXH64() {
+    let payload = (0..<4088).map { UInt8($0 % 251) }
+    #expect(payload.withUnsafeBytes { xxHash64($0, seed: 7) } == 0xF058_A96B_671F_28F2)
+}
+
+@Test func anOutlineThatRetracesItselfCannotSwellTheIndex() throws {
+    let map = TestMap()
+    let corners = [map.node(0, 0), map.node(90_000, 70_000), map.node(-60_000, 80_000)]
+    map.way(nodes: (0...300).map { corners[$0 % 3] }, "place=city|name=Scribble")
+    map.node(0, -10, "#1|@Main")
+    #expect(try contents(map.build()).count < 200_000)
+}
