@@ -36,7 +36,8 @@ let sources: [Target] = [
     module("Core/Text"),
     module("Core/NMEA", imports: ["Geo"]),
     module("Core/Location", imports: ["Geo"]),
-    module("Core/Records", imports: ["Geo", "Text", "Location"]),
+    .systemLibrary(name: "PinfixCRecords", path: "Sources/Core/CRecords"),
+    module("Core/Records", imports: ["Geo", "Text", "Location", "CRecords"]),
 
     module("Platform/CLinux"),
     module("Platform/Linux", imports: ["Geo", "Text", "CLinux"]),
@@ -45,7 +46,7 @@ let sources: [Target] = [
     module("Platform/CGPIO", links: ["gpiod"]),
     module("Platform/GPIO", imports: ["Geo", "Text", "Linux", "Boards", "CGPIO"]),
 
-    module("Devices/Receiver", imports: ["Geo", "Text", "NMEA", "Linux", "TextFile", "Location"]),
+    module("Devices/Receiver", imports: ["Geo", "Text", "NMEA", "Linux", "TextFile"]),
 
     module("Storage/Journal", imports: ["Geo", "Text", "Location", "Records", "Linux", "TextFile"]),
     module("Storage/CTowns", exclude: ["towns.bin"]),
@@ -54,37 +55,50 @@ let sources: [Target] = [
     module("Runtime/Options", imports: ["Text", "Linux"]),
     module(
         "Runtime/Settings",
-        imports: ["Geo", "Text", "Location", "Records", "Linux", "TextFile", "Boards", "Receiver", "Options"]),
+        imports: [
+            "Geo", "Text", "Location", "Records", "Linux", "TextFile", "Boards", "Receiver", "Journal", "Options",
+        ]),
+    module("Runtime/Engine", imports: ["Geo", "Text", "Location", "Linux", "Receiver", "Geocoder"]),
     module(
         "Runtime/Daemon",
         imports: [
             "Geo", "Text", "Location", "Records", "Linux", "TextFile", "Boards", "GPIO", "Receiver", "Journal",
-            "Geocoder", "Options", "Settings",
+            "Options", "Settings", "Engine",
         ]),
 
-    module("API/PinfixKit", imports: ["Geo", "Geocoder", "Daemon"]),
+    module("API/PinfixKit", imports: ["Geo", "Location", "Linux", "Boards", "Receiver", "Geocoder", "Engine"]),
 
     module("Tools/Simulator", imports: ["Geo", "Text", "Linux"]),
     module("Tools/Export", imports: ["Geo", "Text", "Records", "Linux", "Journal", "Geocoder"], resources: page),
     module("Tools/COsmium", links: ["z", "bz2", "expat"]),
     module("Tools/IndexBuilder", imports: ["Text", "Linux", "Geocoder", "COsmium"]),
-    program("pinfix", imports: ["Daemon", "Simulator", "Export"]),
-    program("pinfix-index", imports: ["Journal", "Settings", "IndexBuilder"]),
+    program(
+        "pinfix",
+        imports: [
+            "Geo", "Text", "NMEA", "Location", "Records", "Linux", "TextFile", "Boards", "GPIO", "Receiver", "Journal",
+            "Geocoder", "Options", "Settings", "Engine", "Daemon", "Simulator", "Export",
+        ]),
+    program(
+        "pinfix-index",
+        imports: ["Geo", "Text", "Records", "Linux", "Journal", "Geocoder", "Options", "Settings", "IndexBuilder"]),
 ]
 
 let unitTests: [Target] = [
     tests("Core/GeoTests", imports: ["Geo"]),
-    tests("Core/TextTests", imports: ["Text", "TextFile"]),
+    tests("Core/TextTests", imports: ["Text"]),
     tests("Core/NMEATests", imports: ["NMEA", "Receiver", "Simulator"]),
     tests("Core/LocationTests", imports: ["Location", "Simulator"]),
+    tests("Core/RecordsTests", imports: ["Records", "Simulator"]),
     tests("Platform/LinuxTests", imports: ["Linux"]),
+    tests("Platform/TextFileTests", imports: ["TextFile"]),
     tests("Platform/BoardsTests", imports: ["Boards"]),
     tests("Platform/GPIOTests", imports: ["GPIO"]),
     tests("Devices/ReceiverTests", imports: ["Receiver"]),
-    tests("Storage/JournalTests", imports: ["Journal", "Simulator"]),
+    tests("Storage/JournalTests", imports: ["Journal"]),
     tests("Storage/GeocoderTests", imports: ["Geocoder", "IndexBuilder", "Simulator"]),
     tests("Runtime/OptionsTests", imports: ["Options"]),
     tests("Runtime/SettingsTests", imports: ["Settings"]),
+    tests("Runtime/EngineTests", imports: ["Engine", "Records"]),
     tests("Runtime/DaemonTests", imports: ["Daemon"]),
     tests("Runtime/StoryTests", imports: ["Daemon", "Simulator"]),
     tests("API/PinfixKitTests", imports: ["PinfixKit", "Simulator"]),

@@ -88,3 +88,21 @@ def test_an_upgrade_keeps_settings_journals_and_maps_and_starts_the_new_program(
     running = f"/proc/{guest.service('MainPID')}/exe"
     assert guest.run(f"readlink {running}") == "/usr/bin/pinfix", "not the old file, which is deleted"
     assert guest.run(f"md5sum {running}").split()[0] == hashlib.md5(new_program()).hexdigest()
+
+
+def test_an_upgrade_converts_what_only_the_first_release_could_read(old_board):
+    guest = old_board
+    tags, files, known = listed_tags(guest), fingerprints(guest, SETTINGS, JOURNAL), len(guest.journal())
+    for path, encoding in ((SETTINGS, "cp1252"), (JOURNAL, "utf-16-le")):
+        (guest.share / "released" / encoding).write_bytes((guest.run(f"cat {path}") + "\n").encode(encoding))
+        guest.run(f"cat /mnt/released/{encoding} >{path}")
+    assert listed_tags(guest) == tags, "the first release reads them"
+    saved = guest.run(f"cat {SETTINGS} {JOURNAL} | md5sum")
+
+    guest.install("--force-confold")
+
+    assert guest.run(f"cat {SETTINGS}.before-utf8 {JOURNAL}.before-utf8 | md5sum") == saved
+    guest.wait_for_record(FIX, after=known)
+    assert losses(tags, listed_tags(guest)) == []
+    assert fingerprints(guest, SETTINGS, JOURNAL).splitlines()[2:] == files.splitlines()[2:], "owners and modes"
+    assert "error" not in guest.events()

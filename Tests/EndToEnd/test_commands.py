@@ -49,17 +49,32 @@ def test_mistakes_are_explained(arguments, status, message):
     [
         SETTINGS.encode(),
         SETTINGS.replace("\n", "\r\n").encode("utf-8-sig"),
-        SETTINGS.replace("\n", "\r").encode("cp1252"),
+        SETTINGS.replace("\n", "\r").encode(),
         SETTINGS.replace("\n", "\r\n").encode("utf-16"),
-        SETTINGS.encode("utf-16-be"),
+        ("\ufeff" + SETTINGS).encode("utf-16-be"),
         SETTINGS.replace("uere = 2.5", '\t UERE="2,5 m"  # measured').replace("json", "“JSON”").rstrip().encode(),
     ],
-    ids=["clean", "BOM and CRLF", "CR and Windows-1252", "UTF-16", "UTF-16 with no mark", "typed"],
+    ids=["clean", "BOM and CRLF", "CR", "UTF-16", "UTF-16 big-endian", "typed"],
 )
 def test_settings_as_people_save_them(tmp_path, saved):
     (tmp_path / "conf").write_bytes(saved)
     fix = json.loads(pinfix("once", "--config", tmp_path / "conf", "--replay", "-", stdin=burst(0)).stdout)
     assert (fix["accuracy_m"], fix["regions"]) == (2.5, "Büro")
+
+
+def test_an_empty_flag_clears_the_files_replay(tmp_path, port):
+    (tmp_path / "conf").write_text(f"replay = /no/such/log\ndevice = {port.path}\n")
+    port.talk()
+    assert " fix " in pinfix("once", "--config", tmp_path / "conf", "--replay", "").stdout
+
+
+def test_a_hook_whose_every_word_is_quoted_gets_its_arguments(tmp_path):
+    (tmp_path / "my hooks").mkdir()
+    hook = tmp_path / "my hooks/say"
+    hook.write_text('#!/bin/sh\nprintf "<%s>" "$@"\n')
+    hook.chmod(0o755)
+    (tmp_path / "conf").write_text(f'on-event = "{hook}" "shed #2" "b c"\nhook-events = fix\n')
+    assert pinfix("once", "--config", tmp_path / "conf", "--replay", "-", stdin=burst(0)).stderr == "<shed #2><b c>"
 
 
 def test_a_flag_wins_and_only_a_flag_makes_once_write_a_journal(tmp_path):

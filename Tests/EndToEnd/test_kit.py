@@ -75,6 +75,12 @@ def test_a_client_of_the_first_release_still_compiles(programs):
     assert built == {"UsesPinfixKit", "UsesNMEA", "UsesGeocoder"}
 
 
+def test_a_client_needs_no_system_package(programs):
+    built = {path.parent.stem for path in programs.glob("*.build/*.o")}
+    assert "PinfixEngine" in built and not built & {"PinfixCGPIO", "PinfixRecords", "PinfixCOsmium"}
+    assert not re.search("gpiod|json-c|expat", run("readelf", "-d", programs / "where-am-i"))
+
+
 def test_a_client_learns_why_there_is_none(programs, tmp_path):
     assert f"Cannot open {tmp_path}/gps" in run(programs / "where-am-i", tmp_path / "gps", status=1)
 
@@ -106,7 +112,7 @@ def test_the_manual_quotes_only_code_that_is_compiled():
 
 def test_each_public_symbol_is_documented():
     public = []
-    for path in (ROOT / "Sources").glob("*/*.swift"):
+    for path in (ROOT / "Sources").glob("*/*/*.swift"):
         lines = [line.strip() for line in path.read_text().splitlines()]
         for above, line in zip(["", *lines], lines, strict=False):
             if re.match(r"(@\w+ )*public ", line):

@@ -251,3 +251,42 @@ def test_the_last_step_of_a_log_counts_unless_it_is_wild(tmp_path, metres, posit
     journey = Journey(wander=0).stand(5)
     journey.step(metres)
     assert len(only(replay("track", journey.save(tmp_path)), "position")) == positions
+
+
+def replayed(*bodies, flags=()):
+    log = b"".join(sentence(body) for body in bodies)
+    return records(pinfix("track", "--replay", "-", "--format", "json", *flags, stdin=log).stdout)
+
+
+def standing(second, date=None):
+    time = f"{second // 3600 % 24:02}{second // 60 % 60:02}{second % 60:02}"
+    place = "4708.3562,N,00931.3500,E"
+    return f"GPRMC,{time},A,{place},0.0,,{date},,,A" if date else f"GPGGA,{time},{place},1,09,1.0,459.2,M,47.0,M,,"
+
+
+def test_a_heading_before_the_first_fix_is_not_dated_by_the_receivers_unset_clock(port, serve):
+    service = serve("--mode", "track", "--heading-filter", "5")
+    port.talk(lambda second: sentence(f"GPRMC,0000{second % 60:02},V,,,,,,,060180,,,N") + sentence("HCHDT,90.0,T"))
+    assert service.wait_for("heading")["time"][:4] == service.records("tracking")[0]["time"][:4]
+
+
+def test_a_visit_across_midnight_with_no_date_has_its_length():
+    (visit,) = only(replayed(*map(standing, range(18 * 3600, 33 * 3600 + 1, 5))), "visit")
+    assert visit["duration_s"] == pytest.approx(15 * 3600, abs=10)
+    assert (visit["arrival"], visit["departure"]) == ("18:00:00Z", "09:00:00Z")
+
+
+def test_a_clock_that_is_set_back_does_not_shorten_a_visit():
+    seconds = [*range(43_200, 43_600), *range(40_000, 40_400)]
+    (visit,) = only(replayed(*(standing(second, "251226") for second in seconds)), "visit")
+    assert visit["duration_s"] == pytest.approx(800, abs=2)
+    assert seconds_in(visit["departure"]) - seconds_in(visit["arrival"]) == visit["duration_s"]
+
+
+@pytest.mark.parametrize("dates", [("311226", "010127"), (None, None)])
+def test_no_fix_is_dropped_at_a_leap_second(dates):
+    before = [standing(86_398, dates[0]), standing(86_399, dates[0])]
+    leap = before[1].replace("235959", "235960")
+    found = replayed(*before, leap, standing(0, dates[1]), standing(1, dates[1]), flags=("--distance-filter", "0"))
+    times = [record["time"][-9:-1] for record in only(found, "position")]
+    assert times == ["23:59:58", "23:59:59", "23:59:60", "00:00:00", "00:00:01"]

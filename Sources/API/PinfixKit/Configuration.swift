@@ -1,8 +1,41 @@
 import Geo
+import Geocoder
+import PinfixBoards
 import PinfixLocation
-import PinfixSettings
+import PinfixReceiver
 
 extension GPS {
+    /// Where the NMEA comes from.
+    public struct Source: Hashable, Sendable {
+        private var device: String?
+        private var baud: Int?
+        private var log: String?
+
+        /// Whichever USB receiver or board UART gives NMEA first, at whatever speed it talks.
+        public static let automatic: Source = Source()
+
+        /// The serial port or pseudo-terminal at `path`. With no `baud`, the usual speeds are tried in turn.
+        public static func device(_ path: String, baud: Int? = nil) -> Source { Source(device: path, baud: baud) }
+
+        /// The saved log at `path`, as fast as it is consumed, with time taken from the log. `-` is standard input.
+        public static func replay(_ path: String) -> Source { Source(log: path) }
+
+        var isLive: Bool { log == nil }
+
+        func check() throws(GPSError) {
+            try GPSError.require(baud.map { $0 > 0 } ?? true, "baud must be a speed such as 9600, or nil to find it")
+        }
+
+        func make(acceptsMissingChecksums: Bool) -> any EpochSource {
+            var settings = ReceiverSettings()
+            settings.device = device
+            settings.baud = baud
+            settings.replay = log
+            settings.acceptsMissingChecksums = acceptsMissingChecksums
+            return settings.makeSource(headerUART: self == .automatic ? try? Board.find("auto")?.uart : nil)
+        }
+    }
+
     /// How to search, track and name places. No settings file is read.
     public struct Configuration: Hashable, Sendable {
         private static let usual: LocatorSettings = LocatorSettings()
@@ -22,7 +55,7 @@ extension GPS {
         /// The circles whose crossings are reported. Their names must differ.
         public var regions: [Region] = []
         /// Address indexes, or folders of them. The default is `/var/lib/pinfix/maps`, where `pinfix` puts them.
-        public var indexPaths: [String] = [Settings.defaultIndex]
+        public var indexPaths: [String] = [Geocoder.defaultFolder]
         /// Whether sentences with no checksum count. By default they do not.
         public var acceptsMissingChecksums: Bool = false
 

@@ -56,4 +56,62 @@ extension GPS {
             self.position = position
         }
     }
+
+    /// A fix, with what pinfix makes of it.
+    public struct Position: Hashable, Sendable {
+        /// What the receiver said: place, time, altitude, speed and more. Its course is nil while it stands still.
+        public let fix: Fix
+        /// The radius that holds about two fixes in three, or nil if the receiver gives no way to tell.
+        public let accuracy: Metres?
+        /// The address of this very place. With no index, it names the nearest town.
+        public let address: Address
+        /// Which way the receiver points or moves, if that is known.
+        public let heading: Heading?
+        /// The names of the regions that it lies in.
+        public let regions: [String]
+
+        /// Where the receiver is.
+        public var coordinate: Coordinate { fix.coordinate }
+
+        /// Creates a position, such as a test needs.
+        public init(
+            fix: Fix, accuracy: Metres? = nil, address: Address = Address(match: .none), heading: Heading? = nil,
+            regions: [String] = []
+        ) {
+            self.fix = fix
+            self.accuracy = accuracy
+            self.address = address
+            self.heading = heading
+            self.regions = regions
+        }
+
+        init(_ place: Place) {
+            self.init(
+                fix: place.position.fix, accuracy: place.position.accuracy,
+                address: place.address ?? Address(match: .none), heading: place.position.heading.map(Heading.init),
+                regions: place.position.regions)
+        }
+    }
+
+    /// A direction, clockwise from north. At least one of its two angles is known.
+    public struct Heading: Hashable, Sendable {
+        /// From true north, from 0° up to 360°.
+        public let trueNorth: Degrees?
+        /// From magnetic north, from 0° up to 360°.
+        public let magnetic: Degrees?
+        /// Whether a compass gave it. If not, it is the course over ground.
+        public let isFromCompass: Bool
+
+        /// Creates a heading, such as a test needs.
+        public init(trueNorth: Degrees?, magnetic: Degrees? = nil, isFromCompass: Bool = false) {
+            self.trueNorth = trueNorth
+            self.magnetic = magnetic
+            self.isFromCompass = isFromCompass
+        }
+
+        init(_ heading: PinfixLocation.Heading) {
+            self.init(
+                trueNorth: heading.trueNorth, magnetic: heading.magnetic, isFromCompass: heading.source == .compass)
+        }
+    }
 }

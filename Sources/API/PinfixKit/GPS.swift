@@ -1,4 +1,6 @@
 import Geo
+import Geocoder
+import PinfixLinux
 import PinfixLocation
 
 /// A GPS receiver, or a saved log of one, for `async` code.
@@ -12,15 +14,18 @@ import PinfixLocation
 public final class GPS: Sendable {
     private let source: Source
     private let configuration: Configuration
-    private let switchboard: Switchboard
-    private let addresses: AddressDesk
+    private let reader: Reader
+    /// An index may have to wait for the disk.
+    private let lookups: WorkerThread = WorkerThread()
+    /// Only that thread uses it.
+    private nonisolated(unsafe) let geocoder: Geocoder
 
     /// Creates a receiver. Nothing is opened or checked before it is first used.
     public init(_ source: Source = .automatic, configuration: Configuration = Configuration()) {
         self.source = source
         self.configuration = configuration
-        switchboard = Switchboard(source: source, configuration: configuration)
-        addresses = AddressDesk(indexPaths: configuration.indexPaths)
+        reader = Reader(source: source, configuration: configuration)
+        geocoder = Geocoder(indexPaths: configuration.indexPaths)
     }
 
     /// Searches until a fix is within ``Configuration/accuracy``, has stopped improving, or time has run out.
@@ -29,9 +34,9 @@ public final class GPS: Sendable {
     /// - Throws: ``GPSError`` if there was no fix at all, or `CancellationError`. Either way the search has let go of
     ///   the port by then.
     public func fix() async throws -> Position {
-        let mailbox = try subscribe(Request(isSearch: true) { $0.kind == .position })
+        let queue = try subscribe(Request(isSearch: true) { $0.kind == .position })
         var best: Position?
-        while let event = try await mailbox.next() { best = event.position }
+        while let event = try await queue.next() { best = event.position }
         guard let best else { throw CancellationError() }
         return best
     }
@@ -55,15 +60,62 @@ public final class GPS: Sendable {
     ///
     /// - Throws: ``GPSError`` with the code ``GPSError/Code/system`` if no thread can be started.
     public func address(of place: Coordinate, accuracy: Metres? = nil) async throws -> Address {
-        try await addresses.address(of: place, accuracy: accuracy)
+        try await withCheckedThrowingContinuation { caller in
+            do throws(Errno) {
+                try lookups.submit { caller.resume(returning: self.geocoder.address(of: place, accuracy: accuracy)) }
+            } catch {
+                caller.resume(throwing: GPSError(error))
+            }
+        }
     }
 
-    func subscribe(_ request: Request) throws -> Mailbox {
+    func subscribe(_ request: Request) throws -> EventQueue {
         try Task.checkCancellation()
         try source.check()
         try configuration.check()
         // A shared log would be half read by the time that a second reader joined.
-        let board = source.isLive ? switchboard : Switchboard(source: source, configuration: configuration)
-        return try board.subscribe(request)
+        let chosen = source.isLive ? reader : Reader(source: source, configuration: configuration)
+        return try chosen.subscribe(request)
     }
+}
+
+extension GPS {
+    /// What a receiver reports as it moves. Each loop over it is a new track, which begins with the loop.
+    ///
+    /// On a device it goes on through lost signal and unplugging, until the loop is left or its task is cancelled.
+    /// A loop that falls 256 elements behind misses the oldest, positions and headings first. On a replay it misses
+    /// nothing, and ends with the log.
+    public struct Updates<Element: Sendable>: AsyncSequence, Sendable {
+        /// One track. Dropping it lets go of the port.
+        public struct AsyncIterator: AsyncIteratorProtocol {
+            fileprivate let updates: Updates
+            fileprivate var lease: Lease?
+
+            /// The next element, or nil at the end of a replay.
+            ///
+            /// - Throws: ``GPSError`` if the source cannot be opened or never gives NMEA, or `CancellationError`.
+            public mutating func next() async throws -> Element? {
+                let pick = updates.pick
+                if lease == nil {
+                    lease = Lease(try updates.gps.subscribe(Request(isSearch: false) { pick($0) != nil }))
+                }
+                return try await lease?.queue.next().flatMap(pick)
+            }
+        }
+
+        let gps: GPS
+        let pick: @Sendable (Event) -> Element?
+
+        /// Creates a track, which starts when it is first asked for an element.
+        public func makeAsyncIterator() -> AsyncIterator { AsyncIterator(updates: self) }
+    }
+}
+
+/// Ends a subscription when its last holder goes. The queue cannot, as the reading thread holds that too.
+private final class Lease {
+    let queue: EventQueue
+
+    init(_ queue: EventQueue) { self.queue = queue }
+
+    deinit { queue.abandon() }
 }

@@ -1,6 +1,5 @@
-import PinfixDaemon
 import PinfixLinux
-import PinfixReceiver
+import PinfixLocation
 
 /// Why a receiver gives no position.
 public struct GPSError: Error, Hashable, Sendable, CustomStringConvertible {
@@ -34,9 +33,7 @@ public struct GPSError: Error, Hashable, Sendable, CustomStringConvertible {
 }
 
 extension GPSError {
-    init(_ problem: Problem) { self.init(code: Code(description: problem.code), description: problem.failure.message) }
-
-    init(_ diagnosis: Diagnosis) { self.init(Problem(code: diagnosis.trouble.rawValue, diagnosis.failure)) }
+    init(_ problem: Problem) { self.init(code: Code(description: problem.code.rawValue), description: problem.message) }
 
     init(_ error: Errno) {
         self.init(

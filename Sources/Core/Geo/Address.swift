@@ -43,5 +43,9 @@ public struct Address: Hashable, Sendable {
     /// What was wrong with an index, if the lookup met damage and had to do without it.
     public var indexProblem: String?
 
-    package init(match: Match) { self.match = match }
+    /// Creates an address, such as a test needs. Its other parts can then be set.
+    public init(match: Match, text: String? = nil) {
+        self.match = match
+        self.text = text
+    }
 }

@@ -1,5 +1,46 @@
 import Glibc
 
+/// A length.
+public struct Metres: Hashable, Comparable, Sendable {
+    /// The length in metres.
+    public var value: Double
+
+    /// Creates a length of `value` metres.
+    @inlinable public init(_ value: Double) { self.value = value }
+
+    /// Whether `left` is the shorter length.
+    @inlinable public static func < (left: Metres, right: Metres) -> Bool { left.value < right.value }
+
+    package static func + (left: Metres, right: Metres) -> Metres { Metres(left.value + right.value) }
+    package static func - (left: Metres, right: Metres) -> Metres { Metres(left.value - right.value) }
+    package static func * (length: Metres, factor: Double) -> Metres { Metres(length.value * factor) }
+}
+
+/// An angle. Directions run clockwise from north.
+public struct Degrees: Hashable, Sendable {
+    /// The angle in degrees.
+    public var value: Double
+
+    /// Creates an angle of `value` degrees.
+    @inlinable public init(_ value: Double) { self.value = value }
+
+    package init(radians: Double) { value = radians * 180 / .pi }
+
+    package var radians: Double { value * .pi / 180 }
+
+    /// The same direction, from 0 up to but not including 360.
+    package var normalized: Degrees {
+        let turned = value - (value / 360).rounded(.down) * 360
+        return Degrees(turned < 360 ? turned : 0)
+    }
+
+    /// The smaller angle between two directions, from 0 to 180.
+    package func separation(from other: Degrees) -> Degrees {
+        let difference = Degrees(value - other.value).normalized.value
+        return Degrees(min(difference, 360 - difference))
+    }
+}
+
 /// A point on Earth in WGS 84 degrees. It is always in range.
 public struct Coordinate: Hashable, Sendable {
     /// Degrees north of the equator, from -90 to 90.
@@ -41,5 +82,22 @@ public struct Coordinate: Hashable, Sendable {
         let east = atan2(sin(bearing.radians) * sin(arc) * cos(from), cos(arc) - sin(from) * height)
         let wrapped = Degrees(longitude + Degrees(radians: east).value + 180).normalized.value - 180
         return Coordinate(latitude: Degrees(radians: asin(min(1, max(-1, height)))).value, longitude: wrapped) ?? self
+    }
+}
+
+/// A named circle whose crossings are reported.
+public struct Region: Hashable, Sendable {
+    /// The name that events carry.
+    public var name: String
+    /// The middle of the circle.
+    public var centre: Coordinate
+    /// The radius of the circle.
+    public var radius: Metres
+
+    /// Creates a region.
+    public init(name: String, centre: Coordinate, radius: Metres) {
+        self.name = name
+        self.centre = centre
+        self.radius = radius
     }
 }

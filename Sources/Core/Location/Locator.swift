@@ -1,8 +1,8 @@
 import Geo
 
-/// Every decision about searching and tracking. It reads no clock and does no I/O: events go in, actions come out.
+/// Every decision about searching and tracking. It reads no clock and does no I/O: inputs go in, actions come out.
 package struct Locator {
-    package enum Event: Sendable {
+    package enum Input: Sendable {
         /// Does nothing while a search or a track is running.
         case start(Trigger)
         case press, stop
@@ -28,41 +28,50 @@ package struct Locator {
         case tracking, lost, paused
     }
 
+    package struct Status: Equatable, Sendable {
+        package var phase: Phase
+        /// Whether a track is running, in either mode.
+        package var isTracking: Bool = false
+        /// Whether the port should be open.
+        package var wantsReceiver: Bool = false
+        /// When a retry or the next search of mode `significant` begins.
+        package var nextWake: Instant?
+        var deadline: Instant?
+
+        /// Whether a search or a track is under way.
+        package var isRunning: Bool { isTracking || wantsReceiver }
+    }
+
+    /// What is running. A single search is also what rests between runs, as it holds their outcome.
+    private enum Run {
+        case once(SingleFix)
+        case track(Tracker)
+        case significant(SignificantChanges)
+    }
+
     /// Grows each time `wantsReceiver` turns true.
     package private(set) var attempt: Int = 0
+    /// Kept beside the run, which is large and would be copied for each question.
+    package private(set) var status: Status = Status(phase: .idle)
 
     private var context: Context
-    private var single: SingleFix = SingleFix()
-    private var tracker: Tracker?
-    private var significant: SignificantChanges?
-    private var gate: FixGate = FixGate(openedAt: .zero)
+    private var run: Run = .once(SingleFix())
+    private var freshness: FreshnessFilter = FreshnessFilter(openedAt: .zero)
     private var compass: Compass = Compass()
     private var deferral: Deferral = Deferral()
 
-    /// `regionsInside` is the state from before a restart, or nil if that is not known.
-    package init(settings: LocatorSettings, regionsInside: Set<String>? = nil) {
-        context = Context(settings: settings, regions: RegionWatch(settings.regions, inside: regionsInside))
+    /// `last` is where a track was before a restart, with the regions that held it.
+    package init(settings: LocatorSettings, resumingAt last: Position? = nil) {
+        context = Context(settings: settings, regions: RegionMonitor(settings.regions, resumingAt: last))
     }
 
-    /// Whether the port should be open.
-    package var wantsReceiver: Bool { tracker?.wantsReceiver ?? significant?.wantsReceiver ?? single.isSearching }
-
-    /// Whether a track is running, in either mode.
-    package var isTracking: Bool { tracker != nil || significant != nil }
+    package var settings: LocatorSettings { context.settings }
 
     /// When to send `.tick`.
-    package var deadline: Instant? {
-        Instant.earliest(
-            tracker?.deadline ?? significant?.deadline ?? single.deadline, deferral.deadline(context.settings))
-    }
-
-    package var phase: Phase { tracker?.phase ?? significant?.phase ?? single.phase }
+    package var deadline: Instant? { Instant.earliest(status.deadline, deferral.deadline(context.settings)) }
 
     /// The best fix of a search, or the newest of a track.
     package var latest: Position? { context.latest }
-
-    /// When a retry or the next search of mode `significant` begins.
-    package var nextWake: Instant? { significant?.nextWake ?? single.nextRetry }
 
     /// The regions that hold the receiver, as the reports so far have it.
     package var regionsInside: [String] { context.regions.inside }
@@ -73,81 +82,130 @@ package struct Locator {
         context.regions.replace(with: settings.regions)
     }
 
-    /// Appends what the event calls for to `actions`.
-    package mutating func handle(_ event: Event, at now: Instant, actions: inout [Action]) {
+    /// Appends what the input calls for to `actions`.
+    package mutating func handle(_ input: Input, at now: Instant, actions: inout [Action]) {
         let first = actions.count
-        let wanted = wantsReceiver
+        let wanted = status.wantsReceiver
         context.now = now
         swap(&actions, &context.actions)
-        dispatch(event)
+        dispatch(input)
         swap(&actions, &context.actions)
-        if wantsReceiver, !wanted {
+        if status.wantsReceiver, !wanted {
             attempt += 1
-            gate = FixGate(openedAt: now)
+            freshness = FreshnessFilter(openedAt: now)
             context.health = ReceiverHealth()
         }
         for index in first..<actions.count { deferral.note(actions[index], at: now, settings: context.settings) }
         if deferral.isDue(at: now, settings: context.settings) { actions.append(.flush) }
     }
 
-    private var isRunning: Bool { isTracking || single.isSearching }
-
-    private mutating func dispatch(_ event: Event) {
-        switch event {
-        case .start(let trigger): if !isRunning { start(trigger) }
-        case .press: if isRunning { finish(.stop) } else { start(.button) }
+    private mutating func dispatch(_ input: Input) {
+        switch input {
+        case .start(let trigger): if !status.isRunning { start(trigger) }
+        case .press: if status.isRunning { finish(.stop) } else { start(.button) }
         case .stop: finish(.stop)
         case .shutDown: finish(.shutDown)
         case .endOfInput: finish(.endOfInput)
         case .trouble(let trouble): context.health.note(trouble)
-        case .tick: tick()
+        case .tick: step(.tick)
         case .epoch(let epoch, let receivedAt):
-            if wantsReceiver, let deadline, deadline < receivedAt { tick() }
-            if wantsReceiver { take(epoch, receivedAt: receivedAt) }
+            if status.wantsReceiver, let deadline, deadline < receivedAt { step(.tick) }
+            if status.wantsReceiver { take(epoch, receivedAt: receivedAt) }
         }
     }
 
     private mutating func start(_ trigger: Trigger) {
         switch context.settings.mode {
-        case .once: return single.start(trigger, &context)
-        case .track: tracker = Tracker(at: context.now, settings: context.settings)
-        case .significant: significant = SignificantChanges(at: context.now, settings: context.settings)
+        case .once: break
+        case .track: run = .track(Tracker(at: context.now, settings: context.settings))
+        case .significant: run = .significant(SignificantChanges(at: context.now, settings: context.settings))
         }
-        single = SingleFix()
         context.latest = nil
-        context.report(.tracking(trigger, context.settings.mode))
+        step(.start(trigger))
     }
 
     private mutating func take(_ epoch: Epoch, receivedAt: Instant) {
         context.health.note(epoch)
         compass.note(epoch.compass, at: receivedAt)
         var position: Position?
-        if let fix = epoch.fix, gate.admits(fix.time, receivedAt: receivedAt, at: context.now) {
+        if let fix = epoch.fix, freshness.admits(fix.time, receivedAt: receivedAt, at: context.now) {
             position = Position(fix, uere: context.settings.uere, receivedAt: receivedAt)
         }
         let heading = compass.heading(
             course: position?.fix.course, declination: context.settings.declination, at: receivedAt)
         position?.heading = heading
-        tracker?.take(epoch, position: position, heading: heading, &context)
-        significant?.take(epoch, position: position, &context)
-        if single.isSearching { single.take(epoch, position: position, &context) }
-    }
-
-    private mutating func tick() {
-        tracker?.tick(&context)
-        significant?.tick(&context)
-        single.tick(&context)
+        step(.epoch(epoch, position, heading))
     }
 
     private mutating func finish(_ ending: Ending) {
-        guard isTracking else { return single.finish(ending, &context) }
-        if ending != .shutDown {
-            tracker?.finish(&context)
-            significant?.finish(&context)
-        }
-        tracker = nil
-        significant = nil
+        guard status.isTracking else { return step(.finish(ending)) }
+        if ending != .shutDown { step(.finish(ending)) }
+        run = .once(SingleFix())
+        status = Status(phase: .idle)
         context.actions.append(.flush)
         if ending == .stop { context.report(.stopped) }
+    }
+
+    private mutating func step(_ step: Step) {
+        switch run {
+        case .once(var single):
+            single.handle(step, &context)
+            status = single.status
+            run = .once(single)
+        case .track(var tracker):
+            tracker.handle(step, &context)
+            status = tracker.status
+            run = .track(tracker)
+        case .significant(var changes):
+            changes.handle(step, &context)
+            status = changes.status
+            run = .significant(changes)
+        }
+    }
+}
+
+/// Why a search or a track is made to end.
+enum Ending {
+    case stop, shutDown, endOfInput
+}
+
+/// What the locator passes to the mode that is running.
+enum Step {
+    case start(Trigger)
+    /// With its position if that is fresh. The heading is the epoch's own: a compass gives one with no fix.
+    case epoch(Epoch, Position?, Heading?)
+    case tick
+    case finish(Ending)
+}
+
+/// What outlives a search or a track, and what every mode needs while it handles an event.
+struct Context {
+    var settings: LocatorSettings
+    var regions: RegionMonitor
+    var health: ReceiverHealth = ReceiverHealth()
+    var latest: Position?
+    var now: Instant = .zero
+    /// The caller's own array, on loan for the length of one event.
+    var actions: [Locator.Action] = []
+
+    mutating func report(_ report: Report) { actions.append(.report(report)) }
+
+    /// The position with the names of the regions that it lies in.
+    func named(_ position: Position) -> Position {
+        var named = position
+        named.regions = regions.inside
+        return named
+    }
+
+    mutating func reportCrossings(at position: Position) {
+        for (change, region) in regions.move(to: position) { report(.region(change, region, named(position))) }
+    }
+
+    mutating func report(_ visit: Visit?) {
+        guard let visit else { return }
+        var place = visit.place
+        // The visit is known only once it is left, so the regions of the moment are not its own.
+        place.regions = regions.names(around: place.fix.coordinate)
+        report(.visit(place, visit.stay))
     }
 }

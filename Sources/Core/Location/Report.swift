@@ -18,32 +18,18 @@ package enum SearchFailure: Equatable, Sendable {
     case noSignal(mostHeard: Int?)
 }
 
-package struct Heading: Equatable, Sendable {
-    package enum Source: String, Sendable {
-        case compass, course
-    }
-
-    package var trueNorth: Degrees?
-    package var magnetic: Degrees?
-    package var source: Source
-}
-
-/// A fix with what the state machines know about it.
-package struct Position: Equatable, Sendable {
-    /// Its course is nil while the receiver stands still.
-    package var fix: Fix
-    package var accuracy: Metres?
-    package var heading: Heading?
-    package var receivedAt: Instant
-    /// The names of the regions that it lies in. Filled in reports only.
-    package var regions: [String] = []
-}
-
 package enum RegionChange: String, Sendable {
     case inside, enter, exit
 }
 
-/// Something that happened. Each becomes one record of the journal.
+/// When a visit began and ended by the receiver's clock, and how long it took by one that never jumps.
+package struct Stay: Equatable, Sendable {
+    package var arrival: Timestamp
+    package var departure: Timestamp
+    package var duration: Duration
+}
+
+/// What the locator has decided. The engine adds a time, an address or a diagnosis, which makes it an `Event`.
 package enum Report: Equatable, Sendable {
     case searching(Trigger)
     case fix(Position, reason: EndReason, took: Duration)
@@ -57,7 +43,7 @@ package enum Report: Equatable, Sendable {
     case found(Position)
     case paused(Position)
     case resumed(Position)
-    case visit(Position, arrival: Timestamp, departure: Timestamp)
-    case region(RegionChange, name: String, Position)
+    case visit(Position, Stay)
+    case region(RegionChange, Region, Position)
     case heading(Heading, time: Timestamp?)
 }

@@ -35,3 +35,77 @@ extension Position {
         return accuracy != nil && other.accuracy == nil
     }
 }
+
+/// How long to wait for a first fix: `timeout`, restarted for as long as a cold start is making progress.
+struct SearchTimer {
+    let started: Instant
+    private(set) var deadline: Instant
+
+    init(at now: Instant, settings: LocatorSettings) {
+        started = now
+        deadline = now + settings.timeout
+    }
+
+    /// Call for each epoch while no fix worth keeping has come.
+    mutating func extend(for epoch: Epoch, at now: Instant, settings: LocatorSettings) {
+        let isHeard = epoch.satellitesHeard.map { $0 > 0 } ?? true
+        guard isHeard, now - started < settings.coldStart else { return }
+        deadline = now + settings.timeout
+    }
+}
+
+/// Lets through only the fixes that are fresh and in order, from one opening of the port.
+struct FreshnessFilter {
+    private static let longestWait: Duration = .seconds(5)
+    /// A step forward of more than this may be a wild timestamp.
+    private static let longestStep: Duration = .seconds(10)
+
+    private let opened: Instant
+    private var previous: Timestamp?
+    private var lastAdmitted: Timestamp?
+    /// Where the clock stood before `previous`, if that was a leap.
+    private var beforeLeap: Timestamp?
+
+    init(openedAt opened: Instant) { self.opened = opened }
+
+    mutating func admits(_ time: Timestamp, receivedAt: Instant, at now: Instant) -> Bool {
+        guard receivedAt >= opened, now - receivedAt <= Self.longestWait else { return false }
+        let step = previous.map { time.elapsed(since: $0) }
+        let isLater = step.map { $0 > .zero } ?? true
+        let undoesLeap = step != .zero && beforeLeap.map { time.elapsed(since: $0) > .zero } ?? false
+        let isRepeat = time == lastAdmitted
+        beforeLeap = (step ?? .zero) > Self.longestStep ? previous : nil
+        // A refused fix counts as the previous one too, or a clock that was set back would be shut out for good.
+        previous = time
+        guard isLater || undoesLeap, !isRepeat else { return false }
+        lastAdmitted = time
+        return true
+    }
+}
+
+/// What one opening of the port has shown about the receiver.
+struct ReceiverHealth {
+    private(set) var trouble: ReceiverTrouble? = .noData
+    private var hasTalked: Bool = false
+    private var mostHeard: Int?
+
+    mutating func note(_ trouble: ReceiverTrouble?) {
+        self.trouble = trouble
+        if trouble == nil { hasTalked = true }
+    }
+
+    mutating func note(_ epoch: Epoch) {
+        note(nil)
+        if let heard = epoch.satellitesHeard { mostHeard = max(mostHeard ?? 0, heard) }
+    }
+
+    /// Why there is no fix.
+    var failure: SearchFailure {
+        switch trouble {
+        case let trouble? where !hasTalked: .receiver(trouble)
+        // Advice about the sky would mislead someone whose receiver has fallen out of its socket.
+        case .noReceiver?: .receiver(.noReceiver)
+        case .permission?, .busy?, .noData?, .notNMEA?, nil: .noSignal(mostHeard: mostHeard)
+        }
+    }
+}

@@ -4,38 +4,40 @@ import Geo
 struct SignificantChanges {
     private static let longestBackOff: Duration = .seconds(3600)
 
-    private(set) var phase: Locator.Phase = .searching
+    private var phase: Locator.Phase = .searching
     /// Nil while a search runs.
-    private(set) var nextWake: Instant?
+    private var nextWake: Instant?
     private var search: Search?
     /// The wait after the last search, if that failed.
     private var backOff: Duration?
     private var spacing: DistanceFilter = DistanceFilter()
-    private var visits: VisitWatch = VisitWatch()
+    private var visits: VisitDetector = VisitDetector()
     private var previous: Sample?
 
     init(at now: Instant, settings: LocatorSettings) { search = Search(at: now, settings: settings) }
 
-    var wantsReceiver: Bool { search != nil }
-    var deadline: Instant? { search?.timer.deadline ?? nextWake }
+    private var deadline: Instant? { search?.timer.deadline ?? nextWake }
 
-    mutating func take(_ epoch: Epoch, position: Position?, _ context: inout Context) {
-        guard search?.take(epoch, position: position, at: context.now, settings: context.settings) != nil else {
-            return
+    var status: Locator.Status {
+        Locator.Status(
+            phase: phase, isTracking: true, wantsReceiver: search != nil, nextWake: nextWake, deadline: deadline)
+    }
+
+    mutating func handle(_ step: Step, _ context: inout Context) {
+        switch step {
+        case .start(let trigger): context.report(.tracking(trigger, .significant))
+        case .epoch(let epoch, let position, _):
+            let reason = search?.take(epoch, position: position, at: context.now, settings: context.settings)
+            if reason != nil { endSearch(&context) }
+        case .tick:
+            guard let deadline, context.now >= deadline else { return }
+            guard search == nil else { return endSearch(&context) }
+            search = Search(at: context.now, settings: context.settings)
+            nextWake = nil
+        case .finish:
+            if let best = search?.best { follow(best, &context) }
+            context.report(visits.finish())
         }
-        endSearch(&context)
-    }
-
-    mutating func tick(_ context: inout Context) {
-        guard let deadline, context.now >= deadline else { return }
-        guard search == nil else { return endSearch(&context) }
-        search = Search(at: context.now, settings: context.settings)
-        nextWake = nil
-    }
-
-    mutating func finish(_ context: inout Context) {
-        if let best = search?.best { follow(best, &context) }
-        context.report(visits.finish())
     }
 
     private mutating func endSearch(_ context: inout Context) {

@@ -5,39 +5,48 @@ struct Tracker {
     /// A region that begins this near could be crossed from end to end during a nap.
     private static let napReach: Metres = Metres(150)
 
-    private var signal: SignalWatch
+    private var signal: SignalMonitor
     private var accuracy: AccuracyFilter = AccuracyFilter()
     private var jumps: JumpFilter = JumpFilter()
     private var spacing: DistanceFilter = DistanceFilter()
     private var stillness: Stillness = Stillness()
-    private var visits: VisitWatch = VisitWatch()
+    private var visits: VisitDetector = VisitDetector()
     private var turns: HeadingFilter = HeadingFilter()
     private var previous: Sample?
     private var isPaused: Bool = false
     private var napEnd: Instant?
 
-    init(at now: Instant, settings: LocatorSettings) { signal = SignalWatch(at: now, settings: settings) }
+    init(at now: Instant, settings: LocatorSettings) { signal = SignalMonitor(at: now, settings: settings) }
 
-    var wantsReceiver: Bool { napEnd == nil }
-    var deadline: Instant? { napEnd ?? signal.deadline }
-
-    var phase: Locator.Phase {
-        if signal.isLost { return .lost }
-        if signal.awaitsFirstFix { return .searching }
-        return isPaused ? .paused : .tracking
+    var status: Locator.Status {
+        let phase: Locator.Phase =
+            signal.isLost ? .lost : signal.awaitsFirstFix ? .searching : isPaused ? .paused : .tracking
+        return Locator.Status(
+            phase: phase, isTracking: true, wantsReceiver: napEnd == nil, deadline: napEnd ?? signal.deadline)
     }
 
-    /// `heading` is the epoch's own: a compass gives one with no fix.
-    mutating func take(_ epoch: Epoch, position: Position?, heading: Heading?, _ context: inout Context) {
+    mutating func handle(_ step: Step, _ context: inout Context) {
+        switch step {
+        case .start(let trigger): context.report(.tracking(trigger, .track))
+        case .epoch(let epoch, let position, let heading): take(epoch, position: position, heading: heading, &context)
+        case .tick: tick(&context)
+        case .finish:
+            if let held = jumps.finish() { follow(held, &context) }
+            context.report(visits.finish())
+        }
+    }
+
+    private mutating func take(_ epoch: Epoch, position: Position?, heading: Heading?, _ context: inout Context) {
         let isUsable = position.map { accuracy.admits($0, within: context.settings.trackAccuracy) } ?? false
         signal.take(epoch, isUsable: isUsable, at: context.now, settings: context.settings)
         if let position, isUsable { take(position, &context) }
         guard let heading, let least = context.settings.headingFilter else { return }
         guard heading.source == .compass || isUsable && !isPaused && !jumps.isHolding else { return }
-        if turns.admits(heading, turnedBy: least) { context.report(.heading(heading, time: epoch.time)) }
+        // Only a fix vouches for the receiver's clock.
+        if turns.admits(heading, turnedBy: least) { context.report(.heading(heading, time: position?.fix.time)) }
     }
 
-    mutating func tick(_ context: inout Context) {
+    private mutating func tick(_ context: inout Context) {
         if let end = napEnd {
             guard context.now >= end else { return }
             napEnd = nil
@@ -45,11 +54,6 @@ struct Tracker {
         } else if signal.expires(at: context.now) {
             context.report(.lost(trouble: context.health.trouble))
         }
-    }
-
-    mutating func finish(_ context: inout Context) {
-        if let held = jumps.finish() { follow(held, &context) }
-        context.report(visits.finish())
     }
 
     private mutating func take(_ position: Position, _ context: inout Context) {
@@ -98,4 +102,55 @@ struct Tracker {
 
 extension LocatorSettings {
     fileprivate var reportsEveryEpoch: Bool { distanceFilter.value <= 0 }
+}
+
+/// Notices when usable fixes stop coming during a track, or never begin.
+struct SignalMonitor {
+    private static let shortestTimeout: Duration = .seconds(5)
+    /// A port that was closed needs time to open and to find the receiver again.
+    private static let timeoutAfterNap: Duration = .seconds(15)
+
+    private(set) var isLost: Bool = false
+    /// Nil once a usable fix has come.
+    private var firstFixTimer: SearchTimer?
+    private var due: Instant = .zero
+    private var lastEpoch: Instant?
+    private var lastStep: Duration?
+    /// The time between epochs. It is the shorter of the last two steps, so that one gap does not stretch it.
+    private var beat: Duration = .zero
+
+    init(at now: Instant, settings: LocatorSettings) { firstFixTimer = SearchTimer(at: now, settings: settings) }
+
+    var awaitsFirstFix: Bool { firstFixTimer != nil }
+    var deadline: Instant? { isLost ? nil : firstFixTimer?.deadline ?? due }
+
+    mutating func take(_ epoch: Epoch, isUsable: Bool, at now: Instant, settings: LocatorSettings) {
+        if let lastEpoch {
+            beat = min(now - lastEpoch, lastStep ?? .zero)
+            lastStep = now - lastEpoch
+        }
+        lastEpoch = now
+        firstFixTimer?.extend(for: epoch, at: now, settings: settings)
+        guard isUsable else { return }
+        firstFixTimer = nil
+        due = now + max(Self.shortestTimeout, beat * 5 / 2)
+    }
+
+    mutating func wake(at now: Instant) {
+        lastEpoch = nil
+        due = max(due, now + Self.timeoutAfterNap)
+    }
+
+    /// Whether the signal has been lost just now.
+    mutating func expires(at now: Instant) -> Bool {
+        guard let deadline, now >= deadline else { return false }
+        isLost = true
+        return true
+    }
+
+    /// Whether the signal had been lost until now.
+    mutating func recovers() -> Bool {
+        defer { isLost = false }
+        return isLost
+    }
 }

@@ -1,4 +1,5 @@
 import Geo
+import PinfixText
 
 /// Why a line is not a record.
 package enum RecordDamage: Error, Equatable, Sendable {
@@ -25,7 +26,7 @@ extension Record {
         cursor.skipSpaces()
         self = .bare
         reserveRoom(forFields: 16)
-        if cursor.take("{") { try readObject(&cursor) } else { try readPairs(&cursor) }
+        if cursor.peek == UInt8(ascii: "{") { try readObject(line) } else { try readPairs(&cursor) }
     }
 
     package init(parsing line: String) throws(RecordDamage) { try self.init(parsing: Array(line.utf8)[...]) }
@@ -46,8 +47,8 @@ extension Record {
             if cursor.isAtEnd { break }
             let key = String(decoding: cursor.take { $0.isWordByte }, as: UTF8.self)
             guard !key.isEmpty, cursor.take("=") else { throw cursor.isAtEnd ? .cutShort : .badValue }
-            if cursor.take("\"") {
-                try store(key, .text(try cursor.restOfQuotedText()))
+            if cursor.peek == UInt8(ascii: "\"") {
+                try store(key, .text(try cursor.quotedText()))
             } else {
                 let word = cursor.take { $0 > 0x20 && $0 != UInt8(ascii: "=") }
                 guard !word.isEmpty else { throw cursor.isAtEnd ? .cutShort : .badValue }
@@ -56,13 +57,10 @@ extension Record {
         }
     }
 
-    private mutating func readObject(_ cursor: inout Cursor) throws(RecordDamage) {
+    private mutating func readObject(_ line: ArraySlice<UInt8>) throws(RecordDamage) {
         var stated: Timestamp?
-        repeat {
-            try cursor.expect("\"")
-            let key = Self.plainKey(try cursor.restOfQuotedText())
-            try cursor.expect(":")
-            let value = try cursor.jsonValue()
+        try JSON(line).forEachMember { name, value throws(RecordDamage) in
+            let key = Self.plainKey(name)
             if key == "time" {
                 stated = value?.asText.flatMap { Timestamp(iso8601: $0) }
             } else if key == "event" {
@@ -72,11 +70,8 @@ extension Record {
             } else {
                 try store(key, value)
             }
-            cursor.skipSpaces()
-        } while cursor.take(",")
-        try cursor.expect("}")
-        cursor.skipSpaces()
-        guard cursor.isAtEnd, Self.isWord(event) else { throw .notARecord }
+        }
+        guard Self.isWord(event) else { throw .notARecord }
         guard let stated else { throw .badTime }
         time = stated
     }
@@ -116,4 +111,94 @@ extension Record {
         if isWord(key) { return key }
         return key.isEmpty ? "_" : String(decoding: key.utf8.map { $0.isWordByte ? $0 : 0x5F }, as: UTF8.self)
     }
+}
+
+extension Record.Value {
+    /// A finite decimal number, remembering how many decimals it had.
+    init?(number word: ArraySlice<UInt8>) {
+        var cursor = Cursor(word)
+        let sign = cursor.take("-") ? -1 : 1
+        let whole = cursor.take { $0.isDecimalDigit }
+        let hasPoint = cursor.take(".")
+        let fraction = cursor.take { $0.isDecimalDigit }
+        guard !whole.isEmpty, hasPoint == !fraction.isEmpty else { return nil }
+        if cursor.isAtEnd, whole.count + fraction.count <= 15 {
+            var digits = 0
+            var scale: Double = 1
+            for byte in whole { digits = digits * 10 + Int(byte - 0x30) }
+            for byte in fraction {
+                digits = digits * 10 + Int(byte - 0x30)
+                scale *= 10
+            }
+            let value = Double(sign * digits) / scale
+            self = hasPoint ? .number(value, decimals: min(fraction.count, 9)) : .integer(sign * digits)
+            return
+        }
+        let text = String(decoding: word, as: UTF8.self)
+        if let integer = Int(text) {
+            self = .integer(integer)
+            return
+        }
+        guard cursor.isAtEnd || cursor.take("e") || cursor.take("E"), let value = Double(text), abs(value) < 1e15 else {
+            return nil
+        }
+        // Only 15 digits are sure to come back from a Double as they went in.
+        let decimals = 15 - String(Int(abs(value))).utf8.count
+        self.init(ScaledDecimal(value, decimals: decimals, trimmingZeros: true))
+    }
+}
+
+/// A reading position in one line.
+private struct Cursor {
+    let bytes: ArraySlice<UInt8>
+    var index: Int
+
+    init(_ bytes: ArraySlice<UInt8>) {
+        self.bytes = bytes
+        index = bytes.startIndex
+    }
+
+    var isAtEnd: Bool { index >= bytes.endIndex }
+
+    var peek: UInt8? { isAtEnd ? nil : bytes[index] }
+
+    /// Steps over `character` if it comes next.
+    mutating func take(_ character: Unicode.Scalar) -> Bool {
+        guard peek == UInt8(truncatingIfNeeded: character.value) else { return false }
+        index += 1
+        return true
+    }
+
+    @inline(__always) mutating func take(while matches: (UInt8) -> Bool) -> ArraySlice<UInt8> {
+        let start = index
+        while index < bytes.endIndex, matches(bytes[index]) { index += 1 }
+        return bytes[start..<index]
+    }
+
+    /// A text in quotes, with JSON's escapes.
+    mutating func quotedText() throws(RecordDamage) -> String {
+        let start = index
+        var hasEscape = false
+        index += 1
+        while let byte = peek, byte != UInt8(ascii: "\"") {
+            if byte == UInt8(ascii: "\\") { hasEscape = true }
+            index += byte == UInt8(ascii: "\\") ? 2 : 1
+        }
+        guard take("\"") else { throw .cutShort }
+        if hasEscape { return try JSON(bytes[start..<index]).string }
+        return String(decoding: bytes[start + 1..<index - 1], as: UTF8.self)
+    }
+
+    mutating func skipSpaces() {
+        while index < bytes.endIndex, bytes[index].isLineSpace { index += 1 }
+    }
+}
+
+extension UInt8 {
+    package var isDecimalDigit: Bool { self &- 0x30 < 10 }
+
+    package var isLineSpace: Bool { self == 0x20 || self == 0x09 || self == 0x0D || self == 0x0A }
+
+    /// Whether the byte may stand in a key or a bare word: letters, digits and `_+-.:/`.
+    var isWordByte: Bool { (self | 0x20) &- 0x61 < 26 || self &- 0x2D < 14 || self == 0x5F || self == 0x2B }
 }

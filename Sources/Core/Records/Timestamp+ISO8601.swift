@@ -1,4 +1,6 @@
 import Geo
+import Glibc
+import PinfixCRecords
 import PinfixText
 
 extension Timestamp {
@@ -13,18 +15,31 @@ extension Timestamp {
 
     /// Reads what `iso8601` writes, and also a space for the T, no seconds, and an offset such as `+01:00` or no zone.
     package init?(iso8601 bytes: ArraySlice<UInt8>) {
-        var cursor = Cursor(bytes)
+        var rest = bytes
+        var parts = tm()
         var date: CalendarDate?
         if bytes.dropFirst(4).first == UInt8(ascii: "-") {
-            date = cursor.date()
-            guard date != nil, cursor.take("T") || cursor.take("t") || cursor.take(" ") else { return nil }
+            date = CalendarDate(iso8601: bytes.prefix(10))
+            rest = bytes.dropFirst(10)
+            guard date != nil, let divider = rest.popFirst(), "Tt ".utf8.contains(divider) else { return nil }
         }
-        guard let milliseconds = cursor.timeOfDay(), let offset = cursor.zoneMinutes(), cursor.isAtEnd else {
-            return nil
+        let hasSeconds = rest.dropFirst(5).first == UInt8(ascii: ":")
+        let length = hasSeconds ? 8 : 5
+        guard rest.count >= length, parts.read(rest.prefix(length), as: hasSeconds ? "%T" : "%R") else { return nil }
+        guard parts.tm_sec < 60 || (parts.tm_hour, parts.tm_min, parts.tm_sec) == (23, 59, 60) else { return nil }
+        var milliseconds = ((parts.tm_hour * 60 + parts.tm_min) * 60 + parts.tm_sec) * 1000
+        rest = rest.dropFirst(length)
+        // strptime knows no fractions of a second.
+        if hasSeconds, rest.first == UInt8(ascii: ".") || rest.first == UInt8(ascii: ",") {
+            let digits = rest.dropFirst().prefix { $0.isDecimalDigit }
+            guard !digits.isEmpty else { return nil }
+            for (digit, worth) in zip(digits, [100, 10, 1] as [Int32]) { milliseconds += Int32(digit - 0x30) * worth }
+            rest = rest.dropFirst(1 + digits.count)
         }
-        self.init(date: date, millisecondOfDay: Int32(milliseconds))
-        guard offset != 0 else { return }
-        self = advanced(by: .seconds(-60 * offset))
+        self.init(date: date, millisecondOfDay: milliseconds)
+        if rest.isEmpty || rest.count == 1 && rest[rest.startIndex] | 0x20 == UInt8(ascii: "z") { return }
+        guard parts.read(rest, as: "%z"), abs(parts.tm_gmtoff) < 86_400 else { return nil }
+        if parts.tm_gmtoff != 0 { self = advanced(by: .seconds(-parts.tm_gmtoff)) }
         if let year = self.date?.parts.year, year < 1 || year > 9999 { return nil }
     }
 }
@@ -37,10 +52,19 @@ extension CalendarDate {
         return buffer.string
     }
 
-    package init?(iso8601 text: String) {
-        var cursor = Cursor(ArraySlice(text.utf8))
-        guard let date = cursor.date(), cursor.isAtEnd else { return nil }
-        self = date
+    package init?(iso8601 bytes: ArraySlice<UInt8>) {
+        var parts = tm()
+        guard bytes.count == 10, parts.read(bytes, as: "%F") else { return nil }
+        self.init(year: Int(parts.tm_year) + 1900, month: Int(parts.tm_mon) + 1, day: Int(parts.tm_mday))
+    }
+}
+
+extension tm {
+    /// Whether strptime takes all of `bytes`. Callers check the length, since it also takes `8:1` for `08:01`.
+    fileprivate mutating func read(_ bytes: ArraySlice<UInt8>, as format: String) -> Bool {
+        String(decoding: bytes, as: UTF8.self).withCString { text in
+            strptime(text, format, &self).map { UnsafePointer($0) - text } == bytes.count
+        }
     }
 }
 
@@ -80,36 +104,5 @@ extension ByteWriter {
             append(Int(time.millisecondOfDay) % 1000, width: 3)
         }
         append(ascii: "Z")
-    }
-}
-
-extension Cursor {
-    fileprivate mutating func date() -> CalendarDate? {
-        guard let year = digits(4), take("-"), let month = digits(2), take("-"), let day = digits(2) else { return nil }
-        return CalendarDate(year: year, month: month, day: day)
-    }
-
-    fileprivate mutating func timeOfDay() -> Int? {
-        guard let hour = digits(2), hour < 24, take(":"), let minute = digits(2), minute < 60 else { return nil }
-        guard take(":") else { return (hour * 60 + minute) * 60_000 }
-        guard let second = digits(2), second < 60 || (hour, minute, second) == (23, 59, 60) else { return nil }
-        var milliseconds = ((hour * 60 + minute) * 60 + second) * 1000
-        guard take(".") || take(",") else { return milliseconds }
-        let fraction = take { $0.isDecimalDigit }
-        var worth = 100
-        for digit in fraction.prefix(3) {
-            milliseconds += Int(digit - 0x30) * worth
-            worth /= 10
-        }
-        return fraction.isEmpty ? nil : milliseconds
-    }
-
-    /// Minutes east of UTC.
-    fileprivate mutating func zoneMinutes() -> Int? {
-        if isAtEnd || take("Z") || take("z") { return 0 }
-        let isWest = take("-")
-        guard isWest || take("+"), let hours = digits(2), hours < 24 else { return nil }
-        guard let minutes = take(":") || !isAtEnd ? digits(2) : 0, minutes < 60 else { return nil }
-        return (isWest ? -1 : 1) * (hours * 60 + minutes)
     }
 }

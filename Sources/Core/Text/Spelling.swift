@@ -90,15 +90,3 @@ private func editDistance(_ typed: [UInt8], _ word: [UInt8]) -> Int {
     }
     return rows[typed.count][word.count]
 }
-
-extension String {
-    /// Reads a saved line as UTF-8, or as Windows-1252 if it is not valid UTF-8.
-    package init(savedBytes bytes: ArraySlice<UInt8>) {
-        self = String(decoding: bytes, as: UTF8.self)
-        guard !utf8.elementsEqual(bytes) else { return }
-        let windowsBlock = Array("€?‚ƒ„…†‡ˆ‰Š‹Œ?Ž??‘’“”•–—˜™š›œ?žŸ".unicodeScalars)
-        self = ""
-        unicodeScalars.append(
-            contentsOf: bytes.map { (0x80..<0xA0).contains($0) ? windowsBlock[Int($0) - 0x80] : Unicode.Scalar($0) })
-    }
-}

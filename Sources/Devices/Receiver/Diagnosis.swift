@@ -42,14 +42,32 @@ package enum Diagnosis: Error, Equatable, Sendable {
         }
     }
 
-    /// Every diagnosis that can be made of one port.
-    package static func possible(on path: String, baud: Int?) -> [Diagnosis] {
-        let refusals: [Diagnosis] = [EACCES, EPERM, ENOENT, ENXIO, ENODEV, EIO].map { .cannotOpen(path, Errno($0)) }
-        let others: [Diagnosis] = [
-            .notSerial(path), .locked(path), .console(path), .unplugged(path), .silent(path), .noise(path, baud: baud),
-            .noise(path, baud: nil), .badChecksums(path), .noChecksums(path), .binary(path),
+    /// A word for the kind, by which a diagnosis crosses the control socket.
+    package var code: String {
+        switch self {
+        case .noCandidates: "no-candidates"
+        case .cannotOpen: "cannot-open"
+        case .notSerial: "not-serial"
+        case .locked: "locked"
+        case .console: "console"
+        case .unplugged: "unplugged"
+        case .silent: "silent"
+        case .noise: "noise"
+        case .badChecksums: "bad-checksums"
+        case .noChecksums: "no-checksums"
+        case .binary: "binary"
+        case .log: "log"
+        }
+    }
+
+    /// Nil for a code that is not about a port.
+    package init?(code: String?, port: String, errno: Errno, baud: Int?) {
+        let kinds: [Diagnosis] = [
+            .noCandidates, .cannotOpen(port, errno), .notSerial(port), .locked(port), .console(port), .unplugged(port),
+            .silent(port), .noise(port, baud: baud), .badChecksums(port), .noChecksums(port), .binary(port),
         ]
-        return refusals + others
+        guard let kind = kinds.first(where: { $0.code == code }) else { return nil }
+        self = kind
     }
 
     /// Whether the port could not even be opened.

@@ -1,7 +1,8 @@
 import Geo
+import NMEA
 import PinfixLinux
-import PinfixLocation
 import PinfixText
+import PinfixTextFile
 
 /// A saved log in place of a receiver. It runs at full speed, and while it does, time is the log's own.
 package final class LogReplay: EpochSource {
@@ -15,7 +16,7 @@ package final class LogReplay: EpochSource {
     package let isLive: Bool = false
     package let link: Link? = nil
     package private(set) var diagnosis: Diagnosis?
-    package private(set) var deadline: Instant?
+    package private(set) var hasEnded: Bool = false
 
     private let path: String
     private let acceptsMissingChecksums: Bool
@@ -48,49 +49,92 @@ package final class LogReplay: EpochSource {
             pass = Pass(file: try InputFile(path, isPolled: true), decoder: decoder, start: logTime)
         } catch {
             diagnosis = .log(error)
-            deadline = now
+            hasEnded = true
         }
     }
 
-    package func close(_ rest: Rest, at now: Instant) {
-        guard case .end = rest else { return }
+    package func close(_ reason: CloseReason, at now: Instant) {
+        guard case .end = reason else { return }
         lead = time(at: now) - now
         pass = nil
-        deadline = nil
+        hasEnded = false
     }
 
-    package func watch(with poller: inout Poller) { poller.add(pass?.file.descriptor.number) }
-
-    package func advance(to now: Instant, poller: Poller, deliver: (Locator.Event, Instant) -> Void) {
-        if let pass {
-            guard poller.isReady(pass.file.descriptor.number), !read(pass, deliver: deliver) else { return }
-        } else if deadline == nil {
-            return
-        }
-        deliver(.trouble(diagnosis?.trouble), time(at: now))
-        deliver(.endOfInput, time(at: now))
+    package func watch(with poller: inout Poller) {
+        if hasEnded { poller.wake(at: .zero) } else { poller.add(pass?.file.descriptor.number) }
     }
 
-    /// Passes on one chunk's epochs. Returns false at the end of the log.
-    private func read(_ pass: Pass, deliver: (Locator.Event, Instant) -> Void) -> Bool {
+    /// Passes on one chunk's epochs.
+    package func advance(to now: Instant, poller: Poller, onEpoch: (Epoch, Instant) -> Void) {
+        guard let pass, poller.isReady(pass.file.descriptor.number) else { return }
         func release(before next: Epoch?) {
             if let held {
                 logTime = pass.start + clock.instant(of: held, followedBy: next).sinceStart
-                deliver(.epoch(held, receivedAt: logTime), logTime)
+                onEpoch(held, logTime)
             }
             held = next
         }
         do throws(Failure) {
-            if let chunk = try pass.file.nextChunk() {
-                pass.decoder.feed(chunk, onEpoch: release)
-                return true
-            }
+            if let chunk = try pass.file.nextChunk() { return pass.decoder.feed(chunk, onEpoch: release) }
             pass.decoder.finish(onEpoch: release)
             release(before: nil)
-            diagnosis = pass.decoder.failure(naming: pass.file.name.printable).map(Diagnosis.log)
+            diagnosis = pass.decoder.failure(naming: path).map(Diagnosis.log)
         } catch {
             diagnosis = .log(error)
         }
-        return false
+        hasEnded = true
     }
+}
+
+/// Decodes a saved log: NMEA with `#` comment lines, which an editor or a shell may have saved as UTF-16.
+package final class LogDecoder {
+    private let decoder: EpochDecoder
+    private var text: TextDecoder = TextDecoder()
+    private var head: [UInt8] = []
+
+    package init(acceptsMissingChecksums: Bool = false) {
+        decoder = EpochDecoder(acceptsMissingChecksums: acceptsMissingChecksums, skipsComments: true)
+    }
+
+    package var counts: EpochDecoder.Counts { decoder.counts }
+    package var satellites: [Satellite] { decoder.satellites }
+
+    package func feed(_ bytes: ArraySlice<UInt8>, onEpoch: (Epoch) -> Void) {
+        if head.count < 8 { head += bytes.prefix(8) }
+        decoder.feed(text.decode(bytes), onEpoch: onEpoch)
+    }
+
+    package func finish(onEpoch: (Epoch) -> Void) {
+        decoder.feed(text.decode([], isLast: true), onEpoch: onEpoch)
+        decoder.finish(onEpoch: onEpoch)
+    }
+
+    /// After `finish`: why the log was of no use, or nil if it was.
+    package func failure(naming path: String) -> Failure? {
+        problem(path: path).map { Failure(.badData, "\(InputFile.name(of: path).printable) \($0)") }
+    }
+
+    private func problem(path: String) -> String? {
+        if counts.lacksOnlyChecksums {
+            return "has NMEA sentences with no checksum. Pass --no-checksum to accept them unchecked."
+        }
+        if counts.sentences > 0 { return nil }
+        if counts.badChecksums > 0 {
+            return "has only NMEA sentences with wrong checksums. Use a copy that has not been edited."
+        }
+        if counts.ubxFrames > 0 {
+            return "holds u-blox binary data (UBX) and no NMEA. Switch the receiver to NMEA and record it again."
+        }
+        if counts.bytes == 0 { return "is empty. Give a log of NMEA sentences, such as 'pinfix simulate walk' writes." }
+        if let encoding = TextEncoding(unmarkedUTF16: head[...]) {
+            return "holds no NMEA sentences in plain text. \(encoding.advice(for: path))"
+        }
+        return "holds no NMEA sentences, which look like $GPGGA,...*47. "
+            + "Unpack it if it is compressed; if it came from a serial port, check the baud rate."
+    }
+}
+
+extension EpochDecoder.Counts {
+    /// Whether sentences were dropped for having no checksum, and the rest are too few to be the receiver's output.
+    package var lacksOnlyChecksums: Bool { fixes == 0 && missingChecksums > sentences + badChecksums }
 }

@@ -4,8 +4,8 @@ import Geo
 package struct ReplayClock {
     /// A longer step is believed only after the first fix, and only when another epoch bears it out.
     private static let longestStep: Duration = .seconds(30)
-    /// Logs that were joined may lie years apart, and nothing waits longer than this.
-    private static let longestGap: Duration = .seconds(86_400)
+    /// Logs that were joined may lie years apart, and every wake in the gap would have to be played through.
+    private static let longestGap: Duration = .seconds(31 * 86_400)
     /// A clock that is wrong is wrong by at least this much.
     private static let shortestError: Duration = .seconds(3600)
 

@@ -1,16 +1,17 @@
 import Geo
+import NMEA
 import PinfixLinux
-import PinfixLocation
 
 /// A receiver on a serial port. It listens to every candidate until one gives NMEA, and reopens what was unplugged.
 package final class SerialReceiver: EpochSource {
     private static let scanPeriod: Duration = .milliseconds(500)
 
     package let isLive: Bool = true
+    package let hasEnded: Bool = false
 
     private let settings: ReceiverSettings
     private let finder: PortFinder
-    private var listeners: [Listener] = []
+    private var readers: [PortReader] = []
     /// Why the other candidates are not being listened to.
     private var refusal: Diagnosis = .noCandidates
     /// Nil while closed.
@@ -27,75 +28,73 @@ package final class SerialReceiver: EpochSource {
     package var link: Link? { talker?.link }
     package var satellites: [Satellite] { talker?.decoder.satellites ?? [] }
 
-    package var deadline: Instant? {
-        listeners.reduce(needsScanning ? nextScan : nil) { Instant.earliest($0, $1.deadline) }
-    }
+    package var counts: EpochDecoder.Counts? { talker?.decoder.counts }
 
     package var diagnosis: Diagnosis? {
         if let talker { return talker.diagnosis }
-        return listeners.reduce(refusal) { best, listener in
-            listener.diagnosis.flatMap { $0.rank > best.rank || settings.device != nil ? $0 : nil } ?? best
+        return readers.reduce(refusal) { best, reader in
+            reader.diagnosis.flatMap { $0.rank > best.rank || settings.device != nil ? $0 : nil } ?? best
         }
     }
 
     package func time(at now: Instant) -> Instant { now }
 
     package func open(at now: Instant) {
-        listeners.removeAll()
+        readers.removeAll()
         wasUnplugged = false
         scan(at: now)
     }
 
-    package func close(_ rest: Rest, at now: Instant) {
-        switch rest {
+    package func close(_ reason: CloseReason, at now: Instant) {
+        switch reason {
         case .nap: break
         case .sleep(let duration): talker?.port.send(settings.standby.sleepCommand(for: duration))
         case .end(let retry): talker?.port.send(settings.standby.sleepCommand(for: retry))
         }
-        listeners.removeAll()
+        readers.removeAll()
         nextScan = nil
     }
 
     package func watch(with poller: inout Poller) {
-        for listener in listeners { listener.watch(with: &poller) }
+        for reader in readers { reader.watch(with: &poller) }
+        if needsScanning { poller.wake(at: nextScan) }
     }
 
-    package func advance(to now: Instant, poller: Poller, deliver: (Locator.Event, Instant) -> Void) {
+    package func advance(to now: Instant, poller: Poller, onEpoch: (Epoch, Instant) -> Void) {
         guard let due = nextScan else { return }
-        for index in listeners.indices.reversed() {
-            let listener = listeners[index]
-            let isPresent = listener.advance(to: now, poller: poller) { epoch, arrival in
-                deliver(.epoch(epoch.correctingWeekRollover(), receivedAt: arrival), now)
+        for index in readers.indices.reversed() {
+            let reader = readers[index]
+            let isPresent = reader.advance(to: now, poller: poller) { epoch, arrival in
+                onEpoch(epoch.correctingWeekRollover(), arrival)
             }
             if !isPresent {
                 // A descriptor left open would push the device to another number when it comes back.
-                listeners.remove(at: index)
-                refusal = .unplugged(listener.port.path)
+                readers.remove(at: index)
+                refusal = .unplugged(reader.port.path)
                 wasUnplugged = true
-            } else if listener.isTalking {
-                if listeners.count > 1 { listeners = [listener] }
-                known = listener.link
+            } else if reader.state.isTalking {
+                if readers.count > 1 { readers = [reader] }
+                known = reader.link
                 refusal = .noCandidates
                 wasUnplugged = false
                 break
             }
         }
         if needsScanning, due <= now { scan(at: now) }
-        deliver(.trouble(diagnosis?.trouble), now)
     }
 
-    package var talker: Listener? { listeners.first { $0.isTalking } }
+    private var talker: PortReader? { readers.first { $0.state.isTalking } }
 
-    private var needsScanning: Bool { settings.device == nil ? talker == nil : listeners.isEmpty }
+    private var needsScanning: Bool { settings.device == nil ? talker == nil : readers.isEmpty }
 
     private func scan(at now: Instant) {
         nextScan = now + Self.scanPeriod
         if !wasUnplugged { refusal = .noCandidates }
         for path in settings.device.map({ [$0] }) ?? finder.candidates {
-            if listeners.contains(where: { $0.port.path == path }) { continue }
+            if readers.contains(where: { $0.port.path == path }) { continue }
             do throws(Diagnosis) {
                 if settings.device == nil, finder.isConsole(path) { throw .console(path) }
-                listeners.append(try Listener(path: path, settings: settings, likelyBaud: known?.baud, at: now))
+                readers.append(try PortReader(path: path, settings: settings, likelyBaud: known?.baud, at: now))
                 if wasUnplugged {
                     refusal = .noCandidates
                     wasUnplugged = false
@@ -104,5 +103,74 @@ package final class SerialReceiver: EpochSource {
                 if error.rank > refusal.rank { refusal = error }
             }
         }
+    }
+}
+
+/// Does for one open port what its `PortState` says: reads it, feeds the decoder, and sets its speed.
+private final class PortReader {
+    /// A flood must leave the loop time for the button.
+    private static let readsPerTurn: Int = 16
+
+    let port: SerialPort
+    let decoder: EpochDecoder
+    private(set) var state: PortState
+    private let standby: Standby
+    private var first: FirstEpoch
+    private var buffer: [UInt8] = [UInt8](repeating: 0, count: 4096)
+
+    init(path: String, settings: ReceiverSettings, likelyBaud: Int?, at now: Instant) throws(Diagnosis) {
+        state = PortState(settings: settings, likelyBaud: likelyBaud, at: now)
+        port = try SerialPort(path: path, baud: state.baud)
+        decoder = EpochDecoder(acceptsMissingChecksums: settings.acceptsMissingChecksums)
+        standby = settings.standby
+        first = FirstEpoch(openedAt: now)
+        port.send(standby.wakeCommand)
+    }
+
+    var link: Link { Link(path: port.path, baud: state.baud) }
+    var diagnosis: Diagnosis? { state.diagnosis(of: port.path) }
+
+    func watch(with poller: inout Poller) {
+        if state.isQuiet { poller.add(port.descriptor.number) }
+        poller.wake(at: Instant.earliest(state.deadline, first.deadline))
+    }
+
+    /// Passes on each epoch with the time of its arrival. Returns false if the device has gone.
+    func advance(to now: Instant, poller: Poller, onEpoch: (Epoch, Instant) -> Void) -> Bool {
+        var isPresent = true
+        defer { if let due = first.deadline, due <= now || !isPresent { first.release(to: onEpoch) } }
+        switch state.plan(at: now, isReadable: poller.isReady(port.descriptor.number)) {
+        case .wait: return true
+        case .read: break
+        case .discardThenRead(let lastRead):
+            port.descriptor.discardQueued()
+            decoder.finish { first.take($0, arrival: lastRead, pass: onEpoch) }
+        }
+        isPresent = read(at: now) { first.take($0, arrival: now, pass: onEpoch) }
+        let actions = state.didRead(decoder.counts, isInSentence: decoder.isInSentence, at: now)
+        if actions.endsBurst || !isPresent { decoder.endBurst { first.take($0, arrival: now, pass: onEpoch) } }
+        if let arrival = actions.finishesEpochFrom {
+            decoder.finish { first.take($0, arrival: arrival, pass: onEpoch) }
+        }
+        if let baud = actions.newBaud {
+            try? port.descriptor.makeRaw(baud: baud)
+            port.send(standby.wakeCommand)
+        }
+        return isPresent
+    }
+
+    private func read(at now: Instant, onEpoch: (Epoch) -> Void) -> Bool {
+        for _ in 0..<Self.readsPerTurn {
+            switch try? port.descriptor.read(into: &buffer) {
+            case .bytes(let count)?:
+                first.heard(buffer[0], at: now)
+                decoder.feed(buffer[..<count], onEpoch: onEpoch)
+                // Reading an empty tty can sleep until the kernel has passed on the next few bytes.
+                if count < PortState.batchSize { return true }
+            case .wouldBlock?: return true
+            case .endOfFile?, nil: return false
+            }
+        }
+        return true
     }
 }

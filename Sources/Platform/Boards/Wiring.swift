@@ -1,3 +1,35 @@
+import PinfixLinux
+import PinfixText
+
+/// The user's wiring. Nil means the board's default.
+package struct PanelSettings: Equatable, Sendable {
+    package var led: LineSpec?
+    package var ledSearching: LineSpec?
+    /// Shows tracking too.
+    package var ledDone: LineSpec?
+    package var ledError: LineSpec?
+    package var ledActiveLow: Bool = false
+    package var button: LineSpec?
+    package var buttonActiveLow: Bool = true
+    /// A label or a path.
+    package var gpioChip: String?
+    package var powerLine: LineSpec?
+    package var powerActiveLow: Bool = false
+
+    package init() {}
+}
+
+/// The wiring that a board file suggests.
+package struct PanelDefaults: Equatable, Sendable {
+    package var gpioChip: String?
+    package var led: LineSpec = .unused
+    package var button: LineSpec = .unused
+    /// The names in /sys/class/leds that the activity LED has had, newest first.
+    package var activityLEDs: [String] = []
+
+    package init() {}
+}
+
 /// One line that the panel needs, and what for.
 package struct Connection: Equatable, Sendable {
     package enum Role: Equatable, Sendable {
@@ -78,5 +110,55 @@ package struct Wiring: Equatable, Sendable {
             "'\(connection.setting)' is not in use: \(connection.line.text) is taken by "
             + "'\(connections[index].setting)'. Give one of them another line, or none."
         if !conflicts.contains(conflict) { conflicts.append(conflict) }
+    }
+}
+
+/// What a setting such as `led` or `button` names.
+package enum LineSpec: Hashable, Sendable {
+    /// Written `none`.
+    case unused
+    /// The board's own LED.
+    case activity
+    /// With no chip of its own, a line is on the chip that the settings or the board name.
+    case line(chip: String?, offset: UInt16)
+
+    /// Reads `17`, `GPIO17`, `chip:17` or `none`, and `activity` too if it is for an LED.
+    package init(_ text: String, forLED: Bool) throws(Failure) {
+        let word = text.trimmed.asciiLowercased
+        if ["none", "no", "off"].contains(word) {
+            self = .unused
+            return
+        }
+        if word == "activity" || word == "act" {
+            guard forLED else { throw Failure(.settings, "Only an LED can be 'activity'. Name a GPIO line, as in 27.") }
+            self = .activity
+            return
+        }
+        let colon = text.utf8.lastIndex(of: UInt8(ascii: ":"))
+        let chip = colon.map { String(decoding: text.utf8[..<$0], as: UTF8.self).trimmed }
+        let number = colon.map { String(decoding: text.utf8[$0...].dropFirst(), as: UTF8.self) } ?? text
+        guard let offset = Self.offset(in: number), chip != "" else {
+            let forms = ["17", "GPIO17", "CHIP:17", "none"] + (forLED ? ["activity"] : [])
+            let caution = word.hasPrefix("pin") ? " Use the GPIO number: a Pi's pin 11 is GPIO17." : ""
+            throw Failure(.settings, "\(text.cited) is not a GPIO line. Write \(forms.alternatives).\(caution)")
+        }
+        self = .line(chip: chip, offset: offset)
+    }
+
+    /// As a setting would give it.
+    package var text: String {
+        switch self {
+        case .unused: "none"
+        case .activity: "activity"
+        case .line(let chip?, let offset): "\(chip):\(offset)"
+        case .line(nil, let offset): "GPIO\(offset)"
+        }
+    }
+
+    private static func offset(in text: String) -> UInt16? {
+        let word = text.trimmed.asciiLowercased
+        let prefix = ["gpio", "bcm"].first { word.hasPrefix($0) } ?? ""
+        let digits = word.dropFirst(prefix.count).trimmed
+        return digits.utf8.allSatisfy { (0x30...0x39).contains($0) } ? UInt16(digits) : nil
     }
 }

@@ -4,9 +4,11 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <getopt.h>
+#include <pthread.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
+#include <sys/eventfd.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/signalfd.h>
@@ -57,6 +59,30 @@ int pinfix_next_signal(int descriptor) {
 bool pinfix_signal_is_ignored(int number) {
     struct sigaction action;
     return sigaction(number, NULL, &action) == 0 && action.sa_handler == SIG_IGN;
+}
+
+int pinfix_open_event(void) { return eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC); }
+
+void pinfix_signal_event(int descriptor) { eventfd_write(descriptor, 1); }
+
+void pinfix_clear_event(int descriptor) {
+    eventfd_t count;
+    eventfd_read(descriptor, &count);
+}
+
+int pinfix_start_thread(void *(*body)(void *), void *argument) {
+    sigset_t blocked, callers;
+    sigfillset(&blocked);
+    // A fault whose signal is blocked kills the process, past any handler.
+    const int faults[] = {SIGBUS, SIGSEGV, SIGILL, SIGFPE, SIGTRAP};
+    for (size_t index = 0; index < sizeof faults / sizeof *faults; index++) sigdelset(&blocked, faults[index]);
+    // A thread inherits its mask, so it never has a moment without one.
+    pthread_sigmask(SIG_BLOCK, &blocked, &callers);
+    pthread_t thread;
+    int error = pthread_create(&thread, NULL, body, argument);
+    pthread_sigmask(SIG_SETMASK, &callers, NULL);
+    if (error == 0) pthread_detach(thread);
+    return error;
 }
 
 int pinfix_accept(int listener) { return accept4(listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC); }

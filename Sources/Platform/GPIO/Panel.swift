@@ -3,8 +3,26 @@ import PinfixBoards
 import PinfixLinux
 import PinfixText
 
-/// The LEDs, the button and the receiver's power line. It never fails: it uses what works and lists the rest.
-package final class Panel {
+/// What the service needs of the LEDs, the button and the receiver's power line. Tests replace it.
+package protocol FrontPanel: AnyObject {
+    /// What is missing, busy or lost, each with advice.
+    var problems: [String] { get }
+
+    /// Showing what is already shown leaves its rhythm alone.
+    func show(_ indication: Indication, at now: Instant)
+    /// Flickers briefly, then goes back to what was shown.
+    func acknowledge(at now: Instant)
+    func setReceiverPower(_ isOn: Bool)
+    /// Tries the missing lines again: at boot a chip, or the right to use it, can come after the service.
+    func retryMissingLines(at now: Instant)
+    func watch(with poller: inout Poller)
+    func advance(to now: Instant, poller: Poller) -> Gesture?
+    /// Puts the LEDs out and frees every line. Some kernels go on driving a freed line at its last level.
+    func release()
+}
+
+/// The real lines. It never fails: it uses what works and lists the rest.
+package final class Panel: FrontPanel {
     private struct Slot {
         let connection: Connection
         var output: (any OutputPin)?
@@ -14,6 +32,8 @@ package final class Panel {
 
     /// A chattering line must not hold up the loop. Edges beyond these wait for the next turn.
     private static let edgesPerTurn: Int = 64
+    /// The pauses between retries double up to this, and then end: nothing wakes for a line that never comes.
+    private static let longestRetryPause: Duration = .seconds(256)
 
     private let source: any PinSource
     private let conflicts: [String]
@@ -24,10 +44,12 @@ package final class Panel {
     private var acknowledgedAt: Instant?
     private var nextLightChange: Instant?
     private var receiverIsOn: Bool = false
+    private var retry: (at: Instant, pause: Duration)?
 
     /// Claims the lines. The LEDs and the power line start off. `defaults` is nil where no board is known.
     package convenience init(_ settings: PanelSettings, defaults: PanelDefaults?) {
         self.init(Wiring(settings, defaults: defaults), source: KernelPins(activityLEDs: defaults?.activityLEDs ?? []))
+        if hasMissingLines { retry = (KernelClock().now + .seconds(1), .seconds(1)) }
     }
 
     init(_ wiring: Wiring, source: any PinSource) {
@@ -39,34 +61,45 @@ package final class Panel {
 
     deinit { release() }
 
-    /// What is missing, busy or lost, each with advice.
     package var problems: [String] { conflicts + slots.compactMap { $0.problem } }
 
     /// Whether `retryMissingLines` has anything to try.
-    package var hasMissingLines: Bool { slots.contains { $0.problem != nil } }
+    var hasMissingLines: Bool { slots.contains { $0.problem != nil } }
 
     /// The lines that are in use.
     package var connections: [Connection] { slots.filter { $0.problem == nil }.map { $0.connection } }
 
     /// Readable when the button has moved. Retrying, or losing the chip, changes it.
-    package var descriptor: CInt? { button?.pin.descriptor }
+    var descriptor: CInt? { button?.pin.descriptor }
 
     /// When `advance` must next be called, if the button does not move first.
-    package var deadline: Instant? { Instant.earliest(nextLightChange, gestures.deadline) }
+    var deadline: Instant? { Instant.earliest(nextLightChange, gestures.deadline) }
 
-    /// Showing what is already shown leaves its rhythm alone.
     package func show(_ indication: Indication, at now: Instant) {
         if indication != shown.indication { shown = (indication, now) }
         updateOutputs(at: now)
     }
 
-    /// Flickers briefly, then goes back to what was shown.
     package func acknowledge(at now: Instant) {
         acknowledgedAt = now
         updateOutputs(at: now)
     }
 
-    package func advance(to now: Instant, buttonReadable: Bool) -> Gesture? {
+    package func watch(with poller: inout Poller) {
+        poller.add(descriptor)
+        poller.wake(at: Instant.earliest(deadline, retry?.at))
+    }
+
+    package func advance(to now: Instant, poller: Poller) -> Gesture? {
+        let gesture = advance(to: now, buttonReadable: poller.isReady(descriptor))
+        if let (due, pause) = retry, due <= now {
+            retryMissingLines(at: now)
+            retry = hasMissingLines && pause < Self.longestRetryPause ? (now + pause * 2, pause * 2) : nil
+        }
+        return gesture
+    }
+
+    func advance(to now: Instant, buttonReadable: Bool) -> Gesture? {
         if let nextLightChange, nextLightChange <= now { updateOutputs(at: now) }
         guard let button, buttonReadable || gestures.deadline.map({ $0 <= now }) == true else { return nil }
         do throws(Errno) {
@@ -87,14 +120,12 @@ package final class Panel {
         for index in slots.indices where slots[index].connection.role == .power { drive(index, to: isOn) }
     }
 
-    /// Tries the missing lines again: at boot a chip, or the right to use it, can come after the service.
     package func retryMissingLines(at now: Instant) {
         for index in slots.indices where slots[index].problem != nil { claim(index) }
         updateOutputs(at: now)
         setReceiverPower(receiverIsOn)
     }
 
-    /// Puts the LEDs out and frees every line. Some kernels go on driving a freed line at its last level.
     package func release() {
         for index in slots.indices where slots[index].connection.role != .power { drive(index, to: false) }
         slots = []

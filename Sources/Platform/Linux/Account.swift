@@ -1,24 +1,45 @@
-import PinfixText
+import Glibc
 
-/// A line of /etc/passwd or /etc/group. Read directly, because the name service's libraries are large.
+/// A user or a group, as glibc knows it. Its look-ups are not for two threads at once.
 package struct Account: Equatable, Sendable {
     package var name: String
     package var number: UInt32
     /// A group's users, apart from those whose main group it is.
-    package var members: [String]
-
-    package static func users(root: String = "") -> [Account] { read(root + "/etc/passwd") }
-    package static func groups(root: String = "") -> [Account] { read(root + "/etc/group") }
+    package var members: [String] = []
 
     /// The group whose members may read the receiver, and so its fixes.
-    package static var dialout: Account? { groups().first { $0.name == "dialout" } }
+    package static let dialout: Account? = group(named: "dialout")
 
-    private static func read(_ path: String) -> [Account] {
-        ((try? Files.read(path, limit: 4 << 20)) ?? []).split(separator: 0x0A).compactMap { line in
-            let fields = line.split(separator: 0x3A, omittingEmptySubsequences: false)
-                .map { String(decoding: $0, as: UTF8.self) }
-            guard fields.count >= 4, let number = UInt32(fields[2]) else { return nil }
-            return Account(name: fields[0], number: number, members: fields.count == 4 ? fields[3].words : [])
+    package static func user(number: uid_t) -> Account? { getpwuid(number).map { Account($0.pointee) } }
+    package static func group(number: gid_t) -> Account? { getgrgid(number).map { Account($0.pointee) } }
+
+    /// `root` is where another system's card is mounted.
+    package static func user(named name: String, root: String = "") -> Account? {
+        if root.isEmpty { return getpwnam(name).map { Account($0.pointee) } }
+        return find(name, in: root + "/etc/passwd") { fgetpwent($0).map { Account($0.pointee) } }
+    }
+
+    package static func group(named name: String, root: String = "") -> Account? {
+        if root.isEmpty { return getgrnam(name).map { Account($0.pointee) } }
+        return find(name, in: root + "/etc/group") { fgetgrent($0).map { Account($0.pointee) } }
+    }
+
+    private static func find(_ name: String, in path: String, next: (UnsafeMutablePointer<FILE>) -> Account?)
+        -> Account?
+    {
+        guard let file = fopen(path, "re") else { return nil }
+        defer { fclose(file) }
+        while let account = next(file) {
+            if account.name == name { return account }
         }
+        return nil
+    }
+}
+
+extension Account {
+    private init(_ user: passwd) { self.init(name: String(cString: user.pw_name), number: user.pw_uid) }
+
+    private init(_ group: Glibc.group) {
+        self.init(name: String(cString: group.gr_name), number: group.gr_gid, members: strings(in: group.gr_mem))
     }
 }

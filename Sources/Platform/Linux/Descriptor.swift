@@ -10,18 +10,15 @@ package final class Descriptor: Sendable {
     package let number: CInt
     private let isOwned: Bool
 
-    package static let standardInput: Descriptor = Descriptor(borrowing: 0)
-    package static let standardOutput: Descriptor = Descriptor(borrowing: 1)
-    package static let standardError: Descriptor = Descriptor(borrowing: 2)
+    package static let standardInput: Descriptor = Descriptor(0, isOwned: false)
+    package static let standardOutput: Descriptor = Descriptor(1, isOwned: false)
+    package static let standardError: Descriptor = Descriptor(2, isOwned: false)
 
-    package init(owning number: CInt) {
-        self.number = number
-        isOwned = true
-    }
+    package convenience init(owning number: CInt) { self.init(number, isOwned: true) }
 
-    private init(borrowing number: CInt) {
+    private init(_ number: CInt, isOwned: Bool) {
         self.number = number
-        isOwned = false
+        self.isOwned = isOwned
     }
 
     /// Opens `path` with open(2)'s flags. It is never inherited, and never becomes the controlling terminal.

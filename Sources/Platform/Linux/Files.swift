@@ -82,6 +82,14 @@ package enum Files {
         return String(cString: absolute)
     }
 
+    /// What a symbolic link holds, or nil if `path` is none.
+    package static func target(ofLink path: String) -> String? {
+        var target = [CChar](repeating: 0, count: Int(PATH_MAX))
+        let length = readlink(path, &target, target.count)
+        return length > 0
+            ? String(decoding: target[..<length].map { UInt8(truncatingIfNeeded: $0) }, as: UTF8.self) : nil
+    }
+
     package static func folder(of path: String) -> String {
         guard let slash = path.utf8.lastIndex(of: UInt8(ascii: "/")) else { return "." }
         return slash == path.startIndex ? "/" : String(decoding: path.utf8[..<slash], as: UTF8.self)

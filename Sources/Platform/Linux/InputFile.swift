@@ -2,14 +2,13 @@ import Glibc
 
 /// A file that a user named, read chunk by chunk. `-` is standard input.
 package final class InputFile {
-    /// The path, or "standard input", for messages.
-    package let name: String
+    package let path: String
     package let descriptor: Descriptor
     private var buffer: [UInt8] = [UInt8](repeating: 0, count: 65536)
 
     /// Opening a named pipe waits for its writer, unless the caller says that it will poll before each read.
     package init(_ path: String, isPolled: Bool = false) throws(Failure) {
-        name = path == "-" ? "standard input" : path
+        self.path = path
         do throws(Errno) {
             let flags = isPolled ? O_RDONLY | O_NONBLOCK : O_RDONLY
             descriptor = path == "-" ? .standardInput : try Descriptor(path: path, flags: flags)
@@ -17,6 +16,11 @@ package final class InputFile {
             throw error.reading(path)
         }
     }
+
+    /// For messages.
+    package var name: String { Self.name(of: path) }
+
+    package static func name(of path: String) -> String { path == "-" ? "standard input" : path }
 
     /// The next bytes, or nil at the end. Let go of one chunk before asking for the next, or the buffer is copied.
     package func nextChunk() throws(Failure) -> ArraySlice<UInt8>? {

@@ -3,6 +3,9 @@ import PinfixText
 /// A file of `key = value` lines and `[section]` headings, read the way people type and save them.
 ///
 /// `#` and `;` begin a comment at the start of a line or after a space. Quotes keep them, and outer spaces, in a value.
+///
+/// inih cannot read this grammar, which is released. It cuts a heading to 49 bytes, where a region's name may have 100,
+/// ends a heading at its first `]`, finds comments inside quotes, and reports only the first bad line.
 package struct KeyValueFile: Sendable {
     package enum Content: Equatable, Sendable {
         /// The key is in lower case, with hyphens for underscores and spaces.
@@ -10,11 +13,20 @@ package struct KeyValueFile: Sendable {
         case section(String)
         /// Why the line cannot be read, and what to do.
         case malformed(String)
+
+        fileprivate var texts: [String] {
+            switch self {
+            case .pair(let key, let value): [key, value]
+            case .section(let text), .malformed(let text): [text]
+            }
+        }
     }
 
     package struct Entry: Equatable, Sendable {
         package var line: Int
         package var content: Content
+        /// Set if the content holds bytes that are not UTF-8, and so must not be used.
+        package var encodingProblem: String?
     }
 
     package static let sizeLimit: Int = 4 << 20
@@ -22,26 +34,58 @@ package struct KeyValueFile: Sendable {
 
     package private(set) var entries: [Entry] = []
 
-    package init(_ bytes: [UInt8]) {
+    /// `path` is only for messages.
+    package init(_ bytes: [UInt8], path: String) {
         var splitter = LineSplitter(limit: Self.lineLimit)
         splitter.add(bytes[...])
         splitter.finish()
         while let line = splitter.next() {
-            if let content = Self.content(of: line) { entries.append(Entry(line: line.number, content: content)) }
+            let encoding = line.suspectedEncoding
+            let problem = encoding.map { "The line is not UTF-8. " + $0.advice(for: path) }
+            if let problem, encoding != .windows1252 {
+                entries = [Entry(line: line.number, content: .malformed(problem))]
+                return
+            }
+            guard let content = Self.content(of: line) else { continue }
+            let isSpoilt = problem != nil && content.texts.contains { $0.unicodeScalars.contains("\u{FFFD}") }
+            entries.append(Entry(line: line.number, content: content, encodingProblem: isSpoilt ? problem : nil))
         }
     }
 
-    /// `text` without a pair of straight or typographic quotes around it, and without a comment after it.
+    /// The quotes, straight or typographic, that may close what `scalar` opens.
+    package static func closingQuotes(for scalar: Unicode.Scalar) -> [Unicode.Scalar] {
+        switch scalar {
+        case "\"", "“", "”", "„": ["\"", "“", "”"]
+        case "'", "‘", "’": ["'", "‘", "’"]
+        default: []
+        }
+    }
+
+    /// `text` without the comment after it, and without its quotes if it is one quoted word and not several.
     package static func unquoted(_ text: String) -> String {
         let scalars = Array(text.unicodeScalars)
-        let quotes: [(opening: String, closing: String)] = [("\"“”„", "\"“”"), ("'‘’", "'‘’")]
-        if let first = scalars.first, let pair = quotes.first(where: { $0.opening.unicodeScalars.contains(first) }) {
-            for end in scalars.indices.dropFirst() where pair.closing.unicodeScalars.contains(scalars[end]) {
-                if isOnlyComment(scalars[(end + 1)...]) { return String(String.UnicodeScalarView(scalars[1..<end])) }
+        var index = 0
+        while index < scalars.count {
+            if index == 0 || scalars[index - 1].isBlank {
+                if beginsComment(scalars[index]) { break }
+                if let end = endOfQuotedWord(at: index, in: scalars) {
+                    let isWhole = index == 0 && isOnlyComment(scalars[(end + 1)...])
+                    if isWhole { return String(String.UnicodeScalarView(scalars[1..<end])) }
+                    index = end
+                }
             }
+            index += 1
         }
-        let comment = scalars.indices.first { beginsComment(scalars[$0]) && ($0 == 0 || scalars[$0 - 1].isBlank) }
-        return String(String.UnicodeScalarView(scalars[..<(comment ?? scalars.count)])).trimmed
+        return String(String.UnicodeScalarView(scalars[..<index])).trimmed
+    }
+
+    private static func endOfQuotedWord(at start: Int, in scalars: [Unicode.Scalar]) -> Int? {
+        let closing = closingQuotes(for: scalars[start])
+        guard !closing.isEmpty else { return nil }
+        let ends = scalars.indices.dropFirst(start + 1).filter { closing.contains(scalars[$0]) }
+        if let first = ends.first, first + 1 < scalars.count, scalars[first + 1].isBlank { return first }
+        // A quote in mid-word, as in "say "hello"" or 'Bob's', closes nothing.
+        return ends.first { isOnlyComment(scalars[($0 + 1)...]) }
     }
 
     private static func beginsComment(_ scalar: Unicode.Scalar) -> Bool { scalar == "#" || scalar == ";" }

@@ -8,11 +8,18 @@ package struct Line: Equatable, Sendable {
     /// The line was longer than the limit, and `bytes` holds only its start.
     package var isCut: Bool
 
-    package var text: String { String(savedBytes: bytes) }
+    /// Bytes that are not UTF-8 become U+FFFD.
+    package var text: String { String(decoding: bytes, as: UTF8.self) }
+
+    /// If the line is not UTF-8, the encoding to name in the advice. It is never used for reading.
+    package var suspectedEncoding: TextEncoding? {
+        if number == 1, let encoding = TextEncoding(unmarkedUTF16: bytes) { return encoding }
+        return isCut || String(validating: bytes, as: UTF8.self) != nil ? nil : .windows1252
+    }
 }
 
-/// Splits saved text into lines in bounded memory, whatever its encoding and whether lines end in LF, CR LF or CR.
-package struct LineSplitter: Sendable {
+/// Splits saved text into lines in bounded memory, whether lines end in LF, CR LF or CR.
+package struct LineSplitter {
     private let limit: Int
     private var decoder: TextDecoder = TextDecoder()
     private var unread: ArraySlice<UInt8> = []
@@ -29,7 +36,7 @@ package struct LineSplitter: Sendable {
 
     /// Marks the end of the input, so that a last line with no line end comes out too.
     package mutating func finish() {
-        unread += decoder.finish()
+        unread += decoder.decode([], isLast: true)
         hasEnded = true
     }
 

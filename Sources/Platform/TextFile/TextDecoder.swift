@@ -1,77 +1,112 @@
-/// Turns a file as editors save it into UTF-8, chunk by chunk: it drops a byte order mark and converts UTF-16.
-///
-/// Any other bytes pass through untouched.
-package struct TextDecoder: Sendable {
-    private enum Encoding { case undecided, bytes, littleEndian, bigEndian }
+import Glibc
+import PinfixText
 
-    /// UTF-16 without a mark is recognised by this many leading bytes of ASCII text.
-    private static let sampleLength: Int = 8
+/// How a file spells its text. Only a byte order mark makes it anything but UTF-8: nothing is guessed.
+package enum TextEncoding: String, Sendable {
+    case utf8 = "UTF-8"
+    case utf16LittleEndian = "UTF-16LE"
+    case utf16BigEndian = "UTF-16BE"
+    /// Only ever converted from, on an upgrade.
+    case windows1252 = "WINDOWS-1252"
 
-    private var encoding: Encoding = .undecided
-    private var held: [UInt8] = []
-    private var converted: [UInt8] = []
-    private var highSurrogate: UInt32?
+    package init(markedBy head: ArraySlice<UInt8>) {
+        self =
+            head.starts(with: [0xFF, 0xFE])
+            ? .utf16LittleEndian : head.starts(with: [0xFE, 0xFF]) ? .utf16BigEndian : .utf8
+    }
+
+    /// The first release took a file for UTF-16 if it began with four ASCII characters in that form.
+    package init?(unmarkedUTF16 head: ArraySlice<UInt8>) {
+        let shape = head.prefix(8).map { $0 == 0 ? 0 : (9...126).contains($0) ? 1 : 2 }
+        if shape == [1, 0, 1, 0, 1, 0, 1, 0] {
+            self = .utf16LittleEndian
+        } else if shape == [0, 1, 0, 1, 0, 1, 0, 1] {
+            self = .utf16BigEndian
+        } else {
+            return nil
+        }
+    }
+
+    /// The bytes in one code unit.
+    package var width: Int { self == .utf16LittleEndian || self == .utf16BigEndian ? 2 : 1 }
+
+    package func convert(_ bytes: ArraySlice<UInt8>, to target: TextEncoding) -> ArraySlice<UInt8> {
+        self == target ? bytes : Converter(from: self, to: target).convert(bytes, isLast: true)
+    }
+
+    /// What to tell someone whose file is in this encoding and has no byte order mark.
+    package func advice(for path: String) -> String {
+        let word = path.shellWord.printable
+        let command = path == "-" ? "| iconv -f \(rawValue) -t UTF-8" : "iconv -f \(rawValue) -t UTF-8 -o new \(word)"
+        return "Save the file as UTF-8. If it is \(rawValue), this converts it: \(command)"
+    }
+}
+
+/// Turns a file into UTF-8 with no byte order mark, chunk by chunk. Bytes that are not UTF-8 pass through untouched.
+package struct TextDecoder {
+    private static let utf8Mark: [UInt8] = [0xEF, 0xBB, 0xBF]
+
+    /// The file's first bytes, until they are enough to show a mark.
+    private var head: [UInt8]? = []
+    private var converter: Converter?
 
     package init() {}
 
     /// Returns the UTF-8 for `chunk`, apart from a few bytes that may have to wait for the next one.
-    package mutating func decode(_ chunk: ArraySlice<UInt8>) -> ArraySlice<UInt8> {
-        if encoding == .bytes { return chunk }
-        held.append(contentsOf: chunk)
+    package mutating func decode(_ chunk: ArraySlice<UInt8>, isLast: Bool = false) -> ArraySlice<UInt8> {
+        guard let held = head else { return converter?.convert(chunk, isLast: isLast) ?? chunk }
+        let start = held.isEmpty ? chunk : held[...] + chunk
         // A short line typed at a terminal must not wait for more.
-        let isWholePlainLine = held.last == 0x0A && held.count > 1 && !held.contains(0)
-        if encoding == .undecided, held.count < Self.sampleLength, !isWholePlainLine { return [] }
-        return release()
-    }
-
-    /// Returns whatever still waits at the end of the input.
-    package mutating func finish() -> ArraySlice<UInt8> {
-        let rest = release()
-        return highSurrogate.take() == nil ? rest : rest + "\u{FFFD}".utf8
-    }
-
-    private mutating func release() -> ArraySlice<UInt8> {
-        if encoding == .undecided { decide() }
-        converted.removeAll(keepingCapacity: true)
-        if encoding == .bytes {
-            swap(&held, &converted)
-            return converted[...]
+        guard isLast || start.count >= Self.utf8Mark.count || start.last == 0x0A else {
+            head = Array(start)
+            return []
         }
-        for index in stride(from: 0, to: held.count - 1, by: 2) {
-            let first = UInt32(held[index])
-            let second = UInt32(held[index + 1])
-            convert(encoding == .littleEndian ? second << 8 | first : first << 8 | second)
+        head = nil
+        let encoding = TextEncoding(markedBy: start)
+        guard encoding != .utf8 else { return start.dropFirst(start.starts(with: Self.utf8Mark) ? 3 : 0) }
+        converter = Converter(from: encoding, to: .utf8)
+        return decode(start.dropFirst(2), isLast: isLast)
+    }
+}
+
+/// iconv. What cannot be converted becomes U+FFFD.
+package final class Converter {
+    private let handle: iconv_t?
+    private let width: Int
+    /// The start of a character whose end has not come yet.
+    private var held: [UInt8] = []
+
+    package init(from source: TextEncoding, to target: TextEncoding) {
+        let opened = iconv_open(target.rawValue, source.rawValue)
+        handle = Int(bitPattern: opened) == -1 ? nil : opened
+        width = source.width
+    }
+
+    deinit { if let handle { iconv_close(handle) } }
+
+    package func convert(_ chunk: ArraySlice<UInt8>, isLast: Bool) -> ArraySlice<UInt8> {
+        guard let handle else { return chunk }
+        var input = (held + chunk).map { CChar(truncatingIfNeeded: $0) }
+        // No byte grows to more than three, so the room cannot run out.
+        var output = [CChar](repeating: 0, count: 3 * input.count + 1)
+        var unread = input.count
+        var room = output.count
+        while unread > 0 {
+            let result = input.withUnsafeMutableBufferPointer { input in
+                output.withUnsafeMutableBufferPointer { output in
+                    var source = input.baseAddress?.advanced(by: input.count - unread)
+                    var target = output.baseAddress?.advanced(by: output.count - room)
+                    return iconv(handle, &source, &unread, &target, &room)
+                }
+            }
+            guard result == -1, errno != EINVAL || isLast else { break }
+            unread -= min(width, unread)
+            for byte in "\u{FFFD}".utf8 {
+                output[output.count - room] = CChar(truncatingIfNeeded: byte)
+                room -= 1
+            }
         }
-        held.removeFirst(held.count & ~1)
-        return converted[...]
-    }
-
-    private mutating func decide() {
-        let marks: [(bytes: [UInt8], encoding: Encoding)] = [
-            ([0xEF, 0xBB, 0xBF], .bytes), ([0xFF, 0xFE], .littleEndian), ([0xFE, 0xFF], .bigEndian),
-        ]
-        if let mark = marks.first(where: { held.starts(with: $0.bytes) }) {
-            held.removeFirst(mark.bytes.count)
-            encoding = mark.encoding
-        } else {
-            encoding = isWideASCII(at: 0) ? .littleEndian : isWideASCII(at: 1) ? .bigEndian : .bytes
-        }
-    }
-
-    private func isWideASCII(at parity: Int) -> Bool {
-        held.count >= Self.sampleLength
-            && (0..<Self.sampleLength).allSatisfy { $0 % 2 == parity ? (9...126).contains(held[$0]) : held[$0] == 0 }
-    }
-
-    private mutating func convert(_ unit: UInt32) {
-        let high = highSurrogate
-        highSurrogate = nil
-        if let high, (0xDC00...0xDFFF).contains(unit) { return emit(0x10000 + (high - 0xD800) << 10 + unit - 0xDC00) }
-        if let high { emit(high) }
-        if (0xD800...0xDBFF).contains(unit) { highSurrogate = unit } else { emit(unit) }
-    }
-
-    private mutating func emit(_ value: UInt32) {
-        UTF8.encode(Unicode.Scalar(value) ?? "\u{FFFD}") { converted.append($0) }
+        held = input.suffix(unread).map { UInt8(truncatingIfNeeded: $0) }
+        return output.dropLast(room).map { UInt8(truncatingIfNeeded: $0) }[...]
     }
 }

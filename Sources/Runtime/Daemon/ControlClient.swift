@@ -7,7 +7,7 @@ import PinfixTextFile
 
 /// A command's side of the control socket.
 package struct ControlClient {
-    private static let patience: Duration = .seconds(15)
+    private static let timeout: Duration = .seconds(15)
 
     package let descriptor: Descriptor
     private let path: String
@@ -47,16 +47,19 @@ package struct ControlClient {
                 try receive()
                 continue
             }
-            guard let record = try? Record(parsing: line.bytes), satellites.count < 1000 else {
+            let record = try? Record(parsing: line.bytes)
+            if let record, record.event != "status", satellites.count < 1000 {
+                if let satellite = Satellite(record) { satellites.append(satellite) }
+            } else if let record, let status = Status(record, satellites: satellites) {
+                return status
+            } else {
                 throw Failure(.badData, "What answers on \(path) is not this pinfix. Check the 'socket' setting.")
             }
-            if record.event == "status" { return Status(record, position: nil, satellites: satellites) }
-            if let satellite = Satellite(record) { satellites.append(satellite) }
         }
     }
 
     private mutating func receive() throws(Failure) {
-        guard descriptor.wait(for: POLLIN, timeout: Self.patience) else {
+        guard descriptor.wait(for: POLLIN, timeout: Self.timeout) else {
             throw Failure(.inputOutput, "The service on \(path) does not answer. See 'systemctl status pinfix'.")
         }
         guard case .bytes(let count)? = try? descriptor.read(into: &buffer) else {

@@ -1,31 +1,80 @@
 import Geo
 import Glibc
+import PinfixJournal
 import PinfixLinux
 import PinfixText
 
-/// The control socket. No client can make it wait or grow.
-final class ControlServer {
-    private final class Client {
-        let descriptor: Descriptor
-        var received: [UInt8] = []
-        /// When it must have made its request. Nil for a watcher.
-        var deadline: Instant?
+/// What a client may ask: one word and a line end. The answer to each is the status that follows from it.
+package enum ControlRequest: String, CaseIterable, Sendable {
+    case status, start, stop
+    /// A status each second and at each change, with the receiver kept open, until the client hangs up.
+    case watch
+    /// Write deferred positions now.
+    case flush
+    /// `pinfix tag` has appended a record, which the hooks and the LED should know of.
+    case tagged
 
-        init(_ descriptor: Descriptor, deadline: Instant) {
-            self.descriptor = descriptor
-            self.deadline = deadline
+    package enum Reading: Equatable {
+        case incomplete, invalid
+        case request(ControlRequest)
+    }
+
+    static let lengthLimit: Int = 64
+
+    /// The meaning of all that a client has sent so far. `hasEnded` says that no more will come.
+    package static func read(_ bytes: ArraySlice<UInt8>, hasEnded: Bool) -> Reading {
+        let line = bytes.prefix { $0 != 0x0A }
+        if line.count >= lengthLimit { return .invalid }
+        if line.count == bytes.count, !hasEnded { return .incomplete }
+        let word = String(decoding: line, as: UTF8.self).trimmed.asciiLowercased
+        return ControlRequest(rawValue: word).map(Reading.request) ?? .invalid
+    }
+}
+
+/// Where the service's requests come from. Tests replace it.
+protocol RequestServer: AnyObject {
+    var hasWatchers: Bool { get }
+
+    /// Takes new clients and requests. `perform` acts on one, and returns the write that its answer must wait for.
+    func advance(to now: Instant, poller: Poller, perform: (ControlRequest) -> JournalQueue.Ticket)
+    /// Sends the answers that no longer wait for a write, and to watchers a status at each change and each second.
+    func prepare(
+        _ poller: inout Poller, at now: Instant, reported: JournalQueue.Ticket, hasChanged: Bool,
+        status: (ControlRequest) -> Status)
+}
+
+/// The control socket. No client can make it wait or grow.
+final class ControlServer: RequestServer {
+    private struct Client {
+        enum Stage {
+            case sending([UInt8])
+            case awaiting(ControlRequest, JournalQueue.Ticket)
+            case watching
+        }
+
+        let descriptor: Descriptor
+        var stage: Stage
+        /// When a request must have come, an answer goes out whatever the disk does, or the next status is due.
+        var deadline: Instant
+
+        var isWatcher: Bool {
+            switch stage {
+            case .watching, .awaiting(.watch, _): true
+            case .sending, .awaiting: false
+            }
         }
     }
 
     private static let mostClients: Int = 32
-    private static let patience: Duration = .seconds(5)
+    private static let requestTimeout: Duration = .seconds(5)
+    /// Shorter than the time for which a client waits.
+    private static let writeTimeout: Duration = .seconds(12)
     private static let watchPeriod: Duration = .seconds(1)
 
     let path: String
     private let listener: Descriptor
     private let inode: UInt?
     private var clients: [Client] = []
-    private var nextBroadcast: Instant?
 
     /// Fails as `unavailable` if another service answers at `path`.
     init(path: String) throws(Failure) {
@@ -54,59 +103,72 @@ final class ControlServer {
 
     deinit { if (try? Files.status(path))?.inode == inode { try? Files.remove(path) } }
 
-    var hasWatchers: Bool { clients.contains { $0.deadline == nil } }
+    var hasWatchers: Bool { clients.contains { $0.isWatcher } }
 
-    var deadline: Instant? { clients.reduce(hasWatchers ? nextBroadcast : nil) { Instant.earliest($0, $1.deadline) } }
-
-    func watch(with poller: inout Poller) {
-        poller.add(listener.number)
-        for client in clients { poller.add(client.descriptor.number, reading: client.deadline != nil) }
-    }
-
-    /// Takes new clients and requests. `answer` acts on a request and returns the status after it.
-    func advance(to now: Instant, poller: Poller, answer: (ControlRequest) -> Status) {
-        for index in clients.indices.reversed() {
-            let client = clients[index]
-            let isLate = client.deadline.map { $0 <= now } ?? false
-            let stays = poller.isReady(client.descriptor.number) ? serve(client, answer: answer) : !isLate
-            if !stays { clients.remove(at: index) }
+    func advance(to now: Instant, poller: Poller, perform: (ControlRequest) -> JournalQueue.Ticket) {
+        for index in clients.indices.reversed() where poller.isReady(clients[index].descriptor.number) {
+            if !Self.read(&clients[index], at: now, perform: perform) { clients.remove(at: index) }
         }
         guard poller.isReady(listener.number), let descriptor = listener.accept() else { return }
         // The newcomer gets in, so that idle connections cannot lock everyone out.
-        if clients.count >= Self.mostClients { clients.remove(at: clients.firstIndex { $0.deadline != nil } ?? 0) }
-        clients.append(Client(descriptor, deadline: now + Self.patience))
+        if clients.count >= Self.mostClients { clients.remove(at: clients.firstIndex { !$0.isWatcher } ?? 0) }
+        clients.append(Client(descriptor: descriptor, stage: .sending([]), deadline: now + Self.requestTimeout))
     }
 
-    /// Sends watchers the status, if it has changed or a second has passed.
-    func broadcast(at now: Instant, hasChanged: Bool, status: () -> Status) {
-        guard hasWatchers else {
-            nextBroadcast = nil
-            return
+    func prepare(
+        _ poller: inout Poller, at now: Instant, reported: JournalQueue.Ticket, hasChanged: Bool,
+        status: (ControlRequest) -> Status
+    ) {
+        var broadcast: [UInt8]?
+        for index in clients.indices.reversed() {
+            let client = clients[index]
+            let isDue = client.deadline <= now
+            var stays = true
+            switch client.stage {
+            case .sending: stays = !isDue
+            case .awaiting(let request, let ticket):
+                guard isDue || ticket <= reported else { continue }
+                stays = Self.send(status(request).frame, to: client) && request == .watch
+                clients[index] = Client(
+                    descriptor: client.descriptor, stage: .watching, deadline: now + Self.watchPeriod)
+            case .watching:
+                guard isDue || hasChanged else { continue }
+                broadcast = broadcast ?? status(.status).frame
+                stays = Self.send(broadcast ?? [], to: client)
+                clients[index].deadline = now + Self.watchPeriod
+            }
+            if !stays { clients.remove(at: index) }
         }
-        if let nextBroadcast, hasChanged || nextBroadcast <= now {
-            let frame = status().frame
-            clients.removeAll { $0.deadline == nil && !Self.send(frame, to: $0) }
-        } else if nextBroadcast != nil {
-            return
+        poller.add(listener.number)
+        for client in clients {
+            if case .sending = client.stage {
+                poller.add(client.descriptor.number)
+            } else {
+                poller.add(client.descriptor.number, reading: false)
+            }
+            poller.wake(at: client.deadline)
         }
-        nextBroadcast = now + Self.watchPeriod
     }
 
-    /// Returns whether the client stays connected.
-    private func serve(_ client: Client, answer: (ControlRequest) -> Status) -> Bool {
+    /// Returns whether the client stays connected. Once it has made its request, only a hang-up makes it ready.
+    private static func read(_ client: inout Client, at now: Instant, perform: (ControlRequest) -> JournalQueue.Ticket)
+        -> Bool
+    {
         var buffer = [UInt8](repeating: 0, count: ControlRequest.lengthLimit)
-        guard client.deadline != nil, let outcome = try? client.descriptor.read(into: &buffer) else { return false }
-        if case .bytes(let count) = outcome { client.received += buffer[..<count] }
-        switch ControlRequest.read(client.received[...], hasEnded: outcome == .endOfFile) {
-        case .incomplete: return true
+        guard case .sending(var received) = client.stage, let outcome = try? client.descriptor.read(into: &buffer)
+        else { return false }
+        if case .bytes(let count) = outcome { received += buffer[..<count] }
+        switch ControlRequest.read(received[...], hasEnded: outcome == .endOfFile) {
+        case .incomplete: client.stage = .sending(received)
+        case .request(let request):
+            client.stage = .awaiting(request, perform(request))
+            client.deadline = now + writeTimeout
         case .invalid:
             let words = ControlRequest.allCases.map { $0.rawValue }.alternatives
-            _ = Self.send(Array("{\"event\":\"error\",\"message\":\"Send \(words).\"}\n".utf8), to: client)
+            _ = send(Array("{\"event\":\"error\",\"message\":\"Send \(words).\"}\n".utf8), to: client)
             return false
-        case .request(let request):
-            client.deadline = nil
-            return Self.send(answer(request).frame, to: client) && request == .watch
         }
+        return true
     }
 
     /// A client that has let the kernel's buffer fill is not reading.

@@ -1,228 +1,256 @@
 import Geo
 import Glibc
 import PinfixBoards
+import PinfixEngine
 import PinfixGPIO
 import PinfixJournal
 import PinfixLinux
 import PinfixLocation
-import PinfixOptions
-import PinfixRecords
 import PinfixSettings
+import PinfixText
 
-/// `pinfix run`: one thread and one poll loop that join the station to the panel, the socket and systemd.
-package final class Daemon {
+/// `pinfix run`: joins the engine to the journal, the panel, the control socket, hooks and systemd.
+package final class Daemon: EventHandler {
     /// How long hooks may hold up the end of the service.
-    private static let farewell: Duration = .seconds(2)
+    private static let hookGracePeriod: Duration = .seconds(2)
 
-    private let flags: [Arguments.Given]
+    let session: Session
+    private let machine: any Machine
+    private let loop: EventLoop
+    private let engine: Engine
+    private let journal: JournalQueue
+    private let hooks: Hooks
+    private let resumesTrack: Bool
     private var settings: Settings
     private var board: Board?
-    private let journal: JournalWriter
-    private let loop: Loop
-    private var controls: Controls
-    private var server: ControlServer?
-    private var supervisor: Supervisor
+    private var panel: any FrontPanel
+    private var server: (any RequestServer)?
+    private var systemd: SystemdNotifier
+    /// What is wrong with the settings, until a press acknowledges it.
+    private var settingsProblem: Problem?
+    /// The state that people see, and a later one that waits for its records to reach the disk.
+    private var shown: Session.Snapshot
+    private var unwritten: (snapshot: Session.Snapshot, ticket: JournalQueue.Ticket)?
     private var announced: (indication: Indication, writeFailure: Failure?)?
     private var hasNews: Bool = false
-    private var station: Station { loop.station }
+    private var isEnding: Bool = false
 
     /// Only a bad flag or another running service stops it from starting.
-    package init(flags: [Arguments.Given]) throws(Failure) {
-        let signals = try Loop.catchSignals([SIGUSR1, SIGHUP])
-        let now: Instant = .now
-        var problem: Failure?
-        self.flags = flags
-        (settings, board, problem) = try Self.load(flags)
-        var socketFailure: Failure?
-        do throws(Failure) { server = try ControlServer(path: settings.socket) } catch {
+    init(on machine: any Machine, loop: EventLoop) throws(Failure) {
+        let loaded = try machine.loadSettings()
+        self.machine = machine
+        self.loop = loop
+        settings = loaded.settings
+        board = loaded.board
+        settingsProblem = loaded.problem.map { Problem(.settings, $0.message) }
+        do throws(Failure) { server = try machine.makeServer(at: settings.socket) } catch {
             if error.status == .unavailable { throw error }
-            socketFailure = error
+            machine.warn(error.message)
         }
-        journal = settings.makeJournal()
-        let past = Recollection(journal: settings.output)
-        let station = Station(
-            settings: settings.locator, source: settings.makeSource(on: board),
-            addresses: AddressBook(indexPaths: settings.indexPaths), store: journal, past: past)
-        loop = Loop(station, hooks: settings.hooks, signals: signals)
-        controls = Controls(settings.panel, defaults: board?.panel, at: now)
-        supervisor = Supervisor(at: now)
+        let past = machine.restore(from: settings.output)
+        resumesTrack = past.wasTracking && settings.locator.mode != .once
+        engine = Engine(
+            source: machine.makeSource(settings.receiver, on: board),
+            addresses: machine.makeAddresses(indexPaths: settings.indexPaths), clock: loop.clock)
+        session = engine.addSession(settings.locator, lastPosition: past.lastPosition, resumes: past.wasTracking)
+        shown = session.snapshot
+        journal = JournalQueue(settings.journal, disk: machine.makeDisk(settings.journal))
+        hooks = Hooks(settings.hooks, isLive: engine.source.isLive)
+        panel = machine.makePanel(settings.panel, on: board)
+        systemd = SystemdNotifier(at: loop.clock.now)
 
-        station.onRecord = { [unowned self] record, report in noteRecord(record, report: report) }
-        if let socketFailure { Console.warn(socketFailure.message) }
-        if let problem { station.reportBadSettings(problem, at: now) }
+        session.onEvent = { [unowned self] in journal.append($0, defers: settings.locator.defersWrites) }
+        session.onFlush = journal.flush
+        journal.onReport = { [unowned self] in announce($0) }
+    }
+
+    func start() {
+        let now = loop.clock.now
+        if let settingsProblem { note(.error(settingsProblem), at: now) }
         reportMissingLines(at: now)
-        if past.wasTracking, settings.locator.mode != .once {
-            station.send(.start(.resume), at: now)
-        } else if settings.searchAtBoot {
-            station.send(.start(.boot), at: now)
-        }
+        if resumesTrack || settings.searchAtBoot { session.send(.start(resumesTrack ? .resume : .boot), at: now) }
+        systemd.notifyReady(at: now)
     }
 
-    /// Runs until SIGTERM or SIGINT.
-    package func run() throws(Failure) {
-        supervisor.notifyReady(at: .now)
-        repeat { settle(at: .now) } while turn()
-        supervisor.notify("STOPPING=1")
-        let now: Instant = .now
-        station.session.isWatched = false
-        station.send(.shutDown, at: now)
-        station.flush(at: now)
-        controls.panel.setReceiverPower(false)
-        controls.panel.release()
+    /// Ends a search with its best fix, and writes whatever waits.
+    func finish() throws(Failure) {
+        systemd.notify("STOPPING=1")
+        engine.isWatched = false
+        session.send(.shutDown, at: loop.clock.now)
+        panel.setReceiverPower(false)
+        journal.flush()
+        try loop.run(journal)
+        panel.release()
         server = nil
-        loop.finishHooks(by: now + Self.farewell)
-        if let failure = station.writeFailure { throw failure }
+        hooks.finish(on: loop, within: Self.hookGracePeriod)
+        if let failure = journal.failure { throw failure }
     }
 
-    /// Puts the LEDs out. A crash can leave one lit.
-    package static func darken(flags: [Arguments.Given]) throws(Failure) {
-        let (settings, board, _) = try load(flags)
-        Panel(settings.panel, defaults: board?.panel).release()
-    }
-
-    private static func load(_ flags: [Arguments.Given]) throws(Failure) -> (Settings, Board?, Failure?) {
-        let (settings, problem): (Settings, Failure?) = try Settings.load(flags)
-        do throws(Failure) {
-            return (settings, try Board.find(settings.board), problem)
-        } catch {
-            let message = (problem.map { $0.message + "\n" } ?? "") + error.message
-            return (settings, try? Board.find("auto"), Failure(.settings, message))
+    // The journal comes first, so that nothing is shown that a power cut could take back.
+    package func prepare(_ poller: inout Poller, at now: Instant) -> Bool {
+        guard !isEnding else { return false }
+        let isWriting = journal.prepare(&poller, at: now)
+        engine.isWatched = server?.hasWatchers ?? false
+        engine.watch(with: &poller, at: now, busy: isWriting)
+        updateShown()
+        let indication = indication
+        panel.setReceiverPower(engine.wantsPower)
+        panel.show(indication, at: now)
+        panel.watch(with: &poller)
+        let hasChanged = hasNews || announced?.indication != indication || announced?.writeFailure != journal.failure
+        if hasChanged { announce(indication) }
+        _ = hooks.prepare(&poller, at: now)
+        server?.prepare(&poller, at: now, reported: journal.reported, hasChanged: hasChanged) {
+            status(after: $0, at: now)
         }
-    }
-
-    /// Waits for something to happen and acts on it. Returns false when it is time to end.
-    private func turn() -> Bool {
-        let deadline = Instant.earliest(
-            controls.deadline, Instant.earliest(server?.deadline, supervisor.deadline))
-        let now = loop.wait(until: deadline) { poller in
-            poller.add(controls.panel.descriptor)
-            server?.watch(with: &poller)
-        }
-        station.advance(to: now, poller: loop.poller)
-        switch controls.advance(to: now, poller: loop.poller) {
-        case .press?: station.send(.press, at: now)
-        case .hold?: if station.tagLastPosition(at: now) { acknowledgeOnceWritten(at: now) }
-        case nil: break
-        }
-        server?.advance(to: now, poller: loop.poller) { answer($0, at: now) }
-        while let number = loop.nextSignal() {
-            switch number {
-            case SIGUSR1: station.send(.press, at: now)
-            case SIGHUP: reload(at: now)
-            default: return false
-            }
-        }
+        // A watcher that has just been dropped must not keep the port open.
+        if engine.isWatched, server?.hasWatchers != true { poller.wake(at: now) }
+        systemd.prepare(&poller, at: now)
         return true
     }
 
-    /// The journal comes first, so that nothing is shown that a power cut could take back.
-    private func settle(at now: Instant) {
-        station.session.isWatched = server?.hasWatchers ?? false
-        station.session.matchSource(at: now)
-        controls.panel.setReceiverPower(station.session.wantsPower)
-        station.settle(at: now)
-        let indication = station.indication
-        controls.panel.show(indication, at: now)
-        let hasChanged =
-            hasNews || announced?.indication != indication || announced?.writeFailure != station.writeFailure
-        if hasChanged { announce(indication) }
-        loop.hooks.advance(to: now)
-        server?.broadcast(at: now, hasChanged: hasChanged) { status(at: now) }
-        supervisor.advance(to: now)
+    package func advance(to now: Instant, poller: Poller) {
+        engine.advance(to: now, poller: poller)
+        switch panel.advance(to: now, poller: poller) {
+        case .press?: press(at: now)
+        case .hold?: session.tagLastPosition(at: now)
+        case nil: break
+        }
+        server?.advance(to: now, poller: poller) { perform($0, at: now) }
     }
 
-    private func announce(_ indication: Indication) {
-        if let failure = station.writeFailure, failure != announced?.writeFailure { Console.warn(failure.message) }
-        announced = (indication, station.writeFailure)
-        hasNews = false
-        // Any user can read the status line, so it names no place.
-        let state = station.state
-        let problem = station.lastingProblem
-        supervisor.notify("STATUS=\(state)\(problem.map { ": " + $0.failure.message.printable } ?? "")")
-    }
-
-    private func noteRecord(_ record: Record, report: Report?) {
-        loop.hooks.enqueue(record)
-        if !record.isRoutine { hasNews = true }
-        if case .searching? = report { controls.retryNow(at: .now) }
-        if record.event == "error" || record.event == "warning", let message = record.text("message") {
-            Console.warn(message)
+    package func handle(signal: CInt, at now: Instant) {
+        switch signal {
+        case SIGUSR1: press(at: now)
+        case SIGHUP: reload(at: now)
+        default: isEnding = true
         }
     }
 
-    private func answer(_ request: ControlRequest, at now: Instant) -> Status {
+    private func press(at now: Instant) {
+        settingsProblem = nil
+        session.send(.press, at: now)
+    }
+
+    /// Returns the write that the answer must wait for.
+    private func perform(_ request: ControlRequest, at now: Instant) -> JournalQueue.Ticket {
         switch request {
-        case .start: station.send(.start(.command), at: now)
-        case .stop: station.send(.stop, at: now)
-        case .flush: station.flush(at: now)
-        case .tagged: passOnNewestTag(at: now)
-        case .status, .watch: break
+        case .start: session.send(.start(.command), at: now)
+        case .stop: session.send(.stop, at: now)
+        case .flush: journal.flush()
+        case .tagged: if let tag = BackwardReader.newestTag(in: settings.output) { announce(tag) }
+        case .status, .watch: return 0
         }
-        station.settle(at: now)
-        var reply = status(at: now)
-        // Every port is silent in the instant that it opens.
-        if request == .start, case .silent? = station.source.diagnosis {
-            reply.record["waiting"] = nil
-            reply.record["waiting_port"] = nil
-        }
-        return reply
+        return journal.ticket
     }
 
-    private func status(at now: Instant) -> Status {
-        var status = station.status(at: now)
-        status.record["gpio_error"] = .nonEmpty(controls.panel.problems.joined(separator: " "))
-        status.record["journal"] = .text(Files.resolved(settings.output) ?? settings.output)
-        return status
-    }
-
-    private func passOnNewestTag(at now: Instant) {
-        guard var reader = try? BackwardReader(settings.output) else { return }
-        // A track may have added a few records since.
-        for _ in 0..<32 {
-            guard let record = try? reader.next(), record.event == "tag" else { continue }
-            loop.hooks.enqueue(record)
-            return controls.panel.acknowledge(at: now)
-        }
-    }
-
-    private func acknowledgeOnceWritten(at now: Instant) {
-        station.settle(at: now)
-        if station.writeFailure == nil { controls.panel.acknowledge(at: now) }
-    }
+    private func note(_ kind: Event.Kind, at now: Instant) { session.onEvent(session.event(kind, at: now)) }
 
     private func reportMissingLines(at now: Instant) {
-        for message in controls.panel.problems {
-            station.note("warning", Problem(code: "gpio", Failure(.unavailable, message)), at: now)
-        }
+        for message in panel.problems { note(.warning(Problem(.gpio, message)), at: now) }
     }
 
     private func reload(at now: Instant) {
-        let (new, newBoard): (Settings, Board?)
+        let new: (settings: Settings, board: Board?, problem: Failure?)
         do throws(Failure) {
-            let problem: Failure?
-            (new, newBoard, problem) = try Self.load(flags)
-            if let problem { throw problem }
-            if new.socket != settings.socket { server = try ControlServer(path: new.socket) }
+            new = try machine.loadSettings()
+            if let problem = new.problem { throw problem }
+            if new.settings.socket != settings.socket { server = try machine.makeServer(at: new.settings.socket) }
         } catch {
-            return station.reportBadSettings(Failure(.settings, error.message + " The old settings stay."), at: now)
+            let problem = Problem(.settings, error.message + " The old settings stay.")
+            settingsProblem = problem
+            return note(.error(problem), at: now)
         }
-        let keepsSource =
-            (new.receiver, new.replay, newBoard?.uart) == (settings.receiver, settings.replay, board?.uart)
-        let keepsPanel = (new.panel, newBoard?.panel) == (settings.panel, board?.panel)
-        settings = new
-        board = newBoard
+        let keepsSource = new.settings.receiver == settings.receiver && new.board?.uart == board?.uart
+        let keepsPanel = new.settings.panel == settings.panel && new.board?.panel == board?.panel
+        settings = new.settings
+        board = new.board
+        settingsProblem = nil
         hasNews = true
-        journal.path = new.output
-        journal.format = new.format
-        journal.rotateSize = new.rotateSize
-        journal.keep = new.keep
-        loop.hooks.apply(new.hooks)
-        station.apply(
-            new.locator, addresses: AddressBook(indexPaths: new.indexPaths),
-            source: keepsSource ? nil : new.makeSource(on: newBoard), at: now)
+        journal.settings = settings.journal
+        hooks.apply(settings.hooks)
+        session.apply(settings.locator)
+        engine.addresses = machine.makeAddresses(indexPaths: settings.indexPaths)
+        if !keepsSource { engine.replaceSource(with: machine.makeSource(settings.receiver, on: board), at: now) }
         guard !keepsPanel else { return }
-        controls.panel.release()
-        controls = Controls(new.panel, defaults: newBoard?.panel, at: now)
+        panel.release()
+        panel = machine.makePanel(settings.panel, on: board)
         reportMissingLines(at: now)
+    }
+}
+
+// What people and other programs are told.
+extension Daemon {
+    /// A search claims nothing, and so shows at once.
+    private func updateShown() {
+        if journal.isSettled || session.status.phase == .searching {
+            shown = session.snapshot
+            unwritten = nil
+            return
+        }
+        if let unwritten {
+            guard unwritten.ticket <= journal.reported else { return }
+            shown = unwritten.snapshot
+        }
+        unwritten = (session.snapshot, journal.ticket)
+    }
+
+    private var indication: Indication {
+        if journal.failure != nil { return .error(code: .journal) }
+        if settingsProblem != nil { return .error(code: .settings) }
+        return switch shown.phase {
+        case .idle: .idle
+        case .searching, .lost: .searching
+        case .done(let missedAccuracy): .done(missedAccuracy: missedAccuracy)
+        case .tracking, .paused: .tracking
+        case .failed(.receiver): .error(code: .receiver)
+        case .failed(.noSignal): .error(code: .noSignal)
+        }
+    }
+
+    private var state: Status.State { journal.failure == nil ? Status.State(shown.phase) : .error }
+
+    private var problem: Problem? {
+        journal.failure.map { Problem(.journal, $0.message) } ?? shown.problem ?? settingsProblem
+    }
+
+    private func announce(_ event: Event) {
+        hooks.enqueue(event)
+        if !event.name.isRoutine { hasNews = true }
+        switch event.kind {
+        case .searching: panel.retryMissingLines(at: loop.clock.now)
+        case .error(let problem), .warning(let problem): machine.warn(problem.message)
+        case .tag: if journal.failure == nil { panel.acknowledge(at: loop.clock.now) }
+        default: break
+        }
+    }
+
+    private func announce(_ indication: Indication) {
+        if let failure = journal.failure, failure != announced?.writeFailure { machine.warn(failure.message) }
+        announced = (indication, journal.failure)
+        hasNews = false
+        // Any user can read the status line, so it names no place.
+        let line = state.rawValue + (problem.map { ": " + $0.message.printable } ?? "")
+        systemd.notify("STATUS=" + line)
+    }
+
+    private func status(after request: ControlRequest, at now: Instant) -> Status {
+        let source = engine.source
+        let stamp = session.event(.stopped, at: now)
+        var status = Status(state, at: stamp.time)
+        status.isClockUnsynced = stamp.isClockUnsynced
+        status.mode = settings.locator.mode
+        status.problem = problem
+        status.waiting = session.status.wantsReceiver || engine.isWatched ? source.diagnosis : nil
+        // Every port is silent in the instant that it opens.
+        if request == .start || request == .watch, case .silent? = status.waiting { status.waiting = nil }
+        status.link = source.link
+        status.satellites = source.satellites
+        status.nextSearch = session.status.nextWake.map { $0 - source.time(at: now) }
+        status.position = session.position(in: shown)
+        status.age = status.position?.age(by: loop.clock)
+        status.gpioProblem = panel.problems.joined(separator: " ")
+        status.journal = Files.resolved(settings.output) ?? settings.output
+        return status
     }
 }

@@ -1,20 +1,16 @@
 import Geo
 import Glibc
 import PinfixLinux
+import PinfixLocation
 import PinfixRecords
 import PinfixSettings
 import PinfixText
 
-/// Runs the user's programs for records, and never waits for them. Each program gets its records one by one, in order.
-final class Hooks {
-    private struct Job {
-        let json: [UInt8]
-        let isRoutine: Bool
-    }
-
+/// Runs the user's programs for events, and never waits for them. Each program gets its events one by one, in order.
+package final class Hooks: EventHandler {
     private struct Runner {
         let command: [String]
-        var waiting: [Job] = []
+        var waiting: [Event] = []
         var child: Child?
         /// Nil once the child has been killed.
         var deadline: Instant?
@@ -40,21 +36,18 @@ final class Hooks {
 
     private let mostWaiting: Int
     private var isEnding: Bool = false
+    /// When whatever still runs is killed.
+    private var end: Instant?
     private var settings: HookSettings = HookSettings()
     private var runners: [Runner] = []
 
-    init(_ settings: HookSettings, isLive: Bool) {
+    package init(_ settings: HookSettings, isLive: Bool) {
         // A replay outruns the quickest hook, and has an end.
         mostWaiting = isLive ? 256 : 20_000
         // A parent that ignores SIGCHLD passes that on, and no child's end would be seen.
         signal(SIGCHLD, SIG_DFL)
         apply(settings)
     }
-
-    var isBusy: Bool { runners.contains { $0.child != nil || !$0.waiting.isEmpty } }
-
-    /// A child's end raises SIGCHLD, which must wake the loop too.
-    var deadline: Instant? { runners.reduce(nil) { Instant.earliest($0, $1.deadline) } }
 
     /// A program that is no longer named finishes the records that it already has.
     func apply(_ settings: HookSettings) {
@@ -65,27 +58,35 @@ final class Hooks {
         }
     }
 
-    func enqueue(_ record: Record) {
-        guard !runners.isEmpty, settings.events?.contains(record.event) ?? true else { return }
-        let job = Job(json: Array(record.line(.json).utf8), isRoutine: record.isRoutine)
+    package func enqueue(_ event: Event) {
+        guard settings.events?.contains(event.name) ?? true else { return }
         for index in runners.indices where settings.commands.contains(runners[index].command) {
             if runners[index].waiting.count >= mostWaiting {
-                runners[index].waiting.remove(at: runners[index].waiting.firstIndex { $0.isRoutine } ?? 0)
+                runners[index].waiting.remove(at: runners[index].waiting.firstIndex { $0.name.isRoutine } ?? 0)
                 runners[index].noteDropping()
             }
-            runners[index].waiting.append(job)
+            runners[index].waiting.append(event)
         }
     }
 
-    func advance(to now: Instant) {
-        for index in runners.indices { advance(&runners[index], to: now) }
+    /// A child's end raises SIGCHLD, which the loop must catch.
+    package func prepare(_ poller: inout Poller, at now: Instant) -> Bool {
+        for index in runners.indices {
+            advance(&runners[index], to: now)
+            poller.wake(at: runners[index].deadline)
+        }
+        poller.wake(at: end)
+        return runners.contains { $0.child != nil } && end.map { now < $0 } ?? true
     }
 
-    /// From now on a hook that hangs is not tried again for each position, which could hold the end up for hours.
-    func prepareToEnd() { isEnding = true }
+    package func handle(signal: CInt, at now: Instant) { end = now }
 
-    /// Kills what runs and forgets what waits.
-    func abandon() {
+    /// Lets the hooks finish, until `limit` or a signal.
+    package func finish(on loop: EventLoop, within limit: Duration?) {
+        // From now on a hook that hangs is not tried again for each position, which could hold the end up for hours.
+        isEnding = true
+        end = limit.map { loop.clock.now + $0 }
+        try? loop.run(self)
         for runner in runners { runner.child?.kill() }
         runners = []
     }
@@ -98,8 +99,8 @@ final class Hooks {
                 child.kill()
                 runner.deadline = nil
                 runner.note(fault: "was killed for running longer than 'hook-timeout'")
-                guard isEnding, runner.waiting.contains(where: { $0.isRoutine }) else { return }
-                runner.waiting.removeAll { $0.isRoutine }
+                guard isEnding, runner.waiting.contains(where: { $0.name.isRoutine }) else { return }
+                runner.waiting.removeAll { $0.name.isRoutine }
                 return runner.noteDropping()
             case .exited(let status)? where status != 0: runner.note(fault: "failed with status \(String(status))")
             case .signalled(let number)? where runner.deadline != nil:
@@ -111,9 +112,10 @@ final class Hooks {
             runner.deadline = nil
         }
         while runner.child == nil, !runner.waiting.isEmpty {
-            let json = runner.waiting.removeFirst().json
+            let record = Record(runner.waiting.removeFirst())
             do throws(Errno) {
-                runner.child = try Child(runner.command, environment: Self.environment(for: json), input: json + [0x0A])
+                let json = Array((record.line(.json) + "\n").utf8)
+                runner.child = try Child(runner.command, environment: Self.environment(for: record), input: json)
                 runner.deadline = now + settings.timeLimit
             } catch {
                 runner.note(fault: "cannot be started: \(error.reason)")
@@ -122,10 +124,9 @@ final class Hooks {
         if runner.waiting.isEmpty { runner.isDropping = false }
     }
 
-    private static func environment(for json: [UInt8]) -> [String] {
+    private static func environment(for record: Record) -> [String] {
         let withheld = ["PINFIX_", "NOTIFY_SOCKET=", "WATCHDOG_"]
         var variables = Environment.all.filter { entry in !withheld.contains { entry.hasPrefix($0) } }
-        guard let record = try? Record(parsing: json[...]) else { return variables }
         variables += ["PINFIX_TIME=\(record.time.iso8601)", "PINFIX_EVENT=\(record.event)"]
         for field in record.fields {
             var spelled = TextBuffer()

@@ -1,37 +1,62 @@
 import Geo
+import PinfixEngine
+import PinfixLinux
+import PinfixLocation
+import PinfixReceiver
 import PinfixRecords
 import PinfixText
 
 /// Where things stand, as `pinfix status` shows it.
 package struct Status: Equatable, Sendable {
-    /// A `status` record: the state, any problem, and the best position with its age.
-    package var record: Record
-    package var satellites: [Satellite]
+    package enum State: String, Sendable {
+        case idle, searching, done, error, tracking, lost, paused
+        case notRunning = "not-running"
 
-    package var state: String { record.text("state") ?? "" }
-
-    /// Adds the keys of `position` to `record`. An address's `state` would clash, and becomes `address_state`.
-    package init(_ record: Record, position: Record?, satellites: [Satellite] = []) {
-        self.record = record
-        self.satellites = satellites
-        guard let position else { return }
-        self.record["fix_time"] = .time(position.time)
-        for field in position.fields where !["boot", "uptime_s", "clock"].contains(field.key) {
-            self.record[field.key == "state" ? "address_state" : field.key] = field.value
+        package init(_ phase: Locator.Phase) {
+            switch phase {
+            case .idle: self = .idle
+            case .searching: self = .searching
+            case .done: self = .done
+            case .failed: self = .error
+            case .tracking: self = .tracking
+            case .lost: self = .lost
+            case .paused: self = .paused
+            }
         }
+    }
+
+    package var state: State
+    package var time: Timestamp
+    package var isClockUnsynced: Bool = false
+    package var mode: Mode?
+    /// What most needs mending, if anything.
+    package var problem: Problem?
+    /// Why the open port gives no NMEA yet. It is no error until the search has ended.
+    package var waiting: Diagnosis?
+    package var link: Link?
+    package var satellites: [Satellite] = []
+    package var nextSearch: Duration?
+    /// The best fix so far, else the last known one.
+    package var position: Event?
+    package var age: Age?
+    package var gpioProblem: String?
+    package var journal: String?
+
+    package init(_ state: State, at time: Timestamp) {
+        self.state = state
+        self.time = time
     }
 
     /// One line: the record, and in JSON its satellites as a list.
     package func line(_ format: RecordFormat) -> String {
+        var record = record
         guard format == .json else {
-            var plain = record
-            plain["address_state"] = nil
-            plain["state"] = .word(state)
-            return plain.line(.text)
+            record["address_state"] = nil
+            return record.line(.text)
         }
         let list = satellites.map { satellite in
             var buffer = TextBuffer()
-            Self.record(of: satellite, at: record.time).appendMembers(to: &buffer, isFirst: true)
+            Record(satellite, at: time).appendMembers(to: &buffer, isFirst: true)
             return "{\(buffer.string)}"
         }
         return record.line(.json).dropLast() + ",\"satellites\":[\(list.joined(separator: ","))]}"
@@ -40,32 +65,91 @@ package struct Status: Equatable, Sendable {
     /// As the control socket carries it: a line of JSON for each satellite, and last the status itself.
     var frame: [UInt8] {
         var buffer = TextBuffer()
-        for satellite in satellites { Self.record(of: satellite, at: record.time).append(to: &buffer, format: .json) }
+        for satellite in satellites { Record(satellite, at: time).append(to: &buffer, format: .json) }
         record.append(to: &buffer, format: .json)
         return buffer.bytes
     }
 
-    package static func record(of satellite: Satellite, at time: Timestamp) -> Record {
-        var record = Record(time: time, event: "satellite")
-        record["system"] = .word(satellite.system.rawValue)
-        record["number"] = .integer(satellite.number)
-        record["elevation_deg"] = .rounded(satellite.elevation?.value, decimals: 0)
-        record["azimuth_deg"] = .rounded(satellite.azimuth?.value, decimals: 0)
-        record["strength_dbhz"] = satellite.strength > 0 ? .integer(satellite.strength) : nil
-        record["used"] = .flag(satellite.isUsed)
+    private var record: Record {
+        var record = Record(time: time, event: "status")
+        record["state"] = .word(state.rawValue)
+        record["mode"] = mode.map { .word($0.rawValue) }
+        if let problem { record.add(problem) }
+        record["waiting"] = .nonEmpty(waiting?.failure.message)
+        record["waiting_port"] = .nonEmpty(waiting?.port)
+        record["waiting_code"] = waiting.map { .word($0.code) }
+        if case .cannotOpen(_, let error)? = waiting { record["waiting_errno"] = .integer(Int(error.code)) }
+        if case .noise(_, let baud?)? = waiting { record["waiting_baud"] = .integer(baud) }
+        record["device"] = .nonEmpty(link?.path)
+        record["baud"] = link.map { .integer($0.baud) }
+        record["sats_heard"] = satellites.isEmpty ? nil : .integer(satellites.filter { $0.strength > 0 }.count)
+        record["next_search_s"] = .rounded(nextSearch?.inSeconds, decimals: 0)
+        if isClockUnsynced { record["clock"] = .word("unsynced") }
+        if let position {
+            record["fix_time"] = .time(position.time)
+            for field in Record(position).fields where !["boot", "uptime_s", "clock"].contains(field.key) {
+                // An address's `state` would clash with the service's.
+                record[field.key == "state" ? "address_state" : field.key] = field.value
+            }
+        }
+        if let age { record.add(age) }
+        record["gpio_error"] = .nonEmpty(gpioProblem)
+        record["journal"] = .nonEmpty(journal)
         return record
+    }
+
+    package init?(_ record: Record, satellites: [Satellite]) {
+        guard let state = record.text("state").flatMap(State.init) else { return nil }
+        self.init(state, at: record.time)
+        self.satellites = satellites
+        isClockUnsynced = record["clock"] != nil
+        mode = record.text("mode").flatMap(Mode.init)
+        problem = record.text("code").flatMap(Problem.Code.init).map { Problem($0, record.text("message") ?? "") }
+        if let words = record.text("waiting") {
+            let known = Diagnosis(
+                code: record.text("waiting_code"), port: record.text("waiting_port") ?? "",
+                errno: Errno(CInt(clamping: record.integer("waiting_errno") ?? 0)), baud: record.integer("waiting_baud")
+            )
+            waiting = known ?? .log(Failure(.unavailable, words))
+        }
+        if let path = record.text("device"), let baud = record.integer("baud") { link = Link(path: path, baud: baud) }
+        nextSearch = record.seconds("next_search_s")
+        var place = record
+        place.event = Event.Name.position.rawValue
+        place.time = record.timestamp("fix_time") ?? time
+        place["state"] = record["address_state"]
+        position = Event(place)
+        age = record["stale"].map { Age(duration: record.seconds("age_s"), isStale: $0 == .flag(true)) }
+        gpioProblem = record.text("gpio_error")
+        journal = record.text("journal")
+    }
+}
+
+extension Record {
+    package init(_ satellite: Satellite, at time: Timestamp) {
+        self.init(time: time, event: "satellite")
+        self["system"] = .word(satellite.system.rawValue)
+        self["number"] = .integer(satellite.number)
+        self["elevation_deg"] = .rounded(satellite.elevation?.value, decimals: 0)
+        self["azimuth_deg"] = .rounded(satellite.azimuth?.value, decimals: 0)
+        self["strength_dbhz"] = satellite.strength > 0 ? .integer(satellite.strength) : nil
+        self["used"] = .flag(satellite.isUsed)
+    }
+
+    package mutating func add(_ age: Age) {
+        self["age_s"] = .rounded(age.duration?.inSeconds, decimals: 0)
+        self["stale"] = .flag(age.isStale)
     }
 }
 
 extension Satellite {
     init?(_ record: Record) {
-        guard let system = record.text("system").flatMap(System.init),
-            let number = record.number("number").flatMap({ Int(exactly: $0) })
-        else { return nil }
+        guard let system = record.text("system").flatMap(System.init), let number = record.integer("number") else {
+            return nil
+        }
         self.init(
             system: system, number: number, elevation: record.number("elevation_deg").map { Degrees($0) },
-            azimuth: record.number("azimuth_deg").map { Degrees($0) },
-            strength: record.number("strength_dbhz").flatMap { Int(exactly: $0) } ?? 0,
+            azimuth: record.number("azimuth_deg").map { Degrees($0) }, strength: record.integer("strength_dbhz") ?? 0,
             isUsed: record["used"] == .flag(true))
     }
 }

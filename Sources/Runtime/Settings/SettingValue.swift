@@ -1,9 +1,11 @@
 import Geo
 import PinfixBoards
 import PinfixLinux
+import PinfixLocation
 import PinfixOptions
 import PinfixReceiver
 import PinfixText
+import PinfixTextFile
 
 /// The text of one setting, and the ways to read it.
 struct SettingValue {
@@ -13,7 +15,7 @@ struct SettingValue {
 
     private typealias Unit = (spellings: [String], factor: Double)
 
-    func isWord(_ words: String...) -> Bool { words.contains(text.asciiLowercased) }
+    func isWord(_ words: String...) -> Bool { words.contains(text.trimmed.asciiLowercased) }
 
     var isOff: Bool { isWord("none", "no", "off", "never") }
 
@@ -38,7 +40,9 @@ struct SettingValue {
         return home + text.dropFirst()
     }
 
-    func line(forLED: Bool) throws(Failure) -> LineSpec? { isWord("auto") ? nil : try LineSpec(text, forLED: forLED) }
+    func line(forLED: Bool) throws(Failure) -> LineSpec? {
+        isWord("auto", "") ? nil : try LineSpec(text, forLED: forLED)
+    }
 
     func metres(_ range: ClosedRange<Double>) throws(Failure) -> Metres {
         let units: [Unit] = [(["m", "metre", "meter"], 1), (["km"], 1000)]
@@ -83,11 +87,13 @@ struct SettingValue {
         return Int(digits)
     }
 
-    func events() throws(Failure) -> [String]? {
+    func events() throws(Failure) -> [Event.Name]? {
         if isWord("all") { return nil }
-        let known = HookSettings.knownEvents
-        let names = text.asciiLowercased.words
-        guard let stranger = names.first(where: { !known.contains($0) }) else { return names }
+        let known = Event.Name.allCases.map { $0.rawValue }
+        let words = text.asciiLowercased.words
+        guard let stranger = words.first(where: { !known.contains($0) }) else {
+            return words.compactMap(Event.Name.init)
+        }
         throw rejection("all, or any of \(known.alternatives)", hint: stranger.suggestion(among: known))
     }
 
@@ -96,19 +102,22 @@ struct SettingValue {
         if Files.exists(path()) { return [path()] }
         var words: [String] = []
         var word: String?
-        var quote: Unicode.Scalar?
+        var closing: [Unicode.Scalar] = []
         for scalar in path().unicodeScalars {
-            if scalar == quote || (quote == nil && (scalar == "\"" || scalar == "'")) {
-                quote = quote == nil ? scalar : nil
+            // In mid-word a typographic quote is an apostrophe.
+            let closers =
+                scalar == "\"" || scalar == "'" ? [scalar] : word == nil ? KeyValueFile.closingQuotes(for: scalar) : []
+            if closing.contains(scalar) || closing.isEmpty && !closers.isEmpty {
+                closing = closing.isEmpty ? closers : []
                 word = word ?? ""
-            } else if quote == nil, scalar.isBlank {
+            } else if closing.isEmpty, scalar.isBlank {
                 if let word { words.append(word) }
                 word = nil
             } else {
                 word = (word ?? "") + String(scalar)
             }
         }
-        guard quote == nil else { throw rejection("a program and its arguments", hint: " Close the quote.") }
+        guard closing.isEmpty else { throw rejection("a program and its arguments", hint: " Close the quote.") }
         return words + (word.map { [$0] } ?? [])
     }
 

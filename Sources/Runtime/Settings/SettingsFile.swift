@@ -28,11 +28,13 @@ package struct SettingsFile {
 
     package init(_ bytes: [UInt8], path: String) {
         self.path = path
-        for entry in KeyValueFile(bytes).entries {
+        for entry in KeyValueFile(bytes, path: path).entries {
             do throws(Failure) {
                 switch entry.content {
-                case .pair(let key, let text): try read(key, text)
-                case .section(let heading): try begin(heading, line: entry.line)
+                case .pair(let key, let text):
+                    if let problem = entry.encodingProblem { throw Failure(.settings, problem) }
+                    try read(key, text)
+                case .section(let heading): try begin(heading, at: entry)
                 case .malformed(let message): throw Failure(.settings, message)
                 }
             } catch {
@@ -71,13 +73,14 @@ package struct SettingsFile {
         draft = region
     }
 
-    private mutating func begin(_ heading: String, line: Int) throws(Failure) {
+    private mutating func begin(_ heading: String, at entry: KeyValueFile.Entry) throws(Failure) {
         finishRegion()
         let kind = String(heading.unicodeScalars.prefix { !$0.isBlank })
         if ["pinfix", "general", "settings"].contains(heading.asciiLowercased) { return }
         let name = KeyValueFile.unquoted(String(heading.unicodeScalars.drop { !$0.isBlank }).trimmed)
         // Its keys then have somewhere to go, and cause no further complaints.
-        draft = RegionDraft(name: name, line: line, hasProblem: true)
+        draft = RegionDraft(name: name, line: entry.line, hasProblem: true)
+        if let problem = entry.encodingProblem { throw Failure(.settings, problem) }
         guard kind.asciiLowercased == "region", !name.isEmpty else {
             throw Failure(.settings, "\(heading.cited) is not a heading. Write [region NAME], as in [region home].")
         }

@@ -1,6 +1,8 @@
 import Glibc
 import PinfixLinux
+import PinfixLocation
 import PinfixRecords
+import PinfixTextFile
 
 /// Reads a journal's records newest first, on into its rotated files, and passes over damaged lines.
 ///
@@ -46,6 +48,15 @@ package struct BackwardReader {
         return nil
     }
 
+    /// The tag that has just been appended. A track may have added a few records since.
+    package static func newestTag(in path: String) -> Event? {
+        var reader = try? BackwardReader(path)
+        for _ in 0..<32 {
+            if let record = try? reader?.next(), record.name == .tag { return Event(record) }
+        }
+        return nil
+    }
+
     private mutating func begin(_ file: Descriptor?) throws(Failure) {
         lines = nil
         guard let file else { return }
@@ -69,7 +80,7 @@ struct BackwardLines {
     private static let blockSize: Int = 8192
 
     private let file: Descriptor
-    let encoding: JournalEncoding
+    let encoding: TextEncoding
     /// The file from `offset` up to the end of the line that comes next.
     private var window: [UInt8] = []
     private var offset: Int
@@ -79,7 +90,7 @@ struct BackwardLines {
         let status = try file.status()
         if status.kind == .directory { throw Errno(EISDIR) }
         self.file = file
-        encoding = status.kind == .regular ? try JournalEncoding(of: file) : .utf8
+        encoding = status.kind == .regular ? TextEncoding(markedBy: try file.bytes(in: 0..<2)[...]) : .utf8
         offset = status.kind == .regular ? status.size - status.size % encoding.width : 0
     }
 
@@ -101,9 +112,26 @@ struct BackwardLines {
             // The file may have been cut since its size was taken.
             window = block + repeatElement(0, count: start - block.count) + window
         }
-        let bytes = encoding.decode(Array(window[start...])[...])
+        let bytes = encoding.convert(Array(window[start...])[...], to: .utf8)
         window.removeLast(window.count - max(start - encoding.width, 0))
         defer { isAtLastLine = false }
         return (isTooLong || bytes.count > JournalLine.limit ? [] : bytes, !isAtLastLine)
+    }
+}
+
+extension TextEncoding {
+    func isLineEnd(in bytes: [UInt8], at index: Int) -> Bool {
+        let low = bytes[self == .utf16BigEndian ? index + 1 : index]
+        return (low == 0x0A || low == 0x0D) && (self == .utf8 || bytes[index] == 0 || bytes[index + 1] == 0)
+    }
+}
+
+extension Descriptor {
+    /// Fewer bytes than asked for if the file ends first.
+    func bytes(in range: Range<Int>) throws(Errno) -> [UInt8] {
+        var buffer = [UInt8](repeating: 0, count: range.count)
+        guard !range.isEmpty, case .bytes(let count) = try read(into: &buffer, at: range.lowerBound) else { return [] }
+        buffer.removeLast(range.count - count)
+        return buffer
     }
 }

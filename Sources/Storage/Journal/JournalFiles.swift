@@ -13,10 +13,7 @@ package struct JournalFiles {
         var target = path
         // realpath fails once the file that a link names has been rotated away.
         for _ in 0..<16 {
-            var link = [CChar](repeating: 0, count: 4096)
-            let length = readlink(target, &link, link.count)
-            guard length > 0 else { break }
-            let next = String(decoding: link[..<length].map { UInt8(truncatingIfNeeded: $0) }, as: UTF8.self)
+            guard let next = Files.target(ofLink: target) else { break }
             target = next.utf8.first == UInt8(ascii: "/") ? next : Files.folder(of: target) + "/" + next
         }
         livePath = target

@@ -58,10 +58,11 @@ package struct Journey {
                 case .record(let record):
                     tally.records += 1
                     book.apply(record)
-                    guard record.event != "tag" else { continue }
+                    guard record.name != .tag else { continue }
                     if admits(record, &tally) { try tracks.add(record) }
                 }
             }
+            if let problem = reader.encodingProblem { warn(problem) }
             try tracks.endTrack()
         }
         for tag in book.tags {
@@ -119,13 +120,13 @@ private struct TrackSplitter {
     var held: Record?
 
     mutating func add(_ record: Record) throws(Failure) {
-        switch record.event {
-        case "searching", "tracking", "stopped", "lost", "error": try endTrack()
+        switch record.name {
+        case .searching, .tracking, .stopped, .lost, .error: try endTrack()
         case _ where record.coordinate == nil: break
-        case "position": try extend(with: record)
+        case .position: try extend(with: record)
         // `pinfix decode` writes a fix for every epoch, with neither of these keys.
-        case "fix" where record["reason"] == nil && record["address"] == nil: try extend(with: record)
-        case "fix", "visit": try writer.add(waypoint: record)
+        case .fix where record["reason"] == nil && record["address"] == nil: try extend(with: record)
+        case .fix, .visit: try writer.add(waypoint: record)
         default: try writer.add(event: record)
         }
     }
@@ -139,7 +140,7 @@ private struct TrackSplitter {
     private mutating func extend(with record: Record) throws(Failure) {
         if let previous, !(.zero...gap).contains(record.time.elapsed(since: previous)) { try endTrack() }
         defer { previous = record.time }
-        if previous == nil, record.event == "fix" {
+        if previous == nil, record.name == .fix {
             held = record
             return
         }

@@ -64,6 +64,9 @@ private struct AddressAnswers {
         while let line = try nextLine(from: &lines) {
             do throws(Failure) {
                 guard !line.isCut else { throw Failure(.badData, "The line is too long to be a position.") }
+                if let encoding = line.suspectedEncoding {
+                    throw Failure(.badData, "The line is not UTF-8. \(encoding.advice(for: "-"))")
+                }
                 try answer(line.text)
             } catch {
                 if line.isCut || !line.text.trimmed.isEmpty {

@@ -26,7 +26,7 @@ private func decodeLog(_ arguments: Arguments) throws(Failure) -> ExitStatus {
     let uere = settings.locator.uere
     let printsFixes = !arguments.has("summary")
     let file = try InputFile(arguments.operands[0])
-    let decoder = LogDecoder(acceptsMissingChecksums: settings.acceptsMissingChecksums)
+    let decoder = LogDecoder(acceptsMissingChecksums: settings.receiver.acceptsMissingChecksums)
     var output = TextBuffer()
     var latestTime: Timestamp?
 
@@ -44,7 +44,7 @@ private func decodeLog(_ arguments: Arguments) throws(Failure) -> ExitStatus {
     decoder.finish(onEpoch: take)
     if !printsFixes { summary(of: decoder.counts, at: latestTime).append(to: &output, format: format) }
     try Console.drain(&output)
-    if let failure = decoder.failure(naming: file.name.printable) { throw failure }
+    if let failure = decoder.failure(naming: file.path) { throw failure }
     if printsFixes, decoder.counts.fixes == 0, Descriptor.standardOutput.isTerminal {
         Console.warn("\(file.name.printable) holds no valid position. --summary shows what it does hold.")
     }

@@ -1,3 +1,4 @@
+import Geocoder
 import PinfixExport
 import PinfixLinux
 import PinfixOptions
@@ -40,4 +41,45 @@ extension Journey {
             window: try TimeWindow(since: arguments.value("since"), until: arguments.value("until")),
             gap: try arguments.number("gap", in: 0...1e9).map { .seconds($0) } ?? Self.defaultGap, warn: Console.warn)
     }
+}
+
+extension Command {
+    static let map: Command = Command(
+        "map", summary: "Draw a journal on a map that works offline", usage: ["[JOURNAL...] -o PAGE"],
+        details: """
+            The page is one HTML file with the streets of your indexes in it, and makes no network request. \
+            With no JOURNAL it draws the service's; - is standard input.
+
+             pinfix map /var/lib/pinfix/fixes.log -o map.html
+            """,
+        options: [Option("output", letter: "o", .named("FILE"), help: "Write the page here.")] + Journey.options + [
+            Option("leaflet", .named("DIR"), help: "Where Leaflet is. The default is \(MapPage.leafletFolder).")
+        ],
+        settings: ["index"], operandCount: 0...Int.max, run: runMap)
+}
+
+private func runMap(_ arguments: Arguments) throws(Failure) -> ExitStatus {
+    if !arguments.has("output"), Descriptor.standardOutput.isTerminal {
+        throw Failure(.usage, "Name the page to write, such as -o map.html.")
+    }
+    let settings = try Settings(arguments)
+    let journals = arguments.operands.isEmpty ? [settings.output] : arguments.operands
+    let journey = try Journey(journals, arguments)
+    let geocoder = Geocoder(indexPaths: settings.indexPaths)
+    for problem in geocoder.indexes().compactMap({ $0.problem }) { Console.warn(problem.message) }
+
+    var page = try MapPage(
+        geocoder: geocoder, leafletFolder: arguments.value("leaflet") ?? MapPage.leafletFolder)
+    page.regions = settings.locator.regions
+    if let last = journey.paths.last, last != "-" {
+        page.title = Files.name(of: last)
+        let path = Files.resolved(last) ?? last
+        if path != settings.output { page.tagFlags = ["--output", path] }
+    }
+    // The address follows a moved tag, and should come from the indexes that the streets came from.
+    for flag in arguments.settings where flag.name == "config" || flag.name == "index" {
+        page.tagFlags += ["--" + flag.name, Files.resolved(flag.value) ?? flag.value]
+    }
+    try page.write(journey, to: try Output(path: arguments.value("output"), sparing: journey.paths))
+    return .done
 }

@@ -1,5 +1,6 @@
 import PinfixJournal
 import PinfixLinux
+import PinfixLocation
 import PinfixOptions
 import PinfixSettings
 import PinfixText
@@ -19,9 +20,13 @@ extension Command {
                     .missingInput,
                     "There is no journal at \(path.printable). Start the service, or name one with --output.")
             }
+            if let problem = JournalReader.findEncodingProblem(in: path) { throw Failure(.badData, problem) }
             throw Failure(.noFix, "\(path.printable) holds no fix yet. 'pinfix status' shows how the search is going.")
         }
-        record.addAge(at: .now, system: .real)
+        if record.line(.json).unicodeScalars.contains("\u{FFFD}") {
+            JournalReader.findEncodingProblem(in: path).map(Console.warn)
+        }
+        if let age = Event(record)?.age(by: KernelClock()) { record.add(age) }
         try Console.print(record.line(settings.format))
         return .done
     }

@@ -1,8 +1,10 @@
 import Geo
 import Geocoder
 import PinfixDaemon
+import PinfixEngine
 import PinfixJournal
 import PinfixLinux
+import PinfixLocation
 import PinfixOptions
 import PinfixRecords
 import PinfixSettings
@@ -56,34 +58,34 @@ private func runTag(_ arguments: Arguments) throws(Failure) -> ExitStatus {
     }
 
     // A running service may be holding the newest positions back.
-    let served = (try? ControlClient.ask(.flush, socket: settings.socket))?.record.text("journal")
+    let served = (try? ControlClient.ask(.flush, socket: settings.socket))?.journal
     let book = try tags(in: settings.output)
     var reader = try BackwardReader(settings.output)
-    let newest = try reader.nextPosition()
-    let now = CommandTime(after: newest)
-    var record: Record
+    let newest = try reader.nextPosition().flatMap(Event.init)
+    let change: Event.Kind
     var remark: String?
     if arguments.has("remove") {
-        record = try edit.removing(from: book, at: now.time)
+        change = try edit.removing(from: book)
     } else if ["rename", "move", "edit"].contains(where: arguments.has) {
-        record = try edit.changing(book, at: now.time)
-    } else if let newest {
-        record = try edit.adding(newest, to: book, at: now.time)
-        if let old = book[name]?.coordinate, old != newest.coordinate {
+        change = try edit.changing(book)
+    } else if let newest, let place = newest.place {
+        change = try edit.adding(at: place, time: newest.time, to: book)
+        if let old = book[name]?.coordinate, old != place.position.fix.coordinate {
             let place = "\(old.latitude.spelled(decimals: 8)),\(old.longitude.spelled(decimals: 8))"
             remark = "Moved the tag \(name.cited) here from \(place)."
         }
     } else {
         throw Failure(.noFix, "\(settings.output.printable) holds no fix to tag. Run 'pinfix start' to get one.")
     }
-    if !now.isSet { record["clock"] = .word("unsynced") }
+    let clock = KernelClock()
+    let record = Record(EventClock(clock, after: newest).event(change, at: clock.now, isLive: true))
 
     // The service may have been given its format by a flag, and a JSON journal should stay all JSON.
     let isFormatGiven = arguments.settings.contains { $0.name == "format" }
-    let format = isFormatGiven || newest == nil ? settings.format : reader.format
-    let writer = JournalWriter(path: settings.output, format: format)
-    writer.enqueue(record)
-    try writer.flush()
+    var lines = PendingLines()
+    lines.append(record, format: isFormatGiven || newest == nil ? settings.format : reader.format)
+    var writer = JournalWriter(JournalSettings(path: settings.output, rotateSize: 0))
+    try writer.write(&lines)
     // For its hooks and its LED. The tag is stored whether it hears or not.
     if let served, served == Files.resolved(settings.output) {
         _ = try? ControlClient.ask(.tagged, socket: settings.socket)
@@ -96,7 +98,9 @@ private func runTag(_ arguments: Arguments) throws(Failure) -> ExitStatus {
 /// A journal that does not exist yet has none.
 private func tags(in journal: String) throws(Failure) -> TagBook {
     var reader = try BackwardReader(journal)
-    return try reader.next() == nil ? TagBook() : TagBook(journal: journal)
+    if try reader.next() != nil { return try TagBook(journal: journal, warn: Console.warn) }
+    JournalReader.findEncodingProblem(in: journal).map(Console.warn)
+    return TagBook()
 }
 
 private func listTags(_ settings: Settings) throws(Failure) -> ExitStatus {

@@ -5,23 +5,8 @@ extension Program {
     static let pinfix: Program = Program(
         "pinfix", summary: "Finds where this board is, in words, from a GPS receiver.",
         commands: [
-            .run,
-            .once,
-            .track,
-            .start,
-            .stop,
-            .status,
-            .last,
-            .tag,
-            .decode,
-            .address,
-            .index,
-            .simulate,
-            .doctor,
-            .setup,
-            .export,
-            .map,
-            .generate,
+            .run, .once, .track, .start, .stop, .status, .last, .tag, .decode, .address, .index, .simulate, .doctor,
+            .setup, .export, .map, .generate, .upgrade,
         ],
         settings: Settings.options)
 }

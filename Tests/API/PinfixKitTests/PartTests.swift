@@ -1,35 +1,24 @@
-import Glibc
+import PinfixLinux
 import Testing
 
 @testable import PinfixKit
 
-@Test func aLiveMailboxDropsTheOldestPositionsAndKeepsCrossings() async throws {
-    let mailbox = Mailbox(bell: try Bell(), isLive: true)
-    mailbox.post(GPS.Event(kind: .enter))
-    for _ in 0..<1000 { mailbox.post(GPS.Event(kind: .position)) }
-    mailbox.post(GPS.Event(kind: .exit))
-    mailbox.finish(throwing: nil)
+@Test func aLiveQueueDropsTheOldestPositionsAndKeepsCrossings() async throws {
+    let queue = EventQueue(wakeup: try Wakeup(), isLive: true)
+    queue.post(GPS.Event(kind: .enter))
+    for _ in 0..<1000 { queue.post(GPS.Event(kind: .position)) }
+    queue.post(GPS.Event(kind: .exit))
+    queue.finish(throwing: nil)
     var kinds: [GPS.Event.Kind] = []
-    while let event = try await mailbox.next() { kinds.append(event.kind) }
+    while let event = try await queue.next() { kinds.append(event.kind) }
     #expect(kinds.count == 256)
     #expect(kinds.filter { $0 != .position } == [.enter, .exit])
 }
 
-private func blockedSignals() -> [CInt] {
-    var mask = sigset_t()
-    pthread_sigmask(SIG_BLOCK, nil, &mask)
-    return [SIGINT, SIGTERM, SIGCHLD, SIGBUS].filter { sigismember(&mask, $0) == 1 }
-}
-
-@Test func aThreadTakesNoSignalsAndLeavesItsCallersMaskAlone() async {
-    let blocked: [CInt] = await withCheckedContinuation { continuation in
-        var (none, pools) = (sigset_t(), sigset_t())
-        pthread_sigmask(SIG_SETMASK, &none, &pools)
-        defer { pthread_sigmask(SIG_SETMASK, &pools, nil) }
-        do { try startThread { continuation.resume(returning: blockedSignals()) } } catch {
-            continuation.resume(returning: [])
-        }
-        #expect(blockedSignals().isEmpty)
-    }
-    #expect(blocked == [SIGINT, SIGTERM, SIGCHLD])
+@Test func aClientCanMakeItsOwnPosition() {
+    let position = GPS.Position(
+        fix: Fix(coordinate: vaduz, time: Timestamp(date: nil, millisecondOfDay: 0)), accuracy: Metres(5),
+        address: Address(match: .house, text: "Städtle 32"), heading: GPS.Heading(trueNorth: Degrees(90)))
+    #expect(position.coordinate == vaduz && position.address.text == "Städtle 32")
+    #expect(position.heading?.trueNorth == Degrees(90) && position.regions.isEmpty)
 }

@@ -40,3 +40,12 @@ func unixTimeRoundTrips(milliseconds: Int64) {
     let start = Timestamp(unixMilliseconds: 1000)
     #expect(start.advanced(by: .seconds(200_000)).elapsed(since: start) == .seconds(200_000))
 }
+
+@Test(arguments: [true, false]) func aLeapSecondLengthensItsDay(hasDate: Bool) {
+    let moments = [(0, 86_399_500), (0, 86_400_500), (1, 500)].map { day, millisecond in
+        Timestamp(date: hasDate ? CalendarDate(daysSince1970: Int32(day)) : nil, millisecondOfDay: Int32(millisecond))
+    }
+    for (earlier, later) in zip(moments, moments.dropFirst()) {
+        #expect(later.elapsed(since: earlier) == .seconds(1) && earlier.elapsed(since: later) == .seconds(-1))
+    }
+}

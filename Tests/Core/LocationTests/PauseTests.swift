@@ -10,7 +10,7 @@ import Testing
         var rig = Rig(.track) { $0.activity = activity }
         var traveller = Traveller()
         rig.feed(traveller.stand(for: 1000))
-        #expect(rig.times(of: "paused") == [wait + 1] && rig.locator.phase == .paused)
+        #expect(rig.times(of: "paused") == [wait + 1] && rig.locator.status.phase == .paused)
         #expect(rig.secondsOpen - wait < (1000 - wait) / 4)
         let written = rig.positions.count
         #expect(rig.times(of: "position").allSatisfy { $0 <= wait + 1 })
@@ -60,9 +60,9 @@ import Testing
         var rig = Rig(.track)
         rig.feed(Reading(), times: 200)
         rig.noFix(for: 60)
-        #expect(rig.locator.wantsReceiver)
+        #expect(rig.locator.status.wantsReceiver)
         rig.feed(Reading())
-        #expect(rig.events == ["paused", "lost", "found"] && rig.locator.phase == .paused)
+        #expect(rig.events == ["paused", "lost", "found"] && rig.locator.status.phase == .paused)
     }
 
     @Test(arguments: [(270, 0), (330, 1)], [true, false])

@@ -15,11 +15,11 @@ import Testing
         var rig = failedBoot()
         var pauses: [Double] = []
         for _ in 0..<6 {
-            #expect(!rig.locator.wantsReceiver)
-            let wake = try #require(rig.locator.nextWake).sinceStart.inSeconds
+            #expect(!rig.locator.status.wantsReceiver)
+            let wake = try #require(rig.locator.status.nextWake).sinceStart.inSeconds
             pauses.append((wake - rig.now + 1) / 60)
             rig.wait(until: wake + 1)
-            #expect(rig.locator.wantsReceiver && rig.locator.nextWake == nil)
+            #expect(rig.locator.status.wantsReceiver && rig.locator.status.nextWake == nil)
             rig.wait(until: wake + 61)
         }
         #expect(pauses == [1, 2, 4, 8, 15, 15])
@@ -41,24 +41,24 @@ import Testing
     func otherSearchesAreNotRetried(trigger: Trigger) {
         var rig = Rig(trigger: trigger)
         rig.wait(until: 61)
-        #expect(rig.locator.phase == .failed(.receiver(.noData)) && rig.locator.deadline == nil)
+        #expect(rig.locator.status.phase == .failed(.receiver(.noData)) && rig.locator.deadline == nil)
     }
 
     @Test func aPressBetweenRetriesSearchesAtOnceAndRetriesGoOn() {
         var rig = failedBoot()
         rig.send(.press)
-        #expect(rig.locator.wantsReceiver)
+        #expect(rig.locator.status.wantsReceiver)
         rig.wait(until: 122)
         #expect(rig.events == ["failed no-data", "searching button", "failed no-data"])
-        #expect(rig.locator.nextWake == instant(241))
+        #expect(rig.locator.status.nextWake == instant(241))
     }
 
-    @Test(arguments: [(.stop, 70), (.stop, 130), (.press, 130)] as [(Locator.Event, Double)])
-    func aStopEndsThem(event: Locator.Event, time: Double) {
+    @Test(arguments: [(.stop, 70), (.stop, 130), (.press, 130)] as [(Locator.Input, Double)])
+    func aStopEndsThem(event: Locator.Input, time: Double) {
         var rig = failedBoot()
         rig.wait(until: time)
         rig.send(event)
         #expect(rig.events == ["failed no-data", "stopped"])
-        #expect(rig.locator.phase == .idle && rig.locator.deadline == nil)
+        #expect(rig.locator.status.phase == .idle && rig.locator.deadline == nil)
     }
 }

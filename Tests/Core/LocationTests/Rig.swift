@@ -59,11 +59,15 @@ struct Rig {
         settings = LocatorSettings()
         settings.mode = mode
         change(&settings)
-        locator = Locator(settings: settings, regionsInside: inside)
+        // From far away, so that the names alone decide.
+        var last = Position(
+            fix: Fix(coordinate: place(east: 1e6), time: timestamp(0)), accuracy: nil, heading: nil, receivedAt: .zero)
+        last.regions = Array(inside ?? [])
+        locator = Locator(settings: settings, resumingAt: inside == nil ? nil : last)
         send(.start(trigger))
     }
 
-    mutating func send(_ event: Locator.Event) {
+    mutating func send(_ event: Locator.Input) {
         var actions: [Locator.Action] = []
         locator.handle(event, at: instant(now), actions: &actions)
         for action in actions { log.append((now, action)) }
@@ -80,7 +84,7 @@ struct Rig {
 
     mutating func feed(_ epoch: Epoch, after step: Double = 1, waited: Double = 0) {
         wait(until: now + step)
-        if locator.wantsReceiver { send(.epoch(epoch, receivedAt: instant(now - waited))) }
+        if locator.status.wantsReceiver { send(.epoch(epoch, receivedAt: instant(now - waited))) }
     }
 
     mutating func feed(_ reading: Reading, times: Int = 1, after step: Double = 1) {
@@ -96,7 +100,7 @@ struct Rig {
     }
 
     private mutating func pass(to time: Double) {
-        if locator.wantsReceiver { secondsOpen += time - now }
+        if locator.status.wantsReceiver { secondsOpen += time - now }
         now = time
     }
 
@@ -111,8 +115,8 @@ struct Rig {
 
     var visits: [(place: Coordinate, arrival: Double, departure: Double)] {
         reports.compactMap {
-            guard case .visit(let position, let arrival, let departure) = $0 else { return nil }
-            return (position.fix.coordinate, seconds(arrival), seconds(departure))
+            guard case .visit(let position, let stay) = $0 else { return nil }
+            return (position.fix.coordinate, seconds(stay.arrival), seconds(stay.departure))
         }
     }
 }
@@ -133,7 +137,7 @@ extension Locator.Action {
         case .paused: "paused"
         case .resumed: "resumed"
         case .visit: "visit"
-        case .region(let change, let name, _): "\(change.rawValue) \(name)"
+        case .region(let change, let region, _): "\(change.rawValue) \(region.name)"
         case .heading: "heading"
         }
     }

@@ -19,7 +19,7 @@ private let weak = Reading(hdop: 1, sats: 3)
         rig.feed(reading)
         #expect(rig.locator.latest?.accuracy.map { ($0.value * 100).rounded() / 100 } == accuracy)
         #expect(rig.events == (ends ? ["fix accurate"] : []))
-        #expect(rig.locator.phase == (ends ? .done(missedAccuracy: false) : .searching))
+        #expect(rig.locator.status.phase == (ends ? .done(missedAccuracy: false) : .searching))
     }
 
     @Test func accuracyFollowsTheSettings() {
@@ -87,7 +87,7 @@ private let weak = Reading(hdop: 1, sats: 3)
         let best = try #require(rig.locator.latest)
         #expect(best.fix.hdop == 3)
         #expect(rig.reports.last == .fix(best, reason: .timeout, took: .seconds(60)))
-        #expect(rig.locator.phase == .done(missedAccuracy: true))
+        #expect(rig.locator.status.phase == .done(missedAccuracy: true))
     }
 
     @Test func aLateEpochDoesNotBeatTheTimeout() {
@@ -95,7 +95,7 @@ private let weak = Reading(hdop: 1, sats: 3)
         var actions: [Locator.Action] = []
         locator.handle(.start(.command), at: .zero, actions: &actions)
         locator.handle(.tick, at: instant(59), actions: &actions)
-        #expect(locator.phase == .searching)
+        #expect(locator.status.phase == .searching)
         locator.handle(.epoch(Reading().epoch(at: 61), receivedAt: instant(61)), at: instant(61), actions: &actions)
         #expect(actions.map(\.word) == ["searching command", "failed no-data"])
     }
@@ -121,14 +121,14 @@ private let weak = Reading(hdop: 1, sats: 3)
             (.press, true, "fix stopped"), (.stop, true, "fix stopped"), (.shutDown, true, "fix stopped"),
             (.endOfInput, true, "fix end-of-input"), (.press, false, "stopped"), (.stop, false, "stopped"),
             (.shutDown, false, "stopped"), (.endOfInput, false, "failed no-signal"),
-        ] as [(Locator.Event, Bool, String)])
-    func endsWhenTold(event: Locator.Event, hasFix: Bool, word: String) {
+        ] as [(Locator.Input, Bool, String)])
+    func endsWhenTold(event: Locator.Input, hasFix: Bool, word: String) {
         var rig = Rig(trigger: .boot)
         if hasFix { rig.feed(rough) } else { rig.noFix(for: 1) }
-        #expect(rig.locator.wantsReceiver)
+        #expect(rig.locator.status.wantsReceiver)
         rig.send(event)
         #expect(rig.events == [word])
-        #expect(!rig.locator.wantsReceiver && rig.locator.deadline == nil)
+        #expect(!rig.locator.status.wantsReceiver && rig.locator.deadline == nil)
     }
 
     @Test(
@@ -148,7 +148,7 @@ private let weak = Reading(hdop: 1, sats: 3)
         var rig = Rig()
         for heard in [1, 3, 0] { rig.noFix(for: 1, heard: heard) }
         rig.send(.endOfInput)
-        #expect(rig.locator.phase == .failed(.noSignal(mostHeard: 3)))
+        #expect(rig.locator.status.phase == .failed(.noSignal(mostHeard: 3)))
     }
 
     @Test func aNewSearchForgetsTheLast() {

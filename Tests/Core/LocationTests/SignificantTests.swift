@@ -10,10 +10,10 @@ import Testing
     func writesAPositionOnlyAfterALongMove(later: Reading, positions: Int) {
         var rig = Rig(.significant)
         rig.feed(Reading())
-        #expect(!rig.locator.wantsReceiver && rig.locator.nextWake == instant(300))
+        #expect(!rig.locator.status.wantsReceiver && rig.locator.status.nextWake == instant(300))
         rig.feed(later, times: 350)
         #expect(rig.positions.count == positions && rig.events.isEmpty)
-        #expect(rig.locator.attempt == 2 && rig.locator.nextWake == instant(600))
+        #expect(rig.locator.attempt == 2 && rig.locator.status.nextWake == instant(600))
     }
 
     @Test func eachFailureDoublesTheWaitUntilAFixComes() throws {
@@ -22,13 +22,13 @@ import Testing
         for _ in 0..<5 {
             let end = try #require(rig.locator.deadline).sinceStart.inSeconds
             rig.wait(until: end + 1)
-            let wake = try #require(rig.locator.nextWake).sinceStart.inSeconds
+            let wake = try #require(rig.locator.status.nextWake).sinceStart.inSeconds
             waits.append((wake - end) / 60)
             rig.wait(until: wake + 1)
         }
-        #expect(waits == [10, 20, 40, 60, 60] && rig.locator.phase == .lost)
+        #expect(waits == [10, 20, 40, 60, 60] && rig.locator.status.phase == .lost)
         rig.feed(Reading())
         #expect(rig.words == ["tracking", "lost no-data", "found", "position"])
-        #expect(rig.locator.nextWake == instant(rig.now - 2 + 300))
+        #expect(rig.locator.status.nextWake == instant(rig.now - 2 + 300))
     }
 }

@@ -82,7 +82,7 @@ import Testing
         for _ in 0..<missed { rig.feed(Epoch(satellitesHeard: 0), after: step) }
         rig.feed(Reading(), after: step)
         #expect(rig.events == (isLost ? ["lost", "found"] : []))
-        #expect(rig.positions.count == 1 && rig.locator.phase == .tracking)
+        #expect(rig.positions.count == 1 && rig.locator.status.phase == .tracking)
     }
 
     @Test func anUnpluggedReceiverIsLostOnceAndStillWanted() {
@@ -90,13 +90,14 @@ import Testing
         rig.feed(Reading())
         rig.send(.trouble(.noReceiver))
         rig.wait(until: 5000)
-        #expect(rig.events == ["lost no-receiver"] && rig.locator.phase == .lost && rig.locator.wantsReceiver)
+        #expect(
+            rig.events == ["lost no-receiver"] && rig.locator.status.phase == .lost && rig.locator.status.wantsReceiver)
     }
 
     @Test(arguments: [(0, [60]), (4, [])] as [(Int, [Double])])
     func aColdStartIsNotALostSignal(heard: Int, lost: [Double]) {
         var rig = Rig(.track)
-        #expect(rig.locator.phase == .searching && rig.locator.isTracking)
+        #expect(rig.locator.status.phase == .searching && rig.locator.status.isTracking)
         rig.noFix(for: 200, heard: heard)
         #expect(rig.times(of: "lost") == lost)
     }
@@ -105,14 +106,14 @@ import Testing
         arguments: [
             (.press, ["visit", "flush", "stopped"]), (.stop, ["visit", "flush", "stopped"]), (.shutDown, ["flush"]),
             (.endOfInput, ["visit", "flush"]),
-        ] as [(Locator.Event, [String])], [Mode.track, .significant])
-    func endsWhenTold(row: (event: Locator.Event, words: [String]), mode: Mode) {
+        ] as [(Locator.Input, [String])], [Mode.track, .significant])
+    func endsWhenTold(row: (event: Locator.Input, words: [String]), mode: Mode) {
         var rig = Rig(mode, trigger: .resume) { $0.autoPause = false }
         rig.feed(Reading(speed: 0), times: 700)
         rig.send(row.event)
         #expect(rig.reports.first == .tracking(.resume, mode))
         #expect(rig.events == row.words)
-        #expect(rig.locator.phase == .idle && !rig.locator.wantsReceiver && rig.locator.deadline == nil)
+        #expect(rig.locator.status.phase == .idle && !rig.locator.status.wantsReceiver && rig.locator.deadline == nil)
     }
 
     @Test func aReloadChangesTheFilterAtOnceAndTheModeAtTheNextStart() {
@@ -153,7 +154,7 @@ import Testing
             $0.regions = [region("a", east: 0, radius: 50)]
             ($0.headingFilter, $0.deferTime, $0.interval) = (Degrees(5), .seconds(20), .seconds(30))
         }
-        let events: [Locator.Event] = [.press, .start(.boot), .stop, .tick, .trouble(.busy), .shutDown, .endOfInput]
+        let events: [Locator.Input] = [.press, .start(.boot), .stop, .tick, .trouble(.busy), .shutDown, .endOfInput]
         for _ in 0..<1500 {
             if Int.random(in: 0..<40, using: &random) == 0 { rig.send(events.randomElement(using: &random)!) }
             let reading = Reading(

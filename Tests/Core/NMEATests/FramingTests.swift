@@ -19,7 +19,7 @@ private let savedForms: [String: [UInt8]] = [
     "CR, and no last line end": Array(lines.joined(separator: "\r").utf8),
     "no line ends at all": Array(lines.joined().utf8),
     "UTF-16 LE": utf16("\u{FEFF}" + clean, bigEndian: false),
-    "UTF-16 BE with no mark": utf16(clean, bigEndian: true),
+    "UTF-16 BE": utf16("\u{FEFF}" + clean, bigEndian: true),
     "lower case": eachLine { $0.lowercased() },
     "padded": eachLine { "  \($0) \t" },
     "spaces after commas": eachLine { $0.replacingOccurrences(of: ",", with: ", ") },

@@ -2,7 +2,7 @@ import Foundation
 import Testing
 
 private let environment = ProcessInfo.processInfo.environment
-private let folder = environment["PINFIX_SHARED"] ?? "\(#filePath)/../../../../shared"
+private let folder = environment["PINFIX_SHARED"] ?? "\(#filePath)/../../../../../shared"
 private let logFolder = URL(fileURLWithPath: folder).standardized.appendingPathComponent("nmea")
 private let logs = ((try? FileManager.default.contentsOfDirectory(atPath: logFolder.path)) ?? [])
     .filter { $0.hasSuffix(".log") }.sorted()

@@ -7,29 +7,29 @@ import Testing
 
 private func at(_ seconds: Double) -> Instant { Instant(sinceStart: .seconds(seconds)) }
 
-private func rates(_ hunt: inout BaudHunt, steps: Int, noisy: Bool) -> [Int] {
+private func rates(_ speed: inout BaudDetector, steps: Int, noisy: Bool) -> [Int] {
     (0..<steps).compactMap { _ in
-        if noisy, let deadline = hunt.deadline { hunt.heardBytes(at: deadline + .seconds(-2)) }
-        return hunt.deadline.map { hunt.advance(to: $0) } == true ? hunt.rate : nil
+        if noisy, let deadline = speed.deadline { speed.heardBytes(at: deadline + .seconds(-2)) }
+        return speed.deadline.map { speed.advance(to: $0) } == true ? speed.rate : nil
     }
 }
 
 @Test func noiseGoesThroughEveryRateAndRoundAgain() {
-    var hunt = BaudHunt(fixed: nil, hint: nil, at: at(0))
-    #expect(hunt.rate == 9600)
-    #expect(rates(&hunt, steps: 8, noisy: true) == [38400, 115_200, 4800, 57600, 19200, 230_400, 460_800, 9600])
+    var speed = BaudDetector(fixed: nil, hint: nil, at: at(0))
+    #expect(speed.rate == 9600)
+    #expect(rates(&speed, steps: 8, noisy: true) == [38400, 115_200, 4800, 57600, 19200, 230_400, 460_800, 9600])
 }
 
 @Test func aReceiverThatStartsLateGetsTheLikeliestRateNext() {
-    var hunt = BaudHunt(fixed: nil, hint: 4800, at: at(0))
-    #expect(rates(&hunt, steps: 3, noisy: false) == [9600, 38400, 115_200])
-    #expect(rates(&hunt, steps: 2, noisy: true) == [4800, 9600])
+    var speed = BaudDetector(fixed: nil, hint: 4800, at: at(0))
+    #expect(rates(&speed, steps: 3, noisy: false) == [9600, 38400, 115_200])
+    #expect(rates(&speed, steps: 2, noisy: true) == [4800, 9600])
 }
 
 @Test func aFixedRateStays() {
-    var hunt = BaudHunt(fixed: 4800, hint: 9600, at: at(0))
-    #expect(hunt.advance(to: at(1000)) == false)
-    #expect(hunt.rate == 4800)
+    var speed = BaudDetector(fixed: 4800, hint: 9600, at: at(0))
+    #expect(speed.advance(to: at(1000)) == false)
+    #expect(speed.rate == 4800)
 }
 
 @Test(arguments: [([2007, 5, 11], [2026, 12, 25]), ([1987, 9, 25], [2026, 12, 25]), ([2026, 1, 1], [2026, 1, 1])])

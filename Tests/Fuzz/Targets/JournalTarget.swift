@@ -75,7 +75,7 @@ private func requireTags(of records: [Record], in path: String) throws {
 
 /// What a restart, `pinfix last` and `pinfix status` make of the journal.
 private func requireResumable(_ path: String) throws {
-    let past = Recollection(journal: path)
+    let past = RestoredState(journal: path)
     guard var last = past.lastPosition, let place = last.coordinate else { return }
     _ = past.states(of: [Region(name: "home", centre: place, radius: Metres(100))])
     last.addAge(at: Instant(sinceStart: .seconds(1000)), system: .fixed)

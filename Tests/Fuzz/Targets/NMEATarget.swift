@@ -1,6 +1,6 @@
 import Geo
 import NMEA
-import PinfixDaemon
+import PinfixEngine
 import PinfixLinux
 import PinfixLocation
 import PinfixReceiver
@@ -114,7 +114,7 @@ private func replay(_ log: [UInt8], decoded: Decoded, isLenient: Bool, settings:
 func replay(_ path: String, isLenient: Bool, settings: LocatorSettings) -> [Record] {
     let station = Station(
         settings: settings, source: LogReplay(path: path, acceptsMissingChecksums: isLenient),
-        addresses: AddressBook { _, _ in Address(match: .none) }, store: nil, system: .fixed)
+        addresses: AddressCache { _, _ in Address(match: .none) }, store: nil, system: .fixed)
     var records: [Record] = []
     station.onRecord = { record, _ in records.append(record) }
     station.send(.start(.command), at: .zero)

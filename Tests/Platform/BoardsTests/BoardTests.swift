@@ -4,7 +4,7 @@ import Testing
 
 @testable import PinfixBoards
 
-private let checkout = Files.folder(of: Files.folder(of: Files.folder(of: #filePath)))
+private let checkout = Files.resolved(Files.folder(of: #filePath) + "/../../..")!
 
 /// A machine's root, with the checkout's board files.
 private final class Machine {

@@ -45,8 +45,20 @@ func aBadLineIsNamedAndChangesNothing(text: String, advice: String) throws {
     #expect(file.problems[0].hasPrefix("conf, line 2: ") && file.problems[0].contains(advice))
 }
 
-@Test func aHookIsSplitIntoWordsAndNothingIsExpanded() {
-    #expect(read("on-event = run 'a b' $(date) \"\"").settings.hooks.commands == [["run", "a b", "$(date)", ""]])
+@Test(arguments: [
+    (#"run 'a b' $(date) """#, ["run", "a b", "$(date)", ""]),
+    (#""/my hooks/say" "shed #2" "b c""#, ["/my hooks/say", "shed #2", "b c"]),
+    ("“/my hooks/say” ‘a ; b’ it’s # why", ["/my hooks/say", "a ; b", "it’s"]),
+    (#"say "shed #2" # why"#, ["say", "shed #2"]), (#""say 'a b'""#, ["say", "a b"]),
+])
+func aHookIsSplitIntoWordsAndNothingIsExpanded(value: String, words: [String]) {
+    #expect(read("on-event = " + value).settings.hooks.commands == [words])
+}
+
+@Test(arguments: ["replay = log", "power-line = 4", "led-done = 5"])
+func anEmptyValueClearsWhatHasNoDefault(line: String) {
+    #expect(read(line).settings != Settings())
+    #expect(read(line + "\n" + line.prefix { $0 != "=" } + "=").settings == Settings())
 }
 
 @Test func regionsAndProblemsAreBounded() {

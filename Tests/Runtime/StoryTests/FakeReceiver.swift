@@ -1,13 +1,13 @@
 import Geo
 import NMEA
 import PinfixLinux
-import PinfixLocation
 import PinfixReceiver
 import PinfixSimulator
 
 /// A receiver and its port, as a story has them.
 final class FakeReceiver: EpochSource {
     let isLive = true
+    let hasEnded = false
     let link: Link? = nil
     let satellites: [Satellite] = []
     var diagnosis: Diagnosis?
@@ -37,27 +37,26 @@ final class FakeReceiver: EpochSource {
     }
 
     func time(at now: Instant) -> Instant { sabotage == .frozenClock ? .zero : now }
-    func watch(with poller: inout Poller) {}
+    func watch(with poller: inout Poller) { poller.wake(at: deadline) }
 
     func open(at now: Instant) {
         (deadline, places) = (now + beat, [])
         decoder?.reset()
     }
 
-    func close(_ rest: Rest, at now: Instant) { if sabotage != .portStaysOpen { deadline = nil } }
+    func close(_ reason: CloseReason, at now: Instant) { if sabotage != .portStaysOpen { deadline = nil } }
 
-    func advance(to now: Instant, poller: Poller, deliver: (Locator.Event, Instant) -> Void) {
+    func advance(to now: Instant, poller: Poller, onEpoch: (Epoch, Instant) -> Void) {
         guard let due = deadline else { return }
         if due <= now {
             if sabotage != .stuckDeadline { deadline = now + beat }
             if diagnosis == nil {
                 transmit(epoch(at: now)) { epoch in
                     if let place = epoch.fix?.coordinate, sabotage != .fixFromNowhere { places.append(place) }
-                    deliver(.epoch(epoch, receivedAt: now), now)
+                    onEpoch(epoch, now)
                 }
             }
         }
-        deliver(.trouble(diagnosis?.trouble), now)
     }
 
     func move(to now: Instant) {

@@ -32,7 +32,10 @@ struct Referee {
     private var isLost = false
 
     /// The only address that the stories' geocoder gives for a place.
-    static func address(of place: Coordinate) -> String { "\(place.latitude.bitPattern) \(place.longitude.bitPattern)" }
+    static func address(of place: Coordinate) -> String {
+        // As exact as a journal, from which a place may come back.
+        "\(Int((place.latitude * 1e8).rounded())) \(Int((place.longitude * 1e8).rounded()))"
+    }
 
     static func checkAddress(of record: Record) throws(Foul) {
         try Foul.unless(record.text("address") == record.coordinate.map(address), .ownAddress, record.line(.text))

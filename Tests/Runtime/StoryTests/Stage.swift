@@ -1,96 +1,125 @@
 import Geo
+import Glibc
+import PinfixBoards
+import PinfixGPIO
+import PinfixJournal
 import PinfixLinux
-import PinfixLocation
+import PinfixReceiver
 import PinfixRecords
+import PinfixSettings
 
 @testable import PinfixDaemon
+@testable import PinfixEngine
 
 /// A fault put into the fakes, to show that a check can fail.
 enum Sabotage {
     case frozenClock, lostOutcome, doubledOutcome, staleAddress, fixFromNowhere, lyingDisk, portStaysOpen, stuckDeadline
 }
 
-/// Plays one story on a real station, turn by turn as the service's loop does, and checks each turn.
-final class Stage {
+/// The machine on which the real daemon and its loop play one story. It checks the promises whenever the loop waits.
+final class Stage: Machine {
     /// The kinds of record that the story has made, such as `fix`, `fix settled` and `error busy`.
     private(set) var kinds: Set<String> = []
-    var journal: [Record] { disk.written + disk.waiting }
+    /// What is on the disk, and what is meant to get there.
+    private(set) var journal: [Record] = []
 
     private let story: Story
     private let sabotage: Sabotage?
+    private let clock = FakeClock()
+    private let panel = FakePanel()
+    private let server = FakeServer()
     private let receiver: FakeReceiver
     private let disk: FakeDisk
-    private var station: Station!
+    private let loop: EventLoop
+    private var daemon: Daemon!
     private var referee = Referee()
-    private var settings: LocatorSettings
-    private var now = Instant(sinceStart: .seconds(20))
-    private var wallError = Duration.zero
-    private var isWatched = false
+    private var settings = Settings()
+    private var settingsAreBad = false
+    private var foul: Foul?
+    private var turnsWithoutSleep = 0
     /// The search under way, and by when it must be over.
     private var search: (attempt: Int, limit: Instant)?
 
     init(_ story: Story, sabotage: Sabotage? = nil) {
-        (self.story, self.sabotage, settings) = (story, sabotage, story.settings)
-        (receiver, disk) = (FakeReceiver(story, sabotage: sabotage), FakeDisk(sabotage: sabotage))
+        (self.story, self.sabotage, loop) = (story, sabotage, EventLoop(clock: clock))
+        (receiver, disk) = (FakeReceiver(story, sabotage: sabotage), FakeDisk(clock: clock, sabotage: sabotage))
+        (settings.locator, settings.searchAtBoot) = (story.settings, story.searchesAtBoot)
     }
 
+    func loadSettings() -> (settings: Settings, board: Board?, problem: Failure?) {
+        (settings, nil, settingsAreBad ? Failure(.settings, "A bad key.") : nil)
+    }
+
+    func restore(from journal: String) -> RestoredState {
+        var lines = disk.written
+        return RestoredState { lines.popLast().flatMap { try? Record(parsing: $0[...]) } }
+    }
+
+    func makeAddresses(indexPaths: [String]) -> AddressCache {
+        AddressCache { [sabotage] place, _ in
+            Address(match: .house, text: Referee.address(of: sabotage == .staleAddress ? Story.home : place))
+        }
+    }
+
+    func makeSource(_ settings: ReceiverSettings, on board: Board?) -> any EpochSource { receiver }
+    func makeDisk(_ settings: JournalSettings) -> any Disk { disk }
+    func makePanel(_ settings: PanelSettings, on board: Board?) -> any FrontPanel { panel }
+    func makeServer(at path: String) -> any RequestServer { server }
+    func warn(_ message: String) {}
+
+    private var now: Instant { clock.now }
+    private var session: Session { daemon.session }
+    private var unwritten: ArraySlice<Record> { journal.dropFirst(disk.written.count) }
+
     func play() throws(Foul) {
-        for happening in story.opening { try perform(happening) }
-        try boot()
+        defer { daemon = nil }
+        clock.onWait = { [unowned self] deadline in noteFoul { () throws(Foul) in try check(deadline: deadline) } }
+        boot(after: story.opening)
         for (pause, happening) in story.plot {
             try run(until: now + pause)
-            try perform(happening)
-            try settle()
+            perform(happening)
         }
         // A search is left to end by itself, however the story has left the world.
+        try run(until: now)
         let last = search?.attempt
         while last != nil, search?.attempt == last { try run(until: now + story.beat) }
-        (disk.works, station.session.isWatched) = (true, false)
-        station.send(.shutDown, at: now)
-        station.flush(at: now)
-        try readJournal()
+        // The disk recovers, and gets through what waits for it.
+        (disk.works, disk.delay) = (true, .zero)
+        while let until = disk.writing?.until { try run(until: max(until, now)) }
+        (clock.onWait, clock.limit) = ({ _ in }, now + .seconds(60))
+        try? daemon.finish()
+        if let foul { throw foul }
         try Foul.unless(referee.activity != .searching, .oneOutcome, "the service ended and left a search open")
-        try Foul.unless(disk.waiting.isEmpty, .nothingLost, "records still wait at the end")
+        try Foul.unless(journal.count == disk.written.count, .nothingLost, "records still wait at the end")
         try Foul.unless(!receiver.isOpen, .portCloses, "it is open at the end")
     }
 
-    private func boot() throws(Foul) {
-        var records = disk.written
-        let past = Recollection { records.popLast() }
-        let system = SystemTime(
-            wall: { [unowned self] in Timestamp(unixMilliseconds: (now.sinceStart + wallError).wholeMilliseconds) },
-            isSynchronised: { false }, bootID: "story")
-        station = Station(
-            settings: settings, source: receiver, addresses: addressBook(), store: disk, past: past, system: system)
-        if past.wasTracking, settings.mode != .once {
-            station.send(.start(.resume), at: now)
-        } else if story.searchesAtBoot {
-            station.send(.start(.boot), at: now)
+    private func boot(after opening: [Happening] = []) {
+        daemon = try! Daemon(on: self, loop: loop)
+        let record = session.onEvent
+        session.onEvent = { [unowned self] event in
+            let copies = event.name != .fix ? 1 : sabotage == .lostOutcome ? 0 : sabotage == .doubledOutcome ? 2 : 1
+            for _ in 0..<copies {
+                record(event)
+                noteFoul { () throws(Foul) in try read(Record(event)) }
+            }
         }
-        try settle()
-    }
-
-    private func addressBook() -> AddressBook {
-        AddressBook { [sabotage] place, _ in
-            var address = Address(match: .house)
-            address.text = Referee.address(of: sabotage == .staleAddress ? Story.home : place)
-            return address
-        }
+        for happening in opening { perform(happening) }
+        daemon.start()
     }
 
     private func run(until end: Instant) throws(Foul) {
-        var turnsWithoutSleep = 0
+        clock.limit = end
         repeat {
-            let wake = max(now, min(station.deadline(at: now) ?? end, end))
-            turnsWithoutSleep = wake == now ? turnsWithoutSleep + 1 : 0
-            try Foul.unless(turnsWithoutSleep <= 3, .loopSleeps, "the deadline stays in the past")
-            now = wake
-            station.advance(to: now, poller: Poller())
-            try settle()
-        } while now < end || station.deadline(at: now).map({ $0 <= now }) == true
+            let before = now
+            _ = try! loop.turn(daemon)
+            if let foul { throw foul }
+            if now > before { turnsWithoutSleep = 0 }
+        } while now < end
     }
 
-    private func perform(_ happening: Happening) throws(Foul) {
+    private func perform(_ happening: Happening) {
+        turnsWithoutSleep = 0
         switch happening {
         case .sky(let sky): receiver.sky = sky
         case .line(let fault): receiver.diagnosis = fault
@@ -101,84 +130,99 @@ final class Stage {
         case .wildFix: receiver.isWild = true
         case .receiverClock(let jump, lasts: true): receiver.clockError += jump
         case .receiverClock(let jump, lasts: false): receiver.clockGlitch = jump
-        case .wallClock(let jump): wallError += jump
-        case .press:
-            referee.settingsAreBad = false
-            station.send(.press, at: now)
-        case .hold: _ = station.tagLastPosition(at: now)
-        case .start: station.send(.start(.command), at: now)
-        case .stop: station.send(.stop, at: now)
-        case .status: try Referee.checkAddress(of: station.status(at: now).record)
-        case .watch(let isWatched): self.isWatched = isWatched
+        case .wallClock(let jump): clock.wallError += jump
+        case .press: (referee.settingsAreBad, panel.gesture) = (false, .press)
+        case .hold: panel.gesture = .hold
+        case .start: server.request = .start
+        case .stop: server.request = .stop
+        case .status: server.request = .status
+        case .watch(let isWatched): server.hasWatchers = isWatched
         case .disk(let works): disk.works = works
-        case .stall(let length):
-            now = now + length
-            station.advance(to: now, poller: Poller())
+        case .slowDisk(let delay): disk.delay = delay
+        case .stall(let length): clock.now = now + length
         case .reload(let new, let newPort):
-            (settings, referee.settingsAreBad) = (new, false)
+            (settings.locator, referee.settingsAreBad) = (new, false)
+            if newPort { settings.receiver.baud = (settings.receiver.baud ?? 0) + 1 }
             // A search may run out its old timeout before it takes up the new one.
             search = search.map { ($0.attempt, max($0.limit, now + new.coldStart + new.timeout)) }
             let places = receiver.places
-            station.apply(new, addresses: addressBook(), source: newPort ? receiver : nil, at: now)
+            daemon.handle(signal: SIGHUP, at: now)
             receiver.places = places
-        case .badReload: station.reportBadSettings(Failure(.settings, "A bad key."), at: now)
+        case .badReload:
+            settingsAreBad = true
+            daemon.handle(signal: SIGHUP, at: now)
+            settingsAreBad = false
         case .crash:
             receiver.close(.end(retry: nil), at: now)
-            (disk.waiting, disk.lastWriteFailed, referee, search, isWatched) = ([], false, Referee(), nil, false)
-            try boot()
+            journal.removeLast(unwritten.count)
+            (disk.writing, disk.lastWriteFailed, referee, search) = (nil, false, Referee(), nil)
+            server.hasWatchers = false
+            boot()
         }
+        daemon.advance(to: now, poller: Poller())
     }
 
-    private func settle() throws(Foul) {
-        try readJournal()
-        station.session.isWatched = isWatched
-        station.session.matchSource(at: now)
-        station.settle(at: now)
+    private func noteFoul(_ body: () throws(Foul) -> Void) {
+        do { try body() } catch { foul = foul ?? error }
+    }
+
+    private func read(_ record: Record) throws(Foul) {
+        let detail = record.text("reason") ?? record.text("code") ?? record.text("trigger")
+        let isRetry = referee.activity == .resting && referee.mayRetry && record.event == "fix"
+        kinds.insert(isRetry ? "fix retried" : detail.map { record.event + " " + $0 } ?? record.event)
+        journal.append(record)
+        try referee.read(record, accuracy: settings.locator.accuracy, places: receiver.places)
+    }
+
+    private func check(deadline: Instant?) throws(Foul) {
+        if let deadline, deadline <= now { turnsWithoutSleep += 1 }
+        try Foul.unless(turnsWithoutSleep <= 3, .loopSleeps, "the deadline stays in the past")
+        if let position = server.answer?.position { try Referee.checkAddress(of: Record(position)) }
         try checkSearch()
         try checkLED()
-        let mayBeOpen = isWatched || station.locator.wantsReceiver
-        try Foul.unless(receiver.isOpen == mayBeOpen, .portCloses, "open is \(receiver.isOpen) while \(station.state)")
+        let isWatched = server.hasWatchers
+        let mayBeOpen = isWatched || session.status.wantsReceiver
+        try Foul.unless(receiver.isOpen == mayBeOpen, .portCloses, "open is \(receiver.isOpen) in \(session.status)")
         let mayRun = referee.activity != .resting || referee.mayRetry
         try Foul.unless(mayRun || isWatched || !receiver.isOpen, .portCloses, "it is open after the outcome")
-        if !mayRun, !isWatched, !disk.lastWriteFailed {
-            try Foul.unless(station.deadline(at: now) == nil, .loopSleeps, "an idle station has a deadline")
+        if !mayRun, !isWatched, !disk.lastWriteFailed, disk.writing == nil {
+            try Foul.unless(deadline == nil, .loopSleeps, "an idle service has a deadline")
         }
-    }
-
-    private func readJournal() throws(Foul) {
-        guard !disk.unread.isEmpty else { return }
-        for record in disk.unread {
-            let detail = record.text("reason") ?? record.text("code") ?? record.text("trigger")
-            let isRetry = referee.activity == .resting && referee.mayRetry && record.event == "fix"
-            kinds.insert(isRetry ? "fix retried" : detail.map { record.event + " " + $0 } ?? record.event)
-            try referee.read(record, accuracy: settings.accuracy, places: receiver.places)
-        }
-        disk.unread = []
     }
 
     private func checkSearch() throws(Foul) {
-        let locator = station.locator
-        let isUnanswered = referee.activity != .resting && !station.isRunning
+        let status = session.status
+        let isUnanswered = referee.activity != .resting && !status.isRunning
         try Foul.unless(!isUnanswered, .oneOutcome, "it is over, and the journal does not say so")
         // A track searches until its first fix or loss, and mode `significant` whenever the port is open.
-        guard locator.phase == .searching || (locator.wantsReceiver && referee.isSignificant) else {
+        guard status.phase == .searching || (status.wantsReceiver && referee.isSignificant) else {
             search = nil
             return
         }
-        if search?.attempt != locator.attempt {
-            search = (locator.attempt, now + settings.coldStart + settings.timeout)
+        if search?.attempt != session.attempt {
+            search = (session.attempt, now + settings.locator.coldStart + settings.locator.timeout)
         }
         try Foul.unless(now <= search?.limit ?? now, .searchEnds, "it outlasted 'cold-start' plus 'timeout'")
     }
 
     private func checkLED() throws(Foul) {
+        let shown = panel.indication
         var expected = referee.indication
-        if referee.activity == .resting, referee.mayRetry, station.isRunning { expected = .searching }
+        if referee.activity == .resting, referee.mayRetry, session.status.isRunning { expected = .searching }
         if referee.settingsAreBad { expected = .error(code: .settings) }
+        if disk.writing != nil {
+            // The LED may lag behind a write, but a search shows at once, and a fix never before it is safe.
+            if case .done = shown {
+                let isSafe = expected != .searching && !unwritten.contains { $0.event == "fix" }
+                try Foul.unless(isSafe, .ledAgrees, "it shows done too early, or too long")
+            }
+            if unwritten.contains(where: { $0.event == "fix" }) { kinds.insert("fix being written") }
+            return
+        }
         if disk.lastWriteFailed { expected = .error(code: .journal) }
-        try Foul.unless(station.indication == expected, .ledAgrees, "it shows \(station.indication), not \(expected)")
-        guard !disk.lastWriteFailed, !disk.waiting.isEmpty else { return }
-        let areDeferred = disk.waiting.allSatisfy { $0.event == "position" || $0.event == "heading" }
-        try Foul.unless(areDeferred && station.isRunning, .ledAgrees, "it shows what is not on the disk")
+        try Foul.unless(shown == expected, .ledAgrees, "it shows \(shown), not \(expected)")
+        guard !disk.lastWriteFailed, !unwritten.isEmpty else { return }
+        let areDeferred = unwritten.allSatisfy { $0.event == "position" || $0.event == "heading" }
+        try Foul.unless(areDeferred && session.status.isRunning, .ledAgrees, "it shows what is not on the disk")
     }
 }

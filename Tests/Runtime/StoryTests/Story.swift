@@ -21,6 +21,8 @@ enum Happening {
     case press, hold, start, stop, status
     case watch(Bool)
     case disk(works: Bool)
+    /// Each write takes this long from now on.
+    case slowDisk(Duration)
     /// The process is held up, and sleeps through its deadlines.
     case stall(Duration)
     case reload(LocatorSettings, newPort: Bool)
@@ -96,7 +98,7 @@ struct Dice {
     }
 
     fileprivate mutating func happening() -> Happening {
-        switch below(32) {
+        switch below(34) {
         case 0..<6: .sky(sky())
         case 6..<8: .line(fault())
         case 8..<10: .line(nil)
@@ -114,6 +116,7 @@ struct Dice {
         case 27..<29: .disk(works: oneIn(2))
         case 29: .stall(.seconds(pick(1, 6, 100)))
         case 30: oneIn(3) ? .badReload : .reload(settings(mode: pick(.once, .track, .significant)), newPort: oneIn(3))
+        case 31..<33: .slowDisk(.milliseconds(pick(0, 50, 7000, 7000, 40_000)))
         default: .crash
         }
     }

@@ -10,7 +10,7 @@ private let chosen: ClosedRange<UInt64>? = Environment["PINFIX_STORY"].flatMap {
 /// Stories that never came to one of these would prove little about it.
 private let everyKind: Set<String> = [
     "searching boot", "searching button", "searching command", "stopped", "tag",
-    "fix accurate", "fix settled", "fix timeout", "fix stopped", "fix retried",
+    "fix accurate", "fix settled", "fix timeout", "fix stopped", "fix retried", "fix being written",
     "error no-receiver", "error busy", "error no-data", "error not-nmea", "error no-signal", "error settings",
     "tracking boot", "tracking button", "tracking resume", "position", "lost no-signal", "lost no-receiver", "found",
     "paused", "resumed", "visit", "heading", "inside", "enter", "exit",

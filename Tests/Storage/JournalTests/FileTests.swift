@@ -1,16 +1,17 @@
 import Foundation
-import PinfixJournal
 import PinfixLinux
 import PinfixRecords
 import Testing
 
+@testable import PinfixJournal
+
 private let savings: [(encoding: String.Encoding, mark: String, lineEnd: String)] = [
-    (.utf8, "", "\n"), (.utf8, "\u{FEFF}", "\r\n"), (.utf8, "", "\r"), (.utf8, "", " \n\n"), (.windowsCP1252, "", "\n"),
-    (.utf16LittleEndian, "\u{FEFF}", "\r\n"), (.utf16BigEndian, "\u{FEFF}", "\n"), (.utf16LittleEndian, "", "\n"),
+    (.utf8, "", "\n"), (.utf8, "\u{FEFF}", "\r\n"), (.utf8, "", "\r"), (.utf8, "", " \n\n"),
+    (.utf16LittleEndian, "\u{FEFF}", "\r\n"), (.utf16BigEndian, "\u{FEFF}", "\n"),
 ]
 
 /// Foundation 6.0 cannot write all of these.
-private func saved(_ text: String, as encoding: String.Encoding) -> [UInt8] {
+func saved(_ text: String, as encoding: String.Encoding) -> [UInt8] {
     switch encoding {
     case .utf16LittleEndian: text.utf16.flatMap { [UInt8($0 & 0xFF), UInt8($0 >> 8)] }
     case .utf16BigEndian: text.utf16.flatMap { [UInt8($0 >> 8), UInt8($0 & 0xFF)] }
@@ -23,7 +24,7 @@ private func saved(_ text: String, as encoding: String.Encoding) -> [UInt8] {
 func aResavedJournalIsReadAndContinued(encoding: String.Encoding, mark: String, lineEnd: String) throws {
     var records = (0..<200).map { numbered($0) }
     // In UTF-16, one byte of the second name is that of a line feed.
-    records[7]["name"] = .text(encoding == .windowsCP1252 ? "Städtle" : "上海")
+    records[7]["name"] = .text("上海")
     let lines = records.enumerated().map { $1.line($0 % 2 == 0 ? .text : .json) }
     let journal = try Scratch(saved(mark + lines.joined(separator: lineEnd), as: encoding))
     #expect(try journal.backwards() == records)
@@ -55,19 +56,16 @@ private let tornEnds: [(String, RecordDamage)] = [
 
 @Test func aMovedOrDeletedJournalIsMadeAgain() throws {
     let journal = try Scratch()
-    let writer = JournalWriter(path: journal.path, format: .text)
     let removals = [
         { try Files.rename(journal.path, to: journal.path + ".old") }, {},
         {
             try FileManager.default.removeItem(atPath: journal.folder)
         },
     ]
-    writer.enqueue(numbered(0))
-    try writer.flush()
+    try journal.append([numbered(0)])
     for (remove, expected) in zip(removals, [1, 2, 1]) {
         try remove()
-        writer.enqueue(numbered(1))
-        try writer.flush()
+        try journal.append([numbered(1)])
         #expect(try journal.forwards().records.count == expected)
         #expect(try Files.status(journal.path).permissions == 0o660)
     }
@@ -84,13 +82,14 @@ private let tornEnds: [(String, RecordDamage)] = [
 @Test func aLongOutageDropsTheOldestPositionsAndSaysSo() throws {
     let journal = try Scratch()
     try FileManager.default.createSymbolicLink(atPath: journal.path, withDestinationPath: "/dev/full")
-    let writer = JournalWriter(path: journal.path, format: .text)
-    for number in 0..<8000 { writer.enqueue(numbered(number, event: number % 1000 == 0 ? "enter" : "position")) }
-    #expect(throws: Errno(ENOSPC).writing(journal.path)) { try writer.flush() }
-    #expect(writer.hasPending)
+    var writer = JournalWriter(JournalSettings(path: journal.path))
+    var lines = PendingLines((0..<8000).map { numbered($0, event: $0 % 1000 == 0 ? "enter" : "position") })
+    #expect(throws: Errno(ENOSPC).writing(journal.path)) { try writer.write(&lines) }
+    #expect(lines.entries.count == 8000)
+    lines.trim()
     try Files.remove(journal.path)
-    try writer.flush()
-    #expect(!writer.hasPending)
+    try writer.write(&lines)
+    #expect(lines.entries.isEmpty)
     let records = try journal.forwards().records
     let numbers = records.compactMap { $0.number("n") }
     #expect(records[0].text("code") == "dropped")
@@ -103,11 +102,11 @@ private let tornEnds: [(String, RecordDamage)] = [
     let journal = try Scratch([])
     let holder = try Descriptor(path: journal.path)
     #expect(flock(holder.number, LOCK_SH) == 0)
-    let writer = JournalWriter(path: journal.path, format: .json)
-    writer.enqueue(numbered(0))
-    #expect(throws: Failure.self) { try writer.flush() }
+    var writer = JournalWriter(JournalSettings(path: journal.path))
+    var lines = PendingLines([numbered(0)], format: .json)
+    #expect(throws: Failure.self) { try writer.write(&lines) }
     #expect(flock(holder.number, LOCK_UN) == 0)
-    try writer.flush()
+    try writer.write(&lines)
     #expect(try journal.forwards().records == [numbered(0)])
 }
 
@@ -137,7 +136,7 @@ private let tornEnds: [(String, RecordDamage)] = [
 @Test(arguments: [0, 1, 3]) func keepDeletesOldFilesButNoTagOrStranger(keep: Int) throws {
     let journal = try Scratch()
     try Files.replace(journal.path + ".backup", with: [])
-    let tags = ["kept", "removed", "renamed"].map { PinfixJournal.Tag(name: $0, on: numbered(0))! }
+    let tags = ["kept", "removed", "renamed"].map(makeTag)
     var renamed = tags[2]
     renamed.name = "new name"
     let changes = [tags[1].record(.remove, at: christmas), renamed.record(.rename, at: christmas, oldName: "renamed")]
@@ -153,10 +152,57 @@ private let tornEnds: [(String, RecordDamage)] = [
 
 @Test func aTagIsNotAPosition() throws {
     let journal = try Scratch()
-    let tag = try #require(Record(tagging: numbered(0), at: christmas.advanced(by: .milliseconds(61_500))))
-    #expect(tag.text("name") == "2026-12-25-081504")
+    let tag = makeTag("camp").record(.add, at: christmas.advanced(by: .milliseconds(61_500)))
     #expect(tag.timestamp("fix_time") == christmas)
     try journal.append([numbered(0), tag, numbered(1, event: "visit")])
     var reader = try BackwardReader(journal.path)
     #expect(try reader.nextPosition() == numbered(0))
+}
+
+@Test func recordsAreWrittenBetweenTheSlicesOfAScanAndATagRemovedMeanwhileStaysRemoved() throws {
+    let journal = try Scratch()
+    let tags = ["kept", "removed"].map(makeTag)
+    try journal.append(tags.map { $0.record(.add, at: christmas) } + (0..<1000).map { numbered($0) })
+    var writer = JournalWriter(JournalSettings(path: journal.path, rotateSize: 50_000, keep: 0), pruningTime: .zero)
+    var lines = PendingLines([numbered(1000), tags[1].record(.remove, at: christmas)])
+    try writer.write(&lines)
+    #expect(lines.entries.isEmpty && writer.isPruning && JournalFiles(journal.path).rotated.count == 1)
+    for _ in 0..<100 where writer.isPruning { try writer.write(&lines) }
+    #expect(!writer.isPruning && JournalFiles(journal.path).rotated.isEmpty)
+    #expect(try TagBook(journal: journal.path).tags == [tags[0]])
+}
+
+private let guessed: [(String.Encoding, String)] = [
+    (.windowsCP1252, "WINDOWS-1252"), (.utf16LittleEndian, "UTF-16LE"), (.utf16BigEndian, "UTF-16BE"),
+]
+
+@Test(arguments: guessed)
+func whatTheFirstReleaseGuessedIsNamedAndAnUpgradeConvertsIt(encoding: String.Encoding, name: String) throws {
+    var records = (0..<4000).map { numbered($0) }
+    records[7]["name"] = .text("Städtle")
+    records[3999]["name"] = .text("上海")
+    let lines = records.enumerated().map { $1.line($0 % 2 == 0 ? .text : .json) + "\n" }
+    // The first release went on in UTF-16 where it found that, and otherwise in UTF-8.
+    let original =
+        saved(lines.dropLast().joined(), as: encoding)
+        + saved(lines[3999], as: encoding == .windowsCP1252 ? .utf8 : encoding)
+    let journal = try Scratch(original)
+    let problem = try #require(JournalReader.findEncodingProblem(in: journal.path))
+    #expect(
+        problem.hasPrefix(encoding == .windowsCP1252 ? "Line 8 " : "Line 1 ") && problem.contains("iconv -f \(name)"))
+
+    let copy = try #require(try EncodingUpgrade.convert(journal.path))
+    #expect(try Files.read(copy, limit: .max) == original)
+    #expect(try journal.forwards() == (records, []))
+    #expect(try journal.backwards() == records)
+    #expect(try EncodingUpgrade.convert(journal.path) == nil)
+}
+
+@Test(arguments: [
+    ("tracking", true), ("tracking lost tag warning error", true), ("tracking position stopped tag", false),
+    ("position searching error", false), ("", false),
+])
+func trackingResumesOnlyIfItWasRunning(events: String, expected: Bool) throws {
+    var records = try events.split(separator: " ").map { try Record(parsing: "12:00:00Z \($0)") }
+    #expect(RestoredState { records.popLast() }.wasTracking == expected)
 }

@@ -1,6 +1,7 @@
 import Foundation
 import Geo
 import PinfixJournal
+import PinfixLocation
 import PinfixRecords
 
 let christmas = Timestamp(iso8601: "2026-12-25T08:14:03Z")!
@@ -28,9 +29,9 @@ final class Scratch {
     func bytes() throws -> [UInt8] { Array(try Data(contentsOf: URL(fileURLWithPath: path))) }
 
     func append(_ records: [Record], format: RecordFormat = .text, rotateSize: Int = 0, keep: Int? = nil) throws {
-        let writer = JournalWriter(path: path, format: format, rotateSize: rotateSize, keep: keep)
-        for record in records { writer.enqueue(record) }
-        try writer.flush()
+        var writer = JournalWriter(JournalSettings(path: path, format: format, rotateSize: rotateSize, keep: keep))
+        var lines = PendingLines(records, format: format)
+        try writer.write(&lines)
     }
 
     func forwards() throws -> (records: [Record], damaged: [DamagedLine]) {
@@ -52,4 +53,15 @@ final class Scratch {
         while let record = try reader.next() { records.append(record) }
         return records.reversed()
     }
+}
+
+extension PendingLines {
+    init(_ records: [Record], format: RecordFormat = .text) {
+        self.init()
+        for record in records { append(record, format: format) }
+    }
+}
+
+func makeTag(_ name: String) -> PinfixLocation.Tag {
+    PinfixLocation.Tag(name: name, on: Event(numbered(0))!.place!, at: christmas)
 }

@@ -8,7 +8,10 @@ import Testing
 @testable import PinfixLinux
 @testable import pinfix
 
-private func status(_ keys: String) throws -> Record { try Record(parsing: "2026-12-25T08:00:00Z status " + keys) }
+private func status(_ keys: String) throws -> Status {
+    try #require(
+        Status(try Record(parsing: "2026-12-25T08:00:00Z status lat=1 lon=2 took_s=1 " + keys), satellites: []))
+}
 
 private func talking(heard: Int, isUsed: Bool = false) -> Observation {
     let sky = (0..<heard).map {
@@ -23,28 +26,20 @@ private func talking(heard: Int, isUsed: Bool = false) -> Observation {
     (talking(heard: 4), 1200), (talking(heard: 3), 10000),
 ])
 func listeningEndsOnceEnoughIsKnown(observation: Observation, milliseconds: Int) {
-    var vigil = Vigil(at: .zero, huntsBaud: true)
+    var timer = ListeningTimer(at: .zero, detectsBaud: true)
     let end = stride(from: 0, through: 60000, by: 100).first {
-        vigil.isOver(after: observation, at: .zero + .milliseconds($0))
+        timer.isOver(after: observation, at: .zero + .milliseconds($0))
     }
     #expect(end == milliseconds)
 }
 
 @Test func aReceiverThatComesAndGoesCannotKeepItGoing() {
-    var vigil = Vigil(at: .zero, huntsBaud: true)
+    var timer = ListeningTimer(at: .zero, detectsBaud: true)
     let end = (0...60).first {
-        vigil.isOver(
+        timer.isOver(
             after: $0 % 2 == 0 ? talking(heard: 0) : Observation(diagnosis: .silent("/p")), at: .zero + .seconds($0))
     }
     #expect(end == 30)
-}
-
-@Test(arguments: Diagnosis.possible(on: "/dev/ttyUSB3", baud: 4800) + [.noCandidates])
-func theServicesWordsGiveItsDiagnosisBack(diagnosis: Diagnosis) throws {
-    var record = try status("state=searching")
-    record["waiting"] = .text(diagnosis.failure.message)
-    record["waiting_port"] = .nonEmpty(diagnosis.port)
-    #expect(Observation(Status(record, position: nil), baud: 4800).diagnosis == diagnosis)
 }
 
 @Test(arguments: [

@@ -1,6 +1,7 @@
 import Foundation
 import Geo
-import PinfixRecords
+import PinfixDaemon
+import PinfixLocation
 import Testing
 
 @testable import pinfix
@@ -14,10 +15,16 @@ private func satellite(_ number: Int, up: Double?, round: Double?, strength: Int
 }
 
 private func summary(_ satellites: [Satellite], style: Style = plain, text: String? = nil) -> Summary {
-    var record = Record.bare
-    record["state"] = .word("searching")
-    for key in ["address", "message"] { record[key] = .nonEmpty(text) }
-    return Summary(record, satellites: satellites, style: style)
+    var status = Status(.searching, at: Timestamp(unixMilliseconds: 0))
+    status.satellites = satellites
+    if let text {
+        let fix = Fix(coordinate: Coordinate(latitude: 47, longitude: 9)!, time: status.time)
+        let position = Position(fix: fix, accuracy: nil, heading: nil, receivedAt: .zero)
+        status.position = Event(
+            .position(Place(position, address: Address(match: .house, text: text), boot: nil)), at: fix.time)
+        status.problem = Problem(.noSignal, text)
+    }
+    return Summary(status, style: style)
 }
 
 @Test(arguments: [plain, Style(hasColour: true, hasUnicode: true)], [0, 3, 70])

@@ -23,6 +23,14 @@ int pinfix_open_signals(uint64_t bits);
 int pinfix_next_signal(int descriptor);
 bool pinfix_signal_is_ignored(int number);
 
+/// A non-blocking eventfd, which is readable from when it is signalled until it is cleared.
+int pinfix_open_event(void);
+void pinfix_signal_event(int descriptor);
+void pinfix_clear_event(int descriptor);
+
+/// Starts a detached thread that takes none of the signals sent to the process. Returns 0 or an error's number.
+int pinfix_start_thread(void *(*body)(void *), void *argument);
+
 /// accept4 with SOCK_NONBLOCK and SOCK_CLOEXEC.
 int pinfix_accept(int listener);
 

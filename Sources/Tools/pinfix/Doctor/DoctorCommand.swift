@@ -1,4 +1,3 @@
-import PinfixDaemon
 import PinfixLinux
 import PinfixOptions
 import PinfixRecords
@@ -24,13 +23,13 @@ extension Command {
             findings.append(finding)
             let lines =
                 isJSON
-                ? finding.records(at: SystemTime.real.wall()).map { $0.line(.json) }
+                ? finding.records(at: KernelClock().wall).map { $0.line(.json) }
                 : finding.lines(width: Descriptor.standardOutput.terminalSize?.columns)
             for line in lines { try Console.print(line) }
         }
         let failures = findings.compactMap { $0.failure }
         let warningCount = findings.filter { $0.result == .warning }.count
-        var summary = Record(time: SystemTime.real.wall(), event: "summary")
+        var summary = Record(time: KernelClock().wall, event: "summary")
         summary["failures"] = .integer(failures.count)
         summary["warnings"] = .integer(warningCount)
         let verdict = failures.isEmpty ? "Nothing failed." : "Not working. Mend the first FAIL, then run doctor again."

@@ -1,14 +1,16 @@
+import Glibc
 import PinfixBoards
 import PinfixDaemon
 import PinfixGPIO
 import PinfixLinux
 import PinfixOptions
-import PinfixRecords
 import PinfixSettings
 import PinfixText
 
 /// `pinfix doctor`: every check in turn, from the board to the journal.
 struct Examination {
+    static let interruption: Failure = Failure(.noFix, "Interrupted before every check was made.")
+
     let settings: Settings
     private let settingsProblem: Failure?
     private let flags: [Arguments.Given]
@@ -39,17 +41,22 @@ struct Examination {
         for finding in receiver.findings { try report(finding) }
 
         let check = PanelCheck(wiring: Wiring(settings.panel, defaults: board?.panel))
-        let problems = panel?.problems ?? service?.text("gpio_error").map { [$0] } ?? []
+        let problems = panel?.problems ?? service?.gpioProblem.map { [$0] } ?? []
         for finding in check.lines(problems: problems, areServices: service != nil) { try report(finding) }
         if let prompt, let panel {
             for finding in try check.exercise(panel, prompt: prompt) { try report(finding) }
-            panel.show(.idle, at: .now)
+            panel.show(.idle, at: KernelClock().now)
         } else if let prompt, problems.isEmpty {
             for finding in try check.exercise(serviceOn: settings.socket, prompt: prompt) { try report(finding) }
         }
 
         let storage = StorageChecks(settings: settings, tree: tree, isForUnit: isForUnit)
         for finding in storage.indexes(at: receiver.fix) + storage.journal(service: service) { try report(finding) }
+    }
+
+    /// Runs a check that waits. A signal goes to the check, so that it leaves the port and the LEDs in order.
+    static func run(_ check: some EventHandler) throws(Failure) {
+        try EventLoop(catching: [SIGINT, SIGTERM, SIGHUP]).run(check)
     }
 
     private func flag(_ name: String) -> String? { flags.last { $0.name == name }?.value }
@@ -66,10 +73,10 @@ struct Examination {
     }
 
     /// `--device` may name a port that the service has nothing to do with.
-    private func mayHaveReceiver(service: Record) -> Bool {
+    private func mayHaveReceiver(service: Status) -> Bool {
         guard let namedPort else { return true }
-        if let own = service.text("device") { return Files.resolved(own) == namedPort }
-        return flag("socket") != nil || service["waiting"] != nil
+        if let own = service.link?.path { return Files.resolved(own) == namedPort }
+        return flag("socket") != nil || service.waiting != nil
     }
 
     private func findBoard() -> (Board?, Finding) {
@@ -98,18 +105,18 @@ struct Examination {
         return [Finding(.settings, .passed, Files.exists(path) ? "\(path)." : "The defaults: there is no \(path).")]
     }
 
-    private func askService() -> (Record?, [Finding]) {
+    private func askService() -> (Status?, [Finding]) {
         do throws(Failure) {
             let status = try ControlClient.ask(.status, socket: settings.socket)
-            var findings = [Finding(.service, .passed, "Running, in the state '\(status.state)'.")]
-            if status.record.text("code") == "settings", settingsProblem == nil {
+            var findings = [Finding(.service, .passed, "Running, in the state '\(status.state.rawValue)'.")]
+            if let problem = status.problem, problem.code == .settings, settingsProblem == nil {
                 findings.append(
                     Finding(
-                        .service, .warning, "It read bad settings: \(status.record.text("message") ?? "")",
+                        .service, .warning, "It read bad settings: \(problem.message)",
                         remedy: "If they are mended now, have it read them again.",
                         run: ["sudo systemctl reload pinfix"]))
             }
-            return (status.record, findings)
+            return (status, findings)
         } catch {
             guard error.status == .unavailable else { return (nil, [Finding(.service, error)]) }
             guard isForUnit else { return (nil, [Finding(.service, .skipped, "Not running.")]) }

@@ -1,5 +1,4 @@
 import Geo
-import PinfixDaemon
 import PinfixLinux
 import PinfixOptions
 import PinfixRecords
@@ -75,7 +74,7 @@ struct Finding: Equatable, Sendable {
         record["message"] = .text(message)
         record["remedy"] = .nonEmpty(remedy)
         record["command"] = .nonEmpty(commands.joined(separator: " && "))
-        return [record] + satellites.map { Status.record(of: $0, at: time) }
+        return [record] + satellites.map { Record($0, at: time) }
     }
 
     private var word: String {

@@ -32,8 +32,9 @@ struct Holder: Equatable {
         }
         return ((try? Files.names(in: "/proc")) ?? []).compactMap { pid_t($0) }.sorted().compactMap { process in
             let folder = "/proc/\(String(process))"
+            // Not realpath, which would touch every open file, on a dead network mount too.
             let files: [(number: String, path: String)] = ((try? Files.names(in: folder + "/fd")) ?? [])
-                .map { ($0, target(ofLink: "\(folder)/fd/\($0)")) }
+                .map { ($0, Files.target(ofLink: "\(folder)/fd/\($0)") ?? "") }
             guard process != getpid(), files.contains(where: { $0.path == device }) else { return nil }
             // Whoever feeds a pseudo-terminal keeps both of its ends open, and is the receiver rather than a rival.
             let feeds = files.contains { file in
@@ -49,13 +50,6 @@ struct Holder: Equatable {
     private static func unit(of folder: String) -> String? {
         let group = Files.attribute(folder + "/cgroup")?.words.first { $0.hasPrefix("0::/system.slice/") }
         return group.map(Files.name(of:)).flatMap { $0.hasSuffix(".service") ? $0 : nil }
-    }
-
-    /// Not realpath, which would touch every open file, on a dead network mount too.
-    private static func target(ofLink path: String) -> String {
-        var target = [CChar](repeating: 0, count: 256)
-        let length = max(readlink(path, &target, target.count), 0)
-        return String(decoding: target[..<length].map { UInt8(truncatingIfNeeded: $0) }, as: UTF8.self)
     }
 
     /// What it does to the port, and how to make it let go.

@@ -34,7 +34,7 @@ extension Observation {
             return Finding(.sentences, diagnosis.failure)
         case nil:
             let fallback = "The service hears no receiver. Stop the service, then run pinfix doctor again."
-            return Finding(.sentences, Failure(.unavailable, hindrance ?? fallback))
+            return Finding(.sentences, Failure(.unavailable, fallback))
         }
     }
 

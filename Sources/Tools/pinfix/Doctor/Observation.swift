@@ -1,6 +1,8 @@
 import Geo
 import NMEA
 import PinfixDaemon
+import PinfixEngine
+import PinfixLinux
 import PinfixReceiver
 
 /// What has been heard of the receiver, on its port or through the service.
@@ -13,8 +15,6 @@ struct Observation: Sendable {
     var mayLackSky: Bool = false
     /// Only the port tells these.
     var counts: EpochDecoder.Counts?
-    /// The service's words for a trouble that is none of the known kinds.
-    var hindrance: String?
 
     var port: String? { link?.path ?? diagnosis?.port }
     var heard: [Satellite] { satellites.filter { $0.strength > 0 } }
@@ -22,42 +22,79 @@ struct Observation: Sendable {
 }
 
 extension Observation {
-    /// The service tells its diagnosis in words, which are matched against those of each that it could have made.
-    init(_ status: Status, baud: Int?) {
-        let record = status.record
+    init(_ status: Status) {
+        link = status.link
+        diagnosis = status.waiting
         satellites = status.satellites
+        fix = status.age?.isStale == false ? status.position?.place?.position.fix : nil
         // A service at rest reads the sky for a watcher, but takes no fix.
-        mayLackSky = status.state == "idle" || status.state == "done"
-        if let path = record.text("device"), let rate = record.number("baud").flatMap({ Int(exactly: $0) }) {
-            link = Link(path: path, baud: rate)
-        }
-        if record["stale"] == .flag(false), let place = record.coordinate {
-            fix = Fix(coordinate: place, time: record.time)
-            fix?.hdop = record.number("hdop")
-            fix?.satellitesUsed = record.number("sats").flatMap { Int(exactly: $0) }
-        }
-        guard let words = record.text("waiting") else { return }
-        let possible = record.text("waiting_port").map { Diagnosis.possible(on: $0, baud: baud) } ?? []
-        diagnosis = ([.noCandidates] + possible).first { $0.failure.message == words }
-        hindrance = diagnosis == nil ? words : nil
+        mayLackSky = status.state == .idle || status.state == .done
+    }
+
+    /// Has the service open the port, which it does while anyone watches.
+    init(askingServiceOn socket: String, timer: ListeningTimer) throws(Failure) {
+        var client = try ControlClient(.watch, socket: socket)
+        var timer = timer
+        repeat { self = Observation(try client.next()) } while !timer.isOver(after: self, at: KernelClock().now)
     }
 }
 
+/// Opens the port and listens for as long as the timer asks.
+final class PortObserver: EventHandler {
+    private let receiver: SerialReceiver
+    private let engine: Engine
+    private var timer: ListeningTimer
+    private var observation: Observation = Observation()
+
+    init(_ receiver: SerialReceiver, timer: ListeningTimer) {
+        self.receiver = receiver
+        self.timer = timer
+        engine = Engine(source: receiver, addresses: AddressCache(indexPaths: []), clock: KernelClock())
+        engine.onEpoch = { [unowned self] epoch in
+            observation.fix = epoch.fix
+            observation.mayLackSky = epoch.satellitesHeard == nil
+        }
+    }
+
+    func observe() throws(Failure) -> Observation {
+        engine.isWatched = true
+        defer {
+            engine.isWatched = false
+            engine.updateSource(at: KernelClock().now)
+        }
+        try Examination.run(self)
+        return observation
+    }
+
+    func prepare(_ poller: inout Poller, at now: Instant) -> Bool {
+        engine.watch(with: &poller, at: now)
+        poller.wake(at: now + .milliseconds(250))
+        observation.link = receiver.link
+        observation.diagnosis = receiver.diagnosis
+        observation.satellites = receiver.satellites
+        observation.counts = receiver.counts
+        return !timer.isOver(after: observation, at: now)
+    }
+
+    func advance(to now: Instant, poller: Poller) { engine.advance(to: now, poller: poller) }
+    func handle(signal: CInt, at now: Instant) throws(Failure) { throw Examination.interruption }
+}
+
 /// Decides when enough has been heard.
-struct Vigil {
+struct ListeningTimer {
     static let limit: Duration = .seconds(30)
 
     private enum Stage { case starting, closed, silent, noisy, understood, talking }
 
     private let start: Instant
-    private let huntsBaud: Bool
+    private let detectsBaud: Bool
     /// How long a port may take to appear, as one does whose power has just been switched on.
     private let grace: Duration
     private var stage: (Stage, since: Instant)
 
-    init(at now: Instant, huntsBaud: Bool, grace: Duration = .zero) {
+    init(at now: Instant, detectsBaud: Bool, grace: Duration = .zero) {
         start = now
-        self.huntsBaud = huntsBaud
+        self.detectsBaud = detectsBaud
         self.grace = grace
         stage = (.starting, now)
     }
@@ -66,21 +103,21 @@ struct Vigil {
         let current: Stage =
             switch observation.diagnosis {
             case nil where observation.link != nil: .talking
-            case nil: observation.hindrance == nil ? .starting : .silent
-            case .silent?: .silent
+            case nil: .starting
+            case .silent?, .log?: .silent
             case .noise?: .noisy
             case let diagnosis?: diagnosis.preventsListening ? .closed : .understood
             }
         if current != stage.0 { stage = (current, now) }
-        return now - start >= Self.limit || now - stage.since >= patience(for: observation)
+        return now - start >= Self.limit || now - stage.since >= timeout(for: observation)
     }
 
-    private func patience(for observation: Observation) -> Duration {
+    private func timeout(for observation: Observation) -> Duration {
         switch stage.0 {
         case .closed: return grace
         case .starting, .silent: return .seconds(5)
         // Each baud rate gets a whole burst.
-        case .noisy: return huntsBaud ? .seconds(20) : .seconds(3)
+        case .noisy: return detectsBaud ? .seconds(20) : .seconds(3)
         case .understood: return .milliseconds(2500)
         case .talking:
             // One more burst completes the sky. Some receivers list it only every 5 s, and a cold one fills it slowly.

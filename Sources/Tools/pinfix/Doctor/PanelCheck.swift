@@ -3,7 +3,6 @@ import PinfixBoards
 import PinfixDaemon
 import PinfixGPIO
 import PinfixLinux
-import PinfixRecords
 import PinfixText
 
 /// The GPIO lines, and with a person at the board the LED and the button.
@@ -28,18 +27,9 @@ struct PanelCheck {
         let seconds = button == nil ? "" : " Press the button within 30 s."
         prompt(
             ((leds.isEmpty ? "" : leds.count == 1 ? "The LED blinks." : "The LEDs light in turn.") + seconds).trimmed)
-        let start: Instant = .now
-        var waiter = Waiter()
-        var now = start
-        var isPressed = false
-        let turns: [Indication] = [.searching, .done(missedAccuracy: true), .error(code: .settings)]
-        while !isPressed, now - start < (button == nil ? .seconds(6) : Self.pressLimit) {
-            panel.show(turns[leds.count > 1 ? Int((now - start).wholeMilliseconds / 2000 % 3) : 0], at: now)
-            let deadline = Instant.earliest(panel.deadline, now + .milliseconds(250))
-            now = try waiter.wait(until: deadline) { $0.add(panel.descriptor) }
-            isPressed = panel.advance(to: now, buttonReadable: waiter.poller.isReady(panel.descriptor)) != nil
-        }
-        return leds.map { Self.led($0) } + (button.map { [Self.button($0, isPressed: isPressed)] } ?? [])
+        let trial = PanelTrial(panel, ledCount: leds.count, for: button == nil ? .seconds(6) : Self.pressLimit)
+        try Examination.run(trial)
+        return leds.map { Self.led($0) } + (button.map { [Self.button($0, isPressed: trial.isPressed)] } ?? [])
     }
 
     /// The service has the lines, so a press does what it always does, and shows in the service's state.
@@ -51,12 +41,12 @@ struct PanelCheck {
             ]
         }
         var client = try ControlClient(.watch, socket: socket)
-        var before = try client.next().record
+        var before = try client.next()
         prompt(
             "Press the button within 30 s. The service starts or stops a search, and the LED blinks while it searches.")
-        let deadline: Instant = .now + Self.pressLimit
-        while Instant.now < deadline {
-            let after = try client.next().record
+        let deadline = KernelClock().now + Self.pressLimit
+        while KernelClock().now < deadline {
+            let after = try client.next()
             if Self.showsPress(from: before, to: after) { return [Self.button(button, isPressed: true)] }
             before = after
         }
@@ -64,13 +54,13 @@ struct PanelCheck {
     }
 
     /// Whether one status follows from another only by a press, and not by a search that ends or is retried.
-    static func showsPress(from before: Record, to after: Record) -> Bool {
-        let resting: [String?] = ["idle", "done", "error"]
-        let old = before.text("state")
-        let new = after.text("state")
-        guard resting.contains(old) != resting.contains(new) else { return false }
-        if resting.contains(old) { return before.number("next_search_s") ?? .infinity > 2 }
-        return new == "idle" || new == "done" && (old != "searching" || after.text("reason") == "stopped")
+    static func showsPress(from before: Status, to after: Status) -> Bool {
+        let resting: [Status.State] = [.idle, .done, .error]
+        guard resting.contains(before.state) != resting.contains(after.state) else { return false }
+        if resting.contains(before.state) { return before.nextSearch.map { $0 > .seconds(2) } ?? true }
+        guard after.state == .done else { return after.state == .idle }
+        if case .fix(_, reason: .stopped, _)? = after.position?.kind { return true }
+        return before.state != .searching
     }
 
     private static let nothingToTry: Finding = Finding(
@@ -89,4 +79,29 @@ struct PanelCheck {
             remedy: "Wire the button between that line and \(button.activeLow ? "ground" : "3.3 V"). "
                 + "On a button with four legs, use two that are diagonally opposite.")
     }
+}
+
+/// Blinks the LEDs until the button is pressed or the time is up.
+private final class PanelTrial: EventHandler {
+    private(set) var isPressed: Bool = false
+    private let panel: Panel
+    private let turns: [Indication]
+    private let start: Instant = KernelClock().now
+    private let length: Duration
+
+    init(_ panel: Panel, ledCount: Int, for length: Duration) {
+        self.panel = panel
+        self.length = length
+        turns = ledCount > 1 ? [.searching, .done(missedAccuracy: true), .error(code: .settings)] : [.searching]
+    }
+
+    func prepare(_ poller: inout Poller, at now: Instant) -> Bool {
+        panel.show(turns[Int((now - start).wholeMilliseconds / 2000) % turns.count], at: now)
+        panel.watch(with: &poller)
+        poller.wake(at: now + .milliseconds(250))
+        return !isPressed && now - start < length
+    }
+
+    func advance(to now: Instant, poller: Poller) { isPressed = panel.advance(to: now, poller: poller) != nil }
+    func handle(signal: CInt, at now: Instant) throws(Failure) { throw Examination.interruption }
 }

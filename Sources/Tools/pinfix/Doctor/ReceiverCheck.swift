@@ -16,7 +16,7 @@ struct ReceiverCheck {
     let namedPort: String?
 
     func run() throws(Failure) -> (findings: [Finding], fix: Fix?) {
-        if let log = settings.replay {
+        if let log = settings.receiver.replay {
             let readable = Finding(
                 .port, .warning, "No receiver is used: the saved log \(log) is replayed instead.",
                 remedy: "Remove the 'replay' setting to use one.")
@@ -51,11 +51,12 @@ struct ReceiverCheck {
 
     private func observe(_ wanted: ReceiverSettings) throws(Failure) -> Observation {
         let isSwitched = settings.panel.powerLine.map { $0 != .unused } ?? false
-        let vigil = Vigil(at: .now, huntsBaud: wanted.baud == nil, grace: isSwitched ? .seconds(4) : .zero)
+        let timer = ListeningTimer(
+            at: KernelClock().now, detectsBaud: wanted.baud == nil, grace: isSwitched ? .seconds(4) : .zero)
         guard asksService else {
-            return try Observation(listeningTo: SerialReceiver(settings: wanted, finder: survey.finder), vigil: vigil)
+            return try PortObserver(SerialReceiver(settings: wanted, finder: survey.finder), timer: timer).observe()
         }
-        return try Observation(askingServiceOn: settings.socket, baud: wanted.baud, vigil: vigil)
+        return try Observation(askingServiceOn: settings.socket, timer: timer)
     }
 
     private func opened(_ port: String) -> [Finding] {
@@ -71,10 +72,10 @@ struct ReceiverCheck {
     /// If the rate that was set gives noise, another may give NMEA.
     private func wrongBaud(in observation: Observation) throws(Failure) -> [Finding]? {
         guard !asksService, case .noise(let port, let baud?)? = observation.diagnosis else { return nil }
-        var hunting = settings.receiver
-        hunting.device = port
-        hunting.baud = nil
-        let second = try observe(hunting)
+        var detecting = settings.receiver
+        detecting.device = port
+        detecting.baud = nil
+        let second = try observe(detecting)
         var findings = second.findings(on: board, uere: settings.locator.uere)
         guard let found = second.link?.baud, second.diagnosis == nil, found != baud else { return findings }
         findings[0] = Finding(

@@ -51,7 +51,7 @@ extension Rights {
     init(port: String) {
         var groups = [gid_t](repeating: 0, count: 1024)
         let count = max(Int(getgroups(CInt(groups.count), &groups)), 0)
-        let name = Account.users().first { $0.number == geteuid() }?.name ?? String(geteuid())
+        let name = Account.user(number: geteuid())?.name ?? String(geteuid())
         self.init(port: port, user: name) { groups[..<count].contains($0.number) || $0.number == getegid() }
     }
 
@@ -60,7 +60,7 @@ extension Rights {
 
     private init(port: String, user: String, isMember: (Account) -> Bool) {
         let status = try? Files.status(port)
-        let group = Account.groups().first { $0.number == status?.group }
+        let group = status.flatMap { Account.group(number: $0.group) }
         self.init(
             port: port, permissions: status?.permissions ?? 0, group: group, user: user,
             isInGroupNow: group.map(isMember) ?? false)
@@ -70,7 +70,7 @@ extension Rights {
     static func ofSudoUser(to port: String) -> Finding? {
         guard geteuid() == 0, let user = Environment["SUDO_USER"], user != "root" else { return nil }
         let rights = Rights(port: port, user: user) { $0.members.contains(user) }
-        let isOwner = Account.users().first { $0.name == user }?.number == (try? Files.status(port))?.owner
+        let isOwner = Account.user(named: user)?.number == (try? Files.status(port))?.owner
         return isOwner || rights.isInGroupNow || rights.permissions & 0o004 != 0 ? nil : rights.refusal.asWarning
     }
 }

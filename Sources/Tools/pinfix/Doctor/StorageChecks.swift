@@ -1,6 +1,7 @@
 import Geo
 import Geocoder
 import Glibc
+import PinfixDaemon
 import PinfixJournal
 import PinfixLinux
 import PinfixRecords
@@ -46,11 +47,11 @@ struct StorageChecks {
     }
 
     /// `service` is the status of the running service, which writes with rights of its own.
-    func journal(service: Record?) -> [Finding] {
-        if service?.text("code") == "journal", let message = service?.text("message") {
-            return [Finding(.journal, Failure(.inputOutput, message))] + (isForUnit ? sandbox : [])
+    func journal(service: Status?) -> [Finding] {
+        if let problem = service?.problem, problem.code == .journal {
+            return [Finding(.journal, Failure(.inputOutput, problem.message))] + (isForUnit ? sandbox : [])
         }
-        let path = service?.text("journal") ?? settings.output
+        let path = service?.journal ?? settings.output
         var nearest = path
         while !Files.exists(nearest), Files.folder(of: nearest) != nearest { nearest = Files.folder(of: nearest) }
         var findings = isForUnit ? sandbox : []

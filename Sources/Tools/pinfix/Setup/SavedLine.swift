@@ -7,7 +7,7 @@ struct SavedLine {
     var bytes: [UInt8]
 
     /// Without the line end, outer spaces and any byte order mark.
-    var text: String { String(savedBytes: bytes[...]).trimmed }
+    var text: String { String(decoding: bytes, as: UTF8.self).trimmed }
     var isEnded: Bool { bytes.last == 0x0A || bytes.last == 0x0D }
 }
 

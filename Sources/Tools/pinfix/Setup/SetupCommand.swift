@@ -40,12 +40,8 @@ extension Command {
     }
 }
 
-/// A card's settings are its own, not this machine's.
 private func cardSettings(_ arguments: Arguments, in tree: Tree) throws(Failure) -> Settings {
-    let path = tree[Settings.defaultPath]
-    let file = ["--config", Files.exists(path) ? path : "/dev/null"]
-    let flags = try Arguments(file, options: [], settings: Settings.options).settings
-    let (settings, problem): (Settings, Failure?) = try Settings.load(flags + arguments.settings)
+    let (settings, problem) = try tree.settings(flags: arguments.settings)
     if let problem { throw problem }
     return settings
 }

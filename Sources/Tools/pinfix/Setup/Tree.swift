@@ -1,5 +1,7 @@
 import Glibc
 import PinfixLinux
+import PinfixOptions
+import PinfixSettings
 import PinfixText
 
 /// The file system that is being set up: this machine's, or a card that is mounted in it.
@@ -17,6 +19,13 @@ struct Tree: Sendable {
 
     /// Where `path` is on this machine.
     subscript(path: String) -> String { prefix + path }
+
+    /// A card's settings are its own, not this machine's.
+    func settings(flags: [Arguments.Given]) throws(Failure) -> (settings: Settings, problem: Failure?) {
+        let path = self[Settings.defaultPath]
+        let file = ["--config", Files.exists(path) ? path : "/dev/null"]
+        return try Settings.load(try Arguments(file, options: [], settings: Settings.options).settings + flags)
+    }
 
     /// Whether the name is taken, even by a link that leads nowhere.
     func has(_ path: String) -> Bool {
@@ -55,8 +64,8 @@ struct Tree: Sendable {
         folder == "/" || has(folder) ? [] : missingFolders(upTo: Files.folder(of: folder)) + [folder]
     }
 
-    var serviceUser: uid_t? { Account.users(root: prefix).first { $0.name == Sandbox.user }?.number }
-    var serviceGroup: gid_t? { Account.groups(root: prefix).first { $0.name == Sandbox.group }?.number }
+    var serviceUser: uid_t? { Account.user(named: Sandbox.user, root: prefix)?.number }
+    var serviceGroup: gid_t? { Account.group(named: Sandbox.group, root: prefix)?.number }
 
     /// Whether a file's mode gives the service these `rights`: 4 to read, 2 to write, 1 to enter.
     func serviceHas(_ rights: mode_t, to status: FileStatus) -> Bool {

@@ -4,61 +4,71 @@ import PinfixDaemon
 import PinfixLinux
 
 /// `pinfix status --watch` on a terminal. However it ends, the terminal is left as it was found.
-struct LiveView {
+final class LiveView: EventHandler {
     private static let longestSilence: Duration = .seconds(15)
 
     private var client: ControlClient
     private var status: Status
     private var keys: KeyInput?
     private var screen: Screen = Screen()
+    private var deadline: Instant = KernelClock().now + longestSilence
+    private var isOver: Bool = false
 
     init(_ client: ControlClient) throws(Failure) {
         self.client = client
         status = try self.client.next()
     }
 
-    mutating func run() throws(Failure) {
-        let signals = try? Signals([SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGWINCH, SIGTSTP])
+    func run() throws(Failure) {
+        let loop = try EventLoop(catching: [SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGWINCH, SIGTSTP])
         open()
         defer { close() }
-        var poller = Poller()
-        var deadline: Instant = .now + Self.longestSilence
-        while true {
-            try draw()
-            poller.removeAll()
-            for source in [client.descriptor, signals?.descriptor, keys?.terminal] { poller.add(source?.number) }
-            poller.wait(timeout: deadline - .now)
-            if let keys, poller.isReady(keys.terminal.number), wantsToQuit(keys) { return }
-            if poller.isReady(client.descriptor.number) {
-                status = try client.next()
-                deadline = .now + Self.longestSilence
-            } else if deadline <= .now {
-                throw Failure(.inputOutput, "The service has stopped answering. See 'systemctl status pinfix'.")
-            }
-            switch signals?.next() {
-            case nil: break
-            case SIGWINCH?: screen = Screen()
-            case SIGTSTP?:
-                close()
-                raise(SIGSTOP)
-                open()
-            default: return
-            }
+        try loop.run(self)
+    }
+
+    func prepare(_ poller: inout Poller, at now: Instant) throws(Failure) -> Bool {
+        guard !isOver else { return false }
+        try draw()
+        poller.add(client.descriptor.number)
+        poller.add(keys?.terminal.number)
+        poller.wake(at: deadline)
+        return true
+    }
+
+    func advance(to now: Instant, poller: Poller) throws(Failure) {
+        if let keys, poller.isReady(keys.terminal.number), wantsToQuit(keys) {
+            isOver = true
+        } else if poller.isReady(client.descriptor.number) {
+            status = try client.next()
+            deadline = now + Self.longestSilence
+        } else if deadline <= now {
+            throw Failure(.inputOutput, "The service has stopped answering. See 'systemctl status pinfix'.")
         }
     }
 
-    private mutating func open() {
+    func handle(signal: CInt, at now: Instant) {
+        switch signal {
+        case SIGWINCH: screen = Screen()
+        case SIGTSTP:
+            close()
+            raise(SIGSTOP)
+            open()
+        default: isOver = true
+        }
+    }
+
+    private func open() {
         keys = KeyInput(.standardInput)
         screen = Screen()
         try? Descriptor.standardOutput.write(Screen.opening)
     }
 
-    private mutating func close() {
+    private func close() {
         try? Descriptor.standardOutput.write(Screen.closing)
         keys = nil
     }
 
-    private mutating func draw() throws(Failure) {
+    private func draw() throws(Failure) {
         let (columns, rows): (Int, Int) = Descriptor.standardOutput.windowSize
         let picture = status.summary.picture(columns: columns, rows: rows)
         try Console.write(ArraySlice(screen.change(to: picture, columns: columns).utf8))
@@ -72,7 +82,7 @@ struct LiveView {
 }
 
 extension Status {
-    var summary: Summary { Summary(record, satellites: satellites, style: Style { Environment[$0] }) }
+    var summary: Summary { Summary(self, style: Style { Environment[$0] }) }
 }
 
 extension Descriptor {

@@ -1,3 +1,6 @@
+import Geo
+import PinfixText
+
 /// Turns one picture after another into the least that a terminal must be sent. Nothing is wiped before it is
 /// drawn again, so nothing flickers.
 struct Screen {
@@ -31,4 +34,124 @@ struct Screen {
             return isCode ? width : width + Style.columns(of: character)
         }
     }
+}
+
+/// A grid of characters. What is drawn outside it is dropped.
+struct Canvas {
+    private struct Cell: Equatable {
+        var character: Character = " "
+        var ink: Style.Ink = .plain
+    }
+
+    let columns: Int
+    let rows: Int
+    private var cells: [Cell]
+
+    init(columns: Int, rows: Int) {
+        self.columns = max(columns, 0)
+        self.rows = max(rows, 0)
+        cells = [Cell](repeating: Cell(), count: self.columns * self.rows)
+    }
+
+    mutating func draw(_ text: String, column: Int, row: Int, ink: Style.Ink = .plain) {
+        guard (0..<rows).contains(row) else { return }
+        for (offset, character) in text.enumerated() where (0..<columns).contains(column + offset) {
+            cells[row * columns + column + offset] = Cell(character: character, ink: ink)
+        }
+    }
+
+    func lines(in style: Style) -> [String] {
+        (0..<rows).map { row in
+            var rest = cells[row * columns..<(row + 1) * columns]
+            while rest.last == Cell() { rest.removeLast() }
+            var line = ""
+            while let ink = rest.first?.ink {
+                let run = rest.prefix { $0.ink == ink }
+                line += style.paint(String(run.map { $0.character }), ink)
+                rest = rest.dropFirst(run.count)
+            }
+            return line
+        }
+    }
+}
+
+/// What a terminal can show.
+struct Style: Equatable, Sendable {
+    /// The raw values are the terminal's own codes.
+    enum Ink: String {
+        case plain = "0"
+        case bold = "1"
+        case faint = "2"
+        case red = "31"
+        case green = "32"
+        case yellow = "33"
+    }
+
+    var hasColour: Bool
+    var hasUnicode: Bool
+
+    init(hasColour: Bool, hasUnicode: Bool) {
+        self.hasColour = hasColour
+        self.hasUnicode = hasUnicode
+    }
+
+    init(environment: (String) -> String?) {
+        let locale = ["LC_ALL", "LC_CTYPE", "LANG"].compactMap(environment).first { !$0.isEmpty } ?? ""
+        let encoding = locale.prefix { $0 != "@" }.asciiLowercased
+        hasUnicode = encoding.hasSuffix("utf-8") || encoding.hasSuffix("utf8")
+        hasColour = (environment("NO_COLOR") ?? "").isEmpty && environment("TERM") != "dumb"
+    }
+
+    func paint(_ text: String, _ ink: Ink) -> String {
+        hasColour && ink != .plain && !text.isEmpty ? "\u{1B}[\(ink.rawValue)m\(text)\u{1B}[0m" : text
+    }
+
+    func glyph(_ unicode: Character, or ascii: Character) -> Character { hasUnicode ? unicode : ascii }
+
+    /// Anyone's text, made harmless and cut to `columns`.
+    func fitting(_ text: String, into columns: Int) -> String {
+        var room = columns
+        let characters = text.printable.map { hasUnicode || $0.isASCII ? $0 : "?" }
+        let shown = characters.prefix { character in
+            room -= Self.columns(of: character)
+            return room >= 0
+        }
+        return String(shown)
+    }
+
+    /// East Asian scripts and emoji take two columns.
+    static func columns(of character: Character) -> Int {
+        switch character.unicodeScalars.first?.value ?? 0 {
+        case 0x1100...0x115F, 0x2E80...0xA4CF, 0xAC00...0xD7A3, 0xF900...0xFAFF, 0xFE30...0xFF60, 0x1F300...: 2
+        default: 1
+        }
+    }
+}
+
+extension Satellite {
+    /// Its system's letter, as RINEX has it, and its number: G05.
+    var label: String {
+        let letter =
+            switch system {
+            case .gps: "G"
+            case .glonass: "R"
+            case .galileo: "E"
+            case .beidou: "C"
+            case .qzss: "J"
+            case .navic: "I"
+            case .sbas: "S"
+            case .other: "X"
+            }
+        return letter + (number < 10 ? "0" : "") + String(number)
+    }
+
+    var ink: Style.Ink { strength >= 35 ? .green : strength >= 25 ? .yellow : strength > 0 ? .red : .faint }
+
+    func mark(in style: Style) -> Character {
+        isUsed ? style.glyph("●", or: "*") : strength > 0 ? style.glyph("○", or: "o") : "x"
+    }
+}
+
+extension String {
+    func padded(to width: Int) -> String { self + String(repeating: " ", count: max(width - count, 0)) }
 }

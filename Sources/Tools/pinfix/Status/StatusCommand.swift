@@ -1,4 +1,5 @@
 import PinfixDaemon
+import PinfixJournal
 import PinfixLinux
 import PinfixOptions
 import PinfixRecords
@@ -27,8 +28,7 @@ extension Command {
             throw error
         }
         if arguments.has("watch"), isForPeople(settings.format), Environment["TERM"] != "dumb" {
-            var view = try LiveView(client)
-            try view.run()
+            try LiveView(client).run()
         } else if arguments.has("watch") {
             while true { try Console.print(try client.next().line(settings.format)) }
         } else {
@@ -49,10 +49,9 @@ private func show(_ status: Status, in format: RecordFormat) throws(Failure) {
 extension Status {
     /// Nil if the journal knows no position.
     fileprivate init?(notRunningWith journal: String) {
-        guard var position = Recollection(journal: journal).lastPosition else { return nil }
-        position.addAge(at: .now, system: .real)
-        var record = Record(time: SystemTime.real.wall(), event: "status")
-        record["state"] = .word("not-running")
-        self.init(record, position: position)
+        guard let last = RestoredState(journal: journal).lastPosition else { return nil }
+        self.init(.notRunning, at: KernelClock().wall)
+        position = last
+        age = last.age(by: KernelClock())
     }
 }

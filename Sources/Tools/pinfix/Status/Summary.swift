@@ -1,6 +1,7 @@
 import Geo
+import PinfixDaemon
+import PinfixLocation
 import PinfixOptions
-import PinfixRecords
 import PinfixText
 
 /// A status in a few lines for people.
@@ -13,20 +14,19 @@ struct Summary {
 
     private static let margin: Int = 10
 
-    private let record: Record
-    let satellites: [Satellite]
+    private let status: Status
     let style: Style
 
-    /// `record` is the service's `status` record.
-    init(_ record: Record, satellites: [Satellite], style: Style) {
-        self.record = record
-        self.satellites = satellites
+    var satellites: [Satellite] { status.satellites }
+
+    init(_ status: Status, style: Style) {
+        self.status = status
         self.style = style
     }
 
     /// All that is known, wrapped to the window.
     func lines(columns: Int) -> [String] {
-        let more = record.text("journal").map { [Row(title: "Journal", text: $0)] } ?? []
+        let more = status.journal.map { [Row(title: "Journal", text: $0)] } ?? []
         return (facts.filter { !$0.text.isEmpty } + troubles + more).flatMap {
             lines(of: $0, columns: columns, wraps: true)
         }
@@ -35,22 +35,19 @@ struct Summary {
     /// Always four, so that what is drawn below them stays put.
     var facts: [Row] {
         [
-            state, Row(title: "Position", text: position), Row(title: "Address", text: record.text("address") ?? ""),
+            state, Row(title: "Position", text: position), Row(title: "Address", text: place?.address?.text ?? ""),
             Row(title: "Signal", text: signal),
         ]
     }
 
     var troubles: [Row] {
-        let kinds: [(title: String, key: String, ink: Style.Ink)] = [
-            ("Waiting", "waiting", .yellow), ("Problem", "message", .red), ("GPIO", "gpio_error", .red),
-            ("Index", "address_error", .red),
+        let waiting = status.waiting?.failure.message
+        let kinds: [(title: String, text: String?, ink: Style.Ink)] = [
+            ("Waiting", waiting == status.problem?.message ? nil : waiting, .yellow),
+            ("Problem", status.problem?.message, .red), ("GPIO", status.gpioProblem, .red),
+            ("Index", place?.address?.indexProblem, .red),
         ]
-        return kinds.compactMap { kind in
-            guard let text = record.text(kind.key), kind.key != "waiting" || text != record.text("message") else {
-                return nil
-            }
-            return Row(title: kind.title, text: text, ink: kind.ink)
-        }
+        return kinds.compactMap { kind in kind.text.map { Row(title: kind.title, text: $0, ink: kind.ink) } }
     }
 
     /// A narrow window has no room for the titles.
@@ -74,35 +71,34 @@ struct Summary {
         }
     }
 
+    private var place: Place? { status.position?.place }
+
     private var state: Row {
-        let word = record.text("state") ?? "unknown"
-        var parts = [word == "not-running" ? "not running" : word]
-        if let wait = record.number("next_search_s") { parts.append("next search in " + Self.span(wait)) }
-        if let device = record.text("device") {
-            parts.append(device + (record.number("baud").map { " at \($0.spelled(decimals: 0)) baud" } ?? ""))
-        }
-        let isWell = ["done", "tracking", "paused"].contains(word)
-        let isIll = ["error", "lost", "not-running"].contains(word)
+        var parts = [status.state == .notRunning ? "not running" : status.state.rawValue]
+        if let wait = status.nextSearch { parts.append("next search in " + Self.span(wait.inSeconds)) }
+        if let link = status.link { parts.append("\(link.path) at \(String(link.baud)) baud") }
+        let isWell = [.done, .tracking, .paused].contains(status.state)
+        let isIll = [.error, .lost, .notRunning].contains(status.state)
         return Row(title: "State", text: parts.joined(separator: ", "), ink: isWell ? .green : isIll ? .red : .bold)
     }
 
     private var position: String {
-        guard let latitude = record.number("lat"), let longitude = record.number("lon") else { return "no fix" }
+        guard let position = place?.position else { return "no fix" }
         var buffer = TextBuffer()
-        buffer.append(latitude, decimals: 6)
+        buffer.append(position.fix.coordinate.latitude, decimals: 6)
         buffer.append(", ")
-        buffer.append(longitude, decimals: 6)
-        if let accuracy = record.number("accuracy_m") {
-            buffer.append(" \(style.hasUnicode ? "±" : "+/-")\(accuracy.spelled(decimals: 1)) m")
+        buffer.append(position.fix.coordinate.longitude, decimals: 6)
+        if let accuracy = position.accuracy {
+            buffer.append(" \(style.hasUnicode ? "±" : "+/-")\(accuracy.value.spelled(decimals: 1)) m")
         }
-        if let age = record.number("age_s") { buffer.append(", \(Self.span(age)) ago") }
-        if record["stale"] == .flag(true) { buffer.append(" (stale)") }
-        if let height = record.number("alt_m") { buffer.append(", altitude \(height.spelled(decimals: 0)) m") }
+        if let age = status.age?.duration { buffer.append(", \(Self.span(age.inSeconds)) ago") }
+        if status.age?.isStale == true { buffer.append(" (stale)") }
+        if let height = position.fix.altitude { buffer.append(", altitude \(height.value.spelled(decimals: 0)) m") }
         return buffer.string
     }
 
     private var signal: String {
-        guard !satellites.isEmpty else { return record["device"] == nil ? "" : "no satellites listed" }
+        guard !satellites.isEmpty else { return status.link == nil ? "" : "no satellites listed" }
         let strengths = satellites.filter { $0.strength > 0 }.map { Double($0.strength) }.sorted(by: >)
         let used = satellites.filter { $0.isUsed }.count
         let tally = "\(String(used)) used, \(String(strengths.count)) heard, \(String(satellites.count)) in view"
@@ -115,5 +111,43 @@ struct Summary {
         let units: [(size: Double, name: String)] = [(86400, "days"), (3600, "h"), (60, "min")]
         let unit = units.first { seconds >= 2 * $0.size } ?? (1, "s")
         return "\((seconds / unit.size).rounded(.down).spelled(decimals: 0)) \(unit.name)"
+    }
+}
+
+extension Summary {
+    private static let largestRadius: Int = 14
+
+    /// The live view: at most `rows` lines, none wider than `columns`.
+    func picture(columns: Int, rows: Int) -> [String] {
+        guard columns > 0, rows > 0 else { return [] }
+        // In a very low window the signal matters most, since the view is for aiming.
+        let chosen = rows < 8 ? [facts[3].text.isEmpty ? facts[0] : facts[3]] : facts
+        var top = chosen.flatMap { lines(of: $0, columns: columns, wraps: false) }
+        let trouble = troubles.flatMap { lines(of: $0, columns: columns, wraps: true) }
+        // With no sky to draw, the reason may have the whole window.
+        top += trouble.prefix(satellites.isEmpty ? rows : rows / 8)
+        if rows >= 16, trouble.isEmpty { top.append("") }
+        let bottom = rows >= 12 ? [style.paint(style.fitting(legend(columns: columns), into: columns), .faint)] : []
+        var canvas = Canvas(columns: min(columns, 400), rows: min(rows, 200) - top.count - bottom.count)
+        drawSky(on: &canvas)
+        return Array((top + canvas.lines(in: style) + bottom).prefix(rows))
+    }
+
+    /// The bars go beside the plot, or below it in a narrow window, or alone in a tiny one.
+    private func drawSky(on canvas: inout Canvas) {
+        let beside = min((canvas.rows - 1) / 2, (canvas.columns - SignalBars.narrowest - 4) / 4)
+        let above = min((canvas.rows * 2 / 3 - 1) / 2, (canvas.columns - 1) / 4)
+        let plot = SkyPlot(radius: min(max(beside, above), Self.largestRadius))
+        var bars = SignalBars(left: 0, top: 0)
+        if plot.radius >= 3 {
+            plot.draw(satellites, on: &canvas, style: style)
+            if beside >= plot.radius { bars.left = plot.columns + 3 } else { bars.top = plot.rows }
+        }
+        bars.draw(satellites, on: &canvas, style: style)
+    }
+
+    private func legend(columns: Int) -> String {
+        let marks = style.hasUnicode ? "● used  ○ heard  x silent" : "* used  o heard  x silent"
+        return marks + (columns >= 72 ? "   bars in dB-Hz: 35 and up is good" : "") + "   q quits"
     }
 }

@@ -1,0 +1,204 @@
+import Geo
+import PinfixLocation
+import PinfixText
+
+// The form that an event takes on the disk and on the socket, and the way back from it.
+
+extension Record {
+    package init(_ event: Event) {
+        self.init(time: event.time, event: event.name.rawValue)
+        var place = event.place
+        if case .visit(let visited, _) = event.kind { place = visited }
+        if let position = place?.position {
+            self.init(event: self.event, fix: position.fix, accuracy: position.accuracy, address: place?.address)
+            time = event.time
+            if let heading = position.heading { add(heading) }
+            self["regions"] = .nonEmpty(position.regions.joined(separator: ", "))
+        }
+        switch event.kind {
+        case .searching(let trigger): self["trigger"] = .word(trigger.rawValue)
+        case .tracking(let trigger, let mode):
+            self["trigger"] = .word(trigger.rawValue)
+            self["mode"] = .word(mode.rawValue)
+        case .fix(_, let reason, let took):
+            self["reason"] = .word(reason.rawValue)
+            self["took_s"] = .rounded(took.inSeconds, decimals: 1)
+        case .visit(_, let stay):
+            self["arrival"] = .time(stay.arrival)
+            self["departure"] = .time(stay.departure)
+            self["duration_s"] = .rounded(stay.duration.inSeconds, decimals: 0)
+        case .region(_, let region, _):
+            self["region"] = .text(region.name)
+            self["region_lat"] = .degrees(region.centre.latitude)
+            self["region_lon"] = .degrees(region.centre.longitude)
+            self["region_radius_m"] = .rounded(region.radius.value, decimals: 1)
+        case .error(let problem), .lost(let problem), .warning(let problem): add(problem)
+        case .heading(let heading): add(heading)
+        case .tag(let tag, let action, let oldName): self = tag.record(action, at: time, oldName: oldName)
+        case .stopped, .position, .found, .paused, .resumed: break
+        }
+        if event.isClockUnsynced { self["clock"] = .word("unsynced") }
+        guard let place, let boot = place.boot else { return }
+        self["boot"] = .word(boot)
+        self["uptime_s"] = .rounded(place.position.receivedAt.sinceStart.inSeconds, decimals: 1)
+    }
+
+    /// A record at the fix's own time, with the keys of a fix.
+    package init(event: String, fix: Fix, accuracy: Metres?, address: Address?) {
+        self.init(time: fix.time, event: event)
+        reserveRoom(forFields: address == nil ? 10 : 28)
+        appendNew("lat", .degrees(fix.coordinate.latitude))
+        appendNew("lon", .degrees(fix.coordinate.longitude))
+        appendNew("accuracy_m", .rounded(accuracy?.value, decimals: 4))
+        if let address { add(address) }
+        appendNew("alt_m", .rounded(fix.altitude?.value, decimals: 3))
+        if let hdop = fix.hdop, hdop > 0, hdop < 99 { appendNew("hdop", .rounded(hdop, decimals: 4)) }
+        if let count = fix.satellitesUsed, count > 0 { appendNew("sats", .integer(count)) }
+        appendNew("speed_mps", .rounded(fix.metresPerSecond, decimals: 4))
+        appendNew("course_deg", .rounded(fix.course?.value, decimals: 3))
+        appendNew("receiver_accuracy_m", .rounded(fix.receiverAccuracy?.value, decimals: 3))
+    }
+
+    package mutating func add(_ problem: Problem) {
+        self["code"] = .word(problem.code.rawValue)
+        self["message"] = .text(problem.message)
+    }
+
+    private mutating func add(_ heading: Heading) {
+        // Rounding must not turn 359.999 into 360.
+        func value(_ angle: Degrees?) -> Value? {
+            .rounded(angle.map { Degrees(($0.value * 100).rounded() / 100).normalized.value }, decimals: 2)
+        }
+        self["heading_deg"] = value(heading.trueNorth)
+        self["heading_magnetic_deg"] = value(heading.magnetic)
+        self["heading_source"] = .word(heading.source.rawValue)
+    }
+
+    /// Sets `lat` and `lon`.
+    package mutating func add(_ coordinate: Coordinate) {
+        self["lat"] = .degrees(coordinate.latitude)
+        self["lon"] = .degrees(coordinate.longitude)
+    }
+
+    /// Sets the keys of an address, and clears those that it lacks.
+    package mutating func add(_ address: Address) {
+        self["address"] = .nonEmpty(address.text)
+        self["match"] = .word(address.match.rawValue)
+        self["distance_m"] = .rounded(address.distance?.value, decimals: 1)
+        self["address_error"] = .nonEmpty(address.indexProblem)
+        self["house_number"] = .nonEmpty(address.houseNumber)
+        self["road"] = .nonEmpty(address.road)
+        self["city"] = .nonEmpty(address.city)
+        self["state"] = .nonEmpty(address.state)
+        self["postcode"] = .nonEmpty(address.postcode)
+        self["country"] = .nonEmpty(address.country)
+        self["country_code"] = .nonEmpty(address.countryCode)
+        self["line1"] = .nonEmpty(address.line1)
+        self["line2"] = .nonEmpty(address.line2)
+    }
+
+    /// The address that the record states. The text form has none of its parts.
+    package var address: Address? {
+        guard let match = text("match").flatMap(Address.Match.init) ?? text("address").map({ _ in .none }) else {
+            return nil
+        }
+        var address = Address(match: match)
+        address.text = text("address")
+        address.distance = number("distance_m").map(Metres.init)
+        address.indexProblem = text("address_error")
+        address.houseNumber = text("house_number")
+        address.road = text("road")
+        address.city = text("city")
+        address.state = text("state")
+        address.postcode = text("postcode")
+        address.country = text("country")
+        address.countryCode = text("country_code")
+        address.line1 = text("line1")
+        address.line2 = text("line2")
+        return address
+    }
+
+    /// Whether the text form leaves this key out.
+    static func isAddressPart(_ key: String) -> Bool {
+        switch key {
+        case "house_number", "road", "city", "state", "postcode", "country", "country_code", "line1", "line2": true
+        default: false
+        }
+    }
+}
+
+extension Event {
+    /// The tag or the receiver's place that a record states. Other events are never read back.
+    package init?(_ record: Record) {
+        guard let kind = record.name == .tag ? Self.tag(in: record) : Self.location(in: record) else { return nil }
+        self.init(kind, at: record.time, isClockUnsynced: record["clock"] != nil)
+    }
+
+    private static func tag(in record: Record) -> Kind? {
+        let action = record.text("action").flatMap(Tag.Action.init) ?? .add
+        // A removal has no place, and needs none.
+        let nowhere = action == .remove ? Coordinate(latitude: 0, longitude: 0) : nil
+        guard let name = record.text("name"), let coordinate = record.coordinate ?? nowhere else { return nil }
+        var tag = Tag(name: name, on: Place(record, at: coordinate), at: record.timestamp("fix_time") ?? record.time)
+        tag.note = record.text("note")
+        tag.category = record.text("category")
+        return .tag(tag, action, oldName: record.text("old_name"))
+    }
+
+    private static func location(in record: Record) -> Kind? {
+        guard record.locatesReceiver, let coordinate = record.coordinate else { return nil }
+        let place = Place(record, at: coordinate)
+        if let reason = record.text("reason").flatMap(EndReason.init), let took = record.seconds("took_s") {
+            return .fix(place, reason: reason, took: took)
+        }
+        guard let name = record.text("region"), let radius = record.number("region_radius_m"),
+            let centre = Coordinate(
+                latitude: record.number("region_lat") ?? .nan, longitude: record.number("region_lon") ?? .nan)
+        else { return .position(place) }
+        let region = Region(name: name, centre: centre, radius: Metres(radius))
+        return .region(RegionChange(rawValue: record.event) ?? .inside, region, place)
+    }
+}
+
+extension Place {
+    fileprivate init(_ record: Record, at coordinate: Coordinate) {
+        var fix = Fix(coordinate: coordinate, time: record.time)
+        fix.altitude = record.number("alt_m").map(Metres.init)
+        fix.hdop = record.number("hdop")
+        fix.satellitesUsed = record.integer("sats")
+        fix.metresPerSecond = record.number("speed_mps")
+        fix.course = record.number("course_deg").map { Degrees($0) }
+        fix.receiverAccuracy = record.number("receiver_accuracy_m").map(Metres.init)
+        let heading = record.text("heading_source").flatMap(Heading.Source.init).map { source in
+            Heading(
+                trueNorth: record.number("heading_deg").map { Degrees($0) },
+                magnetic: record.number("heading_magnetic_deg").map { Degrees($0) }, source: source)
+        }
+        let uptime = record.seconds("uptime_s")
+        var position = Position(
+            fix: fix, accuracy: record.number("accuracy_m").map(Metres.init), heading: heading,
+            receivedAt: Instant(sinceStart: uptime ?? .zero))
+        position.regions = (record.text("regions") ?? "").unicodeScalars.split(separator: ",").map {
+            String($0).trimmed
+        }
+        self.init(position, address: record.address, boot: uptime == nil ? nil : record.text("boot"))
+    }
+}
+
+extension Tag {
+    package func record(_ action: Action, at time: Timestamp, oldName: String? = nil) -> Record {
+        var record = Record(time: time, event: "tag")
+        record["action"] = .word(action.rawValue)
+        record["name"] = .text(name)
+        record["old_name"] = .nonEmpty(oldName)
+        guard action != .remove else { return record }
+        record["note"] = .nonEmpty(note)
+        record["category"] = .nonEmpty(category)
+        record.add(coordinate)
+        record["accuracy_m"] = .rounded(accuracy?.value, decimals: 4)
+        if let address { record.add(address) }
+        record["alt_m"] = .rounded(altitude?.value, decimals: 3)
+        record["fix_time"] = .time(fixTime)
+        return record
+    }
+}

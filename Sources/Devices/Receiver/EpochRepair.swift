@@ -1,0 +1,70 @@
+import Geo
+
+/// Mends the first epoch of a port that was opened in the middle of a burst.
+///
+/// That epoch can lack its date (RMC), or what would show its fix to be weak (GGA). It waits for the next, which tells
+/// whether the receiver ever states more.
+struct FirstEpoch {
+    /// Bytes that come this soon after the opening were probably already on their way.
+    private static let suspiciouslySoon: Duration = .milliseconds(50)
+    private static let longestHold: Duration = .milliseconds(1500)
+
+    private let opened: Instant
+    /// Nil until the first byte has come.
+    private var mayBeCut: Bool?
+    private var held: (epoch: Epoch, arrival: Instant)?
+
+    init(openedAt opened: Instant) { self.opened = opened }
+
+    var deadline: Instant? { held.map { $0.arrival + Self.longestHold } }
+
+    mutating func heard(_ byte: UInt8, at now: Instant) {
+        mayBeCut = mayBeCut ?? (byte != UInt8(ascii: "$") || now - opened < Self.suspiciouslySoon)
+    }
+
+    mutating func take(_ epoch: Epoch, arrival: Instant, pass: (Epoch, Instant) -> Void) {
+        if let time = held?.epoch.time, let next = epoch.time, next.date != nil {
+            let dated = next.advanced(by: time.elapsed(since: next))
+            held?.epoch.time = dated
+            held?.epoch.fix?.time = dated
+        }
+        if held?.epoch.fix?.statesQuality == false, epoch.fix?.statesQuality == true { held = nil }
+        release(to: pass)
+        defer { mayBeCut = false }
+        guard mayBeCut == true, let fix = epoch.fix, fix.time.date == nil || !fix.statesQuality else {
+            return pass(epoch, arrival)
+        }
+        held = (epoch, arrival)
+    }
+
+    /// Passes on the epoch that waits, as it is.
+    mutating func release(to pass: (Epoch, Instant) -> Void) {
+        guard let (epoch, arrival) = held else { return }
+        held = nil
+        pass(epoch, arrival)
+    }
+}
+
+extension Fix {
+    /// Only GGA and GNS count the satellites.
+    fileprivate var statesQuality: Bool { satellitesUsed != nil }
+}
+
+extension Epoch {
+    /// GPS counts weeks in ten bits, so old firmware falls behind by whole multiples of 1024 weeks.
+    private static let daysPerRollover: Int32 = 1024 * 7
+    /// 2026-01-01. No live fix is older than the year of this release.
+    private static let earliestDay: Int32 = 20_454
+
+    func correctingWeekRollover() -> Epoch {
+        var corrected = self
+        corrected.time?.date = time?.date.map(Self.correct)
+        corrected.fix?.time.date = fix?.time.date.map(Self.correct)
+        return corrected
+    }
+
+    private static func correct(_ date: CalendarDate) -> CalendarDate {
+        let rollovers = max(0, (earliestDay - date.daysSince1970 + daysPerRollover - 1) / daysPerRollover)
+        return CalendarDate(daysSince1970: date.daysSince1970 + rollovers * daysPerRollover)
+    }
+}

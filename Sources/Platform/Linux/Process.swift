@@ -1,0 +1,60 @@
+import Glibc
+import PinfixCLinux
+
+/// Another program, started with no shell.
+package struct Child {
+    package enum Ending: Equatable {
+        case exited(status: CInt)
+        case signalled(CInt)
+    }
+
+    private let process: pid_t
+
+    /// `input` is all there before the program starts, so one that never reads holds nobody up.
+    package init(_ command: [String], environment: [String], input: [UInt8]) throws(Errno) {
+        guard !command.isEmpty else { throw Errno(ENOENT) }
+        let file = Descriptor(owning: try systemCall { pinfix_open_memory_file() })
+        defer { withExtendedLifetime(file) {} }
+        try file.write(input[...])
+        try systemCall { lseek(file.number, 0, SEEK_SET) }
+        process = try withCStrings(command) { arguments in
+            withCStrings(environment) { variables -> Result<pid_t, Errno> in
+                let process = pinfix_spawn(arguments, variables, file.number)
+                return process == -1 ? .failure(.last) : .success(process)
+            }
+        }.get()
+    }
+
+    /// How it ended, or nil while it runs. Once this has given an ending, the child must not be used again.
+    package func reap() -> Ending? {
+        var status: CInt = 0
+        guard waitpid(process, &status, WNOHANG) != 0 else { return nil }
+        return status & 0x7F == 0 ? .exited(status: status >> 8 & 0xFF) : .signalled(status & 0x7F)
+    }
+
+    /// Kills it, with whatever it has started.
+    package func kill() { Glibc.kill(-process, SIGKILL) }
+}
+
+package enum Environment {
+    package static subscript(name: String) -> String? { getenv(name).map { String(cString: $0) } }
+
+    /// Every variable, as NAME=value.
+    package static var all: [String] { strings(in: pinfix_environment()) }
+}
+
+/// The strings of a C array that ends in NULL.
+func strings(in list: UnsafeMutablePointer<UnsafeMutablePointer<CChar>?>?) -> [String] {
+    var strings: [String] = []
+    while let entry = list?[strings.count] { strings.append(String(cString: entry)) }
+    return strings
+}
+
+/// Lends `strings` as a C array that ends in NULL, as `argv` does.
+package func withCStrings<Result>(
+    _ strings: [String], _ body: ([UnsafeMutablePointer<CChar>?]) -> Result
+) -> Result {
+    let copies = strings.map { strdup($0) } + [nil]
+    defer { for copy in copies { free(copy) } }
+    return body(copies)
+}

@@ -1,0 +1,109 @@
+import Geo
+import PinfixLinux
+import PinfixLocation
+import PinfixReceiver
+
+/// Joins one source of epochs to the sessions that search and track by it, for the service, the commands and PinfixKit.
+///
+/// The source is open while anyone needs it. The engine reads no clock, and knows no GPIO, record or settings file.
+package final class Engine {
+    private enum Port: Equatable {
+        case closed
+        /// Closed for a while, by a track that goes on.
+        case resting
+        /// Each new attempt opens it anew, which discards what has waited.
+        case open(attempt: Int)
+    }
+
+    package private(set) var source: any EpochSource
+    package var addresses: AddressCache
+    /// Someone is watching the sky, so a live port stays open between searches.
+    package var isWatched: Bool = false
+    package var onEpoch: (Epoch) -> Void = { _ in }
+    let clock: any SystemClock
+    private var sessions: [Session] = []
+    private var port: Port = .closed
+
+    package init(source: any EpochSource, addresses: AddressCache, clock: any SystemClock) {
+        self.source = source
+        self.addresses = addresses
+        self.clock = clock
+    }
+
+    /// A paused track keeps the receiver awake, or each look would be a new start for it.
+    package var wantsPower: Bool { wantsSource || sessions.contains { $0.status.phase == .paused } }
+
+    /// `lastPosition` is from an earlier run. If that was a track, `resumes` takes the state of the regions from it.
+    package func addSession(_ settings: LocatorSettings, lastPosition: Event? = nil, resumes: Bool = false) -> Session {
+        let session = Session(on: self, settings: settings, lastPosition: lastPosition, resumes: resumes)
+        sessions.append(session)
+        return session
+    }
+
+    package func remove(_ session: Session, at now: Instant) {
+        sessions.removeAll { $0 === session }
+        updateSource(at: now)
+    }
+
+    package func replaceSource(with other: any EpochSource, at now: Instant) {
+        source.close(.end(retry: nil), at: now)
+        source = other
+        port = .closed
+        updateSource(at: now)
+    }
+
+    /// A log can wait for whoever takes the events, and does while they are `busy`. A receiver cannot.
+    package func watch(with poller: inout Poller, at now: Instant, busy: Bool = false) {
+        updateSource(at: now)
+        if source.isLive || !busy { source.watch(with: &poller) }
+        // A log's deadlines fall due as it is read, however long that takes.
+        for session in sessions where source.isLive || !session.status.isRunning {
+            poller.wake(at: session.deadline.map { now + ($0 - source.time(at: now)) })
+        }
+    }
+
+    package func advance(to now: Instant, poller: Poller) {
+        if case .open = port {
+            source.advance(to: now, poller: poller) { epoch, arrival in
+                onEpoch(epoch)
+                deliver(.epoch(epoch, receivedAt: arrival), at: now)
+            }
+            if source.isLive || source.hasEnded { deliver(.trouble(source.diagnosis?.trouble), at: now) }
+            if source.hasEnded { deliver(.endOfInput, at: now) }
+            updateSource(at: now)
+        }
+        for session in sessions {
+            if let due = session.deadline, due <= source.time(at: now) { session.send(.tick, at: now) }
+        }
+    }
+
+    /// Opens or closes the source, as the sessions now wish.
+    package func updateSource(at now: Instant) {
+        if wantsSource {
+            let wanted = Port.open(attempt: sessions.reduce(0) { max($0, $1.attempt) })
+            if port != wanted { source.open(at: now) }
+            port = wanted
+            return
+        }
+        let isTracking = sessions.contains { $0.status.isTracking }
+        guard port != (isTracking ? .resting : .closed), port != .closed else { return }
+        let wake = sessions.reduce(nil) { Instant.earliest($0, $1.status.nextWake) }
+        let pause = wake.map { $0 - source.time(at: now) }
+        source.close(isTracking ? pause.map(CloseReason.sleep) ?? .nap : .end(retry: pause), at: now)
+        port = isTracking ? .resting : .closed
+    }
+
+    private var wantsSource: Bool { isWatched && source.isLive || sessions.contains { $0.status.wantsReceiver } }
+
+    private func deliver(_ input: Locator.Input, at now: Instant) {
+        let time = source.time(at: now)
+        for session in sessions {
+            // A log skips over the times at which a live loop would have woken.
+            while !source.isLive, session.status.isRunning, let due = session.deadline, due < time {
+                session.handle(.tick, at: due)
+            }
+            // The rest of a log's last chunk is no business of the retries that follow a failed search.
+            if source.isLive || session.status.isRunning { session.handle(input, at: time) }
+        }
+    }
+}

@@ -1,0 +1,177 @@
+import Geo
+import PinfixLocation
+import PinfixReceiver
+import PinfixText
+
+/// One user's searches and tracks on an engine. It runs a locator, and makes an `Event` of each of its reports.
+package final class Session {
+    /// Where things stand at one moment.
+    package struct Snapshot {
+        package let phase: Locator.Phase
+        /// Why the last search failed, or why the track is lost.
+        package let problem: Problem?
+        /// The fix in hand of a search or a track that runs.
+        fileprivate let latest: Position?
+        fileprivate let lastPosition: Event?
+    }
+
+    package var onEvent: (Event) -> Void = { _ in }
+    /// Called when the positions that the settings defer are due to be written.
+    package var onFlush: () -> Void = {}
+    /// The newest event with a place, from this run or an earlier one.
+    package private(set) var lastPosition: Event?
+
+    private unowned let engine: Engine
+    private var locator: Locator
+    private var clock: EventClock
+    private var problem: Problem?
+    /// A new search shows no fix but its own.
+    private var showsLastPosition: Bool = true
+    private var actions: [Locator.Action] = []
+
+    init(on engine: Engine, settings: LocatorSettings, lastPosition: Event?, resumes: Bool) {
+        self.engine = engine
+        self.lastPosition = lastPosition
+        locator = Locator(settings: settings, resumingAt: resumes ? lastPosition?.place?.position : nil)
+        clock = EventClock(engine.clock, after: engine.source.isLive ? lastPosition : nil)
+    }
+
+    package var status: Locator.Status { locator.status }
+    package var settings: LocatorSettings { locator.settings }
+    var attempt: Int { locator.attempt }
+    var deadline: Instant? { locator.deadline }
+
+    package var snapshot: Snapshot {
+        var latest = status.isRunning ? locator.latest : nil
+        latest?.regions = status.isTracking ? locator.regionsInside : []
+        return Snapshot(
+            phase: status.phase, problem: problem, latest: latest, lastPosition: showsLastPosition ? lastPosition : nil)
+    }
+
+    /// The position to show for a snapshot. Its address is looked up only now.
+    package func position(in snapshot: Snapshot) -> Event? {
+        snapshot.latest.map { event(.position(place($0)), stated: $0.fix.time) } ?? snapshot.lastPosition
+    }
+
+    package func send(_ input: Locator.Input, at now: Instant) {
+        handle(input, at: engine.source.time(at: now))
+        engine.updateSource(at: now)
+    }
+
+    /// Starts for someone who is waiting, and wants to hear of a missing device now and not at the timeout.
+    package func startOrFail(at now: Instant) {
+        send(.start(.command), at: now)
+        guard let diagnosis = engine.source.diagnosis, diagnosis.preventsListening else { return }
+        let wasTracking = status.isTracking
+        send(.trouble(diagnosis.trouble), at: now)
+        send(.endOfInput, at: now)
+        if wasTracking, engine.source.isLive { fail(because: diagnosis, at: now) }
+    }
+
+    /// A new mode counts from the next start.
+    package func apply(_ settings: LocatorSettings) { locator.apply(settings) }
+
+    /// An event that happens now, and is not the locator's.
+    package func event(_ kind: Event.Kind, at now: Instant) -> Event {
+        clock.event(kind, at: engine.source.time(at: now), isLive: engine.source.isLive)
+    }
+
+    /// Tags the last fix with a name made from the time, such as `2026-12-25-081403`.
+    package func tagLastPosition(at now: Instant) {
+        let current = locator.latest.map { event(.position(place($0)), stated: $0.fix.time) }
+        guard let fix = current ?? lastPosition, let place = fix.place else { return }
+        var tag = event(.stopped, at: now)
+        tag.kind = .tag(Tag(name: tag.time.asName, on: place, at: fix.time), .add)
+        onEvent(tag)
+    }
+
+    func handle(_ input: Locator.Input, at time: Instant) {
+        locator.handle(input, at: time, actions: &actions)
+        if case .epoch = input, let latest = locator.latest { clock.set(to: latest.fix.time, at: latest.receivedAt) }
+        guard !actions.isEmpty else { return }
+        for action in actions {
+            switch action {
+            case .report(let report): emit(event(for: report, at: time))
+            case .flush:
+                onFlush()
+                // A track says nothing when its log ends, unless the log is at fault.
+                if let diagnosis = engine.source.diagnosis, case .log = diagnosis, !status.isRunning {
+                    emit(clock.event(.error(Problem(diagnosis)), at: time, isLive: false))
+                }
+            }
+        }
+        actions.removeAll(keepingCapacity: true)
+    }
+
+    private func fail(because diagnosis: Diagnosis, at now: Instant) {
+        emit(event(.error(Problem(diagnosis)), at: now))
+    }
+
+    private func emit(_ event: Event) {
+        switch event.kind {
+        case .error(let cause), .lost(let cause): problem = cause
+        case .searching(let trigger), .tracking(let trigger, _):
+            engine.addresses.forget()
+            problem = nil
+            if event.name == .searching, trigger != .boot { showsLastPosition = false }
+        case .fix, .position, .found, .stopped: problem = nil
+        case .paused, .resumed, .visit, .region, .heading, .tag, .warning: break
+        }
+        if event.place != nil {
+            lastPosition = event
+            showsLastPosition = true
+        }
+        onEvent(event)
+    }
+
+    private func event(for report: Report, at time: Instant) -> Event {
+        let isLive = engine.source.isLive
+        func now(_ kind: Event.Kind) -> Event { clock.event(kind, at: time, isLive: isLive) }
+        func at(_ position: Position, _ kind: (Place) -> Event.Kind) -> Event {
+            event(kind(place(position)), stated: position.fix.time)
+        }
+        switch report {
+        case .searching(let trigger): return now(.searching(trigger))
+        case .tracking(let trigger, let mode): return now(.tracking(trigger, mode))
+        case .stopped: return now(.stopped)
+        case .failed(let cause, let took):
+            return now(.error(Problem(cause, after: took, diagnosis: engine.source.diagnosis)))
+        case .lost(let trouble): return now(.lost(Problem(lostTo: trouble, diagnosis: engine.source.diagnosis)))
+        case .fix(let position, let reason, let took): return at(position) { .fix($0, reason: reason, took: took) }
+        case .position(let position): return at(position, Event.Kind.position)
+        case .found(let position): return at(position, Event.Kind.found)
+        case .paused(let position): return at(position, Event.Kind.paused)
+        case .resumed(let position): return at(position, Event.Kind.resumed)
+        case .visit(let position, let stay): return at(position) { .visit($0, isLive ? clock.dated(stay) : stay) }
+        case .region(let change, let region, let position): return at(position) { .region(change, region, $0) }
+        case .heading(let heading, let stated):
+            return stated.map { event(.heading(heading), stated: $0) } ?? now(.heading(heading))
+        }
+    }
+
+    private func event(_ kind: Event.Kind, stated time: Timestamp) -> Event {
+        clock.event(kind, stated: time, isLive: engine.source.isLive)
+    }
+
+    private func place(_ position: Position) -> Place {
+        // A weak fix with no HDOP is still known to be poor.
+        let accuracy = position.accuracy ?? (position.fix.isWeak ? Metres(100) : nil)
+        let address = engine.addresses.address(of: position.fix.coordinate, accuracy: accuracy)
+        return Place(position, address: address, boot: engine.source.isLive ? engine.clock.bootID : nil)
+    }
+}
+
+extension Timestamp {
+    fileprivate var asName: String {
+        var name = TextBuffer()
+        if let (year, month, day) = date?.parts {
+            for (part, width) in [(year, 4), (month, 2), (day, 2)] {
+                name.append(part, width: width)
+                name.append(ascii: "-")
+            }
+        }
+        let seconds = Int(millisecondOfDay) / 1000
+        name.append(seconds / 3600 * 10_000 + seconds / 60 % 60 * 100 + seconds % 60, width: 6)
+        return name.string
+    }
+}

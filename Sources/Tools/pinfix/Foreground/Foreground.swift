@@ -1,0 +1,151 @@
+import Geo
+import Glibc
+import PinfixBoards
+import PinfixDaemon
+import PinfixEngine
+import PinfixGPIO
+import PinfixJournal
+import PinfixLinux
+import PinfixLocation
+import PinfixRecords
+import PinfixSettings
+import PinfixText
+
+/// `pinfix once` and `pinfix track`: one search or track, with its records on standard output.
+final class Foreground: EventHandler {
+    /// How long a reader that takes nothing may hold up the end, once that has been asked for.
+    private static let outputTimeout: Duration = .seconds(2)
+
+    private let settings: Settings
+    private let loop: EventLoop
+    private let engine: Engine
+    private let session: Session
+    private let journal: JournalQueue?
+    private let hooks: Hooks
+    /// Only the power line: the LED and the button are the service's.
+    private let panel: Panel
+    private var progress: ProgressLine?
+    private var output: TextBuffer = TextBuffer()
+    private var outputFailure: Failure?
+    /// Set once the end has been asked for.
+    private var outputDeadline: Instant?
+    private var knownWriteFailure: Failure?
+
+    init(_ settings: Settings) throws(Failure) {
+        let board = try Board.find(settings.board)
+        let source = settings.receiver.makeSource(headerUART: board?.uart)
+        self.settings = settings
+        loop = try EventLoop(catching: [SIGINT, SIGTERM, SIGCHLD] + (Signals.isIgnored(SIGHUP) ? [] : [SIGHUP]))
+        engine = Engine(source: source, addresses: AddressCache(indexPaths: settings.indexPaths), clock: loop.clock)
+        session = engine.addSession(settings.locator)
+        journal =
+            settings.outputIsFlag
+            ? JournalQueue(settings.journal, disk: DiskThread(settings.journal, isNeeded: source.isLive)) : nil
+        hooks = Hooks(settings.hooks, isLive: source.isLive)
+        var wiring = PanelSettings()
+        wiring.led = .unused
+        wiring.button = .unused
+        wiring.gpioChip = settings.panel.gpioChip
+        wiring.powerLine = source.isLive ? settings.panel.powerLine : nil
+        wiring.powerActiveLow = settings.panel.powerActiveLow
+        panel = Panel(wiring, defaults: board?.panel)
+        progress = Descriptor.standardError.isTerminal && source.isLive ? ProgressLine() : nil
+
+        session.onEvent = { [unowned self] in journal?.append($0, defers: settings.locator.defersWrites) ?? show($0) }
+        session.onFlush = { [journal] in journal?.flush() }
+        journal?.onReport = { [unowned self] in show($0) }
+    }
+
+    /// Runs until the search or the log ends, or a signal comes.
+    func run() throws(Failure) -> ExitStatus {
+        for problem in panel.problems { Console.warn(problem) }
+        session.startOrFail(at: loop.clock.now)
+        try loop.run(self)
+        progress?.clear()
+        hooks.finish(on: loop, within: nil)
+        if let failure = journal?.failure ?? outputFailure ?? failure { throw failure }
+        return session.lastPosition == nil ? .noFix : .done
+    }
+
+    func prepare(_ poller: inout Poller, at now: Instant) -> Bool {
+        panel.setReceiverPower(engine.wantsPower)
+        let isWriting = journal?.prepare(&poller, at: now) ?? false
+        warnOfWriteFailure()
+        let wasRunning = session.status.isRunning
+        writeOutput(at: now)
+        _ = hooks.prepare(&poller, at: now)
+        guard output.bytes.isEmpty else {
+            // Nothing more is read while the reader lags, so that memory stays bounded.
+            poller.add(Descriptor.standardOutput.number, reading: false, writing: true)
+            poller.wake(at: outputDeadline)
+            return true
+        }
+        guard session.status.isRunning else {
+            if wasRunning { poller.wake(at: now) }
+            return wasRunning || isWriting
+        }
+        engine.watch(with: &poller, at: now, busy: isWriting)
+        progress?.update(for: session, from: engine.source, at: now)
+        poller.wake(at: progress?.deadline)
+        return true
+    }
+
+    func advance(to now: Instant, poller: Poller) {
+        if output.bytes.isEmpty { engine.advance(to: now, poller: poller) }
+    }
+
+    func handle(signal: CInt, at now: Instant) {
+        session.send(.stop, at: now)
+        outputDeadline = now + Self.outputTimeout
+    }
+
+    /// A log's own fault outranks any other. Trouble during a track that gave positions is no failure.
+    private var failure: Failure? {
+        if case .log(let failure)? = engine.source.diagnosis { return failure }
+        guard session.lastPosition == nil else { return nil }
+        let problem = session.snapshot.problem
+        if settings.locator.mode != .once, problem == nil || problem?.code == .noSignal {
+            return Failure(.noFix, "The track has no position. Give the antenna open sky, or raise 'track-accuracy'.")
+        }
+        let statuses: [Problem.Code: ExitStatus] = [.noSignal: .noFix, .permission: .permission, .notNMEA: .badData]
+        return problem.map { Failure(statuses[$0.code] ?? .unavailable, $0.message) }
+    }
+
+    private func show(_ event: Event) {
+        hooks.enqueue(event)
+        guard outputFailure == nil, settings.locator.mode != .once || [.fix, .error, .stopped].contains(event.name)
+        else { return }
+        Record(event).append(to: &output, format: settings.format)
+    }
+
+    /// Writes what the reader takes without waiting. Signals are blocked, so nothing could end a write that waited.
+    private func writeOutput(at now: Instant) {
+        guard !output.bytes.isEmpty else { return }
+        progress?.clear()
+        var rest = output.bytes[...]
+        do throws(Failure) {
+            while !rest.isEmpty, Descriptor.standardOutput.wait(for: POLLOUT, timeout: .zero) {
+                try Console.write(rest.prefix(Int(PIPE_BUF)))
+                rest = rest.dropFirst(Int(PIPE_BUF))
+                outputDeadline = outputDeadline.map { _ in now + Self.outputTimeout }
+            }
+            if !rest.isEmpty, let outputDeadline, outputDeadline <= now {
+                throw Failure(.inputOutput, "Stopped with records unprinted. Check the program that reads the output.")
+            }
+        } catch {
+            outputFailure = error
+            rest = []
+            session.send(.stop, at: now)
+        }
+        output = TextBuffer()
+        output.append(bytes: rest)
+    }
+
+    /// A track may run for days, so its user must not learn only at the end that the journal took nothing.
+    private func warnOfWriteFailure() {
+        guard journal?.failure != knownWriteFailure, session.status.isTracking else { return }
+        knownWriteFailure = journal?.failure
+        progress?.clear()
+        if let failure = knownWriteFailure { Console.warn("\(failure.message) Records wait in memory.") }
+    }
+}

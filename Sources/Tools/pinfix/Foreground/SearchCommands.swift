@@ -1,0 +1,43 @@
+import PinfixLinux
+import PinfixOptions
+import PinfixSettings
+
+extension Command {
+    /// The settings that every search in the foreground obeys.
+    static let searchSettings: [String] = [
+        "device", "baud", "replay", "no-checksum", "standby", "board", "accuracy", "uere", "timeout", "cold-start",
+        "index", "format", "output", "on-event", "hook-events", "hook-timeout",
+    ]
+
+    static let once: Command = Command(
+        "once", summary: "Search for one fix and print it",
+        details: """
+            Prints one record: the fix, or why there is none. A terminal shows the search's progress, and Ctrl-C \
+            ends it with the best fix so far. A journal is written only if --output is given.
+              pinfix once --device /dev/ttyUSB0
+              pinfix simulate static | pinfix once --replay -
+            """,
+        settings: searchSettings
+    ) { arguments throws(Failure) in
+        var settings = try Settings(arguments)
+        settings.locator.mode = .once
+        return try Foreground(settings).run()
+    }
+
+    static let track: Command = Command(
+        "track", summary: "Print positions as the receiver moves",
+        details: """
+            Runs until Ctrl-C or the end of a replayed log. With --mode significant it reports only large moves. \
+            A journal is written only if --output is given.
+              pinfix simulate bike | pinfix track --replay - --distance-filter 50
+            """,
+        settings: searchSettings + [
+            "mode", "distance-filter", "track-accuracy", "interval", "significant-distance", "activity", "auto-pause",
+            "defer-distance", "defer-time", "heading-filter", "declination", "rotate-size", "keep",
+        ]
+    ) { arguments throws(Failure) in
+        var settings = try Settings(arguments)
+        if settings.locator.mode == .once { settings.locator.mode = .track }
+        return try Foreground(settings).run()
+    }
+}

@@ -1,0 +1,27 @@
+// Preloaded into pinfix. A sync waits while the file $HOLD_SYNC exists, and says so by creating $SYNC_WAITS.
+// While $SLOW_READ exists, rotated journals are read at a memory card's worst: 4 KiB in 50 ms.
+#define _GNU_SOURCE
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+int fdatasync(int descriptor) {
+    while (access(getenv("HOLD_SYNC"), F_OK) == 0) {
+        close(creat(getenv("SYNC_WAITS"), 0666));
+        usleep(10000);
+    }
+    return syscall(SYS_fdatasync, descriptor);
+}
+
+ssize_t read(int descriptor, void *buffer, size_t count) {
+    char link[32], path[4096] = {0};
+    snprintf(link, sizeof link, "/proc/self/fd/%d", descriptor);
+    if (access(getenv("SLOW_READ"), F_OK) == 0 && readlink(link, path, sizeof path - 1) > 0 && strstr(path, ".log.")) {
+        usleep(50000);
+        if (count > 4096) count = 4096;
+    }
+    return syscall(SYS_read, descriptor, buffer, count);
+}

@@ -1,0 +1,106 @@
+"""A disk that takes its time holds up neither the receiver nor the status, and nothing is shown before it is safe."""
+
+import fcntl
+import json
+import os
+import signal
+import subprocess
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+from live import burst
+from support import PINFIX, pinfix, records, wait_for
+
+TRACK = ("--mode", "track", "--distance-filter", "0")
+
+
+@pytest.fixture
+def disk(folder):
+    library = folder / "slow_disk.so"
+    subprocess.run(["cc", "-shared", "-fPIC", "-o", library, Path(__file__).with_name("slow_disk.c")], check=True)
+    flags = {name: folder / name for name in ("hold_sync", "sync_waits", "slow_read")}
+    variables = {name.upper(): str(path) for name, path in flags.items()}
+    return SimpleNamespace(**flags, env={**os.environ, **variables, "LD_PRELOAD": str(library)})
+
+
+def let_epochs_pass(port, count):
+    goal = port.second + count
+    wait_for(lambda: port.second >= goal, f"{count} epochs")
+
+
+def assert_unbroken(found):
+    seconds = [int(r["time"][14:16]) * 60 + int(r["time"][17:19]) for r in found if r["event"] == "position"]
+    assert len(seconds) > 8 and seconds == list(range(seconds[0], seconds[-1] + 1))
+    assert "lost" not in [record["event"] for record in found]
+
+
+def test_a_long_sync_loses_no_position_and_status_answers_meanwhile(port, serve, disk):
+    service = serve(*TRACK, env=disk.env)
+    port.talk(period=1)
+    service.wait_for("position")
+    disk.hold_sync.touch()
+    wait_for(disk.sync_waits.exists, "a sync")
+    unsafe = service.records("position")[-1]["time"]
+    let_epochs_pass(port, 8)
+    status = service.ask()
+    assert status["state"] == "tracking" and status["fix_time"] < unsafe
+    disk.hold_sync.unlink()
+    service.wait_for("position", 12)
+    assert_unbroken(service.records())
+
+
+def test_nor_does_it_in_the_foreground(folder, port, disk):
+    journal = folder / "fixes.log"
+    disk.hold_sync.touch()
+    command = [PINFIX, "track", "--device", port.path, *TRACK, "--format", "json", "--output", journal]
+    with subprocess.Popen(command, env=disk.env, stdout=subprocess.PIPE, text=True) as process:
+        port.talk(period=1)
+        let_epochs_pass(port, 12)
+        process.send_signal(signal.SIGINT)
+        disk.hold_sync.unlink()
+        printed = process.communicate(timeout=90)[0]
+    assert printed == journal.read_text()
+    assert_unbroken(records(printed))
+
+
+def test_done_waits_for_the_sync_and_so_does_the_hook(folder, port, serve, disk):
+    hook = ("--on-event", f"touch {folder}/told", "--hook-events", "fix")
+    service = serve(*hook, env=disk.env)
+    service.ask("start")
+    disk.hold_sync.touch()
+    port.talk()
+    wait_for(disk.sync_waits.exists, "a sync")
+    assert service.events() == ["searching", "fix"]
+    assert service.ask()["state"] == "searching" and not (folder / "told").exists()
+    disk.hold_sync.unlink()
+    service.wait_for_status(lambda status: status["state"] == "done")
+    wait_for((folder / "told").exists, "the hook")
+
+
+def test_records_are_written_while_keep_looks_for_tags(folder, port, serve, disk):
+    line = '{"time":"2026-01-01T00:00:00Z","event":"%s","name":"camp","lat":1,"lon":2}\n'
+    (folder / "fixes.log").write_text(line % "tag" + line % "fix" * 100_000)
+    service = serve(*TRACK, "--rotate-size", "1MB", "--keep", "0", "--search-at-boot", "no", env=disk.env)
+    service.ask()
+    disk.slow_read.touch()
+    service.ask("start")
+    port.talk()
+    service.wait_for("position", 10)
+    assert service.ask()["state"] == "tracking" and list(folder.glob("fixes.log.*"))
+    disk.slow_read.unlink()
+    wait_for(lambda: not list(folder.glob("fixes.log.*")), "the old file to go")
+    assert json.loads(pinfix("tag", "--output", service.journal, "--format", "json").stdout)["name"] == "camp"
+    assert_unbroken(service.records())
+
+
+def test_a_readers_lock_loses_no_position(port, serve):
+    service = serve(*TRACK)
+    port.talk(burst)
+    service.wait_for("position")
+    with service.journal.open() as reader:
+        fcntl.flock(reader, fcntl.LOCK_SH)
+        assert "locked" in service.wait_for_status(lambda status: status.get("code") == "journal")["message"]
+        let_epochs_pass(port, 10)
+    service.wait_for_status(lambda status: status["state"] == "tracking")
+    assert_unbroken(service.records())

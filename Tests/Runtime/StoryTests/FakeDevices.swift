@@ -1,0 +1,86 @@
+import Geo
+import PinfixGPIO
+import PinfixLinux
+
+@testable import PinfixDaemon
+@testable import PinfixJournal
+
+/// A disk that a story may break or slow down.
+final class FakeDisk: Disk {
+    var works = true
+    var delay = Duration.zero
+    private(set) var written: [[UInt8]] = []
+    var lastWriteFailed = false
+    var writing: (lines: PendingLines, until: Instant)?
+
+    private let clock: FakeClock
+    private let sabotage: Sabotage?
+
+    init(clock: FakeClock, sabotage: Sabotage?) { (self.clock, self.sabotage) = (clock, sabotage) }
+
+    func write(_ lines: PendingLines, settings: JournalSettings) { writing = (lines, clock.now + delay) }
+    func watch(with poller: inout Poller) { poller.wake(at: writing?.until) }
+
+    func takeReport() -> DiskReport? {
+        guard let (lines, until) = writing, until <= clock.now else { return nil }
+        writing = nil
+        if !works, sabotage == .lyingDisk { return DiskReport(unwritten: PendingLines()) }
+        lastWriteFailed = !works && !lines.entries.isEmpty
+        if lastWriteFailed { return DiskReport(unwritten: lines, failure: Failure(.inputOutput, "The disk is full.")) }
+        written += lines.entries.map(\.bytes)
+        return DiskReport(unwritten: PendingLines())
+    }
+}
+
+/// Time passes only while the loop waits, and no further than `limit`.
+final class FakeClock: SystemClock {
+    var now = Instant(sinceStart: .seconds(20))
+    var limit = Instant.zero
+    var wallError = Duration.zero
+    /// Gets the loop's own deadline, just before the loop sleeps.
+    var onWait: (Instant?) -> Void = { _ in }
+    let isSynchronised = false
+    let bootID: String? = "story"
+
+    var wall: Timestamp { Timestamp(unixMilliseconds: (now.sinceStart + wallError).wholeMilliseconds) }
+
+    func wait(for poller: inout Poller) {
+        onWait(poller.deadline)
+        now = max(now, min(poller.deadline ?? limit, limit))
+    }
+}
+
+final class FakePanel: FrontPanel {
+    let problems: [String] = []
+    var gesture: Gesture?
+    private(set) var indication = Indication.idle
+
+    func show(_ indication: Indication, at now: Instant) { self.indication = indication }
+    func advance(to now: Instant, poller: Poller) -> Gesture? { gesture.take() }
+    func acknowledge(at now: Instant) {}
+    func setReceiverPower(_ isOn: Bool) {}
+    func retryMissingLines(at now: Instant) {}
+    func watch(with poller: inout Poller) {}
+    func release() {}
+}
+
+/// One client at a time, which is answered in the turn of its request.
+final class FakeServer: RequestServer {
+    var hasWatchers = false
+    var request: ControlRequest?
+    var answer: Status?
+    private var asked: ControlRequest?
+
+    func advance(to now: Instant, poller: Poller, perform: (ControlRequest) -> JournalQueue.Ticket) {
+        guard let request = request.take() else { return }
+        _ = perform(request)
+        asked = request
+    }
+
+    func prepare(
+        _ poller: inout Poller, at now: Instant, reported: JournalQueue.Ticket, hasChanged: Bool,
+        status: (ControlRequest) -> Status
+    ) {
+        answer = asked.take().map(status)
+    }
+}
