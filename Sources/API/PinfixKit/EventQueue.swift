@@ -64,7 +64,7 @@ final class EventQueue: Sendable {
         } onCancel: {
             abandon()
         }
-        let (event, error, hasRoomAgain): (GPS.Event?, GPSError?, Bool) = state.withLock { state in
+        let (event, error, hasRoomAgain) = state.withLock { state -> (GPS.Event?, GPSError?, Bool) in
             if let event = state.events.popFirst() { return (event, nil, state.events.count == Self.capacity - 1) }
             defer { state.error = nil }
             return (nil, state.error, false)

@@ -59,7 +59,7 @@ struct Tracker {
     private mutating func take(_ position: Position, _ context: inout Context) {
         let sample = Sample(position, after: previous)
         previous = sample
-        let (released, current): (Sample?, Sample?) = jumps.take(sample)
+        let (released, current) = jumps.take(sample)
         if let released { follow(released, &context) }
         if let current { follow(current, &context) }
         if context.settings.reportsEveryEpoch {

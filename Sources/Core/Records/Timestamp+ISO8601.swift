@@ -78,7 +78,7 @@ extension ByteWriter {
     static let roomForTime: Int = 48
 
     fileprivate mutating func append(_ date: CalendarDate) {
-        let (year, month, day): (Int, Int, Int) = date.parts
+        let (year, month, day) = date.parts
         append(year, width: 4)
         append(ascii: "-")
         append(month, width: 2)

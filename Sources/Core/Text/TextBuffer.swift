@@ -60,3 +60,152 @@ extension Double {
         return buffer.string
     }
 }
+
+/// Spells numbers and strings into memory that a `TextBuffer` lends, without an array's checks on every byte.
+///
+/// Writing more than was asked for traps: callers add up the `room` constants.
+package struct ByteWriter {
+    /// Enough for any number, unless it is padded to a greater width.
+    package static let roomForNumber: Int = 24
+
+    /// Enough for `text` with its quotes and every byte escaped.
+    package static func room(forQuoted text: String) -> Int { 6 * text.utf8.count + 2 }
+
+    private let memory: UnsafeMutableBufferPointer<UInt8>
+    private(set) var count: Int = 0
+
+    init(_ memory: UnsafeMutableBufferPointer<UInt8>) { self.memory = memory }
+
+    package mutating func append(ascii character: Unicode.Scalar) {
+        memory[claim(1)] = UInt8(truncatingIfNeeded: character.value)
+    }
+
+    package mutating func append(_ text: String) {
+        var contiguous = text
+        contiguous.withUTF8 { source in
+            guard let target = memory.baseAddress, let start = source.baseAddress else { return }
+            (target + claim(source.count)).update(from: start, count: source.count)
+        }
+    }
+
+    /// Appends a whole number, padded with zeros to at least `width` digits.
+    package mutating func append(_ number: Int, width: Int = 1) {
+        if number < 0 { append(ascii: "-") }
+        append(digitsOf: number.magnitude, width: width, decimals: 0)
+    }
+
+    /// Appends a number rounded to `decimals` places (9 at most), never with an exponent or as "-0".
+    ///
+    /// What has no such spelling is clamped: NaN to 0, and huge numbers to 19 digits.
+    package mutating func append(_ number: Double, decimals: Int, trimmingZeros: Bool = false) {
+        let decimal = ScaledDecimal(number, decimals: decimals, trimmingZeros: trimmingZeros)
+        if decimal.digits < 0 { append(ascii: "-") }
+        append(digitsOf: decimal.digits.magnitude, width: decimal.places + 1, decimals: decimal.places)
+    }
+
+    /// Appends `text` as a JSON string. Whatever could break a line or drive a terminal is escaped.
+    package mutating func append(quoted text: String) {
+        append(ascii: "\"")
+        append(escaping: text, quotesToo: true)
+        append(ascii: "\"")
+    }
+
+    mutating func append(escaping text: String, quotesToo: Bool) {
+        var contiguous = text
+        let isPlain = contiguous.withUTF8 { bytes in
+            bytes.allSatisfy { $0 >= 0x20 && $0 != 0x22 && $0 != 0x5C && $0 != 0x7F && $0 != 0xC2 && $0 != 0xE2 }
+        }
+        if isPlain { return append(text) }
+        for scalar in text.unicodeScalars {
+            switch scalar {
+            case "\"" where quotesToo: append("\\\"")
+            case "\\" where quotesToo: append("\\\\")
+            case "\n": append("\\n")
+            case "\r": append("\\r")
+            case "\t": append("\\t")
+            // C0 and C1 controls, line separators, and the overrides that reorder what follows them.
+            case "\0"..."\u{1F}", "\u{7F}"..."\u{9F}", "\u{2028}"..."\u{202E}", "\u{2066}"..."\u{2069}":
+                append("\\u")
+                append(hex: UInt(scalar.value), width: 4)
+            default: UTF8.encode(scalar) { memory[claim(1)] = $0 }
+            }
+        }
+    }
+
+    mutating func append(hex number: UInt, width: Int) {
+        for place in (0..<width).reversed() {
+            let digit = UInt8((number >> (4 * place)) & 15)
+            memory[claim(1)] = digit < 10 ? digit + 0x30 : digit + 0x57
+        }
+    }
+
+    private mutating func append(digitsOf number: UInt, width: Int, decimals: Int) {
+        var length = 1
+        var limit: UInt = 10
+        while length < 19, number >= limit {
+            length = length &+ 1
+            limit = limit &* 10
+        }
+        let start = claim(max(length, width) + (decimals > 0 ? 1 : 0))
+        let target = memory
+        var index = count
+        var rest = number
+        func fill(downTo end: Int) {
+            while index > end {
+                index &-= 1
+                let tens = rest / 10
+                target[index] = UInt8(truncatingIfNeeded: rest &- tens &* 10) | 0x30
+                rest = tens
+            }
+        }
+        if decimals > 0 {
+            fill(downTo: index - decimals)
+            index -= 1
+            target[index] = UInt8(ascii: ".")
+        }
+        fill(downTo: start)
+    }
+
+    /// The one check that keeps every write within the memory. Returns where the bytes start.
+    private mutating func claim(_ length: Int) -> Int {
+        precondition(length <= memory.count &- count, "too little room was asked for")
+        count &+= length
+        return count &- length
+    }
+}
+
+/// A number as whole `digits`, of which the last `places` follow the decimal point.
+package struct ScaledDecimal {
+    package private(set) var digits: Int
+    package private(set) var places: Int
+
+    /// Rounds half away from zero, to 9 places at most. NaN becomes 0, and huge numbers are clamped.
+    package init(_ number: Double, decimals: Int, trimmingZeros: Bool) {
+        places = min(max(decimals, 0), 9)
+        let scaled = number.isNaN ? 0 : min(abs(number) * Self.powerOfTen(places), 1e18)
+        let whole = Int(scaled)
+        var size = UInt(scaled - Double(whole) >= 0.5 ? whole + 1 : whole)
+        while trimmingZeros, places > 0, size % 10 == 0 {
+            size = size / 10
+            places = places - 1
+        }
+        digits = number < 0 ? -Int(size) : Int(size)
+    }
+
+    package var value: Double { Double(digits) / Self.powerOfTen(places) }
+
+    private static func powerOfTen(_ exponent: Int) -> Double {
+        switch exponent {
+        case 0: 1
+        case 1: 10
+        case 2: 100
+        case 3: 1e3
+        case 4: 1e4
+        case 5: 1e5
+        case 6: 1e6
+        case 7: 1e7
+        case 8: 1e8
+        default: 1e9
+        }
+    }
+}

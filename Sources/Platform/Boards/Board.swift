@@ -32,9 +32,7 @@ package struct Board: Equatable, Sendable {
 
     package init(path: String) throws(Failure) {
         let bytes: [UInt8]
-        do throws(Errno) {
-            bytes = try Files.read(path, limit: 65536)
-        } catch {
+        do throws(Errno) { bytes = try Files.read(path, limit: 65536) } catch {
             throw Failure(.settings, error.reading(path).message)
         }
         try self.init(path: path, bytes: bytes)

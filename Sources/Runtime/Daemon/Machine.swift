@@ -26,9 +26,7 @@ struct RealMachine: Machine {
 
     func loadSettings() throws(Failure) -> (settings: Settings, board: Board?, problem: Failure?) {
         let (settings, problem) = try Settings.load(flags)
-        do throws(Failure) {
-            return (settings, try Board.find(settings.board), problem)
-        } catch {
+        do throws(Failure) { return (settings, try Board.find(settings.board), problem) } catch {
             let message = (problem.map { $0.message + "\n" } ?? "") + error.message
             return (settings, try? Board.find("auto"), Failure(.settings, message))
         }

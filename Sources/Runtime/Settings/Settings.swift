@@ -52,7 +52,7 @@ extension Settings {
 
     /// The settings for a command, which any problem in the file ends.
     package init(_ arguments: Arguments) throws(Failure) {
-        let (settings, problem): (Settings, Failure?) = try Self.load(arguments.settings)
+        let (settings, problem) = try Self.load(arguments.settings)
         if let problem { throw problem }
         self = settings
     }

@@ -111,7 +111,7 @@ final class MapWriter: JourneyWriter {
     }
 
     private func writeData() throws(Failure) {
-        let (streets, isCut): ([Street], Bool) = surroundings.streets(from: page.geocoder)
+        let (streets, isCut) = surroundings.streets(from: page.geocoder)
         var summary: Record = .bare
         summary["title"] = .text(page.title)
         summary["longitude"] = .degrees(surroundings.middleLongitude)

@@ -41,3 +41,95 @@ package enum Scenario: String, CaseIterable, Sendable {
         return course.map { .straight(course: $0, metresPerSecond: speed) } ?? .roaming(metresPerSecond: speed)
     }
 }
+
+/// Where a simulated receiver truly is as it follows its route.
+struct Traveller: Sendable {
+    private static let degreesPerSecondInTurns: Double = 15
+
+    private let route: Route
+    private var random: SeededRandom
+    private(set) var position: Coordinate
+    private(set) var course: Degrees
+    private(set) var metresPerSecond: Double = 0
+    private var legIndex: Int = 0
+    private var secondsIntoLeg: Double = 0
+    private var secondsToNextTurn: Double = 0
+    private var remainingTurn: Double = 0
+    private var pace: Double = 1
+
+    init(route: Route, from start: Coordinate, seed: UInt64) {
+        self.route = route
+        position = start
+        random = SeededRandom(seed: seed)
+        course = Degrees(random.number(in: 0...359))
+        secondsToNextTurn = random.number(in: 20...90)
+        if case .straight(let bearing, _) = route { course = bearing.normalized }
+    }
+
+    var hasSky: Bool {
+        if case .loseSky = leg { return false }
+        return true
+    }
+
+    var hasArrived: Bool {
+        if case .journey = route, leg == nil { return true }
+        return false
+    }
+
+    private var leg: Leg? {
+        guard case .journey(let legs) = route, legIndex < legs.count else { return nil }
+        return legs[legIndex]
+    }
+
+    mutating func advance(seconds: Double) {
+        switch route {
+        case .standing:
+            return
+        case .roaming(let speed):
+            steer(seconds: seconds)
+            move(at: speed * pace, for: seconds)
+        case .straight(_, let speed):
+            move(at: speed, for: seconds)
+        case .journey:
+            followLeg(seconds: seconds)
+        }
+    }
+
+    private mutating func move(at speed: Double, for seconds: Double) {
+        metresPerSecond = speed
+        position = position.moved(by: Metres(speed * seconds), towards: course)
+    }
+
+    private mutating func steer(seconds: Double) {
+        secondsToNextTurn -= seconds
+        if secondsToNextTurn <= 0 {
+            secondsToNextTurn = random.number(in: 20...90)
+            remainingTurn = random.number(in: -90...90)
+            pace = random.number(in: 0.9...1.1)
+        }
+        let limit = Self.degreesPerSecondInTurns * seconds
+        let turn = min(max(remainingTurn, -limit), limit)
+        remainingTurn -= turn
+        course = Degrees(course.value + turn).normalized
+    }
+
+    private mutating func followLeg(seconds: Double) {
+        metresPerSecond = 0
+        secondsIntoLeg += seconds
+        switch leg {
+        case nil:
+            return
+        case .stay(let length), .loseSky(let length):
+            // Half a step of slack absorbs the rounding of summed steps.
+            if secondsIntoLeg + seconds / 2 < length { return }
+        case .travel(let destination, let speed):
+            if position.distance(to: destination).value > speed * seconds {
+                course = position.bearing(to: destination)
+                return move(at: speed, for: seconds)
+            }
+            position = destination
+        }
+        legIndex += 1
+        secondsIntoLeg = 0
+    }
+}

@@ -10,4 +10,12 @@ package struct SeededRandom: RandomNumberGenerator, Sendable {
         mixed = (mixed ^ (mixed >> 27)) &* 0x94D0_49BB_1331_11EB
         return mixed ^ (mixed >> 31)
     }
+
+    /// Unlike `Double.random`, this is promised to stay the same in every version of Swift.
+    mutating func number(in range: ClosedRange<Double>) -> Double {
+        range.lowerBound + (range.upperBound - range.lowerBound) * Double(next() >> 11) * 0x1p-53
+    }
+
+    /// Bell-shaped, with a mean of 0 and a standard deviation of 1, and never beyond 3.
+    mutating func deviate() -> Double { number(in: -1...1) + number(in: -1...1) + number(in: -1...1) }
 }

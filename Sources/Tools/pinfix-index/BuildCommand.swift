@@ -46,11 +46,7 @@ private func indexPath(for input: String, at place: String) throws(Failure) -> S
     guard !place.isEmpty, place != "-" else { throw Failure(.usage, "--output takes a file or a folder.") }
     var path = place
     if place.hasSuffix("/") || place == Geocoder.defaultFolder || (try? Files.status(place))?.kind == .directory {
-        do throws(Errno) {
-            if Files.exists(input) { try Files.makeFolder(place) }
-        } catch {
-            throw error.writing(place)
-        }
+        do throws(Errno) { if Files.exists(input) { try Files.makeFolder(place) } } catch { throw error.writing(place) }
         var stem = Files.name(of: input)
         for ending in [".gz", ".bz2", ".pbf", ".xml", ".osm"] where stem.asciiLowercased.hasSuffix(ending) {
             stem.removeLast(ending.count)
@@ -86,4 +82,39 @@ private func language(parsing text: String) throws(Failure) -> String {
         throw Failure(.usage, "--language takes a code such as en, de or zh-Hans, not \(text.cited).")
     }
     return head.asciiLowercased + tail
+}
+
+/// A bar with the time left, on standard error. Where that is no terminal, a line every half minute.
+final class ProgressBar {
+    private let start: Duration = Clocks.monotonic
+    private let isTerminal: Bool = Descriptor.standardError.isTerminal
+    private var lastShown: Double?
+
+    /// In seconds.
+    var elapsed: Double { (Clocks.monotonic - start).inSeconds }
+
+    func show(_ share: Double) {
+        let now = elapsed
+        guard isTerminal ? lastShown.map({ now - $0 >= 0.1 }) ?? true : now - (lastShown ?? 0) >= 30 else { return }
+        lastShown = now
+        let left = share < 0.005 ? "time left unknown" : Self.spelled(seconds: now * (1 - share) / share) + " left"
+        let status = "\(Int(share * 100))%, \(left)"
+        guard isTerminal else { return Console.warn(status) }
+        let columns = Descriptor.standardError.terminalSize?.columns ?? 0
+        let width = columns == 0 ? 40 : min(max(columns - 28, 0), 40)
+        let filled = min(Int(share * Double(width)), width)
+        let bar = String(repeating: "#", count: filled) + String(repeating: "-", count: width - filled)
+        try? Descriptor.standardError.write("\r[\(bar)] \(status)\u{1B}[K")
+    }
+
+    func clear() {
+        if isTerminal, lastShown != nil { try? Descriptor.standardError.write("\r\u{1B}[K") }
+        lastShown = nil
+    }
+
+    private static func spelled(seconds: Double) -> String {
+        let whole = Int(seconds.rounded(.up))
+        let minutes = (whole + 30) / 60
+        return whole < 90 ? "\(whole) s" : minutes < 90 ? "\(minutes) min" : "\(minutes / 60) h \(minutes % 60) min"
+    }
 }

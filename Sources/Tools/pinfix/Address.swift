@@ -46,9 +46,7 @@ private struct AddressAnswers {
 
     mutating func answer(_ text: String) throws(Failure) {
         let point: Coordinate
-        do throws(CoordinateError) {
-            point = try Coordinate(parsing: text)
-        } catch {
+        do throws(CoordinateError) { point = try Coordinate(parsing: text) } catch {
             throw Failure(.usage, error.description)
         }
         var record: Record = .bare

@@ -68,8 +68,7 @@ private func runMap(_ arguments: Arguments) throws(Failure) -> ExitStatus {
     let geocoder = Geocoder(indexPaths: settings.indexPaths)
     for problem in geocoder.indexes().compactMap({ $0.problem }) { Console.warn(problem.message) }
 
-    var page = try MapPage(
-        geocoder: geocoder, leafletFolder: arguments.value("leaflet") ?? MapPage.leafletFolder)
+    var page = try MapPage(geocoder: geocoder, leafletFolder: arguments.value("leaflet") ?? MapPage.leafletFolder)
     page.regions = settings.locator.regions
     if let last = journey.paths.last, last != "-" {
         page.title = Files.name(of: last)

@@ -72,9 +72,7 @@ private func receiverSetup(_ arguments: Arguments, isPaced: Bool) throws(Failure
         setup.seed = seed
     }
     if let text = arguments.value("at") {
-        do throws(CoordinateError) {
-            setup.start = try Coordinate(parsing: text)
-        } catch {
+        do throws(CoordinateError) { setup.start = try Coordinate(parsing: text) } catch {
             throw Failure(.usage, "--at: \(error.description)")
         }
     }

@@ -1,6 +1,12 @@
+import Glibc
+import PinfixBoards
+import PinfixDaemon
+import PinfixGPIO
 import PinfixLinux
 import PinfixOptions
 import PinfixRecords
+import PinfixSettings
+import PinfixText
 
 extension Command {
     static let doctor: Command = Command(
@@ -35,5 +41,126 @@ extension Command {
         let verdict = failures.isEmpty ? "Nothing failed." : "Not working. Mend the first FAIL, then run doctor again."
         try Console.print(isJSON ? summary.line(.json) : "\n" + verdict)
         return failures.first ?? .done
+    }
+}
+
+/// `pinfix doctor`: every check in turn, from the board to the journal.
+struct Examination {
+    static let interruption: Failure = Failure(.noFix, "Interrupted before every check was made.")
+
+    let settings: Settings
+    private let settingsProblem: Failure?
+    private let flags: [Arguments.Given]
+
+    /// Only a bad flag throws. A bad file is a finding.
+    init(flags: [Arguments.Given]) throws(Failure) {
+        (settings, settingsProblem) = try Settings.load(flags)
+        self.flags = flags
+    }
+
+    /// Reports each finding as soon as it is made. `prompt` is given if someone is there to press the button.
+    func run(prompt: ((String) -> Void)?, report: (Finding) throws(Failure) -> Void) throws(Failure) {
+        let tree = try Tree(root: "/")
+        let (board, boardFinding) = findBoard()
+        let (service, serviceFindings) = askService()
+        for finding in [boardFinding] + settingsFindings + serviceFindings { try report(finding) }
+
+        // With no service the lines are claimed first, because one of them may power the receiver.
+        let panel = service == nil ? Panel(settings.panel, defaults: board?.panel) : nil
+        panel?.setReceiverPower(true)
+        defer { panel?.setReceiverPower(false) }
+        let survey = PortSurvey(
+            device: settings.receiver.device, board: board, boot: try? BootFiles(in: tree, board: board))
+        let receiver = try ReceiverCheck(
+            settings: settings, board: board, survey: survey, asksService: service.map(mayHaveReceiver) ?? false,
+            namedPort: namedPort
+        ).run()
+        for finding in receiver.findings { try report(finding) }
+
+        let check = PanelCheck(wiring: Wiring(settings.panel, defaults: board?.panel))
+        let problems = panel?.problems ?? service?.gpioProblem.map { [$0] } ?? []
+        for finding in check.lines(problems: problems, areServices: service != nil) { try report(finding) }
+        if let prompt, let panel {
+            for finding in try check.exercise(panel, prompt: prompt) { try report(finding) }
+            panel.show(.idle, at: KernelClock().now)
+        } else if let prompt, problems.isEmpty {
+            for finding in try check.exercise(serviceOn: settings.socket, prompt: prompt) { try report(finding) }
+        }
+
+        let storage = StorageChecks(settings: settings, tree: tree, isForUnit: isForUnit)
+        for finding in storage.indexes(at: receiver.fix) + storage.journal(service: service) { try report(finding) }
+    }
+
+    /// Runs a check that waits. A signal goes to the check, so that it leaves the port and the LEDs in order.
+    static func run(_ check: some EventHandler) throws(Failure) {
+        try EventLoop(catching: [SIGINT, SIGTERM, SIGHUP]).run(check)
+    }
+
+    private func flag(_ name: String) -> String? { flags.last { $0.name == name }?.value }
+
+    /// Whether the settings under examination are those that the installed unit runs with.
+    private var isForUnit: Bool {
+        let folders = ["/etc", "/usr/local/lib", "/usr/lib", "/lib"]
+        return folders.contains { Files.exists($0 + "/systemd/system/pinfix.service") }
+            && ["config", "output", "index", "socket"].allSatisfy { flag($0) == nil }
+    }
+
+    private var namedPort: String? {
+        flag("device") == nil ? nil : settings.receiver.device.map { Files.resolved($0) ?? $0 }
+    }
+
+    /// `--device` may name a port that the service has nothing to do with.
+    private func mayHaveReceiver(service: Status) -> Bool {
+        guard let namedPort else { return true }
+        if let own = service.link?.path { return Files.resolved(own) == namedPort }
+        return flag("socket") != nil || service.waiting != nil
+    }
+
+    private func findBoard() -> (Board?, Finding) {
+        do throws(Failure) {
+            if let board = try Board.find(settings.board) {
+                let doubt = board.isVerified ? "" : " Its board file is unverified."
+                return (board, Finding(.board, .passed, "\(board.title).\(doubt)"))
+            }
+        } catch {
+            return (try? Board.find("auto"), Finding(.board, error))
+        }
+        guard settings.board.trimmed.asciiLowercased == "auto", let machine = BoardCatalogue().machine.first else {
+            return (nil, Finding(.board, .passed, "None, so there is no header UART, and no LED or button by default."))
+        }
+        let remedy = "A USB receiver works as it is. For the header's pins, add a file to /etc/pinfix/boards."
+        return (nil, Finding(.board, .warning, "No board file describes \(machine.cited).", remedy: remedy))
+    }
+
+    private var settingsFindings: [Finding] {
+        if let settingsProblem {
+            return settingsProblem.message.split(separator: "\n" as Character).map {
+                Finding(.settings, Failure(.settings, String($0)))
+            }
+        }
+        let path = flag("config") ?? Settings.defaultPath
+        return [Finding(.settings, .passed, Files.exists(path) ? "\(path)." : "The defaults: there is no \(path).")]
+    }
+
+    private func askService() -> (Status?, [Finding]) {
+        do throws(Failure) {
+            let status = try ControlClient.ask(.status, socket: settings.socket)
+            var findings = [Finding(.service, .passed, "Running, in the state '\(status.state.rawValue)'.")]
+            if let problem = status.problem, problem.code == .settings, settingsProblem == nil {
+                findings.append(
+                    Finding(
+                        .service, .warning, "It read bad settings: \(problem.message)",
+                        remedy: "If they are mended now, have it read them again.",
+                        run: ["sudo systemctl reload pinfix"]))
+            }
+            return (status, findings)
+        } catch {
+            guard error.status == .unavailable else { return (nil, [Finding(.service, error)]) }
+            guard isForUnit else { return (nil, [Finding(.service, .skipped, "Not running.")]) }
+            let start = "sudo systemctl enable --now pinfix"
+            return (
+                nil, [Finding(.service, .warning, "Installed, but not running.", remedy: "Start it.", run: [start])]
+            )
+        }
     }
 }

@@ -132,7 +132,7 @@ struct FirmwareConfig {
         func divide(_ text: some StringProtocol) -> (key: String, value: String) {
             (text.prefix { $0 != "=" }.trimmed.asciiLowercased, text.drop { $0 != "=" }.dropFirst().trimmed)
         }
-        let (key, value): (String, String) = divide(line.prefix { $0 != "#" })
+        let (key, value) = divide(line.prefix { $0 != "#" })
         // Overlays add up, so each is a key of its own.
         if key == "dtoverlay" { return [Assignment(key: "dtoverlay=" + value, value: "on")] }
         guard key == "dtparam" else { return key.isEmpty ? [] : [Assignment(key: key, value: value)] }

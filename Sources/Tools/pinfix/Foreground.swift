@@ -7,9 +7,51 @@ import PinfixGPIO
 import PinfixJournal
 import PinfixLinux
 import PinfixLocation
+import PinfixOptions
+import PinfixReceiver
 import PinfixRecords
 import PinfixSettings
 import PinfixText
+
+extension Command {
+    /// The settings that every search in the foreground obeys.
+    static let searchSettings: [String] = [
+        "device", "baud", "replay", "no-checksum", "standby", "board", "accuracy", "uere", "timeout", "cold-start",
+        "index", "format", "output", "on-event", "hook-events", "hook-timeout",
+    ]
+
+    static let once: Command = Command(
+        "once", summary: "Search for one fix and print it",
+        details: """
+            Prints one record: the fix, or why there is none. A terminal shows the search's progress, and Ctrl-C \
+            ends it with the best fix so far. A journal is written only if --output is given.
+              pinfix once --device /dev/ttyUSB0
+              pinfix simulate static | pinfix once --replay -
+            """,
+        settings: searchSettings
+    ) { arguments throws(Failure) in
+        var settings = try Settings(arguments)
+        settings.locator.mode = .once
+        return try Foreground(settings).run()
+    }
+
+    static let track: Command = Command(
+        "track", summary: "Print positions as the receiver moves",
+        details: """
+            Runs until Ctrl-C or the end of a replayed log. With --mode significant it reports only large moves. \
+            A journal is written only if --output is given.
+              pinfix simulate bike | pinfix track --replay - --distance-filter 50
+            """,
+        settings: searchSettings + [
+            "mode", "distance-filter", "track-accuracy", "interval", "significant-distance", "activity", "auto-pause",
+            "defer-distance", "defer-time", "heading-filter", "declination", "rotate-size", "keep",
+        ]
+    ) { arguments throws(Failure) in
+        var settings = try Settings(arguments)
+        if settings.locator.mode == .once { settings.locator.mode = .track }
+        return try Foreground(settings).run()
+    }
+}
 
 /// `pinfix once` and `pinfix track`: one search or track, with its records on standard output.
 final class Foreground: EventHandler {
@@ -148,4 +190,30 @@ final class Foreground: EventHandler {
         progress?.clear()
         if let failure = knownWriteFailure { Console.warn("\(failure.message) Records wait in memory.") }
     }
+}
+
+/// One line on a terminal's standard error that says how the search is going.
+struct ProgressLine {
+    private(set) var deadline: Instant?
+    private var start: Instant?
+
+    mutating func update(for session: Session, from source: any EpochSource, at now: Instant) {
+        guard deadline.map({ $0 <= now }) ?? true else { return }
+        start = start ?? now
+        deadline = now + .seconds(1)
+        let place = session.position(in: session.snapshot)?.place
+        let satellites = source.satellites
+        var parts = [
+            Status.State(session.status.phase).rawValue, "\((now - (start ?? now)).inSeconds.spelled(decimals: 0)) s",
+        ]
+        if !satellites.isEmpty { parts.append("\(String(satellites.filter { $0.strength > 0 }.count)) heard") }
+        if let accuracy = place?.position.accuracy { parts.append("±\(accuracy.value.spelled(decimals: 1)) m") }
+        if session.status.wantsReceiver, source.diagnosis != nil { parts.append("waiting for NMEA") }
+        if let address = place?.address?.text { parts.append(address.printable) }
+        // A line that wraps could not be written over.
+        let width = (Descriptor.standardError.terminalSize?.columns ?? 80) - 1
+        try? Descriptor.standardError.write("\r\u{1B}[K" + parts.joined(separator: ", ").prefix(width))
+    }
+
+    func clear() { try? Descriptor.standardError.write("\r\u{1B}[K") }
 }
