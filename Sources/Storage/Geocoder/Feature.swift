@@ -1,46 +1,49 @@
-/// One entry of a leaf, read in place. It is valid while its file is open.
+/// One entry of a leaf, decoded as far as it is asked about.
 struct Feature {
-    private unowned(unsafe) let file: IndexFile
+    private let file: IndexFile
     /// The leaf's labels, after the file offset that their strings are counted back from.
-    private let labels: ByteReader
+    private let labels: PageReader
     private let labelOffset: Int
-    private let number: ByteReader
-    private let geometry: ByteReader
+    /// The house number as a field, then the lines or rings.
+    private let body: PageReader
     private let isPolygon: Bool
     /// A box around it, whose south-west corner its points are counted from.
     private let cells: Box
     let kind: UInt8
 
-    @inline(__always) init(_ bytes: ByteReader, cells: Box, labels: ByteReader, file: IndexFile) {
+    @inline(__always) init(_ bytes: PageReader, cells: Box, labels: PageReader, file: IndexFile) {
         var reader = bytes
         let flags = reader.byte()
         kind = flags >> 1
         isPolygon = flags & 1 == 1
         labelOffset = reader.varint()
-        number = reader.field()
-        geometry = reader
+        body = reader
         self.cells = cells
         self.labels = labels
         self.file = file
     }
 
-    var houseNumber: String? { number.string }
+    var houseNumber: String? {
+        var reader = body
+        return reader.field().string
+    }
 
     subscript(part: LabelPart) -> String? {
         var reader = labels
         let base = reader.varint()
-        reader = labels.moved(to: labelOffset)
+        reader = labels.skipping(labelOffset)
         var label = reader.field()
         for _ in 0..<part.rawValue { _ = label.varint() }
         let distance = label.varint()
         guard distance != 0 else { return nil }
         var record = file.record(at: base &- distance)
-        return record.text()
+        return record.field().string
     }
 
     /// Visits each segment, a polygon's closing ones included. A lone point is a segment of no length.
     @inline(__always) func forEachSegment(_ visit: (GridPoint, GridPoint) -> Void) {
-        var reader = geometry
+        var reader = body
+        _ = reader.field()
         var point = GridPoint(x: cells.west, y: cells.south)
         while !reader.isAtEnd {
             let count = min(reader.varint(), reader.remaining)
@@ -56,7 +59,7 @@ struct Feature {
     }
 
     var box: Box {
-        var box: Box = .empty
+        var box = Box.empty
         forEachSegment { start, end in
             box.include(Box(start))
             box.include(Box(end))
@@ -82,21 +85,21 @@ struct Feature {
     /// In metres, and 0 inside a polygon.
     func distance(from probe: Probe) -> Double {
         if isPolygon, probe.squaredDistance(to: cells) == 0, contains(probe.point) { return 0 }
-        var least: Double = .infinity
+        var least = Double.infinity
         forEachSegment { least = min(least, approach(from: probe.offset(of: $0), to: probe.offset(of: $1)).squared) }
         return least.squareRoot()
     }
 
     /// How far along a line its nearest point lies, from 0 to 1.
     func share(nearest probe: Probe) -> Double {
-        var least: Double = .infinity
-        var reached: Double = 0
-        var length: Double = 0
+        var least = Double.infinity
+        var reached = 0.0
+        var length = 0.0
         forEachSegment { from, to in
             let start = probe.offset(of: from)
             let end = probe.offset(of: to)
             let step = ((end - start) * (end - start)).sum().squareRoot()
-            let (share, squared): (Double, Double) = approach(from: start, to: end)
+            let (share, squared) = approach(from: start, to: end)
             if squared < least {
                 least = squared
                 reached = length + share * step

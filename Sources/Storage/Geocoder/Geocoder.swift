@@ -24,6 +24,7 @@ public final class Geocoder {
     /// An index that is missing or damaged is left out, and ``Address/indexProblem`` says so.
     public func address(of point: Coordinate, accuracy: Metres? = nil) -> Address {
         refreshIfDue()
+        defer { shelf.cache.endLookup() }
         let probe = Probe(GridPoint(point))
         var files = shelf.files.filter {
             probe.squaredDistance(to: $0.header.bounds) <= Self.indexReach * Self.indexReach
@@ -65,6 +66,7 @@ public final class Geocoder {
     /// A box whose west edge lies east of its east edge crosses the 180th meridian. Damaged parts are left out.
     package func streets(southWest: Coordinate, northEast: Coordinate, limit: Int) -> [Street] {
         refreshIfDue()
+        defer { shelf.cache.endLookup() }
         let box = Box(southWest: southWest, northEast: northEast)
         var byKind: [[Feature]] = Street.Kind.allCases.map { _ in [] }
         shelf.files.forEach(in: .streets, touching: box) { feature in

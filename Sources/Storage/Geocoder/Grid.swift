@@ -56,9 +56,9 @@ import Geo
             west: low.x, south: low.y, east: high.x + (high.x < low.x ? 2 * GridPoint.halfTurn : 0), north: high.y)
     }
 
-    @inlinable @inline(__always) package init(reading reader: inout ByteReader) {
-        let low: Int = Int(truncatingIfNeeded: reader.uint64())
-        let high: Int = Int(truncatingIfNeeded: reader.uint64())
+    @inlinable @inline(__always) package init<Bytes>(reading reader: inout ByteReader<Bytes>) {
+        let low = Int(truncatingIfNeeded: reader.uint64())
+        let high = Int(truncatingIfNeeded: reader.uint64())
         self.init(west: (low << 32) >> 32, south: low >> 32, east: (high << 32) >> 32, north: high >> 32)
     }
 
@@ -82,6 +82,15 @@ import Geo
 
     /// A leaf divides its box into 256 × 256 cells of this size, to give each feature a box of four bytes.
     package var cellSize: GridPoint { GridPoint(x: width >> 8 &+ 1, y: height >> 8 &+ 1) }
+
+    /// The box of a feature of this leaf, from its west, south, east and north cell.
+    @inline(__always) func cells(_ edges: Int) -> Box {
+        let lastColumn = edges >> 16 & 255
+        let lastRow = edges >> 24 & 255
+        return Box(
+            west: west &+ (edges & 255) &* cellSize.x, south: south &+ (edges >> 8 & 255) &* cellSize.y,
+            east: west &+ (lastColumn &+ 1) &* cellSize.x, north: south &+ (lastRow &+ 1) &* cellSize.y)
+    }
 }
 
 extension ByteReader {

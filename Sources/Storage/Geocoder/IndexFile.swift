@@ -2,37 +2,39 @@ import Glibc
 import PinfixLinux
 import PinfixText
 
-/// An open index. A page is checked against its checksum when it is first needed, and never trusted before.
+/// An open index. Each page is checked against its checksum as it is read, and never trusted before.
+///
+/// It is read and not mapped, because touching a mapped file that was cut short raises SIGBUS.
 final class IndexFile {
-    /// Past this many pages, all are handed back to the kernel, which keeps them in its cache.
-    private static let residentLimit: Int = 128
-
     let path: String
+    let status: FileStatus
     let header: IndexHeader
-    private let mapping: MappedFile
-    /// One bit for each page that has been checked.
-    private var checked: [UInt64]
-    private var residentPages: [Int] = []
-    private var overflowCount: Int = 0
-    private var damagedPage: Int?
-    private var hasLoop: Bool = false
+    private let file: Descriptor
+    private let cache: PageCache
+    /// Added to a page's number, it gives the page's key in the cache.
+    private let firstKey: Int
+    private var damage: String?
+    /// After a failed read the descriptor is not tried again: only opening the file anew can help.
+    private var isUnreadable: Bool = false
 
-    init(path: String) throws(Failure) {
+    init(path: String, cache: PageCache = PageCache()) throws(Failure) {
         self.path = path
+        self.cache = cache
+        var page = [UInt8](repeating: 0, count: IndexFormat.pageSize)
+        let count: Int
         do throws(Errno) {
-            mapping = try MappedFile(path: path)
+            // Merely opening a device can have effects.
+            guard try Files.status(path).kind == .regular else { throw Errno(EINVAL) }
+            file = try Descriptor(path: path, flags: O_RDONLY | O_NONBLOCK)
+            status = try file.status()
+            count = try file.readWaiting(into: &page)
         } catch {
             throw error.code == EINVAL ? Self.notAnIndex(path) : error.reading(path)
         }
-        let size = mapping.bytes.count
-        var reader = Self.bytes(ofPage: 0, in: mapping)
-        Paging.isolate(reader.rest)
-        let magic = reader.take(IndexFormat.magic.count).rest
-        guard Self.resemblesMagic(magic) else { throw Self.notAnIndex(path) }
-        guard size >= IndexFormat.pageSize else { throw Self.damaged(path, "it is cut short") }
-        guard Self.isIntact(reader.moved(to: 0), page: 0, buildID: 0) else {
-            throw Self.damaged(path, "its header is corrupt")
-        }
+        guard IndexFormat.resemblesMagic(page[..<count]) else { throw Self.notAnIndex(path) }
+        guard count == page.count else { throw Self.damaged(path, "it is cut short") }
+        guard Self.isIntact(page, number: 0, buildID: 0) else { throw Self.damaged(path, "its header is corrupt") }
+        var reader = PageReader(page).skipping(IndexFormat.magic.count)
         let version = reader.int32()
         guard version == IndexFormat.version else {
             throw Failure(
@@ -41,89 +43,50 @@ final class IndexFile {
                     + "\(IndexFormat.version). Update pinfix, or rebuild the index with 'pinfix index build'.")
         }
         header = IndexHeader(reading: &reader)
-        guard header.pageCount > 0, header.pageCount <= size / IndexFormat.pageSize else {
+        guard header.pageCount > 0, header.pageCount <= status.size / IndexFormat.pageSize else {
             throw Self.damaged(path, "it is cut short")
         }
-        checked = [UInt64](repeating: 0, count: header.pageCount / 64 + 1)
-    }
-
-    /// Whether a file that begins like this is an index, though perhaps a damaged one.
-    static func resemblesMagic(_ start: some Collection<UInt8>) -> Bool {
-        zip(start, IndexFormat.magic).filter { $0 == $1 }.count * 2 >= min(start.count, IndexFormat.magic.count)
+        firstKey = cache.reserveKeys(count: header.pageCount)
     }
 
     /// The bytes from `offset` to the end of its page. On damage they are empty, and `takeDamage` tells.
-    @inline(__always) func record(at offset: Int) -> ByteReader {
-        let page = offset >> 12
-        guard page > 0, page < header.pageCount, checked[page >> 6] & 1 &<< UInt64(page & 63) != 0 || check(page)
-        else {
-            damagedPage = page
-            return ByteReader(UnsafeRawBufferPointer(start: nil, count: 0))
+    @inline(__always) func record(at offset: Int) -> PageReader {
+        let number = offset >> 12
+        guard number > 0, number < header.pageCount else {
+            noteDamage("page \(number) does not match its checksum")
+            return PageReader([])
         }
-        var reader = ByteReader(mapping.bytes).moved(to: offset)
-        return reader.take(IndexFormat.payloadSize - offset & (IndexFormat.pageSize - 1))
+        let page = cache.page(forKey: firstKey &+ number) { read(page: number, into: &$0) }
+        return PageReader(page).prefix(IndexFormat.payloadSize).skipping(offset & (IndexFormat.pageSize - 1))
     }
 
-    func noteLoop() { hasLoop = true }
+    func noteDamage(_ cause: String) { damage = damage ?? cause }
 
-    /// The damage that was met since the last call, which voids all that was read meanwhile.
+    /// The first damage that was met since the last call, which voids all that was read meanwhile.
     func takeDamage() -> Failure? {
-        if mapping.hasFailed { return Self.damaged(path, "it was cut short while in use, or the disk cannot read it") }
-        defer {
-            damagedPage = nil
-            hasLoop = false
-        }
-        if hasLoop { return Self.damaged(path, "its links form a loop") }
-        return damagedPage.map { Self.damaged(path, "page \($0) does not match its checksum") }
+        if isUnreadable { return Self.damaged(path, "it was cut short while in use, or the disk cannot read it") }
+        defer { damage = nil }
+        return damage.map { Self.damaged(path, $0) }
     }
 
-    /// Checks every page.
+    /// Checks every page as it is on the disk.
     func verify() -> Failure? {
-        damagedPage = (1..<header.pageCount).first { page in
-            if page % Self.residentLimit == 0 { Paging.release(mapping.bytes) }
-            return !Self.isIntact(Self.bytes(ofPage: page, in: mapping), page: page, buildID: header.buildID)
-        }
-        Paging.release(mapping.bytes)
-        return takeDamage()
+        var page: [UInt8] = []
+        return (1..<header.pageCount).allSatisfy { read(page: $0, into: &page) } ? nil : takeDamage()
     }
 
-    func releasePages() {
-        guard !residentPages.isEmpty else { return }
-        for page in residentPages { checked[page >> 6] = 0 }
-        residentPages.removeAll(keepingCapacity: true)
-        Paging.release(mapping.bytes)
+    private func read(page number: Int, into page: inout [UInt8]) -> Bool {
+        guard !isUnreadable else { return false }
+        if page.isEmpty { page = [UInt8](repeating: 0, count: IndexFormat.pageSize) }
+        isUnreadable = (try? file.read(into: &page, at: number * IndexFormat.pageSize)) != .bytes(count: page.count)
+        if !isUnreadable, Self.isIntact(page, number: number, buildID: header.buildID) { return true }
+        noteDamage("page \(number) does not match its checksum")
+        return false
     }
 
-    /// No single lookup comes near the resident limit. Once many have overflowed it, pages stay, for the sake of speed.
-    /// The larger the index, the more memory that may take, and so the longer it is put off.
-    private var servesLongBatch: Bool { overflowCount >= min(max(header.pageCount / 256, 4), 200) }
-
-    private func check(_ page: Int) -> Bool {
-        if residentPages.count >= Self.residentLimit {
-            releasePages()
-            overflowCount += 1
-        }
-        let bytes = Self.bytes(ofPage: page, in: mapping)
-        if !servesLongBatch {
-            residentPages.append(page)
-            Paging.isolate(bytes.rest)
-        }
-        guard Self.isIntact(bytes, page: page, buildID: header.buildID) else {
-            return false
-        }
-        checked[page >> 6] |= 1 &<< UInt64(page & 63)
-        return true
-    }
-
-    private static func bytes(ofPage page: Int, in mapping: MappedFile) -> ByteReader {
-        var reader = ByteReader(mapping.bytes).moved(to: page * IndexFormat.pageSize)
-        return reader.take(IndexFormat.pageSize)
-    }
-
-    private static func isIntact(_ bytes: ByteReader, page: Int, buildID: UInt64) -> Bool {
-        var reader = bytes
-        let payload = reader.take(IndexFormat.payloadSize).rest
-        return reader.uint64() == IndexFormat.checksum(of: payload, page: page, buildID: buildID)
+    private static func isIntact(_ page: [UInt8], number: Int, buildID: UInt64) -> Bool {
+        var stored = PageReader(page).skipping(IndexFormat.payloadSize)
+        return stored.uint64() == IndexFormat.checksum(of: page, page: number, buildID: buildID)
     }
 
     private static func damaged(_ path: String, _ cause: String) -> Failure {
@@ -132,5 +95,46 @@ final class IndexFile {
 
     private static func notAnIndex(_ path: String) -> Failure {
         Failure(.badData, "\(path.printable) is not a pinfix index. Make one from a map with 'pinfix index build'.")
+    }
+}
+
+/// The checked pages of all of a geocoder's indexes. A page can lie in one slot only, and evicts what was there.
+///
+/// Freed memory stays with the process, so the cache is tiny, and empty between lookups, until they come in a batch.
+final class PageCache {
+    /// Both are powers of two.
+    private static let slotsForOne: Int = 2
+    static let slotsForBatch: Int = 512
+    /// This many lookups between two refreshes make a batch.
+    static let batchLength: Int = 64
+
+    @exclusivity(unchecked) private(set) var slots: [(key: Int, page: [UInt8])] = []
+    private var lookupCount: Int = 0
+    private var keyCount: Int = 0
+
+    /// Returns the first. No key is used twice, so an index never meets the pages of the one that it replaced.
+    func reserveKeys(count: Int) -> Int {
+        defer { keyCount += count }
+        return keyCount
+    }
+
+    /// Empty if `read` fails. Whoever still holds the evicted page keeps it, since arrays are copied on writing.
+    @inline(__always) func page(forKey key: Int, read: (inout [UInt8]) -> Bool) -> [UInt8] {
+        if slots.isEmpty { slots = Array(repeating: (-1, []), count: Self.slotsForOne) }
+        let slot = key & (slots.count &- 1)
+        if slots[slot].key != key { slots[slot].key = read(&slots[slot].page) ? key : -1 }
+        return slots[slot].key == key ? slots[slot].page : []
+    }
+
+    func endLookup() {
+        lookupCount += 1
+        guard slots.count < Self.slotsForBatch else { return }
+        slots = lookupCount < Self.batchLength ? [] : Array(repeating: (-1, []), count: Self.slotsForBatch)
+    }
+
+    /// Drops the pages, unless a batch is still running.
+    func refresh() {
+        if lookupCount < Self.batchLength { slots = [] }
+        lookupCount = 0
     }
 }

@@ -12,9 +12,14 @@ package enum IndexFormat {
     package static let leafCapacity: Int = 32
     package static let depthLimit: Int = 12
 
-    /// XXH64 of a page's payload. The seed ties each page after the first to its place and to its build.
-    package static func checksum(of payload: UnsafeRawBufferPointer, page: Int, buildID: UInt64) -> UInt64 {
-        xxHash64(payload, seed: page == 0 ? 0 : buildID &+ UInt64(page))
+    /// XXH64 of the payload that `bytes` begin with. The seed ties each page after the first to its place and build.
+    package static func checksum(of bytes: [UInt8], page: Int, buildID: UInt64) -> UInt64 {
+        xxHash64(PageReader(bytes).prefix(payloadSize), seed: page == 0 ? 0 : buildID &+ UInt64(page))
+    }
+
+    /// Whether a file that begins like this is an index, though perhaps a damaged one.
+    static func resemblesMagic(_ start: ArraySlice<UInt8>) -> Bool {
+        zip(start, magic).filter { $0 == $1 }.count * 2 >= min(start.count, magic.count)
     }
 }
 

@@ -23,14 +23,14 @@ package struct IndexHeader: Sendable {
 
     package init() {}
 
-    init(reading reader: inout ByteReader) {
+    init(reading reader: inout PageReader) {
         pageCount = Int(truncatingIfNeeded: reader.uint64())
         buildID = reader.uint64()
         var description = reader.field()
         bounds = Box(reading: &description)
-        source = description.text()
-        language = description.text()
-        dataTime = description.text()
+        source = description.field().string
+        language = description.field().string
+        dataTime = description.field().string
         for layer in trees.indices {
             var field = reader.field()
             trees[layer].featureCount = field.varint()

@@ -11,6 +11,7 @@ struct IndexShelf {
     }
 
     private let paths: [String]
+    let cache: PageCache = PageCache()
     private var entries: [Entry] = []
     private(set) var files: [IndexFile] = []
     /// What is wrong with the first index that cannot be opened.
@@ -33,7 +34,7 @@ struct IndexShelf {
             case .failure(let failure): problem = problem ?? failure
             }
         }
-        for file in files { file.releasePages() }
+        cache.refresh()
     }
 
     private func entries(at path: String) -> [Entry] {
@@ -58,7 +59,7 @@ struct IndexShelf {
         }
         guard isNamed || Self.claimsToBeIndex(path, status: status) else { return Entry(path: path, status: status) }
         do throws(Failure) {
-            return Entry(path: path, status: status, index: .success(try IndexFile(path: path)))
+            return Entry(path: path, status: status, index: .success(try IndexFile(path: path, cache: cache)))
         } catch {
             return Entry(path: path, status: status, index: .failure(error))
         }
@@ -74,6 +75,6 @@ struct IndexShelf {
             case .bytes(let count) = outcome
         else { return true }
         // A power cut can leave zeros in place of a copied file's first page.
-        return IndexFile.resemblesMagic(start[..<count]) || start[..<count].allSatisfy { $0 == 0 }
+        return IndexFormat.resemblesMagic(start[..<count]) || start[..<count].allSatisfy { $0 == 0 }
     }
 }

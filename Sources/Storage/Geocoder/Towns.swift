@@ -1,7 +1,6 @@
 import Geo
 import Glibc
 import PinfixCTowns
-import PinfixLinux
 
 struct Town {
     var name: String
@@ -22,15 +21,28 @@ enum Towns {
 
     private static let radius: Double = Double(1 << 30)
 
-    private static let countryNames: [String: String] = {
+    /// Where each country's name lies, by `slot(of:)`, or 0. A dictionary would take tens of kilobytes.
+    private static let countryOffsets: [UInt16] = {
         var list = part(0)
-        var names: [String: String] = [:]
-        while let code = list.text() { names[code] = list.text() }
-        return names
+        var offsets = [UInt16](repeating: 0, count: 26 * 26)
+        while let slot = list.field().string.flatMap(slot(of:)) {
+            offsets[slot] = UInt16(part(0).remaining - list.remaining)
+            _ = list.field()
+        }
+        return offsets
     }()
 
     /// The English name for a lower-case ISO 3166-1 code.
-    static func countryName(_ code: String) -> String? { countryNames[code] }
+    static func countryName(_ code: String) -> String? {
+        guard let slot = slot(of: code), countryOffsets[slot] > 0 else { return nil }
+        var name = part(0).skipping(Int(countryOffsets[slot]))
+        return name.field().string
+    }
+
+    private static func slot(of code: String) -> Int? {
+        guard code.utf8.count == 2, code.utf8.allSatisfy({ $0 &- 0x61 < 26 }) else { return nil }
+        return code.utf8.reduce(0) { $0 * 26 + Int($1 - 0x61) }
+    }
 
     /// The nearest town within `reach` whose country passes `accepts`.
     static func nearest(
@@ -50,7 +62,7 @@ enum Towns {
         let location = Coordinate(
             latitude: Degrees(radians: atan2(vector.z, hypot(vector.x, vector.y))).value,
             longitude: Degrees(radians: atan2(vector.y, vector.x)).value)
-        guard let country = region.take(2).string, let name = record.text() else { return nil }
+        guard let country = region.take(2).string, let name = record.field().string else { return nil }
         return Town(
             name: name, countryCode: country, stateCode: region.string, population: population,
             coordinate: location ?? point,
@@ -70,36 +82,24 @@ enum Towns {
         return best
     }
 
-    private static var table: UnsafeRawBufferPointer {
-        UnsafeRawBufferPointer(start: pinfix_towns(), count: pinfix_towns_size())
+    private static func part(_ number: Int) -> RawReader {
+        RawReader(UnsafeRawBufferPointer(start: pinfix_towns(), count: pinfix_towns_size())).slice(listedAt: 4 * number)
     }
-
-    private static func part(_ number: Int) -> ByteReader {
-        _ = fence
-        return ByteReader(table).slice(listedAt: 4 * number)
-    }
-
-    /// The kernel would map up to 2 MB around each page that is read, so the table is fenced into small regions.
-    private static let fence: Void = {
-        for start in stride(from: 0, to: table.count, by: 1 << 17) {
-            Paging.isolate(UnsafeRawBufferPointer(rebasing: table[start...].prefix(1 << 16)))
-        }
-    }()
 
     private struct Search {
-        let tree: ByteReader
+        let tree: RawReader
         let accepts: ((String) -> Bool)?
         let target: SIMD3<Double>
         /// The squared chord to the best town so far.
         var limit: Double
-        var best: ByteReader?
+        var best: RawReader?
 
         /// `gaps` holds the squared distance to the node's cell along each axis.
         mutating func descend(into node: Int, gaps: SIMD3<Double>) {
             var reader = tree
             let splitCount = 1 << reader.int32() - 1
             guard node < splitCount else { return scan(tree.slice(listedAt: 4 + 4 * node)) }
-            reader = tree.moved(to: 4 + 4 * node)
+            reader = tree.skipping(4 + 4 * node)
             let split = reader.int32()
             let axis = min(split & 3, 2)
             let offset = target[axis] - Double(split)
@@ -109,7 +109,7 @@ enum Towns {
             if farGaps.sum() < limit { descend(into: 2 * node + (offset < 0 ? 2 : 1), gaps: farGaps) }
         }
 
-        private mutating func scan(_ bucket: ByteReader) {
+        private mutating func scan(_ bucket: RawReader) {
             var reader = bucket
             while !reader.isAtEnd {
                 let record = reader
@@ -127,16 +127,15 @@ enum Towns {
     }
 }
 
-extension ByteReader {
+extension RawReader {
     @inline(__always) fileprivate mutating func vector() -> SIMD3<Double> {
         SIMD3(Double(int32()), Double(int32()), Double(int32()))
     }
 
     /// The bytes between the two offsets that are stored at `position`.
-    fileprivate func slice(listedAt position: Int) -> ByteReader {
-        var list = moved(to: position)
+    fileprivate func slice(listedAt position: Int) -> RawReader {
+        var list = skipping(position)
         let start = list.int32()
-        var slice = moved(to: start)
-        return slice.take(list.int32() - start)
+        return prefix(list.int32()).skipping(start)
     }
 }

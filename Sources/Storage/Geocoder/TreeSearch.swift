@@ -1,91 +1,66 @@
-extension IndexFile {
-    /// Visits a layer's features, nearer boxes first, while their gap to `region` is no more than `limit`.
-    ///
+/// Visits the features of one tree, nearer boxes first, while their gap to `region` is no more than `limit`.
+private struct TreeSearch {
+    let file: IndexFile
+    let region: SearchRegion
+    var limit: Double
+    /// A tree has no more parts than the file has room for their entries. Links that form a loop would never end.
+    var budget: Int = 0
+    /// The entries that are yet to be visited, of each node from the root down to the current one.
+    var waiting: [(gap: Double, entry: Int)] = []
+
     /// `visit` returns the new limit, so a search for the nearest feature narrows as it goes.
-    @inline(__always) func search(_ layer: Layer, region: SearchRegion, limit: Double, visit: (Feature) -> Double) {
-        let tree = header[layer]
+    mutating func run(in layer: Layer, visit: (Feature) -> Double) {
+        let tree = file.header[layer]
         guard tree.featureCount > 0, tree.depth <= IndexFormat.depthLimit, region.gap(to: tree.box) <= limit else {
             return
         }
-        var limit = limit
-        // A tree has no more parts than the file has room for their entries. Links that form a loop would never end.
-        var budget = header.pageCount &* (IndexFormat.pageSize / 24)
-        descend(
-            to: tree.root, box: tree.box, depth: tree.depth, region: region, limit: &limit, budget: &budget,
-            visit: visit)
+        budget = file.header.pageCount &* (IndexFormat.pageSize / 24)
+        waiting.reserveCapacity(48)
+        descend(to: tree.root, box: tree.box, depth: tree.depth, visit: visit)
     }
 
-    private func descend(
-        to offset: Int, box: Box, depth: Int, region: SearchRegion, limit: inout Double, budget: inout Int,
-        visit: (Feature) -> Double
-    ) {
+    private mutating func descend(to offset: Int, box: Box, depth: Int, visit: (Feature) -> Double) {
         budget &-= 1
-        guard budget >= 0 else { return noteLoop() }
-        guard depth > 0 else { return scan(leafAt: offset, box: box, region: region, limit: &limit, visit: visit) }
-        var node = record(at: offset)
-        let count = min(Int(node.byte()), IndexFormat.nodeCapacity)
-        let entries = node.take(count * 24)
-        Self.inOrderOfGap(count: count, limit: &limit) { child in
-            var entry = entries.moved(to: child &* 24)
-            return region.gap(to: Box(reading: &entry))
-        } visit: { child, limit in
-            var entry = entries.moved(to: child &* 24)
-            let inner = Box(reading: &entry)
-            let target = Int(truncatingIfNeeded: entry.uint64())
-            descend(
-                to: target, box: inner, depth: depth - 1, region: region, limit: &limit, budget: &budget, visit: visit)
+        guard budget >= 0 else { return file.noteDamage("its links form a loop") }
+        var record = file.record(at: offset)
+        let isLeaf = depth <= 0
+        let count = min(Int(record.byte()), isLeaf ? IndexFormat.leafCapacity : IndexFormat.nodeCapacity)
+        let entrySize = isLeaf ? 4 : 24
+        let entries = record.take(count &* entrySize)
+        let floor = waiting.count
+        for entry in 0..<count {
+            var reader = entries.skipping(entry &* entrySize)
+            let gap = region.gap(to: isLeaf ? box.cells(reader.int32()) : Box(reading: &reader))
+            if gap <= limit { waiting.append((gap, entry)) }
+        }
+        while let entry = takeNearest(from: floor) {
+            var reader = entries.skipping(entry &* entrySize)
+            if isLeaf {
+                var features = record
+                let labels = features.field()
+                for _ in 0..<entry { _ = features.field() }
+                limit = visit(Feature(features.field(), cells: box.cells(reader.int32()), labels: labels, file: file))
+            } else {
+                let inner = Box(reading: &reader)
+                descend(to: Int(truncatingIfNeeded: reader.uint64()), box: inner, depth: depth - 1, visit: visit)
+            }
         }
     }
 
-    private func scan(
-        leafAt offset: Int, box: Box, region: SearchRegion, limit: inout Double, visit: (Feature) -> Double
-    ) {
-        var leaf = record(at: offset)
-        let count = min(Int(leaf.byte()), IndexFormat.leafCapacity)
-        let boxes = leaf.take(count * 4)
-        let labels = leaf.field()
-        let cell = box.cellSize
-        @inline(__always) func cells(of feature: Int) -> Box {
-            var reader = boxes.moved(to: feature &* 4)
-            let edges = reader.int32()
-            return Box(
-                west: box.west &+ (edges & 255) &* cell.x, south: box.south &+ (edges >> 8 & 255) &* cell.y,
-                east: box.west &+ (edges >> 16 & 255 &+ 1) &* cell.x,
-                north: box.south &+ (edges >> 24 & 255 &+ 1) &* cell.y)
-        }
-        Self.inOrderOfGap(count: count, limit: &limit) { feature in
-            region.gap(to: cells(of: feature))
-        } visit: { feature, limit in
-            var features = leaf
-            for _ in 0..<feature { _ = features.field() }
-            limit = visit(Feature(features.field(), cells: cells(of: feature), labels: labels, file: self))
-        }
-    }
-
-    @inline(__always) private static func inOrderOfGap(
-        count: Int, limit: inout Double, gap: (Int) -> Double, visit: (Int, inout Double) -> Void
-    ) {
-        withUnsafeTemporaryAllocation(of: (gap: Double, item: Int).self, capacity: IndexFormat.leafCapacity) {
-            waiting in
-            var waitingCount = 0
-            for item in 0..<count {
-                waiting[waitingCount] = (gap(item), item)
-                waitingCount &+= waiting[waitingCount].gap <= limit ? 1 : 0
-            }
-            while waitingCount > 0 {
-                var nearest = 0
-                for slot in 1..<waitingCount where waiting[slot].gap < waiting[nearest].gap { nearest = slot }
-                guard waiting[nearest].gap <= limit else { return }
-                visit(waiting[nearest].item, &limit)
-                waitingCount &-= 1
-                waiting[nearest] = waiting[waitingCount]
-            }
-        }
+    /// Takes the nearest entry that waits at `floor` or above, or drops them all if none is within the limit.
+    @inline(__always) private mutating func takeNearest(from floor: Int) -> Int? {
+        guard floor < waiting.count else { return nil }
+        var nearest = floor
+        for slot in floor..<waiting.count where waiting[slot].gap < waiting[nearest].gap { nearest = slot }
+        let (gap, entry) = waiting[nearest]
+        waiting[nearest] = waiting[waiting.count - 1]
+        waiting.removeLast(gap <= limit ? 1 : waiting.count - floor)
+        return gap <= limit ? entry : nil
     }
 }
 
 /// What a search measures boxes against.
-enum SearchRegion {
+private enum SearchRegion {
     /// The gap is the squared distance in metres.
     case around(Probe)
     /// The gap is 0 for a box that touches this one.
@@ -111,7 +86,8 @@ extension [IndexFile] {
     func search(_ layer: Layer, around probe: Probe, reach: Double, visit: (Hit) -> Double) {
         var reach = reach
         for file in self {
-            file.search(layer, region: .around(probe), limit: reach * reach) { feature in
+            var search = TreeSearch(file: file, region: .around(probe), limit: reach * reach)
+            search.run(in: layer) { feature in
                 let distance = feature.distance(from: probe)
                 if distance <= reach { reach = visit(Hit(feature: feature, distance: distance)) }
                 return reach * reach
@@ -132,7 +108,8 @@ extension [IndexFile] {
 
     func forEach(in layer: Layer, touching box: Box, visit: (Feature) -> Void) {
         for file in self {
-            file.search(layer, region: .touching(box), limit: 0) { feature in
+            var search = TreeSearch(file: file, region: .touching(box), limit: 0)
+            search.run(in: layer) { feature in
                 visit(feature)
                 return 0
             }

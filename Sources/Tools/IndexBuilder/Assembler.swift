@@ -16,8 +16,11 @@ struct Assembler: ~Copyable {
     private let slots: Sorter
     /// By relation id: whether a way is inner, then a stretch of it.
     private let outlines: Sorter
+    /// The current object's record, and the name of its associated street.
+    private var object: ByteBuffer = ByteBuffer()
     private var street: ByteBuffer = ByteBuffer()
-    private var node: ByteBuffer = ByteBuffer()
+    /// The ids of the relations that it outlines, each with "inner" in the lowest bit.
+    private var parents: [Int] = []
 
     init(_ extract: Extract, into features: FeatureSink, scratch: Scratch, progress: BuildProgress) {
         self.extract = extract
@@ -39,33 +42,28 @@ struct Assembler: ~Copyable {
     private mutating func requestNodes() throws(Failure) {
         var ways = extract.ways.drain()
         var memberships = extract.wayMemberships.drain()
-        var way: [UInt8] = []
-        var parents: [Int] = []
         var slot = 0
         while let id = ways.key {
             try progress.step(.selecting, of: extract.ways.count)
             // Files that were joined together may hold a way twice.
-            ways.forEach(at: id) { record in way.replaceSubrange(0..., with: record.rest) }
-            readMemberships(&memberships, of: id, parents: &parents)
-            way.withUnsafeBytes { bytes in
-                var record = ByteReader(bytes)
-                let meanings = record.field()
-                guard !meanings.isAtEnd || !parents.isEmpty, !record.isAtEnd else { return }
-                let wantsNumbers = Meaning.first(.interpolations, among: meanings) == nil ? 0 : 1
-                let first = slot
-                var node = 0
-                while !record.isAtEnd {
-                    node &+= record.signedVarint()
-                    requests.add(id: node) { $0.append(varint: slot << 1 | wantsNumbers) }
-                    slot += 1
-                }
-                let name = street.reader
-                neededWays.add(id: first) { record in
-                    record.append(varint: slot - first)
-                    record.append(field: meanings)
-                    record.append(field: name)
-                    for parent in parents { record.append(signedVarint: parent) }
-                }
+            ways.forEach(at: id) { object.replace(with: $0) }
+            readMemberships(&memberships, of: id)
+            var nodes = object.reader
+            let meanings = nodes.field()
+            guard !meanings.isAtEnd || !parents.isEmpty, !nodes.isAtEnd else { continue }
+            let wantsNumbers = Meaning.first(.interpolations, among: meanings) == nil ? 0 : 1
+            let first = slot
+            var node = 0
+            while !nodes.isAtEnd {
+                node &+= nodes.signedVarint()
+                requests.add(id: node) { $0.append(varint: slot << 1 | wantsNumbers) }
+                slot += 1
+            }
+            neededWays.add(id: first) { record in
+                record.append(varint: slot - first)
+                record.append(field: meanings)
+                record.append(field: street.reader)
+                for parent in parents { record.append(signedVarint: parent) }
             }
         }
         neededWays.close()
@@ -75,19 +73,15 @@ struct Assembler: ~Copyable {
         var nodes = extract.nodes.drain()
         var memberships = extract.nodeMemberships.drain()
         var requested = requests.drain()
-        var unused: [Int] = []
         while let id = nodes.key {
             try progress.step(.locating, of: extract.nodes.count)
-            node.removeAll()
-            nodes.forEach(at: id) { record in
-                guard record.remaining > node.count else { return }
-                node.removeAll()
-                node.append(record.rest)
-            }
-            var meanings = node.reader
+            object.removeAll()
+            // Ways may repeat a node's position, without its tags.
+            nodes.forEach(at: id) { if $0.remaining > object.count { object.replace(with: $0) } }
+            var meanings = object.reader
             let position = meanings.take(8)
             var house: Meaning?
-            if !meanings.isAtEnd { readMemberships(&memberships, of: id, parents: &unused) }
+            if !meanings.isAtEnd { readMemberships(&memberships, of: id) }
             while var meaning = Meaning(reading: &meanings) {
                 if meaning.layer == .houses {
                     meaning.name = meaning.name.or(street.reader)
@@ -98,7 +92,7 @@ struct Assembler: ~Copyable {
             requested.forEach(at: id) { request in
                 let slot = request.varint()
                 slots.add(id: slot >> 1) { record in
-                    record.append(position.rest)
+                    record.append(position)
                     if slot & 1 == 1 { house?.write(to: &record) }
                 }
             }
@@ -142,12 +136,11 @@ struct Assembler: ~Copyable {
         var relations = extract.relations.drain()
         var stretches = outlines.drain()
         var memberships = extract.relationMemberships.drain()
-        var unused: [Int] = []
         while let id = relations.key {
             try progress.step(.joining, of: extract.relations.count)
             var outline = Outline()
             stretches.forEach(at: id) { outline.add(isInner: $0.byte() == 1, line: $0.line()) }
-            readMemberships(&memberships, of: id, parents: &unused)
+            readMemberships(&memberships, of: id)
             var meanings = relations.payload
             while var meaning = Meaning(reading: &meanings) {
                 if meaning.layer == .houses { meaning.name = meaning.name.or(street.reader) }
@@ -157,14 +150,14 @@ struct Assembler: ~Copyable {
         }
     }
 
-    /// Leaves the object's associated street in `street`. A parent is a relation's id, and in the lowest bit "inner".
-    private mutating func readMemberships(_ memberships: inout SortedRecords, of id: UInt64, parents: inout [Int]) {
+    /// Fills `street` and `parents`.
+    private mutating func readMemberships(_ memberships: inout SortedRecords, of id: UInt64) {
         street.removeAll()
         parents.removeAll(keepingCapacity: true)
         memberships.forEach(at: id) { record in
             let membership = record.byte()
             if membership == Extract.Membership.house.rawValue {
-                if street.count == 0 { street.append(record.rest) }
+                if street.count == 0 { street.append(record) }
             } else if case let parent = record.signedVarint() &<< 1 | Int(membership), parents.last != parent {
                 parents.append(parent)
             }

@@ -1,5 +1,6 @@
 import Geocoder
 import Glibc
+import PinfixLinux
 
 /// A growing run of bytes in the spellings that `ByteReader` reads. It spares the builder's hot loops an array's checks.
 struct ByteBuffer: ~Copyable {
@@ -9,10 +10,22 @@ struct ByteBuffer: ~Copyable {
     deinit { storage.deallocate() }
 
     /// Valid until the next change.
-    var bytes: UnsafeRawBufferPointer { UnsafeRawBufferPointer(start: storage.baseAddress, count: count) }
-    var reader: ByteReader { ByteReader(bytes) }
+    var reader: RawReader { RawReader(UnsafeRawBufferPointer(start: storage.baseAddress, count: count)) }
 
     mutating func removeAll() { count = 0 }
+
+    @inline(__always) mutating func replace(with bytes: RawReader) {
+        removeAll()
+        append(bytes)
+    }
+
+    mutating func replace(with range: Range<Int>, of file: Descriptor) throws(Errno) {
+        removeAll()
+        reserve(range.count)
+        let target = storage.baseAddress
+        count = try systemCall { pread(file.number, target, range.count, range.lowerBound) }
+        guard count == range.count else { throw Errno(EIO) }
+    }
 
     @inline(__always) mutating func append(byte: UInt8) {
         reserve(1)
@@ -20,15 +33,15 @@ struct ByteBuffer: ~Copyable {
         count &+= 1
     }
 
-    @inline(__always) mutating func append(_ more: UnsafeRawBufferPointer) {
-        guard let source = more.baseAddress else { return }
-        reserve(more.count)
-        storage.baseAddress?.advanced(by: count).copyMemory(from: source, byteCount: more.count)
-        count &+= more.count
+    @inline(__always) mutating func append(_ bytes: RawReader) {
+        guard let source = bytes.start else { return }
+        reserve(bytes.remaining)
+        storage.baseAddress?.advanced(by: count).copyMemory(from: source, byteCount: bytes.remaining)
+        count &+= bytes.remaining
     }
 
     @inline(__always) mutating func append(fixed number: some FixedWidthInteger) {
-        withUnsafeBytes(of: number.littleEndian) { append($0) }
+        withUnsafeBytes(of: number.littleEndian) { append(RawReader($0)) }
     }
 
     @inline(__always) mutating func append(varint number: Int) {
@@ -42,14 +55,14 @@ struct ByteBuffer: ~Copyable {
 
     @inline(__always) mutating func append(signedVarint number: Int) { append(varint: number &<< 1 ^ number &>> 63) }
 
-    @inline(__always) mutating func append(field: ByteReader) {
+    @inline(__always) mutating func append(field: RawReader) {
         append(varint: field.remaining)
-        append(field.rest)
+        append(field)
     }
 
     mutating func append(text: String?) {
         var copy = text ?? ""
-        copy.withUTF8 { append(field: ByteReader(UnsafeRawBufferPointer($0))) }
+        copy.withUTF8 { append(field: RawReader(UnsafeRawBufferPointer($0))) }
     }
 
     @inline(__always) mutating func append(_ point: GridPoint, after previous: GridPoint) {
@@ -64,40 +77,32 @@ struct ByteBuffer: ~Copyable {
         append(fixed: Int32(clamping: box.north))
     }
 
-    mutating func pad(to length: Int) { while count < length { append(byte: 0) } }
-
-    /// Drops the first `consumed` bytes, then lets `fill` write up to `room` more and say how many it wrote.
-    mutating func refill(dropping consumed: Int, room: Int, fill: (UnsafeMutableRawPointer, Int) -> Int) {
-        if let base = storage.baseAddress { memmove(base, base + consumed, count - consumed) }
-        count -= consumed
-        reserve(room)
-        if let base = storage.baseAddress { count += fill(base + count, room) }
-    }
-
-    @inline(__always) mutating func reserve(_ more: Int) { if count &+ more > storage.count { grow(by: more) } }
+    @inline(__always) private mutating func reserve(_ more: Int) { if count &+ more > storage.count { grow(by: more) } }
 
     private mutating func grow(by more: Int) {
-        let larger: UnsafeMutableRawBufferPointer = .allocate(
-            byteCount: max(count + more, storage.count * 3 / 2), alignment: 8)
-        larger.copyMemory(from: bytes)
+        let size = max(count + more, storage.count * 3 / 2)
+        let larger = UnsafeMutableRawBufferPointer.allocate(byteCount: size, alignment: 8)
+        larger.copyMemory(from: UnsafeRawBufferPointer(rebasing: storage[..<count]))
         storage.deallocate()
         storage = larger
     }
 }
 
-extension ByteReader {
-    static var empty: ByteReader { ByteReader(UnsafeRawBufferPointer(start: nil, count: 0)) }
+extension RawReader {
+    static var empty: RawReader { RawReader(UnsafeRawBufferPointer(start: nil, count: 0)) }
 
-    @inline(__always) func holdsSameBytes(as other: ByteReader) -> Bool {
+    fileprivate var start: UnsafeRawPointer? { rest.base.baseAddress?.advanced(by: rest.startIndex) }
+
+    @inline(__always) func holdsSameBytes(as other: RawReader) -> Bool {
         guard remaining == other.remaining else { return false }
-        guard let left = rest.baseAddress, let right = other.rest.baseAddress else { return true }
+        guard let left = start, let right = other.start else { return true }
         return memcmp(left, right, remaining) == 0
     }
 
     @inline(__always) func spells(_ word: StaticString) -> Bool {
-        holdsSameBytes(as: ByteReader(UnsafeRawBufferPointer(start: word.utf8Start, count: word.utf8CodeUnitCount)))
+        holdsSameBytes(as: RawReader(UnsafeRawBufferPointer(start: word.utf8Start, count: word.utf8CodeUnitCount)))
     }
 
     /// This text, or `other` if this is empty.
-    @inline(__always) func or(_ other: ByteReader) -> ByteReader { isAtEnd ? other : self }
+    @inline(__always) func or(_ other: RawReader) -> RawReader { isAtEnd ? other : self }
 }

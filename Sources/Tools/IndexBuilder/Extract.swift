@@ -24,6 +24,8 @@ final class Extract {
     let relationMemberships: Sorter
     /// By the id of a street's way: the houses of an `associatedStreet` relation that has no name of its own.
     private let unnamedStreets: Sorter
+    private var houses: ByteBuffer = ByteBuffer()
+    private var streetName: ByteBuffer = ByteBuffer()
     private(set) var translations: Translations = Translations()
 
     init(_ map: MapFile, language: String?, scratch: Scratch, progress: BuildProgress) throws(Failure) {
@@ -34,7 +36,7 @@ final class Extract {
         wayMemberships = Sorter(scratch)
         relationMemberships = Sorter(scratch)
         unnamedStreets = Sorter(scratch)
-        var interpreter: Interpreter = Interpreter(language: language)
+        var interpreter = Interpreter(language: language)
         var object = pinfix_osm_object()
         while try map.read(into: &object) {
             try progress.step(.reading) { map.shareRead }
@@ -44,11 +46,7 @@ final class Extract {
                 add(way: object, meanings: interpreter.meanings(ofTags: object.tagBytes, on: .way))
             } else {
                 add(relation: object, meanings: interpreter.meanings(ofTags: object.tagBytes, on: .relation))
-                let type = interpreter.tags[.type]
-                if type.spells("associatedStreet") || type.spells("street") {
-                    let tags = interpreter.tags
-                    add(street: object, name: tags[.translatedName].or(tags[.name]).or(tags[.street]))
-                }
+                if let name = interpreter.associatedStreet { add(street: object, name: name) }
             }
         }
         translations = interpreter.translations
@@ -56,17 +54,17 @@ final class Extract {
         for sorter in [nodes, ways, relations, nodeMemberships, wayMemberships, relationMemberships] { sorter.close() }
     }
 
-    private func add(node: pinfix_osm_reference, meanings: ByteReader) {
+    private func add(node: pinfix_osm_reference, meanings: RawReader) {
         guard node.has_position else { return }
         nodes.add(id: Int(node.id)) { record in
             record.append(fixed: node.x)
             record.append(fixed: node.y)
-            record.append(meanings.rest)
+            record.append(meanings)
         }
     }
 
     /// Even a way that means nothing is kept, for a relation that comes later may be made of it.
-    private func add(way: pinfix_osm_object, meanings: ByteReader) {
+    private func add(way: pinfix_osm_object, meanings: RawReader) {
         ways.add(id: Int(way.identity.id)) { record in
             record.append(field: meanings)
             var previous = 0
@@ -78,9 +76,9 @@ final class Extract {
         for node in way.members { add(node: node, meanings: .empty) }
     }
 
-    private func add(relation: pinfix_osm_object, meanings: ByteReader) {
+    private func add(relation: pinfix_osm_object, meanings: RawReader) {
         guard !meanings.isAtEnd else { return }
-        relations.add(id: Int(relation.identity.id)) { $0.append(meanings.rest) }
+        relations.add(id: Int(relation.identity.id)) { $0.append(meanings) }
         for member in relation.members where member.isWay {
             let isInner = member.plays("inner") || member.plays("enclave")
             guard isInner || ["outer", "", "outline", "perimeter", "exclave"].contains(where: member.plays) else {
@@ -93,17 +91,16 @@ final class Extract {
         }
     }
 
-    private func add(street relation: pinfix_osm_object, name: ByteReader) {
-        var houses: ByteBuffer = ByteBuffer()
+    private func add(street relation: pinfix_osm_object, name: RawReader) {
+        houses.removeAll()
         for member in relation.members where !member.plays("street") {
             houses.append(byte: member.type)
             houses.append(signedVarint: Int(member.id))
         }
-        let list = Array(houses.bytes)
-        guard name.isAtEnd else { return list.withUnsafeBytes { assign(ByteReader($0), to: name) } }
+        guard name.isAtEnd else { return assign(houses.reader, to: name) }
         // Some of the street's ways may lie outside the extract, or have no name.
         for way in relation.members.filter({ $0.isWay && $0.plays("street") }).prefix(8) {
-            unnamedStreets.add(id: Int(way.id)) { record in list.withUnsafeBytes { record.append($0) } }
+            unnamedStreets.add(id: Int(way.id)) { $0.append(houses.reader) }
         }
     }
 
@@ -112,24 +109,22 @@ final class Extract {
         guard streets.key != nil else { return }
         var all = ways.sorted()
         while let id = streets.key {
-            var name: [UInt8] = []
+            streetName.removeAll()
             all.forEach(at: id) { way in
-                if let street = Meaning.first(.streets, among: way.field()) { name = Array(street.name.rest) }
+                if let street = Meaning.first(.streets, among: way.field()) { streetName.replace(with: street.name) }
             }
-            streets.forEach(at: id) { houses in
-                if !name.isEmpty { name.withUnsafeBytes { assign(houses, to: ByteReader($0)) } }
-            }
+            streets.forEach(at: id) { if streetName.count > 0 { assign($0, to: streetName.reader) } }
         }
     }
 
-    private func assign(_ houses: ByteReader, to street: ByteReader) {
+    private func assign(_ houses: RawReader, to street: RawReader) {
         var list = houses
         while !list.isAtEnd {
             let type = Unicode.Scalar(list.byte())
             let memberships = type == "n" ? nodeMemberships : type == "w" ? wayMemberships : relationMemberships
             memberships.add(id: list.signedVarint()) { record in
                 record.append(byte: Membership.house.rawValue)
-                record.append(street.rest)
+                record.append(street)
             }
         }
     }

@@ -90,7 +90,7 @@ final class FeatureSink {
             record.append(byte: isPolygon ? 1 : 0)
             record.append(box)
             lines(&record)
-            var written = record.reader.moved(to: start)
+            var written = record.reader.skipping(start)
             while !written.isAtEnd {
                 let word = written.remaining >= 8 ? written.uint64() : UInt64(written.byte())
                 hash = (hash ^ word ^ hash >> 29) &* 0x9E37_79B9_7F4A_7C15

@@ -19,7 +19,7 @@ extension Box {
 extension GridPoint {
     static let origin: GridPoint = GridPoint(x: 0, y: 0)
 
-    init(stored bytes: ByteReader) {
+    init(stored bytes: RawReader) {
         var reader = bytes
         self.init(x: reader.int32(), y: reader.int32())
     }
@@ -115,7 +115,7 @@ extension ByteBuffer {
     }
 }
 
-extension ByteReader {
+extension RawReader {
     /// Visits the points that `append(line:)` wrote, after their count.
     @inline(__always) mutating func forEachPoint(count: Int, _ visit: (GridPoint) -> Void) {
         var current: GridPoint = .origin

@@ -28,13 +28,13 @@ package struct IndexBuild {
         header.language = language
         let extract = try read(into: &header, scratch: scratch, progress: progress)
         let features = FeatureSink(area: area, scratch: scratch)
-        var assembler: Assembler = Assembler(extract, into: features, scratch: scratch, progress: progress)
+        var assembler = Assembler(extract, into: features, scratch: scratch, progress: progress)
         try assembler.run()
         try progress.checkDisk()
         guard features.hasContent else { throw emptiness }
         header.bounds = clipped(features.bounds)
         let draft = try writing { () throws(Errno) in try Replacement(of: output) }
-        let pages = PageWriter(draft.file, buildID: features.digest)
+        let pages = PageWriter(draft.file, buildID: features.digest, scratch: scratch)
         var records = features.records.drain()
         var samples = Samples(tree: TreeWriter(pages: pages, translations: extract.translations))
         for layer in Layer.allCases where layer != .samples {
@@ -49,12 +49,10 @@ package struct IndexBuild {
             header[layer] = tree.finish()
         }
         header[.samples] = samples.tree.finish()
+        pages.finish(&header)
         try progress.checkDisk()
-        return try writing { () throws(Errno) in
-            let written = try pages.finish(header)
-            try draft.commit()
-            return written
-        }
+        try writing { () throws(Errno) in try draft.commit() }
+        return header
     }
 
     private func read(into header: inout IndexHeader, scratch: Scratch, progress: BuildProgress) throws(Failure)

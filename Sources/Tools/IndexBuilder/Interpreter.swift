@@ -5,7 +5,7 @@ import PinfixText
 struct Interpreter: ~Copyable {
     enum Shape { case node, way, relation }
 
-    private(set) var tags: Tags
+    private var tags: Tags
     private(set) var translations: Translations = Translations()
     private var meanings: ByteBuffer = ByteBuffer()
     private var locality: ByteBuffer = ByteBuffer()
@@ -15,92 +15,97 @@ struct Interpreter: ~Copyable {
     init(language: String?) { tags = Tags(language: language) }
 
     /// The meanings one after another, valid until the next call.
-    mutating func meanings(ofTags bytes: ByteReader, on shape: Shape) -> ByteReader {
+    mutating func meanings(ofTags bytes: RawReader, on shape: Shape) -> RawReader {
         meanings.removeAll()
         tags.read(bytes)
-        guard !tags.isEmpty else { return .empty }
+        guard !bytes.isAtEnd else { return .empty }
         addHouse()
         if shape == .node { addPlace() } else { addArea(on: shape) }
-        if shape == .way, tags.has(.interpolation) {
-            addAddress(Meaning(.interpolations, number: tags[.interpolation]))
+        if shape == .way, tags.has("addr:interpolation") {
+            addAddress(Meaning(.interpolations, number: tags["addr:interpolation"]))
         }
-        if shape == .way || (shape == .relation && tags[.type].spells("multipolygon")) { addStreet() }
+        if shape == .way || (shape == .relation && tags["type"].spells("multipolygon")) { addStreet() }
         return meanings.reader
     }
 
-    private var name: ByteReader { tags[.translatedName].or(tags[.name]) }
-    private var postcode: ByteReader { tags[.postcode].or(tags[.postalCode]) }
+    /// Of the relation that was read last: its street's name, which may be empty, or nil if it ties no houses to one.
+    var associatedStreet: RawReader? {
+        tags["type"].spells("associatedStreet") || tags["type"].spells("street")
+            ? tags.name.or(tags["addr:street"]) : nil
+    }
+
+    private var postcode: RawReader { tags["addr:postcode"].or(tags["postal_code"]) }
 
     private mutating func addHouse() {
-        let number = tags[.number].or(tags[.streetNumber]).or(tags[.conscriptionNumber])
+        let number = tags["addr:housenumber"].or(tags["addr:streetnumber"]).or(tags["addr:conscriptionnumber"])
         guard !number.isAtEnd else { return }
-        let isLand = tags.has(.landuse) || tags.has(.boundary) || tags.has(.natural)
-        let kind: HouseKind = isLand && !tags.has(.building) ? .grounds : .house
+        let isLand = tags.has("landuse") || tags.has("boundary") || tags.has("natural")
+        let kind: HouseKind = isLand && !tags.has("building") ? .grounds : .house
         var house = Meaning(.houses, kind: kind.rawValue, number: number)
-        guard tags.has(.block), !tags.has(.street) else { return addAddress(house) }
+        guard tags.has("addr:block_number"), !tags.has("addr:street") else { return addAddress(house) }
         // Japan numbers the blocks of a district, then the houses of a block: 丸の内一丁目 9-1.
         blockNumber.removeAll()
         if !number.rest.contains(UInt8(ascii: "-")) {
-            blockNumber.append(tags[.block].rest)
+            blockNumber.append(tags["addr:block_number"])
             blockNumber.append(byte: UInt8(ascii: "-"))
         }
-        blockNumber.append(number.rest)
-        district.removeAll()
-        district.append(tags[.quarter].rest)
-        district.append(tags[.neighbourhood].rest)
+        blockNumber.append(number)
+        district.replace(with: tags["addr:quarter"])
+        district.append(tags["addr:neighbourhood"])
         house.number = blockNumber.reader
         addAddress(house, district: district.reader)
     }
 
-    private mutating func addAddress(_ bare: Meaning, district: ByteReader = .empty) {
+    private mutating func addAddress(_ bare: Meaning, district: RawReader = .empty) {
         var meaning = bare
-        meaning.name = tags[.translatedStreet].or(tags[.street])
+        meaning.name = tags.translated("addr:street").or(tags["addr:street"])
         add(
-            meaning, city: tags[.translatedCity].or(tags[.city]).or(tags[.town]).or(tags[.village]),
-            postcode: postcode, state: tags[.state].or(tags[.province]), country: tags[.country],
-            place: tags[.addressPlace].or(district))
+            meaning,
+            city: tags.translated("addr:city").or(tags["addr:city"]).or(tags["addr:town"]).or(tags["addr:village"]),
+            postcode: postcode, state: tags["addr:state"].or(tags["addr:province"]), country: tags["addr:country"],
+            place: tags["addr:place"].or(district))
     }
 
     private mutating func addStreet() {
-        guard let kind = tags[.highway].string.flatMap(Self.streetKind),
-            tags.has(.name) || tags.has(.ref) || !name.isAtEnd
-        else { return }
-        translations.learn(tags[.translatedName], for: tags[.name], isStreet: true)
-        add(Meaning(.streets, kind: kind.rawValue, name: name.or(tags[.ref])), postcode: postcode)
+        guard let kind = streetKind, case let name = tags.name.or(tags["ref"]), !name.isAtEnd else { return }
+        translations.learn(tags.translated("name"), for: tags["name"], isStreet: true)
+        add(Meaning(.streets, kind: kind.rawValue, name: name), postcode: postcode)
     }
 
     private mutating func addPlace() {
-        guard let kind = placeKind, !name.isAtEnd else { return }
-        translations.learn(tags[.translatedName], for: tags[.name], isStreet: false)
+        guard let kind = placeKind, case let name = tags.name, !name.isAtEnd else { return }
+        translations.learn(tags.translated("name"), for: tags["name"], isStreet: false)
         // A city has many postcodes, and its node carries at most one of them.
         add(
             Meaning(kind == .city || kind == .town ? .towns : .villages, kind: kind.rawValue, name: name),
-            postcode: kind == .city ? .empty : postcode, state: tags[.state].or(tags[.inState]),
-            country: tags[.country].or(tags[.inCountry]))
+            postcode: kind == .city ? .empty : postcode, state: tags["addr:state"].or(tags["is_in:state"]),
+            country: tags["addr:country"].or(tags["is_in:country_code"]))
     }
 
     private mutating func addArea(on shape: Shape) {
-        if tags[.boundary].spells("postal_code") {
-            let code = postcode.or(tags[.ref]).or(tags[.name])
+        if tags["boundary"].spells("postal_code") {
+            let code = postcode.or(tags["ref"]).or(tags["name"])
             if !code.isAtEnd { add(Meaning(.areas, kind: AreaKind.postcode), postcode: code) }
         }
-        guard !name.isAtEnd, tags.has(.boundary) || tags.has(.place) else { return }
-        translations.learn(tags[.translatedName], for: tags[.name], isStreet: false)
+        guard tags.has("boundary") || tags.has("place"), case let name = tags.name, !name.isAtEnd else { return }
+        translations.learn(tags.translated("name"), for: tags["name"], isStreet: false)
         if let kind = placeKind {
             add(Meaning(.areas, kind: kind == .city || kind == .town ? AreaKind.town : AreaKind.village, name: name))
         }
-        guard tags[.boundary].spells("administrative"), let level = tags[.adminLevel].string.flatMap({ UInt8($0) }),
+        guard tags["boundary"].spells("administrative"), let level = tags["admin_level"].string.flatMap({ UInt8($0) }),
             AreaKind.administrative.contains(level)
         else { return }
-        var state = tags[.isoState]
-        let country = tags[.isoCountryAlpha2].or(tags[.isoCountry]).or(tags[.countryCode]).or(state.take(2))
+        let stateCountry = tags["ISO3166-2"].prefix(2)
+        let country = tags["ISO3166-1:alpha2"].or(tags["ISO3166-1"]).or(tags["country_code"]).or(stateCountry)
         // The coasts of islands, and lines such as "France - Deutschland", carry a country's level but not its code.
-        if level == AreaKind.country, country.isAtEnd, shape == .way || tags[.type].spells("multilinestring") { return }
+        if level == AreaKind.country, country.isAtEnd, shape == .way || tags["type"].spells("multilinestring") {
+            return
+        }
         add(Meaning(.areas, kind: level, name: name), postcode: postcode, country: country)
     }
 
     private var placeKind: PlaceKind? {
-        switch tags[.place].string {
+        switch tags["place"].string {
         case "city": .city
         case "town": .town
         case "village": .village
@@ -109,8 +114,8 @@ struct Interpreter: ~Copyable {
         }
     }
 
-    private static func streetKind(_ highway: String) -> Street.Kind? {
-        switch highway {
+    private var streetKind: Street.Kind? {
+        switch tags["highway"].string {
         case "residential", "unclassified", "living_street", "pedestrian", "road": .residential
         case "service", "track", "busway", "bus_guideway", "raceway", "construction": .service
         case "footway", "path", "cycleway", "steps", "bridleway": .path
@@ -122,8 +127,8 @@ struct Interpreter: ~Copyable {
     }
 
     private mutating func add(
-        _ bare: Meaning, city: ByteReader = .empty, postcode: ByteReader = .empty, state: ByteReader = .empty,
-        country: ByteReader = .empty, place: ByteReader = .empty
+        _ bare: Meaning, city: RawReader = .empty, postcode: RawReader = .empty, state: RawReader = .empty,
+        country: RawReader = .empty, place: RawReader = .empty
     ) {
         locality.removeAll()
         locality.append(field: city)
@@ -137,7 +142,7 @@ struct Interpreter: ~Copyable {
         meaning.write(to: &meanings)
     }
 
-    private static func countryCode(_ tag: ByteReader) -> String? {
+    private static func countryCode(_ tag: RawReader) -> String? {
         guard tag.remaining == 2, let code = tag.string?.asciiLowercased else { return nil }
         return code == "uk" ? "gb" : Geocoder.isCountry(code) ? code : nil
     }

@@ -84,7 +84,7 @@ final class MapFile {
             guard length > 0, length <= 65536 else { return false }
             var header = [UInt8](repeating: 0, count: length)
             guard (try? file.read(into: &header, at: offset + 4)) == .bytes(count: length),
-                let dataSize = header.withUnsafeBytes(dataSize(inHeader:)), (0...size).contains(dataSize)
+                let dataSize = dataSize(inHeader: header), (0...size).contains(dataSize)
             else { return false }
             offset += 4 + length + dataSize
         }
@@ -92,7 +92,7 @@ final class MapFile {
     }
 
     /// Field 3 of a protocol buffer whose other fields are strings.
-    private static func dataSize(inHeader bytes: UnsafeRawBufferPointer) -> Int? {
+    private static func dataSize(inHeader bytes: [UInt8]) -> Int? {
         var header = ByteReader(bytes)
         while !header.isAtEnd {
             if header.varint() == 3 << 3 { return header.varint() }
@@ -117,7 +117,7 @@ extension pinfix_osm_object {
         UnsafeBufferPointer(start: references, count: reference_count)
     }
 
-    var tagBytes: ByteReader { ByteReader(UnsafeRawBufferPointer(start: tags, count: tags_size)) }
+    var tagBytes: RawReader { RawReader(UnsafeRawBufferPointer(start: tags, count: tags_size)) }
 }
 
 extension pinfix_osm_reference {

@@ -5,19 +5,19 @@ struct Meaning {
     var layer: Layer
     var kind: UInt8 = 0
     /// A house number, or the rule of an interpolation line.
-    var number: ByteReader = .empty
-    var name: ByteReader = .empty
+    var number: RawReader = .empty
+    var name: RawReader = .empty
     /// The label's parts after the name, as fields.
-    var locality: ByteReader = .empty
+    var locality: RawReader = .empty
 
-    init(_ layer: Layer, kind: UInt8 = 0, number: ByteReader = .empty, name: ByteReader = .empty) {
+    init(_ layer: Layer, kind: UInt8 = 0, number: RawReader = .empty, name: RawReader = .empty) {
         self.layer = layer
         self.kind = kind
         self.number = number
         self.name = name
     }
 
-    init?(reading reader: inout ByteReader) {
+    init?(reading reader: inout RawReader) {
         guard !reader.isAtEnd, let layer = Layer(rawValue: Int(reader.byte())) else { return nil }
         self.layer = layer
         kind = reader.byte()
@@ -42,7 +42,7 @@ struct Meaning {
         writer.append(field: locality)
     }
 
-    static func first(_ layer: Layer, among meanings: ByteReader) -> Meaning? {
+    static func first(_ layer: Layer, among meanings: RawReader) -> Meaning? {
         var reader = meanings
         while let meaning = Meaning(reading: &reader) { if meaning.layer == layer { return meaning } }
         return nil

@@ -6,83 +6,61 @@ import PinfixLinux
 final class PageWriter {
     private let file: Descriptor
     private let buildID: UInt64
-    private var page: ByteBuffer = ByteBuffer()
-    private var sealed: [UInt8] = []
-    private var pageNumber: Int = 1
-    private var error: Errno?
+    private let scratch: Scratch
+    private var page: [UInt8] = []
+    private var pageNumber: Int = 0
+    private var record: ByteBuffer = ByteBuffer()
+    private var field: ByteBuffer = ByteBuffer()
 
-    init(_ file: Descriptor, buildID: UInt64) {
+    init(_ file: Descriptor, buildID: UInt64, scratch: Scratch) {
         self.file = file
         self.buildID = buildID
-        // The header comes last, when the trees are known.
-        sealed = [UInt8](repeating: 0, count: IndexFormat.pageSize)
+        self.scratch = scratch
+        // The first page stays blank until the trees are known.
+        seal()
     }
 
     var offset: Int { pageNumber * IndexFormat.pageSize + page.count }
 
     /// Returns the record's offset in the file.
-    func append(_ record: UnsafeRawBufferPointer) -> Int {
-        precondition(record.count <= IndexFormat.payloadSize, "leaves and strings are cut to fit a page")
-        if page.count + record.count > IndexFormat.payloadSize { seal() }
-        defer { page.append(record) }
+    func append(_ record: RawReader) -> Int {
+        precondition(record.remaining <= IndexFormat.payloadSize, "leaves and strings are cut to fit a page")
+        if page.count + record.remaining > IndexFormat.payloadSize { seal() }
+        defer { page.append(contentsOf: record.rest) }
         return offset
     }
 
-    /// Writes what is left, then the first page. Returns the header as it was written.
-    func finish(_ incomplete: IndexHeader) throws(Errno) -> IndexHeader {
+    /// Writes what is left, then completes `header` and writes it as the first page.
+    func finish(_ header: inout IndexHeader) {
         seal()
-        flush()
-        var header = incomplete
         header.pageCount = pageNumber
         header.buildID = buildID
-        page.append(header)
-        pageNumber = 0
-        seal()
-        try systemCall { lseek(file.number, 0, SEEK_SET) }
-        flush()
-        if let error { throw error }
-        return header
-    }
-
-    private func seal() {
-        page.pad(to: IndexFormat.payloadSize)
-        let checksum = IndexFormat.checksum(of: page.bytes, page: pageNumber, buildID: buildID)
-        page.append(fixed: checksum)
-        sealed.append(contentsOf: page.bytes)
-        page.removeAll()
-        pageNumber += 1
-        if sealed.count >= 1 << 16 { flush() }
-    }
-
-    private func flush() {
-        do throws(Errno) {
-            if error == nil { try file.write(sealed[...]) }
-        } catch {
-            self.error = error
-        }
-        sealed.removeAll(keepingCapacity: true)
-    }
-}
-
-extension ByteBuffer {
-    fileprivate mutating func append(_ header: IndexHeader) {
-        for byte in IndexFormat.magic { append(byte: byte) }
-        append(fixed: Int32(IndexFormat.version))
-        append(fixed: UInt64(header.pageCount))
-        append(fixed: header.buildID)
-        var field: ByteBuffer = ByteBuffer()
+        record.append(fixed: Int32(IndexFormat.version))
+        record.append(fixed: UInt64(header.pageCount))
+        record.append(fixed: header.buildID)
         field.append(header.bounds)
         for text in [header.source, header.language, header.dataTime] {
             field.append(text: text.map { String($0.unicodeScalars.prefix(255)) })
         }
-        append(fieldFrom: field)
+        record.append(field: field.reader)
         for tree in header.trees {
             field.removeAll()
             for number in [tree.featureCount, tree.depth, tree.root] { field.append(varint: number) }
             field.append(tree.box)
-            append(fieldFrom: field)
+            record.append(field: field.reader)
         }
+        page = IndexFormat.magic + record.reader.rest
+        pageNumber = 0
+        scratch.attempt { () throws(Errno) in try systemCall { lseek(file.number, 0, SEEK_SET) } }
+        seal()
     }
 
-    mutating func append(fieldFrom other: borrowing ByteBuffer) { append(field: other.reader) }
+    private func seal() {
+        page += repeatElement(0, count: IndexFormat.payloadSize - page.count)
+        let checksum = IndexFormat.checksum(of: page, page: pageNumber, buildID: buildID)
+        for byte in 0..<8 { page.append(UInt8(truncatingIfNeeded: checksum >> (8 * byte))) }
+        scratch.attempt { () throws(Errno) in try file.write(page[...]) }
+        page.removeAll(keepingCapacity: true)
+        pageNumber += 1
+    }
 }

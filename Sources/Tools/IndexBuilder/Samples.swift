@@ -10,7 +10,7 @@ struct Samples {
 
     init(tree: TreeWriter) { self.tree = tree }
 
-    mutating func consider(_ house: ByteReader) {
+    mutating func consider(_ house: RawReader) {
         sinceLast += 1
         guard var locality = Meaning.first(.houses, among: house)?.locality, case let name = locality.field(),
             !name.isAtEnd,

@@ -1,19 +1,19 @@
 import Geocoder
-import Glibc
 import PinfixLinux
 
 /// Reads one sorted stretch of a scratch file.
 final class Run {
-    private let file: Descriptor?
+    private let file: Descriptor
     private let bufferSize: Int
     private let scratch: Scratch
+    /// Where the records after the current one lie in the file, and as many of their bytes as are in `buffer`.
     @exclusivity(unchecked) private var unread: Range<Int>
-    @exclusivity(unchecked) private var buffer: ByteBuffer = ByteBuffer()
-    @exclusivity(unchecked) private var position: Int = 0
+    @exclusivity(unchecked) private var buffered: RawReader = .empty
+    private var buffer: ByteBuffer = ByteBuffer()
     @exclusivity(unchecked) private(set) var key: UInt64 = 0
-    @exclusivity(unchecked) private(set) var payload: ByteReader = .empty
+    @exclusivity(unchecked) private(set) var payload: RawReader = .empty
 
-    init(file: Descriptor?, range: Range<Int>, bufferSize: Int, scratch: Scratch) {
+    init(file: Descriptor, range: Range<Int>, bufferSize: Int, scratch: Scratch) {
         self.file = file
         unread = range
         self.bufferSize = bufferSize
@@ -22,33 +22,25 @@ final class Run {
 
     /// Moves to the next record, and returns false if there is none.
     func advance() -> Bool {
-        while true {
-            var reader = buffer.reader.moved(to: position)
+        while !unread.isEmpty {
+            var reader = buffered
             let step = reader.varint()
             let length = reader.varint()
             // A record that touches the buffer's end may have had its numbers cut.
-            if length < reader.remaining || (unread.isEmpty && position < buffer.count) {
+            if length < reader.remaining || buffered.remaining == unread.count {
                 key &+= UInt64(truncatingIfNeeded: step)
                 payload = reader.take(length)
-                position = reader.position
+                unread = unread.lowerBound + buffered.remaining - reader.remaining..<unread.upperBound
+                buffered = reader
                 return true
             }
-            guard !unread.isEmpty, scratch.error == nil else { return false }
-            refill(atLeast: length)
+            // The two numbers take up to 20 bytes.
+            let wanted = unread.prefix(max(bufferSize, length + 21))
+            scratch.attempt { () throws(Errno) in try buffer.replace(with: wanted, of: file) }
+            guard scratch.error == nil else { break }
+            buffered = buffer.reader
         }
-    }
-
-    private func refill(atLeast length: Int) {
-        let number = file?.number ?? -1
-        let offset = unread.lowerBound
-        var count = 0
-        buffer.refill(dropping: position, room: min(max(bufferSize, length), unread.count)) { target, room in
-            count = (try? systemCall { pread(number, target, room, offset) }) ?? 0
-            return count
-        }
-        if count == 0 { scratch.error = Errno(EIO) }
-        position = 0
-        unread = unread.dropFirst(count)
+        return false
     }
 }
 
@@ -66,7 +58,7 @@ struct SortedRecords {
     /// The current record's key, or nil after the last.
     var key: UInt64? { heap.first?.key }
     /// Valid until the next move.
-    var payload: ByteReader { runs[heap[0].run].payload }
+    var payload: RawReader { runs[heap[0].run].payload }
 
     mutating func advance() {
         let run = runs[heap[0].run]
@@ -86,7 +78,7 @@ struct SortedRecords {
     }
 
     /// Skips the records before `wanted`, and visits those that have it.
-    @inline(__always) mutating func forEach(at wanted: UInt64, _ visit: (inout ByteReader) -> Void) {
+    @inline(__always) mutating func forEach(at wanted: UInt64, _ visit: (inout RawReader) -> Void) {
         while let key, key <= wanted {
             if key == wanted {
                 var reader = payload

@@ -7,11 +7,20 @@ final class Scratch {
     /// How many bytes of records one sorter holds before it spills them.
     let memoryLimit: Int
     /// The first failure. Sorters then drop what they are given, and the build ends at its next look.
-    var error: Errno?
+    private(set) var error: Errno?
 
     init(folder: String, memoryLimit: Int) {
         self.folder = folder
         self.memoryLimit = memoryLimit
+    }
+
+    /// Does `work` unless the disk has failed before, and keeps its failure.
+    func attempt(_ work: () throws(Errno) -> Void) {
+        do throws(Errno) {
+            if error == nil { try work() }
+        } catch {
+            self.error = error
+        }
     }
 
     /// A file with no name, so that no end of the process, however sudden, leaves it behind.
@@ -68,6 +77,7 @@ final class Sorter {
     /// Reads the records from the start.
     func sorted() -> SortedRecords {
         close()
+        guard let file else { return SortedRecords([]) }
         let bufferSize = min(max(scratch.memoryLimit / 2 / max(runs.count, 1), 4096), 1 << 18)
         return SortedRecords(runs.map { Run(file: file, range: $0, bufferSize: bufferSize, scratch: scratch) })
     }
@@ -87,9 +97,9 @@ final class Sorter {
             payloads.removeAll()
             isInOrder = true
         }
-        guard !entries.isEmpty, scratch.error == nil else { return }
+        guard !entries.isEmpty else { return }
         if !isInOrder { entries.sort { $0.key < $1.key } }
-        do throws(Errno) {
+        scratch.attempt { () throws(Errno) in
             if file == nil { file = try scratch.makeFile() }
             let end = runs.last?.upperBound ?? 0
             // Input that came sorted stays one run, and needs no merging.
@@ -97,22 +107,19 @@ final class Sorter {
                 runs.append(end..<end)
                 lastSpilledKey = 0
             }
-            var block: ByteBuffer = ByteBuffer()
+            var block = ByteBuffer()
             for entry in entries {
                 block.append(varint: Int(truncatingIfNeeded: entry.key &- lastSpilledKey))
-                var payload = payloads.reader.moved(to: Int(entry.start))
-                block.append(field: payload.take(Int(entry.length)))
+                block.append(field: payloads.reader.skipping(Int(entry.start)).prefix(Int(entry.length)))
                 lastSpilledKey = entry.key
                 if block.count >= 1 << 18 { try extendLastRun(with: &block) }
             }
             try extendLastRun(with: &block)
-        } catch {
-            scratch.error = error
         }
     }
 
     private func extendLastRun(with block: inout ByteBuffer) throws(Errno) {
-        try file?.write(ArraySlice(block.bytes))
+        try file?.write(ArraySlice(block.reader.rest))
         if let run = runs.popLast() { runs.append(run.lowerBound..<run.upperBound + block.count) }
         block.removeAll()
     }

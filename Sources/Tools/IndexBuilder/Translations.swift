@@ -9,7 +9,7 @@ struct Translations {
     private var places: [String: String] = [:]
     private var size: Int = 0
 
-    mutating func learn(_ translation: ByteReader, for local: ByteReader, isStreet: Bool) {
+    mutating func learn(_ translation: RawReader, for local: RawReader, isStreet: Bool) {
         guard !translation.isAtEnd, size < Self.byteLimit, let name = local.string, let translated = translation.string,
             name != translated, (isStreet ? streets[name] : places[name]) == nil
         else { return }

@@ -32,7 +32,7 @@ final class TreeWriter {
     }
 
     /// Adds a record of `FeatureSink`.
-    func add(_ feature: ByteReader) {
+    func add(_ feature: RawReader) {
         var reader = feature
         guard let meaning = Meaning(reading: &reader) else { return }
         _ = reader.byte()
@@ -63,7 +63,7 @@ final class TreeWriter {
     }
 
     private func writeLeaf() {
-        var meanings: [(meaning: Meaning, shape: ByteReader)] = []
+        var meanings: [(meaning: Meaning, shape: RawReader)] = []
         var reader = waiting.reader
         while case var feature = reader.field(), let meaning = Meaning(reading: &feature) {
             meanings.append((meaning, feature))
@@ -76,8 +76,8 @@ final class TreeWriter {
             encode(feature.meaning, shape: feature.shape, labelOffset: labelOffset)
         }
         record.append(field: labels.reader)
-        record.append(features.bytes)
-        leaves.append((waitingBox, pages.append(record.bytes)))
+        record.append(features.reader)
+        leaves.append((waitingBox, pages.append(record.reader)))
         waiting.removeAll()
         waitingCount = 0
         waitingSize = 0
@@ -88,7 +88,7 @@ final class TreeWriter {
     }
 
     /// Appends the feature's small box to `record`, and the rest to `features`.
-    private func encode(_ meaning: Meaning, shape: ByteReader, labelOffset: Int) {
+    private func encode(_ meaning: Meaning, shape: RawReader, labelOffset: Int) {
         var reader = shape
         piece.removeAll()
         piece.append(byte: meaning.kind << 1 | reader.byte())
@@ -143,20 +143,20 @@ final class TreeWriter {
         return numbers.map { offsets[$0] }
     }
 
-    private func offset(of text: ByteReader, as part: LabelPart) -> Int? {
+    private func offset(of text: RawReader, as part: LabelPart) -> Int? {
         guard let local = text.string else { return nil }
         let string = translations?.translate(local, as: part) ?? local
         let key = Array(string.utf8)
         if let known = strings[key] { return known }
         piece.removeAll()
         piece.append(text: string)
-        let offset = pages.append(piece.bytes)
+        let offset = pages.append(piece.reader)
         strings[key] = offset
         return offset
     }
 
     private func writeNode(_ children: ArraySlice<Entry>) -> Entry {
-        var box: Box = .empty
+        var box = Box.empty
         record.removeAll()
         record.append(byte: UInt8(children.count))
         for child in children {
@@ -164,6 +164,6 @@ final class TreeWriter {
             record.append(fixed: UInt64(child.offset))
             box.include(child.box)
         }
-        return (box, pages.append(record.bytes))
+        return (box, pages.append(record.reader))
     }
 }

@@ -47,7 +47,7 @@ private func unpack(_ packed: [UInt8]) -> [UInt8] {
     file.withUnsafeMutableBytes { bytes in
         let buildID = bytes.loadUnaligned(fromByteOffset: 28, as: UInt64.self)
         for start in stride(from: 0, to: bytes.count, by: size) {
-            let page = UnsafeRawBufferPointer(rebasing: bytes[start..<start + payload])
+            let page = Array(bytes[start..<start + payload])
             let checksum = IndexFormat.checksum(of: page, page: start / size, buildID: buildID)
             bytes.storeBytes(of: checksum, toByteOffset: start + payload, as: UInt64.self)
         }

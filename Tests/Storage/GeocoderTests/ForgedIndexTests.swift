@@ -24,7 +24,7 @@ private func forge(root: [UInt8], depth: UInt8, in map: TestMap) throws -> Geoco
     var file: [UInt8] = []
     for (page, content) in [header, root].enumerated() {
         let payload = content + [UInt8](repeating: 0, count: IndexFormat.payloadSize - content.count)
-        file += payload + fixed(payload.withUnsafeBytes { IndexFormat.checksum(of: $0, page: page, buildID: 0) })
+        file += payload + fixed(IndexFormat.checksum(of: payload, page: page, buildID: 0))
     }
     try Data(file).write(to: URL(fileURLWithPath: map.folder + "/forged.pinfix"))
     return Geocoder(indexPaths: [map.folder])

@@ -50,7 +50,7 @@ private func answers(_ map: TestMap, bytes: [UInt8]) throws -> [Address] {
 private func resealed(_ bytes: [UInt8], buildID: UInt64) -> [UInt8] {
     (0..<bytes.count / 4096).flatMap { page in
         let payload = Array(bytes[(page * 4096)...].prefix(4088))
-        let checksum = payload.withUnsafeBytes { IndexFormat.checksum(of: $0, page: page, buildID: buildID) }
+        let checksum = IndexFormat.checksum(of: payload, page: page, buildID: buildID)
         return payload + withUnsafeBytes(of: checksum.littleEndian, Array.init)
     }
 }
@@ -70,7 +70,7 @@ private func resealed(_ bytes: [UInt8], buildID: UInt64) -> [UInt8] {
     #expect(try answers(map, bytes: resealed(newer, buildID: buildID))[0].indexProblem?.contains("format 2") == true)
 }
 
-@Test func aFileCutShortWhileMappedIsDamageNotACrash() throws {
+@Test func aFileCutShortWhileOpenIsDamageNotACrash() throws {
     let map = town()
     let file = try IndexFile(path: map.build())
     #expect(truncate(file.path, 0) == 0)
@@ -92,7 +92,7 @@ private func resealed(_ bytes: [UInt8], buildID: UInt64) -> [UInt8] {
 
 @Test func theChecksumIsXXH64() {
     let payload = (0..<4088).map { UInt8($0 % 251) }
-    #expect(payload.withUnsafeBytes { xxHash64($0, seed: 7) } == 0xF058_A96B_671F_28F2)
+    #expect(xxHash64(PageReader(payload), seed: 7) == 0xF058_A96B_671F_28F2)
 }
 
 @Test func anOutlineThatRetracesItselfCannotSwellTheIndex() throws {

@@ -52,13 +52,3 @@ bool pinfix_clock_is_synchronised(void);
 /// Returns a short option's letter, 256 + a long option's index, '?' for an unknown one or ':' for a missing value.
 int pinfix_next_option(int count, char *const *arguments, int *position, const char *letters, int name_count,
                        char *const *names, const int *kinds, const char **value);
-
-/// Guards a read-only mapping against SIGBUS, which comes when its file is cut short or the disk cannot read it:
-/// the mapping then reads as zeros. Returns a handle for the two calls below, or -1 if too many are guarded.
-int pinfix_guard_mapping(const void *start, uintptr_t size);
-
-/// Whether a guarded mapping has been replaced by zeros.
-bool pinfix_mapping_has_failed(int guard);
-
-/// Ends the guard. Call it before munmap.
-void pinfix_unguard_mapping(int guard);
