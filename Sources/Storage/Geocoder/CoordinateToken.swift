@@ -80,7 +80,7 @@ private struct Scanner {
     mutating func number() -> CoordinateToken? {
         let isNegative = peek()?.isMinus == true
         if isNegative || peek() == "+" { position += 1 }
-        var digits: Double = 0
+        var digits = 0.0
         let wholeCount = read(into: &digits)
         var decimals = 0
         if peek() == decimalMark, peek(1)?.digit != nil {
@@ -110,7 +110,7 @@ private struct Scanner {
         guard peek() == "e" || peek() == "E", let sign = peek(1), sign == "-" || sign == "+", peek(2)?.digit != nil
         else { return 0 }
         position += 2
-        var power: Double = 0
+        var power = 0.0
         _ = read(into: &power)
         return sign == "-" ? -power : power
     }

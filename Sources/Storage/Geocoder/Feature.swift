@@ -83,21 +83,21 @@ struct Feature {
     }
 
     /// In metres, and 0 inside a polygon.
-    func distance(from probe: Probe) -> Double {
-        if isPolygon, probe.squaredDistance(to: cells) == 0, contains(probe.point) { return 0 }
+    func distance(from query: QueryPoint) -> Double {
+        if isPolygon, query.squaredDistance(to: cells) == 0, contains(query.point) { return 0 }
         var least = Double.infinity
-        forEachSegment { least = min(least, approach(from: probe.offset(of: $0), to: probe.offset(of: $1)).squared) }
+        forEachSegment { least = min(least, approach(from: query.offset(of: $0), to: query.offset(of: $1)).squared) }
         return least.squareRoot()
     }
 
     /// How far along a line its nearest point lies, from 0 to 1.
-    func share(nearest probe: Probe) -> Double {
+    func share(nearest query: QueryPoint) -> Double {
         var least = Double.infinity
         var reached = 0.0
         var length = 0.0
         forEachSegment { from, to in
-            let start = probe.offset(of: from)
-            let end = probe.offset(of: to)
+            let start = query.offset(of: from)
+            let end = query.offset(of: to)
             let step = ((end - start) * (end - start)).sum().squareRoot()
             let (share, squared) = approach(from: start, to: end)
             if squared < least {
@@ -109,13 +109,13 @@ struct Feature {
         return length > 0 ? reached / length : 0
     }
 
-    /// Whether the straight line from the probe to `target` crosses this line an odd number of times.
-    func separates(_ probe: Probe, from target: GridPoint) -> Bool {
-        let way = probe.offset(of: target)
+    /// Whether the straight line from `query` to `target` crosses this line an odd number of times.
+    func separates(_ query: QueryPoint, from target: GridPoint) -> Bool {
+        let way = query.offset(of: target)
         var isOdd = false
         forEachSegment { from, to in
-            let start = probe.offset(of: from)
-            let end = probe.offset(of: to)
+            let start = query.offset(of: from)
+            let end = query.offset(of: to)
             guard (cross(way, start) > 0) != (cross(way, end) > 0) else { return }
             if (cross(end - start, -start) > 0) != (cross(end - start, way - start) > 0) { isOdd.toggle() }
         }

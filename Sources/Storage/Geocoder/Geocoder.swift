@@ -1,4 +1,6 @@
-import Geo
+// Its public types appear in this module's own, so one import gives a client both.
+@_exported import Geo
+import Glibc
 import PinfixLinux
 
 /// Turns positions into addresses, with no network.
@@ -11,25 +13,27 @@ public final class Geocoder {
     /// Further than this from all that an index holds, in metres, the built-in towns know better.
     private static let indexReach: Double = 5000
 
-    private var shelf: IndexShelf
+    private let indexPaths: [String]
+    private let cache: PageCache = PageCache()
+    private var files: [IndexFile] = []
+    /// Of the open files, and of the indexes that cannot be opened.
+    private var statuses: [IndexStatus] = []
     private var nextRefresh: Duration = .zero
 
     /// Creates a geocoder over index files, or folders of them. With none, it names the nearest town.
     ///
     /// Nothing is read before the first lookup. Indexes that are rebuilt, added or removed count within a second.
-    public init(indexPaths: [String]) { shelf = IndexShelf(paths: indexPaths) }
+    public init(indexPaths: [String]) { self.indexPaths = indexPaths }
 
     /// The best address for `point`. An `accuracy` too poor to tell houses apart yields the street.
     ///
     /// An index that is missing or damaged is left out, and ``Address/indexProblem`` says so.
     public func address(of point: Coordinate, accuracy: Metres? = nil) -> Address {
         refreshIfDue()
-        defer { shelf.cache.endLookup() }
-        let probe = Probe(GridPoint(point))
-        var files = shelf.files.filter {
-            probe.squaredDistance(to: $0.header.bounds) <= Self.indexReach * Self.indexReach
-        }
-        var problem = shelf.problem
+        defer { cache.endLookup() }
+        let query = QueryPoint(GridPoint(point))
+        var files = files.filter { query.squaredDistance(to: $0.header.bounds) <= Self.indexReach * Self.indexReach }
+        var problem = statuses.first { $0.problem != nil }?.problem
         while true {
             var address = Lookup(files: files, point: point, accuracy: accuracy).address()
             let count = files.count
@@ -45,19 +49,28 @@ public final class Geocoder {
 
     /// Picks up indexes that were rebuilt, added or removed.
     package func refresh() {
-        shelf.refresh()
+        let known = files
+        files = []
+        statuses = []
+        for path in indexPaths {
+            do throws(Errno) {
+                for candidate in try Self.candidates(at: path) { open(candidate, unlessAmong: known) }
+            } catch {
+                if error.isMissing, path == Self.defaultFolder { continue }
+                statuses.append(IndexStatus(path: path, problem: error.reading(path)))
+            }
+        }
+        cache.refresh()
         nextRefresh = Clocks.monotonic + .seconds(1)
     }
 
     /// Each index, with what is wrong with it. `verifying` reads every page, and not only the first.
     package func indexes(verifying: Bool = false) -> [IndexStatus] {
         refresh()
-        return shelf.indexes.map { path, index in
-            switch index {
-            case .success(let file):
-                IndexStatus(path: path, problem: verifying ? file.verify() : nil, header: file.header)
-            case .failure(let failure): IndexStatus(path: path, problem: failure)
-            }
+        guard verifying else { return statuses }
+        return statuses.map { status in
+            let damage = files.first { $0.path == status.path }?.verify()
+            return IndexStatus(path: status.path, problem: status.problem ?? damage, header: status.header)
         }
     }
 
@@ -66,15 +79,15 @@ public final class Geocoder {
     /// A box whose west edge lies east of its east edge crosses the 180th meridian. Damaged parts are left out.
     package func streets(southWest: Coordinate, northEast: Coordinate, limit: Int) -> [Street] {
         refreshIfDue()
-        defer { shelf.cache.endLookup() }
+        defer { cache.endLookup() }
         let box = Box(southWest: southWest, northEast: northEast)
         var byKind: [[Feature]] = Street.Kind.allCases.map { _ in [] }
-        shelf.files.forEach(in: .streets, touching: box) { feature in
+        files.forEach(in: .streets, touching: box) { feature in
             let rank = min(Int(feature.kind), byKind.count - 1)
             if byKind[rank].count < limit, feature.box.touches(box) { byKind[rank].append(feature) }
         }
         let streets = byKind.joined().prefix(max(limit, 0)).compactMap(Street.init)
-        for file in shelf.files { _ = file.takeDamage() }
+        for file in files { _ = file.takeDamage() }
         return streets
     }
 
@@ -82,4 +95,65 @@ public final class Geocoder {
     package static func isCountry(_ code: String) -> Bool { Towns.countryName(code) != nil }
 
     private func refreshIfDue() { if Clocks.monotonic >= nextRefresh { refresh() } }
+
+    private func open(_ path: String, unlessAmong known: [IndexFile]) {
+        let unchanged = known.first { $0.path == path && $0.isCurrent }
+        do throws(Failure) {
+            let file = if let unchanged { unchanged } else { try IndexFile(path: path, cache: cache) }
+            files.append(file)
+            statuses.append(IndexStatus(path: path, header: file.header))
+        } catch {
+            statuses.append(IndexStatus(path: path, problem: error))
+        }
+    }
+
+    /// `path` itself, or what may be an index if it is a folder.
+    private static func candidates(at path: String) throws(Errno) -> [String] {
+        guard try Files.status(path).kind == .directory else { return [path] }
+        let folder = path.utf8.last == UInt8(ascii: "/") ? path : path + "/"
+        let visible = try Files.names(in: path).filter { $0.utf8.first != UInt8(ascii: ".") }
+        return visible.map { folder + $0 }.filter(claimsToBeIndex)
+    }
+
+    /// A folder may hold other things too, such as the map that an index was built from.
+    private static func claimsToBeIndex(_ path: String) -> Bool {
+        if [IndexFormat.fileExtension, ".idx", ".index"].contains(where: path.hasSuffix) { return true }
+        guard (try? Files.status(path))?.kind == .regular else { return false }
+        var start = IndexFormat.magic
+        // What cannot be read may well be an index, and the reason should be heard.
+        guard let outcome = try? Descriptor(path: path, flags: O_RDONLY | O_NONBLOCK).read(into: &start),
+            case .bytes(let count) = outcome
+        else { return true }
+        // A power cut can leave zeros in place of a copied file's first page.
+        return IndexFormat.resemblesMagic(start[..<count]) || start[..<count].allSatisfy { $0 == 0 }
+    }
+}
+
+package struct IndexStatus: Sendable {
+    package var path: String
+    /// Why the index cannot be used, and what to do.
+    package var problem: Failure?
+    /// What the index says about itself, if it could be opened.
+    package var header: IndexHeader?
+}
+
+/// A piece of a named street, for drawing.
+package struct Street: Equatable, Sendable {
+    /// From the most to the least important. The raw values are stored in indexes.
+    package enum Kind: UInt8, CaseIterable, Sendable {
+        case motorway, primary, secondary, residential, service, path
+    }
+
+    package var name: String
+    package var kind: Kind
+    package var points: [Coordinate]
+}
+
+extension Street {
+    init?(_ feature: Feature) {
+        guard let name = feature[.name] else { return nil }
+        var line: [GridPoint] = []
+        feature.forEachSegment { start, end in line += line.isEmpty ? [start, end] : [end] }
+        self.init(name: name, kind: Kind(rawValue: feature.kind) ?? .path, points: line.compactMap { $0.coordinate })
+    }
 }

@@ -7,9 +7,9 @@ import PinfixText
 /// It is read and not mapped, because touching a mapped file that was cut short raises SIGBUS.
 final class IndexFile {
     let path: String
-    let status: FileStatus
     let header: IndexHeader
     private let file: Descriptor
+    private let status: FileStatus
     private let cache: PageCache
     /// Added to a page's number, it gives the page's key in the cache.
     private let firstKey: Int
@@ -48,6 +48,9 @@ final class IndexFile {
         }
         firstKey = cache.reserveKeys(count: header.pageCount)
     }
+
+    /// Whether it still reads, and is still what lies at its path.
+    var isCurrent: Bool { !isUnreadable && (try? Files.status(path)) == status }
 
     /// The bytes from `offset` to the end of its page. On damage they are empty, and `takeDamage` tells.
     @inline(__always) func record(at offset: Int) -> PageReader {

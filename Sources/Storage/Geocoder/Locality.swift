@@ -9,13 +9,15 @@ struct Locality {
     private static let neighbourReach: Double = 300
     /// From further off, as in Antarctica, the nearest town says nothing of a house's city or country.
     private static let tableReach: Metres = Metres(1_000_000)
+    /// How much further than the nearest town another is sought, if the nearest is abroad.
+    private static let detour: Metres = Metres(50_000)
     /// The `admin_level`s that hold a country's municipalities, best first, where they are not 8 and 7.
     private static let cityLevels: [String: [UInt8]] = [
         "au": [9, 10], "nl": [10, 8], "jp": [7], "pt": [7], "gb": [], "ie": [], "ru": [], "ua": [], "by": [], "cn": [],
     ]
 
     let files: [IndexFile]
-    let probe: Probe
+    let query: QueryPoint
     let point: Coordinate
 
     /// Fills the gaps from boundaries, then place nodes, then neighbours, then the built-in table.
@@ -23,7 +25,7 @@ struct Locality {
     /// An address that has matched nothing yet becomes an `area` or a `town`.
     func complete(_ address: inout Address) {
         var areas: [Feature] = []
-        files.forEach(in: .areas, touching: Box(probe.point)) { if $0.contains(probe.point) { areas.append($0) } }
+        files.forEach(in: .areas, touching: Box(query.point)) { if $0.contains(query.point) { areas.append($0) } }
         fillRegions(of: &address, from: areas)
         if address.city == nil, let settlement = settlement(among: areas, country: address.countryCode) {
             address.city = settlement.feature[.name]
@@ -34,15 +36,15 @@ struct Locality {
             }
         }
         if address.city == nil, address.match != .none,
-            let neighbour = files.nearest(.samples, to: probe, reach: Self.neighbourReach),
-            !borders.lie(before: neighbour.feature.box.centre)
+            let neighbour = files.nearest(.samples, to: query, reach: Self.neighbourReach), !isAbroad(neighbour)
         {
             address.city = neighbour.feature[.city]
         }
         fillFromTable(&address)
     }
 
-    private var borders: Borders { Borders(files: files, probe: probe) }
+    /// Whether a national border lies before `hit`. A clipped map often keeps one, though it loses the country.
+    func isAbroad(_ hit: Hit) -> Bool { !countries(leftOnTheWayTo: hit.feature.box.centre).isEmpty }
 
     private func fillRegions(of address: inout Address, from areas: [Feature]) {
         if let country = areas.first(where: { $0.kind == AreaKind.country }) {
@@ -75,14 +77,12 @@ struct Locality {
 
     /// A city that is a district or a state of its own, as Munich and Vienna are, has no boundary at a city's level.
     private func namesake(among areas: [Feature]) -> Hit? {
-        let districts: [(area: Feature, name: String?)] = areas.filter { (4...10).contains($0.kind) }.map {
-            ($0, $0[.name])
-        }
+        let districts = areas.filter { (4...10).contains($0.kind) }.map { (area: $0, name: $0[.name]) }
         guard !districts.isEmpty else { return nil }
         // A state or county is named after a mere town more often than it is one.
         let admitsTowns = districts.contains { $0.area.kind >= 8 }
         var smallest: Feature?
-        files.search(.towns, around: probe, reach: Self.namesakeReach) { place in
+        files.search(.towns, around: query, reach: Self.namesakeReach) { place in
             let isCity = place.feature.kind == PlaceKind.city.rawValue
             guard isCity || admitsTowns, let name = place.feature[.name] else { return Self.namesakeReach }
             for (area, own) in districts where own == name && (isCity || area.kind >= 8) {
@@ -96,12 +96,12 @@ struct Locality {
     /// The place node that is nearest for its size.
     private func place() -> Hit? {
         var best: Hit?
-        var leastShare: Double = 1
+        var leastShare = 1.0
         for (layer, largest) in [(Layer.villages, PlaceKind.village), (.towns, .city)] {
             let reach = Self.placeReaches[Int(largest.rawValue)]
-            files.search(layer, around: probe, reach: reach * leastShare) { hit in
+            files.search(layer, around: query, reach: reach * leastShare) { hit in
                 let share = hit.distance / Self.placeReaches[min(Int(hit.feature.kind), 3)]
-                if share < leastShare, !borders.lie(before: hit.feature.box.centre) {
+                if share < leastShare, !isAbroad(hit) {
                     best = hit
                     leastShare = share
                 }
@@ -114,7 +114,7 @@ struct Locality {
     private func fillFromTable(_ address: inout Address) {
         let lacksState = address.state == nil && States.areKnown(in: address.countryCode)
         guard address.city == nil || address.countryCode == nil || lacksState,
-            let town = borders.nearestTown(to: point, in: address.countryCode),
+            let town = nearestTown(in: address.countryCode),
             address.match == .none || town.distance < Self.tableReach
         else { return }
         let country = address.countryCode ?? town.countryCode
@@ -131,6 +131,40 @@ struct Locality {
         } else if address.city == nil {
             address.city = Towns.municipality(at: point, nearest: town).name
         }
+    }
+
+    /// The nearest built-in town on this side of the borders, in `country` if that is known.
+    private func nearestTown(in country: String?) -> Town? {
+        guard let nearest = Towns.nearest(to: point) else { return nil }
+        let reach = nearest.distance + Self.detour
+        if let country {
+            if nearest.countryCode == country { return nearest }
+            return Towns.nearest(to: point, within: reach) { $0 == country } ?? nearest
+        }
+        var abroad: [String] = []
+        var candidate: Town? = nearest
+        while let town = candidate, countries(leftOnTheWayTo: GridPoint(town.coordinate)).contains(town.countryCode) {
+            abroad.append(town.countryCode)
+            candidate = Towns.nearest(to: point, within: reach) { !abroad.contains($0) }
+        }
+        return candidate ?? nearest
+    }
+
+    /// The countries that hold just one of the query point and `target`, by the stretches of border between them.
+    private func countries(leftOnTheWayTo target: GridPoint) -> [String] {
+        var box = Box(query.point)
+        box.include(Box(GridPoint(x: query.point.x &+ GridPoint.wrapped(target.x &- query.point.x), y: target.y)))
+        var all: [String] = []
+        // Two indexes may hold the same border, so each is counted alone.
+        for file in files where file.header[.borders].featureCount > 0 {
+            var odd: [String] = []
+            [file].forEach(in: .borders, touching: box) { border in
+                guard border.separates(query, from: target), let code = border[.countryCode] else { return }
+                if let known = odd.firstIndex(of: code) { odd.remove(at: known) } else { odd.append(code) }
+            }
+            all += odd
+        }
+        return all
     }
 }
 

@@ -3,30 +3,31 @@ import Geo
 /// The rules that choose between a house, a street, an area and a town. Lengths are in metres.
 struct Lookup {
     /// A house this near is meant, even from the middle of another street.
-    static let doorstep: Double = 16
+    private static let doorReach: Double = 16
     /// Up to here a house is meant unless another street is nearer.
-    static let houseReach: Double = 50
-    static let streetReach: Double = 800
+    private static let houseReach: Double = 50
+    private static let streetReach: Double = 800
     /// A house with no street of its own takes one this near.
-    static let drivewayReach: Double = 250
+    private static let drivewayReach: Double = 250
     /// With a poorer accuracy, houses cannot be told apart; then streets.
-    static let houseAccuracy: Double = 25
-    static let streetAccuracy: Double = 1000
+    private static let houseAccuracy: Double = 25
+    private static let streetAccuracy: Double = 1000
 
-    let files: [IndexFile]
-    let point: Coordinate
-    let accuracy: Double
-    private let probe: Probe
+    private let files: [IndexFile]
+    private let accuracy: Double
+    private let query: QueryPoint
+    private let locality: Locality
 
     init(files: [IndexFile], point: Coordinate, accuracy: Metres?) {
         self.files = files
-        self.point = point
         self.accuracy = accuracy?.value ?? 0
-        probe = Probe(GridPoint(point))
+        query = QueryPoint(GridPoint(point))
+        locality = Locality(files: files, query: query, point: point)
     }
 
     func address() -> Address {
-        var address = accuracy <= Self.streetAccuracy ? houseOrStreet() ?? area() : area()
+        var address = (accuracy <= Self.streetAccuracy ? houseOrStreet() : nil) ?? Address(match: .none)
+        if address.match == .none { locality.complete(&address) }
         if address.country == nil { address.country = address.countryCode.flatMap(Towns.countryName) }
         Wording(countryCode: address.countryCode).apply(to: &address)
         return address
@@ -35,31 +36,31 @@ struct Lookup {
     private func houseOrStreet() -> Address? {
         let tellsHousesApart = accuracy <= Self.houseAccuracy
         let house = nearestHouse()
-        if tellsHousesApart, let house, house.distance <= Self.doorstep, !isAbroad(house) {
+        if tellsHousesApart, let house, house.distance <= Self.doorReach, !isAbroad(house) {
             return address(ofHouse: house)
         }
-        let street = files.nearest(.streets, to: probe, reach: Self.streetReach)
-        let line = files.nearest(.interpolations, to: probe, reach: house?.distance ?? Self.houseReach)
+        let street = files.nearest(.streets, to: query, reach: Self.streetReach)
+        let line = files.nearest(.interpolations, to: query, reach: house?.distance ?? Self.houseReach)
         if tellsHousesApart {
             if let line, isMeant(line, beside: street), let address = address(onLine: line) { return address }
             if let house, isMeant(house, beside: street), !isAbroad(house) { return address(ofHouse: house) }
         }
         // Someone among the houses of one street is on that street, though another may run just behind them.
         let reach = min(street?.distance ?? .infinity, Self.drivewayReach)
-        let neighbour = files.nearest(.houses, to: probe, reach: reach) { $0[.name] != nil }
+        let neighbour = files.nearest(.houses, to: query, reach: reach) { $0[.name] != nil }
         guard let neighbour, let road = neighbour.feature[.name], !isAbroad(neighbour) else {
             return street.map(address(ofStreet:))
         }
-        let own = files.nearest(.streets, to: probe, reach: Self.drivewayReach) { $0[.name] == road }
+        let own = files.nearest(.streets, to: query, reach: Self.drivewayReach) { $0[.name] == road }
         return address(ofStreet: own ?? neighbour)
     }
 
     /// The nearest house, and of several that hold the point, the smallest.
     private func nearestHouse() -> Hit? {
         var best: Hit?
-        var least: Double = .infinity
-        files.search(.houses, around: probe, reach: Self.houseReach) { hit in
-            let rank = hit.distance + (hit.feature.kind == HouseKind.grounds.rawValue ? Self.doorstep : 0)
+        var least = Double.infinity
+        files.search(.houses, around: query, reach: Self.houseReach) { hit in
+            let rank = hit.distance + (hit.feature.kind == HouseKind.grounds.rawValue ? Self.doorReach : 0)
             if rank < least || (rank == least && best.map { Self.isCloser(hit.feature, than: $0.feature) } == true) {
                 best = hit
                 least = rank
@@ -81,21 +82,19 @@ struct Lookup {
         return hit.feature[.name].map { $0 == street.feature[.name] } ?? false
     }
 
-    private func isAbroad(_ hit: Hit) -> Bool {
-        hit.distance > 0 && Borders(files: files, probe: probe).lie(before: hit.feature.box.centre)
-    }
+    private func isAbroad(_ hit: Hit) -> Bool { hit.distance > 0 && locality.isAbroad(hit) }
 
     private func address(ofHouse house: Hit) -> Address {
-        address(.house, of: house, number: house.feature.houseNumber, at: Probe(house.feature.box.centre))
+        address(.house, of: house, number: house.feature.houseNumber, at: QueryPoint(house.feature.box.centre))
     }
 
     private func address(onLine line: Hit) -> Address? {
         guard let numbers = line.feature.houseNumber.flatMap(NumberSeries.init(stored:)) else { return nil }
         return address(
-            .interpolated, of: line, number: numbers.number(at: line.feature.share(nearest: probe)), at: probe)
+            .interpolated, of: line, number: numbers.number(at: line.feature.share(nearest: query)), at: query)
     }
 
-    private func address(_ match: Address.Match, of hit: Hit, number: String?, at site: Probe) -> Address {
+    private func address(_ match: Address.Match, of hit: Hit, number: String?, at site: QueryPoint) -> Address {
         var address = Address(match: match)
         address.distance = Metres(hit.distance)
         address.houseNumber = number
@@ -103,7 +102,7 @@ struct Lookup {
             hit.feature[.name] ?? hit.feature[.place]
             ?? files.nearest(.streets, to: site, reach: Self.drivewayReach)?.feature[.name]
         address.fillLocality(from: hit.feature)
-        Locality(files: files, probe: site, point: point).complete(&address)
+        Locality(files: files, query: site, point: locality.point).complete(&address)
         return address
     }
 
@@ -112,13 +111,7 @@ struct Lookup {
         address.distance = Metres(street.distance)
         address.road = street.feature[.name]
         if street.distance <= Self.houseReach, !isAbroad(street) { address.fillLocality(from: street.feature) }
-        Locality(files: files, probe: probe, point: point).complete(&address)
-        return address
-    }
-
-    private func area() -> Address {
-        var address = Address(match: .none)
-        Locality(files: files, probe: probe, point: point).complete(&address)
+        locality.complete(&address)
         return address
     }
 }

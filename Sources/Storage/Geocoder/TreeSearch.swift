@@ -23,28 +23,40 @@ private struct TreeSearch {
         budget &-= 1
         guard budget >= 0 else { return file.noteDamage("its links form a loop") }
         var record = file.record(at: offset)
-        let isLeaf = depth <= 0
-        let count = min(Int(record.byte()), isLeaf ? IndexFormat.leafCapacity : IndexFormat.nodeCapacity)
-        let entrySize = isLeaf ? 4 : 24
-        let entries = record.take(count &* entrySize)
+        let count = Int(record.byte())
+        guard depth > 0 else { return scan(leaf: &record, count: count, box: box, visit: visit) }
+        let floor = enqueue(record, count: min(count, IndexFormat.nodeCapacity), size: 24) { Box(reading: &$0) }
+        while let child = takeNearest(from: floor) {
+            var entry = record.skipping(child &* 24)
+            let inner = Box(reading: &entry)
+            descend(to: Int(truncatingIfNeeded: entry.uint64()), box: inner, depth: depth - 1, visit: visit)
+        }
+    }
+
+    private mutating func scan(leaf: inout PageReader, count: Int, box: Box, visit: (Feature) -> Double) {
+        let boxes = leaf.take(min(count, IndexFormat.leafCapacity) &* 4)
+        let labels = leaf.field()
+        let floor = enqueue(boxes, count: min(count, IndexFormat.leafCapacity), size: 4) { box.cells($0.int32()) }
+        while let feature = takeNearest(from: floor) {
+            var entry = boxes.skipping(feature &* 4)
+            var features = leaf
+            for _ in 0..<feature { _ = features.field() }
+            limit = visit(Feature(features.field(), cells: box.cells(entry.int32()), labels: labels, file: file))
+        }
+    }
+
+    /// Adds the entries that are within the limit to `waiting`, and returns where they begin.
+    @inline(__always) private mutating func enqueue(
+        _ entries: PageReader, count: Int, size: Int, box: (inout PageReader) -> Box
+    ) -> Int {
         let floor = waiting.count
+        let region = region
         for entry in 0..<count {
-            var reader = entries.skipping(entry &* entrySize)
-            let gap = region.gap(to: isLeaf ? box.cells(reader.int32()) : Box(reading: &reader))
+            var reader = entries.skipping(entry &* size)
+            let gap = region.gap(to: box(&reader))
             if gap <= limit { waiting.append((gap, entry)) }
         }
-        while let entry = takeNearest(from: floor) {
-            var reader = entries.skipping(entry &* entrySize)
-            if isLeaf {
-                var features = record
-                let labels = features.field()
-                for _ in 0..<entry { _ = features.field() }
-                limit = visit(Feature(features.field(), cells: box.cells(reader.int32()), labels: labels, file: file))
-            } else {
-                let inner = Box(reading: &reader)
-                descend(to: Int(truncatingIfNeeded: reader.uint64()), box: inner, depth: depth - 1, visit: visit)
-            }
-        }
+        return floor
     }
 
     /// Takes the nearest entry that waits at `floor` or above, or drops them all if none is within the limit.
@@ -53,22 +65,26 @@ private struct TreeSearch {
         var nearest = floor
         for slot in floor..<waiting.count where waiting[slot].gap < waiting[nearest].gap { nearest = slot }
         let (gap, entry) = waiting[nearest]
+        guard gap <= limit else {
+            waiting.removeLast(waiting.count - floor)
+            return nil
+        }
         waiting[nearest] = waiting[waiting.count - 1]
-        waiting.removeLast(gap <= limit ? 1 : waiting.count - floor)
-        return gap <= limit ? entry : nil
+        waiting.removeLast()
+        return entry
     }
 }
 
 /// What a search measures boxes against.
 private enum SearchRegion {
     /// The gap is the squared distance in metres.
-    case around(Probe)
+    case around(QueryPoint)
     /// The gap is 0 for a box that touches this one.
     case touching(Box)
 
     @inline(__always) func gap(to box: Box) -> Double {
         switch self {
-        case .around(let probe): probe.squaredDistance(to: box)
+        case .around(let query): query.squaredDistance(to: box)
         case .touching(let other): other.touches(box) ? 0 : .infinity
         }
     }
@@ -83,23 +99,23 @@ struct Hit {
 /// Searches over several indexes as if they were one.
 extension [IndexFile] {
     /// Visits features within `reach` metres. `visit` returns the reach that is still of interest.
-    func search(_ layer: Layer, around probe: Probe, reach: Double, visit: (Hit) -> Double) {
+    func search(_ layer: Layer, around query: QueryPoint, reach: Double, visit: (Hit) -> Double) {
         var reach = reach
         for file in self {
-            var search = TreeSearch(file: file, region: .around(probe), limit: reach * reach)
+            var search = TreeSearch(file: file, region: .around(query), limit: reach * reach)
             search.run(in: layer) { feature in
-                let distance = feature.distance(from: probe)
+                let distance = feature.distance(from: query)
                 if distance <= reach { reach = visit(Hit(feature: feature, distance: distance)) }
                 return reach * reach
             }
         }
     }
 
-    func nearest(_ layer: Layer, to probe: Probe, reach: Double, where accepts: (Feature) -> Bool = { _ in true })
+    func nearest(_ layer: Layer, to query: QueryPoint, reach: Double, where accepts: (Feature) -> Bool = { _ in true })
         -> Hit?
     {
         var best: Hit?
-        search(layer, around: probe, reach: reach) { hit in
+        search(layer, around: query, reach: reach) { hit in
             if hit.distance < best?.distance ?? .infinity, accepts(hit.feature) { best = hit }
             return best?.distance ?? reach
         }

@@ -7,7 +7,7 @@ import PinfixLinux
 struct Assembler: ~Copyable {
     private let extract: Extract
     private let features: FeatureSink
-    private let progress: BuildProgress
+    private let context: BuildContext
     /// By node id: which slot asks for it, and in the lowest bit whether it asks for the house number too.
     private let requests: Sorter
     /// By the slot of its first node: a way that is needed. Each node of each such way has a slot.
@@ -22,14 +22,14 @@ struct Assembler: ~Copyable {
     /// The ids of the relations that it outlines, each with "inner" in the lowest bit.
     private var parents: [Int] = []
 
-    init(_ extract: Extract, into features: FeatureSink, scratch: Scratch, progress: BuildProgress) {
+    init(_ extract: Extract, into features: FeatureSink, context: BuildContext) {
         self.extract = extract
         self.features = features
-        self.progress = progress
-        requests = Sorter(scratch)
-        neededWays = Sorter(scratch)
-        slots = Sorter(scratch)
-        outlines = Sorter(scratch)
+        self.context = context
+        requests = Sorter(context)
+        neededWays = Sorter(context)
+        slots = Sorter(context)
+        outlines = Sorter(context)
     }
 
     mutating func run() throws(Failure) {
@@ -44,14 +44,14 @@ struct Assembler: ~Copyable {
         var memberships = extract.wayMemberships.drain()
         var slot = 0
         while let id = ways.key {
-            try progress.step(.selecting, of: extract.ways.count)
+            try context.step(.selecting, of: extract.ways.count)
             // Files that were joined together may hold a way twice.
             ways.forEach(at: id) { object.replace(with: $0) }
             readMemberships(&memberships, of: id)
             var nodes = object.reader
-            let meanings = nodes.field()
-            guard !meanings.isAtEnd || !parents.isEmpty, !nodes.isAtEnd else { continue }
-            let wantsNumbers = Meaning.first(.interpolations, among: meanings) == nil ? 0 : 1
+            let attributeList = nodes.field()
+            guard !attributeList.isAtEnd || !parents.isEmpty, !nodes.isAtEnd else { continue }
+            let wantsNumbers = Attributes.first(.interpolations, among: attributeList) == nil ? 0 : 1
             let first = slot
             var node = 0
             while !nodes.isAtEnd {
@@ -61,7 +61,7 @@ struct Assembler: ~Copyable {
             }
             neededWays.add(id: first) { record in
                 record.append(varint: slot - first)
-                record.append(field: meanings)
+                record.append(field: attributeList)
                 record.append(field: street.reader)
                 for parent in parents { record.append(signedVarint: parent) }
             }
@@ -74,20 +74,20 @@ struct Assembler: ~Copyable {
         var memberships = extract.nodeMemberships.drain()
         var requested = requests.drain()
         while let id = nodes.key {
-            try progress.step(.locating, of: extract.nodes.count)
+            try context.step(.locating, of: extract.nodes.count)
             object.removeAll()
             // Ways may repeat a node's position, without its tags.
             nodes.forEach(at: id) { if $0.remaining > object.count { object.replace(with: $0) } }
-            var meanings = object.reader
-            let position = meanings.take(8)
-            var house: Meaning?
-            if !meanings.isAtEnd { readMemberships(&memberships, of: id) }
-            while var meaning = Meaning(reading: &meanings) {
-                if meaning.layer == .houses {
-                    meaning.name = meaning.name.or(street.reader)
-                    house = meaning
+            var attributeList = object.reader
+            let position = attributeList.take(8)
+            var house: Attributes?
+            if !attributeList.isAtEnd { readMemberships(&memberships, of: id) }
+            while var attributes = Attributes.read(from: &attributeList) {
+                if attributes.layer == .houses {
+                    attributes.name = attributes.name.or(street.reader)
+                    house = attributes
                 }
-                features.add(meaning, at: GridPoint(stored: position))
+                features.add(attributes, at: GridPoint(stored: position))
             }
             requested.forEach(at: id) { request in
                 let slot = request.varint()
@@ -104,19 +104,19 @@ struct Assembler: ~Copyable {
         var located = slots.drain()
         var way = WayShape()
         while let first = ways.key {
-            try progress.step(.shaping, of: neededWays.count)
+            try context.step(.shaping, of: neededWays.count)
             var record = ways.payload
             way.read(from: &located, slots: first..<first + UInt64(record.varint()))
-            var meanings = record.field()
+            var attributeList = record.field()
             let associatedStreet = record.field()
-            while var meaning = Meaning(reading: &meanings) {
-                if meaning.layer == .houses || meaning.layer == .interpolations {
-                    meaning.name = meaning.name.or(associatedStreet)
+            while var attributes = Attributes.read(from: &attributeList) {
+                if attributes.layer == .houses || attributes.layer == .interpolations {
+                    attributes.name = attributes.name.or(associatedStreet)
                 }
                 // The ways of a boundary repeat its tags, and an island among them is no country of its own.
-                let isPartOfBoundary = meaning.layer == .areas && !record.isAtEnd
-                if !isPartOfBoundary || !AreaKind.administrative.contains(meaning.kind) {
-                    way.add(meaning, to: features)
+                let isPartOfBoundary = attributes.layer == .areas && !record.isAtEnd
+                if !isPartOfBoundary || !AreaKind.administrative.contains(attributes.kind) {
+                    way.add(attributes, to: features)
                 }
             }
             while !record.isAtEnd {
@@ -137,14 +137,14 @@ struct Assembler: ~Copyable {
         var stretches = outlines.drain()
         var memberships = extract.relationMemberships.drain()
         while let id = relations.key {
-            try progress.step(.joining, of: extract.relations.count)
+            try context.step(.joining, of: extract.relations.count)
             var outline = Outline()
             stretches.forEach(at: id) { outline.add(isInner: $0.byte() == 1, line: $0.line()) }
             readMemberships(&memberships, of: id)
-            var meanings = relations.payload
-            while var meaning = Meaning(reading: &meanings) {
-                if meaning.layer == .houses { meaning.name = meaning.name.or(street.reader) }
-                outline.add(meaning, to: features)
+            var attributeList = relations.payload
+            while var attributes = Attributes.read(from: &attributeList) {
+                if attributes.layer == .houses { attributes.name = attributes.name.or(street.reader) }
+                outline.add(attributes, to: features)
             }
             relations.advance()
         }

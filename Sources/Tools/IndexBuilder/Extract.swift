@@ -12,11 +12,11 @@ final class Extract {
         case house
     }
 
-    /// By id: the position, then the meanings.
+    /// By id: the position, then the attributes.
     let nodes: Sorter
-    /// By id: the meanings as a field, then the ids of the nodes.
+    /// By id: the attributes as a field, then the ids of the nodes.
     let ways: Sorter
-    /// By id: the meanings, of relations that have any.
+    /// By id: the attributes, of relations that have any.
     let relations: Sorter
     /// By the member's id: a `Membership`.
     let nodeMemberships: Sorter
@@ -28,57 +28,57 @@ final class Extract {
     private var streetName: ByteBuffer = ByteBuffer()
     private(set) var translations: Translations = Translations()
 
-    init(_ map: MapFile, language: String?, scratch: Scratch, progress: BuildProgress) throws(Failure) {
-        nodes = Sorter(scratch)
-        ways = Sorter(scratch)
-        relations = Sorter(scratch)
-        nodeMemberships = Sorter(scratch)
-        wayMemberships = Sorter(scratch)
-        relationMemberships = Sorter(scratch)
-        unnamedStreets = Sorter(scratch)
-        var interpreter = Interpreter(language: language)
+    init(_ map: MapFile, context: BuildContext) throws(Failure) {
+        nodes = Sorter(context)
+        ways = Sorter(context)
+        relations = Sorter(context)
+        nodeMemberships = Sorter(context)
+        wayMemberships = Sorter(context)
+        relationMemberships = Sorter(context)
+        unnamedStreets = Sorter(context)
+        var classifier = Classifier(language: context.build.language)
         var object = pinfix_osm_object()
         while try map.read(into: &object) {
-            try progress.step(.reading) { map.shareRead }
+            try context.step(.reading) { map.shareRead }
             if object.identity.isNode {
-                add(node: object.identity, meanings: interpreter.meanings(ofTags: object.tagBytes, on: .node))
+                add(node: object.identity, attributeList: classifier.attributeList(ofTags: object.tagBytes, on: .node))
             } else if object.identity.isWay {
-                add(way: object, meanings: interpreter.meanings(ofTags: object.tagBytes, on: .way))
+                add(way: object, attributeList: classifier.attributeList(ofTags: object.tagBytes, on: .way))
             } else {
-                add(relation: object, meanings: interpreter.meanings(ofTags: object.tagBytes, on: .relation))
-                if let name = interpreter.associatedStreet { add(street: object, name: name) }
+                add(relation: object, attributeList: classifier.attributeList(ofTags: object.tagBytes, on: .relation))
+                if let name = classifier.associatedStreet { add(street: object, name: name) }
             }
         }
-        translations = interpreter.translations
+        translations = classifier.translations
         nameStreets()
         for sorter in [nodes, ways, relations, nodeMemberships, wayMemberships, relationMemberships] { sorter.close() }
     }
 
-    private func add(node: pinfix_osm_reference, meanings: RawReader) {
+    private func add(node: pinfix_osm_reference, attributeList: RawReader) {
         guard node.has_position else { return }
         nodes.add(id: Int(node.id)) { record in
             record.append(fixed: node.x)
             record.append(fixed: node.y)
-            record.append(meanings)
+            record.append(attributeList)
         }
     }
 
-    /// Even a way that means nothing is kept, for a relation that comes later may be made of it.
-    private func add(way: pinfix_osm_object, meanings: RawReader) {
+    /// Even a way that gives no feature is kept, for a relation that comes later may be made of it.
+    private func add(way: pinfix_osm_object, attributeList: RawReader) {
         ways.add(id: Int(way.identity.id)) { record in
-            record.append(field: meanings)
+            record.append(field: attributeList)
             var previous = 0
             for node in way.members {
                 record.append(signedVarint: Int(node.id) &- previous)
                 previous = Int(node.id)
             }
         }
-        for node in way.members { add(node: node, meanings: .empty) }
+        for node in way.members { add(node: node, attributeList: .empty) }
     }
 
-    private func add(relation: pinfix_osm_object, meanings: RawReader) {
-        guard !meanings.isAtEnd else { return }
-        relations.add(id: Int(relation.identity.id)) { $0.append(meanings) }
+    private func add(relation: pinfix_osm_object, attributeList: RawReader) {
+        guard !attributeList.isAtEnd else { return }
+        relations.add(id: Int(relation.identity.id)) { $0.append(attributeList) }
         for member in relation.members where member.isWay {
             let isInner = member.plays("inner") || member.plays("enclave")
             guard isInner || ["outer", "", "outline", "perimeter", "exclave"].contains(where: member.plays) else {
@@ -111,7 +111,7 @@ final class Extract {
         while let id = streets.key {
             streetName.removeAll()
             all.forEach(at: id) { way in
-                if let street = Meaning.first(.streets, among: way.field()) { streetName.replace(with: street.name) }
+                if let street = Attributes.first(.streets, among: way.field()) { streetName.replace(with: street.name) }
             }
             streets.forEach(at: id) { if streetName.count > 0 { assign($0, to: streetName.reader) } }
         }

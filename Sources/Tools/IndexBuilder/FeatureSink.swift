@@ -10,7 +10,7 @@ final class FeatureSink {
     /// Places and borders this far outside the chosen area (0.15°) still bear on what is inside.
     private static let margin: Int = 1_500_000
 
-    /// By layer and Hilbert key: the meaning, whether it is a polygon, the box, then the lines.
+    /// By layer and Hilbert key: the attributes, whether it is a polygon, the box, then the lines.
     let records: Sorter
     private let area: Box?
     /// Around all that lies in the chosen area.
@@ -20,73 +20,73 @@ final class FeatureSink {
     /// A digest of the features, so that the same map always gives the same file.
     private(set) var digest: UInt64 = 0
 
-    init(area: Box?, scratch: Scratch) {
-        self.area = area
-        records = Sorter(scratch)
+    init(_ context: BuildContext) {
+        area = context.build.area
+        records = Sorter(context)
     }
 
-    func add(_ meaning: Meaning, at point: GridPoint) {
-        emit(meaning, box: Box(point), isPolygon: false) { record in
+    func add(_ attributes: Attributes, at point: GridPoint) {
+        emit(attributes, box: Box(point), isPolygon: false) { record in
             record.append(varint: 1)
             record.append(point, after: .origin)
         }
     }
 
-    func add(_ meaning: Meaning, line: ArraySlice<GridPoint>) {
-        guard !isStray(meaning, box: Box(around: line.unwrapped(isRing: false))) else { return }
+    func add(_ attributes: Attributes, line: ArraySlice<GridPoint>) {
+        guard !isStray(attributes, box: Box(around: line.unwrapped(isRing: false))) else { return }
         for start in stride(from: line.startIndex, to: max(line.endIndex - 1, line.startIndex + 1), by: Self.lineLimit)
         {
-            add(meaning, wholeLine: line[start...].prefix(Self.lineLimit + 1))
+            add(attributes, wholeLine: line[start...].prefix(Self.lineLimit + 1))
         }
     }
 
     /// Adds a line as one feature, leaving out points if it has too many.
-    func add(_ meaning: Meaning, wholeLine: ArraySlice<GridPoint>) {
+    func add(_ attributes: Attributes, wholeLine: ArraySlice<GridPoint>) {
         var line = wholeLine.unwrapped(isRing: false)
         if line.count > Self.polygonLimit {
             let last = Self.polygonLimit - 1
             line = (0...last).map { line[line.startIndex + $0 * (line.count - 1) / last] }[...]
         }
-        emit(meaning, box: Box(around: line), isPolygon: false) { $0.append(line: line) }
+        emit(attributes, box: Box(around: line), isPolygon: false) { $0.append(line: line) }
     }
 
-    func add(_ meaning: Meaning, ring: ArraySlice<GridPoint>) {
+    func add(_ attributes: Attributes, ring: ArraySlice<GridPoint>) {
         let box = Box(around: ring)
         guard ring.count <= Self.polygonLimit, box.width < Self.groundsLimit, box.height < Self.groundsLimit else {
-            return add(meaning, rings: [Array(ring)])
+            return add(attributes, rings: [Array(ring)])
         }
-        emit(meaning, box: box, isPolygon: true) { $0.append(line: ring) }
+        emit(attributes, box: box, isPolygon: true) { $0.append(line: ring) }
     }
 
-    func add(_ meaning: Meaning, rings: [[GridPoint]]) {
+    func add(_ attributes: Attributes, rings: [[GridPoint]]) {
         let unwrapped = rings.map { Array($0[...].unwrapped(isRing: true)) }
-        guard !isStray(meaning, box: Box(around: unwrapped)) else { return }
+        guard !isStray(attributes, box: Box(around: unwrapped)) else { return }
         subdivide(unwrapped, limit: Self.polygonLimit) { piece, box in
-            emit(meaning, box: box, isPolygon: true) { for ring in piece { $0.append(line: ring[...]) } }
+            emit(attributes, box: box, isPolygon: true) { for ring in piece { $0.append(line: ring[...]) } }
         }
     }
 
-    private func isStray(_ meaning: Meaning, box: Box) -> Bool {
-        let limit = meaning.kind == HouseKind.grounds.rawValue ? Self.groundsLimit : 10 * Self.groundsLimit
+    private func isStray(_ attributes: Attributes, box: Box) -> Bool {
+        let limit = attributes.kind == HouseKind.grounds.rawValue ? Self.groundsLimit : 10 * Self.groundsLimit
         // Twice the limit from west to east allows for the narrowing of degrees where most people live.
-        return meaning.layer == .houses
+        return attributes.layer == .houses
             && (box.height > limit || (box.width > 2 * limit && abs(box.north) < 800_000_000))
     }
 
     @inline(__always) private func emit(
-        _ meaning: Meaning, box: Box, isPolygon: Bool, lines: (inout ByteBuffer) -> Void
+        _ attributes: Attributes, box: Box, isPolygon: Bool, lines: (inout ByteBuffer) -> Void
     ) {
         if area?.touches(box) ?? true {
             bounds.include(box)
-            hasContent = hasContent || area == nil || (meaning.layer != .areas && meaning.layer != .borders)
+            hasContent = hasContent || area == nil || (attributes.layer != .areas && attributes.layer != .borders)
         } else {
-            let isContext = meaning.layer.rawValue >= Layer.areas.rawValue
+            let isContext = attributes.layer.rawValue >= Layer.areas.rawValue
             guard isContext, area?.widened(by: Self.margin).touches(box) == true else { return }
         }
         var hash = digest
-        records.add(key: UInt64(meaning.layer.rawValue) << 56 | box.centre.hilbertKey) { record in
+        records.add(key: UInt64(attributes.layer.rawValue) << 56 | box.centre.hilbertKey) { record in
             let start = record.count
-            meaning.write(to: &record)
+            attributes.write(to: &record)
             record.append(byte: isPolygon ? 1 : 0)
             record.append(box)
             lines(&record)

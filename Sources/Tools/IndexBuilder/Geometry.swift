@@ -28,7 +28,7 @@ extension GridPoint {
     var hilbertKey: UInt64 {
         var column = UInt64(truncatingIfNeeded: Self.wrapped(x) &+ Self.halfTurn) >> 4
         var row = UInt64(truncatingIfNeeded: y &+ Self.halfTurn) >> 4
-        var key: UInt64 = 0
+        var key = UInt64(0)
         for level in (UInt64(0)..<28).reversed() {
             let isEast = column &>> level & 1
             let isNorth = row &>> level & 1
@@ -92,7 +92,9 @@ private func clip(_ ring: [GridPoint], alongX: Bool, at cut: Int, keeping side: 
     for point in ring {
         if depth(previous).signum() * depth(point).signum() < 0 {
             // Always from the low end, so that both halves, and a neighbour's polygon, get the same point.
-            let (low, high) = depth(point) * side > 0 ? (previous, point) : (point, previous)
+            let isRising = depth(point) * side > 0
+            let low = isRising ? previous : point
+            let high = isRising ? point : previous
             let share = Double(depth(low)) / Double(depth(low) - depth(high))
             let x = low.x + Int((share * Double(high.x - low.x)).rounded())
             let y = low.y + Int((share * Double(high.y - low.y)).rounded())
@@ -107,7 +109,7 @@ private func clip(_ ring: [GridPoint], alongX: Bool, at cut: Int, keeping side: 
 extension ByteBuffer {
     mutating func append(line: ArraySlice<GridPoint>) {
         append(varint: line.count)
-        var previous: GridPoint = .origin
+        var previous = GridPoint.origin
         for point in line {
             append(point, after: previous)
             previous = point
@@ -118,7 +120,7 @@ extension ByteBuffer {
 extension RawReader {
     /// Visits the points that `append(line:)` wrote, after their count.
     @inline(__always) mutating func forEachPoint(count: Int, _ visit: (GridPoint) -> Void) {
-        var current: GridPoint = .origin
+        var current = GridPoint.origin
         for _ in 0..<count {
             current = point(after: current)
             visit(current)

@@ -1,4 +1,5 @@
 import Geocoder
+import Glibc
 import PinfixLinux
 import PinfixText
 
@@ -20,28 +21,26 @@ package struct IndexBuild {
 
     /// `report` hears now and then which share of the work is done.
     package func run(report: @escaping (Double) -> Void = { _ in }) throws(Failure) -> IndexHeader {
-        // The scratch files go beside the output, since /tmp is often held in memory.
-        let scratch = Scratch(folder: Files.folder(of: output), memoryLimit: memoryLimit)
-        let progress = BuildProgress(scratch: scratch, output: output, report: report)
+        let context = BuildContext(self, report: report)
         var header = IndexHeader()
         header.source = Files.name(of: input)
         header.language = language
-        let extract = try read(into: &header, scratch: scratch, progress: progress)
-        let features = FeatureSink(area: area, scratch: scratch)
-        var assembler = Assembler(extract, into: features, scratch: scratch, progress: progress)
+        let extract = try read(into: &header, context: context)
+        let features = FeatureSink(context)
+        var assembler = Assembler(extract, into: features, context: context)
         try assembler.run()
-        try progress.checkDisk()
-        guard features.hasContent else { throw emptiness }
+        try context.checkDisk()
+        guard features.hasContent else { throw nothingToIndex }
         header.bounds = clipped(features.bounds)
-        let draft = try writing { () throws(Errno) in try Replacement(of: output) }
-        let pages = PageWriter(draft.file, buildID: features.digest, scratch: scratch)
+        let draft = try makeDraft()
+        let pages = PageWriter(draft.file, buildID: features.digest, context: context)
         var records = features.records.drain()
         var samples = Samples(tree: TreeWriter(pages: pages, translations: extract.translations))
         for layer in Layer.allCases where layer != .samples {
             let isAddress = layer == .houses || layer == .interpolations
             let tree = TreeWriter(pages: pages, translations: isAddress ? extract.translations : nil)
             while let key = records.key, key >> 56 == layer.rawValue {
-                try progress.step(.writing, of: features.records.count)
+                try context.step(.writing, of: features.records.count)
                 tree.add(records.payload)
                 if layer == .houses { samples.consider(records.payload) }
                 records.advance()
@@ -50,20 +49,18 @@ package struct IndexBuild {
         }
         header[.samples] = samples.tree.finish()
         pages.finish(&header)
-        try progress.checkDisk()
-        try writing { () throws(Errno) in try draft.commit() }
+        context.attempt(draft.commit)
+        try context.checkDisk()
         return header
     }
 
-    private func read(into header: inout IndexHeader, scratch: Scratch, progress: BuildProgress) throws(Failure)
-        -> Extract
-    {
+    private func read(into header: inout IndexHeader, context: BuildContext) throws(Failure) -> Extract {
         let map = try MapFile(path: input)
         removeAbandonedDrafts()
         // Learn now, not in an hour, that the output cannot be written.
-        _ = try writing { () throws(Errno) in try Replacement(of: output) }
+        _ = try makeDraft()
         header.dataTime = map.dataTime
-        return try Extract(map, language: language, scratch: scratch, progress: progress)
+        return try Extract(map, context: context)
     }
 
     /// A build that was killed while writing leaves ".NAME.PID.part", which may be hundreds of megabytes.
@@ -78,9 +75,9 @@ package struct IndexBuild {
         }
     }
 
-    private func writing<Result>(_ work: () throws(Errno) -> Result) throws(Failure) -> Result {
+    private func makeDraft() throws(Failure) -> Replacement {
         do throws(Errno) {
-            return try work()
+            return try Replacement(of: output)
         } catch {
             throw error.writing(output)
         }
@@ -95,9 +92,65 @@ package struct IndexBuild {
             north: min(bounds.north, area.north))
     }
 
-    private var emptiness: Failure {
+    private var nothingToIndex: Failure {
         let problem = "\(input.printable) has no addresses, named streets or places"
         guard area != nil else { return Failure(.badData, "\(problem). Choose an extract that covers your area.") }
         return Failure(.badData, "\(problem) inside --bbox. Check its order: WEST,SOUTH,EAST,NORTH, longitude first.")
+    }
+}
+
+/// What the stages of one build share: scratch files, the count of their steps, and the first failure of the disk.
+final class BuildContext {
+    enum Stage: Int {
+        case reading, selecting, locating, shaping, joining, writing
+
+        /// Each stage's usual share of the time.
+        static let shares: [Double] = [0.3, 0.13, 0.24, 0.15, 0.03, 0.15]
+    }
+
+    let build: IndexBuild
+    private let report: (Double) -> Void
+    private(set) var error: Errno?
+    @exclusivity(unchecked) private var stage: Stage = .reading
+    @exclusivity(unchecked) private var steps: Int = 0
+
+    init(_ build: IndexBuild, report: @escaping (Double) -> Void) {
+        self.build = build
+        self.report = report
+    }
+
+    /// Does `work` unless the disk has failed before. A failure ends the build at the next `checkDisk`.
+    func attempt(_ work: () throws(Errno) -> Void) {
+        do throws(Errno) {
+            if error == nil { try work() }
+        } catch {
+            self.error = error
+        }
+    }
+
+    func checkDisk() throws(Failure) { if let error { throw error.writing(build.output) } }
+
+    /// It lies beside the output, since /tmp is often held in memory, and has no name, so it is never left behind.
+    func makeScratchFile() throws(Errno) -> Descriptor {
+        var name = Array((Files.folder(of: build.output) + "/.pinfix-scratch-XXXXXX").utf8CString)
+        let file = Descriptor(owning: try systemCall { mkstemp(&name) })
+        unlink(name)
+        return file
+    }
+
+    @inline(__always) func step(_ stage: Stage, of total: Int) throws(Failure) {
+        try step(stage) { Double(steps) / Double(max(total, 1)) }
+    }
+
+    @inline(__always) func step(_ current: Stage, share: () -> Double) throws(Failure) {
+        if current != stage {
+            stage = current
+            steps = 0
+        }
+        if steps & 1023 == 0 {
+            try checkDisk()
+            report(Stage.shares[..<stage.rawValue].reduce(0, +) + Stage.shares[stage.rawValue] * min(share(), 1))
+        }
+        steps &+= 1
     }
 }

@@ -6,16 +6,16 @@ import PinfixLinux
 final class PageWriter {
     private let file: Descriptor
     private let buildID: UInt64
-    private let scratch: Scratch
+    private let context: BuildContext
     private var page: [UInt8] = []
     private var pageNumber: Int = 0
     private var record: ByteBuffer = ByteBuffer()
     private var field: ByteBuffer = ByteBuffer()
 
-    init(_ file: Descriptor, buildID: UInt64, scratch: Scratch) {
+    init(_ file: Descriptor, buildID: UInt64, context: BuildContext) {
         self.file = file
         self.buildID = buildID
-        self.scratch = scratch
+        self.context = context
         // The first page stays blank until the trees are known.
         seal()
     }
@@ -51,7 +51,7 @@ final class PageWriter {
         }
         page = IndexFormat.magic + record.reader.rest
         pageNumber = 0
-        scratch.attempt { () throws(Errno) in try systemCall { lseek(file.number, 0, SEEK_SET) } }
+        context.attempt { () throws(Errno) in try systemCall { lseek(file.number, 0, SEEK_SET) } }
         seal()
     }
 
@@ -59,7 +59,7 @@ final class PageWriter {
         page += repeatElement(0, count: IndexFormat.payloadSize - page.count)
         let checksum = IndexFormat.checksum(of: page, page: pageNumber, buildID: buildID)
         for byte in 0..<8 { page.append(UInt8(truncatingIfNeeded: checksum >> (8 * byte))) }
-        scratch.attempt { () throws(Errno) in try file.write(page[...]) }
+        context.attempt { () throws(Errno) in try file.write(page[...]) }
         page.removeAll(keepingCapacity: true)
         pageNumber += 1
     }

@@ -34,12 +34,12 @@ final class TreeWriter {
     /// Adds a record of `FeatureSink`.
     func add(_ feature: RawReader) {
         var reader = feature
-        guard let meaning = Meaning(reading: &reader) else { return }
+        guard let attributes = Attributes.read(from: &reader) else { return }
         _ = reader.byte()
         waitingBox.include(Box(reading: &reader))
         waiting.append(field: feature)
         waitingCount += 1
-        waitingSize += meaning.number.remaining + reader.remaining
+        waitingSize += attributes.number.remaining + reader.remaining
         featureCount += 1
         if waitingCount == IndexFormat.leafCapacity || waitingSize > Self.leafSize { writeLeaf() }
     }
@@ -58,22 +58,23 @@ final class TreeWriter {
             }
             tree.depth += 1
         }
-        (tree.box, tree.root) = nodes[0]
+        tree.box = nodes[0].box
+        tree.root = nodes[0].offset
         return tree
     }
 
     private func writeLeaf() {
-        var meanings: [(meaning: Meaning, shape: RawReader)] = []
+        var attributeList: [(attributes: Attributes, shape: RawReader)] = []
         var reader = waiting.reader
-        while case var feature = reader.field(), let meaning = Meaning(reading: &feature) {
-            meanings.append((meaning, feature))
+        while case var feature = reader.field(), let attributes = Attributes.read(from: &feature) {
+            attributeList.append((attributes, feature))
         }
-        let labelOffsets = writeLabels(of: meanings.map { $0.meaning })
+        let labelOffsets = writeLabels(of: attributeList.map { $0.attributes })
         record.removeAll()
         features.removeAll()
         record.append(byte: UInt8(waitingCount))
-        for (feature, labelOffset) in zip(meanings, labelOffsets) {
-            encode(feature.meaning, shape: feature.shape, labelOffset: labelOffset)
+        for (feature, labelOffset) in zip(attributeList, labelOffsets) {
+            encode(feature.attributes, shape: feature.shape, labelOffset: labelOffset)
         }
         record.append(field: labels.reader)
         record.append(features.reader)
@@ -88,12 +89,12 @@ final class TreeWriter {
     }
 
     /// Appends the feature's small box to `record`, and the rest to `features`.
-    private func encode(_ meaning: Meaning, shape: RawReader, labelOffset: Int) {
+    private func encode(_ attributes: Attributes, shape: RawReader, labelOffset: Int) {
         var reader = shape
         piece.removeAll()
-        piece.append(byte: meaning.kind << 1 | reader.byte())
+        piece.append(byte: attributes.kind << 1 | reader.byte())
         piece.append(varint: labelOffset)
-        piece.append(field: meaning.number)
+        piece.append(field: attributes.number)
         let box = Box(reading: &reader)
         let cell = waitingBox.cellSize
         let column = (box.west - waitingBox.west) / cell.x
@@ -115,19 +116,19 @@ final class TreeWriter {
     }
 
     /// Writes the strings that are new, fills `labels`, and returns where each feature's label is in it.
-    private func writeLabels(of meanings: [Meaning]) -> [Int] {
+    private func writeLabels(of attributeList: [Attributes]) -> [Int] {
         if strings.count > Self.stringLimit { strings.removeAll(keepingCapacity: true) }
-        var distinct: [Meaning] = []
-        let numbers = meanings.map { meaning in
+        var distinct: [Attributes] = []
+        let numbers = attributeList.map { attributes in
             let known = distinct.firstIndex {
-                $0.name.holdsSameBytes(as: meaning.name) && $0.locality.holdsSameBytes(as: meaning.locality)
+                $0.name.holdsSameBytes(as: attributes.name) && $0.locality.holdsSameBytes(as: attributes.locality)
             }
-            if known == nil { distinct.append(meaning) }
+            if known == nil { distinct.append(attributes) }
             return known ?? distinct.count - 1
         }
-        let parts = distinct.map { meaning in
-            var locality = meaning.locality
-            return LabelPart.allCases.map { offset(of: $0 == .name ? meaning.name : locality.field(), as: $0) }
+        let parts = distinct.map { attributes in
+            var locality = attributes.locality
+            return LabelPart.allCases.map { offset(of: $0 == .name ? attributes.name : locality.field(), as: $0) }
         }
         let base = pages.offset
         labels.removeAll()
@@ -165,5 +166,27 @@ final class TreeWriter {
             box.include(child.box)
         }
         return (box, pages.append(record.reader))
+    }
+}
+
+/// Picks, from houses in Hilbert order, enough of those that name their city to speak for the ones that do not.
+struct Samples {
+    private static let spacing: Int = 48
+
+    let tree: TreeWriter
+    private var city: [UInt8] = []
+    private var sinceLast: Int = Self.spacing
+
+    init(tree: TreeWriter) { self.tree = tree }
+
+    mutating func consider(_ house: RawReader) {
+        sinceLast += 1
+        guard var locality = Attributes.first(.houses, among: house)?.locality, case let name = locality.field(),
+            !name.isAtEnd,
+            sinceLast >= Self.spacing || (sinceLast >= Self.spacing / 4 && !name.rest.elementsEqual(city))
+        else { return }
+        city = Array(name.rest)
+        sinceLast = 0
+        tree.add(house)
     }
 }

@@ -1,31 +1,67 @@
 import Geocoder
 import PinfixText
 
-/// Decides from its tags what an object means.
-struct Interpreter: ~Copyable {
+/// All that the index holds of a feature but its shape. One object may give several features.
+struct Attributes {
+    var layer: Layer
+    var kind: UInt8 = 0
+    /// A house number, or the rule of an interpolation line.
+    var number: RawReader = .empty
+    var name: RawReader = .empty
+    /// The label's parts after the name, as fields.
+    var locality: RawReader = .empty
+
+    static func read(from reader: inout RawReader) -> Attributes? {
+        guard !reader.isAtEnd, let layer = Layer(rawValue: Int(reader.byte())) else { return nil }
+        return Attributes(
+            layer: layer, kind: reader.byte(), number: reader.field(), name: reader.field(), locality: reader.field())
+    }
+
+    /// Those of a country's outline, whether or not it closes.
+    var border: Attributes? {
+        layer == .areas && kind == AreaKind.country ? Attributes(layer: .borders, locality: locality) : nil
+    }
+
+    func write(to writer: inout ByteBuffer) {
+        writer.append(byte: UInt8(layer.rawValue))
+        writer.append(byte: kind)
+        writer.append(field: number)
+        writer.append(field: name)
+        writer.append(field: locality)
+    }
+
+    static func first(_ layer: Layer, among attributeList: RawReader) -> Attributes? {
+        var reader = attributeList
+        while let attributes = Attributes.read(from: &reader) { if attributes.layer == layer { return attributes } }
+        return nil
+    }
+}
+
+/// Decides from its tags which features an object gives.
+struct Classifier: ~Copyable {
     enum Shape { case node, way, relation }
 
     private var tags: Tags
     private(set) var translations: Translations = Translations()
-    private var meanings: ByteBuffer = ByteBuffer()
+    private var attributeList: ByteBuffer = ByteBuffer()
     private var locality: ByteBuffer = ByteBuffer()
     private var blockNumber: ByteBuffer = ByteBuffer()
     private var district: ByteBuffer = ByteBuffer()
 
     init(language: String?) { tags = Tags(language: language) }
 
-    /// The meanings one after another, valid until the next call.
-    mutating func meanings(ofTags bytes: RawReader, on shape: Shape) -> RawReader {
-        meanings.removeAll()
+    /// Their attributes one after another, valid until the next call.
+    mutating func attributeList(ofTags bytes: RawReader, on shape: Shape) -> RawReader {
+        attributeList.removeAll()
         tags.read(bytes)
         guard !bytes.isAtEnd else { return .empty }
         addHouse()
         if shape == .node { addPlace() } else { addArea(on: shape) }
         if shape == .way, tags.has("addr:interpolation") {
-            addAddress(Meaning(.interpolations, number: tags["addr:interpolation"]))
+            addAddress(Attributes(layer: .interpolations, number: tags["addr:interpolation"]))
         }
         if shape == .way || (shape == .relation && tags["type"].spells("multipolygon")) { addStreet() }
-        return meanings.reader
+        return attributeList.reader
     }
 
     /// Of the relation that was read last: its street's name, which may be empty, or nil if it ties no houses to one.
@@ -34,6 +70,7 @@ struct Interpreter: ~Copyable {
             ? tags.name.or(tags["addr:street"]) : nil
     }
 
+    private var isTown: Bool { placeKind == .city || placeKind == .town }
     private var postcode: RawReader { tags["addr:postcode"].or(tags["postal_code"]) }
 
     private mutating func addHouse() {
@@ -41,7 +78,7 @@ struct Interpreter: ~Copyable {
         guard !number.isAtEnd else { return }
         let isLand = tags.has("landuse") || tags.has("boundary") || tags.has("natural")
         let kind: HouseKind = isLand && !tags.has("building") ? .grounds : .house
-        var house = Meaning(.houses, kind: kind.rawValue, number: number)
+        var house = Attributes(layer: .houses, kind: kind.rawValue, number: number)
         guard tags.has("addr:block_number"), !tags.has("addr:street") else { return addAddress(house) }
         // Japan numbers the blocks of a district, then the houses of a block: 丸の内一丁目 9-1.
         blockNumber.removeAll()
@@ -56,11 +93,11 @@ struct Interpreter: ~Copyable {
         addAddress(house, district: district.reader)
     }
 
-    private mutating func addAddress(_ bare: Meaning, district: RawReader = .empty) {
-        var meaning = bare
-        meaning.name = tags.translated("addr:street").or(tags["addr:street"])
+    private mutating func addAddress(_ bare: Attributes, district: RawReader = .empty) {
+        var attributes = bare
+        attributes.name = tags.translated("addr:street").or(tags["addr:street"])
         add(
-            meaning,
+            attributes,
             city: tags.translated("addr:city").or(tags["addr:city"]).or(tags["addr:town"]).or(tags["addr:village"]),
             postcode: postcode, state: tags["addr:state"].or(tags["addr:province"]), country: tags["addr:country"],
             place: tags["addr:place"].or(district))
@@ -69,7 +106,7 @@ struct Interpreter: ~Copyable {
     private mutating func addStreet() {
         guard let kind = streetKind, case let name = tags.name.or(tags["ref"]), !name.isAtEnd else { return }
         translations.learn(tags.translated("name"), for: tags["name"], isStreet: true)
-        add(Meaning(.streets, kind: kind.rawValue, name: name), postcode: postcode)
+        add(Attributes(layer: .streets, kind: kind.rawValue, name: name), postcode: postcode)
     }
 
     private mutating func addPlace() {
@@ -77,7 +114,7 @@ struct Interpreter: ~Copyable {
         translations.learn(tags.translated("name"), for: tags["name"], isStreet: false)
         // A city has many postcodes, and its node carries at most one of them.
         add(
-            Meaning(kind == .city || kind == .town ? .towns : .villages, kind: kind.rawValue, name: name),
+            Attributes(layer: isTown ? .towns : .villages, kind: kind.rawValue, name: name),
             postcode: kind == .city ? .empty : postcode, state: tags["addr:state"].or(tags["is_in:state"]),
             country: tags["addr:country"].or(tags["is_in:country_code"]))
     }
@@ -85,12 +122,12 @@ struct Interpreter: ~Copyable {
     private mutating func addArea(on shape: Shape) {
         if tags["boundary"].spells("postal_code") {
             let code = postcode.or(tags["ref"]).or(tags["name"])
-            if !code.isAtEnd { add(Meaning(.areas, kind: AreaKind.postcode), postcode: code) }
+            if !code.isAtEnd { add(Attributes(layer: .areas, kind: AreaKind.postcode), postcode: code) }
         }
         guard tags.has("boundary") || tags.has("place"), case let name = tags.name, !name.isAtEnd else { return }
         translations.learn(tags.translated("name"), for: tags["name"], isStreet: false)
-        if let kind = placeKind {
-            add(Meaning(.areas, kind: kind == .city || kind == .town ? AreaKind.town : AreaKind.village, name: name))
+        if placeKind != nil {
+            add(Attributes(layer: .areas, kind: isTown ? AreaKind.town : AreaKind.village, name: name))
         }
         guard tags["boundary"].spells("administrative"), let level = tags["admin_level"].string.flatMap({ UInt8($0) }),
             AreaKind.administrative.contains(level)
@@ -101,7 +138,7 @@ struct Interpreter: ~Copyable {
         if level == AreaKind.country, country.isAtEnd, shape == .way || tags["type"].spells("multilinestring") {
             return
         }
-        add(Meaning(.areas, kind: level, name: name), postcode: postcode, country: country)
+        add(Attributes(layer: .areas, kind: level, name: name), postcode: postcode, country: country)
     }
 
     private var placeKind: PlaceKind? {
@@ -127,7 +164,7 @@ struct Interpreter: ~Copyable {
     }
 
     private mutating func add(
-        _ bare: Meaning, city: RawReader = .empty, postcode: RawReader = .empty, state: RawReader = .empty,
+        _ bare: Attributes, city: RawReader = .empty, postcode: RawReader = .empty, state: RawReader = .empty,
         country: RawReader = .empty, place: RawReader = .empty
     ) {
         locality.removeAll()
@@ -137,9 +174,9 @@ struct Interpreter: ~Copyable {
         locality.append(field: state)
         locality.append(text: Self.countryCode(country))
         locality.append(field: place)
-        var meaning = bare
-        if locality.count >= LabelPart.allCases.count { meaning.locality = locality.reader }
-        meaning.write(to: &meanings)
+        var attributes = bare
+        if locality.count >= LabelPart.allCases.count { attributes.locality = locality.reader }
+        attributes.write(to: &attributeList)
     }
 
     private static func countryCode(_ tag: RawReader) -> String? {
