@@ -21,7 +21,7 @@ enum CoordinateToken: Equatable {
     /// Returns nil if `text` holds anything that is no part of a position.
     static func scan(_ text: String, decimalMark: Unicode.Scalar) -> [CoordinateToken]? {
         guard text.utf8.count <= 1024 else { return nil }
-        var scanner = Scanner(text, decimalMark: decimalMark)
+        var scanner = Scanner(scalars: Array(text.unicodeScalars), decimalMark: decimalMark)
         var tokens: [CoordinateToken] = []
         tokens.reserveCapacity(4)
         // Spreadsheets may bracket a negative number, so a bracket around only one half is refused.
@@ -47,16 +47,10 @@ enum CoordinateToken: Equatable {
 }
 
 private struct Scanner {
-    private var scalars: [Unicode.Scalar] = []
-    private let decimalMark: Unicode.Scalar
+    let scalars: [Unicode.Scalar]
+    let decimalMark: Unicode.Scalar
     var position: Int = 0
     var fractionCount: Int = 0
-
-    init(_ text: String, decimalMark: Unicode.Scalar) {
-        self.decimalMark = decimalMark
-        scalars.reserveCapacity(text.utf8.count)
-        for scalar in text.unicodeScalars { scalars.append(scalar) }
-    }
 
     func peek(_ ahead: Int = 0) -> Unicode.Scalar? {
         position + ahead < scalars.count ? scalars[position + ahead] : nil

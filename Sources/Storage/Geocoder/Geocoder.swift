@@ -69,8 +69,8 @@ public final class Geocoder {
         refresh()
         guard verifying else { return statuses }
         return statuses.map { status in
-            let damage = files.first { $0.path == status.path }?.verify()
-            return IndexStatus(path: status.path, problem: status.problem ?? damage, header: status.header)
+            guard let file = files.first(where: { $0.path == status.path }) else { return status }
+            return IndexStatus(path: file.path, problem: file.verify(), header: file.header)
         }
     }
 

@@ -66,7 +66,7 @@ struct Locality {
     private func settlement(among areas: [Feature], country: String?) -> Hit? {
         func area(ofKind kinds: [UInt8]) -> Hit? {
             for kind in kinds {
-                if let area = areas.first(where: { $0.kind == kind }) { return Hit(feature: area, distance: 0) }
+                for area in areas where area.kind == kind { return Hit(feature: area, distance: 0) }
             }
             return nil
         }

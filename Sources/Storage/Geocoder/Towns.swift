@@ -58,13 +58,13 @@ enum Towns {
         guard var record = search.best else { return nil }
         let vector = record.vector()
         let population = exp2(Double(record.byte()) / 8)
-        var region = record.field()
+        let region = record.field()
         let location = Coordinate(
             latitude: Degrees(radians: atan2(vector.z, hypot(vector.x, vector.y))).value,
             longitude: Degrees(radians: atan2(vector.y, vector.x)).value)
-        guard let country = region.take(2).string, let name = record.field().string else { return nil }
+        guard let country = region.prefix(2).string, let name = record.field().string else { return nil }
         return Town(
-            name: name, countryCode: country, stateCode: region.string, population: population,
+            name: name, countryCode: country, stateCode: region.skipping(2).string, population: population,
             coordinate: location ?? point,
             distance: Coordinate.earthRadius * (2 * asin(min(1, search.limit.squareRoot() / radius / 2))))
     }
@@ -73,9 +73,8 @@ enum Towns {
     static func municipality(at point: Coordinate, nearest town: Town) -> Town {
         var best = town
         for size in [Size.city, .metropolis] {
-            guard let city = nearest(to: point, size: size, within: Metres(size == .city ? 8000 : 25000)) else {
-                continue
-            }
+            let reach = Metres(size == .city ? 8000 : 25000)
+            guard let city = nearest(to: point, size: size, within: reach) else { continue }
             let isSameRegion = city.countryCode == town.countryCode && city.stateCode == town.stateCode
             if isSameRegion, city.remoteness < best.remoteness { best = city }
         }
@@ -115,10 +114,10 @@ enum Towns {
                 let record = reader
                 let offset = reader.vector() - target
                 _ = reader.byte()
-                var region = reader.field()
+                let region = reader.field()
                 _ = reader.field()
                 let chord = (offset * offset).sum()
-                if chord < limit, accepts?(region.take(2).string ?? "") ?? true {
+                if chord < limit, accepts?(region.prefix(2).string ?? "") ?? true {
                     limit = chord
                     best = record
                 }

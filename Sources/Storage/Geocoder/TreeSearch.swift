@@ -25,7 +25,10 @@ private struct TreeSearch {
         var record = file.record(at: offset)
         let count = Int(record.byte())
         guard depth > 0 else { return scan(leaf: &record, count: count, box: box, visit: visit) }
-        let floor = enqueue(record, count: min(count, IndexFormat.nodeCapacity), size: 24) { Box(reading: &$0) }
+        let floor = enqueue(record, count: min(count, IndexFormat.nodeCapacity)) { entry in
+            defer { _ = entry.uint64() }
+            return Box(reading: &entry)
+        }
         while let child = takeNearest(from: floor) {
             var entry = record.skipping(child &* 24)
             let inner = Box(reading: &entry)
@@ -36,7 +39,7 @@ private struct TreeSearch {
     private mutating func scan(leaf: inout PageReader, count: Int, box: Box, visit: (Feature) -> Double) {
         let boxes = leaf.take(min(count, IndexFormat.leafCapacity) &* 4)
         let labels = leaf.field()
-        let floor = enqueue(boxes, count: min(count, IndexFormat.leafCapacity), size: 4) { box.cells($0.int32()) }
+        let floor = enqueue(boxes, count: min(count, IndexFormat.leafCapacity)) { box.cells($0.int32()) }
         while let feature = takeNearest(from: floor) {
             var entry = boxes.skipping(feature &* 4)
             var features = leaf
@@ -46,13 +49,13 @@ private struct TreeSearch {
     }
 
     /// Adds the entries that are within the limit to `waiting`, and returns where they begin.
-    @inline(__always) private mutating func enqueue(
-        _ entries: PageReader, count: Int, size: Int, box: (inout PageReader) -> Box
-    ) -> Int {
+    @inline(__always) private mutating func enqueue(_ entries: PageReader, count: Int, box: (inout PageReader) -> Box)
+        -> Int
+    {
         let floor = waiting.count
         let region = region
+        var reader = entries
         for entry in 0..<count {
-            var reader = entries.skipping(entry &* size)
             let gap = region.gap(to: box(&reader))
             if gap <= limit { waiting.append((gap, entry)) }
         }

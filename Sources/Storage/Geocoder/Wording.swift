@@ -48,11 +48,8 @@ struct Wording {
     func apply(to address: inout Address) {
         address.line1 = Self.fill(street, from: address)
         address.line2 = Self.fill(city, from: address)
-        var text = address.match == .town ? "near " + (address.city ?? "") : ""
-        if address.match != .town {
-            text.append(address.line1, after: ", ")
-            text.append(address.line2, after: ", ")
-        }
+        var text = address.match == .town ? "near " + (address.city ?? "") : address.line1 ?? ""
+        if address.match != .town { text.append(address.line2, after: ", ") }
         text.append(address.country, after: ", ")
         address.text = text.isEmpty ? nil : text
     }
@@ -119,7 +116,7 @@ enum States {
 
     /// The postal letters for a state's name, or the name itself if it has none.
     static func abbreviation(of name: String, in country: String) -> String {
-        states(of: country).first { $0.name.utf8.elementsEqual(name.utf8) }?.code ?? name
+        states(of: country).first { $0.name.utf8.count == name.utf8.count && $0.name == name }?.code ?? name
     }
 
     static func name(of code: String, in country: String) -> String {

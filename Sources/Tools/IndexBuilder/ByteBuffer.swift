@@ -2,7 +2,7 @@ import Geocoder
 import Glibc
 import PinfixLinux
 
-/// A growing run of bytes in the spellings that `ByteReader` reads. It spares the builder's hot loops an array's checks.
+/// A growing run of bytes in the forms that `ByteReader` reads. It spares the builder's hot loops an array's checks.
 struct ByteBuffer: ~Copyable {
     private var storage: UnsafeMutableRawBufferPointer = .allocate(byteCount: 256, alignment: 8)
     private(set) var count: Int = 0

@@ -65,8 +65,7 @@ struct Translations {
 
     /// A part of a house's label in the chosen language, where that is known.
     func translate(_ text: String, as part: LabelPart) -> String {
-        guard size > 0 else { return text }
-        return switch part {
+        switch part {
         case .name: streets[text] ?? text
         case .city, .state, .place: places[text] ?? text
         case .postcode, .countryCode: text

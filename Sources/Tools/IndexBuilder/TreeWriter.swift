@@ -20,7 +20,7 @@ final class TreeWriter {
     private var leaves: [Entry] = []
     /// The lowest nodes are written among their leaves. Those above wait, to share a few pages.
     private var nodes: [Entry] = []
-    private var featureCount: Int = 0
+    private var tree: IndexHeader.Tree = IndexHeader.Tree()
     private var labels: ByteBuffer = ByteBuffer()
     @exclusivity(unchecked) private var features: ByteBuffer = ByteBuffer()
     @exclusivity(unchecked) private var piece: ByteBuffer = ByteBuffer()
@@ -40,16 +40,14 @@ final class TreeWriter {
         waiting.append(field: feature)
         waitingCount += 1
         waitingSize += attributes.number.remaining + reader.remaining
-        featureCount += 1
+        tree.featureCount += 1
         if waitingCount == IndexFormat.leafCapacity || waitingSize > Self.leafSize { writeLeaf() }
     }
 
     func finish() -> IndexHeader.Tree {
-        var tree = IndexHeader.Tree()
         if waitingCount > 0 { writeLeaf() }
         if !leaves.isEmpty { nodes.append(writeNode(leaves[...])) }
         guard !nodes.isEmpty else { return tree }
-        tree.featureCount = featureCount
         tree.depth = 1
         while nodes.count > 1 {
             let level = nodes
