@@ -39,17 +39,18 @@ private let nowhere = Coordinate(latitude: 0, longitude: 0)!
 /// A packed index is the first page's bytes 16 to 400, then the other pages. Little of it is padding, so mutations
 /// land where they count.
 private func unpack(_ packed: [UInt8]) -> [UInt8] {
-    let (size, payload) = (IndexFormat.pageSize, IndexFormat.payloadSize)
+    let size = IndexFormat.pageSize
     var file = IndexFormat.magic + packed.prefix(384)
     file += repeatElement(0, count: size - file.count)
     file += packed.dropFirst(384)
     file += repeatElement(0, count: -file.count & (size - 1))
-    file.withUnsafeMutableBytes { bytes in
-        let buildID = bytes.loadUnaligned(fromByteOffset: 28, as: UInt64.self)
-        for start in stride(from: 0, to: bytes.count, by: size) {
-            let page = Array(bytes[start..<start + payload])
-            let checksum = IndexFormat.checksum(of: page, page: start / size, buildID: buildID)
-            bytes.storeBytes(of: checksum, toByteOffset: start + payload, as: UInt64.self)
+    var header = PageReader(file).skipping(28)
+    let buildID = header.uint64()
+    for page in 0..<file.count / size {
+        let start = page * size
+        let checksum = IndexFormat.checksum(of: Array(file[start..<start + size]), page: page, buildID: buildID)
+        for byte in 0..<8 {
+            file[start + IndexFormat.payloadSize + byte] = UInt8(truncatingIfNeeded: checksum >> (8 * byte))
         }
     }
     return file

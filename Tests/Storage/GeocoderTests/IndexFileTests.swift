@@ -5,12 +5,12 @@ import Testing
 
 @testable import Geocoder
 
-private func town() -> TestMap {
+private func town(street: String = "Row") -> TestMap {
     let map = TestMap()
     for row in 0..<20 {
-        map.street("Row \(row)", north: Double(row) * 60)
+        map.street("\(street) \(row)", north: Double(row) * 60)
         for house in 0..<20 {
-            map.square(Double(house) * 25, Double(row) * 60 + 15, radius: 6, "#\(house)|@Row \(row)")
+            map.square(Double(house) * 25, Double(row) * 60 + 15, radius: 6, "#\(house)|@\(street) \(row)")
         }
     }
     return map
@@ -76,6 +76,121 @@ private func resealed(_ bytes: [UInt8], buildID: UInt64) -> [UInt8] {
     #expect(truncate(file.path, 0) == 0)
     _ = Lookup(files: [file], point: map.origin, accuracy: nil).address()
     #expect(file.takeDamage()?.message.contains("while in use") == true)
+}
+
+private enum Mishap: CaseIterable {
+    case emptied, cutInsideAPage, zeroed, overwrittenByAnother, unreadable
+
+    func befall(_ path: String) throws {
+        let size = try contents(path).count
+        switch self {
+        case .emptied: #expect(truncate(path, 0) == 0)
+        case .cutInsideAPage: #expect(truncate(path, 6000) == 0)
+        case .zeroed: try overwrite(path, with: [UInt8](repeating: 0, count: size))
+        case .overwrittenByAnother:
+            let other = town(street: "Way")
+            try withExtendedLifetime(other) { try overwrite(path, with: contents(other.build())) }
+        case .unreadable:
+            // With a folder behind the index's descriptor, every read fails as it does on a broken disk.
+            let folder = open("/", O_RDONLY)
+            defer { close(folder) }
+            let descriptor = try #require(descriptors(for: path).first)
+            #expect(dup2(folder, descriptor) == descriptor)
+        }
+    }
+
+    private func overwrite(_ path: String, with bytes: [UInt8]) throws {
+        let file = try #require(FileHandle(forWritingAtPath: path))
+        try file.write(contentsOf: bytes)
+        try file.close()
+    }
+}
+
+private func descriptors(for path: String) throws -> [CInt] {
+    try FileManager.default.contentsOfDirectory(atPath: "/proc/self/fd").compactMap { CInt($0) }.filter {
+        (try? FileManager.default.destinationOfSymbolicLink(atPath: "/proc/self/fd/\($0)"))?.hasSuffix(path) == true
+    }
+}
+
+@Test(arguments: Mishap.allCases, [false, true])
+private func harmToAnOpenIndexIsReportedAndNeverMisread(mishap: Mishap, isBatch: Bool) throws {
+    let map = town()
+    let path = try map.build()
+    defer { withExtendedLifetime(map) {} }
+    let points = (0..<20).map { map.point(Double($0) * 25, Double($0) * 60 + 15) }
+    let intact = points.map { Geocoder(indexPaths: [path]).address(of: $0) }
+    let cache = PageCache()
+    let file = try IndexFile(path: path, cache: cache)
+    for _ in 0..<(isBatch ? PageCache.batchLength : 0) { cache.endLookup() }
+    func lookUp(_ point: Coordinate) -> Address? {
+        defer { cache.endLookup() }
+        let address = Lookup(files: [file], point: point, accuracy: nil).address()
+        return file.takeDamage() == nil ? address : nil
+    }
+    #expect(lookUp(points[0]) == intact[0])
+    try mishap.befall(path)
+    let found = points.map(lookUp)
+    // A batch may still answer from pages that it checked before.
+    #expect(zip(found, intact).allSatisfy { $0 == nil || (isBatch && $0 == $1) })
+    #expect(found.contains(nil))
+    #expect(file.verify() != nil)
+}
+
+@Test(arguments: [Mishap.emptied, .cutInsideAPage, .zeroed, .unreadable])
+private func aHarmedIndexYieldsToTheTownsUntilItIsMended(mishap: Mishap) throws {
+    let map = town()
+    let path = try map.build()
+    let bytes = try contents(path)
+    let geocoder = Geocoder(indexPaths: [path])
+    geocoder.refresh()
+    let intact = geocoder.address(of: map.origin)
+    try mishap.befall(path)
+    let harmed = geocoder.address(of: map.origin)
+    #expect(harmed.match == .town && harmed.indexProblem?.contains(path) == true)
+    if mishap != .unreadable { try Data(bytes).write(to: URL(fileURLWithPath: path), options: .atomic) }
+    geocoder.refresh()
+    #expect(geocoder.address(of: map.origin) == intact)
+}
+
+@Test func anIndexChangesNoSignalHandlerAndIsNotMapped() throws {
+    let map = town()
+    let path = try map.build()
+    let geocoder = Geocoder(indexPaths: [path])
+    defer { withExtendedLifetime((map, geocoder)) {} }
+    #expect(geocoder.address(of: map.origin).match == .house)
+    #expect(geocoder.indexes(verifying: true)[0].problem == nil)
+    #expect(signalHandlers() == handlersBeforeAnyIndex)
+    #expect(try !String(contentsOfFile: "/proc/self/maps", encoding: .utf8).contains(path))
+}
+
+@Test func theCacheHoldsPagesOnlyWhileABatchRuns() {
+    let cache = PageCache()
+    var reads = 0
+    func lookUp(keys: Range<Int>) {
+        for key in keys {
+            let page = cache.page(forKey: key) { page in
+                reads += 1
+                page = Array("\(key)".utf8)
+                return true
+            }
+            #expect(page == Array("\(key)".utf8))
+        }
+        cache.endLookup()
+    }
+    for _ in 0..<2 * PageCache.batchLength {
+        cache.refresh()
+        lookUp(keys: 0..<10)
+        #expect(cache.slots.isEmpty)
+    }
+    for _ in 0..<PageCache.batchLength { lookUp(keys: 0..<10) }
+    cache.refresh()
+    reads = 0
+    lookUp(keys: 0..<10)
+    #expect(reads == 0)
+    lookUp(keys: 0..<2000)
+    #expect(cache.slots.count == PageCache.slotsForBatch)
+    cache.refresh()
+    #expect(cache.slots.isEmpty)
 }
 
 @Test func theBestOfSeveralIndexesWins() throws {

@@ -3,6 +3,18 @@ import Geo
 import Geocoder
 import PinfixIndexBuilder
 
+/// The handler of each signal. SIGPIPE and SIGXFSZ are left out, because other tests in this process ignore them.
+func signalHandlers() -> [UInt] {
+    (1..<65).filter { $0 != SIGPIPE && $0 != SIGXFSZ }.map { (number: CInt) in
+        var action = sigaction()
+        sigaction(number, nil, &action)
+        return unsafeBitCast(action.__sigaction_handler, to: UInt.self)
+    }
+}
+
+/// A handler that is installed only once would be missed by all but the first test, so the first map takes note.
+let handlersBeforeAnyIndex = signalHandlers()
+
 /// A small map, drawn in metres east and north of an origin, and the index built from it.
 final class TestMap {
     typealias Spot = (east: Double, north: Double)
@@ -13,6 +25,7 @@ final class TestMap {
 
     /// The default origin is in Vaduz.
     init(latitude: Double = 47.14, longitude: Double = 9.52) {
+        _ = handlersBeforeAnyIndex
         origin = Coordinate(latitude: latitude, longitude: longitude)!
         try! FileManager.default.createDirectory(atPath: folder, withIntermediateDirectories: true)
     }
