@@ -1,4 +1,4 @@
-"""The cost of decoding saved logs, beside gpsdecode."""
+"""The cost of decoding saved logs, beside gpsdecode, and of reading journals."""
 
 import json
 import re
@@ -55,7 +55,8 @@ def measure_instructions(bench: Workbench) -> None:
     twice: int = instructions(decode(bench, "--summary"), saved(bench, data * 2))
     what: str = f"instructions a byte, {len(data) / 1e6:.2f} MB, {sentences:,} sentences"
     bench.report(what, f"{once / len(data):.1f}", "<= 15", once <= 15 * len(data), f"{theirs:.0f}")
-    bench.note("instructions a byte, start-up aside", f"{(twice - once) / len(data):.1f}")
+    steady: float = (twice - once) / len(data)
+    bench.report("instructions a byte, start-up aside", f"{steady:.1f}", "<= 9", steady <= 9)
 
 
 def measure_json(bench: Workbench) -> None:
@@ -65,3 +66,15 @@ def measure_json(bench: Workbench) -> None:
     ours: float = size / min(seconds(decode(bench), log) for _ in range(3))
     figure: str = f"{ours:.0f} MB/s ({ours / theirs:.0f}x)"
     bench.report("decode to JSON in a file", figure, ">= 20x", ours >= 20 * theirs, f"{theirs:.1f} MB/s")
+
+
+def measure_export(bench: Workbench) -> None:
+    index, place = bench.map
+    log: Path = saved(bench, b"".join(bench.simulate("drive", "--at", place, "--duration", "50000")))
+    track: Command = [bench.pinfix, "track", "--replay", "-", "--config", "/dev/null", "--index", index]
+    for form in ("text", "json"):
+        seconds([*track, "--distance-filter", "0", "--format", form], log)
+        journal: Path = log.with_suffix(".out").rename(bench.work / "journal")
+        count: int = journal.read_bytes().count(b"\n")
+        best: float = min(seconds([bench.pinfix, "export", "csv", "-"], journal) for _ in range(3))
+        bench.note(f"export to CSV from a {form} journal", f"{count / best:,.0f} records/s")

@@ -14,6 +14,7 @@ from workbench import Workbench, print_row
 SECTIONS: dict[str, Callable[[Workbench], None]] = {
     "instructions": decoding.measure_instructions,
     "json": decoding.measure_json,
+    "export": decoding.measure_export,
     "allocations": live.measure_allocations,
     "search": live.measure_search,
     "idle": live.measure_idle,

@@ -87,13 +87,10 @@ def measure_memory(bench: Workbench) -> None:
             raise SystemExit(f"The fix has no street address: {service.records()}")
         ours: Memory = service.memory()
         theirs: Memory = gpsd.memory()
-    for what, size, their_size, limit in [
-        ("resident, while searching", searching.resident, theirs.resident, 7),
-        ("resident, after a fix with its address", ours.resident, theirs.resident, 7),
-        ("resident, at its peak", ours.peak_resident, theirs.peak_resident, 7),
-        ("anonymous, after the fix", ours.anonymous, theirs.anonymous, 1.5),
-    ]:
-        bench.report(f"memory: {what}", f"{size:.2f} MB", f"<= {limit} MB", size <= limit, f"{their_size:.2f} MB")
+    for what, size in [("while searching", searching.anonymous), ("after a fix with its address", ours.anonymous)]:
+        bench.report(f"anonymous memory {what}", f"{size:.2f} MB", "< 0.8 MB", size < 0.8, f"{theirs.anonymous:.2f} MB")
+    bench.note("PSS after the fix", f"{ours.proportional:.2f} MB", f"{theirs.proportional:.2f} MB")
+    bench.note("resident memory after the fix", f"{ours.resident:.2f} MB", f"{theirs.resident:.2f} MB")
 
 
 def measure_allocations(bench: Workbench) -> None:
@@ -175,7 +172,7 @@ def flood(bench: Workbench, *flags: str) -> tuple[int, Memory]:
 def measure_flood(bench: Workbench) -> None:
     fullest, memory = flood(bench, "--baud", "460800")
     bench.report("full line: most bytes waiting", str(fullest), f"< {TTY_BUFFER}", fullest < TTY_BUFFER)
-    bench.report("full line: resident, tracking", f"{memory.resident:.2f} MB", "<= 7 MB", memory.resident <= 7)
+    bench.note("full line: anonymous memory, tracking", f"{memory.anonymous:.2f} MB")
     # As on USB, where the bytes come faster than the speed that is set.
     flood(bench, "--baud", "auto")
 

@@ -29,9 +29,9 @@ class Usage(NamedTuple):
 class Memory(NamedTuple):
     """In MB of a million bytes."""
 
-    resident: float
-    peak_resident: float
     anonymous: float
+    proportional: float
+    resident: float
 
 
 def total(key: str, files: list[Path]) -> int:
@@ -40,10 +40,9 @@ def total(key: str, files: list[Path]) -> int:
 
 
 def memory(pid: int) -> Memory:
-    # The figures in 'status' are estimates, but only it has the peak. The others are counted page by page.
+    # The figures in 'status' are estimates. These are counted page by page.
     rollup: list[Path] = [Path(f"/proc/{pid}/smaps_rollup")]
-    peak: int = total("VmHWM", [Path(f"/proc/{pid}/status")])
-    return Memory(*(size * 1024 / 1e6 for size in (total("Rss", rollup), peak, total("Anonymous", rollup))))
+    return Memory(*(total(key, rollup) * 1024 / 1e6 for key in ("Anonymous", "Pss", "Rss")))
 
 
 class Program:

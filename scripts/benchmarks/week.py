@@ -44,4 +44,3 @@ def measure_week(bench: Workbench) -> None:
         raise SystemExit(f"The track did not reach the week's end: {last}")
     figure: str = f"{early.anonymous:.3f}, {late.anonymous:.3f} MB"
     bench.report("anonymous memory after an hour, a week", figure, "the same", late.anonymous <= early.anonymous)
-    bench.note("resident memory after an hour, a week", f"{early.resident:.2f}, {late.resident:.2f} MB")

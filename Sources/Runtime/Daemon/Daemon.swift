@@ -15,7 +15,7 @@ package final class Daemon: EventHandler {
     private static let hookGracePeriod: Duration = .seconds(2)
 
     let session: Session
-    private let machine: any Machine
+    private let machine: Machine
     private let loop: EventLoop
     private let engine: Engine
     private let journal: JournalQueue
@@ -36,27 +36,27 @@ package final class Daemon: EventHandler {
     private var isEnding: Bool = false
 
     /// Only a bad flag or another running service stops it from starting.
-    init(on machine: any Machine, loop: EventLoop) throws(Failure) {
+    init(on machine: Machine, loop: EventLoop) throws(Failure) {
         let loaded = try machine.loadSettings()
         self.machine = machine
         self.loop = loop
         settings = loaded.settings
         board = loaded.board
         settingsProblem = loaded.problem.map { Problem(.settings, $0.message) }
-        do throws(Failure) { server = try machine.makeServer(at: settings.socket) } catch {
+        do throws(Failure) { server = try machine.makeServer(settings.socket) } catch {
             if error.status == .unavailable { throw error }
             machine.warn(error.message)
         }
-        let past = machine.restore(from: settings.output)
+        let past = machine.restore(settings.output)
         resumesTrack = past.wasTracking && settings.locator.mode != .once
         engine = Engine(
-            source: machine.makeSource(settings.receiver, on: board),
-            addresses: machine.makeAddresses(indexPaths: settings.indexPaths), clock: loop.clock)
+            source: machine.makeSource(settings.receiver, board),
+            addresses: machine.makeAddresses(settings.indexPaths), clock: loop.clock)
         session = engine.addSession(settings.locator, lastPosition: past.lastPosition, resumes: past.wasTracking)
         shown = session.snapshot
         journal = JournalQueue(settings.journal, disk: machine.makeDisk(settings.journal))
         hooks = Hooks(settings.hooks, isLive: engine.source.isLive)
-        panel = machine.makePanel(settings.panel, on: board)
+        panel = machine.makePanel(settings.panel, board)
         systemd = SystemdNotifier(at: loop.clock.now)
 
         session.onEvent = { [unowned self] in journal.append($0, defers: settings.locator.defersWrites) }
@@ -151,11 +151,11 @@ package final class Daemon: EventHandler {
     }
 
     private func reload(at now: Instant) {
-        let new: (settings: Settings, board: Board?, problem: Failure?)
+        let new: Machine.Loaded
         do throws(Failure) {
             new = try machine.loadSettings()
             if let problem = new.problem { throw problem }
-            if new.settings.socket != settings.socket { server = try machine.makeServer(at: new.settings.socket) }
+            if new.settings.socket != settings.socket { server = try machine.makeServer(new.settings.socket) }
         } catch {
             let problem = Problem(.settings, error.message + " The old settings stay.")
             settingsProblem = problem
@@ -170,11 +170,11 @@ package final class Daemon: EventHandler {
         journal.settings = settings.journal
         hooks.apply(settings.hooks)
         session.apply(settings.locator)
-        engine.addresses = machine.makeAddresses(indexPaths: settings.indexPaths)
-        if !keepsSource { engine.replaceSource(with: machine.makeSource(settings.receiver, on: board), at: now) }
+        engine.addresses = machine.makeAddresses(settings.indexPaths)
+        if !keepsSource { engine.replaceSource(with: machine.makeSource(settings.receiver, board), at: now) }
         guard !keepsPanel else { return }
         panel.release()
-        panel = machine.makePanel(settings.panel, on: board)
+        panel = machine.makePanel(settings.panel, board)
         reportMissingLines(at: now)
     }
 }

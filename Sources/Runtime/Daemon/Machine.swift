@@ -8,48 +8,26 @@ import PinfixOptions
 import PinfixReceiver
 import PinfixSettings
 
-/// All that the service takes from the machine that it runs on, apart from the time. Tests replace it.
-protocol Machine {
+/// All that the service takes from the machine that it runs on, apart from the time. Tests replace its parts.
+struct Machine {
+    typealias Loaded = (settings: Settings, board: Board?, problem: Failure?)
+
     /// A bad flag throws. What is wrong with a file comes back beside usable settings.
-    func loadSettings() throws(Failure) -> (settings: Settings, board: Board?, problem: Failure?)
-    func restore(from journal: String) -> RestoredState
-    func makeSource(_ settings: ReceiverSettings, on board: Board?) -> any EpochSource
-    func makeAddresses(indexPaths: [String]) -> AddressCache
-    func makeDisk(_ settings: JournalSettings) -> any Disk
-    func makePanel(_ settings: PanelSettings, on board: Board?) -> any FrontPanel
-    func makeServer(at path: String) throws(Failure) -> any RequestServer
-    func warn(_ message: String)
-}
-
-struct RealMachine: Machine {
-    let flags: [Arguments.Given]
-
-    func loadSettings() throws(Failure) -> (settings: Settings, board: Board?, problem: Failure?) {
-        let (settings, problem) = try Settings.load(flags)
-        do throws(Failure) { return (settings, try Board.find(settings.board), problem) } catch {
-            let message = (problem.map { $0.message + "\n" } ?? "") + error.message
-            return (settings, try? Board.find("auto"), Failure(.settings, message))
-        }
-    }
-
-    func restore(from journal: String) -> RestoredState { RestoredState(journal: journal) }
-    func makeSource(_ settings: ReceiverSettings, on board: Board?) -> any EpochSource {
-        settings.makeSource(headerUART: board?.uart)
-    }
-    func makeAddresses(indexPaths: [String]) -> AddressCache { AddressCache(indexPaths: indexPaths) }
-    func makeDisk(_ settings: JournalSettings) -> any Disk { DiskThread(settings) }
-    func makePanel(_ settings: PanelSettings, on board: Board?) -> any FrontPanel {
-        Panel(settings, defaults: board?.panel)
-    }
-    func makeServer(at path: String) throws(Failure) -> any RequestServer { try ControlServer(path: path) }
-    func warn(_ message: String) { Console.warn(message) }
+    var loadSettings: () throws(Failure) -> Loaded
+    var restore: (_ journal: String) -> RestoredState = { RestoredState(journal: $0) }
+    var makeSource: (ReceiverSettings, Board?) -> any EpochSource = { $0.makeSource(headerUART: $1?.uart) }
+    var makeAddresses: (_ indexPaths: [String]) -> AddressCache = { AddressCache(indexPaths: $0) }
+    var makeDisk: (JournalSettings) -> any Disk = { DiskThread($0) }
+    var makePanel: (PanelSettings, Board?) -> any FrontPanel = { Panel($0, defaults: $1?.panel) }
+    var makeServer: (_ path: String) throws(Failure) -> any RequestServer = ControlServer.init
+    var warn: (String) -> Void = Console.warn
 }
 
 extension Daemon {
     /// Runs the service until SIGTERM or SIGINT.
     package static func run(flags: [Arguments.Given]) throws(Failure) {
         let loop = try EventLoop(catching: [SIGINT, SIGTERM, SIGCHLD, SIGUSR1, SIGHUP])
-        let daemon = try Daemon(on: RealMachine(flags: flags), loop: loop)
+        let daemon = try Daemon(on: Machine(loadSettings: { () throws(Failure) in try load(flags) }), loop: loop)
         daemon.start()
         try loop.run(daemon)
         try daemon.finish()
@@ -57,7 +35,15 @@ extension Daemon {
 
     /// Puts the LEDs out. A crash can leave one lit.
     package static func darken(flags: [Arguments.Given]) throws(Failure) {
-        let (settings, board, _) = try RealMachine(flags: flags).loadSettings()
+        let (settings, board, _) = try load(flags)
         Panel(settings.panel, defaults: board?.panel).release()
+    }
+
+    private static func load(_ flags: [Arguments.Given]) throws(Failure) -> Machine.Loaded {
+        let (settings, problem) = try Settings.load(flags)
+        do throws(Failure) { return (settings, try Board.find(settings.board), problem) } catch {
+            let message = (problem.map { $0.message + "\n" } ?? "") + error.message
+            return (settings, try? Board.find("auto"), Failure(.settings, message))
+        }
     }
 }

@@ -14,6 +14,8 @@ package final class Engine {
         case resting
         /// Each new attempt opens it anew, which discards what has waited.
         case open(attempt: Int)
+
+        var isOpen: Bool { self != .closed && self != .resting }
     }
 
     package private(set) var source: any EpochSource
@@ -64,15 +66,14 @@ package final class Engine {
     }
 
     package func advance(to now: Instant, poller: Poller) {
-        if case .open = port {
-            source.advance(to: now, poller: poller) { epoch, arrival in
-                onEpoch(epoch)
-                deliver(.epoch(epoch, receivedAt: arrival), at: now)
-            }
-            if source.isLive || source.hasEnded { deliver(.trouble(source.diagnosis?.trouble), at: now) }
-            if source.hasEnded { deliver(.endOfInput, at: now) }
-            updateSource(at: now)
+        // A log is read on while a track rests, since that is how its time passes.
+        source.advance(to: now, poller: poller) { epoch, arrival in
+            onEpoch(epoch)
+            deliver(.epoch(epoch, receivedAt: arrival), at: now)
         }
+        if source.isLive ? port.isOpen : source.hasEnded { deliver(.trouble(source.diagnosis?.trouble), at: now) }
+        if source.hasEnded { deliver(.endOfInput, at: now) }
+        updateSource(at: now)
         for session in sessions {
             if let due = session.deadline, due <= source.time(at: now) { session.send(.tick, at: now) }
         }
@@ -87,7 +88,7 @@ package final class Engine {
             return
         }
         let isTracking = sessions.contains { $0.status.isTracking }
-        guard port != (isTracking ? .resting : .closed), port != .closed else { return }
+        guard port.isOpen || port == .resting && !isTracking else { return }
         let wake = sessions.reduce(nil) { Instant.earliest($0, $1.status.nextWake) }
         let pause = wake.map { $0 - source.time(at: now) }
         source.close(isTracking ? pause.map(CloseReason.sleep) ?? .nap : .end(retry: pause), at: now)

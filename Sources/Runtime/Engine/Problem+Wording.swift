@@ -19,14 +19,7 @@ extension Problem {
     }
 
     private init(_ trouble: ReceiverTrouble, diagnosis: Diagnosis?) {
-        let code: Code =
-            switch trouble {
-            case .noReceiver: .noReceiver
-            case .permission: .permission
-            case .busy: .busy
-            case .noData: .noData
-            case .notNMEA: .notNMEA
-            }
+        let code = Code(rawValue: trouble.rawValue) ?? .noReceiver
         self.init(code, diagnosis?.failure.message ?? "The receiver sends no NMEA. Run 'pinfix doctor'.")
     }
 

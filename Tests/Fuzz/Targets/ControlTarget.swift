@@ -33,15 +33,19 @@ private enum Sockets {
 private func requireServed(_ chunks: [[UInt8]], as verdict: ControlRequest.Reading) throws {
     let server = Sockets.server
     var requests: [ControlRequest] = []
+    var poller = Poller()
     func turn() {
-        var poller = Poller()
-        server.watch(with: &poller)
         poller.wait(timeout: .zero)
         server.advance(to: .zero, poller: poller) { request in
             requests.append(request)
-            return Status(Record(time: Timestamp(unixMilliseconds: 0), event: "status"), position: nil)
+            return 0
+        }
+        poller.removeAll()
+        server.prepare(&poller, at: .zero, reported: 0, hasChanged: false) { _ in
+            Status(.idle, at: Timestamp(unixMilliseconds: 0))
         }
     }
+    turn()
     let client = try Descriptor.connected(to: server.path)
     turn()
     for chunk in chunks where (try? client.write(chunk[...])) != nil { turn() }
@@ -54,7 +58,7 @@ private func requireServed(_ chunks: [[UInt8]], as verdict: ControlRequest.Readi
     requireEqual(requests.map { .request($0) }, verdict == .invalid ? [] : [verdict], "a request is acted on once")
     shutdown(client.number, CInt(SHUT_RDWR))
     turn()
-    require(server.deadline == nil && !server.hasWatchers, "a client that has gone is forgotten")
+    require(poller.deadline == nil && !server.hasWatchers, "a client that has gone is forgotten")
 }
 
 /// The statuses that a client makes of `bytes`, after which the service hangs up.

@@ -3,7 +3,7 @@ import Geocoder
 import PinfixText
 
 func fuzzCoordinates(_ trial: Trial) {
-    let text = String(savedBytes: trial.bytes[...])
+    let text = String(decoding: trial.bytes, as: UTF8.self)
     let place: Coordinate
     do throws(CoordinateError) {
         place = try Coordinate(parsing: text)

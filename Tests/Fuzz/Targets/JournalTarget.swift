@@ -2,12 +2,13 @@ import Foundation
 import FoundationXML
 import Geo
 import Geocoder
+import PinfixEngine
 import PinfixExport
 import PinfixLinux
-import PinfixRecords
+import PinfixLocation
 
-@testable import PinfixDaemon
 @testable import PinfixJournal
+@testable import PinfixRecords
 
 func fuzzJournal(_ trial: Trial) throws {
     let path = try Scratch.file("journal", holding: trial.bytes)
@@ -44,10 +45,13 @@ private func isForeignWord(_ field: Record.Field) -> Bool {
     return Double(word) != nil || !Record.isWord(word)
 }
 
-extension SystemTime {
-    static var fixed: SystemTime {
-        SystemTime(wall: { Timestamp(unixMilliseconds: 1_800_000_000_000) }, isSynchronised: { true }, bootID: "b00t")
-    }
+struct StoppedClock: SystemClock {
+    let now = Instant(sinceStart: .seconds(1000))
+    let wall = Timestamp(unixMilliseconds: 1_800_000_000_000)
+    let isSynchronised = true
+    let bootID: String? = "b00t"
+
+    func wait(for poller: inout Poller) { poller.wait(timeout: .zero) }
 }
 
 private func readForward(_ path: String) throws -> [Record] {
@@ -70,17 +74,19 @@ private func requireTags(of records: [Record], in path: String) throws {
     var book = TagBook()
     for record in records { book.apply(record) }
     requireEqual(try TagBook(journal: path).tags, book.tags, "the quick scan for tags misses none")
-    for tag in book.tags { try requireRoundTrip(tag.record(.keep, at: SystemTime.fixed.wall())) }
+    for tag in book.tags { try requireRoundTrip(tag.record(.keep, at: StoppedClock().wall)) }
 }
 
 /// What a restart, `pinfix last` and `pinfix status` make of the journal.
 private func requireResumable(_ path: String) throws {
     let past = RestoredState(journal: path)
-    guard var last = past.lastPosition, let place = last.coordinate else { return }
-    _ = past.states(of: [Region(name: "home", centre: place, radius: Metres(100))])
-    last.addAge(at: Instant(sinceStart: .seconds(1000)), system: .fixed)
-    require(last.number("age_s") ?? 0 >= 0 && last["stale"] != nil, "a fix has an age that is not negative", last)
-    try requireRoundTrip(last)
+    guard let last = past.lastPosition, let place = last.place?.position else { return }
+    var settings = LocatorSettings()
+    settings.regions = [Region(name: "home", centre: place.fix.coordinate, radius: Metres(100))]
+    _ = Locator(settings: settings, resumingAt: place)
+    _ = EventClock(StoppedClock(), after: last).event(.stopped, at: StoppedClock().now, isLive: true)
+    require(last.age(by: StoppedClock()).duration ?? .zero >= .zero, "a fix has an age that is not negative", last)
+    try requireRoundTrip(Record(last))
 }
 
 /// Nil stands for the map.

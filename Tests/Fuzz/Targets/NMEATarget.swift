@@ -112,20 +112,30 @@ private func replay(_ log: [UInt8], decoded: Decoded, isLenient: Bool, settings:
 
 /// The records of `pinfix once` or `pinfix track` on a log.
 func replay(_ path: String, isLenient: Bool, settings: LocatorSettings) -> [Record] {
-    let station = Station(
-        settings: settings, source: LogReplay(path: path, acceptsMissingChecksums: isLenient),
-        addresses: AddressCache { _, _ in Address(match: .none) }, store: nil, system: .fixed)
+    let loop = EventLoop(clock: StoppedClock())
+    let replay = Replay(
+        Engine(
+            source: LogReplay(path: path, acceptsMissingChecksums: isLenient),
+            addresses: AddressCache { _, _ in Address(match: .none) }, clock: loop.clock), settings: settings)
     var records: [Record] = []
-    station.onRecord = { record, _ in records.append(record) }
-    station.send(.start(.command), at: .zero)
-    for _ in 0..<10 where station.isRunning {
-        var poller = Poller()
-        station.source.watch(with: &poller)
-        poller.wait(timeout: .zero)
-        station.advance(to: .zero, poller: poller)
-    }
-    require(!station.isRunning, "a replay ends with its log")
+    replay.session.onEvent = { records.append(Record($0)) }
+    replay.session.send(.start(.command), at: loop.clock.now)
+    require((0..<10).contains { _ in !(try! loop.turn(replay)) }, "a replay ends with its log")
     let outcomes = records.filter { $0.event == "fix" || $0.event == "error" }
     require(settings.mode != .once || outcomes.count == 1, "a search has exactly one outcome", records)
     return records
+}
+
+private final class Replay: EventHandler {
+    let engine: Engine
+    let session: Session
+
+    init(_ engine: Engine, settings: LocatorSettings) { (self.engine, session) = (engine, engine.addSession(settings)) }
+
+    func prepare(_ poller: inout Poller, at now: Instant) -> Bool {
+        engine.watch(with: &poller, at: now)
+        return session.status.isRunning
+    }
+
+    func advance(to now: Instant, poller: Poller) { engine.advance(to: now, poller: poller) }
 }

@@ -1,10 +1,7 @@
 import Geo
 import Glibc
-import PinfixBoards
-import PinfixGPIO
 import PinfixJournal
 import PinfixLinux
-import PinfixReceiver
 import PinfixRecords
 import PinfixSettings
 
@@ -16,8 +13,8 @@ enum Sabotage {
     case frozenClock, lostOutcome, doubledOutcome, staleAddress, fixFromNowhere, lyingDisk, portStaysOpen, stuckDeadline
 }
 
-/// The machine on which the real daemon and its loop play one story. It checks the promises whenever the loop waits.
-final class Stage: Machine {
+/// Plays one story on the real daemon and its loop, with fake devices. It checks the promises whenever the loop waits.
+final class Stage {
     /// The kinds of record that the story has made, such as `fix`, `fix settled` and `error busy`.
     private(set) var kinds: Set<String> = []
     /// What is on the disk, and what is meant to get there.
@@ -46,26 +43,22 @@ final class Stage: Machine {
         (settings.locator, settings.searchAtBoot) = (story.settings, story.searchesAtBoot)
     }
 
-    func loadSettings() -> (settings: Settings, board: Board?, problem: Failure?) {
-        (settings, nil, settingsAreBad ? Failure(.settings, "A bad key.") : nil)
+    private var machine: Machine {
+        Machine(
+            loadSettings: { [self] in (settings, nil, settingsAreBad ? Failure(.settings, "A bad key.") : nil) },
+            restore: { [disk] _ in
+                var lines = disk.written
+                return RestoredState { lines.popLast().flatMap { try? Record(parsing: $0[...]) } }
+            },
+            makeSource: { [receiver] _, _ in receiver },
+            makeAddresses: { [sabotage] _ in
+                AddressCache { place, _ in
+                    Address(match: .house, text: Referee.address(of: sabotage == .staleAddress ? Story.home : place))
+                }
+            },
+            makeDisk: { [disk] _ in disk }, makePanel: { [panel] _, _ in panel }, makeServer: { [server] _ in server },
+            warn: { _ in })
     }
-
-    func restore(from journal: String) -> RestoredState {
-        var lines = disk.written
-        return RestoredState { lines.popLast().flatMap { try? Record(parsing: $0[...]) } }
-    }
-
-    func makeAddresses(indexPaths: [String]) -> AddressCache {
-        AddressCache { [sabotage] place, _ in
-            Address(match: .house, text: Referee.address(of: sabotage == .staleAddress ? Story.home : place))
-        }
-    }
-
-    func makeSource(_ settings: ReceiverSettings, on board: Board?) -> any EpochSource { receiver }
-    func makeDisk(_ settings: JournalSettings) -> any Disk { disk }
-    func makePanel(_ settings: PanelSettings, on board: Board?) -> any FrontPanel { panel }
-    func makeServer(at path: String) -> any RequestServer { server }
-    func warn(_ message: String) {}
 
     private var now: Instant { clock.now }
     private var session: Session { daemon.session }
@@ -95,7 +88,7 @@ final class Stage: Machine {
     }
 
     private func boot(after opening: [Happening] = []) {
-        daemon = try! Daemon(on: self, loop: loop)
+        daemon = try! Daemon(on: machine, loop: loop)
         let record = session.onEvent
         session.onEvent = { [unowned self] event in
             let copies = event.name != .fix ? 1 : sabotage == .lostOutcome ? 0 : sabotage == .doubledOutcome ? 2 : 1
