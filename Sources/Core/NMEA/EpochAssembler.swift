@@ -11,6 +11,7 @@ struct EpochAssembler {
     /// Untimed sentences that seem to open the next epoch.
     private var upcoming: Untimed = Untimed()
     private var dates: DateKeeper = DateKeeper()
+    private var recent: RecentFields = RecentFields()
     private var latestGST: (time: Int32, accuracy: Metres)?
     private var instantOfLatestFix: Int64?
     /// The position sentences to wait for on a receiver that has been seen to pause in mid-epoch.
@@ -19,32 +20,18 @@ struct EpochAssembler {
     private var cycleMarker: UInt32?
     private var cyclesWithoutPosition: Int = 0
 
-    init(sky: Sky) { self.sky = sky }
+    init(arena: inout Arena) { sky = Sky(arena: &arena) }
 
-    // `@_transparent` inlines what is too long for `@inline(__always)`.
+    // `@_transparent` inlines what is too long for `@inline(__always)`, so each literal kind gets code of its own.
     @_transparent mutating func take(_ sentence: Sentence, kind: SentenceKind) -> Bool {
         switch kind {
-        case .gga, .gns: return take(PositionSentence(fixData: sentence, kind: kind))
-        case .rmc: return take(PositionSentence(rmc: sentence))
-        case .gll: return take(PositionSentence(gll: sentence))
-        case .gsv:
-            let page = GSVPage(sentence)
-            // A talker sends one list for each signal in every cycle.
-            let didFinish = page.isFirst && markCycle(sentence, kind: kind, signal: sentence.trailingID ?? 0)
-            sky.read(page)
-            if draft.kinds.isEmpty { upcoming.kinds.insert(.gsv) }
-            return didFinish
-        case .gsa, .vtg, .zda, .gst, .hdg, .hdm, .hdt, .ths:
-            // Each cycle may have a GSA for every system, all under one name.
-            let didFinish = kind != .gsa && markCycle(sentence, kind: kind, signal: 0)
-            if kind == .zda { readZDA(sentence.fields) }
-            if kind == .gst { readGST(sentence.fields) }
-            if draft.kinds.isEmpty || draft.delivery != .pending || draft.leading.contains(kind) {
-                upcoming.read(sentence, kind: kind, sky: &sky)
-            } else {
-                draft.untimed.read(sentence, kind: kind, sky: &sky)
-            }
-            return didFinish
+        case .gga, .gns: take(PositionSentence(sentence, kind: kind == .gga ? .gga : .gns, recent: &recent))
+        case .rmc: take(PositionSentence(sentence, kind: .rmc, recent: &recent))
+        case .gll: take(PositionSentence(sentence, kind: .gll, recent: &recent))
+        case .gsv: take(gsv: sentence)
+        case .gsa: take(other: sentence, kind: .gsa)
+        case .vtg: take(other: sentence, kind: .vtg)
+        case .zda, .gst, .hdg, .hdm, .hdt, .ths: take(other: sentence, kind: kind)
         }
     }
 
@@ -60,7 +47,30 @@ struct EpochAssembler {
         return deliverDraft()
     }
 
-    private mutating func take(_ sentence: PositionSentence) -> Bool {
+    @_transparent private mutating func take(gsv sentence: Sentence) -> Bool {
+        let page = GSVPage(sentence)
+        // A talker sends one list for each signal in every cycle.
+        let didFinish = page.isFirst && markCycle(sentence, kind: .gsv, signal: sentence.trailingID ?? 0)
+        if draft.kinds.isEmpty { upcoming.kinds.insert(.gsv) }
+        sky.read(page)
+        return didFinish
+    }
+
+    @_transparent private mutating func take(other sentence: Sentence, kind: SentenceKind) -> Bool {
+        // Each cycle may have a GSA for every system, all under one name.
+        let didFinish = kind != .gsa && markCycle(sentence, kind: kind, signal: 0)
+        if kind == .gsa { sky.keep(gsa: sentence) }
+        if kind == .zda { readZDA(sentence.fields) }
+        if kind == .gst { readGST(sentence.fields) }
+        if draft.kinds.isEmpty || draft.delivery != .pending || draft.leading.contains(kind) {
+            upcoming.read(sentence, kind: kind)
+        } else if !draft.overrules(kind) {
+            draft.untimed.read(sentence, kind: kind)
+        }
+        return didFinish
+    }
+
+    @_transparent private mutating func take(_ sentence: PositionSentence) -> Bool {
         var didFinish = false
         if draft.kinds.isEmpty || draft.isEnded(by: sentence) {
             didFinish = openDraft(at: sentence.time)
@@ -95,17 +105,18 @@ struct EpochAssembler {
     private mutating func deliverDraft() -> Bool {
         guard draft.delivery == .pending || (draft.delivery == .withoutFix && draft.hasFix) else { return false }
         draft.delivery = draft.hasFix ? .withFix : .withoutFix
-        finished = Epoch(satellitesHeard: sky.endEpoch())
+        finished.satellitesHeard = sky.endEpoch()
         finished.compass = draft.untimed.compass
         if case .none = finished.compass.variation { finished.compass.variation = draft.variation }
-        guard let time = draft.time else { return true }
-        let date = dates.date(at: time, rmc: draft.rmcDate, zda: draft.zdaDate, hasFix: draft.hasFix)
-        let timestamp = Timestamp(date: date, millisecondOfDay: time)
-        finished.time = timestamp
-        let instant = Int64(date?.daysSince1970 ?? 0) &<< 32 | Int64(time)
-        if draft.hasFix, instant != instantOfLatestFix {
-            finished.fix = draft.fix(at: timestamp)
-            instantOfLatestFix = instant
+        finished.time = draft.time.map { time in
+            let date = dates.date(at: time, rmc: draft.rmcDate, zda: draft.zdaDate, hasFix: draft.hasFix)
+            return Timestamp(date: date, millisecondOfDay: time)
+        }
+        if let time = finished.time, draft.hasFix, time.instant != instantOfLatestFix, let fix = draft.fix(at: time) {
+            finished.fix = fix
+            instantOfLatestFix = time.instant
+        } else {
+            finished.fix = nil
         }
         return true
     }
@@ -142,23 +153,25 @@ struct EpochAssembler {
 
     private mutating func readZDA(_ start: Fields) {
         var fields = start
-        guard let time = fields.timeOfDay(), let day = fields.integer(), let month = fields.integer(),
-            let year = fields.integer(), year >= 1900, year < 3000,
-            let date = CalendarDate(year: year, month: month, day: day)
-        else { return }
+        guard let time = fields.timeOfDay(&recent) else { return }
+        guard let date = fields.value(recalling: &recent.zdaDate, else: { $0.longDate() }) else { return }
         dates.latestZDA = DateKeeper.Moment(date: date, time: time)
         if time == draft.time { draft.zdaDate = date }
     }
 
     private mutating func readGST(_ start: Fields) {
         var fields = start
-        guard let time = fields.timeOfDay() else { return }
-        _ = (fields.skip(), fields.skip(), fields.skip(), fields.skip())
+        guard let time = fields.timeOfDay(&recent) else { return }
+        fields.skip(4)
         guard let north = fields.decimal(), let east = fields.decimal(), north + east > 0 else { return }
         let accuracy = Metres(hypotenuse(north, east))
         latestGST = (time, accuracy)
         if time == draft.time { draft.receiverAccuracy = accuracy }
     }
+}
+
+extension Timestamp {
+    fileprivate var instant: Int64 { Int64(date?.daysSince1970 ?? 0) &<< 32 | Int64(millisecondOfDay) }
 }
 
 /// The square root is one instruction, which the check for allocations takes for a call that it cannot see into.

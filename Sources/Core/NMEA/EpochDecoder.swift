@@ -1,4 +1,5 @@
-import Geo
+// Its public types appear in this module's own, so one import gives a client both.
+@_exported import Geo
 
 /// Turns a receiver's NMEA 0183 bytes into epochs, one for each instant that it reports on.
 ///
@@ -32,12 +33,9 @@ public final class EpochDecoder {
         package init() {}
     }
 
-    private let acceptsMissingChecksums: Bool
-    private let skipsComments: Bool
-    private let line: UnsafeMutablePointer<UInt8> = .allocate(capacity: Framer.storageSize)
-    private let sky: Sky.Storage = Sky.Storage()
-    // Behind a pointer, the state needs no run-time checks of exclusive access.
-    private let pipeline: UnsafeMutablePointer<Pipeline> = .allocate(capacity: 1)
+    private let arena: Arena = Arena()
+    // In a table of one, the state needs no run-time checks of exclusive access.
+    private let pipeline: Table<Pipeline>
 
     /// Creates a decoder. Sentences with no checksum are dropped unless `acceptsMissingChecksums` is set.
     public convenience init(acceptsMissingChecksums: Bool = false) {
@@ -45,33 +43,28 @@ public final class EpochDecoder {
     }
 
     package init(acceptsMissingChecksums: Bool, skipsComments: Bool) {
-        self.acceptsMissingChecksums = acceptsMissingChecksums
-        self.skipsComments = skipsComments
-        line.initialize(repeating: 0, count: Framer.storageSize)
-        reset()
+        pipeline = Pipeline.make(in: arena, acceptsMissingChecksums, skipsComments)
     }
 
-    deinit {
-        line.deallocate()
-        sky.deallocate()
-        pipeline.deallocate()
-    }
+    deinit { arena.deallocate() }
 
     /// What has been seen since the decoder was created or reset.
-    public var counts: Counts { pipeline.pointee.counts }
+    public var counts: Counts { pipeline[0].counts }
 
     /// Whether the bytes so far end in the middle of a sentence.
-    package var isInSentence: Bool { pipeline.pointee.isInSentence }
+    package var isInSentence: Bool { pipeline[0].framer.isInSentence }
 
     /// The satellites in view, by system and number.
-    package var satellites: [Satellite] { pipeline.pointee.assembler.sky.satellites }
+    package var satellites: [Satellite] { pipeline[0].assembler.sky.satellites }
 
     /// Decodes the next bytes of the stream. An epoch is delivered when the next one begins.
     public func feed(_ bytes: ArraySlice<UInt8>, onEpoch: (Epoch) -> Void) {
-        bytes.withUnsafeBufferPointer { buffer in
-            guard var cursor = buffer.baseAddress else { return }
-            let limit = cursor + buffer.count
-            while pipeline.pointee.advance(&cursor, to: limit) { onEpoch(pipeline.pointee.assembler.finished) }
+        var offset = 0
+        while offset < bytes.count {
+            let count = pipeline[0].framer.append(bytes, from: offset)
+            pipeline[0].counts.bytes &+= count
+            offset += count
+            while pipeline[0].advance() { onEpoch(pipeline[0].assembler.finished) }
         }
     }
 
@@ -82,19 +75,73 @@ public final class EpochDecoder {
     ///
     /// It does nothing in mid-sentence, or while a receiver that is known to pause still owes part of the epoch.
     public func endBurst(onEpoch: (Epoch) -> Void) {
-        if pipeline.pointee.endBurst() { onEpoch(pipeline.pointee.assembler.finished) }
+        if pipeline[0].endBurst() { onEpoch(pipeline[0].assembler.finished) }
     }
 
     /// Delivers whatever is pending at the end of the input.
     public func finish(onEpoch: (Epoch) -> Void) {
-        while pipeline.pointee.finish() { onEpoch(pipeline.pointee.assembler.finished) }
+        while pipeline[0].finish() { onEpoch(pipeline[0].assembler.finished) }
     }
 
     /// Forgets everything, the counts included.
     public func reset() {
-        pipeline.initialize(
-            to: Pipeline(
-                framer: Framer(storage: line, skipsComments: skipsComments), sky: Sky(storage: sky),
-                acceptsMissingChecksums: acceptsMissingChecksums))
+        _ = Pipeline.make(in: arena, pipeline[0].framer.acceptsMissingChecksums, pipeline[0].framer.skipsComments)
+    }
+}
+
+/// The whole way from bytes to epochs. Release builds check that it never allocates; a debug build
+/// compiles each file alone and cannot.
+///
+/// A method that returns true has left an epoch in `assembler.finished`.
+private struct Pipeline {
+    var counts: EpochDecoder.Counts = EpochDecoder.Counts()
+    var framer: Framer
+    var assembler: EpochAssembler
+
+    /// It lies in the same place each time, so it replaces the one before.
+    static func make(in empty: Arena, _ acceptsMissingChecksums: Bool, _ skipsComments: Bool) -> Table<Pipeline> {
+        var arena = empty
+        let framer = Framer(
+            arena: &arena, acceptsMissingChecksums: acceptsMissingChecksums, skipsComments: skipsComments)
+        let pipeline = Pipeline(framer: framer, assembler: EpochAssembler(arena: &arena))
+        return arena.table(repeating: pipeline, count: 1)
+    }
+
+    /// Reads on until an epoch is finished or more input is needed.
+    #if !DEBUG && compiler(>=6.3)
+        @_noAllocation
+    #endif
+    @inline(never) mutating func advance() -> Bool {
+        while let sentence = framer.next(&counts) {
+            if let kind = sentence.kind {
+                counts.sentences &+= 1
+                if assembler.take(sentence, kind: kind) { return countEpoch() }
+            } else if sentence.hasAddress {
+                counts.sentences &+= 1
+                counts.skipped &+= 1
+            }
+        }
+        return false
+    }
+
+    #if !DEBUG && compiler(>=6.3)
+        @_noAllocation
+    #endif
+    mutating func endBurst() -> Bool { !framer.isInSentence && assembler.endBurst() && countEpoch() }
+
+    /// Call it until it returns false: a last line with no line end may finish one epoch and begin another.
+    #if !DEBUG && compiler(>=6.3)
+        @_noAllocation
+    #endif
+    mutating func finish() -> Bool {
+        framer.endLine()
+        return advance() || (assembler.finish() && countEpoch())
+    }
+
+    private mutating func countEpoch() -> Bool {
+        counts.epochs &+= 1
+        if case .some = assembler.finished.fix { counts.fixes &+= 1 }
+        counts.mostSatellitesHeard = max(counts.mostSatellitesHeard, assembler.finished.satellitesHeard ?? 0)
+        return true
     }
 }

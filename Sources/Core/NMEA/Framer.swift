@@ -1,117 +1,214 @@
-/// Finds sentences one byte at a time: those that straddle chunks, untidy ones, and those among noise.
+/// Finds the sentences in a stream of bytes, and checks their checksums.
+///
+/// The bytes are copied to a buffer in which a NUL and padding follow them. So no scan checks its bounds, and a
+/// sentence that straddles two chunks waits there, to be read as fast as any other.
 struct Framer {
-    private enum State { case lineStart, betweenSentences, comment, body, firstDigit, secondDigit }
+    private enum Place { case lineStart, midLine, comment }
 
-    enum Finding {
-        case nothing
-        case sentence
-        case badChecksum
-        case missingChecksum
-    }
+    /// Many times the longest sentence, and small enough to stay in the fastest cache.
+    private static var capacity: Int { 2048 }
 
-    static var storageSize: Int { Sentence.longestBody + Sentence.padding }
+    let acceptsMissingChecksums: Bool
+    let skipsComments: Bool
+    private let buffer: UnsafeMutablePointer<UInt8>
+    /// For each checksum, how a sentence usually ends: two digits, CR and LF.
+    private let endings: Table<UInt32>
+    private var cursor: UnsafeMutablePointer<UInt8>
+    private var limit: UnsafeMutablePointer<UInt8>
+    private var place: Place = .lineStart
+    private var ubx: UBXDetector = UBXDetector()
 
-    private let body: UnsafeMutablePointer<UInt8>
-    private let skipsComments: Bool
-    private var state: State = .lineStart
-    private var length: Int = 0
-    private var statedChecksum: UInt8 = 0
-
-    /// `storage` holds `storageSize` bytes and outlives the framer.
-    init(storage: UnsafeMutablePointer<UInt8>, skipsComments: Bool) {
-        body = storage
+    init(arena: inout Arena, acceptsMissingChecksums: Bool, skipsComments: Bool) {
+        self.acceptsMissingChecksums = acceptsMissingChecksums
         self.skipsComments = skipsComments
+        buffer = arena.table(repeating: 0, count: Self.capacity + Sentence.padding).base
+        endings = arena.table(repeating: code("\r", "\n") << 16, count: 256)
+        cursor = buffer
+        limit = buffer
+        let digit = { (value: Int) in UInt32(value < 10 ? 0x30 + value : 0x41 + value - 10) }
+        for sum in 0..<256 { endings[sum] |= digit(sum >> 4) | digit(sum & 15) << 8 }
     }
 
-    var isIdle: Bool { state == .lineStart || state == .betweenSentences }
-    var isInSentence: Bool { !isIdle && state != .comment }
+    /// Once `next` has returned nil, only the start of a sentence can be left.
+    var isInSentence: Bool { cursor != limit }
 
-    /// The text behind the latest finding, until the next byte is taken.
-    var sentence: Sentence { Sentence(start: body, end: body + length) }
-
-    /// Carries on after sentences that were read without the framer.
-    mutating func resume(atLineStart: Bool) { state = atLineStart ? .lineStart : .betweenSentences }
-
-    @inline(__always) mutating func take(_ byte: UInt8) -> Finding {
-        switch state {
-        case .lineStart, .betweenSentences:
-            hunt(byte)
-        case .comment:
-            // A `#` after a line end also turns up by chance in binary data, which low bytes give away.
-            if byte.isLineEnd || byte < ASCII.tab { resume(atLineStart: byte.isLineEnd) }
-        case .body:
-            return extend(with: byte)
-        case .firstDigit, .secondDigit:
-            return takeChecksum(byte)
-        }
-        return .nothing
+    /// Appends the bytes from `offset` on, as far as they fit, and returns how many.
+    mutating func append(_ bytes: ArraySlice<UInt8>, from offset: Int) -> Int {
+        bytes.dropFirst(offset).withUnsafeBytes { append($0) }
     }
 
-    @inline(__always) private mutating func hunt(_ byte: UInt8) {
-        if byte == ASCII.dollar || byte == ASCII.exclamationMark {
-            state = .body
-            length = 0
-        } else if state == .lineStart, byte == ASCII.hash, skipsComments {
-            state = .comment
-        } else if !byte.isBlank, byte != ASCII.quote {
-            resume(atLineStart: byte.isLineEnd)
-        }
+    #if !DEBUG && compiler(>=6.3)
+        @_noAllocation
+    #endif
+    private mutating func append(_ bytes: UnsafeRawBufferPointer) -> Int {
+        guard let source = bytes.baseAddress else { return 0 }
+        let kept = limit - cursor
+        let count = min(bytes.count, Self.capacity - kept)
+        UnsafeMutableRawPointer(buffer).copyMemory(from: cursor, byteCount: kept)
+        UnsafeMutableRawPointer(buffer + kept).copyMemory(from: source, byteCount: count)
+        cursor = buffer
+        limit = buffer + kept + count
+        limit[0] = 0
+        return count
     }
 
-    private mutating func extend(with byte: UInt8) -> Finding {
-        if byte == ASCII.star {
-            state = .firstDigit
-            statedChecksum = 0
-        } else if byte.isLineEnd {
-            state = .lineStart
-            _ = tidy()
-            return sentence.hasAddress && sentence.fieldCount > 0 ? .missingChecksum : .nothing
-        } else if byte == ASCII.dollar || byte > ASCII.delete || (byte < ASCII.space && byte != ASCII.tab)
-            || length == Sentence.longestBody
-        {
-            state = .betweenSentences
-            hunt(byte)
+    /// Supplies the line end that the last line of a log may lack.
+    mutating func endLine() {
+        if isInSentence { _ = withUnsafeBytes(of: UInt8(ascii: "\n")) { append($0) } } else { place = .lineStart }
+    }
+
+    /// The next valid sentence, which lasts until the next `append`, or nil if that needs more bytes.
+    @_transparent mutating func next(_ counts: inout EpochDecoder.Counts) -> Sentence? {
+        takeClean() ?? search(&counts)
+    }
+
+    /// The usual kind of sentence: whole, with no blank or stray byte, and with the right checksum.
+    @_transparent private mutating func takeClean() -> Sentence? {
+        guard _fastPath(cursor[0] == "$") || cursor[0] == "!", place != .comment, ubx.isIdle else { return nil }
+        let start = cursor + 1
+        let (end, sum) = Self.scan(from: start)
+        guard _fastPath(end[0] == "*"), _fastPath(end - start <= Sentence.longestBody) else { return nil }
+        if _fastPath(UnsafeRawPointer(end + 1).loadUnaligned(as: UInt32.self) == endings[Int(sum)]) {
+            place = .lineStart
+            cursor = end + 5
         } else {
-            body[length] = byte
-            length &+= 1
+            guard end[1].hexValue == sum &>> 4, end[2].hexValue == sum & 15 else { return nil }
+            place = end[3].isLineEnd ? .lineStart : .midLine
+            cursor = end + (place == .lineStart ? 4 : 3)
         }
-        return .nothing
+        return Sentence(start: start, end: end)
     }
 
-    private mutating func takeChecksum(_ byte: UInt8) -> Finding {
-        if let digit = byte.hexValue {
-            statedChecksum = statedChecksum &<< 4 | digit
-            if state == .firstDigit {
-                state = .secondDigit
-                return .nothing
+    /// The next byte that no field holds, and the checksum of those before it.
+    @inline(__always)
+    private static func scan(from start: UnsafeMutablePointer<UInt8>) -> (UnsafeMutablePointer<UInt8>, sum: UInt8) {
+        var sum = Block()
+        var next = start
+        // One comparison finds `*`, `$`, blanks, quotes, line ends, binary data and the NUL at the limit.
+        while !Block(at: next).lanes(below: "+").hasAny {
+            sum ^= Block(at: next)
+            next += 16
+        }
+        let count = Block(at: next).lanes(below: "+").firstLane
+        return (next + count, (sum ^ Block(at: next) & Block(firstLanes: count)).exclusiveOr)
+    }
+
+    /// The long way: through noise, comments, and sentences that are untidy, damaged or unfinished.
+    @inline(never) private mutating func search(_ counts: inout EpochDecoder.Counts) -> Sentence? {
+        while cursor < limit {
+            let byte = cursor[0]
+            if place != .comment, byte == "$" || byte == "!" {
+                let start = cursor
+                if let sentence = takeUntidy(&counts) { return sentence }
+                if cursor == start { return nil }
+            } else {
+                place = place(after: byte)
+                pass(to: cursor + 1, &counts)
             }
-            state = .betweenSentences
-            let (asSent, tidied): (UInt8, UInt8) = tidy()
-            if statedChecksum == asSent || statedChecksum == tidied { return .sentence }
-            return sentence.hasAddress ? .badChecksum : .nothing
+            if let sentence = takeClean() { return sentence }
         }
-        if byte.isBlank { return .nothing }
-        _ = tidy()
-        let finding: Finding = sentence.hasAddress ? .badChecksum : .nothing
-        state = .betweenSentences
-        hunt(byte)
-        return finding
+        return nil
     }
 
-    /// Undoes what editors do (blanks, quotes, letter case), and returns the checksums from before and after.
-    private mutating func tidy() -> (asSent: UInt8, tidied: UInt8) {
-        var sums: (asSent: UInt8, tidied: UInt8) = (0, 0)
-        var kept = 0
-        for index in 0..<length {
-            let byte = body[index]
-            sums.asSent ^= byte
-            if byte.isBlank || byte == ASCII.quote { continue }
-            sums.tidied ^= byte.uppercased
-            body[kept] = byte.uppercased
-            kept &+= 1
+    private func place(after byte: UInt8) -> Place {
+        if byte.isLineEnd { return .lineStart }
+        // A `#` after a line end also turns up by chance in binary data, which bytes below a tab give away.
+        if place == .comment { return byte < 9 ? .midLine : .comment }
+        if place == .lineStart, byte == "#", skipsComments { return .comment }
+        return byte.isBlank || byte == "\"" ? place : .midLine
+    }
+
+    /// Leaves the cursor where it is if the sentence is unfinished.
+    private mutating func takeUntidy(_ counts: inout EpochDecoder.Counts) -> Sentence? {
+        let start = cursor + 1
+        var end = Self.scan(from: start).0
+        while end[0].isText, end[0] != "*", end[0] != "$" { end += 1 }
+        end = min(end, start + Sentence.longestBody)
+        let hasStar = end[0] == "*"
+        var next = hasStar ? end + 1 : end
+        var stated: UInt8 = 0
+        var digits = 0
+        while hasStar, digits < 2, next - end < Sentence.longestBody, next[0].isBlank || next[0].hexValue != nil {
+            if let digit = next[0].hexValue {
+                stated = stated &<< 4 | digit
+                digits += 1
+            }
+            next += 1
         }
-        length = kept
-        body[length] = ASCII.star
-        return sums
+        if next == limit, digits < 2 { return nil }
+        let lacksChecksum = end[0].isLineEnd
+        place = lacksChecksum ? .lineStart : .midLine
+        pass(to: lacksChecksum ? next + 1 : next, &counts)
+        guard hasStar || lacksChecksum else { return nil }
+        let (sentence, sums) = Self.tidy(from: start, to: end)
+        if digits == 2, stated == sums.asSent || stated == sums.tidied {
+            // The frame that seemed to be under way was a false start.
+            if sentence.hasAddress { ubx = UBXDetector() }
+            return sentence
+        }
+        guard sentence.hasAddress, hasStar || sentence.fieldCount > 0 else { return nil }
+        if hasStar { counts.badChecksums &+= 1 } else { counts.missingChecksums &+= 1 }
+        return lacksChecksum && acceptsMissingChecksums ? sentence : nil
+    }
+
+    private mutating func pass(to end: UnsafeMutablePointer<UInt8>, _ counts: inout EpochDecoder.Counts) {
+        // No frame begins inside a sentence.
+        if !ubx.isIdle || !cursor[0].isText {
+            for byte in cursor..<end where ubx.take(byte.pointee) { counts.ubxFrames &+= 1 }
+        }
+        cursor = end
+    }
+
+    /// Undoes in place what editors do (blanks, quotes, letter case), and gives the checksums from before and after.
+    private static func tidy(from start: UnsafeMutablePointer<UInt8>, to end: UnsafeMutablePointer<UInt8>)
+        -> (Sentence, sums: (asSent: UInt8, tidied: UInt8))
+    {
+        var sums: (asSent: UInt8, tidied: UInt8) = (0, 0)
+        var kept = start
+        for index in 0..<end - start {
+            let byte = start[index]
+            sums.asSent ^= byte
+            if byte.isBlank || byte == "\"" { continue }
+            sums.tidied ^= byte.uppercased
+            kept[0] = byte.uppercased
+            kept += 1
+        }
+        kept[0] = UInt8(ascii: "*")
+        return (Sentence(start: start, end: kept), sums)
+    }
+}
+
+/// Recognises u-blox binary frames: `B5 62`, class, id, a 16-bit length, the payload and two Fletcher sums.
+struct UBXDetector {
+    /// Longer than any message that a receiver sends by itself, and short enough to recover soon from a false start.
+    private static var longestPayload: Int { 4096 }
+
+    /// How many bytes of a frame have been seen.
+    private var offset: Int = 0
+    private var payloadLength: Int = 0
+    private var sums: (first: UInt8, second: UInt8) = (0, 0)
+
+    var isIdle: Bool { offset == 0 }
+
+    /// Returns true on the last byte of a good frame.
+    @inline(__always) mutating func take(_ byte: UInt8) -> Bool {
+        if offset == 0 || (offset == 1 && byte != 0x62) {
+            offset = byte == 0xB5 ? 1 : 0
+        } else if offset == 1 {
+            self = UBXDetector()
+            offset = 2
+        } else if offset < 6 &+ payloadLength {
+            sums.first &+= byte
+            sums.second &+= sums.first
+            if offset == 4 { payloadLength = Int(byte) }
+            if offset == 5 { payloadLength |= Int(byte) &<< 8 }
+            offset = payloadLength <= Self.longestPayload ? offset &+ 1 : 0
+        } else if offset == 6 &+ payloadLength {
+            offset = byte == sums.first ? offset &+ 1 : 0
+        } else {
+            offset = 0
+            return byte == sums.second
+        }
+        return false
     }
 }

@@ -6,20 +6,21 @@ struct Sentence {
     static var padding: Int { 16 }
     /// A sentence of 256 bytes, less its `$` and `*hh`.
     static var longestBody: Int { 252 }
+    static var paddedSize: Int { longestBody + padding }
 
     let start: UnsafePointer<UInt8>
     let end: UnsafePointer<UInt8>
 
-    /// The first bytes, with letters in upper case.
-    private var head: UInt64 { UnsafeRawPointer(start).loadUnaligned(as: UInt64.self) & 0xDFDF_DFDF_DFDF }
+    var length: Int { end - start }
 
-    /// The two letters that name the sender.
-    var talker: UInt32 { UInt32(truncatingIfNeeded: head) & 0xFFFF }
+    /// The two letters that name the sender, in upper case.
+    var talker: UInt32 { UnsafeRawPointer(start).loadUnaligned(as: UInt32.self) & 0xDFDF }
 
     /// What the sentence states, or nil for one that pinfix skips.
     @_transparent var kind: SentenceKind? {
-        guard start + 5 < end, start[5] == ASCII.comma else { return nil }
-        let name = UInt32(truncatingIfNeeded: head &>> 16) & 0xFF_FFFF
+        guard length > 5 else { return nil }
+        // Three letters in upper case, and 0 in the last byte if a comma follows them.
+        let name = UnsafeRawPointer(start + 2).loadUnaligned(as: UInt32.self) & 0xFFDF_DFDF ^ code(",") << 24
         if name == code("G", "S", "V") { return .gsv }
         // Garmin's own PGRMC is no RMC from a talker "PG". Quectel does use "PQ" as a talker.
         if _slowPath(start[0] & 0xDF == code("P")), talker != code("P", "Q") { return nil }
@@ -43,8 +44,9 @@ struct Sentence {
     /// Whether it opens with a name, which a chance `$` in binary data seldom does.
     var hasAddress: Bool {
         var cursor = start
+        while cursor[0].isLetter { cursor += 1 }
         while cursor[0].isLetter || cursor[0].isDigit { cursor += 1 }
-        return start[0].isLetter && cursor - start >= 4 && (cursor == end || cursor[0] == ASCII.comma)
+        return start[0].isLetter && cursor - start >= 4 && (cursor == end || cursor[0] == ",")
     }
 
     /// The fields after the address. Only for a sentence that has a `kind`.
@@ -52,18 +54,26 @@ struct Sentence {
 
     /// How many fields follow the address.
     var fieldCount: Int {
-        var commas = SIMD16<UInt8>()
+        let comma = Block(repeating: UInt8(ascii: ","))
+        var commas = Block()
         var cursor = start
-        while end - cursor > 16 {
-            commas &-= SIMD16<UInt8>(at: cursor).lanes(equalTo: ASCII.comma)
+        while cursor < end - 16 {
+            commas &-= Block(at: cursor).lanes(equalTo: comma)
             cursor += 16
         }
-        commas &-= SIMD16<UInt8>(at: cursor).lanes(equalTo: ASCII.comma).keepingFirst(end - cursor)
-        return Int(commas.total)
+        commas &-= (Block(at: cursor) & Block(firstLanes: end - cursor)).lanes(equalTo: comma)
+        return commas.total
+    }
+
+    /// Copies the text and its `*` to `table`, which must have room for the padding too.
+    func copy(to table: Table<UInt8>, at offset: Int) -> Sentence {
+        assert(offset + length + Self.padding <= table.count)
+        UnsafeMutableRawPointer(table.base + offset).copyMemory(from: start, byteCount: length &+ 1)
+        return Sentence(start: table.base + offset, end: table.base + offset + length)
     }
 
     /// The last field if it is a single hexadecimal digit, as the system and signal ids of NMEA 4.10 are.
-    var trailingID: UInt8? { end[-2] == ASCII.comma ? end[-1].hexValue : nil }
+    var trailingID: UInt8? { end[-2] == "," ? end[-1].hexValue : nil }
 }
 
 enum SentenceKind: UInt8 {

@@ -46,14 +46,52 @@ enum SkySystem: UInt8 {
     }
 
     static func name(ofSlot slot: Int) -> Satellite.System {
-        switch SkySystem(rawValue: UInt8(slot / slotsEach)) ?? .other {
-        case .gps: slot < 32 ? .gps : .sbas
-        case .glonass: .glonass
-        case .galileo: .galileo
-        case .beidou: .beidou
-        case .qzss: .qzss
-        case .navic: .navic
-        case .other: .other
+        let names: [Satellite.System] = [.gps, .glonass, .galileo, .beidou, .qzss, .navic, .other]
+        return (32..<slotsEach).contains(slot) ? .sbas : names[slot / slotsEach]
+    }
+}
+
+/// One GSV sentence: a page of a talker's list of the satellites in view.
+struct GSVPage {
+    let talker: SkySystem
+    let isFirst: Bool
+    let isLast: Bool
+    /// The fields after the heading.
+    let satellites: Fields
+
+    @_transparent init(_ sentence: Sentence) {
+        var fields = sentence.fields
+        let digits = fields.digits(shaped: "0,0,00,")
+        let pages = digits?.digit(at: 0) ?? fields.integer() ?? 0
+        let page = digits?.digit(at: 2) ?? fields.integer() ?? 0
+        if digits == nil { fields.skip() }
+        talker = SkySystem(talker: sentence.talker)
+        isFirst = page <= 1
+        isLast = page >= pages
+        satellites = fields
+    }
+}
+
+extension Sentence {
+    /// The standard's GSA has 12 places for satellites between two modes and three DOPs. Receivers have more or fewer.
+    var gsaLayout: (places: Int, systemID: UInt8?) {
+        let count = fieldCount
+        let systemID = count == 17 ? nil : trailingID
+        return (max(0, count - (count == 18 || systemID != nil ? 6 : 5)), systemID)
+    }
+}
+
+/// Where a satellite stands. No epoch needs it, so the usual digits are converted only when the sky is listed.
+enum Angles {
+    /// "nn,ee,aa", and the digit after it.
+    case digits(Digits, lastOfAzimuth: UInt8)
+    /// One that is not stated is -1.
+    case values(elevation: Int16, azimuth: Int16)
+
+    var degrees: (elevation: Int, azimuth: Int) {
+        switch self {
+        case .digits(let digits, let last): (digits.pair(at: 3), digits.pair(at: 6) * 10 + Int(last))
+        case .values(let elevation, let azimuth): (Int(elevation), Int(azimuth))
         }
     }
 }
