@@ -58,6 +58,14 @@ func sentencesMayHave256Bytes(length: Int, fixes: Int) {
     #expect(Decoded(long + nmea(gga("120001"))).fixes.count == fixes + 1)
 }
 
+/// Each is more than the decoder's buffer holds.
+@Test(arguments: ["$", "$GPGGA,1*", "$GPGGA,1*4", "#"], [" ", "0", "!", "$"])
+func noRunOfBytesBlocksTheSentencesAfterIt(start: String, filler: String) {
+    let bytes = Array((start + String(repeating: filler, count: 5000) + "\n" + clean).utf8)
+    #expect(Decoded(bytes).epochs == Decoded(clean).epochs)
+    #expect(Decoded(bytes, chunkSize: 7) == Decoded(bytes))
+}
+
 @Test func countsTellEachKindOfInputApart() {
     let text =
         nmea(gga("120000"), "PGRMC,120005,A,4715.0,N,00930.0,E", "GPTXT,01,01,02,Hello there!")

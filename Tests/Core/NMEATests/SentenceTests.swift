@@ -61,6 +61,15 @@ func timesKeepTheirMilliseconds(text: String, expected: Int32) {
     #expect(Decoded(nmea(gga(text))).fixes.map(\.time.millisecondOfDay) == [expected])
 }
 
+/// The first sentence of each pair ends early, or has a field that is the start of the second's.
+@Test(arguments: [
+    "GPGGA,120000", "GPGGA,120000.5,4730.0", "GPGGA,120000.5,4730.0,N,00915.", gga("120000.5", quality: 0),
+])
+func aFieldIsNotTakenForAnEarlierOneThatItStartsLike(earlier: String) {
+    let later = "GPGGA,120000.55,4730.06,N,00915.06,E,1,08,1.0,,,,,,"
+    #expect(Decoded(nmea(earlier, later)).fixes == Decoded(nmea(later)).fixes)
+}
+
 private let hdops: [(bodies: [String], hdop: Double?)] = [
     ([gga("120000", hdop: "99.0"), gsa(hdop: "1.5")], 99),
     ([gga("120000", hdop: ""), gsa(hdop: "1.5")], 1.5),
@@ -82,6 +91,7 @@ func hdopComesFromThePositionElseFromGSA(bodies: [String], hdop: Double?) {
 private let motions: [(bodies: [String], speed: Double?, course: Double?)] = [
     ([rmc("120000", motion: "3600,90.5"), "GPVTG,10,T,,M,1,N,2,K"], 1852, 90.5),
     ([rmc("120000", motion: ","), "GPVTG,10,T,,M,3600,N,2,K,A"], 1852, 10),
+    ([rmc("120000", motion: "3600,"), "GPVTG,10,T,,M,1,N,2,K,A"], 1852, 10),
     ([gga("120000"), "GPVTG,,T,,M,,N,36,K"], 10, nil),
     ([gga("120000"), "GPVTG,10,T,,M,1,N,2,K,N"], nil, nil),
     ([gga("120000"), rmc("120000", status: "V")], nil, nil),

@@ -41,3 +41,12 @@ func eachSatelliteWithASignalCountsOnce(epochs: [[String]], heard: [Int?]) {
                 system: .galileo, number: 7, elevation: Degrees(85), azimuth: Degrees(359), strength: 22, isUsed: true),
         ])
 }
+
+@Test(arguments: [1, 7, 8, 20])
+func everyGSAOfTheLatestEpochMarksItsSatellites(count: Int) {
+    let gsas = (1...count).map { "GPGSA,A,3,\($0),,,,,,,,,,,,2,1,1" }
+    let pages = (1...21).map { "GPGSV,21,\($0),21,\($0),10,100,30" }
+    let earlier = [gga("120000")] + Array(repeating: "GPGSA,A,3,21,,,,,,,,,,,,2,1,1", count: count)
+    let satellites = Decoded(nmea(earlier + [gga("120001")] + gsas + pages)).satellites
+    #expect(satellites.filter(\.isUsed).map(\.number) == Array(1...count))
+}
