@@ -9,12 +9,12 @@ extension UInt8 {
     @inline(__always) static func == (byte: UInt8, ascii: Unicode.Scalar) -> Bool { UInt32(byte) == ascii.value }
     @inline(__always) static func != (byte: UInt8, ascii: Unicode.Scalar) -> Bool { UInt32(byte) != ascii.value }
 
-    var isLineEnd: Bool { self == "\n" || self == "\r" }
-    var isBlank: Bool { self == " " || self == "\t" }
-    var isText: Bool { self &- 0x20 < 0x60 || self == "\t" }
-    var isDigit: Bool { self &- 0x30 < 10 }
-    var isLetter: Bool { (self | 0x20) &- 0x61 < 26 }
-    var uppercased: UInt8 { isLetter ? self & 0xDF : self }
+    @inline(__always) var isLineEnd: Bool { self == "\n" || self == "\r" }
+    @inline(__always) var isBlank: Bool { self == " " || self == "\t" }
+    @inline(__always) var isText: Bool { self &- 0x20 < 0x60 || self == "\t" }
+    @inline(__always) var isDigit: Bool { self &- 0x30 < 10 }
+    @inline(__always) var isLetter: Bool { (self | 0x20) &- 0x61 < 26 }
+    @inline(__always) var uppercased: UInt8 { isLetter ? self & 0xDF : self }
 
     @inline(__always) var hexValue: UInt8? {
         if isDigit { return self &- 0x30 }

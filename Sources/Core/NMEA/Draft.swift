@@ -27,7 +27,7 @@ struct Draft {
     var zdaDate: CalendarDate?
     var receiverAccuracy: Metres?
 
-    var hasFix: Bool { claim > 0 && claim >= denial }
+    @inline(__always) var hasFix: Bool { claim > 0 && claim >= denial }
 
     /// Whether the positions have already stated all that a sentence of this kind could add to the fix.
     @inline(__always) func overrules(_ kind: SentenceKind) -> Bool {

@@ -3,12 +3,12 @@ struct Fields {
     /// The start of the next field. It never passes the sentence's `*`.
     private var cursor: UnsafePointer<UInt8>
 
-    init(from start: UnsafePointer<UInt8>) { cursor = start }
+    @inline(__always) init(from start: UnsafePointer<UInt8>) { cursor = start }
 
-    var isAtEnd: Bool { cursor[0] == "*" }
-    private var word: UInt64 { UnsafeRawPointer(cursor).loadUnaligned(as: UInt64.self) }
+    @inline(__always) var isAtEnd: Bool { cursor[0] == "*" }
+    @inline(__always) private var word: UInt64 { UnsafeRawPointer(cursor).loadUnaligned(as: UInt64.self) }
     /// Whether more is left than the one character of a trailing id.
-    var hasMoreThanID: Bool { !isAtEnd && cursor[1] != "*" }
+    @inline(__always) var hasMoreThanID: Bool { !isAtEnd && cursor[1] != "*" }
 
     /// Moves on to the next field, and tells whether nothing was left of this one.
     @inline(__always) mutating func endField() -> Bool {

@@ -188,7 +188,7 @@ struct UBXDetector {
     private var payloadLength: Int = 0
     private var sums: (first: UInt8, second: UInt8) = (0, 0)
 
-    var isIdle: Bool { offset == 0 }
+    @inline(__always) var isIdle: Bool { offset == 0 }
 
     /// Returns true on the last byte of a good frame.
     @inline(__always) mutating func take(_ byte: UInt8) -> Bool {

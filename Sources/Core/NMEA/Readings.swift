@@ -16,7 +16,7 @@ struct PositionSentence {
     var variation: Degrees?
 
     /// GGA and GNS tell dead reckoning from a fix on every receiver, RMC and GLL only on newer ones.
-    var authority: UInt8 { kind == .gll ? 1 : kind == .rmc ? 2 : 3 }
+    @inline(__always) var authority: UInt8 { kind == .gll ? 1 : kind == .rmc ? 2 : 3 }
 
     /// `kind` is one of the four. Where it is a literal, only its own case is compiled.
     @_transparent init(_ sentence: Sentence, kind: SentenceKind, recent: inout RecentFields) {

@@ -3,18 +3,18 @@
 /// Whoever makes one promises that `end` points at the only `*`, and that `padding` bytes from there can be read.
 /// So the fields are parsed a word or a vector at a time, with no check of bounds.
 struct Sentence {
-    static var padding: Int { 16 }
+    @inline(__always) static var padding: Int { 16 }
     /// A sentence of 256 bytes, less its `$` and `*hh`.
-    static var longestBody: Int { 252 }
-    static var paddedSize: Int { longestBody + padding }
+    @inline(__always) static var longestBody: Int { 252 }
+    @inline(__always) static var paddedSize: Int { longestBody + padding }
 
     let start: UnsafePointer<UInt8>
     let end: UnsafePointer<UInt8>
 
-    var length: Int { end - start }
+    @inline(__always) var length: Int { end - start }
 
     /// The two letters that name the sender, in upper case.
-    var talker: UInt32 { UnsafeRawPointer(start).loadUnaligned(as: UInt32.self) & 0xDFDF }
+    @inline(__always) var talker: UInt32 { UnsafeRawPointer(start).loadUnaligned(as: UInt32.self) & 0xDFDF }
 
     /// What the sentence states, or nil for one that pinfix skips.
     @_transparent var kind: SentenceKind? {
@@ -50,7 +50,7 @@ struct Sentence {
     }
 
     /// The fields after the address. Only for a sentence that has a `kind`.
-    var fields: Fields { Fields(from: start + 6) }
+    @inline(__always) var fields: Fields { Fields(from: start + 6) }
 
     /// How many fields follow the address.
     var fieldCount: Int {
@@ -73,7 +73,7 @@ struct Sentence {
     }
 
     /// The last field if it is a single hexadecimal digit, as the system and signal ids of NMEA 4.10 are.
-    var trailingID: UInt8? { end[-2] == "," ? end[-1].hexValue : nil }
+    @inline(__always) var trailingID: UInt8? { end[-2] == "," ? end[-1].hexValue : nil }
 }
 
 enum SentenceKind: UInt8 {
@@ -85,10 +85,10 @@ enum SentenceKind: UInt8 {
 struct SentenceKinds {
     private var bits: UInt16 = 0
 
-    var isEmpty: Bool { bits == 0 }
+    @inline(__always) var isEmpty: Bool { bits == 0 }
 
-    func contains(_ kind: SentenceKind) -> Bool { bits & 1 &<< UInt16(kind.rawValue) != 0 }
-    func containsAll(of other: SentenceKinds) -> Bool { other.bits & ~bits == 0 }
-    mutating func insert(_ kind: SentenceKind) { bits |= 1 &<< UInt16(kind.rawValue) }
-    mutating func keepOnly(_ other: SentenceKinds) { bits &= other.bits }
+    @inline(__always) func contains(_ kind: SentenceKind) -> Bool { bits & 1 &<< UInt16(kind.rawValue) != 0 }
+    @inline(__always) func containsAll(of other: SentenceKinds) -> Bool { other.bits & ~bits == 0 }
+    @inline(__always) mutating func insert(_ kind: SentenceKind) { bits |= 1 &<< UInt16(kind.rawValue) }
+    @inline(__always) mutating func keepOnly(_ other: SentenceKinds) { bits &= other.bits }
 }

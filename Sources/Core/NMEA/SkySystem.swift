@@ -30,7 +30,7 @@ enum SkySystem: UInt8 {
         return slot(ofExtended: number)
     }
 
-    private var firstSlot: Int { Int(rawValue) &* Self.slotsEach }
+    @inline(__always) private var firstSlot: Int { Int(rawValue) &* Self.slotsEach }
 
     private func slot(ofExtended number: Int) -> Int? {
         if number < 1 { return nil }
