@@ -2,7 +2,8 @@ import Geo
 
 /// Something that happened. It is all that leaves the engine: the journal, the LED, hooks and PinfixKit take it.
 package struct Event: Equatable, Sendable {
-    package enum Kind: Equatable, Sendable {
+    /// Indirect, so that a queue of events is small.
+    package indirect enum Kind: Equatable, Sendable {
         case searching(Trigger)
         case fix(Place, reason: EndReason, took: Duration)
         case error(Problem)

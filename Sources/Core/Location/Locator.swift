@@ -65,8 +65,6 @@ package struct Locator {
         context = Context(settings: settings, regions: RegionMonitor(settings.regions, resumingAt: last))
     }
 
-    package var settings: LocatorSettings { context.settings }
-
     /// When to send `.tick`.
     package var deadline: Instant? { Instant.earliest(status.deadline, deferral.deadline(context.settings)) }
 

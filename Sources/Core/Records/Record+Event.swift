@@ -46,7 +46,7 @@ extension Record {
     /// A record at the fix's own time, with the keys of a fix.
     package init(event: String, fix: Fix, accuracy: Metres?, address: Address?) {
         self.init(time: fix.time, event: event)
-        reserveRoom(forFields: address == nil ? 10 : 28)
+        fields.reserveCapacity(address == nil ? 10 : 28)
         appendNew("lat", .degrees(fix.coordinate.latitude))
         appendNew("lon", .degrees(fix.coordinate.longitude))
         appendNew("accuracy_m", .rounded(accuracy?.value, decimals: 4))
@@ -86,15 +86,7 @@ extension Record {
         self["match"] = .word(address.match.rawValue)
         self["distance_m"] = .rounded(address.distance?.value, decimals: 1)
         self["address_error"] = .nonEmpty(address.indexProblem)
-        self["house_number"] = .nonEmpty(address.houseNumber)
-        self["road"] = .nonEmpty(address.road)
-        self["city"] = .nonEmpty(address.city)
-        self["state"] = .nonEmpty(address.state)
-        self["postcode"] = .nonEmpty(address.postcode)
-        self["country"] = .nonEmpty(address.country)
-        self["country_code"] = .nonEmpty(address.countryCode)
-        self["line1"] = .nonEmpty(address.line1)
-        self["line2"] = .nonEmpty(address.line2)
+        for (key, part) in Self.addressParts { self[key] = .nonEmpty(address[keyPath: part]) }
     }
 
     /// The address that the record states. The text form has none of its parts.
@@ -102,29 +94,19 @@ extension Record {
         guard let match = text("match").flatMap(Address.Match.init) ?? text("address").map({ _ in .none }) else {
             return nil
         }
-        var address = Address(match: match)
-        address.text = text("address")
+        var address = Address(match: match, text: text("address"))
         address.distance = number("distance_m").map(Metres.init)
         address.indexProblem = text("address_error")
-        address.houseNumber = text("house_number")
-        address.road = text("road")
-        address.city = text("city")
-        address.state = text("state")
-        address.postcode = text("postcode")
-        address.country = text("country")
-        address.countryCode = text("country_code")
-        address.line1 = text("line1")
-        address.line2 = text("line2")
+        for (key, part) in Self.addressParts { address[keyPath: part] = text(key) }
         return address
     }
 
-    /// Whether the text form leaves this key out.
-    static func isAddressPart(_ key: String) -> Bool {
-        switch key {
-        case "house_number", "road", "city", "state", "postcode", "country", "country_code", "line1", "line2": true
-        default: false
-        }
-    }
+    /// The keys that the text form leaves out.
+    nonisolated(unsafe) static let addressParts: [(key: String, part: WritableKeyPath<Address, String?>)] = [
+        ("house_number", \.houseNumber), ("road", \.road), ("city", \.city), ("state", \.state),
+        ("postcode", \.postcode), ("country", \.country), ("country_code", \.countryCode), ("line1", \.line1),
+        ("line2", \.line2),
+    ]
 }
 
 extension Event {

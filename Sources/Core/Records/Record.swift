@@ -28,7 +28,7 @@ package struct Record: Equatable, Sendable {
 
     package var time: Timestamp
     package var event: String
-    package private(set) var fields: [Field] = []
+    package internal(set) var fields: [Field] = []
 
     package init(time: Timestamp, event: String) {
         self.time = time
@@ -47,8 +47,6 @@ package struct Record: Equatable, Sendable {
             }
         }
     }
-
-    mutating func reserveRoom(forFields count: Int) { fields.reserveCapacity(count) }
 
     /// Faster than the subscript, for a key that the record does not have yet.
     mutating func appendNew(_ key: String, _ value: Value?) {
@@ -75,8 +73,7 @@ extension Record.Value {
 
     /// Anyone's text, or nil if there is none.
     package static func nonEmpty(_ text: String?) -> Record.Value? {
-        guard let text, !text.isEmpty else { return nil }
-        return .text(text)
+        text.flatMap { $0.isEmpty ? nil : .text($0) }
     }
 
     package var asNumber: Double? {
@@ -129,9 +126,7 @@ extension Record {
         default: false
         }
     }
-}
 
-extension Record {
     /// An empty record whose keys are meant for `appendFields`, which writes no time or event.
     package static var bare: Record { Record(time: Timestamp(date: nil, millisecondOfDay: 0), event: "") }
 
@@ -179,7 +174,9 @@ extension Record {
         var needsSeparator = !isFirst
         for field in fields {
             // An address part is always a text, so the word in `state=searching` stays.
-            if format == .text, case .text = field.value, Self.isAddressPart(field.key) { continue }
+            if format == .text, case .text = field.value, Self.addressParts.contains(where: { $0.key == field.key }) {
+                continue
+            }
             if needsSeparator { writer.append(ascii: format == .json ? "," : " ") }
             needsSeparator = true
             if format == .json { writer.append(ascii: "\"") }

@@ -46,11 +46,7 @@ extension Timestamp {
 
 extension CalendarDate {
     /// `2026-12-25`.
-    package var iso8601: String {
-        var buffer = TextBuffer()
-        buffer.append(self)
-        return buffer.string
-    }
+    package var iso8601: String { String(Timestamp(date: self, millisecondOfDay: 0).iso8601.prefix { $0 != "T" }) }
 
     package init?(iso8601 bytes: ArraySlice<UInt8>) {
         var parts = tm()
@@ -69,26 +65,19 @@ extension tm {
 }
 
 extension TextBuffer {
-    package mutating func append(_ date: CalendarDate) { append(room: ByteWriter.roomForTime) { $0.append(date) } }
-
     package mutating func append(_ time: Timestamp) { append(room: ByteWriter.roomForTime) { $0.append(time) } }
 }
 
 extension ByteWriter {
     static let roomForTime: Int = 48
 
-    fileprivate mutating func append(_ date: CalendarDate) {
-        let (year, month, day) = date.parts
-        append(year, width: 4)
-        append(ascii: "-")
-        append(month, width: 2)
-        append(ascii: "-")
-        append(day, width: 2)
-    }
-
     mutating func append(_ time: Timestamp) {
-        if let date = time.date {
-            append(date)
+        if let (year, month, day) = time.date?.parts {
+            append(year, width: 4)
+            append(ascii: "-")
+            append(month, width: 2)
+            append(ascii: "-")
+            append(day, width: 2)
             append(ascii: "T")
         }
         let seconds = Int(time.millisecondOfDay) / 1000

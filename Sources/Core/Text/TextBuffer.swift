@@ -45,11 +45,6 @@ package struct TextBuffer: Sendable {
     package mutating func append(escaping text: String, quotesToo: Bool = false) {
         append(room: ByteWriter.room(forQuoted: text)) { $0.append(escaping: text, quotesToo: quotesToo) }
     }
-
-    /// Appends the lowest `width` hexadecimal digits of `number`, in lower case.
-    package mutating func append(hex number: UInt, width: Int) {
-        append(room: width) { $0.append(hex: number, width: width) }
-    }
 }
 
 extension Double {
@@ -125,17 +120,9 @@ package struct ByteWriter {
             case "\t": append("\\t")
             // C0 and C1 controls, line separators, and the overrides that reorder what follows them.
             case "\0"..."\u{1F}", "\u{7F}"..."\u{9F}", "\u{2028}"..."\u{202E}", "\u{2066}"..."\u{2069}":
-                append("\\u")
-                append(hex: UInt(scalar.value), width: 4)
+                append("\\u" + String(0x10000 + scalar.value, radix: 16).dropFirst())
             default: UTF8.encode(scalar) { memory[claim(1)] = $0 }
             }
-        }
-    }
-
-    mutating func append(hex number: UInt, width: Int) {
-        for place in (0..<width).reversed() {
-            let digit = UInt8((number >> (4 * place)) & 15)
-            memory[claim(1)] = digit < 10 ? digit + 0x30 : digit + 0x57
         }
     }
 
@@ -143,8 +130,8 @@ package struct ByteWriter {
         var length = 1
         var limit: UInt = 10
         while length < 19, number >= limit {
-            length = length &+ 1
-            limit = limit &* 10
+            length &+= 1
+            limit &*= 10
         }
         let start = claim(max(length, width) + (decimals > 0 ? 1 : 0))
         let target = memory
@@ -182,30 +169,17 @@ package struct ScaledDecimal {
     /// Rounds half away from zero, to 9 places at most. NaN becomes 0, and huge numbers are clamped.
     package init(_ number: Double, decimals: Int, trimmingZeros: Bool) {
         places = min(max(decimals, 0), 9)
-        let scaled = number.isNaN ? 0 : min(abs(number) * Self.powerOfTen(places), 1e18)
+        let scaled = number.isNaN ? 0 : min(abs(number) * Self.powersOfTen[places], 1e18)
         let whole = Int(scaled)
         var size = UInt(scaled - Double(whole) >= 0.5 ? whole + 1 : whole)
         while trimmingZeros, places > 0, size % 10 == 0 {
-            size = size / 10
-            places = places - 1
+            size /= 10
+            places -= 1
         }
         digits = number < 0 ? -Int(size) : Int(size)
     }
 
-    package var value: Double { Double(digits) / Self.powerOfTen(places) }
+    package var value: Double { Double(digits) / Self.powersOfTen[places] }
 
-    private static func powerOfTen(_ exponent: Int) -> Double {
-        switch exponent {
-        case 0: 1
-        case 1: 10
-        case 2: 100
-        case 3: 1e3
-        case 4: 1e4
-        case 5: 1e5
-        case 6: 1e6
-        case 7: 1e7
-        case 8: 1e8
-        default: 1e9
-        }
-    }
+    private static let powersOfTen: [Double] = [1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9]
 }

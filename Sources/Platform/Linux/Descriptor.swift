@@ -9,25 +9,19 @@ package enum ReadOutcome: Equatable, Sendable {
 /// An open file descriptor, closed when the last reference to it goes.
 package final class Descriptor: Sendable {
     package let number: CInt
-    private let isOwned: Bool
 
-    package static let standardInput: Descriptor = Descriptor(0, isOwned: false)
-    package static let standardOutput: Descriptor = Descriptor(1, isOwned: false)
-    package static let standardError: Descriptor = Descriptor(2, isOwned: false)
+    package static let standardInput: Descriptor = Descriptor(owning: 0)
+    package static let standardOutput: Descriptor = Descriptor(owning: 1)
+    package static let standardError: Descriptor = Descriptor(owning: 2)
 
-    package convenience init(owning number: CInt) { self.init(number, isOwned: true) }
-
-    private init(_ number: CInt, isOwned: Bool) {
-        self.number = number
-        self.isOwned = isOwned
-    }
+    package init(owning number: CInt) { self.number = number }
 
     /// Opens `path` with open(2)'s flags. It is never inherited, and never becomes the controlling terminal.
     package convenience init(path: String, flags: CInt = O_RDONLY, mode: mode_t = 0o666) throws(Errno) {
         self.init(owning: try systemCall { open(path, flags | O_CLOEXEC | O_NOCTTY, mode) })
     }
 
-    deinit { if isOwned { close(number) } }
+    deinit { close(number) }
 
     /// Reads into the start of `buffer`, which must not be empty; from `offset` if given, else from the position.
     package func read(into buffer: inout [UInt8], at offset: Int? = nil) throws(Errno) -> ReadOutcome {

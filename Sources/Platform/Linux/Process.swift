@@ -51,9 +51,7 @@ func strings(in list: UnsafeMutablePointer<UnsafeMutablePointer<CChar>?>?) -> [S
 }
 
 /// Lends `strings` as a C array that ends in NULL, as `argv` does.
-package func withCStrings<Result>(
-    _ strings: [String], _ body: ([UnsafeMutablePointer<CChar>?]) -> Result
-) -> Result {
+package func withCStrings<Result>(_ strings: [String], _ body: ([UnsafeMutablePointer<CChar>?]) -> Result) -> Result {
     let copies = strings.map { strdup($0) } + [nil]
     defer { for copy in copies { free(copy) } }
     return body(copies)

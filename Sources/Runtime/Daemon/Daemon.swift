@@ -236,9 +236,9 @@ extension Daemon {
 
     private func status(after request: ControlRequest, at now: Instant) -> Status {
         let source = engine.source
-        let stamp = session.event(.stopped, at: now)
-        var status = Status(state, at: stamp.time)
-        status.isClockUnsynced = stamp.isClockUnsynced
+        let time = session.time(at: now)
+        var status = Status(state, at: time.value)
+        status.isClockUnsynced = time.isUnsynced
         status.mode = settings.locator.mode
         status.problem = problem
         status.waiting = session.status.wantsReceiver || engine.isWatched ? source.diagnosis : nil

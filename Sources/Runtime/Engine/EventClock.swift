@@ -4,6 +4,8 @@ import PinfixLocation
 
 /// Gives events their time: the receiver's, carried on by the monotonic clock, else the system's.
 package struct EventClock {
+    package typealias Reading = (value: Timestamp, isUnsynced: Bool)
+
     private let system: any SystemClock
     private var anchor: (time: Timestamp, at: Instant)?
 
@@ -19,18 +21,21 @@ package struct EventClock {
 
     mutating func set(to time: Timestamp, at instant: Instant) { anchor = (time, instant) }
 
-    /// An event with no time of its own, for which whole seconds will do.
-    package func event(_ kind: Event.Kind, at instant: Instant, isLive: Bool) -> Event {
+    /// For what has no time of its own, whole seconds will do.
+    func time(at instant: Instant, isLive: Bool) -> Reading {
         var time = anchor.map { $0.time.advanced(by: instant - $0.at) } ?? system.wall
         time.millisecondOfDay -= time.millisecondOfDay % 1000
-        guard anchor == nil else { return event(kind, stated: time, isLive: isLive) }
-        return Event(kind, at: time, isClockUnsynced: !system.isSynchronised)
+        return anchor == nil ? (time, !system.isSynchronised) : dated(time, isLive: isLive)
     }
 
     /// A live receiver that states no date gets the system's.
-    func event(_ kind: Event.Kind, stated time: Timestamp, isLive: Bool) -> Event {
-        guard isLive, time.date == nil else { return Event(kind, at: time) }
-        return Event(kind, at: time.dated(near: system.wall), isClockUnsynced: !system.isSynchronised)
+    func dated(_ time: Timestamp, isLive: Bool) -> Reading {
+        isLive && time.date == nil ? (time.dated(near: system.wall), !system.isSynchronised) : (time, false)
+    }
+
+    package func event(_ kind: Event.Kind, at instant: Instant, isLive: Bool) -> Event {
+        let time = time(at: instant, isLive: isLive)
+        return Event(kind, at: time.value, isClockUnsynced: time.isUnsynced)
     }
 
     func dated(_ stay: Stay) -> Stay {

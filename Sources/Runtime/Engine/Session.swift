@@ -1,6 +1,5 @@
 import Geo
 import PinfixLocation
-import PinfixReceiver
 import PinfixText
 
 /// One user's searches and tracks on an engine. It runs a locator, and makes an `Event` of each of its reports.
@@ -37,7 +36,6 @@ package final class Session {
     }
 
     package var status: Locator.Status { locator.status }
-    package var settings: LocatorSettings { locator.settings }
     var attempt: Int { locator.attempt }
     var deadline: Instant? { locator.deadline }
 
@@ -65,11 +63,15 @@ package final class Session {
         let wasTracking = status.isTracking
         send(.trouble(diagnosis.trouble), at: now)
         send(.endOfInput, at: now)
-        if wasTracking, engine.source.isLive { fail(because: diagnosis, at: now) }
+        if wasTracking, engine.source.isLive { emit(event(.error(Problem(diagnosis)), at: now)) }
     }
 
     /// A new mode counts from the next start.
     package func apply(_ settings: LocatorSettings) { locator.apply(settings) }
+
+    package func time(at now: Instant) -> EventClock.Reading {
+        clock.time(at: engine.source.time(at: now), isLive: engine.source.isLive)
+    }
 
     /// An event that happens now, and is not the locator's.
     package func event(_ kind: Event.Kind, at now: Instant) -> Event {
@@ -80,15 +82,12 @@ package final class Session {
     package func tagLastPosition(at now: Instant) {
         let current = locator.latest.map { event(.position(place($0)), stated: $0.fix.time) }
         guard let fix = current ?? lastPosition, let place = fix.place else { return }
-        var tag = event(.stopped, at: now)
-        tag.kind = .tag(Tag(name: tag.time.asName, on: place, at: fix.time), .add)
-        onEvent(tag)
+        onEvent(event(.tag(Tag(name: time(at: now).value.asName, on: place, at: fix.time), .add), at: now))
     }
 
     func handle(_ input: Locator.Input, at time: Instant) {
         locator.handle(input, at: time, actions: &actions)
-        if case .epoch = input, let latest = locator.latest { clock.set(to: latest.fix.time, at: latest.receivedAt) }
-        guard !actions.isEmpty else { return }
+        if let latest = locator.latest { clock.set(to: latest.fix.time, at: latest.receivedAt) }
         for action in actions {
             switch action {
             case .report(let report): emit(event(for: report, at: time))
@@ -101,10 +100,6 @@ package final class Session {
             }
         }
         actions.removeAll(keepingCapacity: true)
-    }
-
-    private func fail(because diagnosis: Diagnosis, at now: Instant) {
-        emit(event(.error(Problem(diagnosis)), at: now))
     }
 
     private func emit(_ event: Event) {
@@ -150,7 +145,8 @@ package final class Session {
     }
 
     private func event(_ kind: Event.Kind, stated time: Timestamp) -> Event {
-        clock.event(kind, stated: time, isLive: engine.source.isLive)
+        let time = clock.dated(time, isLive: engine.source.isLive)
+        return Event(kind, at: time.value, isClockUnsynced: time.isUnsynced)
     }
 
     private func place(_ position: Position) -> Place {
@@ -163,15 +159,15 @@ package final class Session {
 
 extension Timestamp {
     fileprivate var asName: String {
+        let seconds = Int(millisecondOfDay) / 1000
         var name = TextBuffer()
         if let (year, month, day) = date?.parts {
-            for (part, width) in [(year, 4), (month, 2), (day, 2)] {
-                name.append(part, width: width)
+            for part in [year, month, day] {
+                name.append(part, width: 2)
                 name.append(ascii: "-")
             }
         }
-        let seconds = Int(millisecondOfDay) / 1000
-        name.append(seconds / 3600 * 10_000 + seconds / 60 % 60 * 100 + seconds % 60, width: 6)
+        for part in [seconds / 3600, seconds / 60 % 60, seconds % 60] { name.append(part, width: 2) }
         return name.string
     }
 }

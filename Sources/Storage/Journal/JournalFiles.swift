@@ -61,10 +61,7 @@ package struct JournalFiles {
     private static func seconds(inStamp stamp: Substring.UTF8View) -> Int64? {
         guard stamp.count == stampLength, stamp.last == UInt8(ascii: "Z") else { return nil }
         var bytes = Array(stamp)
-        bytes.insert(UInt8(ascii: ":"), at: 13)
-        bytes.insert(UInt8(ascii: ":"), at: 11)
-        bytes.insert(UInt8(ascii: "-"), at: 6)
-        bytes.insert(UInt8(ascii: "-"), at: 4)
+        for (mark, index) in zip("::--".utf8, [13, 11, 6, 4]) { bytes.insert(mark, at: index) }
         return Timestamp(iso8601: bytes[...])?.unixMilliseconds.map { $0 / 1000 }
     }
 }
