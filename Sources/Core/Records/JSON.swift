@@ -1,3 +1,4 @@
+import Glibc
 import PinfixCRecords
 
 /// A JSON text, as json-c has parsed it.
@@ -49,10 +50,9 @@ final class JSON {
         case json_type_string: return .text(text(of: object))
         case json_type_double:
             // json-c keeps a number's own spelling here, and with it the count of its decimals. NaN has none.
-            let spelling = json_object_get_userdata(object).map {
-                String(cString: $0.assumingMemoryBound(to: CChar.self))
-            }
-            guard let number = spelling.flatMap({ Record.Value(number: ArraySlice($0.utf8)) }) else { throw .badValue }
+            guard let spelling = json_object_get_userdata(object) else { throw .badValue }
+            let bytes = UnsafeRawBufferPointer(start: spelling, count: strlen(spelling))
+            guard let number = Record.Value(number: ArraySlice(bytes)) else { throw .badValue }
             return number
         // An array or an object, which only another program writes, is kept as its text.
         default: return .text(String(cString: json_object_to_json_string_ext(object, JSON_C_TO_STRING_NOSLASHESCAPE)))

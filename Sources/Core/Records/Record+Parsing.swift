@@ -25,7 +25,7 @@ extension Record {
         var cursor = Cursor(line)
         cursor.skipSpaces()
         self = .bare
-        fields.reserveCapacity(16)
+        fields.reserveCapacity(28)
         if cursor.peek == UInt8(ascii: "{") { try readObject(line) } else { try readPairs(&cursor) }
     }
 

@@ -24,6 +24,9 @@ package struct Record: Equatable, Sendable {
     package struct Field: Equatable, Sendable {
         package var key: String
         package var value: Value
+
+        /// Comparing two strings that differ is slow, and their lengths settle most comparisons.
+        fileprivate func has(_ name: String) -> Bool { key.utf8.count == name.utf8.count && key == name }
     }
 
     package var time: Timestamp
@@ -37,9 +40,9 @@ package struct Record: Equatable, Sendable {
 
     /// Setting nil leaves the key out: what is not known is never written.
     package subscript(key: String) -> Value? {
-        get { fields.first { $0.key == key }?.value }
+        get { fields.first { $0.has(key) }?.value }
         set {
-            switch (fields.firstIndex { $0.key == key }, newValue) {
+            switch (fields.firstIndex { $0.has(key) }, newValue) {
             case (let index?, let value?): fields[index].value = value
             case (let index?, nil): fields.remove(at: index)
             case (nil, let value?): fields.append(Field(key: key, value: value))
@@ -174,7 +177,7 @@ extension Record {
         var needsSeparator = !isFirst
         for field in fields {
             // An address part is always a text, so the word in `state=searching` stays.
-            if format == .text, case .text = field.value, Self.addressParts.contains(where: { $0.key == field.key }) {
+            if format == .text, case .text = field.value, Self.addressParts.contains(where: { field.has($0.key) }) {
                 continue
             }
             if needsSeparator { writer.append(ascii: format == .json ? "," : " ") }
