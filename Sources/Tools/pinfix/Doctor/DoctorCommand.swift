@@ -1,4 +1,3 @@
-import Glibc
 import PinfixBoards
 import PinfixDaemon
 import PinfixGPIO
@@ -46,8 +45,6 @@ extension Command {
 
 /// `pinfix doctor`: every check in turn, from the board to the journal.
 struct Examination {
-    static let interruption: Failure = Failure(.noFix, "Interrupted before every check was made.")
-
     let settings: Settings
     private let settingsProblem: Failure?
     private let flags: [Arguments.Given]
@@ -89,11 +86,6 @@ struct Examination {
 
         let storage = StorageChecks(settings: settings, tree: tree, isForUnit: isForUnit)
         for finding in storage.indexes(at: receiver.fix) + storage.journal(service: service) { try report(finding) }
-    }
-
-    /// Runs a check that waits. A signal goes to the check, so that it leaves the port and the LEDs in order.
-    static func run(_ check: some EventHandler) throws(Failure) {
-        try EventLoop(catching: [SIGINT, SIGTERM, SIGHUP]).run(check)
     }
 
     private func flag(_ name: String) -> String? { flags.last { $0.name == name }?.value }
@@ -157,10 +149,8 @@ struct Examination {
         } catch {
             guard error.status == .unavailable else { return (nil, [Finding(.service, error)]) }
             guard isForUnit else { return (nil, [Finding(.service, .skipped, "Not running.")]) }
-            let start = "sudo systemctl enable --now pinfix"
-            return (
-                nil, [Finding(.service, .warning, "Installed, but not running.", remedy: "Start it.", run: [start])]
-            )
+            let start = ["sudo systemctl enable --now pinfix"]
+            return (nil, [Finding(.service, .warning, "Installed, but not running.", remedy: "Start it.", run: start)])
         }
     }
 }

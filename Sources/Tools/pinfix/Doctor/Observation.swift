@@ -1,4 +1,5 @@
 import Geo
+import Glibc
 import NMEA
 import PinfixDaemon
 import PinfixEngine
@@ -37,47 +38,58 @@ extension Observation {
         var timer = timer
         repeat { self = Observation(try client.next()) } while !timer.isOver(after: self, at: KernelClock().now)
     }
-}
 
-/// Opens the port and listens for as long as the timer asks.
-final class PortObserver: EventHandler {
-    private let receiver: SerialReceiver
-    private let engine: Engine
-    private var timer: ListeningTimer
-    private var observation: Observation = Observation()
-
-    init(_ receiver: SerialReceiver, timer: ListeningTimer) {
-        self.receiver = receiver
-        self.timer = timer
-        engine = Engine(source: receiver, addresses: AddressCache(indexPaths: []), clock: KernelClock())
-        engine.onEpoch = { [unowned self] epoch in
+    /// Opens the port and listens for as long as the timer asks.
+    init(listeningTo receiver: SerialReceiver, timer: ListeningTimer) throws(Failure) {
+        var timer = timer
+        var observation = Observation()
+        let engine = Engine(source: receiver, addresses: AddressCache(indexPaths: []), clock: KernelClock())
+        engine.onEpoch = { epoch in
             observation.fix = epoch.fix
             observation.mayLackSky = epoch.satellitesHeard == nil
         }
-    }
-
-    func observe() throws(Failure) -> Observation {
         engine.isWatched = true
         defer {
             engine.isWatched = false
             engine.updateSource(at: KernelClock().now)
         }
-        try Examination.run(self)
-        return observation
+        try WaitingCheck { poller, now in
+            engine.watch(with: &poller, at: now)
+            observation.link = receiver.link
+            observation.diagnosis = receiver.diagnosis
+            observation.satellites = receiver.satellites
+            observation.counts = receiver.counts
+            return !timer.isOver(after: observation, at: now)
+        } advance: { now, poller in
+            engine.advance(to: now, poller: poller)
+        }.run()
+        self = observation
     }
+}
+
+/// A check that waits. A signal ends it with an error, so that it leaves the port and the LEDs in order.
+final class WaitingCheck: EventHandler {
+    private let onPrepare: (inout Poller, Instant) -> Bool
+    private let onAdvance: (Instant, Poller) -> Void
+
+    init(prepare: @escaping (inout Poller, Instant) -> Bool, advance: @escaping (Instant, Poller) -> Void) {
+        onPrepare = prepare
+        onAdvance = advance
+    }
+
+    /// Takes four turns a second or more, until `prepare` returns false.
+    func run() throws(Failure) { try EventLoop(catching: [SIGINT, SIGTERM, SIGHUP]).run(self) }
 
     func prepare(_ poller: inout Poller, at now: Instant) -> Bool {
-        engine.watch(with: &poller, at: now)
         poller.wake(at: now + .milliseconds(250))
-        observation.link = receiver.link
-        observation.diagnosis = receiver.diagnosis
-        observation.satellites = receiver.satellites
-        observation.counts = receiver.counts
-        return !timer.isOver(after: observation, at: now)
+        return onPrepare(&poller, now)
     }
 
-    func advance(to now: Instant, poller: Poller) { engine.advance(to: now, poller: poller) }
-    func handle(signal: CInt, at now: Instant) throws(Failure) { throw Examination.interruption }
+    func advance(to now: Instant, poller: Poller) { onAdvance(now, poller) }
+
+    func handle(signal: CInt, at now: Instant) throws(Failure) {
+        throw Failure(.noFix, "Interrupted before every check was made.")
+    }
 }
 
 /// Decides when enough has been heard.

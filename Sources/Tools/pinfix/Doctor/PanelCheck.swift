@@ -19,7 +19,7 @@ struct PanelCheck {
         return [Finding(.gpio, .passed, list + (areServices ? ", held by the service." : "."))]
     }
 
-    /// Blinks the LEDs until the button is pressed.
+    /// Blinks the LEDs until the button is pressed or the time is up.
     func exercise(_ panel: Panel, prompt: (String) -> Void) throws(Failure) -> [Finding] {
         let button = panel.connections.first { $0.role == .button }
         let leds = panel.connections.filter { $0.role != .button && $0.role != .power }
@@ -27,15 +27,25 @@ struct PanelCheck {
         let seconds = button == nil ? "" : " Press the button within 30 s."
         prompt(
             ((leds.isEmpty ? "" : leds.count == 1 ? "The LED blinks." : "The LEDs light in turn.") + seconds).trimmed)
-        let trial = PanelTrial(panel, ledCount: leds.count, for: button == nil ? .seconds(6) : Self.pressLimit)
-        try Examination.run(trial)
-        return leds.map { Self.led($0) } + (button.map { [Self.button($0, isPressed: trial.isPressed)] } ?? [])
+        let turns: [Indication] =
+            leds.count > 1 ? [.searching, .done(missedAccuracy: true), .error(code: .settings)] : [.searching]
+        let length = button == nil ? .seconds(6) : Self.pressLimit
+        let start = KernelClock().now
+        var isPressed = false
+        try WaitingCheck { poller, now in
+            panel.show(turns[Int((now - start).wholeMilliseconds / 2000) % turns.count], at: now)
+            panel.watch(with: &poller)
+            return !isPressed && now - start < length
+        } advance: { now, poller in
+            isPressed = panel.advance(to: now, poller: poller) != nil
+        }.run()
+        return leds.map { Self.led($0) } + (button.map { [Self.button($0, isPressed: isPressed)] } ?? [])
     }
 
     /// The service has the lines, so a press does what it always does, and shows in the service's state.
     func exercise(serviceOn socket: String, prompt: (String) -> Void) throws(Failure) -> [Finding] {
+        guard !wiring.connections.isEmpty else { return [Self.nothingToTry] }
         guard let button = wiring.connections.first(where: { $0.role == .button }) else {
-            guard !wiring.connections.isEmpty else { return [Self.nothingToTry] }
             return [
                 Finding(.led, .skipped, "The service has the LED.", remedy: "Make it blink.", run: ["pinfix start"])
             ]
@@ -79,29 +89,4 @@ struct PanelCheck {
             remedy: "Wire the button between that line and \(button.activeLow ? "ground" : "3.3 V"). "
                 + "On a button with four legs, use two that are diagonally opposite.")
     }
-}
-
-/// Blinks the LEDs until the button is pressed or the time is up.
-private final class PanelTrial: EventHandler {
-    private(set) var isPressed: Bool = false
-    private let panel: Panel
-    private let turns: [Indication]
-    private let start: Instant = KernelClock().now
-    private let length: Duration
-
-    init(_ panel: Panel, ledCount: Int, for length: Duration) {
-        self.panel = panel
-        self.length = length
-        turns = ledCount > 1 ? [.searching, .done(missedAccuracy: true), .error(code: .settings)] : [.searching]
-    }
-
-    func prepare(_ poller: inout Poller, at now: Instant) -> Bool {
-        panel.show(turns[Int((now - start).wholeMilliseconds / 2000) % turns.count], at: now)
-        panel.watch(with: &poller)
-        poller.wake(at: now + .milliseconds(250))
-        return !isPressed && now - start < length
-    }
-
-    func advance(to now: Instant, poller: Poller) { isPressed = panel.advance(to: now, poller: poller) != nil }
-    func handle(signal: CInt, at now: Instant) throws(Failure) { throw Examination.interruption }
 }

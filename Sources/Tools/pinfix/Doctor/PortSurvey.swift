@@ -73,21 +73,19 @@ struct PortSurvey {
     private var switchedOff: Finding? {
         guard let board, let uart = board.uart, !Files.exists(uart) else { return nil }
         let message = "The header's UART is switched off: there is no \(uart). No USB receiver is in use either."
-        guard !board.configLines.isEmpty else {
-            let steps =
+        var finding = Finding(.port, .failed(.unavailable), message)
+        if board.configLines.isEmpty {
+            finding.remedy =
                 board.notes.isEmpty ? "Enable it as the board's manual says." : board.notes.joined(separator: " ")
-            return Finding(.port, .failed(.unavailable), message, remedy: steps)
+        } else if let boot, boot.missingLines.isEmpty {
+            finding.remedy = "\(boot.configPath) switches it on, so reboot. If you have, set 'device' to its real name."
+            finding.commands = ["sudo reboot"]
+        } else {
+            let lines = board.configLines.joined(separator: " and ")
+            finding.remedy = "Plug a USB receiver in, or add \(lines) to config.txt:"
+            finding.commands = ["sudo pinfix setup", "sudo reboot"]
         }
-        if let boot, boot.missingLines.isEmpty {
-            return Finding(
-                .port, .failed(.unavailable), message,
-                remedy: "\(boot.configPath) switches it on, so reboot. If you have, set 'device' to its real name.",
-                run: ["sudo reboot"])
-        }
-        return Finding(
-            .port, .failed(.unavailable), message,
-            remedy: "Plug a USB receiver in, or add \(board.configLines.joined(separator: " and ")) to config.txt:",
-            run: ["sudo pinfix setup", "sudo reboot"])
+        return finding
     }
 
     private func nothingFound(_ diagnosis: Diagnosis) -> Finding {
@@ -102,16 +100,14 @@ struct PortSurvey {
 
     private func inUse(_ port: String) -> Finding {
         if let holder = Holder.all(of: port).first { return holder.finding(on: port) }
-        let message = "\(port) is in use by another program."
-        guard geteuid() == 0 else {
-            return Finding(
-                .port, .failed(.unavailable), message,
-                remedy: "Find out which. It is usually gpsd, ModemManager or a login console.",
-                run: ["sudo pinfix doctor"])
-        }
+        let isRoot = geteuid() == 0
+        let remedy =
+            isRoot
+            ? "No process here has it open. Look in any container, and for a lock file in /run/lock."
+            : "Find out which. It is usually gpsd, ModemManager or a login console."
         return Finding(
-            .port, .failed(.unavailable), message,
-            remedy: "No process here has it open. Look in any container, and for a lock file in /run/lock.")
+            .port, .failed(.unavailable), "\(port) is in use by another program.", remedy: remedy,
+            run: isRoot ? [] : ["sudo pinfix doctor"])
     }
 }
 
@@ -167,30 +163,27 @@ struct Holder: Equatable {
 
     /// What it does to the port, and how to make it let go.
     func finding(on port: String) -> Finding {
-        let remedy: (words: String, commands: [String]) =
-            switch kind {
-            case .login:
-                (
-                    "Take the login console off the port. If it is not the header's, mask its serial-getty unit.",
-                    ["sudo pinfix setup", "sudo reboot"]
-                )
-            case .gpsd:
-                (
-                    "Stop gpsd, and set USBAUTO=\"false\" in /etc/default/gpsd so that it stays away.",
-                    ["sudo systemctl disable --now gpsd.socket gpsd.service"]
-                )
-            case .modemManager:
-                (
-                    "Switch ModemManager off. If you have a modem, give the receiver a udev rule with "
-                        + "ENV{ID_MM_DEVICE_IGNORE}=\"1\" instead.",
-                    ["sudo systemctl disable --now ModemManager.service"]
-                )
-            case .pinfix:
-                ("If that is the service, name its socket with --socket, so that doctor can ask it. Else end it.", [])
-            case .other:
-                ("Stop it.", [unit.map { "sudo systemctl stop \($0.shellWord)" } ?? "sudo kill \(String(process))"])
-            }
-        return Finding(
-            .port, .failed(.unavailable), "\(port) is held by \(title).", remedy: remedy.words, run: remedy.commands)
+        func held(_ remedy: String, run commands: String...) -> Finding {
+            Finding(.port, .failed(.unavailable), "\(port) is held by \(title).", remedy: remedy, run: commands)
+        }
+        return switch kind {
+        case .login:
+            held(
+                "Take the login console off the port. If it is not the header's, mask its serial-getty unit.",
+                run: "sudo pinfix setup", "sudo reboot")
+        case .gpsd:
+            held(
+                "Stop gpsd, and set USBAUTO=\"false\" in /etc/default/gpsd so that it stays away.",
+                run: "sudo systemctl disable --now gpsd.socket gpsd.service")
+        case .modemManager:
+            held(
+                "Switch ModemManager off. If you have a modem, give the receiver a udev rule with "
+                    + "ENV{ID_MM_DEVICE_IGNORE}=\"1\" instead.",
+                run: "sudo systemctl disable --now ModemManager.service")
+        case .pinfix:
+            held("If that is the service, name its socket with --socket, so that doctor can ask it. Else end it.")
+        case .other:
+            held("Stop it.", run: unit.map { "sudo systemctl stop \($0.shellWord)" } ?? "sudo kill \(String(process))")
+        }
     }
 }

@@ -54,16 +54,13 @@ struct ReceiverCheck {
         let isSwitched = settings.panel.powerLine.map { $0 != .unused } ?? false
         let timer = ListeningTimer(
             at: KernelClock().now, detectsBaud: wanted.baud == nil, grace: isSwitched ? .seconds(4) : .zero)
-        guard asksService else {
-            return try PortObserver(SerialReceiver(settings: wanted, finder: survey.finder), timer: timer).observe()
-        }
-        return try Observation(askingServiceOn: settings.socket, timer: timer)
+        if asksService { return try Observation(askingServiceOn: settings.socket, timer: timer) }
+        return try Observation(listeningTo: SerialReceiver(settings: wanted, finder: survey.finder), timer: timer)
     }
 
     private func opened(_ port: String) -> [Finding] {
         let alias = Files.resolved(port).flatMap { $0 == port ? nil : " (\($0))" } ?? ""
-        var findings = [Finding(.port, .passed, port + alias + ".")]
-        findings += survey.warnings(on: port)
+        var findings = [Finding(.port, .passed, "\(port)\(alias).")] + survey.warnings(on: port)
         let who = asksService ? "The service" : Rights(port: port).user
         findings.append(Finding(.rights, .passed, "\(who) may read it."))
         if let warning = Rights.ofSudoUser(to: port) { findings.append(warning) }
@@ -102,7 +99,10 @@ extension Observation {
     func findings(on board: Board?, uere: Metres) -> [Finding] {
         guard let link, diagnosis == nil else { return [streamFailure(on: board)] }
         let findings = [Finding(.baud, .passed, "\(String(link.baud)) baud."), sentences]
-        return sentences.failure == nil ? findings + [sky(uere: uere)] : findings
+        guard sentences.failure == nil else { return findings }
+        var sky = sky(uere: uere)
+        sky.satellites = satellites
+        return findings + [sky]
     }
 
     private func streamFailure(on board: Board?) -> Finding {
@@ -150,32 +150,29 @@ extension Observation {
         let tally = "\(String(heard.count)) heard of \(String(satellites.count)) in view"
         let accuracy = fix?.accuracy(uere: uere).map { " to \($0.value.spelled(decimals: 1)) m" } ?? ""
         let moreSky = "Give the antenna more open sky, away from the board. Aim it with 'pinfix status --watch'."
-        var finding: Finding
-        if hasFix, satellites.isEmpty {
-            finding = Finding(.satellites, .passed, "A fix\(accuracy). The receiver lists no satellites (GSV).")
-        } else if hasFix, strongCount >= 4 {
-            finding = Finding(.satellites, .passed, "\(tally), and a fix\(accuracy).")
-        } else if hasFix {
-            finding = Finding(
-                .satellites, .warning, "\(tally), and a fix\(accuracy) on a weak signal.", remedy: moreSky)
-        } else if satellites.isEmpty, mayLackSky {
-            finding = Finding(
+        if hasFix {
+            guard !satellites.isEmpty else {
+                return Finding(.satellites, .passed, "A fix\(accuracy). The receiver lists no satellites (GSV).")
+            }
+            guard strongCount < 4 else { return Finding(.satellites, .passed, "\(tally), and a fix\(accuracy).") }
+            return Finding(.satellites, .warning, "\(tally), and a fix\(accuracy) on a weak signal.", remedy: moreSky)
+        }
+        if satellites.isEmpty, mayLackSky {
+            return Finding(
                 .satellites, .warning, "The receiver lists no satellites (GSV), and no fix was seen.",
                 remedy: "Put the antenna under open sky, and see whether a search gives a fix.")
-        } else if heard.isEmpty {
-            finding = Finding(
+        }
+        if heard.isEmpty {
+            return Finding(
                 .satellites, .failed(.noFix), "No satellites heard.",
                 remedy: "Move the antenna under open sky, facing up, and check its plug. "
                     + "If the receiver has only just been powered, try again in a minute.")
-        } else if heard.count < 4 {
-            finding = Finding(.satellites, .failed(.noFix), "Too few: \(tally), and a fix needs 4.", remedy: moreSky)
-        } else {
-            let wait = "Wait: a cold start takes a minute or two, and a very first one up to 20."
-            let weak = strongCount < 4 ? " Fewer than 4 reach \(String(Self.usableStrength)) dB-Hz." : ""
-            finding = Finding(
-                .satellites, .warning, "\(tally), but no fix yet.\(weak)", remedy: weak.isEmpty ? wait : moreSky)
         }
-        finding.satellites = satellites
-        return finding
+        if heard.count < 4 {
+            return Finding(.satellites, .failed(.noFix), "Too few: \(tally), and a fix needs 4.", remedy: moreSky)
+        }
+        let wait = "Wait: a cold start takes a minute or two, and a very first one up to 20."
+        let weak = strongCount < 4 ? " Fewer than 4 reach \(String(Self.usableStrength)) dB-Hz." : ""
+        return Finding(.satellites, .warning, "\(tally), but no fix yet.\(weak)", remedy: weak.isEmpty ? wait : moreSky)
     }
 }

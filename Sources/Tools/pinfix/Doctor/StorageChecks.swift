@@ -25,25 +25,23 @@ struct StorageChecks {
         let indexes = geocoder.indexes(verifying: size <= Self.verifyLimit)
         let place = settings.indexPaths.first { (try? Files.status($0))?.kind != .regular } ?? Settings.defaultIndex
         let build = "sudo pinfix index build REGION.osm.pbf -o \((place + "/region.pinfix").shellWord)"
-        var findings = indexes.map { index in
+        let findings = indexes.map { index in
             if let problem = index.problem { return Finding(.index, problem) }
             if isForUnit, let finding = hidden(index.path) { return finding }
             return Finding(.index, .passed, index.path + (size <= Self.verifyLimit ? " is intact." : " opens."))
         }
         if indexes.isEmpty {
-            findings.append(
-                Finding(
-                    .index, .warning, "There is none, so addresses name only the nearest town.",
-                    remedy: "Build one from an OpenStreetMap extract.", run: [build]))
-        } else if let fix, findings.allSatisfy({ $0.failure == nil }),
-            [.town, .none].contains(geocoder.address(of: fix.coordinate).match)
-        {
-            findings.append(
-                Finding(
-                    .index, .warning, "No index has a street or an area at this position.",
-                    remedy: "Build one from an OpenStreetMap extract of this region.", run: [build]))
+            let message = "There is none, so addresses name only the nearest town."
+            let remedy = "Build one from an OpenStreetMap extract."
+            return [Finding(.index, .warning, message, remedy: remedy, run: [build])]
         }
-        return findings
+        guard let fix, findings.allSatisfy({ $0.failure == nil }),
+            [.town, .none].contains(geocoder.address(of: fix.coordinate).match)
+        else { return findings }
+        let gap = Finding(
+            .index, .warning, "No index has a street or an area at this position.",
+            remedy: "Build one from an OpenStreetMap extract of this region.", run: [build])
+        return findings + [gap]
     }
 
     /// `service` is the status of the running service, which writes with rights of its own.
@@ -88,15 +86,12 @@ struct StorageChecks {
         let path = Files.resolved(index) ?? index
         let isHidden = ["/home", "/root", "/tmp", "/var/tmp"].contains(where: path.isPath)
         guard let status = try? Files.status(path), isHidden || !tree.serviceHas(0o4, to: status) else { return nil }
-        let isInPlace = path.isPath(within: Settings.defaultIndex)
+        let command =
+            path.isPath(within: Settings.defaultIndex)
+            ? "sudo chmod a+r \(path.shellWord)" : "sudo install -m 644 \(path.shellWord) \(Settings.defaultIndex)"
         return Finding(
             .index, .failed(.permission), "The service may not read \(index).",
-            remedy: "Keep it in \(Settings.defaultIndex), where everyone may read it.",
-            run: [
-                isInPlace
-                    ? "sudo chmod a+r \(path.shellWord)"
-                    : "sudo install -m 644 \(path.shellWord) \(Settings.defaultIndex)"
-            ])
+            remedy: "Keep it in \(Settings.defaultIndex), where everyone may read it.", run: [command])
     }
 
     private func unwritable(_ path: String, nearest: String, byUser: Bool) -> Finding? {
