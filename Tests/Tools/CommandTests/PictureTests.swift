@@ -24,7 +24,7 @@ private func summary(_ satellites: [Satellite], style: Style = plain, text: Stri
             .position(Place(position, address: Address(match: .house, text: text), boot: nil)), at: fix.time)
         status.problem = Problem(.noSignal, text)
     }
-    return Summary(status, style: style)
+    return Summary(status: status, style: style)
 }
 
 @Test(arguments: [plain, Style(hasColour: true, hasUnicode: true)], [0, 3, 70])

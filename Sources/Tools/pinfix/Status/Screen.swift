@@ -11,8 +11,6 @@ struct Screen {
     /// Nil until the first picture, when the screen may hold anything.
     private var shown: [String]?
 
-    init() {}
-
     mutating func change(to lines: [String], columns: Int) -> String {
         var output = shown == nil ? "\u{1B}[2J" : ""
         let old = shown ?? []
@@ -90,18 +88,6 @@ struct Style: Equatable, Sendable {
     var hasColour: Bool
     var hasUnicode: Bool
 
-    init(hasColour: Bool, hasUnicode: Bool) {
-        self.hasColour = hasColour
-        self.hasUnicode = hasUnicode
-    }
-
-    init(environment: (String) -> String?) {
-        let locale = ["LC_ALL", "LC_CTYPE", "LANG"].compactMap(environment).first { !$0.isEmpty } ?? ""
-        let encoding = locale.prefix { $0 != "@" }.asciiLowercased
-        hasUnicode = encoding.hasSuffix("utf-8") || encoding.hasSuffix("utf8")
-        hasColour = (environment("NO_COLOR") ?? "").isEmpty && environment("TERM") != "dumb"
-    }
-
     func paint(_ text: String, _ ink: Ink) -> String {
         hasColour && ink != .plain && !text.isEmpty ? "\u{1B}[\(ink.rawValue)m\(text)\u{1B}[0m" : text
     }
@@ -128,22 +114,22 @@ struct Style: Equatable, Sendable {
     }
 }
 
-extension Satellite {
-    /// Its system's letter, as RINEX has it, and its number: G05.
-    var label: String {
-        let letter =
-            switch system {
-            case .gps: "G"
-            case .glonass: "R"
-            case .galileo: "E"
-            case .beidou: "C"
-            case .qzss: "J"
-            case .navic: "I"
-            case .sbas: "S"
-            case .other: "X"
-            }
-        return letter + (number < 10 ? "0" : "") + String(number)
+extension Style {
+    init(environment: (String) -> String?) {
+        let locale = ["LC_ALL", "LC_CTYPE", "LANG"].compactMap(environment).first { !$0.isEmpty } ?? ""
+        let encoding = locale.prefix { $0 != "@" }.asciiLowercased
+        hasUnicode = encoding.hasSuffix("utf-8") || encoding.hasSuffix("utf8")
+        hasColour = (environment("NO_COLOR") ?? "").isEmpty && environment("TERM") != "dumb"
     }
+}
+
+extension Satellite {
+    private static let letters: [System: String] = [
+        .gps: "G", .glonass: "R", .galileo: "E", .beidou: "C", .qzss: "J", .navic: "I", .sbas: "S",
+    ]
+
+    /// Its system's letter, as RINEX has it, and its number: G05.
+    var label: String { (Self.letters[system] ?? "X") + (number < 10 ? "0" : "") + String(number) }
 
     var ink: Style.Ink { strength >= 35 ? .green : strength >= 25 ? .yellow : strength > 0 ? .red : .faint }
 

@@ -15,17 +15,20 @@ struct SkyPlot {
     var columns: Int { 4 * radius + 1 }
 
     func draw(_ satellites: [Satellite], on canvas: inout Canvas, style: Style) {
+        func put(_ text: String, at spot: Spot, ink: Style.Ink) {
+            canvas.draw(text, column: spot.column, row: spot.row, ink: ink)
+        }
         let dot = String(style.glyph("·", or: "."))
         for (elevation, step) in radius >= 5 ? [(0.0, 45.0), (45.0, 120.0)] : [(0.0, 45.0)] {
             for azimuth in stride(from: 0, to: 360, by: 90 / (90 * Double(radius) / step).rounded()) {
-                put(dot, at: spot(elevation: elevation, azimuth: azimuth), ink: .faint, on: &canvas)
+                put(dot, at: spot(elevation: elevation, azimuth: azimuth), ink: .faint)
             }
         }
-        put("+", at: spot(elevation: 90, azimuth: 0), ink: .faint, on: &canvas)
+        put("+", at: spot(elevation: 90, azimuth: 0), ink: .faint)
         var taken: Set<Spot> = []
         for (index, letter) in ["N", "E", "S", "W"].enumerated() {
             let place = spot(elevation: 0, azimuth: 90 * Double(index))
-            put(letter, at: place, ink: .bold, on: &canvas)
+            put(letter, at: place, ink: .bold)
             taken.insert(place)
         }
         // Weakest first, so that where two meet the stronger shows.
@@ -36,22 +39,20 @@ struct SkyPlot {
             return (satellite, spot(elevation: up, azimuth: round))
         }
         for (satellite, place) in placed {
-            put(String(satellite.mark(in: style)), at: place, ink: satellite.ink, on: &canvas)
+            put(String(satellite.mark(in: style)), at: place, ink: satellite.ink)
             taken.insert(place)
         }
         for (satellite, place) in placed.reversed() where radius >= 4 {
             let length = satellite.label.count
             // A blank at its far end keeps a label apart from the next mark.
-            let sides = [
-                place.column + 1..<place.column + length + 2, place.column - length - 1..<place.column,
-            ]
+            let sides = [place.column + 1..<place.column + length + 2, place.column - length - 1..<place.column]
             let free = sides.first { side in
                 side.lowerBound >= -1 && side.upperBound <= columns + 1
                     && !side.contains { taken.contains(Spot(column: $0, row: place.row)) }
             }
             guard let free else { continue }
             let start = free.lowerBound > place.column ? free.lowerBound : free.lowerBound + 1
-            put(satellite.label, at: Spot(column: start, row: place.row), ink: satellite.ink, on: &canvas)
+            put(satellite.label, at: Spot(column: start, row: place.row), ink: satellite.ink)
             taken.formUnion(free.map { Spot(column: $0, row: place.row) })
         }
     }
@@ -62,10 +63,6 @@ struct SkyPlot {
         return Spot(
             column: 2 * radius + Int((2 * distance * sin(angle)).rounded()),
             row: radius - Int((distance * cos(angle)).rounded()))
-    }
-
-    private func put(_ text: String, at spot: Spot, ink: Style.Ink, on canvas: inout Canvas) {
-        canvas.draw(text, column: spot.column, row: spot.row, ink: ink)
     }
 }
 
@@ -90,9 +87,7 @@ struct SignalBars {
         let room = rows * columnCount
         let count = satellites.count <= room ? satellites.count : max(room - 1, 1)
         // The strongest are shown, but in a fixed order, so that a bar stays put while the antenna moves.
-        let shown = satellites.sorted { $0.strength > $1.strength }.prefix(count).sorted {
-            $0.label < $1.label
-        }
+        let shown = satellites.sorted { $0.strength > $1.strength }.prefix(count).sorted { $0.label < $1.label }
         for (index, satellite) in shown.enumerated() {
             let column = left + index / rows * pitch
             let row = top + index % rows

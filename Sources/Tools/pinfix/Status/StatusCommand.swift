@@ -24,7 +24,10 @@ extension Command {
         do throws(Failure) {
             client = try ControlClient(arguments.has("watch") ? .watch : .status, socket: settings.socket)
         } catch {
-            if error.status == .unavailable, let status = Status(notRunningWith: settings.output) {
+            if error.status == .unavailable, let last = RestoredState(journal: settings.output).lastPosition {
+                var status = Status(.notRunning, at: KernelClock().wall)
+                status.position = last
+                status.age = last.age(by: KernelClock())
                 try show(status, in: settings.format)
             }
             throw error
@@ -42,20 +45,14 @@ extension Command {
 
 private func isForPeople(_ format: RecordFormat) -> Bool { format == .text && Descriptor.standardOutput.isTerminal }
 
-private func show(_ status: Status, in format: RecordFormat) throws(Failure) {
-    guard isForPeople(format) else { return try Console.print(status.line(format)) }
-    try Console.print(
-        status.summary.lines(columns: Descriptor.standardOutput.windowSize.columns).joined(separator: "\n"))
+/// A serial terminal does not know its size.
+private func windowSize() -> (columns: Int, rows: Int) {
+    Descriptor.standardOutput.terminalSize.flatMap { $0.columns > 0 && $0.rows > 0 ? $0 : nil } ?? (80, 24)
 }
 
-extension Status {
-    /// Nil if the journal knows no position.
-    fileprivate init?(notRunningWith journal: String) {
-        guard let last = RestoredState(journal: journal).lastPosition else { return nil }
-        self.init(.notRunning, at: KernelClock().wall)
-        position = last
-        age = last.age(by: KernelClock())
-    }
+private func show(_ status: Status, in format: RecordFormat) throws(Failure) {
+    guard isForPeople(format) else { return try Console.print(status.line(format)) }
+    try Console.print(Summary(status: status).lines(columns: windowSize().columns).joined(separator: "\n"))
 }
 
 /// `pinfix status --watch` on a terminal. However it ends, the terminal is left as it was found.
@@ -83,7 +80,9 @@ final class LiveView: EventHandler {
 
     func prepare(_ poller: inout Poller, at now: Instant) throws(Failure) -> Bool {
         guard !isOver else { return false }
-        try draw()
+        let (columns, rows) = windowSize()
+        let picture = Summary(status: status).picture(columns: columns, rows: rows)
+        try Console.write(ArraySlice(screen.change(to: picture, columns: columns).utf8))
         poller.add(client.descriptor.number)
         poller.add(keys?.terminal.number)
         poller.wake(at: deadline)
@@ -123,26 +122,9 @@ final class LiveView: EventHandler {
         keys = nil
     }
 
-    private func draw() throws(Failure) {
-        let (columns, rows) = Descriptor.standardOutput.windowSize
-        let picture = status.summary.picture(columns: columns, rows: rows)
-        try Console.write(ArraySlice(screen.change(to: picture, columns: columns).utf8))
-    }
-
     private func wantsToQuit(_ keys: KeyInput) -> Bool {
         var typed = [UInt8](repeating: 0, count: 64)
         guard case .bytes(let count)? = try? keys.terminal.read(into: &typed) else { return true }
         return typed[..<count].contains { "qQ\u{4}".utf8.contains($0) }
-    }
-}
-
-extension Status {
-    var summary: Summary { Summary(self, style: Style { Environment[$0] }) }
-}
-
-extension Descriptor {
-    /// A serial terminal does not know its size.
-    var windowSize: (columns: Int, rows: Int) {
-        terminalSize.flatMap { $0.columns > 0 && $0.rows > 0 ? $0 : nil } ?? (80, 24)
     }
 }

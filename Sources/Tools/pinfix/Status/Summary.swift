@@ -1,5 +1,6 @@
 import Geo
 import PinfixDaemon
+import PinfixLinux
 import PinfixLocation
 import PinfixOptions
 import PinfixText
@@ -13,16 +14,12 @@ struct Summary {
     }
 
     private static let margin: Int = 10
+    private static let largestRadius: Int = 14
 
-    private let status: Status
-    let style: Style
+    let status: Status
+    var style: Style = Style { Environment[$0] }
 
     var satellites: [Satellite] { status.satellites }
-
-    init(_ status: Status, style: Style) {
-        self.status = status
-        self.style = style
-    }
 
     /// All that is known, wrapped to the window.
     func lines(columns: Int) -> [String] {
@@ -112,10 +109,6 @@ struct Summary {
         let unit = units.first { seconds >= 2 * $0.size } ?? (1, "s")
         return "\((seconds / unit.size).rounded(.down).spelled(decimals: 0)) \(unit.name)"
     }
-}
-
-extension Summary {
-    private static let largestRadius: Int = 14
 
     /// The live view: at most `rows` lines, none wider than `columns`.
     func picture(columns: Int, rows: Int) -> [String] {
