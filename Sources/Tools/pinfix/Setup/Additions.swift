@@ -37,8 +37,8 @@ struct Additions {
         }
         plan.describe(
             bytes == nil ? "Remove" : current == nil ? "Add" : "Change", path, from: current ?? [], to: bytes ?? [])
-        guard let bytes else { return plan.steps.append(.remove(path)) }
-        plan.steps += folders(upTo: Files.folder(of: path)) + [.write(path, bytes)]
+        guard let bytes else { return plan.steps.append((.remove, path)) }
+        plan.steps += folders(upTo: Files.folder(of: path)) + [(.write(bytes), path)]
         // The old checksum stays, in case the power fails before the file is replaced.
         note(Self.checksum(bytes), path)
     }
@@ -55,20 +55,20 @@ struct Additions {
             return plan.notes.append("Stop the login on \(port): sudo systemctl disable \(Files.name(of: path))")
         }
         plan.describe("Mask the serial login", path)
-        plan.steps.append(.mask(path))
+        plan.steps.append((.mask, path))
         note("mask", path)
     }
 
     mutating func makeJournalFolder(_ folder: String, in plan: inout Plan) {
         plan.describe("Add the journal's folder", folder)
-        plan.steps += folders(upTo: folder) + [.giveToService(folder)]
+        plan.steps += folders(upTo: folder) + [(.giveToService, folder)]
     }
 
     /// The list reaches the disk before anything that is on it.
     mutating func save(in plan: inout Plan) {
         guard entries != listed else { return }
         plan.preparations += folders(upTo: Files.folder(of: Self.listPath))
-        plan.preparations.append(.write(Self.listPath, entries.flatMap { Array("\($0.kind) \($0.path)\n".utf8) }))
+        plan.preparations.append((.write(entries.flatMap { Array("\($0.kind) \($0.path)\n".utf8) }), Self.listPath))
     }
 
     mutating func undo(in plan: inout Plan) throws(Failure) {
@@ -76,19 +76,18 @@ struct Additions {
         for path in [Sandbox.dropInPath, Sandbox.rulePath] { try put(nil, at: path, in: &plan) }
         for entry in listed where entry.kind == "mask" && tree.isMasked(entry.path) {
             plan.describe("Unmask", entry.path)
-            plan.steps.append(.remove(entry.path))
+            plan.steps.append((.remove, entry.path))
         }
         plan.describe("Remove", Self.listPath)
-        plan.steps.append(.remove(Self.listPath))
-        plan.steps += listed.filter { $0.kind == "folder" }.map { $0.path }.sorted(by: >).map {
-            .removeFolderIfEmpty($0)
-        }
+        plan.steps.append((.remove, Self.listPath))
+        let folders = listed.filter { $0.kind == "folder" }.map { $0.path }
+        plan.steps += folders.sorted(by: >).map { (.removeFolderIfEmpty, $0) }
     }
 
     private mutating func folders(upTo folder: String) -> [Plan.Step] {
         let missing = tree.missingFolders(upTo: folder)
         for path in missing { note("folder", path) }
-        return missing.map { .makeFolder($0) }
+        return missing.map { (.makeFolder, $0) }
     }
 
     private mutating func note(_ kind: String, _ path: String) {

@@ -12,16 +12,16 @@ struct BootFiles {
 
     /// Nil if there is no config.txt, or only the note that it has moved.
     init?(in tree: Tree, board: Board?) throws(Failure) {
-        var found: (folder: String, bytes: [UInt8])?
-        for folder in ["/boot/firmware", "/boot", ""] where found == nil {
-            guard let bytes = try tree.read(folder + "/config.txt") else { continue }
-            if !bytes.savedLines.contains(where: { $0.text.hasPrefix(Self.movedNotice) }) { found = (folder, bytes) }
-        }
-        guard let (folder, bytes) = found else { return nil }
         self.tree = tree
-        self.folder = folder
         self.board = board
-        config = FirmwareConfig(bytes, board: board) { try? tree.read("\(folder)/\($0)") }
+        for folder in ["/boot/firmware", "/boot", ""] {
+            guard let bytes = try tree.read(folder + "/config.txt") else { continue }
+            if bytes.textLines.contains(where: { $0.hasPrefix(Self.movedNotice) }) { continue }
+            self.folder = folder
+            config = FirmwareConfig(bytes, board: board) { try? tree.read("\(folder)/\($0)") }
+            return
+        }
+        return nil
     }
 
     private static let movedNotice: String = "The file you are looking for has moved"
@@ -101,11 +101,7 @@ struct EditedFile {
         self.current = current
         hasBackup = original != nil
         isEditedSince = current != written && current != original
-        guard let original else {
-            reverted = current
-            return
-        }
-        reverted = isEditedSince ? reverting(current, original, written) : original
+        reverted = if let original, isEditedSince { reverting(current, original, written) } else { original ?? current }
     }
 
     /// The bytes, if the firmware can read them.
@@ -121,10 +117,10 @@ struct EditedFile {
         guard bytes != current else { return }
         plan.describe("Change", path, from: current, to: bytes)
         plan.preparations += [
-            .expect(path, current), .write(path + Self.backupSuffix, reverted),
-            .write(path + Self.writtenSuffix, bytes),
+            (.expect(current), path), (.write(reverted), path + Self.backupSuffix),
+            (.write(bytes), path + Self.writtenSuffix),
         ]
-        plan.steps.append(.write(path, bytes))
+        plan.steps.append((.write(bytes), path))
     }
 
     func undo(in plan: inout Plan) {
@@ -132,33 +128,31 @@ struct EditedFile {
         if reverted != current {
             plan.describe(
                 isEditedSince ? "Restore, keeping later edits," : "Restore", path, from: current, to: reverted)
-            plan.preparations.append(.expect(path, current))
-            plan.steps.append(.write(path, reverted))
+            plan.preparations.append((.expect(current), path))
+            plan.steps.append((.write(reverted), path))
         }
         plan.describe("Remove", path + Self.backupSuffix)
-        plan.steps += [.remove(path + Self.writtenSuffix), .remove(path + Self.backupSuffix)]
+        plan.steps += [(.remove, path + Self.writtenSuffix), (.remove, path + Self.backupSuffix)]
     }
 }
 
-/// A line of a boot file with its line end, so that the file can be put together again byte for byte.
-struct SavedLine {
-    static let byteOrderMark: [UInt8] = [0xEF, 0xBB, 0xBF]
-
-    var bytes: [UInt8]
+/// Boot files are edited as bytes, so that whatever setup leaves alone stays as it was.
+extension [UInt8] {
+    /// Where the text begins, after any byte order mark.
+    var textStart: Int { starts(with: [0xEF, 0xBB, 0xBF]) ? 3 : 0 }
 
     /// Without the line end, outer spaces and any byte order mark.
-    var text: String { String(decoding: bytes, as: UTF8.self).trimmed }
-    var isEnded: Bool { bytes.last == 0x0A || bytes.last == 0x0D }
-}
+    var lineText: String { String(decoding: self, as: UTF8.self).trimmed }
+    var textLines: [String] { savedLines.map { $0.lineText } }
 
-extension [UInt8] {
-    var savedLines: [SavedLine] {
-        var lines: [SavedLine] = []
+    /// Each with its line end, so that the file can be put together again byte for byte.
+    var savedLines: [[UInt8]] {
+        var lines: [[UInt8]] = []
         var start = 0
         for (index, byte) in enumerated() {
             let isLast = index + 1 == count
             guard isLast || byte == 0x0A || byte == 0x0D && self[index + 1] != 0x0A else { continue }
-            lines.append(SavedLine(bytes: Array(self[start...index])))
+            lines.append(Array(self[start...index]))
             start = index + 1
         }
         return lines

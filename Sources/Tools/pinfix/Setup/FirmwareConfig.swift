@@ -12,6 +12,11 @@ struct FirmwareConfig {
         var reach: Reach = .always
         /// Its place in the main file, if it has a line there to itself.
         var line: Int?
+
+        /// Only a `dtparam` takes words such as on and yes.
+        func agrees(_ other: String?) -> Bool {
+            other == value || key.hasPrefix("dtparam=") && value.yesOrNo != nil && other?.yesOrNo == value.yesOrNo
+        }
     }
 
     private static let opening: String = "# Added by pinfix setup. 'pinfix setup --undo' takes it out."
@@ -19,7 +24,7 @@ struct FirmwareConfig {
     private static let silencer: [UInt8] = Array("#pinfix-setup# ".utf8)
     private static let includeLimit: Int = 64
 
-    private let lines: [SavedLine]
+    private let lines: [[UInt8]]
     /// The digit that its filters share: 4 for `[pi4]`, `[pi400]` and `[cm4]`.
     private let generation: Character?
     private var assignments: [Assignment] = []
@@ -31,7 +36,7 @@ struct FirmwareConfig {
         lines = bytes.savedLines
         let model = board?.compatible.first?.drop { $0 != "," }.dropFirst()
         generation = model?.hasPrefix("model-zero") == true ? "0" : model?.first.flatMap { $0.isNumber ? $0 : nil }
-        read(lines, isMain: true, included: included)
+        read(bytes.textLines, isMain: true, included: included)
     }
 
     /// Every value that `key` may end up with. Nil stands for the firmware's default.
@@ -52,41 +57,40 @@ struct FirmwareConfig {
     func adding(_ wanted: [String]) -> [UInt8] {
         let additions = missing(wanted)
         var lines = lines
-        guard !additions.isEmpty else { return lines.flatMap { $0.bytes } }
+        guard !additions.isEmpty else { return Array(lines.joined()) }
         let wishes = additions.flatMap(Self.assignments)
         for found in assignments where found.reach == .always {
             guard let index = found.line, wishes.contains(where: { $0.key == found.key && !$0.agrees(found.value) })
             else { continue }
-            let start = lines[index].bytes.starts(with: SavedLine.byteOrderMark) ? 3 : 0
-            lines[index].bytes.insert(contentsOf: Self.silencer, at: start)
+            lines[index].insert(contentsOf: Self.silencer, at: lines[index].textStart)
         }
-        var block = lines.last?.isEnded == false ? ["", Self.opening] : [Self.opening]
+        let bytes = Array(lines.joined())
+        var block = [nil, 0x0A, 0x0D].contains(bytes.last) ? [Self.opening] : ["", Self.opening]
         if filters.model != nil || filters.other != nil { block.append("[all]") }
         block += additions + [Self.closing, ""]
-        let lineEnd = lines.contains { $0.bytes.contains(0x0D) } ? "\r\n" : "\n"
-        return lines.flatMap { $0.bytes } + block.joined(separator: lineEnd).utf8
+        return bytes + block.joined(separator: bytes.contains(0x0D) ? "\r\n" : "\n").utf8
     }
 
     /// `current` without what setup put into `written`, and with every later edit.
     static func reverting(_ current: [UInt8], original: [UInt8], written: [UInt8]) -> [UInt8] {
-        let added = written.savedLines.map { $0.text }.lacking(original.savedLines.map { $0.text })
-        var kept: [SavedLine] = []
+        let added = written.textLines.lacking(original.textLines)
+        var kept: [[UInt8]] = []
         var isInBlock = false
         var isFollowed = false
         // Backwards, because an [all] must stay if settings that were added since rely on it.
         for var line in current.savedLines.reversed() {
-            let text = line.text
+            let text = line.lineText
             if text == opening || text == closing {
                 isInBlock = text == closing
                 continue
             }
             if isInBlock, added.contains(text), !(text == "[all]" && isFollowed) { continue }
-            let start = line.bytes.starts(with: SavedLine.byteOrderMark) ? 3 : 0
-            if line.bytes[start...].starts(with: silencer) { line.bytes.removeSubrange(start..<start + silencer.count) }
+            let start = line.textStart
+            if line[start...].starts(with: silencer) { line.removeSubrange(start..<start + silencer.count) }
             if !text.isEmpty, !text.hasPrefix("#") { isFollowed = text != "[all]" }
             kept.append(line)
         }
-        return kept.reversed().flatMap { $0.bytes }
+        return Array(kept.reversed().joined())
     }
 
     private var reach: Reach {
@@ -97,9 +101,8 @@ struct FirmwareConfig {
         return model == "pi" + String(generation) && filters.other == nil ? .always : .maybe
     }
 
-    private mutating func read(_ lines: [SavedLine], isMain: Bool, included: (String) -> [UInt8]?) {
-        for (index, line) in lines.enumerated() {
-            let text = line.text
+    private mutating func read(_ lines: [String], isMain: Bool, included: (String) -> [UInt8]?) {
+        for (index, text) in lines.enumerated() {
             if text.hasPrefix("[") {
                 enter(text.dropFirst().prefix { $0 != "]" }.trimmed.asciiLowercased)
             } else if reach == .never {
@@ -109,7 +112,7 @@ struct FirmwareConfig {
                 guard includeCount <= Self.includeLimit, let bytes = included(text.dropFirst(7).trimmed) else {
                     continue
                 }
-                read(bytes.savedLines, isMain: false, included: included)
+                read(bytes.textLines, isMain: false, included: included)
             } else {
                 let found = Self.assignments(in: text)
                 let place = isMain && found.count == 1 ? index : nil
@@ -139,12 +142,5 @@ struct FirmwareConfig {
         return value.words.map { divide($0) }.map {
             Assignment(key: "dtparam=" + $0.key, value: $0.value.isEmpty ? "on" : $0.value)
         }
-    }
-}
-
-extension FirmwareConfig.Assignment {
-    /// Only a `dtparam` takes words such as on and yes.
-    fileprivate func agrees(_ other: String?) -> Bool {
-        other == value || key.hasPrefix("dtparam=") && value.yesOrNo != nil && other?.yesOrNo == value.yesOrNo
     }
 }

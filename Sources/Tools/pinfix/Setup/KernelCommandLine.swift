@@ -28,7 +28,7 @@ struct KernelCommandLine {
 
     init(_ bytes: [UInt8]) {
         // A byte order mark would stick to whichever word came first, and hide it from the kernel.
-        let body = bytes.dropFirst(bytes.starts(with: SavedLine.byteOrderMark) ? 3 : 0)
+        let body = bytes.dropFirst(bytes.textStart)
         let line = body.prefix { $0 != 0x0A && $0 != 0x0D }
         ending = Array(body[line.endIndex...])
         var isQuoted = false

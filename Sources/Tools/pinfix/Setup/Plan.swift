@@ -6,16 +6,14 @@ import PinfixText
 
 /// What setup would do, worked out in full before anything is touched.
 struct Plan {
-    enum Step {
+    enum Action {
         /// Stops the plan if a file is no longer what it was planned from.
-        case expect(String, [UInt8])
-        case write(String, [UInt8])
-        case mask(String)
-        case remove(String)
-        case makeFolder(String)
-        case giveToService(String)
-        case removeFolderIfEmpty(String)
+        case expect([UInt8])
+        case write([UInt8])
+        case mask, remove, makeFolder, giveToService, removeFolderIfEmpty
     }
+
+    typealias Step = (action: Action, path: String)
 
     let tree: Tree
     /// The changes, for people.
@@ -26,22 +24,20 @@ struct Plan {
     var preparations: [Step] = []
     var steps: [Step] = []
 
-    init(_ tree: Tree) { self.tree = tree }
-
     var isEmpty: Bool { steps.isEmpty }
 
     mutating func describe(_ verb: String, _ path: String, from old: [UInt8] = [], to new: [UInt8] = []) {
         summary.append("\(verb) \(tree[path].printable)")
-        let before = old.savedLines.map { $0.text }
-        let after = new.savedLines.map { $0.text }
-        summary += before.lacking(after).map { "  - \($0.printable)" }
-        summary += after.lacking(before).map { "  + \($0.printable)" }
+        summary += old.textLines.lacking(new.textLines).map { "  - \($0.printable)" }
+        summary += new.textLines.lacking(old.textLines).map { "  + \($0.printable)" }
     }
 
     func carryOut() throws(Failure) {
         for step in preparations + steps {
+            // Removing a link does not follow it.
+            let followed = if case .remove = step.action { Files.folder(of: step.path) } else { step.path }
             // A card's absolute links point into this machine.
-            guard tree.resolved(step.followedPath) != nil else {
+            guard tree.resolved(followed) != nil else {
                 throw Failure(
                     .badData,
                     "\(tree[step.path].printable) leads out of \(tree.prefix.printable) through a link, so nothing "
@@ -49,8 +45,8 @@ struct Plan {
             }
         }
         for step in preparations + steps {
-            if case .expect(let path, let bytes) = step, try tree.read(path) != bytes {
-                throw Failure(.badData, "\(tree[path].printable) has just been edited. Run pinfix setup again.")
+            if case .expect(let bytes) = step.action, try tree.read(step.path) != bytes {
+                throw Failure(.badData, "\(tree[step.path].printable) has just been edited. Run pinfix setup again.")
             }
             do throws(Errno) { try take(step) } catch {
                 guard error.isPermission else { throw error.writing(tree[step.path]) }
@@ -64,9 +60,9 @@ struct Plan {
         // systemd and udev warn about files that not everyone can read.
         let previousMask = umask(0o022)
         defer { umask(previousMask) }
-        switch step {
+        switch step.action {
         case .expect: return
-        case .write(_, let bytes):
+        case .write(let bytes):
             try Files.replace(path, with: bytes)
             // FAT notes a file's place and size in its folder entry, which the rename has just moved.
             try Descriptor(path: path).sync()
@@ -80,22 +76,6 @@ struct Plan {
         case .removeFolderIfEmpty: rmdir(path)
         }
         try? Files.syncFolder(Files.folder(of: path))
-    }
-}
-
-extension Plan.Step {
-    fileprivate var path: String {
-        switch self {
-        case .expect(let path, _), .write(let path, _), .mask(let path), .remove(let path), .makeFolder(let path),
-            .giveToService(let path), .removeFolderIfEmpty(let path):
-            path
-        }
-    }
-
-    /// Removing a link does not follow it.
-    fileprivate var followedPath: String {
-        if case .remove = self { return Files.folder(of: path) }
-        return path
     }
 }
 
@@ -113,7 +93,7 @@ extension Array where Element: Hashable {
 extension Plan {
     /// The changes that make the board ready for these settings.
     init(preparing tree: Tree, for settings: Settings) throws(Failure) {
-        self.init(tree)
+        self.tree = tree
         let board = try Board.find(settings.board, root: tree["/"])
         let boot = try BootFiles(in: tree, board: board)
         var additions = try Additions(in: tree)
@@ -132,7 +112,8 @@ extension Plan {
             guard boot == nil else { throw Failure(.settings, "Cannot tell which board this is for. \(advice)") }
             notes.append("This board is unknown, so its UART is left as it is. A USB receiver needs none. \(advice)")
         }
-        let sandbox = try Sandbox(settings, board: board, in: tree)
+        let sandbox = try Sandbox(
+            output: settings.output, activityLEDs: try Self.activityLEDs(for: settings, on: board), in: tree)
         guard boot?.folder != "" else {
             if sandbox.dropIn != nil {
                 notes.append("This is only the boot partition. Run pinfix setup on the board too.")
@@ -148,7 +129,7 @@ extension Plan {
 
     /// The changes that take back all of setup's. It needs neither the settings nor the board.
     init(undoing tree: Tree) throws(Failure) {
-        self.init(tree)
+        self.tree = tree
         if let boot = try BootFiles(in: tree, board: nil) {
             try boot.undo(in: &self)
         } else if tree.has("/boot/firmware") {
@@ -170,16 +151,11 @@ extension Plan {
         }
         try boot.prepare(in: &self)
     }
-}
 
-extension Sandbox {
-    init(_ settings: Settings, board: Board?, in tree: Tree) throws(Failure) {
+    private static func activityLEDs(for settings: Settings, on board: Board?) throws(Failure) -> [String] {
         let wiring = Wiring(settings.panel, defaults: board?.panel)
-        let usesActivityLED = wiring.connections.contains { $0.line == .activity }
-        let leds = usesActivityLED ? board?.panel.activityLEDs ?? [] : []
-        guard !usesActivityLED || !leds.isEmpty else {
-            throw Failure(.settings, "No activity LED is known on this board. Name it with --board, or wire an LED.")
-        }
-        try self.init(output: settings.output, activityLEDs: leds, in: tree)
+        guard wiring.connections.contains(where: { $0.line == .activity }) else { return [] }
+        if let names = board?.panel.activityLEDs, !names.isEmpty { return names }
+        throw Failure(.settings, "No activity LED is known on this board. Name it with --board, or wire an LED.")
     }
 }

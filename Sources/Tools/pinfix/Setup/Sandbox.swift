@@ -35,7 +35,7 @@ struct Sandbox {
 
     /// Whether the unit may write the journal. A drop-in of the user's own that opens any path is trusted.
     var allowsOutput: Bool {
-        func lines(of path: String) -> [String] { ((try? tree.read(path)) ?? []).savedLines.map { $0.text } }
+        func lines(of path: String) -> [String] { ((try? tree.read(path)) ?? []).textLines }
         let drops = Files.folder(of: Self.dropInPath)
         let others = ((try? Files.names(in: tree[drops])) ?? []).map { "\(drops)/\($0)" }
             .filter { $0 != Self.dropInPath }.flatMap(lines)
