@@ -66,15 +66,8 @@ struct Traveller: Sendable {
         if case .straight(let bearing, _) = route { course = bearing.normalized }
     }
 
-    var hasSky: Bool {
-        if case .loseSky = leg { return false }
-        return true
-    }
-
-    var hasArrived: Bool {
-        if case .journey = route, leg == nil { return true }
-        return false
-    }
+    var hasSky: Bool { if case .loseSky = leg { false } else { true } }
+    var hasArrived: Bool { if case .journey = route { leg == nil } else { false } }
 
     private var leg: Leg? {
         guard case .journey(let legs) = route, legIndex < legs.count else { return nil }

@@ -20,11 +20,7 @@ package struct SentenceWriter: Sendable {
 
     package mutating func end() {
         let checksum = text.bytes[bodyStart...].reduce(0, ^)
-        text.append(ascii: "*")
-        for digit in [checksum >> 4, checksum & 15] {
-            text.append(ascii: Unicode.Scalar(digit < 10 ? digit + UInt8(ascii: "0") : digit - 10 + UInt8(ascii: "A")))
-        }
-        text.append("\r\n")
+        text.append("*\(checksum < 16 ? "0" : "")\(String(checksum, radix: 16, uppercase: true))\r\n")
     }
 
     package mutating func skip(_ count: Int = 1) {

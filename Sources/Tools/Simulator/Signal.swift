@@ -12,14 +12,10 @@ struct Reception {
     var used: Int = 0
     var hdop: Double = 99.99
 
-    static let none: Reception = Reception()
-
     var hasFix: Bool { used >= 3 }
 
     /// Metres by which a position is still off because it has not converged.
     var unsettledMetres: Double { max(0, hdop - 2) * 4 }
-
-    private init() {}
 
     /// Satellites appear from 1 s, three give a weak fix at 6 s, and HDOP falls through 2 just before 11 s.
     init(after seconds: Double) {

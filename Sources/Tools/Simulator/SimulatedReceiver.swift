@@ -57,7 +57,8 @@ package struct SimulatedReceiver: Sendable {
 
     /// The sentences of the next epoch: RMC, GGA and GSA, GSV at most once a second, and HDG with a compass.
     package mutating func nextEpoch() -> [UInt8] {
-        let reception = traveller.hasSky ? Reception(after: setup.isWarm ? Reception.warmSeconds : seconds) : .none
+        // With no sky it hears as little as when it has just been switched on.
+        let reception = Reception(after: !traveller.hasSky ? 0 : setup.isWarm ? Reception.warmSeconds : seconds)
         knowsTime = knowsTime || reception.heard >= 3
         hasHadFix = hasHadFix || reception.hasFix
         let time = knowsTime ? setup.startTime.advanced(by: elapsed) : nil

@@ -2,41 +2,30 @@ import Glibc
 import PinfixLinux
 import PinfixText
 
-/// A simulated receiver's run, to standard output or to a port.
-package struct Transmission {
-    private var receiver: SimulatedReceiver
-    private let duration: Duration?
-    private let isPaced: Bool
+/// With no `duration` a transmission never ends. Unless it `isPaced` by the clock, it runs at full speed.
+extension SimulatedReceiver {
+    private func isOver(after duration: Duration?) -> Bool { duration.map { elapsed >= $0 } ?? false }
 
-    /// With no `duration` it never ends. Unless it `isPaced` by the clock, it runs at full speed.
-    package init(of receiver: SimulatedReceiver, duration: Duration?, isPaced: Bool) {
-        self.receiver = receiver
-        self.duration = duration
-        self.isPaced = isPaced
-    }
-
-    private var isOver: Bool { duration.map { receiver.elapsed >= $0 } ?? false }
-
-    package mutating func runOnStandardOutput() throws(Failure) {
+    package mutating func transmitOnStandardOutput(for duration: Duration?, isPaced: Bool) throws(Failure) {
         let start = Clocks.monotonic
         var sleeper = Poller()
         var output = TextBuffer()
-        while !isOver {
-            if isPaced { sleeper.wait(timeout: start + receiver.elapsed - Clocks.monotonic) }
-            output.append(bytes: receiver.nextEpoch()[...])
+        while !isOver(after: duration) {
+            if isPaced { sleeper.wait(timeout: start + elapsed - Clocks.monotonic) }
+            output.append(bytes: nextEpoch()[...])
             try Console.drain(&output, threshold: isPaced ? 0 : 60_000)
         }
         try Console.drain(&output)
     }
 
-    package mutating func run(on port: SimulatedPort) {
+    package mutating func transmit(on port: SimulatedPort, for duration: Duration?, isPaced: Bool) {
         let start = Clocks.monotonic
-        while !isOver {
+        while !isOver(after: duration) {
             if isPaced {
-                guard port.wait(until: start + receiver.elapsed) else { return }
-                port.offer(receiver.nextEpoch())
+                guard port.wait(until: start + elapsed) else { return }
+                port.offer(nextEpoch())
             } else {
-                guard port.send(receiver.nextEpoch()) else { return }
+                guard port.send(nextEpoch()) else { return }
             }
         }
         port.linger(forAsLongAsItTakes: !isPaced)
@@ -53,7 +42,6 @@ package final class SimulatedPort {
     private let readersEnd: Descriptor
     private let signals: Signals
     private var link: String?
-    private var poller: Poller = Poller()
     private var lastDrained: Duration = Clocks.monotonic
 
     package var path: String { terminal.path }
@@ -91,7 +79,7 @@ package final class SimulatedPort {
     /// Sends everything, at the reader's pace. Returns false if a signal came first.
     func send(_ bytes: [UInt8]) -> Bool {
         var rest = bytes[...]
-        poller.removeAll()
+        var poller = Poller()
         poller.add(signals.descriptor.number)
         poller.add(terminal.controller.number, reading: false, writing: true)
         while !rest.isEmpty {

@@ -34,26 +34,24 @@ extension Command {
             Option("realtime", help: "Keep pace with the clock."),
             Option("fast", help: "Run at full speed."),
         ],
-        operandCount: 1...1, keywords: Scenario.allCases.map { $0.rawValue }, run: runSimulation)
-}
-
-private func runSimulation(_ arguments: Arguments) throws(Failure) -> ExitStatus {
-    if arguments.has("realtime"), arguments.has("fast") { throw Failure(.usage, "Choose --realtime or --fast.") }
-    let usesPort = arguments.has("pty") || arguments.has("link")
-    let isPaced =
-        !arguments.has("fast") && (usesPort || arguments.has("realtime") || Descriptor.standardOutput.isTerminal)
-    let seconds = try arguments.number("duration", in: 0...1e9) ?? (isPaced ? nil : 600)
-    var transmission = Transmission(
-        of: SimulatedReceiver(try receiverSetup(arguments, isPaced: isPaced)),
-        duration: seconds.map { .milliseconds(Int64(($0 * 1000).rounded())) }, isPaced: isPaced)
-    guard usesPort else {
-        try transmission.runOnStandardOutput()
+        operandCount: 1...1, keywords: Scenario.allCases.map { $0.rawValue }
+    ) { arguments throws(Failure) in
+        if arguments.has("realtime"), arguments.has("fast") { throw Failure(.usage, "Choose --realtime or --fast.") }
+        let usesPort = arguments.has("pty") || arguments.has("link")
+        let isPaced =
+            !arguments.has("fast") && (usesPort || arguments.has("realtime") || Descriptor.standardOutput.isTerminal)
+        let seconds = try arguments.number("duration", in: 0...1e9) ?? (isPaced ? nil : 600)
+        let duration: Duration? = seconds.map { .milliseconds(Int64(($0 * 1000).rounded())) }
+        var receiver = SimulatedReceiver(try receiverSetup(arguments, isPaced: isPaced))
+        if usesPort {
+            let port = try SimulatedPort(link: arguments.value("link"))
+            try Console.print(port.path)
+            receiver.transmit(on: port, for: duration, isPaced: isPaced)
+        } else {
+            try receiver.transmitOnStandardOutput(for: duration, isPaced: isPaced)
+        }
         return .done
     }
-    let port = try SimulatedPort(link: arguments.value("link"))
-    try Console.print(port.path)
-    transmission.run(on: port)
-    return .done
 }
 
 private func receiverSetup(_ arguments: Arguments, isPaced: Bool) throws(Failure) -> SimulatedReceiver.Setup {
