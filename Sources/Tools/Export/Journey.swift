@@ -176,11 +176,8 @@ package struct TimeWindow: Equatable, Sendable {
     }
 
     private static func milliseconds(_ text: String, option: String, intoDay: Int64) throws(Failure) -> Int64 {
-        let time =
-            CalendarDate(iso8601: ArraySlice(text.trimmed.utf8)).map {
-                Timestamp(date: $0, millisecondOfDay: Int32(intoDay))
-            }
-            ?? Timestamp(iso8601: text.trimmed)
+        let day = CalendarDate(iso8601: ArraySlice(text.trimmed.utf8))
+        let time = day.map { Timestamp(date: $0, millisecondOfDay: Int32(intoDay)) } ?? Timestamp(iso8601: text.trimmed)
         guard let moment = time?.unixMilliseconds else {
             let examples = "2026-12-25, 2026-12-25T08:00 or 2026-12-25T09:00+01:00"
             throw Failure(.usage, "\(option) takes a date or time such as \(examples), not \(text.cited).")

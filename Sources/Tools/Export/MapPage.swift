@@ -29,21 +29,17 @@ package struct MapPage {
 
     /// Fills the gaps in page.html, which are marked like `@@data@@`.
     func write(to output: Output, data: () throws(Failure) -> Void) throws(Failure) {
+        let scripts = [leafletScript, PackageResources.lines_js, PackageResources.pins_js, PackageResources.page_js]
         for part in PackageResources.page_html.split(separator: UInt8(ascii: "@")) {
-            let files: [[UInt8]]
             switch String(decoding: part, as: UTF8.self) {
-            case "styles": files = [leafletStyle, PackageResources.page_css]
+            case "styles":
+                for file in [leafletStyle, PackageResources.page_css] { output.buffer.append(bytes: file[...]) }
             case "scripts":
-                files = [
-                    Array(Self.leafletNotice.utf8), leafletScript, PackageResources.lines_js, PackageResources.pins_js,
-                    PackageResources.page_js,
-                ]
-            case "data":
-                try data()
-                continue
-            default: files = [Array(part)]
+                output.buffer.append(Self.leafletNotice)
+                for file in scripts { output.buffer.append(bytes: file[...]) }
+            case "data": try data()
+            default: output.buffer.append(bytes: part)
             }
-            for file in files { output.buffer.append(bytes: file[...]) }
         }
         try output.finish()
     }
@@ -73,12 +69,8 @@ package struct MoveCommand: Equatable, Sendable {
     /// `flags` are the words that lead `pinfix tag` to the map's own journal and indexes.
     package init(tag name: String, flags: [String]) {
         let rest = flags.map { " " + $0.shellWord }.joined()
-        if name.utf8.first == UInt8(ascii: "-") {
-            before = "pinfix tag --move "
-            after = "\(rest) -- \(name.shellWord)"
-        } else {
-            before = "pinfix tag \(name.shellWord) --move "
-            after = rest
-        }
+        let looksLikeFlag = name.utf8.first == UInt8(ascii: "-")
+        before = looksLikeFlag ? "pinfix tag --move " : "pinfix tag \(name.shellWord) --move "
+        after = looksLikeFlag ? "\(rest) -- \(name.shellWord)" : rest
     }
 }

@@ -103,8 +103,7 @@ final class MapWriter: JourneyWriter {
             pin["commandStart"] = .text(command.before)
             pin["commandEnd"] = .text(command.after)
         }
-        pins.buffer.append(hasPin ? ",\n{" : "{")
-        pins.buffer.append(membersOf: pin)
+        pins.buffer.openObject(with: pin, isFirst: !hasPin)
         pins.buffer.append(ascii: "}")
         hasPin = true
         try pins.spill()
@@ -122,8 +121,7 @@ final class MapWriter: JourneyWriter {
         if streets.isEmpty, hasPin {
             summary["notice"] = .text("No index has streets here. Make one with “pinfix index build”.")
         }
-        output.buffer.append(ascii: "{")
-        output.buffer.append(membersOf: summary)
+        output.buffer.openObject(with: summary, isFirst: true)
         output.buffer.append(",\n\"pins\":[")
         try pins.move(to: output)
         output.buffer.append("],\n\"tracks\":[")
@@ -135,15 +133,12 @@ final class MapWriter: JourneyWriter {
             circle["name"] = .text(region.name)
             circle.add(region.centre)
             circle["radius"] = .number(region.radius.value, decimals: 1)
-            output.buffer.append(index == 0 ? "{" : ",\n{")
-            output.buffer.append(membersOf: circle)
+            output.buffer.openObject(with: circle, isFirst: index == 0)
             output.buffer.append(ascii: "}")
         }
         output.buffer.append("],\n\"streets\":[")
         for (index, street) in streets.filter({ !$0.points.isEmpty }).enumerated() {
-            output.buffer.append(index == 0 ? "{" : ",\n{")
-            output.buffer.append(street)
-            output.buffer.append(ascii: "}")
+            output.buffer.append(street, isFirst: index == 0)
             try output.drain()
         }
         output.buffer.append("]}")
@@ -172,14 +167,15 @@ private struct PackedLine {
 }
 
 extension TextBuffer {
-    /// JSON with no `<`, so that no name can end the script element that holds it.
-    fileprivate mutating func append(membersOf record: Record) {
+    /// Begins an object of a JSON list. It has no `<`, so that no name can end the script element that holds it.
+    fileprivate mutating func openObject(with record: Record, isFirst: Bool) {
+        append(isFirst ? "{" : ",\n{")
         var members = TextBuffer()
         record.appendMembers(to: &members, isFirst: true)
         append(members.string) { $0 == "<" ? "\\u003c" : nil }
     }
 
-    fileprivate mutating func append(_ street: Street) {
+    fileprivate mutating func append(_ street: Street, isFirst: Bool) {
         var members: Record = .bare
         members["name"] = .text(street.name)
         members["rank"] =
@@ -188,10 +184,10 @@ extension TextBuffer {
             case .residential, .service: .word("minor")
             case .path: .word("path")
             }
-        append(membersOf: members)
+        openObject(with: members, isFirst: isFirst)
         append(",\"line\":")
         var line = PackedLine()
         for point in street.points { line.append(point, at: nil, to: &self) }
-        append(ascii: "]")
+        append("]}")
     }
 }

@@ -15,29 +15,19 @@ package enum ExportFormat: String, CaseIterable, Sendable {
     }
 }
 
-extension Unicode.Scalar {
-    /// Whether XML forbids it or a terminal would obey it. Tabs and line ends are neither.
-    var isUnfitForText: Bool {
-        switch self {
-        case "\t", "\n", "\r": false
-        case "\0"..."\u{1F}", "\u{7F}"..."\u{9F}", "\u{FFFE}", "\u{FFFF}": true
-        default: false
-        }
-    }
-}
-
 extension TextBuffer {
-    /// Appends `text` with `escape`'s spelling for each character that has one, and U+FFFD for what is unfit.
+    /// Appends `text` with `escape`'s spelling for each character that has one, and U+FFFD for what XML forbids or a
+    /// terminal would obey. Tabs and line ends are neither.
     mutating func append(_ text: String, escapedBy escape: (Unicode.Scalar) -> String?) {
         for scalar in text.unicodeScalars {
             if let escaped = escape(scalar) {
                 append(escaped)
-            } else if scalar.isUnfitForText {
-                append("\u{FFFD}")
-            } else if scalar.isASCII {
-                append(ascii: scalar)
-            } else {
-                append(String(scalar))
+                continue
+            }
+            switch scalar {
+            case " "..."~", "\t", "\n", "\r": append(ascii: scalar)
+            case "\0"..."\u{9F}", "\u{FFFE}", "\u{FFFF}": append("\u{FFFD}")
+            default: append(String(scalar))
             }
         }
     }
@@ -46,7 +36,7 @@ extension TextBuffer {
 /// Where an export goes. A file takes its name only when it is complete, so a failure spoils no earlier one.
 package final class Output {
     var buffer: TextBuffer = TextBuffer()
-    private let path: String?
+    private var path: String?
     private var replacement: Replacement?
     private var file: Descriptor?
 
@@ -54,10 +44,7 @@ package final class Output {
 
     /// Nil or `-` is standard output. It refuses to replace any of `inputs`, or any other journal.
     package init(path: String?, sparing inputs: [String]) throws(Failure) {
-        guard let path, path != "-", path != "/dev/stdout" else {
-            self.path = nil
-            return
-        }
+        guard let path, path != "-", path != "/dev/stdout" else { return }
         self.path = path
         let old = try? Files.status(path)
         for input in inputs {
