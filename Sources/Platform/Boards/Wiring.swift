@@ -63,39 +63,29 @@ package struct Wiring: Equatable, Sendable {
     package private(set) var conflicts: [String] = []
 
     package init(_ settings: PanelSettings, defaults: PanelDefaults?) {
+        var chosen: [Connection] = []
+        var suggested: [Connection] = []
+        func want(_ role: Connection.Role, _ setting: String, _ own: LineSpec?, or usual: LineSpec?, activeLow: Bool) {
+            guard var line = own ?? usual, line != .unused else { return }
+            if case .line(nil, let offset) = line {
+                line = .line(chip: settings.gpioChip ?? defaults?.gpioChip, offset: offset)
+            }
+            let connection = Connection(role: role, line: line, activeLow: activeLow, setting: setting)
+            if own == nil { suggested.append(connection) } else { chosen.append(connection) }
+        }
         let leds: [(setting: String, line: LineSpec?, state: Connection.States)] = [
             ("led-searching", settings.ledSearching, .searching), ("led-done", settings.ledDone, .done),
             ("led-error", settings.ledError, .error),
         ]
-        var wishes = leds.map {
-            Wish(
-                role: .led(shows: $0.state), chosen: $0.line ?? settings.led, fallback: defaults?.led,
-                activeLow: settings.ledActiveLow, setting: $0.line == nil ? "led" : $0.setting)
+        for (setting, line, state) in leds {
+            want(
+                .led(shows: state), line == nil ? "led" : setting, line ?? settings.led, or: defaults?.led,
+                activeLow: settings.ledActiveLow)
         }
-        wishes.append(
-            Wish(
-                role: .button, chosen: settings.button, fallback: defaults?.button, activeLow: settings.buttonActiveLow,
-                setting: "button"))
-        wishes.append(
-            Wish(role: .power, chosen: settings.powerLine, activeLow: settings.powerActiveLow, setting: "power-line"))
-
+        want(.button, "button", settings.button, or: defaults?.button, activeLow: settings.buttonActiveLow)
+        want(.power, "power-line", settings.powerLine, or: nil, activeLow: settings.powerActiveLow)
         // What the user chose goes first, so that a default never takes its line.
-        for wish in wishes.filter({ $0.chosen != nil }) + wishes.filter({ $0.chosen == nil }) {
-            var line = wish.chosen ?? wish.fallback ?? .unused
-            if case .line(nil, let offset) = line {
-                line = .line(chip: settings.gpioChip ?? defaults?.gpioChip, offset: offset)
-            }
-            if line == .unused { continue }
-            add(Connection(role: wish.role, line: line, activeLow: wish.activeLow, setting: wish.setting))
-        }
-    }
-
-    private struct Wish {
-        var role: Connection.Role
-        var chosen: LineSpec?
-        var fallback: LineSpec?
-        var activeLow: Bool
-        var setting: String
+        for connection in chosen + suggested { add(connection) }
     }
 
     private mutating func add(_ connection: Connection) {

@@ -36,6 +36,8 @@ struct KernelPins: PinSource {
     func input(for connection: Connection) throws(Failure) -> any InputPin { try GPIOLine(connection) }
 }
 
+private func check(_ code: CInt) throws(Errno) { if code != 0 { throw Errno(code) } }
+
 /// One line of a GPIO chip, through libgpiod.
 final class GPIOLine: OutputPin, InputPin {
     private let handle: OpaquePointer
@@ -77,8 +79,6 @@ final class GPIOLine: OutputPin, InputPin {
         return (isActive, .nanoseconds(age))
     }
 
-    private func check(_ code: CInt) throws(Errno) { if code != 0 { throw Errno(code) } }
-
     private static func refusal(_ error: Errno, chip: GPIOChip, offset: UInt16) -> Failure {
         guard error.code == EBUSY else {
             return Failure(.unavailable, "The kernel refused the line: \(error.reason). Choose another line.")
@@ -88,12 +88,12 @@ final class GPIOLine: OutputPin, InputPin {
     }
 }
 
-package struct GPIOChip: Equatable, Sendable {
-    package let path: String
-    package let label: String
-    package let lineCount: UInt32
+private struct GPIOChip {
+    let path: String
+    let label: String
+    let lineCount: UInt32
 
-    package init(path: String) throws(Errno) {
+    init(path: String) throws(Errno) {
         var lineCount: UInt32 = 0
         label = try Self.name { pinfix_chip_describe(path, $0, &lineCount) }
         self.path = path
@@ -101,7 +101,7 @@ package struct GPIOChip: Equatable, Sendable {
     }
 
     /// Finds a chip by its label, or by a path or name in /dev. Labels last; numbers change between kernels.
-    package static func find(_ name: String) throws(Failure) -> GPIOChip {
+    static func find(_ name: String) throws(Failure) -> GPIOChip {
         let isPath = name.utf8.contains(UInt8(ascii: "/"))
         let path = isPath ? name : name.hasPrefix("gpiochip") ? "/dev/" + name : nil
         let devices = ((try? Files.names(in: "/dev")) ?? []).filter { $0.hasPrefix("gpiochip") }
@@ -124,7 +124,7 @@ package struct GPIOChip: Equatable, Sendable {
     }
 
     /// The name that the line's user gave, if it has one.
-    package func holder(ofLine offset: UInt16) -> String? {
+    func holder(ofLine offset: UInt16) -> String? {
         let holder = try? Self.name { pinfix_line_holder(path, UInt32(offset), $0) }
         return holder == "" ? nil : holder
     }
@@ -140,8 +140,7 @@ package struct GPIOChip: Equatable, Sendable {
 
     private static func name(from fill: (UnsafeMutablePointer<CChar>) -> CInt) throws(Errno) -> String {
         var characters = [CChar](repeating: 0, count: Int(PINFIX_GPIO_NAME_SIZE))
-        let code = fill(&characters)
-        guard code == 0 else { throw Errno(code) }
+        try check(fill(&characters))
         return String(decoding: characters.prefix { $0 != 0 }.map { UInt8(truncatingIfNeeded: $0) }, as: UTF8.self)
     }
 }

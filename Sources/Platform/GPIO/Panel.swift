@@ -38,8 +38,7 @@ package final class Panel: FrontPanel {
     private let source: any PinSource
     private let conflicts: [String]
     private var slots: [Slot]
-    private var button: (pin: any InputPin, slot: Int)?
-    private var gestures: ButtonGestures = ButtonGestures(isDown: false)
+    private var button: (pin: any InputPin, slot: Int, gestures: ButtonGestures)?
     private var shown: (indication: Indication, since: Instant) = (.idle, .zero)
     private var acknowledgedAt: Instant?
     private var nextLightChange: Instant?
@@ -73,7 +72,7 @@ package final class Panel: FrontPanel {
     var descriptor: CInt? { button?.pin.descriptor }
 
     /// When `advance` must next be called, if the button does not move first.
-    var deadline: Instant? { Instant.earliest(nextLightChange, gestures.deadline) }
+    var deadline: Instant? { Instant.earliest(nextLightChange, button?.gestures.deadline) }
 
     package func show(_ indication: Indication, at now: Instant) {
         if indication != shown.indication { shown = (indication, now) }
@@ -101,13 +100,14 @@ package final class Panel: FrontPanel {
 
     func advance(to now: Instant, buttonReadable: Bool) -> Gesture? {
         if let nextLightChange, nextLightChange <= now { updateOutputs(at: now) }
-        guard let button, buttonReadable || gestures.deadline.map({ $0 <= now }) == true else { return nil }
+        guard let button, buttonReadable || button.gestures.deadline.map({ $0 <= now }) == true else { return nil }
         do throws(Errno) {
             for _ in 0..<Self.edgesPerTurn {
                 guard let edge = try button.pin.nextEdge() else {
-                    return gestures.advance(to: now) { (try? button.pin.isActive()) ?? false }
+                    return self.button?.gestures.advance(to: now) { (try? button.pin.isActive()) ?? false }
                 }
-                if let gesture = gestures.edge(isDown: edge.isActive, at: now + (.zero - edge.age)) { return gesture }
+                let instant = now + (.zero - edge.age)
+                if let gesture = self.button?.gestures.edge(isDown: edge.isActive, at: instant) { return gesture }
             }
         } catch {
             lose(button.slot, to: error)
@@ -129,7 +129,7 @@ package final class Panel: FrontPanel {
     package func release() {
         for index in slots.indices where slots[index].connection.role != .power { drive(index, to: false) }
         slots = []
-        forgetButton()
+        button = nil
         nextLightChange = nil
     }
 
@@ -139,8 +139,7 @@ package final class Panel: FrontPanel {
         do throws(Failure) {
             if connection.role == .button {
                 let pin = try source.input(for: connection)
-                gestures = ButtonGestures(isDown: (try? pin.isActive()) ?? true)
-                button = (pin, index)
+                button = (pin, index, ButtonGestures(isDown: (try? pin.isActive()) ?? true))
             } else {
                 slots[index].output = try source.output(for: connection)
             }
@@ -175,13 +174,8 @@ package final class Panel: FrontPanel {
 
     private func lose(_ index: Int, to error: Errno) {
         slots[index].output = nil
-        if button?.slot == index { forgetButton() }
+        if button?.slot == index { button = nil }
         note("The line stopped working: \(error.reason). Check that its chip is still there.", for: index)
-    }
-
-    private func forgetButton() {
-        button = nil
-        gestures = ButtonGestures(isDown: false)
     }
 
     private func note(_ problem: String, for index: Int) {
