@@ -1,5 +1,3 @@
-import PinfixText
-
 /// Completion scripts for shells.
 extension Program {
     package var bashCompletion: String {
@@ -69,9 +67,5 @@ extension Program {
 
 extension Option {
     fileprivate var needsValue: Bool { value != .none && value != .yesOrNo }
-
-    fileprivate var choices: [String] {
-        guard case .oneOf(let words) = value else { return [] }
-        return words
-    }
+    fileprivate var choices: [String] { if case .oneOf(let words) = value { words } else { [] } }
 }

@@ -43,25 +43,7 @@ extension Program {
             return lines
         }
     }
-}
 
-extension String {
-    /// Breaks each line at spaces so that it fits `width`. A line that begins with a space stays as it is.
-    package func wrapped(to width: Int) -> [String] {
-        split(separator: "\n" as Character, omittingEmptySubsequences: false).flatMap { paragraph -> [String] in
-            if paragraph.isEmpty || paragraph.first == " " { return [String(paragraph)] }
-            return paragraph.split(separator: " " as Character).reduce(into: []) { lines, word in
-                if let last = lines.last, last.count + 1 + word.count <= width {
-                    lines[lines.count - 1] += " " + word
-                } else {
-                    lines.append(String(word))
-                }
-            }
-        }
-    }
-}
-
-extension Program {
     /// The manual in roff. `closing` adds sections of terms and their meanings.
     package func manPage(closing: [(title: String, rows: [(term: String, meaning: String)])]) -> String {
         var lines = [
@@ -96,6 +78,22 @@ extension Program {
             case "-": escaped += "\\-"
             case "'": escaped += "\\(aq"
             default: escaped.unicodeScalars.append(scalar)
+            }
+        }
+    }
+}
+
+extension String {
+    /// Breaks each line at spaces so that it fits `width`. A line that begins with a space stays as it is.
+    package func wrapped(to width: Int) -> [String] {
+        split(separator: "\n" as Character, omittingEmptySubsequences: false).flatMap { paragraph -> [String] in
+            if paragraph.isEmpty || paragraph.first == " " { return [String(paragraph)] }
+            return paragraph.split(separator: " " as Character).reduce(into: []) { lines, word in
+                if let last = lines.last, last.count + 1 + word.count <= width {
+                    lines[lines.count - 1] += " " + word
+                } else {
+                    lines.append(String(word))
+                }
             }
         }
     }

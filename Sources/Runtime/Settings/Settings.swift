@@ -27,8 +27,7 @@ package struct Settings: Equatable, Sendable {
 
     package init() {}
 
-    package var indexPaths: [String] { indexIsDefault ? [Self.defaultIndex] : namedIndexes }
-    package var indexIsDefault: Bool { namedIndexes.isEmpty }
+    package var indexPaths: [String] { namedIndexes.isEmpty ? [Self.defaultIndex] : namedIndexes }
     package var output: String { journal.path }
     package var format: RecordFormat { journal.format }
 }

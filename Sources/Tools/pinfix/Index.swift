@@ -26,7 +26,7 @@ extension Command {
         guard arguments.operands.contains(where: { $0 == "--help" || $0 == "-h" }) else {
             throw Failure(.unavailable, "The program \(name) is not installed. \(advice)")
         }
-        try Console.print(Program("pinfix", summary: "", commands: []).help(for: .index))
+        try Console.print(Program.pinfix.help(for: .index))
         return .done
     }
 }
