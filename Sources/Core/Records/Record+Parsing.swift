@@ -59,27 +59,27 @@ extension Record {
 
     private mutating func readObject(_ line: ArraySlice<UInt8>) throws(RecordDamage) {
         var stated: Timestamp?
-        try JSON(line).forEachMember { name, value throws(RecordDamage) in
-            let key = Self.plainKey(name)
-            if key == "time" {
-                stated = value?.asText.flatMap { Timestamp(iso8601: $0) }
-            } else if key == "event" {
-                event = value?.asText ?? ""
-            } else if case .text(let text) = value, Self.holdsWord(key), Self.isWord(text) {
-                try store(key, .word(text))
-            } else {
-                try store(key, value)
+        var hasOddKey = false
+        try JSON(line).forEachMember { key, value throws(RecordDamage) in
+            var value = value
+            if case .text(let text) = value {
+                if key == "time" { stated = Timestamp(iso8601: text) } else if key == "event" { event = text }
+                if Self.holdsWord(key), Self.isWord(text) { value = .word(text) }
             }
+            // json-c gives no key twice, but two odd ones may become the same.
+            hasOddKey = hasOddKey || !Self.isWord(key)
+            try store(hasOddKey ? Self.plainKey(key) : key, value, isNew: !hasOddKey)
         }
         guard Self.isWord(event) else { throw .notARecord }
         guard let stated else { throw .badTime }
         time = stated
     }
 
-    private mutating func store(_ key: String, _ value: Value?) throws(RecordDamage) {
+    private mutating func store(_ key: String, _ value: Value?, isNew: Bool = false) throws(RecordDamage) {
         guard fields.count < Self.mostKeys else { throw .notARecord }
         // As keys, these would take the place of the record's own in JSON.
-        if key != "time", key != "event" { self[key] = value }
+        guard key != "time", key != "event" else { return }
+        if isNew { appendNew(key, value) } else { self[key] = value }
     }
 
     private static func value(ofBare word: ArraySlice<UInt8>, key: String) -> Value {
@@ -93,13 +93,12 @@ extension Record {
     }
 
     /// JSON does not tell a word from a text, but the key does.
-    private static func holdsWord(_ key: String) -> Bool {
-        switch key {
-        case "match", "reason", "trigger", "code", "mode", "clock", "heading_source", "boot", "action": true
-        case "arrival", "departure", "fix_time": true
-        default: false
-        }
-    }
+    private static func holdsWord(_ key: String) -> Bool { wordKeys.contains { Field.isSame($0, key) } }
+
+    private static let wordKeys: [String] = [
+        "match", "reason", "trigger", "code", "mode", "clock", "heading_source", "boot", "action", "arrival",
+        "departure", "fix_time",
+    ]
 
     static func isWord(_ text: String) -> Bool {
         var contiguous = text
@@ -108,8 +107,7 @@ extension Record {
 
     /// Keys are written bare, so another program's key loses whatever could break a line.
     private static func plainKey(_ key: String) -> String {
-        if isWord(key) { return key }
-        return key.isEmpty ? "_" : String(decoding: key.utf8.map { $0.isWordByte ? $0 : 0x5F }, as: UTF8.self)
+        key.isEmpty ? "_" : String(decoding: key.utf8.map { $0.isWordByte ? $0 : 0x5F }, as: UTF8.self)
     }
 }
 

@@ -26,7 +26,9 @@ package struct Record: Equatable, Sendable {
         package var value: Value
 
         /// Comparing two strings that differ is slow, and their lengths settle most comparisons.
-        fileprivate func has(_ name: String) -> Bool { key.utf8.count == name.utf8.count && key == name }
+        @inline(__always) static func isSame(_ key: String, _ other: String) -> Bool {
+            key.utf8.count == other.utf8.count && key == other
+        }
     }
 
     package var time: Timestamp
@@ -40,9 +42,9 @@ package struct Record: Equatable, Sendable {
 
     /// Setting nil leaves the key out: what is not known is never written.
     package subscript(key: String) -> Value? {
-        get { fields.first { $0.has(key) }?.value }
+        get { fields.first { Field.isSame($0.key, key) }?.value }
         set {
-            switch (fields.firstIndex { $0.has(key) }, newValue) {
+            switch (fields.firstIndex { Field.isSame($0.key, key) }, newValue) {
             case (let index?, let value?): fields[index].value = value
             case (let index?, nil): fields.remove(at: index)
             case (nil, let value?): fields.append(Field(key: key, value: value))
@@ -117,6 +119,13 @@ extension Record {
         return Coordinate(latitude: latitude, longitude: longitude)
     }
 
+    /// Whether a text holds U+FFFD, as it does where the line was not UTF-8.
+    package var hasReplacedBytes: Bool {
+        fields.contains {
+            $0.value.asText.map { $0.utf8.contains(0xEF) && $0.unicodeScalars.contains("\u{FFFD}") } ?? false
+        }
+    }
+
     /// Nil for an event that this release does not know.
     package var name: Event.Name? { Event.Name(rawValue: event) }
 
@@ -177,7 +186,9 @@ extension Record {
         var needsSeparator = !isFirst
         for field in fields {
             // An address part is always a text, so the word in `state=searching` stays.
-            if format == .text, case .text = field.value, Self.addressParts.contains(where: { field.has($0.key) }) {
+            if format == .text, case .text = field.value,
+                Self.addressParts.contains(where: { Field.isSame($0.key, field.key) })
+            {
                 continue
             }
             if needsSeparator { writer.append(ascii: format == .json ? "," : " ") }

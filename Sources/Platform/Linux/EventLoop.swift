@@ -110,3 +110,43 @@ package struct Signals {
         signal(SIGXFSZ, SIG_IGN)
     }
 }
+
+/// The system's clocks, and the passing of time on them. Tests replace it.
+package protocol SystemClock {
+    /// The monotonic clock.
+    var now: Instant { get }
+    /// A board with no battery clock may be years off.
+    var wall: Timestamp { get }
+    var isSynchronised: Bool { get }
+    /// A word that differs from one boot to the next.
+    var bootID: String? { get }
+
+    func wait(for poller: inout Poller)
+}
+
+package struct KernelClock: SystemClock {
+    private static let boot: String? = Files.attribute("/proc/sys/kernel/random/boot_id").map { String($0.prefix(8)) }
+
+    package init() {}
+
+    package var now: Instant { Instant(sinceStart: Clocks.monotonic) }
+    package var wall: Timestamp { Timestamp(unixMilliseconds: Clocks.wall.wholeMilliseconds) }
+    package var isSynchronised: Bool { pinfix_clock_is_synchronised() }
+    package var bootID: String? { Self.boot }
+
+    package func wait(for poller: inout Poller) { poller.wait(timeout: poller.deadline.map { $0 - now }) }
+}
+
+package enum Clocks {
+    /// Time since boot. Setting the wall clock does not move it.
+    package static var monotonic: Duration { read(CLOCK_MONOTONIC) }
+
+    /// Time since 1970.
+    package static var wall: Duration { read(CLOCK_REALTIME) }
+
+    private static func read(_ clock: clockid_t) -> Duration {
+        var time = timespec()
+        clock_gettime(clock, &time)
+        return Duration(time)
+    }
+}

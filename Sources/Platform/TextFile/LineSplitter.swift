@@ -77,10 +77,11 @@ package struct LineSplitter {
 package struct LineReader {
     package let file: InputFile
     private var splitter: LineSplitter
-    private var hasEnded: Bool = false
+    /// Whether the file has been read to its end, so that a line which still comes has no line end.
+    package private(set) var hasEnded: Bool = false
 
-    package init(_ path: String, lineLimit: Int) throws(Failure) {
-        file = try InputFile(path)
+    package init(_ file: InputFile, lineLimit: Int) {
+        self.file = file
         splitter = LineSplitter(limit: lineLimit)
     }
 

@@ -10,21 +10,15 @@ package enum TextEncoding: String, Sendable {
     case windows1252 = "WINDOWS-1252"
 
     package init(markedBy head: ArraySlice<UInt8>) {
-        self =
-            head.starts(with: [0xFF, 0xFE])
-            ? .utf16LittleEndian : head.starts(with: [0xFE, 0xFF]) ? .utf16BigEndian : .utf8
+        let mark = head.prefix(2)
+        self = mark == [0xFF, 0xFE] ? .utf16LittleEndian : mark == [0xFE, 0xFF] ? .utf16BigEndian : .utf8
     }
 
     /// The first release took a file for UTF-16 if it began with four ASCII characters in that form.
     package init?(unmarkedUTF16 head: ArraySlice<UInt8>) {
         let shape = head.prefix(8).map { $0 == 0 ? 0 : (9...126).contains($0) ? 1 : 2 }
-        if shape == [1, 0, 1, 0, 1, 0, 1, 0] {
-            self = .utf16LittleEndian
-        } else if shape == [0, 1, 0, 1, 0, 1, 0, 1] {
-            self = .utf16BigEndian
-        } else {
-            return nil
-        }
+        guard shape == [1, 0, 1, 0, 1, 0, 1, 0] || shape == [0, 1, 0, 1, 0, 1, 0, 1] else { return nil }
+        self = shape[0] == 1 ? .utf16LittleEndian : .utf16BigEndian
     }
 
     /// The bytes in one code unit.

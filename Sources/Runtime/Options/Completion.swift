@@ -1,3 +1,5 @@
+import PinfixText
+
 /// Completion scripts for shells.
 extension Program {
     package var bashCompletion: String {

@@ -3,6 +3,7 @@ import PinfixLinux
 import PinfixLocation
 import PinfixRecords
 import PinfixText
+import Synchronization
 
 /// The loop's side of the journal. It turns events into lines and hands them to the disk, for which it never waits.
 package final class JournalQueue: EventHandler {
@@ -139,5 +140,53 @@ package struct PendingLines: Sendable {
     mutating func removeFirst(_ count: Int) {
         for entry in entries.prefix(count) { byteCount -= entry.bytes.count }
         entries.removeFirst(count)
+    }
+}
+
+/// Takes one write at a time, and reports on it later. Tests replace it.
+package protocol Disk: AnyObject {
+    func write(_ lines: PendingLines, settings: JournalSettings)
+    /// Adds what becomes ready when there is a report.
+    func watch(with poller: inout Poller)
+    func takeReport() -> DiskReport?
+}
+
+package struct DiskReport: Sendable {
+    var unwritten: PendingLines
+    var failure: Failure?
+    /// Whether the disk wants another turn, even with nothing to write.
+    var isPruning: Bool = false
+}
+
+/// The real disk, on a thread of its own.
+package final class DiskThread: Disk, @unchecked Sendable {
+    /// Only the thread uses it.
+    private var writer: JournalWriter
+    private let report: Mutex<DiskReport?> = Mutex(nil)
+    private let thread: (worker: WorkerThread, done: Wakeup)?
+
+    /// If it is not `isNeeded`, as for a command that replays a log, or cannot be had, the caller does the waiting.
+    package init(_ settings: JournalSettings, isNeeded: Bool = true) {
+        thread = isNeeded ? try? (WorkerThread(sleepingOn: Wakeup()), Wakeup()) : nil
+        writer = JournalWriter(settings, pruningTime: isNeeded ? .milliseconds(200) : nil)
+    }
+
+    package func write(_ lines: PendingLines, settings: JournalSettings) {
+        let job: WorkerThread.Job = { [self] in
+            var outcome = DiskReport(unwritten: lines)
+            writer.settings = settings
+            do throws(Failure) { try writer.write(&outcome.unwritten) } catch { outcome.failure = error }
+            outcome.isPruning = writer.isPruning
+            report.withLock { $0 = outcome }
+            thread?.done.signal()
+        }
+        if (try? thread?.worker.submit(job)) == nil { job() }
+    }
+
+    package func watch(with poller: inout Poller) { poller.add(thread?.done.descriptor.number) }
+
+    package func takeReport() -> DiskReport? {
+        thread?.done.clear()
+        return report.withLock { $0.take() }
     }
 }

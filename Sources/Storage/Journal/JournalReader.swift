@@ -25,9 +25,7 @@ package struct JournalReader {
     package private(set) var encodingProblem: String?
     private var unopened: ArraySlice<String>
     private var live: InputFile?
-    private var file: InputFile?
-    private var splitter: LineSplitter = LineSplitter(limit: JournalLine.limit)
-    private var isAtEndOfFile: Bool = false
+    private var lines: LineReader?
 
     /// `-` is standard input. A journal with rotated files needs no live file.
     package init(_ path: String) throws(Failure) {
@@ -59,40 +57,30 @@ package struct JournalReader {
 
     /// Nil for a blank line or a comment.
     mutating func entry(for line: Line) -> Entry? {
-        switch line.isCut ? .damaged(.tooLong) : JournalLine(line.bytes, isEnded: !isAtEndOfFile) {
+        switch line.isCut ? .damaged(.tooLong) : JournalLine(line.bytes, isEnded: lines?.hasEnded == false) {
         case .blank: return nil
         case .record(let record, _):
-            checkEncoding(of: line)
+            if record.hasReplacedBytes { checkEncoding(of: line) }
             return .record(record)
         case .damaged(let damage):
-            return .damaged(DamagedLine(file: file?.name ?? "", number: line.number, damage: damage))
+            return .damaged(DamagedLine(file: lines?.file.name ?? "", number: line.number, damage: damage))
         }
     }
 
     private mutating func checkEncoding(of line: Line) {
-        guard encodingProblem == nil, let file, let encoding = line.suspectedEncoding else { return }
+        guard encodingProblem == nil, let file = lines?.file, let encoding = line.suspectedEncoding else { return }
         let place = "Line \(String(line.number)) of \(file.name.printable)"
         encodingProblem = "\(place) is not UTF-8. \(encoding.advice(for: file.path))"
     }
 
     mutating func nextLine() throws(Failure) -> Line? {
         while true {
-            if let line = splitter.next() {
+            if let line = try lines?.next() {
                 if line.number == 1, line.bytes.contains(0) { checkEncoding(of: line) }
                 return line
             }
-            if file == nil || isAtEndOfFile {
-                file = try openNextFile()
-                if file == nil { return nil }
-                splitter = LineSplitter(limit: JournalLine.limit)
-                isAtEndOfFile = false
-            }
-            if let chunk = try file?.nextChunk() {
-                splitter.add(chunk)
-            } else {
-                splitter.finish()
-                isAtEndOfFile = true
-            }
+            guard let file = try openNextFile() else { return nil }
+            lines = LineReader(file, lineLimit: JournalLine.limit)
         }
     }
 
@@ -101,8 +89,7 @@ package struct JournalReader {
         while let path = unopened.popFirst() {
             if Files.exists(path) { return try InputFile(path) }
         }
-        defer { live = nil }
-        return live
+        return live.take()
     }
 }
 

@@ -76,11 +76,7 @@ package struct IndexBuild {
     }
 
     private func makeDraft() throws(Failure) -> Replacement {
-        do throws(Errno) {
-            return try Replacement(of: output)
-        } catch {
-            throw error.writing(output)
-        }
+        do throws(Errno) { return try Replacement(of: output) } catch { throw error.writing(output) }
     }
 
     private func clipped(_ bounds: Box) -> Box {
@@ -121,11 +117,7 @@ final class BuildContext {
 
     /// Does `work` unless the disk has failed before. A failure ends the build at the next `checkDisk`.
     func attempt(_ work: () throws(Errno) -> Void) {
-        do throws(Errno) {
-            if error == nil { try work() }
-        } catch {
-            self.error = error
-        }
+        do throws(Errno) { if error == nil { try work() } } catch { self.error = error }
     }
 
     func checkDisk() throws(Failure) { if let error { throw error.writing(build.output) } }

@@ -56,7 +56,7 @@ private struct AddressAnswers {
     }
 
     mutating func answerStandardInput() throws(Failure) -> ExitStatus {
-        var lines = try LineReader("-", lineLimit: 1024)
+        var lines = LineReader(try InputFile("-"), lineLimit: 1024)
         var badCount = 0
         var firstProblem: String?
         while let line = try nextLine(from: &lines) {

@@ -23,9 +23,7 @@ extension Command {
             if let problem = JournalReader.findEncodingProblem(in: path) { throw Failure(.badData, problem) }
             throw Failure(.noFix, "\(path.printable) holds no fix yet. 'pinfix status' shows how the search is going.")
         }
-        if record.line(.json).unicodeScalars.contains("\u{FFFD}") {
-            JournalReader.findEncodingProblem(in: path).map(Console.warn)
-        }
+        if record.hasReplacedBytes { JournalReader.findEncodingProblem(in: path).map(Console.warn) }
         if let age = Event(record)?.age(by: KernelClock()) { record.add(age) }
         try Console.print(record.line(settings.format))
         return .done
