@@ -1,7 +1,5 @@
-import Geo
 import PinfixEngine
 import PinfixLinux
-import PinfixLocation
 import Synchronization
 
 /// What one caller wants of the receiver.

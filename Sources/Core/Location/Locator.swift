@@ -1,5 +1,3 @@
-import Geo
-
 /// Every decision about searching and tracking. It reads no clock and does no I/O: inputs go in, actions come out.
 package struct Locator {
     package enum Input: Sendable {

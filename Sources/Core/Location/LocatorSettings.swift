@@ -1,5 +1,3 @@
-import Geo
-
 package enum Mode: String, CaseIterable, Sendable {
     case once, track, significant
 }

@@ -1,5 +1,3 @@
-import Geo
-
 package struct Heading: Equatable, Sendable {
     package enum Source: String, Sendable {
         case compass, course

@@ -1,4 +1,3 @@
-import Geo
 import Glibc
 
 /// Which regions the receiver is in, with hysteresis at their edges.

@@ -1,5 +1,3 @@
-import Geo
-
 /// Mode `once`: a search, its outcome, and the retries of one that failed at boot.
 struct SingleFix {
     private var phase: Locator.Phase = .idle

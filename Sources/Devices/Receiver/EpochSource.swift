@@ -1,7 +1,5 @@
-import Geo
 import Glibc
 import PinfixLinux
-import PinfixText
 
 /// Where epochs come from: a serial port or a saved log.
 package protocol EpochSource: AnyObject {

@@ -1,7 +1,5 @@
-import Geo
 import Glibc
 import PinfixLinux
-import PinfixText
 
 /// A tty in raw mode that is held against other programs.
 final class SerialPort {

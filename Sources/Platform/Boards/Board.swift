@@ -1,5 +1,4 @@
 import PinfixLinux
-import PinfixText
 import PinfixTextFile
 
 /// A kind of board, as a file in `boards/` describes it.

@@ -1,5 +1,4 @@
 import PinfixLinux
-import PinfixText
 
 /// The user's wiring. Nil means the board's default.
 package struct PanelSettings: Equatable, Sendable {

@@ -1,8 +1,6 @@
 import Glibc
-import PinfixBoards
 import PinfixCGPIO
 import PinfixLinux
-import PinfixText
 
 /// A claimed line, freed when the last reference goes. Levels are logical: polarity is the pin's business.
 protocol OutputPin: AnyObject {

@@ -1,7 +1,5 @@
-import Geo
 import Glibc
 import PinfixLinux
-import PinfixText
 
 /// What the LED says.
 package enum Indication: Hashable, Sendable {

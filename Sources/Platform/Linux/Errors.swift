@@ -1,5 +1,4 @@
 import Glibc
-import PinfixText
 
 /// How a command ends: 0, 1, or one of sysexits.h.
 package enum ExitStatus: Int32, Sendable {

@@ -1,5 +1,4 @@
 import Glibc
-import PinfixText
 
 package struct FileStatus: Equatable, Sendable {
     package enum Kind: Sendable { case regular, directory, characterDevice, socket, other }

@@ -1,5 +1,4 @@
 import Glibc
-import PinfixText
 
 /// Standard output and standard error, unbuffered.
 package enum Console {

@@ -1,8 +1,5 @@
-import Geo
 import Glibc
 import PinfixJournal
-import PinfixLinux
-import PinfixText
 
 /// What a client may ask: one word and a line end. The answer to each is the status that follows from it.
 package enum ControlRequest: String, CaseIterable, Sendable {

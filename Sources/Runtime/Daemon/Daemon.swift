@@ -1,13 +1,8 @@
-import Geo
 import Glibc
-import PinfixBoards
 import PinfixEngine
 import PinfixGPIO
 import PinfixJournal
-import PinfixLinux
-import PinfixLocation
 import PinfixSettings
-import PinfixText
 
 /// `pinfix run`: joins the engine to the journal, the panel, the control socket, hooks and systemd.
 package final class Daemon: EventHandler {

@@ -1,11 +1,7 @@
 import Glibc
-import PinfixBoards
 import PinfixEngine
 import PinfixGPIO
 import PinfixJournal
-import PinfixLinux
-import PinfixOptions
-import PinfixReceiver
 import PinfixSettings
 
 /// All that the service takes from the machine that it runs on, apart from the time. Tests replace its parts.

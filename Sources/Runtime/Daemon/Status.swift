@@ -1,11 +1,7 @@
-import Geo
 import Glibc
 import PinfixEngine
 import PinfixLinux
-import PinfixLocation
-import PinfixReceiver
 import PinfixRecords
-import PinfixText
 import PinfixTextFile
 
 /// Where things stand, as `pinfix status` shows it.

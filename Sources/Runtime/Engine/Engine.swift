@@ -1,8 +1,5 @@
-import Geo
 import Geocoder
 import PinfixLinux
-import PinfixLocation
-import PinfixReceiver
 
 /// Joins one source of epochs to the sessions that search and track by it, for the service, the commands and PinfixKit.
 ///

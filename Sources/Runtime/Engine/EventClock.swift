@@ -1,6 +1,4 @@
-import Geo
 import PinfixLinux
-import PinfixLocation
 
 /// Gives events their time: the receiver's, carried on by the monotonic clock, else the system's.
 package struct EventClock {

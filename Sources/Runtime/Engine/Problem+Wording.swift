@@ -1,6 +1,3 @@
-import Geo
-import PinfixLocation
-import PinfixReceiver
 import PinfixText
 
 extension Problem {

@@ -1,5 +1,3 @@
-import Geo
-import PinfixLocation
 import PinfixText
 
 /// One user's searches and tracks on an engine. It runs a locator, and makes an `Event` of each of its reports.

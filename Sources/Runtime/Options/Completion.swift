@@ -1,5 +1,3 @@
-import PinfixText
-
 /// Completion scripts for shells.
 extension Program {
     package var bashCompletion: String {

@@ -1,5 +1,3 @@
-import PinfixText
-
 extension Program {
     package var help: String {
         let list = Self.table(visibleCommands.map { ($0.name, $0.summary) })

@@ -1,6 +1,4 @@
 import Glibc
-import PinfixLinux
-import PinfixText
 
 /// A program of subcommands that share a table of settings.
 package struct Program: Sendable {

@@ -1,7 +1,3 @@
-import Geo
-import PinfixOptions
-import PinfixText
-
 /// One row of the table that drives the flags, the settings file, help, the man page and completion.
 struct Setting: Sendable {
     let name: String

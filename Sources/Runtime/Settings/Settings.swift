@@ -1,11 +1,6 @@
 import PinfixBoards
 import PinfixJournal
-import PinfixLinux
-import PinfixLocation
-import PinfixOptions
 import PinfixReceiver
-import PinfixRecords
-import PinfixText
 import PinfixTextFile
 
 /// Every setting, at its default until a file or a flag says otherwise.

@@ -1,6 +1,3 @@
-import Geo
-import PinfixLinux
-import PinfixText
 import PinfixTextFile
 
 /// The meaning of a settings file. Each bad line is noted and leaves its setting at the default.

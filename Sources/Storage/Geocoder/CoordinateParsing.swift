@@ -1,4 +1,3 @@
-import Geo
 import PinfixText
 
 /// Why a text is not a position.

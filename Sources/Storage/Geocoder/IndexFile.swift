@@ -1,6 +1,5 @@
 import Glibc
 import PinfixLinux
-import PinfixText
 
 /// An open index. Each page is checked against its checksum as it is read, and never trusted before.
 ///

@@ -1,5 +1,3 @@
-import Geo
-
 /// Finds the city, state, postcode and country that an object's own tags leave open. Lengths are in metres.
 struct Locality {
     /// How far from its node a city, town, village and hamlet may reach.

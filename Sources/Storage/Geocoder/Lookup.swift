@@ -1,5 +1,3 @@
-import Geo
-
 /// The rules that choose between a house, a street, an area and a town. Lengths are in metres.
 struct Lookup {
     /// A house this near is meant, even from the middle of another street.

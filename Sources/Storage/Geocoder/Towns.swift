@@ -1,4 +1,3 @@
-import Geo
 import Glibc
 import PinfixCTowns
 

@@ -1,5 +1,3 @@
-import Geo
-
 /// How a country writes the two lines of an address.
 ///
 /// In a pattern, N is the number, R the road, C the city, S the state, A its abbreviation and P the postcode.

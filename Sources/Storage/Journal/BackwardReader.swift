@@ -1,7 +1,4 @@
 import Glibc
-import PinfixLinux
-import PinfixLocation
-import PinfixRecords
 import PinfixTextFile
 
 /// Reads a journal's records newest first, on into its rotated files, and passes over damaged lines.

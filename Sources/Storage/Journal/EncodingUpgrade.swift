@@ -1,5 +1,4 @@
 import Glibc
-import PinfixLinux
 import PinfixTextFile
 
 /// Converts a file that only the first release could read, as it guessed at Windows-1252 and at unmarked UTF-16.

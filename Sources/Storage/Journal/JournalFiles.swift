@@ -1,9 +1,4 @@
-import Geo
 import Glibc
-import PinfixLinux
-import PinfixLocation
-import PinfixRecords
-import PinfixText
 
 /// The names of a journal's files: `fixes.log`, and before it `fixes.log.20261225T081403Z` and so on.
 package struct JournalFiles {

@@ -1,8 +1,3 @@
-import Geo
-import PinfixLinux
-import PinfixLocation
-import PinfixRecords
-import PinfixText
 import Synchronization
 
 /// The loop's side of the journal. It turns events into lines and hands them to the disk, for which it never waits.

@@ -1,6 +1,3 @@
-import PinfixLinux
-import PinfixRecords
-import PinfixText
 import PinfixTextFile
 
 /// A line that is not a record.

@@ -1,9 +1,4 @@
-import Geo
 import Glibc
-import PinfixLinux
-import PinfixLocation
-import PinfixRecords
-import PinfixText
 import PinfixTextFile
 
 package struct JournalSettings: Equatable, Sendable {

@@ -1,9 +1,3 @@
-import Geo
-import PinfixLinux
-import PinfixLocation
-import PinfixRecords
-import PinfixText
-
 /// The tags that a journal's records add up to.
 package struct TagBook: Sendable {
     private var byName: [String: (order: Int, tag: Tag)] = [:]

@@ -1,6 +1,5 @@
 import PinfixLinux
 import PinfixRecords
-import PinfixText
 
 /// GPX 1.1, whose schema wants every waypoint before the first track.
 final class GPXWriter: JourneyWriter {

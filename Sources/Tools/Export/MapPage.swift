@@ -1,7 +1,5 @@
-import Geo
 import Geocoder
 import PinfixLinux
-import PinfixText
 
 /// One HTML file that holds a journal, the streets around it, and the code that draws them.
 package struct MapPage {

@@ -1,7 +1,5 @@
 import Glibc
 import PinfixJournal
-import PinfixLinux
-import PinfixText
 
 package enum ExportFormat: String, CaseIterable, Sendable {
     case gpx, geojson, csv

@@ -1,4 +1,3 @@
-import Geo
 import Geocoder
 
 /// The area that a map's data covers, and the streets in it.

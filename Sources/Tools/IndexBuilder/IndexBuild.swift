@@ -1,7 +1,6 @@
 import Geocoder
 import Glibc
 import PinfixLinux
-import PinfixText
 
 /// Turns an OpenStreetMap file into an index. Whatever goes wrong, an index already at `output` stays as it was.
 package struct IndexBuild {

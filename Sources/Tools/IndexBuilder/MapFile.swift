@@ -2,7 +2,6 @@ import Geocoder
 import Glibc
 import PinfixCOsmium
 import PinfixLinux
-import PinfixText
 
 /// An OpenStreetMap file, known by its content and not by its name.
 final class MapFile {

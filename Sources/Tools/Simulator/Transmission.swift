@@ -1,6 +1,5 @@
 import Glibc
 import PinfixLinux
-import PinfixText
 
 /// With no `duration` a transmission never ends. Unless it `isPaced` by the clock, it runs at full speed.
 extension SimulatedReceiver {

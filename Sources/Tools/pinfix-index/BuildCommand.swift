@@ -1,11 +1,7 @@
-import Geo
 import Geocoder
 import PinfixIndexBuilder
 import PinfixJournal
-import PinfixLinux
-import PinfixOptions
 import PinfixSettings
-import PinfixText
 
 extension Command {
     static let build: Command = Command(

@@ -1,9 +1,6 @@
 import Geocoder
-import PinfixLinux
-import PinfixOptions
 import PinfixRecords
 import PinfixSettings
-import PinfixText
 
 extension Command {
     static let info: Command = Command(

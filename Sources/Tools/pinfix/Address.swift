@@ -1,10 +1,6 @@
-import Geo
 import Geocoder
-import PinfixLinux
-import PinfixOptions
 import PinfixRecords
 import PinfixSettings
-import PinfixText
 import PinfixTextFile
 
 extension Command {

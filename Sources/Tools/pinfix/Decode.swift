@@ -1,11 +1,7 @@
-import Geo
 import NMEA
-import PinfixLinux
-import PinfixOptions
 import PinfixReceiver
 import PinfixRecords
 import PinfixSettings
-import PinfixText
 
 extension Command {
     static let decode: Command = Command(

@@ -1,7 +1,5 @@
 import Geocoder
 import PinfixExport
-import PinfixLinux
-import PinfixOptions
 import PinfixSettings
 
 extension Command {

@@ -1,17 +1,9 @@
-import Geo
 import Glibc
-import PinfixBoards
 import PinfixDaemon
 import PinfixEngine
 import PinfixGPIO
 import PinfixJournal
-import PinfixLinux
-import PinfixLocation
-import PinfixOptions
-import PinfixReceiver
-import PinfixRecords
 import PinfixSettings
-import PinfixText
 
 extension Command {
     /// The settings that every search in the foreground obeys.

@@ -1,5 +1,3 @@
-import PinfixLinux
-import PinfixOptions
 import PinfixSettings
 
 extension Command {

@@ -1,5 +1,4 @@
 import Glibc
-import PinfixLinux
 import PinfixOptions
 
 extension Command {

@@ -1,9 +1,5 @@
 import PinfixJournal
-import PinfixLinux
-import PinfixLocation
-import PinfixOptions
 import PinfixSettings
-import PinfixText
 
 extension Command {
     static let last: Command = Command(

@@ -1,6 +1,4 @@
 import PinfixDaemon
-import PinfixLinux
-import PinfixOptions
 import PinfixSettings
 
 extension Command {

@@ -1,9 +1,6 @@
-import Geo
 import Geocoder
-import PinfixLinux
 import PinfixOptions
 import PinfixSimulator
-import PinfixText
 
 extension Command {
     static let simulate: Command = Command(

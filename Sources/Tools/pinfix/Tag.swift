@@ -1,14 +1,8 @@
-import Geo
 import Geocoder
 import PinfixDaemon
 import PinfixEngine
 import PinfixJournal
-import PinfixLinux
-import PinfixLocation
-import PinfixOptions
-import PinfixRecords
 import PinfixSettings
-import PinfixText
 
 extension Command {
     static let tag: Command = Command(

@@ -1,8 +1,5 @@
 import PinfixJournal
-import PinfixLinux
-import PinfixOptions
 import PinfixSettings
-import PinfixText
 
 extension Command {
     /// The package and the installer run it when they replace the first release.

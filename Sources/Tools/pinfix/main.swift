@@ -1,4 +1,3 @@
-import PinfixOptions
 import PinfixSettings
 
 extension Program {

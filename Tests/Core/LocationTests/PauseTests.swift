@@ -1,4 +1,3 @@
-import Geo
 import PinfixLocation
 import Testing
 

@@ -1,5 +1,3 @@
-import Geo
-import PinfixLocation
 import PinfixRecords
 import Testing
 

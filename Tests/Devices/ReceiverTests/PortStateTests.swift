@@ -1,4 +1,3 @@
-import Geo
 import Testing
 
 @testable import NMEA

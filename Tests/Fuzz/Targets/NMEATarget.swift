@@ -1,9 +1,6 @@
-import Geo
 import NMEA
 import PinfixEngine
 import PinfixLinux
-import PinfixLocation
-import PinfixReceiver
 import PinfixRecords
 
 func fuzzNMEA(_ trial: Trial) throws {

@@ -1,5 +1,3 @@
-import Geo
-import PinfixLinux
 import PinfixSettings
 import PinfixSimulator
 

@@ -1,5 +1,4 @@
 import Foundation
-import PinfixBoards
 import PinfixLinux
 import Testing
 

@@ -1,6 +1,4 @@
-import Geo
 import PinfixLinux
-import PinfixReceiver
 import PinfixRecords
 import Testing
 

@@ -1,5 +1,3 @@
-import PinfixLinux
-import PinfixText
 import Testing
 
 @testable import PinfixOptions

@@ -1,6 +1,4 @@
-import Geo
 import PinfixGPIO
-import PinfixLinux
 
 @testable import PinfixDaemon
 @testable import PinfixJournal

@@ -1,4 +1,3 @@
-import Geo
 import NMEA
 import PinfixLinux
 import PinfixReceiver

@@ -1,4 +1,3 @@
-import Geo
 import PinfixGPIO
 import PinfixRecords
 

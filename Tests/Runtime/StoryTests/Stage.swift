@@ -1,8 +1,5 @@
-import Geo
 import Glibc
 import PinfixJournal
-import PinfixLinux
-import PinfixRecords
 import PinfixSettings
 
 @testable import PinfixDaemon

@@ -1,6 +1,4 @@
 import Foundation
-import PinfixLinux
-import PinfixRecords
 import Testing
 
 @testable import PinfixJournal

@@ -1,6 +1,3 @@
-import Geo
-import PinfixLinux
-import PinfixLocation
 import Testing
 
 @testable import PinfixJournal

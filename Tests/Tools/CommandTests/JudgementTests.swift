@@ -1,5 +1,4 @@
 import Foundation
-import Geo
 import PinfixDaemon
 import PinfixReceiver
 import PinfixRecords

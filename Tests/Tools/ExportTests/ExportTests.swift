@@ -1,5 +1,4 @@
 import Foundation
-import Geo
 import PinfixExport
 import PinfixLinux
 import Testing

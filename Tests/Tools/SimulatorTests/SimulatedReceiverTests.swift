@@ -1,4 +1,3 @@
-import Geo
 import NMEA
 import PinfixSimulator
 import Testing

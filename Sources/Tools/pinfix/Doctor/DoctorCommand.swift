@@ -1,11 +1,7 @@
-import PinfixBoards
 import PinfixDaemon
 import PinfixGPIO
-import PinfixLinux
-import PinfixOptions
 import PinfixRecords
 import PinfixSettings
-import PinfixText
 
 extension Command {
     static let doctor: Command = Command(

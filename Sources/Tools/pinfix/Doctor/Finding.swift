@@ -1,8 +1,5 @@
-import Geo
-import PinfixLinux
 import PinfixOptions
 import PinfixRecords
-import PinfixText
 
 /// One thing that doctor found, with what to do about it.
 struct Finding: Equatable, Sendable {

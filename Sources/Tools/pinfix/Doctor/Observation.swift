@@ -1,10 +1,8 @@
-import Geo
 import Glibc
 import NMEA
 import PinfixDaemon
 import PinfixEngine
 import PinfixLinux
-import PinfixReceiver
 
 /// What has been heard of the receiver, on its port or through the service.
 struct Observation: Sendable {

@@ -1,9 +1,6 @@
-import Geo
-import PinfixBoards
 import PinfixDaemon
 import PinfixGPIO
 import PinfixLinux
-import PinfixText
 
 /// The GPIO lines, and with a person at the board the LED and the button.
 struct PanelCheck {

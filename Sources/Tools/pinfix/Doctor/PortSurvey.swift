@@ -2,7 +2,6 @@ import Glibc
 import PinfixBoards
 import PinfixLinux
 import PinfixReceiver
-import PinfixText
 
 /// What can be learnt of the ports without opening one.
 struct PortSurvey {

@@ -1,10 +1,7 @@
-import Geo
 import Glibc
 import PinfixBoards
-import PinfixLinux
 import PinfixReceiver
 import PinfixSettings
-import PinfixText
 
 /// The port, the rights to it, the baud rate, the sentences and the satellites.
 struct ReceiverCheck {

@@ -1,6 +1,5 @@
 import Glibc
 import PinfixLinux
-import PinfixText
 
 /// Who may open a port, and why not.
 struct Rights {

@@ -1,12 +1,8 @@
-import Geo
 import Geocoder
 import Glibc
 import PinfixDaemon
 import PinfixJournal
-import PinfixLinux
-import PinfixRecords
 import PinfixSettings
-import PinfixText
 
 /// The address indexes and the journal.
 struct StorageChecks {

@@ -1,5 +1,4 @@
 import PinfixLinux
-import PinfixText
 
 /// The files, masks and folders that setup has added to the system. Their list is kept, so that it removes no others.
 struct Additions {

@@ -1,6 +1,5 @@
 import PinfixBoards
 import PinfixLinux
-import PinfixText
 
 /// The config.txt and cmdline.txt that a Raspberry Pi boots with.
 struct BootFiles {

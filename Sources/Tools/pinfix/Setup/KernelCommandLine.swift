@@ -1,5 +1,4 @@
 import PinfixLinux
-import PinfixText
 
 /// A cmdline.txt: one line of words, of which some may be quoted.
 struct KernelCommandLine {

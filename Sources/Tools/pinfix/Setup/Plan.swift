@@ -1,8 +1,6 @@
 import Glibc
 import PinfixBoards
-import PinfixLinux
 import PinfixSettings
-import PinfixText
 
 /// What setup would do, worked out in full before anything is touched.
 struct Plan {

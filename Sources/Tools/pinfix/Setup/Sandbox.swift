@@ -1,6 +1,5 @@
 import Glibc
 import PinfixLinux
-import PinfixText
 
 /// What the service's unit must be allowed beyond its own folder.
 struct Sandbox {

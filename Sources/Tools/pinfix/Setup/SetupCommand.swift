@@ -1,7 +1,4 @@
-import PinfixLinux
-import PinfixOptions
 import PinfixSettings
-import PinfixText
 
 extension Command {
     static let setup: Command = Command(

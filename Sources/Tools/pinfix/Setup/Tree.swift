@@ -1,8 +1,5 @@
 import Glibc
-import PinfixLinux
-import PinfixOptions
 import PinfixSettings
-import PinfixText
 
 /// The file system that is being set up: this machine's, or a card that is mounted in it.
 /// Paths are given as the board will see them.

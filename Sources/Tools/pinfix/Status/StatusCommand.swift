@@ -1,10 +1,6 @@
-import Geo
 import Glibc
 import PinfixDaemon
 import PinfixJournal
-import PinfixLinux
-import PinfixOptions
-import PinfixRecords
 import PinfixSettings
 
 extension Command {

@@ -1,9 +1,6 @@
-import Geo
 import PinfixDaemon
-import PinfixLinux
 import PinfixLocation
 import PinfixOptions
-import PinfixText
 
 /// A status in a few lines for people.
 struct Summary {

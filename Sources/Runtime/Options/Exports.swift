@@ -1,0 +1,2 @@
+// This module's own interface is made of its types.
+@_exported import PinfixLinux
