@@ -8,6 +8,8 @@ public struct Epoch: Hashable, Sendable {
     public var satellitesHeard: Int?
     /// What a compass on the same line said.
     public var compass: CompassReading = CompassReading()
+    /// Why there is no fix, when the sky is not the reason.
+    package var refusal: Refusal?
 
     /// Creates an epoch with no compass reading.
     @inlinable public init(time: Timestamp? = nil, fix: Fix? = nil, satellitesHeard: Int? = nil) {
@@ -38,8 +40,53 @@ package enum ReceiverTrouble: String, Sendable {
     case notNMEA = "not-nmea"
 }
 
+/// Why an epoch has no fix although the receiver has not said that it lacks one.
+package enum Refusal: Hashable, Sendable {
+    /// No GGA, GNS, RMC or GLL came.
+    case noSentence
+    /// The sentences state places far apart, and none has a majority.
+    case placesDisagree
+    /// One field says that there is a fix, and a more trusted one that there is none.
+    case statusesDisagree
+    case unknownStatus, noTime
+    case deadReckoning, manualInput, simulator
+    /// A minus sign beside N or E.
+    case minusSign
+    case zeroCoordinates, unreadableCoordinates, coordinatesOutOfRange
+}
+
 /// A position that the receiver vouches for, with what it said about that instant.
 public struct Fix: Hashable, Sendable {
+    /// The corrections that went into a fix. Later versions may add more.
+    public struct Quality: Hashable, Sendable, CustomStringConvertible {
+        /// The word that the journal has for it, such as `rtk-fixed`.
+        public let description: String
+
+        /// Corrected by SBAS or a reference station.
+        public static let differential: Quality = Quality(description: Correction.differential.rawValue)
+        /// Real-time kinematic, with the carrier's cycles not yet resolved.
+        public static let rtkFloat: Quality = Quality(description: Correction.rtkFloat.rawValue)
+        /// Real-time kinematic, with the carrier's cycles resolved.
+        public static let rtkFixed: Quality = Quality(description: Correction.rtkFixed.rawValue)
+    }
+
+    /// A `Quality` in one byte, which the decoder can set without allocating.
+    package enum Correction: String, Sendable {
+        case differential
+        case rtkFloat = "rtk-float"
+        case rtkFixed = "rtk-fixed"
+    }
+
+    /// What shows a fix to be weak when its own epoch does not count the satellites.
+    package enum Weakness: Hashable, Sendable {
+        case listedInGSA
+        case countedEarlier(hdop: Double?)
+    }
+
+    package enum Rollover: String, Sendable {
+        case corrected
+    }
+
     /// Where the receiver is.
     public var coordinate: Coordinate
     /// When it was there, by its own clock.
@@ -56,6 +103,10 @@ public struct Fix: Hashable, Sendable {
     public var course: Degrees?
     /// The receiver's own estimate of its horizontal error, from GST.
     public var receiverAccuracy: Metres?
+    package var correction: Correction?
+    package var weakness: Weakness?
+    /// Set when the stated date was whole GPS week rollovers behind.
+    package var rollover: Rollover?
 
     /// Creates a fix that states only a place and a time.
     @inlinable public init(coordinate: Coordinate, time: Timestamp) {
@@ -63,13 +114,18 @@ public struct Fix: Hashable, Sendable {
         self.time = time
     }
 
-    /// Whether the position rests on only one to three satellites.
-    public var isWeak: Bool { satellitesUsed.map { $0 >= 1 && $0 <= 3 } ?? false }
+    /// The corrections that the receiver applied, or nil for a plain fix.
+    public var quality: Quality? { correction.map { Quality(description: $0.rawValue) } }
+
+    /// Whether the position rests on only one to three satellites. With no count of its own, the latest one holds.
+    public var isWeak: Bool { satellitesUsed.map { $0 >= 1 && $0 <= 3 } ?? (weakness != nil) }
 
     /// The radius that holds about two fixes in three: HDOP × `uere`, and at least 100 m for a weak fix.
     ///
-    /// It is nil when HDOP is missing, 0, or 99 and over.
+    /// It is nil when HDOP is missing, 0, or 99 and over. A fix that is weak by an earlier count may use its HDOP too.
     public func accuracy(uere: Metres = Metres(5)) -> Metres? {
+        var hdop = hdop
+        if hdop == nil, case .countedEarlier(let earlier)? = weakness { hdop = earlier }
         guard let hdop, hdop > 0, hdop < 99 else { return nil }
         return isWeak ? max(uere * hdop, Metres(100)) : uere * hdop
     }

@@ -91,6 +91,9 @@ struct Digits {
 
     @inline(__always) func pair(at index: Int) -> Int { Int(truncatingIfNeeded: pairs &>> (8 &* index)) & 0xFF }
 
+    /// The same number with a leading zero.
+    @inline(__always) var padded: Digits { Digits(word: word &<< 8) }
+
     /// All eight as one number.
     @inline(__always) var value: Int {
         let fours = ((pairs & 0x00FF_00FF_00FF_00FF) &* (100 << 16 + 1)) &>> 16 & 0x0000_FFFF_0000_FFFF

@@ -12,26 +12,49 @@ struct Draft {
     var leading: SentenceKinds = SentenceKinds()
     var untimed: Untimed = Untimed()
     var delivery: Delivery = .pending
+    /// Whether one of its sentences has a place and no time.
+    var hasTimeless: Bool = false
 
-    private var coordinate: Coordinate?
-    private var source: SentenceKind = .gll
-    /// The highest authority among the sentences that gave a position, and among those that said there is none.
-    private var claim: UInt8 = 0
+    /// The place that most kinds of sentence state.
+    private(set) var claim: Claim = Claim()
+    /// How many kinds of sentence state some other place.
+    private var dissenters: UInt8 = 0
+    /// The highest authority among the sentences that said there is no fix.
     private var denial: UInt8 = 0
-    private var altitude: Metres?
-    private var hdop: Double?
-    private var satellitesUsed: Int?
-    private var motion: Motion = Motion()
-    private(set) var variation: Degrees?
+    private var hasVoid: Bool = false
+    /// What was wrong with the most trusted sentence that had a position of no use.
+    private var flaw: Refusal?
+    private var authorityOfFlaw: UInt8 = 0
     private(set) var rmcDate: CalendarDate?
     var zdaDate: CalendarDate?
     var receiverAccuracy: Metres?
 
-    @inline(__always) var hasFix: Bool { claim > 0 && claim >= denial }
+    @inline(__always) private var isDisputed: Bool { dissenters > 0 && claim.backers.count <= Int(dissenters) }
+
+    @inline(__always) var hasFix: Bool {
+        claim.authority > 0 && claim.authority >= denial && time != nil && !isDisputed
+    }
+
+    var timedPlace: Coordinate? { time == nil ? nil : claim.coordinate }
+
+    /// Why there is no fix, unless the receiver says so itself.
+    var refusal: Refusal? {
+        if claim.authority > 0, claim.authority < denial { return authorityOfFlaw == denial ? flaw : .statusesDisagree }
+        if claim.authority > 0, isDisputed { return .placesDisagree }
+        if claim.authority > 0 { return time == nil ? .noTime : nil }
+        switch flaw {
+        case .deadReckoning?, .manualInput?, .simulator?, nil: return flaw
+        // Beside a sentence that says there is no fix, a broken one is only a placeholder.
+        case _ where hasVoid: return nil
+        case .unknownStatus? where time == nil: return .noTime
+        default: return flaw
+        }
+    }
 
     /// Whether the positions have already stated all that a sentence of this kind could add to the fix.
     @inline(__always) func overrules(_ kind: SentenceKind) -> Bool {
-        kind == .gsa ? hdop != nil : kind == .vtg && motion.metresPerSecond != nil && motion.course?.value != nil
+        if kind == .gsa { return claim.hdop != nil }
+        return kind == .vtg && claim.motion.metresPerSecond != nil && claim.motion.course?.value != nil
     }
 
     /// Whether `sentence` belongs to the next epoch.
@@ -40,43 +63,84 @@ struct Draft {
         if let rmcDate, let other = sentence.date, rmcDate.daysSince1970 != other.daysSince1970 { return true }
         if time == nil, sentence.time != nil, delivery != .pending { return true }
         // With no fix the time may be empty or frozen, and only a sentence that comes round again shows the cycle.
-        return (time == nil || !sentence.isValid) && kinds.contains(sentence.kind) && sentence.talker == talker
+        let needsCycle = time == nil || sentence.time == nil || !sentence.isValid
+        return needsCycle && kinds.contains(sentence.kind) && sentence.talker == talker
     }
 
-    @inline(__always) mutating func add(_ sentence: PositionSentence) {
+    /// Notes that the sentence has come. What it says of the position is left to `weigh`.
+    @inline(__always) mutating func enter(_ sentence: PositionSentence) {
         if kinds.isEmpty { talker = sentence.talker }
         kinds.insert(sentence.kind)
         guard let stated = sentence.time else { return }
         time = stated
         if case .none = rmcDate { rmcDate = sentence.date }
-        guard sentence.isValid else {
-            denial = max(denial, sentence.authority)
-            return
-        }
-        guard let place = sentence.coordinate else { return }
-        if claim == 0 || sentence.kind.rawValue < source.rawValue {
-            coordinate = place
-            source = sentence.kind
-            claim = sentence.authority
-            altitude = sentence.altitude
-            satellitesUsed = sentence.satellitesUsed
-            hdop = sentence.hdop ?? hdop
-        } else if hdop == nil {
-            hdop = sentence.hdop
-        }
-        motion.fillGaps(from: sentence.motion)
-        if case .none = variation { variation = sentence.variation }
     }
 
-    @inline(__always) func fix(at time: Timestamp) -> Fix? {
-        guard hasFix, let coordinate else { return nil }
+    /// The short way of `weigh`, for a valid sentence that repeats the place of the others.
+    @_transparent mutating func addIfPlain(_ sentence: PositionSentence) -> Bool {
+        guard sentence.isValid, dissenters == 0, let place = sentence.coordinate else { return false }
+        guard claim.backers.isEmpty || claim.isExactly(place) else { return false }
+        claim.add(sentence, at: place)
+        return true
+    }
+
+    mutating func weigh(_ sentence: PositionSentence, dissent: inout Dissent) {
+        if !sentence.isValid {
+            noteDoubt(sentence.status, hasPlace: sentence.hasPlace, authority: sentence.authority)
+            if sentence.status.deniesFix { return }
+        }
+        guard let place = sentence.coordinate else {
+            if sentence.isValid { note(sentence.flaw, authority: sentence.authority) }
+            return
+        }
+        if dissenters == 0 { dissent = Dissent() }
+        if claim.admits(place) {
+            claim.add(sentence, at: place)
+        } else if dissent.rival.admits(place) {
+            dissent.rival.add(sentence, at: place)
+        } else {
+            dissent.others.insert(sentence.kind)
+        }
+        if dissent.rival.backers.count > claim.backers.count {
+            let outvoted = claim
+            claim = dissent.rival
+            dissent.rival = outvoted
+        }
+        dissenters = UInt8(truncatingIfNeeded: dissent.rival.backers.count &+ dissent.others.count)
+    }
+
+    private mutating func noteDoubt(_ status: FixStatus, hasPlace: Bool, authority: UInt8) {
+        if status.deniesFix { denial = max(denial, authority) }
+        if status == .void { hasVoid = true }
+        if hasPlace, let refusal = status.refusal { note(refusal, authority: authority) }
+    }
+
+    private mutating func note(_ refusal: Refusal, authority: UInt8) {
+        guard authority > authorityOfFlaw else { return }
+        flaw = refusal
+        authorityOfFlaw = authority
+    }
+
+    /// Takes back the sentence that has no time.
+    mutating func withdraw(_ kind: SentenceKind) {
+        kinds.remove(kind)
+        hasTimeless = false
+    }
+
+    @inline(__always) func fix(at time: Timestamp, after weakness: Fix.Weakness?) -> Fix? {
+        guard let coordinate = claim.coordinate else { return nil }
         var fix = Fix(coordinate: coordinate, time: time)
-        fix.altitude = altitude
-        fix.hdop = hdop ?? untimed.hdop
-        fix.satellitesUsed = satellitesUsed
-        fix.metresPerSecond = motion.metresPerSecond ?? untimed.motion.metresPerSecond
-        fix.course = motion.course ?? untimed.motion.course
+        fix.altitude = claim.altitude
+        fix.hdop = claim.hdop ?? untimed.hdop
+        fix.satellitesUsed = claim.satellitesUsed
+        fix.metresPerSecond = claim.motion.metresPerSecond ?? untimed.motion.metresPerSecond
+        fix.course = claim.motion.course ?? untimed.motion.course
         fix.receiverAccuracy = receiverAccuracy
+        fix.correction = claim.status.correction
+        if claim.satellitesUsed == nil {
+            let listed = untimed.satellitesIn2D
+            fix.weakness = weakness ?? (listed >= 1 && listed <= 3 ? .listedInGSA : nil)
+        }
         return fix
     }
 }

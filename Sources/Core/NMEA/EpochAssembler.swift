@@ -10,6 +10,12 @@ struct EpochAssembler {
     private var draft: Draft = Draft()
     /// Untimed sentences that seem to open the next epoch.
     private var upcoming: Untimed = Untimed()
+    private var dissent: Dissent = Dissent()
+    /// The latest sentence with a place and no time. It is weighed last, as it may prove to be the next epoch's.
+    private var timeless: PositionSentence?
+    private var gllClock: GLLClock = GLLClock()
+    /// Set while the latest count of satellites was one to three. Each sentence has its own rate.
+    private var weakness: Fix.Weakness?
     private var dates: DateKeeper = DateKeeper()
     private var recent: RecentFields = RecentFields()
     private var latestGST: (time: Int32, accuracy: Metres)?
@@ -25,9 +31,9 @@ struct EpochAssembler {
     // `@_transparent` inlines what is too long for `@inline(__always)`, so each literal kind gets code of its own.
     @_transparent mutating func take(_ sentence: Sentence, kind: SentenceKind) -> Bool {
         switch kind {
-        case .gga, .gns: take(PositionSentence(sentence, kind: kind == .gga ? .gga : .gns, recent: &recent))
-        case .rmc: take(PositionSentence(sentence, kind: .rmc, recent: &recent))
-        case .gll: take(PositionSentence(sentence, kind: .gll, recent: &recent))
+        case .gga, .gns: take(position: sentence, kind: kind == .gga ? .gga : .gns)
+        case .rmc: take(position: sentence, kind: .rmc)
+        case .gll: take(position: sentence, kind: .gll)
         case .gsv: take(gsv: sentence)
         case .gsa: take(other: sentence, kind: .gsa)
         case .vtg: take(other: sentence, kind: .vtg)
@@ -70,18 +76,94 @@ struct EpochAssembler {
         return didFinish
     }
 
-    @_transparent private mutating func take(_ sentence: PositionSentence) -> Bool {
+    /// The long ways read the text again, which lets the short way keep its values in registers.
+    @_transparent private mutating func take(position text: Sentence, kind: SentenceKind) -> Bool {
+        let sentence = PositionSentence(text, kind: kind, recent: &recent)
+        guard let time = sentence.time else { return match(text, kind: kind) }
+        if kind == .gll {
+            if gllClock.isStray(time, repeatsPlace: draft.claim.isExactly(sentence.coordinate)) { return false }
+        } else {
+            if _slowPath(draft.kinds.isOnly(.gll)) { dropStrayGLL(before: time) }
+            gllClock.noteOther(at: time)
+        }
+        if _slowPath(draft.hasTimeless) { return match(text, kind: kind) }
+        let didFinish = enter(sentence)
+        if _slowPath(!draft.addIfPlain(sentence)) { weigh(text, kind: kind) }
+        return didFinish
+    }
+
+    @inline(never) private mutating func read(_ text: Sentence, kind: SentenceKind) -> PositionSentence {
+        PositionSentence(text, kind: kind, recent: &recent)
+    }
+
+    @inline(never) private mutating func weigh(_ text: Sentence, kind: SentenceKind) {
+        let sentence = read(text, kind: kind)
+        draft.weigh(sentence, dissent: &dissent)
+    }
+
+    @_transparent private mutating func enter(_ sentence: PositionSentence, endsDraft: Bool = false) -> Bool {
         var didFinish = false
-        if draft.kinds.isEmpty || draft.isEnded(by: sentence) {
+        if endsDraft || draft.kinds.isEmpty || draft.isEnded(by: sentence) {
             didFinish = openDraft(at: sentence.time)
         } else {
             if !upcoming.kinds.isEmpty { adoptUpcoming() }
             if draft.delivery != .pending, !draft.kinds.contains(sentence.kind) { awaited.insert(sentence.kind) }
         }
-        draft.add(sentence)
+        draft.enter(sentence)
         cycleMarker = nil
         cyclesWithoutPosition = 0
         return didFinish
+    }
+
+    private mutating func dropStrayGLL(before next: Int32) {
+        guard draft.delivery == .pending, let time = draft.time, gllClock.wasStray(time, before: next) else { return }
+        // The untimed sentences since then open the epoch that comes now.
+        draft.untimed.update(with: upcoming)
+        upcoming = draft.untimed
+        upcoming.kinds.formUnion(draft.leading)
+        draft = Draft()
+    }
+
+    /// The long way, around a sentence with no time. It goes with the neighbour whose place is nearer to its own.
+    @inline(never) private mutating func match(_ text: Sentence, kind: SentenceKind) -> Bool {
+        let sentence = read(text, kind: kind)
+        let isTimeless = sentence.time == nil && sentence.hasPlace
+        var moved: PositionSentence?
+        var endsDraft = false
+        if draft.hasTimeless, let held = timeless {
+            let gap = held.squareMetres(to: draft.timedPlace)
+            if isTimeless, held.kind == sentence.kind, held.talker == sentence.talker {
+                endsDraft = draft.delivery != .pending || sentence.squareMetres(to: draft.timedPlace) >= gap
+                if !endsDraft {
+                    timeless = sentence
+                    return false
+                }
+            } else if sentence.time != nil, draft.isEnded(by: sentence), gap < .infinity,
+                held.squareMetres(to: sentence.coordinate) < gap
+            {
+                moved = held
+                draft.withdraw(held.kind)
+            }
+        }
+        let didFinish = enter(sentence, endsDraft: endsDraft)
+        if let moved {
+            draft.enter(moved)
+            draft.hasTimeless = true
+        }
+        if isTimeless {
+            weighTimeless()
+            timeless = sentence
+            draft.hasTimeless = true
+        } else if sentence.time != nil || sentence.isValid {
+            // An empty sentence with no time may be left from the cycle before the first fix, and denies nothing.
+            draft.weigh(sentence, dissent: &dissent)
+        }
+        return didFinish
+    }
+
+    /// Weighing it again changes nothing.
+    @inline(never) private mutating func weighTimeless() {
+        if draft.hasTimeless, let timeless { draft.weigh(timeless, dissent: &dissent) }
     }
 
     private mutating func openDraft(at time: Int32?) -> Bool {
@@ -103,16 +185,24 @@ struct EpochAssembler {
     }
 
     private mutating func deliverDraft() -> Bool {
-        guard draft.delivery == .pending || (draft.delivery == .withoutFix && draft.hasFix) else { return false }
-        draft.delivery = draft.hasFix ? .withFix : .withoutFix
+        if _slowPath(draft.hasTimeless) { weighTimeless() }
+        let hasFix = draft.hasFix
+        if hasFix, let count = draft.claim.satellitesUsed {
+            weakness = count >= 1 && count <= 3 ? .countedEarlier(hdop: draft.claim.hdop ?? draft.untimed.hdop) : nil
+        }
+        guard draft.delivery == .pending || (draft.delivery == .withoutFix && hasFix) else { return false }
+        draft.delivery = hasFix ? .withFix : .withoutFix
+        finished.refusal = hasFix ? nil : draft.refusal
         finished.satellitesHeard = sky.endEpoch()
         finished.compass = draft.untimed.compass
-        if case .none = finished.compass.variation { finished.compass.variation = draft.variation }
+        if case .none = finished.compass.variation { finished.compass.variation = draft.claim.variation }
         finished.time = draft.time.map { time in
-            let date = dates.date(at: time, rmc: draft.rmcDate, zda: draft.zdaDate, hasFix: draft.hasFix)
+            let date = dates.date(at: time, rmc: draft.rmcDate, zda: draft.zdaDate, hasFix: hasFix)
             return Timestamp(date: date, millisecondOfDay: time)
         }
-        if let time = finished.time, draft.hasFix, time.instant != instantOfLatestFix, let fix = draft.fix(at: time) {
+        if let time = finished.time, hasFix, time.instant != instantOfLatestFix,
+            let fix = draft.fix(at: time, after: weakness)
+        {
             finished.fix = fix
             instantOfLatestFix = time.instant
         } else {
@@ -126,6 +216,7 @@ struct EpochAssembler {
         guard !upcoming.kinds.isEmpty else { return false }
         finished = Epoch(satellitesHeard: sky.endEpoch())
         finished.compass = upcoming.compass
+        finished.refusal = .noSentence
         if upcoming.kinds.contains(.zda), let zda = dates.latestZDA {
             finished.time = Timestamp(date: zda.date, millisecondOfDay: zda.time)
         }

@@ -6,6 +6,7 @@ struct Fields {
     @inline(__always) init(from start: UnsafePointer<UInt8>) { cursor = start }
 
     @inline(__always) var isAtEnd: Bool { cursor[0] == "*" }
+    @inline(__always) var isAtEmptyField: Bool { cursor[0] == "," || isAtEnd }
     @inline(__always) private var word: UInt64 { UnsafeRawPointer(cursor).loadUnaligned(as: UInt64.self) }
     /// Whether more is left than the one character of a trailing id.
     @inline(__always) var hasMoreThanID: Bool { !isAtEnd && cursor[1] != "*" }
@@ -121,6 +122,13 @@ struct Fields {
         return isNegative ? 0 - size : size
     }
 
+    /// Takes the next byte if it is a letter, and returns its `code`.
+    @inline(__always) mutating func takeLetter() -> UInt32? {
+        guard cursor[0].isLetter else { return nil }
+        cursor += 1
+        return UInt32(cursor[-1] & 0xDF)
+    }
+
     /// A field of one letter, as its `code`; 0 for anything else.
     @inline(__always) mutating func letter() -> UInt32 {
         let byte = cursor[0]
@@ -130,19 +138,6 @@ struct Fields {
         }
         cursor += 1
         return endField() ? UInt32(byte & 0xDF) : 0
-    }
-
-    /// Whether one of the modes of GNS, a letter for each satellite system, is a measured position.
-    @inline(__always) mutating func hasMeasuredMode() -> Bool {
-        var isMeasured = false
-        while cursor[0].isLetter {
-            switch UInt32(cursor[0] & 0xDF) {
-            case code("A"), code("D"), code("P"), code("R"), code("F"): isMeasured = true
-            default: break
-            }
-            cursor += 1
-        }
-        return endField() && isMeasured
     }
 }
 

@@ -5,6 +5,12 @@
 struct Framer {
     private enum Place { case lineStart, midLine, comment }
 
+    /// What becomes of a sentence that a line end has cut short.
+    private enum Joining {
+        case joined(star: UnsafeMutablePointer<UInt8>, next: UnsafeMutablePointer<UInt8>)
+        case needsMore, failed
+    }
+
     /// Many times the longest sentence, and small enough to stay in the fastest cache.
     private static var capacity: Int { 2048 }
 
@@ -16,6 +22,9 @@ struct Framer {
     private var cursor: UnsafeMutablePointer<UInt8>
     private var limit: UnsafeMutablePointer<UInt8>
     private var place: Place = .lineStart
+    /// Whether the bytes end with a line that the next may continue.
+    private var awaitsNextLine: Bool = false
+    private var hasInputEnded: Bool = false
     private var ubx: UBXDetector = UBXDetector()
 
     init(arena: inout Arena, acceptsMissingChecksums: Bool, skipsComments: Bool) {
@@ -29,8 +38,8 @@ struct Framer {
         for sum in 0..<256 { endings[sum] |= digit(sum >> 4) | digit(sum & 15) << 8 }
     }
 
-    /// Once `next` has returned nil, only the start of a sentence can be left.
-    var isInSentence: Bool { cursor != limit }
+    /// Once `next` has returned nil, only the start of a sentence can be left. A whole line holds up no epoch.
+    var isInSentence: Bool { cursor != limit && !awaitsNextLine }
 
     /// Appends the bytes from `offset` on, as far as they fit, and returns how many.
     mutating func append(_ bytes: ArraySlice<UInt8>, from offset: Int) -> Int {
@@ -49,12 +58,19 @@ struct Framer {
         cursor = buffer
         limit = buffer + kept + count
         limit[0] = 0
+        awaitsNextLine = false
+        hasInputEnded = false
         return count
     }
 
     /// Supplies the line end that the last line of a log may lack.
     mutating func endLine() {
-        if isInSentence { _ = withUnsafeBytes(of: UInt8(ascii: "\n")) { append($0) } } else { place = .lineStart }
+        guard cursor != limit else {
+            place = .lineStart
+            return
+        }
+        if !hasInputEnded { _ = withUnsafeBytes(of: UInt8(ascii: "\n")) { append($0) } }
+        hasInputEnded = true
     }
 
     /// The next valid sentence, which lasts until the next `append`, or nil if that needs more bytes.
@@ -136,12 +152,29 @@ struct Framer {
             next += 1
         }
         if next == limit, digits < 2 { return nil }
+        // On a live line that has no checksums, waiting for the next line would make every epoch late.
+        if digits < 2, next[0].isLineEnd, skipsComments || !acceptsMissingChecksums {
+            switch join(from: start) {
+            case .joined(let star, let rest):
+                place = .midLine
+                pass(to: rest, &counts)
+                let sentence = Self.tidy(from: start, to: star).0
+                if sentence.hasAddress { ubx = UBXDetector() }
+                return sentence
+            case .needsMore where !hasInputEnded:
+                awaitsNextLine = limit[-1].isLineEnd
+                return nil
+            case .needsMore, .failed: break
+            }
+        }
         let lacksChecksum = end[0].isLineEnd
         place = lacksChecksum ? .lineStart : .midLine
         pass(to: lacksChecksum ? next + 1 : next, &counts)
         guard hasStar || lacksChecksum else { return nil }
         let (sentence, sums) = Self.tidy(from: start, to: end)
-        if digits == 2, stated == sums.asSent || stated == sums.tidied {
+        // `*3` for `*03` still checks all eight bits.
+        let isWhole = digits == 2 || (digits == 1 && (next[0].isLineEnd || next[0] == "\""))
+        if isWhole, stated == sums.asSent || stated == sums.tidied {
             // The frame that seemed to be under way was a false start.
             if sentence.hasAddress { ubx = UBXDetector() }
             return sentence
@@ -149,6 +182,42 @@ struct Framer {
         guard sentence.hasAddress, hasStar || sentence.fieldCount > 0 else { return nil }
         if hasStar { counts.badChecksums &+= 1 } else { counts.missingChecksums &+= 1 }
         return lacksChecksum && acceptsMissingChecksums ? sentence : nil
+    }
+
+    /// Reads on across line ends, and changes nothing. Only the checksum shows that the parts belong together.
+    private func join(from start: UnsafeMutablePointer<UInt8>) -> Joining {
+        var sums: (asSent: UInt8, tidied: UInt8) = (0, 0)
+        var star: UnsafeMutablePointer<UInt8>?
+        var firstDigit: UInt8?
+        var length = 0
+        for offset in 0..<2 &* Sentence.longestBody {
+            let next = start + offset
+            let byte = next[0]
+            if next == limit { return .needsMore }
+            if byte.isLineEnd {
+                if let star, firstDigit == sums.asSent || firstDigit == sums.tidied {
+                    return .joined(star: star, next: next)
+                }
+            } else if let star {
+                if byte.isBlank { continue }
+                guard let digit = byte.hexValue else { return .failed }
+                guard let first = firstDigit else {
+                    firstDigit = digit
+                    continue
+                }
+                let stated = first &<< 4 | digit
+                return stated == sums.asSent || stated == sums.tidied ? .joined(star: star, next: next + 1) : .failed
+            } else if byte == "*" {
+                star = next
+            } else {
+                length &+= 1
+                let opensLine = byte == "$" || (next[-1].isLineEnd && (byte == "!" || byte == "#"))
+                guard byte.isText, !opensLine, length <= Sentence.longestBody else { return .failed }
+                sums.asSent ^= byte
+                if !byte.isBlank, byte != "\"" { sums.tidied ^= byte.uppercased }
+            }
+        }
+        return .failed
     }
 
     private mutating func pass(to end: UnsafeMutablePointer<UInt8>, _ counts: inout EpochDecoder.Counts) {
@@ -168,7 +237,7 @@ struct Framer {
         for index in 0..<end - start {
             let byte = start[index]
             sums.asSent ^= byte
-            if byte.isBlank || byte == "\"" { continue }
+            if byte.isBlank || byte == "\"" || byte.isLineEnd { continue }
             sums.tidied ^= byte.uppercased
             kept[0] = byte.uppercased
             kept += 1

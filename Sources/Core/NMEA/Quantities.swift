@@ -17,7 +17,7 @@ extension Fields {
     }
 
     @inline(never) private mutating func timeOfDay() -> Int32? {
-        let digits = digits(shaped: "000000")
+        let digits = sixDigits()
         let milliseconds = take(".") ? eightDecimals() / 100_000 : 0
         guard endField(), let digits else { return nil }
         let hour = digits.pair(at: 0)
@@ -30,9 +30,14 @@ extension Fields {
         return Int32(truncatingIfNeeded: ((hour &* 60 &+ minute) &* 60 &+ second) &* 1000 &+ milliseconds)
     }
 
+    /// Printed as a number, a time or a date loses its first zero. With fewer than five digits it could be `hhmm`.
+    @inline(__always) private mutating func sixDigits() -> Digits? {
+        digits(shaped: "000000") ?? digits(shaped: "00000")?.padded
+    }
+
     /// `ddmmyy`, with 69 to 99 in the 1900s.
     @inline(never) mutating func shortDate() -> CalendarDate? {
-        let digits = digits(shaped: "000000")
+        let digits = sixDigits()
         guard endField(), let digits else { return nil }
         let year = digits.pair(at: 4)
         return CalendarDate(year: year + (year < 69 ? 2000 : 1900), month: digits.pair(at: 2), day: digits.pair(at: 0))
@@ -46,16 +51,26 @@ extension Fields {
         return CalendarDate(year: year, month: month, day: day)
     }
 
-    /// Four fields: latitude, N or S, longitude, E or W.
-    @_transparent mutating func coordinate(_ recent: inout RecentFields) -> Coordinate? {
+    /// Four fields: latitude, N or S, longitude, E or W. If they give no place, `flaw` says why.
+    @_transparent mutating func coordinate(_ recent: inout RecentFields, flaw: inout Refusal) -> Coordinate? {
         let latitude = value(recalling: &recent.latitude) { $0.angle() }
         let northOrSouth = letter()
         let longitude = value(recalling: &recent.longitude) { $0.angle() }
         let eastOrWest = letter()
+        guard var latitude, var longitude else { return nil }
         // Exactly 0, 0 is what receivers fill in when they have nothing.
-        guard var latitude, var longitude, latitude + longitude > 0 else { return nil }
-        if northOrSouth == code("S") { latitude = 0 - latitude } else if northOrSouth != code("N") { return nil }
-        if eastOrWest == code("W") { longitude = 0 - longitude } else if eastOrWest != code("E") { return nil }
+        if _slowPath(latitude == 0 && longitude == 0) {
+            flaw = .zeroCoordinates
+            return nil
+        }
+        // A minus beside S or W says the same thing twice.
+        if northOrSouth == code("S") { latitude = 0 - abs(latitude) } else if northOrSouth != code("N") { return nil }
+        if eastOrWest == code("W") { longitude = 0 - abs(longitude) } else if eastOrWest != code("E") { return nil }
+        if _slowPath((northOrSouth == code("N") && latitude < 0) || (eastOrWest == code("E") && longitude < 0)) {
+            flaw = .minusSign
+            return nil
+        }
+        flaw = .coordinatesOutOfRange
         return Coordinate(latitude: latitude, longitude: longitude)
     }
 
@@ -65,12 +80,13 @@ extension Fields {
         if let digits = digits(shaped: "00000.") {
             return angle(digits.digit(at: 0) &* 100 &+ digits.pair(at: 1), minutes: digits.pair(at: 3))
         }
+        let sign = take("-") ? -1.0 : 1.0
         var packed = 0
         let isNumber = takeDigit(into: &packed)
         while packed < 1_000_000, takeDigit(into: &packed) {}
         _ = take(".")
         let value = angle(packed / 100, minutes: packed % 100)
-        return isNumber && packed < 1_000_000 ? value : nil
+        return isNumber && packed < 1_000_000 ? value.map { $0 * sign } : nil
     }
 
     /// Reads the decimals of the minutes, and returns the whole angle in degrees.

@@ -6,8 +6,9 @@ struct PositionSentence {
     let talker: UInt32
     var time: Int32?
     var coordinate: Coordinate?
-    /// Whether the receiver says that it measured the position.
-    var isValid: Bool = false
+    /// Why there is no coordinate, if there is none.
+    var flaw: Refusal = .unreadableCoordinates
+    var status: FixStatus = .void
     var satellitesUsed: Int?
     var hdop: Double?
     var altitude: Metres?
@@ -15,8 +16,19 @@ struct PositionSentence {
     var date: CalendarDate?
     var variation: Degrees?
 
+    /// Whether the receiver says that it measured the position.
+    @inline(__always) var isValid: Bool { status.isMeasured }
+
+    @inline(__always) var hasPlace: Bool { coordinate?.latitude != nil }
+
     /// GGA and GNS tell dead reckoning from a fix on every receiver, RMC and GLL only on newer ones.
     @inline(__always) var authority: UInt8 { kind == .gll ? 1 : kind == .rmc ? 2 : 3 }
+
+    /// Infinite if either place is missing.
+    func squareMetres(to other: Coordinate?) -> Double {
+        guard let coordinate, let other else { return .infinity }
+        return coordinate.squareMetres(to: other)
+    }
 
     /// `kind` is one of the four. Where it is a literal, only its own case is compiled.
     @_transparent init(_ sentence: Sentence, kind: SentenceKind, recent: inout RecentFields) {
@@ -26,23 +38,23 @@ struct PositionSentence {
         switch kind {
         case .rmc:
             time = fields.timeOfDay(&recent)
-            let status = fields.letter()
-            coordinate = fields.coordinate(&recent)
+            let letter = fields.letter()
+            coordinate = fields.coordinate(&recent, flaw: &flaw)
             motion.metresPerSecond = fields.knots()
             motion.course = fields.direction()
             date = fields.value(recalling: &recent.rmcDate) { $0.shortDate() }
             variation = fields.eastward()
             // The navigational status that NMEA 4.10 adds after the mode is V on good fixes too, so it is not read.
-            isValid = status == code("A") && !fields.modeDeniesFix()
+            status = FixStatus(letter, mode: fields.letter())
         case .gll:
-            coordinate = fields.coordinate(&recent)
+            coordinate = fields.coordinate(&recent, flaw: &flaw)
             time = fields.timeOfDay(&recent)
-            isValid = fields.letter() == code("A") && !fields.modeDeniesFix()
+            // The oldest form ends with the position.
+            status = fields.isAtEnd ? .unlisted : FixStatus(fields.letter(), mode: fields.letter())
         default:
             time = fields.timeOfDay(&recent)
-            coordinate = fields.coordinate(&recent)
-            // Quality 6 is dead reckoning, 7 manual input and 8 a simulator.
-            isValid = kind == .gns ? fields.hasMeasuredMode() : (1...5).contains(fields.integer() ?? 0)
+            coordinate = fields.coordinate(&recent, flaw: &flaw)
+            status = kind == .gns ? fields.bestMode() : fields.quality()
             satellitesUsed = fields.integer()
             hdop = fields.decimal()
             if let height = fields.signedDecimal() { altitude = Metres(height) }
@@ -64,12 +76,15 @@ struct Motion {
 struct Untimed {
     var kinds: SentenceKinds = SentenceKinds()
     var hdop: Double?
+    /// How many satellites the GSAs of a 2D fix list. A 3D fix has at least four, whatever is listed.
+    var satellitesIn2D: UInt8 = 0
     var motion: Motion = Motion()
     var compass: CompassReading = CompassReading()
 
     /// Takes over whatever `later` states.
     mutating func update(with later: Untimed) {
         if let value = later.hdop { hdop = value }
+        if later.kinds.contains(.gsa) { satellitesIn2D = later.satellitesIn2D }
         if let value = later.motion.metresPerSecond { motion.metresPerSecond = value }
         if let value = later.motion.course { motion.course = value }
         if let value = later.compass.trueHeading { compass.trueHeading = value }
@@ -80,7 +95,7 @@ struct Untimed {
     @inline(__always) mutating func read(_ sentence: Sentence, kind: SentenceKind) {
         kinds.insert(kind)
         switch kind {
-        case .gsa: if hdop == nil { readGSA(sentence) }
+        case .gsa: if hdop == nil || satellitesIn2D > 0 { readGSA(sentence) }
         case .vtg: readVTG(sentence.fields)
         case .hdg, .hdm, .hdt, .ths: readHeading(sentence.fields, kind: kind)
         case .gga, .gns, .rmc, .gll, .gsv, .zda, .gst: break
@@ -91,8 +106,14 @@ struct Untimed {
         var fields = sentence.fields
         fields.skip()
         guard let dimensions = fields.integer(), dimensions >= 2 else { return }
-        fields.skip(sentence.gsaLayout.places + 1)
-        hdop = fields.decimal()
+        let places = sentence.gsaLayout.places
+        if _slowPath(dimensions == 2 || satellitesIn2D > 0) {
+            for _ in 0..<places where (fields.integer() ?? 0) > 0 { satellitesIn2D = min(satellitesIn2D, 99) &+ 1 }
+        } else {
+            fields.skip(places)
+        }
+        fields.skip()
+        if hdop == nil { hdop = fields.decimal() }
     }
 
     private mutating func readVTG(_ start: Fields) {

@@ -80,15 +80,22 @@ enum SentenceKind: UInt8 {
     /// Positions, the most trusted first.
     case gga, gns, rmc, gll
     case gsa, gsv, vtg, zda, gst, hdg, hdm, hdt, ths
+
+    /// The compiler's own getter would be a call from any other file.
+    @inline(__always) var rawValue: UInt8 { unsafeBitCast(self, to: UInt8.self) }
 }
 
 struct SentenceKinds {
     private var bits: UInt16 = 0
 
     @inline(__always) var isEmpty: Bool { bits == 0 }
+    @inline(__always) var count: Int { bits.nonzeroBitCount }
 
     @inline(__always) func contains(_ kind: SentenceKind) -> Bool { bits & 1 &<< UInt16(kind.rawValue) != 0 }
     @inline(__always) func containsAll(of other: SentenceKinds) -> Bool { other.bits & ~bits == 0 }
     @inline(__always) mutating func insert(_ kind: SentenceKind) { bits |= 1 &<< UInt16(kind.rawValue) }
+    @inline(__always) func isOnly(_ kind: SentenceKind) -> Bool { bits == 1 &<< UInt16(kind.rawValue) }
+    @inline(__always) mutating func remove(_ kind: SentenceKind) { bits &= ~(1 &<< UInt16(kind.rawValue)) }
+    @inline(__always) mutating func formUnion(_ other: SentenceKinds) { bits |= other.bits }
     @inline(__always) mutating func keepOnly(_ other: SentenceKinds) { bits &= other.bits }
 }

@@ -85,6 +85,8 @@ struct Sky {
                 let number = fields.integer() ?? 0
                 if fields.isAtEnd { return }
                 let elevation = Int16(fields.wholePart() ?? -1)
+                // Two ids, of a signal and a system, are no satellite.
+                if fields.isAtEnd { return }
                 let angles = Angles.values(elevation: elevation, azimuth: Int16(fields.wholePart() ?? -1))
                 record(number, at: angles, strength: fields.strength(), from: page.talker)
             }

@@ -4,6 +4,9 @@ import Geo
 enum SkySystem: UInt8 {
     case gps, glonass, galileo, beidou, qzss, navic, other
 
+    /// The compiler's own getter would be a call from any other file.
+    @inline(__always) var rawValue: UInt8 { unsafeBitCast(self, to: UInt8.self) }
+
     static var count: Int { 7 }
     static var slotsEach: Int { 64 }
 
@@ -65,7 +68,8 @@ struct GSVPage {
         let pages = digits?.digit(at: 0) ?? fields.integer() ?? 0
         let page = digits?.digit(at: 2) ?? fields.integer() ?? 0
         if digits == nil { fields.skip() }
-        talker = SkySystem(talker: sentence.talker)
+        let isShared = sentence.talker == code("P", "Q")
+        talker = _slowPath(isShared) ? sentence.systemUnderPQ : SkySystem(talker: sentence.talker)
         isFirst = page <= 1
         isLast = page >= pages
         satellites = fields
@@ -73,6 +77,12 @@ struct GSVPage {
 }
 
 extension Sentence {
+    /// Qualcomm sends BeiDou and QZSS under one talker, and ends each GSV with the system's id.
+    @inline(never) fileprivate var systemUnderPQ: SkySystem {
+        // With a heading of three fields and four for each satellite, the last field may be a strength.
+        trailingID == 5 && fieldCount % 4 != 3 ? .qzss : .beidou
+    }
+
     /// The standard's GSA has 12 places for satellites between two modes and three DOPs. Receivers have more or fewer.
     var gsaLayout: (places: Int, systemID: UInt8?) {
         let count = fieldCount

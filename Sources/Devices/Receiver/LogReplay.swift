@@ -86,8 +86,14 @@ package final class LogReplay: EpochSource {
 
 /// Decodes a saved log: NMEA with `#` comment lines, which an editor or a shell may have saved as UTF-16.
 package final class LogDecoder {
+    /// Room for a comment in another script before the first ASCII.
+    private static let longestDoubt: Int = 4096
+
     private let decoder: EpochDecoder
-    private var text: TextDecoder = TextDecoder()
+    /// Nil for a log that begins with noise which only looks like a byte order mark.
+    private var text: TextDecoder? = TextDecoder()
+    /// The first bytes, until they show whether the log is UTF-16.
+    private var undecided: [UInt8]? = []
     private var head: [UInt8] = []
 
     package init(acceptsMissingChecksums: Bool = false) {
@@ -99,12 +105,40 @@ package final class LogDecoder {
 
     package func feed(_ bytes: ArraySlice<UInt8>, onEpoch: (Epoch) -> Void) {
         if head.count < 8 { head += bytes.prefix(8) }
-        decoder.feed(text.decode(bytes), onEpoch: onEpoch)
+        decoder.feed(decode(bytes, isLast: false), onEpoch: onEpoch)
     }
 
     package func finish(onEpoch: (Epoch) -> Void) {
-        decoder.feed(text.decode([], isLast: true), onEpoch: onEpoch)
+        decoder.feed(decode([], isLast: true), onEpoch: onEpoch)
         decoder.finish(onEpoch: onEpoch)
+    }
+
+    private func decode(_ bytes: ArraySlice<UInt8>, isLast: Bool) -> ArraySlice<UInt8> {
+        var chunk = bytes
+        if let held = undecided {
+            if !held.isEmpty { chunk = (held + bytes)[...] }
+            let encoding = TextEncoding(markedBy: chunk)
+            let window = chunk.prefix(Self.longestDoubt)
+            let isInDoubt = encoding == .utf8 ? chunk.count < 2 : !Self.hasASCII(window, in: encoding)
+            if isInDoubt, !isLast, window.count < Self.longestDoubt {
+                undecided = Array(chunk)
+                return []
+            }
+            undecided = nil
+            if isInDoubt, chunk.count > 2 { text = nil }
+        }
+        return text?.decode(chunk, isLast: isLast) ?? chunk
+    }
+
+    /// Whether six characters in a row, as many as open a sentence, have the zero byte that ASCII has in UTF-16.
+    private static func hasASCII(_ bytes: ArraySlice<UInt8>, in encoding: TextEncoding) -> Bool {
+        let low = encoding == .utf16LittleEndian ? 0 : 1
+        var run = 0
+        for index in stride(from: bytes.startIndex + 2, to: bytes.endIndex - 1, by: 2) {
+            run = (9...126).contains(bytes[index + low]) && bytes[index + 1 - low] == 0 ? run + 1 : 0
+            if run == 6 { return true }
+        }
+        return false
     }
 
     /// After `finish`: why the log was of no use, or nil if it was.

@@ -10,7 +10,7 @@ func theOrderOfAnEpochsSentencesDoesNotMatter(seed: UInt64) {
     let bodies = (1...3).flatMap { second in
         let time = "12000\(second)"
         let cycle = [
-            gga(time, hdop: ""), rmc(time, motion: ",", date: ""), "GPGLL,1000.0,N,01000.0,E,\(time),A",
+            gga(time, hdop: ""), rmc(time, motion: ",", date: ""), "GPGLL,4730.01,N,00915.0,E,\(time),A",
             gsa(hdop: "\(second).5"), "GPVTG,\(second)0,T,,M,0,N,0,K", "GPZDA,\(time),0\(second),06,2026,,",
             "GPGST,\(time),1,1,1,1,\(3 * second),\(4 * second),1",
         ]
@@ -26,12 +26,13 @@ func theOrderOfAnEpochsSentencesDoesNotMatter(seed: UInt64) {
 
 @Test func thePositionComesFromTheMostTrustedKindAndItsFirstSentence() {
     let ranked = [
-        "GPGGA,120000,0100.0,N,00900.0,E,1,,,,,,,,", "GNGNS,120000,0200.0,N,00900.0,E,A,,,,,,",
-        "GPRMC,120000,A,0300.0,N,00900.0,E,,,,,", "GPGLL,0400.0,N,00900.0,E,120000,A",
+        "GPGGA,120000,0100.01,N,00900.0,E,1,,,,,,,,", "GNGNS,120000,0100.02,N,00900.0,E,A,,,,,,",
+        "GPRMC,120000,A,0100.03,N,00900.0,E,,,,,", "GPGLL,0100.04,N,00900.0,E,120000,A",
     ]
     for best in 0..<4 {
-        let bodies = ranked[best...].reversed() + ["GPGLL,0500.0,N,00900.0,E,120000,A"]
-        #expect(Decoded(nmea(Array(bodies))).fixes.map(\.coordinate.latitude) == [Double(best + 1)])
+        let bodies = ranked[best...].reversed() + ["GPGLL,0100.05,N,00900.0,E,120000,A"]
+        let latitudes = Decoded(nmea(Array(bodies))).fixes.map(\.coordinate.latitude)
+        #expect(latitudes.map { (($0 - 1) * 6000).rounded() } == [Double(best + 1)])
     }
 }
 
@@ -81,12 +82,12 @@ func aCycleWithNoFixIsStillAnEpoch(cycle: [String]) {
     #expect(epochs.last?.compass.trueHeading == Degrees(100))
 }
 
-/// What each burst's end delivered: a fix's latitude, which tells GGA (47.5) from RMC (47.25), or 0 for no fix.
+/// What each burst's end delivered: a fix's latitude, which tells GGA (47.5) from RMC (47.4995), or 0 for no fix.
 private let bursts: [(bursts: [String], delivered: [[Double]])] = [
     ([nmea(rmc("120000"), gga("120000")), "", nmea(rmc("120001"), gga("120001"))], [[47.5], [], [47.5]]),
     (
         [rmc("120000"), gga("120000"), rmc("120001"), gga("120001"), rmc("120002"), rmc("120003")].map { nmea($0) },
-        [[47.25], [], [], [47.5], [], [47.25, 47.25]]
+        [[47.4995], [], [], [47.5], [], [47.4995, 47.4995]]
     ),
     ([nmea(rmc("120000", status: "V")), nmea(gga("120000"))], [[0], [47.5]]),
     ([nmea(gga("120000")), nmea(gga("120000")), nmea(gga("120000", quality: 0))], [[47.5], [], [0]]),

@@ -4,7 +4,7 @@ private let place = "4730.0,N,00915.0,E"
 
 private typealias Validity = (bodies: [String], isFix: Bool)
 
-private let qualities: [Validity] = (0...9).map { ([gga("120000", quality: $0)], (1...5).contains($0)) }
+private let qualities: [Validity] = (0...9).map { ([gga("120000", quality: $0)], ![0, 6, 7, 8].contains($0)) }
 
 private let modes: [Validity] = "ADRFPNEMS".flatMap { (mode: Character) -> [Validity] in
     let isFix: Bool = !"NEMS".contains(mode)

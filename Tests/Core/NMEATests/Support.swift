@@ -17,7 +17,7 @@ func gga(_ time: String, quality: Int = 1, hdop: String = "0.9", talker: String 
 }
 
 func rmc(_ time: String, status: String = "A", motion: String = "3.6,90.5", date: String = "010626") -> String {
-    "GPRMC,\(time),\(status),4715.0000,N,00930.0000,E,\(motion),\(date),,"
+    "GPRMC,\(time),\(status),4729.9700,N,00915.0000,E,\(motion),\(date),,"
 }
 
 func gsa(hdop: String) -> String { "GPGSA,A,3,01,02,03,04,,,,,,,,,9.5,\(hdop),8.5" }
