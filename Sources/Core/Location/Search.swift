@@ -6,11 +6,20 @@ struct Search {
     private(set) var best: Position?
     private(set) var timer: SearchTimer
     private var hasSolidFix: Bool = false
+    private var hasCount: Bool = false
 
     init(at now: Instant, settings: LocatorSettings) { timer = SearchTimer(at: now, settings: settings) }
 
     /// Takes an epoch, with its position if that passed the gate, and says whether the search is over.
     mutating func take(_ epoch: Epoch, position: Position?, at now: Instant, settings: LocatorSettings) -> EndReason? {
+        if let fix = position?.fix, fix.satellitesUsed != nil, !hasCount {
+            hasCount = true
+            // The first count of satellites speaks for the fixes before it, which had none.
+            if fix.isWeak {
+                best = nil
+                hasSolidFix = false
+            }
+        }
         if let position, !position.fix.isWeak { hasSolidFix = true }
         if !hasSolidFix { timer.extend(for: epoch, at: now, settings: settings) }
         guard let position else { return nil }
