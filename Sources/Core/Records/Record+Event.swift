@@ -6,8 +6,7 @@ extension Record {
         var place = event.place
         if case .visit(let visited, _) = event.kind { place = visited }
         if let position = place?.position {
-            self.init(event: self.event, fix: position.fix, accuracy: position.accuracy, address: place?.address)
-            time = event.time
+            add(position.fix, accuracy: position.accuracy, address: place?.address)
             if let heading = position.heading { add(heading) }
             self["regions"] = .nonEmpty(position.regions.joined(separator: ", "))
         }
@@ -34,14 +33,28 @@ extension Record {
         case .stopped, .position, .found, .paused, .resumed: break
         }
         if event.isClockUnsynced { self["clock"] = .word("unsynced") }
-        guard let place, let boot = place.boot else { return }
-        self["boot"] = .word(boot)
-        self["uptime_s"] = .rounded(place.position.receivedAt.sinceStart.inSeconds, decimals: 1)
+        guard let place else { return }
+        if let boot = place.boot {
+            self["boot"] = .word(boot)
+            self["uptime_s"] = .rounded(place.position.receivedAt.sinceStart.inSeconds, decimals: 1)
+        }
+        addCorrections(of: place.position.fix)
     }
 
     /// A record at the fix's own time, with the keys of a fix.
     package init(event: String, fix: Fix, accuracy: Metres?, address: Address?) {
         self.init(time: fix.time, event: event)
+        add(fix, accuracy: accuracy, address: address)
+        addCorrections(of: fix)
+    }
+
+    /// These come last, so that the keys of the first release keep their places in a line.
+    private mutating func addCorrections(of fix: Fix) {
+        if let correction = fix.correction { appendNew("quality", .word(correction.rawValue)) }
+        if let rollover = fix.rollover { appendNew("rollover", .word(rollover.rawValue)) }
+    }
+
+    private mutating func add(_ fix: Fix, accuracy: Metres?, address: Address?) {
         fields.reserveCapacity(address == nil ? 10 : 28)
         appendNew("lat", .degrees(fix.coordinate.latitude))
         appendNew("lon", .degrees(fix.coordinate.longitude))
@@ -147,6 +160,8 @@ extension Place {
         fix.metresPerSecond = record.number("speed_mps")
         fix.course = record.number("course_deg").map { Degrees($0) }
         fix.receiverAccuracy = record.number("receiver_accuracy_m").map(Metres.init)
+        fix.correction = record.text("quality").flatMap(Fix.Correction.init)
+        fix.rollover = record.text("rollover").flatMap(Fix.Rollover.init)
         let heading = record.text("heading_source").flatMap(Heading.Source.init).map { source in
             Heading(
                 trueNorth: record.number("heading_deg").map { Degrees($0) },

@@ -60,6 +60,7 @@ extension Epoch {
         var corrected = self
         corrected.time?.date = time?.date.map(Self.correct)
         corrected.fix?.time.date = fix?.time.date.map(Self.correct)
+        if corrected.fix?.time != fix?.time { corrected.fix?.rollover = .corrected }
         return corrected
     }
 

@@ -8,6 +8,8 @@ private let place: Place = {
     var fix = Fix(coordinate: vaduz, time: christmas)
     (fix.altitude, fix.hdop, fix.satellitesUsed) = (Metres(459.2), 0.9, 9)
     (fix.metresPerSecond, fix.course, fix.receiverAccuracy) = (1.5, Degrees(90), Metres(2))
+    fix.correction = .rtkFloat
+    fix.rollover = .corrected
     var position = Position(
         fix: fix, accuracy: Metres(4.5),
         heading: Heading(trueNorth: Degrees(90), magnetic: Degrees(87), source: .course),
