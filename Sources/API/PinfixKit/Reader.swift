@@ -122,7 +122,8 @@ private final class Subscription {
         case .region(let change, let region, _):
             return GPS.Event(kind: GPS.Event.Kind(description: change.rawValue), position: position, region: region)
         case .heading(let heading): return GPS.Event(kind: .heading, heading: GPS.Heading(heading))
-        case .lost(let cause) where cause.code == .noSignal || session.lastPosition != nil:
+        // Dead reckoning passes, and a line with only a compass still gives headings.
+        case .lost(let cause) where cause.code == .noSignal || cause.code == .noPosition || session.lastPosition != nil:
             return GPS.Event(kind: .lost, problem: GPSError(cause))
         // Waiting will not mend a receiver that has never worked.
         case .lost(let cause), .error(let cause): problem = cause

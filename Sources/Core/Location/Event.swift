@@ -90,6 +90,7 @@ package struct Problem: Equatable, Sendable {
         case noReceiver = "no-receiver"
         case noData = "no-data"
         case notNMEA = "not-nmea"
+        case noPosition = "no-position"
         case noSignal = "no-signal"
         case permission, busy, settings, journal, gpio, dropped, rotation
     }

@@ -69,6 +69,9 @@ package struct Locator {
     /// The best fix of a search, or the newest of a track.
     package var latest: Position? { context.latest }
 
+    /// Why the NMEA that arrives gives no fix, when the sky is not the reason.
+    package var refusal: Refusal? { context.health.refusal }
+
     /// The regions that hold the receiver, as the reports so far have it.
     package var regionsInside: [String] { context.regions.inside }
 

@@ -12,6 +12,7 @@ package enum EndReason: String, Sendable {
 /// Why a search ended without a fix.
 package enum SearchFailure: Equatable, Sendable {
     case receiver(ReceiverTrouble)
+    case noPosition(Refusal)
     /// `mostHeard` is nil for a receiver that sends no GSV.
     case noSignal(mostHeard: Int?)
 }
@@ -36,8 +37,8 @@ package enum Report: Equatable, Sendable {
     case stopped
     case tracking(Trigger, Mode)
     case position(Position)
-    /// `trouble` is nil when the receiver is well and only the sky is missing.
-    case lost(trouble: ReceiverTrouble?)
+    /// `trouble` is nil when NMEA arrives, and `refusal` too when only the sky is missing.
+    case lost(trouble: ReceiverTrouble?, refusal: Refusal? = nil)
     case found(Position)
     case paused(Position)
     case resumed(Position)

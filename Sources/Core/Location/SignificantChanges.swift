@@ -51,7 +51,9 @@ struct SignificantChanges {
             let wait = max(interval, min((backOff ?? interval) * 2, Self.longestBackOff))
             backOff = wait
             nextWake = context.now + wait
-            if phase != .lost { context.report(.lost(trouble: context.health.trouble)) }
+            if phase != .lost {
+                context.report(.lost(trouble: context.health.trouble, refusal: context.health.refusal))
+            }
             phase = .lost
         }
     }

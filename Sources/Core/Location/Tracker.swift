@@ -50,7 +50,7 @@ struct Tracker {
             napEnd = nil
             signal.wake(at: context.now)
         } else if signal.expires(at: context.now) {
-            context.report(.lost(trouble: context.health.trouble))
+            context.report(.lost(trouble: context.health.trouble, refusal: context.health.refusal))
         }
     }
 

@@ -198,7 +198,7 @@ extension Daemon {
         case .searching, .lost: .searching
         case .done(let missedAccuracy): .done(missedAccuracy: missedAccuracy)
         case .tracking, .paused: .tracking
-        case .failed(.receiver): .error(code: .receiver)
+        case .failed(.receiver), .failed(.noPosition): .error(code: .receiver)
         case .failed(.noSignal): .error(code: .noSignal)
         }
     }

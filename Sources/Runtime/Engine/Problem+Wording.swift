@@ -3,16 +3,19 @@ import PinfixText
 extension Problem {
     package init(_ diagnosis: Diagnosis) { self.init(diagnosis.trouble, diagnosis: diagnosis) }
 
+    package init(_ refusal: Refusal) { self.init(.noPosition, "\(refusal.finding) \(refusal.remedy)") }
+
     init(_ cause: SearchFailure, after took: Duration, diagnosis: Diagnosis?) {
         switch cause {
         case .receiver(let trouble): self.init(trouble, diagnosis: diagnosis)
+        case .noPosition(let refusal): self.init(refusal)
         case .noSignal(let heard): self.init(.noSignal, Self.advice(heard: heard, took: took, diagnosis: diagnosis))
         }
     }
 
-    init(lostTo trouble: ReceiverTrouble?, diagnosis: Diagnosis?) {
+    init(lostTo trouble: ReceiverTrouble?, refusal: Refusal?, diagnosis: Diagnosis?) {
         let sky = "The signal is lost, or too poor to use. Tracking goes on when the antenna sees more sky."
-        self = trouble.map { Problem($0, diagnosis: diagnosis) } ?? Problem(.noSignal, sky)
+        self = trouble.map { Problem($0, diagnosis: diagnosis) } ?? refusal.map(Problem.init) ?? Problem(.noSignal, sky)
     }
 
     private init(_ trouble: ReceiverTrouble, diagnosis: Diagnosis?) {
@@ -31,6 +34,40 @@ extension Problem {
         case let count?:
             "Too few satellites were usable in \(time), of \(String(count)) heard. Give the antenna more open sky, "
                 + "or raise 'cold-start': a first fix can take 20 minutes."
+        }
+    }
+}
+
+extension Refusal {
+    package var finding: String {
+        switch self {
+        case .noSentence: "NMEA arrives, but no sentence with a position: no GGA, GNS, RMC or GLL."
+        case .placesDisagree: "The receiver's sentences disagree on the position, and nothing tells which is wrong."
+        case .statusesDisagree: "The receiver's sentences disagree on whether its position is valid."
+        case .unknownStatus: "The receiver gives a position with an unknown fix quality or status."
+        case .noTime: "The receiver gives a position, but its time is missing or unreadable."
+        case .deadReckoning: "The receiver's position is estimated by dead reckoning, not measured."
+        case .manualInput: "The receiver's position is manual input, not measured."
+        case .simulator: "The receiver is in simulator mode, so its position is not measured."
+        case .minusSign: "The receiver's position has a minus sign beside N or E, which contradicts the letter."
+        case .zeroCoordinates: "The receiver calls its position valid, but gives 0, 0, which is a placeholder."
+        case .unreadableCoordinates:
+            "The receiver calls its position valid, but the coordinates are empty or unreadable."
+        case .coordinatesOutOfRange: "The receiver calls its position valid, but the coordinates are out of range."
+        }
+    }
+
+    package var remedy: String {
+        switch self {
+        case .noSentence: "Turn one of them on in the receiver's settings."
+        case .placesDisagree, .statusesDisagree:
+            "Check that only one receiver is on the line, then reset it or update its firmware."
+        case .unknownStatus, .noTime: "Turn RMC on in the receiver's settings, or update its firmware."
+        case .deadReckoning: "Wait for a measured fix, or turn dead reckoning off in the receiver's settings."
+        case .manualInput: "Turn its manual or fixed-position mode off."
+        case .simulator: "Turn its simulator or demo mode off."
+        case .minusSign, .zeroCoordinates, .unreadableCoordinates, .coordinatesOutOfRange:
+            "Reset the receiver to its factory settings, or update its firmware."
         }
     }
 }

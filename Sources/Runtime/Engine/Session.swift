@@ -34,6 +34,7 @@ package final class Session {
     }
 
     package var status: Locator.Status { locator.status }
+    package var refusal: Refusal? { locator.refusal }
     var attempt: Int { locator.attempt }
     var deadline: Instant? { locator.deadline }
 
@@ -129,7 +130,8 @@ package final class Session {
         case .stopped: return now(.stopped)
         case .failed(let cause, let took):
             return now(.error(Problem(cause, after: took, diagnosis: engine.source.diagnosis)))
-        case .lost(let trouble): return now(.lost(Problem(lostTo: trouble, diagnosis: engine.source.diagnosis)))
+        case .lost(let trouble, let refusal):
+            return now(.lost(Problem(lostTo: trouble, refusal: refusal, diagnosis: engine.source.diagnosis)))
         case .fix(let position, let reason, let took): return at(position) { .fix($0, reason: reason, took: took) }
         case .position(let position): return at(position, Event.Kind.position)
         case .found(let position): return at(position, Event.Kind.found)

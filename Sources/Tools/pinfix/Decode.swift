@@ -1,4 +1,5 @@
 import NMEA
+import PinfixEngine
 import PinfixReceiver
 import PinfixRecords
 import PinfixSettings
@@ -25,9 +26,12 @@ private func decodeLog(_ arguments: Arguments) throws(Failure) -> ExitStatus {
     let decoder = LogDecoder(acceptsMissingChecksums: settings.receiver.acceptsMissingChecksums)
     var output = TextBuffer()
     var latestTime: Timestamp?
+    // Only a log with no fix at all is explained.
+    var refusals: RefusalTally? = RefusalTally()
 
     func take(_ epoch: Epoch) {
         latestTime = epoch.time ?? latestTime
+        if case .some = epoch.fix { refusals = nil } else { refusals?.note(epoch) }
         guard printsFixes, let fix = epoch.fix else { return }
         Record(event: "fix", fix: fix, accuracy: fix.accuracy(uere: uere), address: nil)
             .append(to: &output, format: format)
@@ -41,7 +45,9 @@ private func decodeLog(_ arguments: Arguments) throws(Failure) -> ExitStatus {
     if !printsFixes { summary(of: decoder.counts, at: latestTime).append(to: &output, format: format) }
     try Console.drain(&output)
     if let failure = decoder.failure(naming: file.path) { throw failure }
-    if printsFixes, decoder.counts.fixes == 0, Descriptor.standardOutput.isTerminal {
+    if let refusal = refusals?.reason {
+        Console.warn("\(file.name.printable) gives no fix. \(Problem(refusal).message)")
+    } else if printsFixes, decoder.counts.fixes == 0, Descriptor.standardOutput.isTerminal {
         Console.warn("\(file.name.printable) holds no valid position. --summary shows what it does hold.")
     }
     return .done

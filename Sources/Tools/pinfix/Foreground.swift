@@ -139,9 +139,12 @@ final class Foreground: EventHandler {
         guard session.lastPosition == nil else { return nil }
         let problem = session.snapshot.problem
         if settings.locator.mode != .once, problem == nil || problem?.code == .noSignal {
+            if let refusal = session.refusal { return Failure(.badData, Problem(refusal).message) }
             return Failure(.noFix, "The track has no position. Give the antenna open sky, or raise 'track-accuracy'.")
         }
-        let statuses: [Problem.Code: ExitStatus] = [.noSignal: .noFix, .permission: .permission, .notNMEA: .badData]
+        let statuses: [Problem.Code: ExitStatus] = [
+            .noSignal: .noFix, .permission: .permission, .notNMEA: .badData, .noPosition: .badData,
+        ]
         return problem.map { Failure(statuses[$0.code] ?? .unavailable, $0.message) }
     }
 

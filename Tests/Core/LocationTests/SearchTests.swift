@@ -133,7 +133,7 @@ private let weak = Reading(hdop: 1, sats: 3)
     @Test(
         arguments: [
             ([], "no-data"), ([.permission], "permission"), ([.noReceiver, .busy], "busy"), ([.notNMEA], "not-nmea"),
-            ([.noReceiver, nil], "no-signal"), ([nil, .noData], "no-signal"), ([nil, .noReceiver], "no-receiver"),
+            ([.noReceiver, nil], "no-position"), ([nil, .noData], "no-signal"), ([nil, .noReceiver], "no-receiver"),
         ] as [([ReceiverTrouble?], String)])
     func namesTheFailureOnlyAtTheTimeout(troubles: [ReceiverTrouble?], code: String) {
         var rig = Rig()

@@ -14,6 +14,9 @@ struct Observation: Sendable {
     var mayLackSky: Bool = false
     /// Only the port tells these.
     var counts: EpochDecoder.Counts?
+    var refusal: Refusal?
+    /// Why the service's last search, or its track, got no position from the NMEA.
+    var earlierRefusal: String?
 
     var port: String? { link?.path ?? diagnosis?.port }
     var heard: [Satellite] { satellites.filter { $0.strength > 0 } }
@@ -26,6 +29,7 @@ extension Observation {
         diagnosis = status.waiting
         satellites = status.satellites
         fix = status.age?.isStale == false ? status.position?.place?.position.fix : nil
+        earlierRefusal = status.problem?.code == .noPosition ? status.problem?.message : nil
         // A service at rest reads the sky for a watcher, but takes no fix.
         mayLackSky = status.state == .idle || status.state == .done
     }
@@ -42,7 +46,10 @@ extension Observation {
         var timer = timer
         var observation = Observation()
         let engine = Engine(source: receiver, addresses: AddressCache(indexPaths: []), clock: KernelClock())
+        var refusals = RefusalTally()
         engine.onEpoch = { epoch in
+            refusals.note(epoch)
+            observation.refusal = refusals.reason
             observation.fix = epoch.fix
             observation.mayLackSky = epoch.satellitesHeard == nil
         }
@@ -129,6 +136,8 @@ struct ListeningTimer {
         // Each baud rate gets a whole burst.
         case .noisy: return detectsBaud ? .seconds(20) : .seconds(3)
         case .understood: return .milliseconds(2500)
+        // The first burst may have been cut, and a slow receiver's next takes seconds.
+        case .talking where observation.refusal != nil: return .seconds(6)
         case .talking:
             // One more burst completes the sky. Some receivers list it only every 5 s, and a cold one fills it slowly.
             let isClear = observation.heard.count >= (observation.hasFix ? 1 : 4)

@@ -1,5 +1,6 @@
 import Glibc
 import PinfixBoards
+import PinfixEngine
 import PinfixReceiver
 import PinfixSettings
 
@@ -127,6 +128,12 @@ extension Observation {
     }
 
     private var sentences: Finding {
+        if let refusal { return Finding(.sentences, .failed(.badData), refusal.finding, remedy: refusal.remedy) }
+        if let earlierRefusal {
+            return Finding(
+                .sentences, .warning, "The service last reported: \(earlierRefusal)",
+                remedy: "Once that is mended, run 'pinfix start'.")
+        }
         guard let counts else { return Finding(.sentences, .passed, "The service receives NMEA.") }
         let message =
             "\(String(counts.sentences)) good NMEA sentences, \(String(counts.badChecksums)) with a wrong checksum."
