@@ -26,7 +26,7 @@ package struct Board: Equatable, Sendable {
 
     private static let keys: [String] = [
         "title", "compatible", "verified", "uart", "uart-pins", "gpio-chip", "led", "button", "activity-led",
-        "config-line", "console", "note",
+        "activity-led-inverted", "config-line", "console", "note",
     ]
 
     package init(path: String) throws(Failure) {
@@ -75,13 +75,17 @@ package struct Board: Equatable, Sendable {
         case "led": panel.led = try LineSpec(value, forLED: true)
         case "button": panel.button = try LineSpec(value, forLED: false)
         case "activity-led": panel.activityLEDs += value.words
+        case "activity-led-inverted": panel.isActivityLEDInverted = try Self.answer(value, to: key)
         case "config-line": configLines.append(value)
         case "console": consoles += value.words
         case "note": notes.append(value)
-        default:
-            guard let answer = value.yesOrNo else { throw Failure(.settings, "'\(key)' must be yes or no.") }
-            isVerified = answer
+        default: isVerified = try Self.answer(value, to: key)
         }
+    }
+
+    private static func answer(_ value: String, to key: String) throws(Failure) -> Bool {
+        guard let answer = value.yesOrNo else { throw Failure(.settings, "'\(key)' must be yes or no.") }
+        return answer
     }
 }
 

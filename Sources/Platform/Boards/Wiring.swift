@@ -25,6 +25,8 @@ package struct PanelDefaults: Equatable, Sendable {
     package var button: LineSpec = .unused
     /// The names in /sys/class/leds that the activity LED has had, newest first.
     package var activityLEDs: [String] = []
+    /// Whether a brightness of 0 lights it.
+    package var isActivityLEDInverted: Bool = false
 
     package init() {}
 }
@@ -69,7 +71,8 @@ package struct Wiring: Equatable, Sendable {
             if case .line(nil, let offset) = line {
                 line = .line(chip: settings.gpioChip ?? defaults?.gpioChip, offset: offset)
             }
-            let connection = Connection(role: role, line: line, activeLow: activeLow, setting: setting)
+            let isInverted = line == .activity && defaults?.isActivityLEDInverted == true
+            let connection = Connection(role: role, line: line, activeLow: activeLow != isInverted, setting: setting)
             if own == nil { suggested.append(connection) } else { chosen.append(connection) }
         }
         let leds: [(setting: String, line: LineSpec?, state: Connection.States)] = [

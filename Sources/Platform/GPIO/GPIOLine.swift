@@ -26,7 +26,8 @@ struct KernelPins: PinSource {
     func output(for connection: Connection) throws(Failure) -> any OutputPin {
         if connection.line == .activity {
             // systemd keeps the runtime folder until ExecStopPost has run.
-            return try ActivityLED(names: activityLEDs, memoryFolder: Environment["RUNTIME_DIRECTORY"])
+            return try ActivityLED(
+                names: activityLEDs, activeLow: connection.activeLow, memoryFolder: Environment["RUNTIME_DIRECTORY"])
         }
         return try GPIOLine(connection)
     }

@@ -77,19 +77,23 @@ private struct Rhythm {
 /// The board's own LED, borrowed from the kernel trigger that drives it and given back afterwards.
 final class ActivityLED: OutputPin {
     private let brightness: Descriptor
+    private let activeLow: Bool
     private let triggerPath: String
     private let formerTrigger: String
     private let memoryPath: String?
     // The kernel takes anything above an LED's maximum as its maximum.
-    private let levels: (off: ArraySlice<UInt8>, on: ArraySlice<UInt8>) = (
+    private let levels: (low: ArraySlice<UInt8>, high: ArraySlice<UInt8>) = (
         ArraySlice("0\n".utf8), ArraySlice("255\n".utf8)
     )
 
     /// The trigger is noted in `memoryFolder`, so that the next run can give it back if this one is killed.
-    init(names: [String], in classFolder: String = "/sys/class/leds", memoryFolder: String?) throws(Failure) {
+    init(
+        names: [String], in classFolder: String = "/sys/class/leds", activeLow: Bool, memoryFolder: String?
+    ) throws(Failure) {
         guard let folder = names.map({ classFolder + "/" + $0 }).first(where: Files.exists) else {
             throw Failure(.unavailable, "No activity LED is known on this board. Wire an LED to a GPIO line.")
         }
+        self.activeLow = activeLow
         triggerPath = folder + "/trigger"
         memoryPath = memoryFolder.map { $0 + "/activity-trigger" }
         let remembered = memoryPath.flatMap(Files.attribute)
@@ -111,7 +115,7 @@ final class ActivityLED: OutputPin {
         if let memoryPath { try? Files.remove(memoryPath) }
     }
 
-    func set(_ isActive: Bool) throws(Errno) { try brightness.write(isActive ? levels.on : levels.off) }
+    func set(_ isActive: Bool) throws(Errno) { try brightness.write(isActive == activeLow ? levels.low : levels.high) }
 
     /// The kernel lists every trigger, and puts the one in use in brackets.
     private static func chosen(among triggers: String) -> String {

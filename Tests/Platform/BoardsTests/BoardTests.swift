@@ -35,6 +35,7 @@ private func message(_ body: () throws -> Any?) -> String {
     ("raspberrypi,3-model-b-plus", "pi-3", "pinctrl-bcm2835", "/dev/serial0"),
     ("raspberrypi,3-compute-module", "pi-cm3", "pinctrl-bcm2835", "/dev/serial0"),
     ("raspberrypi,4-model-b", "pi-4", "pinctrl-bcm2711", "/dev/serial0"),
+    ("raspberrypi,400", "pi-400", "pinctrl-bcm2711", "/dev/serial0"),
     ("raspberrypi,4-compute-module", "pi-cm4", "pinctrl-bcm2711", "/dev/serial0"),
     ("raspberrypi,5-model-b", "pi-5", "pinctrl-rp1", "/dev/ttyAMA0"),
     ("raspberrypi,5-compute-module", "pi-cm5", "pinctrl-rp1", "/dev/ttyAMA0"),
@@ -43,6 +44,12 @@ private func message(_ body: () throws -> Any?) -> String {
 func boardsAreKnownByTheirDeviceTree(compatible: String, name: String, chip: String, uart: String) throws {
     let board = try #require(try Machine(compatible, "vendor,soc").find("auto"))
     #expect(board.name == name && board.panel.gpioChip == chip && board.uart == uart)
+}
+
+@Test(arguments: [("pi-4", false, false), ("pi-400", false, true), ("pi-5", true, false), ("pi-cm5", true, false)])
+func eachBoardDescribesItsOwnLED(name: String, isInverted: Bool, usesPowerLED: Bool) throws {
+    let panel = try #require(try Machine().find(name)).panel
+    #expect(panel.isActivityLEDInverted == isInverted && panel.activityLEDs.contains("PWR") == usesPowerLED)
 }
 
 @Test func everyShippedFileIsCompleteAndClaimsItsOwnMachines() throws {
@@ -95,6 +102,7 @@ func aBrokenFileMattersOnlyIfNoOtherFits(compatible: String, words: String) thro
 @Test(arguments: [
     ("\nbuton = 4", "line 2: 'buton' is not a key of a board file. Did you mean 'button'?"),
     ("verified = maybe", "yes or no"), ("uart =", "no value"), ("[pins]", "no sections"), ("led 4", "no equals sign"),
+    ("activity-led-inverted = low", "yes or no"),
 ])
 func mistakesNameTheirLine(text: String, words: String) {
     #expect(message { try Board(path: "x.board", bytes: Array(text.utf8)) }.contains(words))

@@ -140,7 +140,7 @@ func theActivityLEDGoesBackToItsTrigger(afterACrash: Bool) throws {
     try Files.replace(folder + "/led0/trigger", with: Array((afterACrash ? "[none] mmc0" : "none [mmc0] cpu").utf8))
     if afterACrash { try Files.replace(folder + "/activity-trigger", with: Array("mmc0".utf8)) }
 
-    var led: ActivityLED? = try ActivityLED(names: ["ACT", "led0"], in: folder, memoryFolder: folder)
+    var led: ActivityLED? = try ActivityLED(names: ["ACT", "led0"], in: folder, activeLow: false, memoryFolder: folder)
     try led?.set(true)
     #expect(Files.attribute(folder + "/led0/brightness") == "0\n255")
     #expect(Files.attribute(folder + "/led0/trigger") == "none")
@@ -148,4 +148,15 @@ func theActivityLEDGoesBackToItsTrigger(afterACrash: Bool) throws {
     led = nil
     #expect(Files.attribute(folder + "/led0/trigger") == "mmc0")
     #expect(!Files.exists(folder + "/activity-trigger"))
+}
+
+@Test(arguments: [(false, "0\n255\n0"), (true, "255\n0\n255")])
+func theActivityLEDStartsDarkEitherWayUp(activeLow: Bool, written: String) throws {
+    let folder = FileManager.default.temporaryDirectory.path + "/" + UUID().uuidString
+    try Files.makeFolder(folder + "/PWR")
+    defer { try? FileManager.default.removeItem(atPath: folder) }
+    for file in ["brightness", "trigger"] { try Files.replace("\(folder)/PWR/\(file)", with: []) }
+    let led = try ActivityLED(names: ["ACT", "PWR"], in: folder, activeLow: activeLow, memoryFolder: nil)
+    for isActive in [true, false] { try led.set(isActive) }
+    #expect(Files.attribute(folder + "/PWR/brightness") == written)
 }

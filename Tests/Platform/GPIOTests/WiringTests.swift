@@ -62,3 +62,14 @@ func badLinesAreExplained(text: String, words: String) {
     #expect(
         clash.conflicts == ["'led' is not in use: pi:17 is taken by 'button'. Give one of them another line, or none."])
 }
+
+@Test(arguments: [(false, false, false), (false, true, true), (true, false, true), (true, true, false)])
+func theBoardAndTheSettingEachInvertTheActivityLED(board: Bool, setting: Bool, expected: Bool) {
+    var defaults = piDefaults
+    defaults.isActivityLEDInverted = board
+    let mixed = wiring(defaults) {
+        $0.ledDone = .activity
+        $0.ledActiveLow = setting
+    }
+    #expect(mixed.connections.map(\.activeLow) == [expected, setting, true])
+}
