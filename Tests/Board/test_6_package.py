@@ -13,7 +13,7 @@ def test_installing_over_itself_and_removal_keep_the_journal_and_settings(guest)
     guest.install()
     assert guest.service("ActiveState") == "active" and guest.service("MainPID") != before
     assert (guest.journal(), guest.run(f"cat {SETTINGS}")) == (journal, settings)
-    assert guest.run("dpkg --verify pinfix").split()[-1:] == [SETTINGS], "only the edited file differs"
+    assert guest.run("dpkg --verify pinfix") == "", "the edited settings are not the package's"
 
     guest.run("dpkg --remove pinfix-index pinfix")
     assert guest.service("ActiveState") == "inactive" and not guest.succeeds("test -e /usr/bin/pinfix")

@@ -51,9 +51,9 @@ def old_board(released_package, guest, tmp_path):
 
 
 def upgrade(guest):
-    """Returns the first fix of the new service. If dpkg asks, it gets its default answer: keep the edited settings."""
+    """Returns the first fix of the new service. Nobody is there to answer if dpkg asks."""
     known = len(guest.journal())
-    guest.install("--force-confold")
+    guest.install()
     return guest.wait_for_record("fix ", after=known)
 
 
@@ -99,7 +99,7 @@ def test_an_upgrade_converts_what_only_the_first_release_could_read(old_board):
     assert listed_tags(guest) == tags, "the first release reads them"
     saved = guest.run(f"cat {SETTINGS} {JOURNAL} | md5sum")
 
-    guest.install("--force-confold")
+    guest.install()
 
     assert guest.run(f"cat {SETTINGS}.before-utf8 {JOURNAL}.before-utf8 | md5sum") == saved
     guest.wait_for_record(FIX, after=known)

@@ -1,0 +1,76 @@
+"""What dpkg does with the settings file, in a root of the test's own."""
+
+import os
+import shutil
+import subprocess
+
+import pytest
+from support import PINFIX, ROOT
+
+pytestmark = pytest.mark.skipif(
+    os.getuid() != 0 or not all(map(shutil.which, ["dpkg", "systemd-sysusers"])), reason="needs root, dpkg and systemd"
+)
+EDITED = "accuracy = 25\n"
+
+
+def run(*command, **options):
+    result = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, **options)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+@pytest.fixture(scope="module")
+def package(tmp_path_factory):
+    """Made in a copy, to leave dist/ alone, and around a stub, since a debug build cannot be packaged."""
+    copy = tmp_path_factory.mktemp("checkout")
+    run("cp", "-r", *(ROOT / name for name in ["scripts", "packaging", "boards", "docs", "README.md", "LICENSE"]), copy)
+    (copy / "stub.c").write_text(f'#include <unistd.h>\nint main(int n, char **v) {{ return execv("{PINFIX}", v); }}\n')
+    run("cc", "-o", copy / "pinfix", copy / "stub.c")
+    return run(copy / "scripts/package", "--no-index", "native", env=os.environ | {"PINFIX_BIN": str(copy)}).strip()
+
+
+@pytest.fixture
+def dpkg(tmp_path):
+    root = tmp_path / "root"
+    (root / "var/lib/dpkg").mkdir(parents=True)
+    options = [f"--root={root}", f"--log={tmp_path}/log", "--force-script-chrootless", "--force-depends"]
+    return lambda *arguments: run("dpkg", *options, *arguments)
+
+
+@pytest.fixture
+def settings(tmp_path):
+    return tmp_path / "root/etc/pinfix/pinfix.conf"
+
+
+def test_the_settings_are_made_once_and_go_only_with_a_purge(package, dpkg, settings, tmp_path):
+    dpkg("-i", package)
+    assert settings.read_text() == (tmp_path / "root/usr/share/pinfix/pinfix.conf").read_text()
+    assert settings.stat().st_mode & 0o777 == 0o644
+    settings.write_text(EDITED)
+    dpkg("-i", package)
+    assert dpkg("--verify", "pinfix") == ""
+    dpkg("--remove", "pinfix")
+    assert settings.read_text() == EDITED
+    dpkg("--purge", "pinfix")
+    assert not settings.parent.exists()
+
+
+def test_an_upgrade_from_a_conffile_asks_nothing_and_keeps_the_edits(package, dpkg, settings, tmp_path):
+    old = tmp_path / "old"
+    files = {
+        "DEBIAN/control": "Package: pinfix\nVersion: 1.0.0\nArchitecture: all\nMaintainer: -\nDescription: -\n",
+        "DEBIAN/conffiles": "/etc/pinfix/pinfix.conf\n",
+        "etc/pinfix/pinfix.conf": "# As first released.\n",
+    }
+    for path, text in files.items():
+        (old / path).parent.mkdir(parents=True, exist_ok=True)
+        (old / path).write_text(text)
+    run("dpkg-deb", "--build", old)
+    dpkg("-i", f"{old}.deb")
+    settings.write_text(EDITED)
+    for _ in range(2):
+        dpkg("-i", package)
+        assert settings.read_text() == EDITED
+        assert sorted(os.listdir(settings.parent)) == ["boards", "pinfix.conf"]
+    dpkg("--purge", "pinfix")
+    assert not settings.parent.exists()
