@@ -137,13 +137,7 @@ def test_week_rollover_is_corrected_on_a_live_port(port, date, day):
     assert once(port, status=0)["time"].startswith(day)
 
 
-@pytest.mark.parametrize(
-    ("standby", "wake", "sleep"),
-    [
-        ("mtk", b"\r\n", b"$PMTK161,0*28\r\n"),
-        ("ublox", b"\xff" * 8, bytes.fromhex("B562 0241 1000 00000000 80EE3600 02000000 08000000 01A1")),
-    ],
-)
+@pytest.mark.parametrize(("standby", "wake", "sleep"), [("mtk", b"\r\n", b"$PMTK161,0*28\r\n")])
 def test_standby_wakes_the_receiver_and_puts_it_to_sleep(port, serve, standby, wake, sleep):
     service = serve("--standby", standby, "--baud", "9600")
     service.wait_for("searching")

@@ -186,7 +186,7 @@ package enum Diagnosis: Error, Equatable, Sendable {
             "\(path) sends data that is not NMEA at \(String(baud)) baud. Set 'baud' to auto, and check the wiring."
         case .noise(let path, nil):
             "\(path) sends data that is not NMEA at any baud rate tried. Check that it is a GPS receiver "
-                + "in NMEA mode, and check the ground wire."
+                + "in NMEA mode, and check the ground wire. If it is on USB, plug it in again afterwards."
         case .badChecksums(let path):
             "Every sentence from \(path) has a wrong checksum. Check the wiring, and that nothing else reads the port."
         case .noChecksums(let path):

@@ -20,6 +20,8 @@ struct PortState {
         /// An epoch that was cut short must not wait for the next burst, and then pass for fresh. It arrived then.
         var finishesEpochFrom: Instant?
         var newBaud: Int?
+        /// The wake command is due, after any change of speed.
+        var wakes: Bool = false
     }
 
     /// The tty holds 4095 bytes. Draining when it could be half full leaves as long again for a late wake-up.
@@ -28,10 +30,19 @@ struct PortState {
     private static let longestSilence: Duration = .seconds(5)
     /// A quiet port is looked at this often, so that a longer gap proves that the process was held up.
     private static let checkPeriod: Duration = .seconds(2)
+    /// A receiver can miss its wake command, as one does that is still falling asleep.
+    private static let wakePeriod: Duration = .seconds(4)
+    /// One round of the speeds could be spent on the noise of a receiver that is starting.
+    private static let noisyRounds: Int = 2
 
     private(set) var isTalking: Bool = false
     private let settings: ReceiverSettings
     private var speed: BaudDetector
+    /// The last byte or wake command. The first command is sent as the port opens.
+    private var lastStir: Instant
+    /// How often each speed has been left after giving noise.
+    private var noisyTurns: [Int: Int] = [:]
+    private var bytesBeforeThisSpeed: Int = 0
     /// Nil while the line is quiet.
     private var nextRead: Instant?
     private var lastRead: Instant
@@ -47,6 +58,7 @@ struct PortState {
     init(settings: ReceiverSettings, likelyBaud: Int?, at now: Instant) {
         self.settings = settings
         speed = BaudDetector(fixed: settings.baud, hint: likelyBaud, at: now)
+        lastStir = now
         lastRead = now
     }
 
@@ -68,6 +80,12 @@ struct PortState {
         return counts.bytes > baseline.bytes + 8 ? .noise(path, baud: settings.baud) : .silent(path)
     }
 
+    /// Whether it has given noise at every speed, and never anything that a receiver sends. Silence shows nothing.
+    var isNoReceiver: Bool {
+        guard counts.sentences == 0, case .noise? = diagnosis(of: "") else { return false }
+        return ReceiverSettings.bauds.allSatisfy { noisyTurns[$0, default: 0] >= Self.noisyRounds }
+    }
+
     func plan(at now: Instant, isReadable: Bool) -> Plan {
         guard isReadable || deadline <= now else { return .wait }
         return now - lastRead > Self.longestSilence ? .discardThenRead(lastRead: lastRead) : .read
@@ -81,9 +99,19 @@ struct PortState {
         if !isQuiet, count > 0 { flow = count * 1000 / Int(max(1, (now - lastRead).wholeMilliseconds)) }
         lastRead = now
         nextRead = count == 0 ? nil : now + pause(after: count, isInSentence: isInSentence)
+        let tried = speed.rate
         if judge(latest, at: now) { actions.newBaud = speed.rate }
+        if actions.newBaud != nil { leave(tried, afterBytes: latest.bytes) }
+        if count > 0 { lastStir = now }
+        actions.wakes = settings.standby != .none && (actions.newBaud != nil || now - lastStir >= Self.wakePeriod)
+        if actions.wakes { lastStir = now }
         counts = latest
         return actions
+    }
+
+    private mutating func leave(_ rate: Int, afterBytes total: Int) {
+        if total - bytesBeforeThisSpeed > 8 { noisyTurns[rate, default: 0] += 1 }
+        bytesBeforeThisSpeed = total
     }
 
     /// Two pauses pass between a burst's last byte and its fix: one to read it, and one to see that it has ended.

@@ -1,14 +1,17 @@
 import Glibc
 import PinfixLinux
 
-/// A tty in raw mode that is held against other programs.
+/// A tty in raw mode that is held against other programs, and left as it was found.
 final class SerialPort {
     let path: String
     let descriptor: Descriptor
+    /// The device's own path, where `path` is a link.
+    let target: String
+    private let formerModes: termios
 
     init(path: String, baud: Int) throws(Diagnosis) {
         self.path = path
-        let target = Files.resolved(path) ?? path
+        target = Files.resolved(path) ?? path
         guard !Self.hasLockFile(target) else { throw .locked(path) }
         let opened: Descriptor
         do throws(Errno) { opened = try Self.open(path) } catch {
@@ -17,13 +20,24 @@ final class SerialPort {
         guard opened.isTerminal else { throw .notSerial(path) }
         // Root is let past TIOCEXCL, so it has to ask. On a pty the flag outlives its owner and proves nothing.
         guard opened.tryLock(), !opened.isExclusive || target.hasPrefix("/dev/pts/") else { throw .locked(path) }
-        do throws(Errno) { try opened.makeRaw(baud: baud) } catch { throw .cannotOpen(path, error) }
+        do throws(Errno) {
+            formerModes = try opened.terminalModes()
+            try opened.makeRaw(baud: baud)
+        } catch {
+            throw .cannotOpen(path, error)
+        }
         opened.setExclusive(true)
         opened.discardQueued()
         descriptor = opened
     }
 
-    deinit { descriptor.setExclusive(false) }
+    deinit {
+        descriptor.restore(formerModes)
+        descriptor.setExclusive(false)
+    }
+
+    /// Whether this may be a receiver's own USB port.
+    var isACM: Bool { Files.name(of: target).hasPrefix("ttyACM") }
 
     /// Commands are short, and a port that takes none must not hold up the loop.
     func send(_ command: [UInt8]) {
@@ -64,32 +78,33 @@ package enum Standby: String, CaseIterable, Sendable {
     }
 
     /// `duration` is the time until the receiver is next needed, if that is known.
-    func sleepCommand(for duration: Duration?) -> [UInt8] {
+    func sleepCommand(for duration: Duration?, ublox forms: UBloxSleep) -> [UInt8] {
         switch self {
-        case .none: return []
-        case .mtk: return Array("$PMTK161,0*28\r\n".utf8)
-        case .ublox:
-            let span = min(max(duration ?? Self.longestSleep, .seconds(1)), Self.longestSleep)
-            // UBX-RXM-PMREQ: version, milliseconds, "backup" without "force" (which turns USB off), wake on RX.
-            let words = [0, UInt32(span.wholeMilliseconds), 0x02, 0x08]
-            var body: [UInt8] = [0x02, 0x41, 16, 0]
-            for word in words {
-                for shift: UInt32 in [0, 8, 16, 24] { body.append(UInt8(truncatingIfNeeded: word >> shift)) }
-            }
-            let sums = body.reduce((0, 0)) { ($0.0 &+ $1, $0.1 &+ $0.0 &+ $1) }
-            return [0xB5, 0x62] + body + [sums.0, sums.1]
+        case .none: []
+        case .mtk: Array("$PMTK161,0*28\r\n".utf8)
+        case .ublox: forms.command(for: min(max(duration ?? Self.longestSleep, .seconds(1)), Self.longestSleep))
         }
     }
 }
 
 /// Lists the ports that may be a receiver. Opening a port can reset a printer or an Arduino, so others are left alone.
 package struct PortFinder: Sendable {
+    /// The kernel makes a new node, and gives a new address on the bus, each time that a device is plugged in.
+    struct Plugging: Equatable {
+        var inode: UInt
+        var address: String?
+    }
+
+    private enum Kind { case receiver, bridge, other }
+
     /// u-blox, Garmin and SiRF.
     private static let receiverVendors: [String] = ["1546", "091e", "0541"]
     private static let receiverProducts: [String] = ["0e8d:3329"]
     private static let receiverWords: [String] = ["gps", "gnss"]
     /// Drivers of plain USB-to-serial bridges, behind which anything may sit.
     private static let bridges: [String] = ["pl2303", "cp210x", "ftdi_sio", "ch341-uart", "cypress", "navman"]
+    /// WCH's CH342 is a bridge too, but shares the driver cdc_acm with modems and Arduinos.
+    private static let bridgeProducts: [String] = ["1a86:55d2"]
     private static let otherWords: [String] = [
         "zigbee", "wave", "zwave", "sonoff", "conbee", "skyconnect", "arduino", "printer", "modem", "rfxtrx", "enocean",
     ]
@@ -103,14 +118,21 @@ package struct PortFinder: Sendable {
         self.headerUART = headerUART
     }
 
+    /// The header's port by the name that it has on this system, or nil if it is switched off.
+    package var header: String? {
+        let named = root + (headerUART ?? HeaderUART.link)
+        if Files.exists(named) { return named }
+        // On an unknown machine the device tree's first port could be wired to anything.
+        return headerUART == HeaderUART.link ? HeaderUART(root: root).path : nil
+    }
+
     /// USB ports first.
     package var candidates: [String] {
         let names = (try? Files.names(in: root + "/dev")) ?? []
-        let usb = names.filter { ($0.hasPrefix("ttyACM") || $0.hasPrefix("ttyUSB")) && mayBeReceiver($0) }
-        let header = root + (headerUART ?? "/dev/serial0")
+        let usb = names.filter { Self.isUSB($0) && kind(of: $0) != .other }
         let paths = usb.map { "\(root)/dev/\($0)" }
-        let isListed = paths.contains { Files.resolved($0) == Files.resolved(header) }
-        return paths + (Files.exists(header) && !isListed ? [header] : [])
+        guard let header, !paths.contains(where: { Files.resolved($0) == Files.resolved(header) }) else { return paths }
+        return paths + [header]
     }
 
     /// Whether the kernel's console is on this port, where a receiver's sentences would be taken for typing.
@@ -119,19 +141,33 @@ package struct PortFinder: Sendable {
         return consoles.contains(Files.name(of: Files.resolved(path) ?? path))
     }
 
-    private func mayBeReceiver(_ name: String) -> Bool {
-        guard let device = Files.resolved("\(root)/sys/class/tty/\(name)/device") else { return true }
+    /// What changes when the device at `path` is replugged. Nil unless it is a USB port with anything behind it.
+    func plugging(ofBridge path: String) -> Plugging? {
+        let name = Files.name(of: path)
+        guard Self.isUSB(name), kind(of: name) == .bridge, let node = try? Files.status(path) else { return nil }
+        return Plugging(inode: node.inode, address: usbDevice(of: name).flatMap { Files.attribute($0 + "/devnum") })
+    }
+
+    static func isUSB(_ name: String) -> Bool { name.hasPrefix("ttyACM") || name.hasPrefix("ttyUSB") }
+
+    private func usbDevice(of name: String) -> String? {
+        guard let device = Files.resolved("\(root)/sys/class/tty/\(name)/device") else { return nil }
         // The USB device is the parent of an ACM interface, and the grandparent of a bridge's port.
         let parent = Files.folder(of: device)
-        let usb = Files.exists(parent + "/idVendor") ? parent : Files.folder(of: parent)
+        return Files.exists(parent + "/idVendor") ? parent : Files.folder(of: parent)
+    }
+
+    private func kind(of name: String) -> Kind {
+        guard let usb = usbDevice(of: name) else { return .bridge }
         func attribute(_ name: String) -> String { Files.attribute("\(usb)/\(name)")?.asciiLowercased ?? "" }
         let words = (attribute("manufacturer") + " " + attribute("product")).utf8
             .split { !(0x61...0x7A).contains($0) }.map { String(decoding: $0, as: UTF8.self) }
-        if words.contains(where: Self.receiverWords.contains) { return true }
-        if words.contains(where: Self.otherWords.contains) { return false }
+        if words.contains(where: Self.receiverWords.contains) { return .receiver }
+        if words.contains(where: Self.otherWords.contains) { return .other }
         let vendor = attribute("idVendor")
-        return Self.receiverVendors.contains(vendor)
-            || Self.receiverProducts.contains("\(vendor):\(attribute("idProduct"))")
-            || Files.resolved(device + "/driver").map { Self.bridges.contains(Files.name(of: $0)) } == true
+        let product = "\(vendor):\(attribute("idProduct"))"
+        if Self.receiverVendors.contains(vendor) || Self.receiverProducts.contains(product) { return .receiver }
+        let driver = Files.resolved("\(root)/sys/class/tty/\(name)/device/driver").map(Files.name(of:)) ?? ""
+        return Self.bridges.contains(driver) || Self.bridgeProducts.contains(product) ? .bridge : .other
     }
 }

@@ -4,6 +4,8 @@ import PinfixLinux
 /// A receiver on a serial port. It listens to every candidate until one gives NMEA, and reopens what was unplugged.
 package final class SerialReceiver: EpochSource {
     private static let scanPeriod: Duration = .milliseconds(500)
+    /// How long the port that last gave NMEA is listened to alone, so that other devices need not be opened at all.
+    private static let headStart: Duration = .seconds(3)
 
     package let isLive: Bool = true
     package let hasEnded: Bool = false
@@ -17,6 +19,9 @@ package final class SerialReceiver: EpochSource {
     private var nextScan: Instant?
     /// Where NMEA last came from, which is tried first.
     private var known: Link?
+    private var headStartEnds: Instant = .zero
+    /// The ports that have shown that they are no receiver, which stay closed until they are replugged.
+    private var dismissed: [String: PortFinder.Plugging] = [:]
     private var wasUnplugged: Bool = false
 
     package init(settings: ReceiverSettings, finder: PortFinder) {
@@ -31,8 +36,15 @@ package final class SerialReceiver: EpochSource {
 
     package var diagnosis: Diagnosis? {
         if let talker { return talker.diagnosis }
-        return readers.reduce(refusal) { best, reader in
+        let likeliest = readers.reduce(refusal) { best, reader in
             reader.diagnosis.flatMap { $0.rank > best.rank || settings.device != nil ? $0 : nil } ?? best
+        }
+        guard let path = dismissed.keys.min() else { return likeliest }
+        // A dismissed port is blamed only if nothing else is plugged in. A header is silent with nothing on it.
+        return switch likeliest {
+        case .noCandidates, .console: .noise(path, baud: nil)
+        case .silent(let port) where !PortFinder.isUSB(Files.name(of: port)): .noise(path, baud: nil)
+        default: likeliest
         }
     }
 
@@ -40,6 +52,7 @@ package final class SerialReceiver: EpochSource {
 
     package func open(at now: Instant) {
         readers.removeAll()
+        headStartEnds = now + Self.headStart
         wasUnplugged = false
         scan(at: now)
     }
@@ -47,8 +60,8 @@ package final class SerialReceiver: EpochSource {
     package func close(_ reason: CloseReason, at now: Instant) {
         switch reason {
         case .nap: break
-        case .sleep(let duration): talker?.port.send(settings.standby.sleepCommand(for: duration))
-        case .end(let retry): talker?.port.send(settings.standby.sleepCommand(for: retry))
+        case .sleep(let duration): talker?.sendToSleep(for: duration)
+        case .end(let retry): talker?.sendToSleep(for: retry)
         }
         readers.removeAll()
         nextScan = nil
@@ -77,6 +90,11 @@ package final class SerialReceiver: EpochSource {
                 refusal = .noCandidates
                 wasUnplugged = false
                 break
+            } else if settings.device == nil, reader.state.isNoReceiver, reader.port.path != known?.path,
+                let plugging = finder.plugging(ofBridge: reader.port.path)
+            {
+                dismissed[reader.port.path] = plugging
+                readers.remove(at: index)
             }
         }
         if needsScanning, due <= now { scan(at: now) }
@@ -86,11 +104,19 @@ package final class SerialReceiver: EpochSource {
 
     private var needsScanning: Bool { settings.device == nil ? talker == nil : readers.isEmpty }
 
+    private func candidates(at now: Instant) -> [String] {
+        dismissed = dismissed.filter { finder.plugging(ofBridge: $0.key) == $0.value }
+        let paths = finder.candidates.filter { dismissed[$0] == nil }
+        guard now < headStartEnds, let known, paths.contains(known.path) else { return paths }
+        return [known.path]
+    }
+
     private func scan(at now: Instant) {
         nextScan = now + Self.scanPeriod
         if !wasUnplugged { refusal = .noCandidates }
-        for path in settings.device.map({ [$0] }) ?? finder.candidates {
-            if readers.contains(where: { $0.port.path == path }) { continue }
+        for path in settings.device.map({ [$0] }) ?? candidates(at: now) {
+            // At boot, udev may make its link to the header after the port was opened by its own name.
+            if readers.contains(where: { $0.port.path == path || $0.port.target == Files.resolved(path) }) { continue }
             do throws(Diagnosis) {
                 if settings.device == nil, finder.isConsole(path) { throw .console(path) }
                 readers.append(try PortReader(path: path, settings: settings, likelyBaud: known?.baud, at: now))
@@ -101,6 +127,11 @@ package final class SerialReceiver: EpochSource {
             } catch {
                 if error.rank > refusal.rank { refusal = error }
             }
+        }
+        // A known port that cannot be opened must not hide the others.
+        if readers.isEmpty, now < headStartEnds, known != nil, settings.device == nil {
+            headStartEnds = now
+            scan(at: now)
         }
     }
 }
@@ -114,6 +145,7 @@ private final class PortReader {
     let decoder: EpochDecoder
     private(set) var state: PortState
     private let standby: Standby
+    private var ublox: UBloxSleep
     private var first: FirstEpoch
     private var buffer: [UInt8] = [UInt8](repeating: 0, count: 4096)
 
@@ -122,12 +154,15 @@ private final class PortReader {
         port = try SerialPort(path: path, baud: state.baud)
         decoder = EpochDecoder(acceptsMissingChecksums: settings.acceptsMissingChecksums)
         standby = settings.standby
+        ublox = UBloxSleep(mayForce: !port.isACM)
         first = FirstEpoch(openedAt: now)
         port.send(standby.wakeCommand)
     }
 
     var link: Link { Link(path: port.path, baud: state.baud) }
     var diagnosis: Diagnosis? { state.diagnosis(of: port.path) }
+
+    func sendToSleep(for duration: Duration?) { port.send(standby.sleepCommand(for: duration, ublox: ublox)) }
 
     func watch(with poller: inout Poller) {
         if state.isQuiet { poller.add(port.descriptor.number) }
@@ -151,10 +186,9 @@ private final class PortReader {
         if let arrival = actions.finishesEpochFrom {
             decoder.finish { first.take($0, arrival: arrival, pass: onEpoch) }
         }
-        if let baud = actions.newBaud {
-            try? port.descriptor.makeRaw(baud: baud)
-            port.send(standby.wakeCommand)
-        }
+        if let baud = actions.newBaud { try? port.descriptor.makeRaw(baud: baud) }
+        if actions.wakes { port.send(standby.wakeCommand) }
+        if standby == .ublox, state.isTalking { port.send(ublox.question()) }
         return isPresent
     }
 
@@ -163,6 +197,7 @@ private final class PortReader {
             switch try? port.descriptor.read(into: &buffer) {
             case .bytes(let count)?:
                 first.heard(buffer[0], at: now)
+                ublox.heard(buffer[..<count])
                 decoder.feed(buffer[..<count], onEpoch: onEpoch)
                 // Reading an empty tty can sleep until the kernel has passed on the next few bytes.
                 if count < PortState.batchSize { return true }

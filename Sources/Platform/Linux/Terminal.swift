@@ -23,6 +23,27 @@ extension Descriptor {
         try systemCall { tcsetattr(number, TCSANOW, &modes) }
     }
 
+    package func terminalModes() throws(Errno) -> termios {
+        var modes = termios()
+        try systemCall { tcgetattr(number, &modes) }
+        return modes
+    }
+
+    /// Puts `modes` back once what was written has left at the present speed.
+    package func restore(_ modes: termios) {
+        var modes = modes
+        // TCSADRAIN alone would wait for ever on a USB device that takes no data.
+        for _ in 0..<25 where hasUnsentBytes { usleep(10_000) }
+        let isStuck = hasUnsentBytes
+        if isStuck { discardQueued() }
+        _ = try? systemCall { tcsetattr(number, isStuck ? TCSANOW : TCSADRAIN, &modes) }
+    }
+
+    private var hasUnsentBytes: Bool {
+        var count: CInt = 0
+        return ioctl(number, UInt(TIOCOUTQ), &count) == 0 && count > 0
+    }
+
     /// Throws away what waits to be read or sent.
     package func discardQueued() { tcflush(number, TCIOFLUSH) }
 

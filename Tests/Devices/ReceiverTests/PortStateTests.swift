@@ -16,11 +16,12 @@ struct Read: Sendable {
     var isInSentence = false
 }
 
-private func play(_ reads: [Read], baud: Int? = 9600, isLenient: Bool = false) -> (
+private func play(_ reads: [Read], baud: Int? = 9600, isLenient: Bool = false, standby: Standby = .none) -> (
     state: PortState, last: PortState.Actions
 ) {
     var settings = ReceiverSettings()
     (settings.baud, settings.acceptsMissingChecksums) = (baud, isLenient)
+    settings.standby = standby
     var (state, counts) = (PortState(settings: settings, likelyBaud: nil, at: at(0)), EpochDecoder.Counts())
     var last = PortState.Actions()
     for read in reads {
@@ -107,6 +108,37 @@ private let speeds: [([Read], Int?)] = [
 
 @Test(arguments: speeds) func aSpeedIsLeftOnlyWhenItGivesNoSense(reads: [Read], newBaud: Int?) {
     #expect(play(reads, baud: nil).last.newBaud == newBaud)
+}
+
+private let wakings: [([Read], Int?, Bool)] = [
+    ([Read(time: 3999)], 9600, false), ([Read(time: 4000)], 9600, true),
+    ([Read(time: 4000), Read(time: 7999)], 9600, false), ([Read(time: 4000), Read(time: 8000)], 9600, true),
+    ([burst, Read(time: 4999)], 9600, false), ([burst, Read(time: 5000)], 9600, true),
+    ([Read(time: 4000, bytes: 50)], 9600, false), ([Read(time: 2499)], nil, false), ([Read(time: 2500)], nil, true),
+]
+
+@Test(arguments: wakings) func theWakeCommandIsRepeatedWhileThePortIsSilent(reads: [Read], baud: Int?, wakes: Bool) {
+    #expect(play(reads, baud: baud, standby: .mtk).last.wakes == wakes)
+    #expect(!play(reads, baud: baud).last.wakes)
+}
+
+/// Each turn is long enough for one speed.
+private func turns(_ count: Int, bytes: Int = 50, after first: [Read] = []) -> [Read] {
+    first + (0..<count).flatMap { [Read(time: 10 + $0 * 3000, bytes: bytes), Read(time: 2900 + $0 * 3000)] }
+}
+
+private let strangers: [([Read], Int?, Bool)] = [
+    (turns(15), nil, false), (turns(16), nil, true), (turns(99, bytes: 0), nil, false),
+    (turns(99, bytes: 8), nil, false), (turns(99), 9600, false),
+    (turns(99, after: [Read(time: 1, bytes: 50, sentences: 1)]), nil, false),
+    (turns(99, after: [Read(time: 1, bytes: 50, ubx: 1)]), nil, false),
+    (turns(99, after: [Read(time: 1, bytes: 50, bad: 3)]), nil, false),
+    (turns(99, after: [Read(time: 1, bytes: 50, unchecked: 3)]), nil, false),
+]
+
+@Test(arguments: strangers.indices) func onlyNoiseTwiceAtEverySpeedShowsThatItIsNoReceiver(row: Int) {
+    let (reads, baud, expected) = strangers[row]
+    #expect(play(reads, baud: baud).state.isNoReceiver == expected)
 }
 
 private func epoch(_ second: Int32, hasDate: Bool, satellites: Int?) -> Epoch {
