@@ -56,7 +56,7 @@ struct PortSurvey {
         case .cannotOpen(let port, _) where diagnosis.trouble == .permission:
             return (isService ? Rights(ofServiceTo: port) : Rights(port: port)).refusal
         case .cannotOpen(let port, _) where diagnosis.trouble == .noReceiver:
-            return (isHeader(port) ? switchedOff : nil) ?? Finding(.port, diagnosis.failure)
+            return (isHeader(port) ? switchedOff ?? misnamed(port) : nil) ?? Finding(.port, diagnosis.failure)
         case .cannotOpen(let port, _), .locked(let port): return inUse(port)
         default: return Finding(.port, diagnosis.failure)
         }
@@ -66,11 +66,18 @@ struct PortSurvey {
         guard let uart = board?.uart else { return false }
         let names = board?.consoles.map { "/dev/" + $0 } ?? []
         guard let device = Files.resolved(port) else { return port == uart || names.contains(port) }
-        return device == Files.resolved(uart)
+        return device == finder.header.flatMap(Files.resolved)
+    }
+
+    private func misnamed(_ port: String) -> Finding? {
+        guard let header = finder.header, !Files.exists(port) else { return nil }
+        return Finding(
+            .port, .failed(.unavailable), "There is no \(port). On this system the header's UART is \(header).",
+            remedy: "Set 'device' to auto, or to \(header).")
     }
 
     private var switchedOff: Finding? {
-        guard let board, let uart = board.uart, !Files.exists(uart) else { return nil }
+        guard let board, let uart = board.uart, finder.header == nil else { return nil }
         let message = "The header's UART is switched off: there is no \(uart). No USB receiver is in use either."
         var finding = Finding(.port, .failed(.unavailable), message)
         if board.configLines.isEmpty {

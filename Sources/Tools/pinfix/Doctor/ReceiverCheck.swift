@@ -106,7 +106,7 @@ extension Observation {
     private func streamFailure(on board: Board?) -> Finding {
         switch diagnosis {
         case .silent(let port)?:
-            let isHeader = board?.uart.flatMap(Files.resolved) == Files.resolved(port)
+            let isHeader = PortFinder(headerUART: board?.uart).header.flatMap(Files.resolved) == Files.resolved(port)
             let pins = (isHeader ? board?.uartPins : nil).map { " This board has \($0)." } ?? ""
             return Finding(
                 .sentences, .failed(.unavailable), "\(port) is silent: nothing came in 5 s.",

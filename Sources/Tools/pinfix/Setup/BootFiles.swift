@@ -1,5 +1,6 @@
 import PinfixBoards
 import PinfixLinux
+import PinfixReceiver
 
 /// The config.txt and cmdline.txt that a Raspberry Pi boots with.
 struct BootFiles {
@@ -39,7 +40,9 @@ struct BootFiles {
 
     /// The names of the header's UART. On a Pi 5, serial0 is the debug socket unless config.txt moves it.
     var headerPorts: [String] {
-        guard let ports = board?.consoles, !ports.isEmpty else { return [] }
+        guard var ports = board?.consoles, !ports.isEmpty else { return [] }
+        let found = PortFinder(headerUART: board?.uart, root: tree.prefix).header.map(Files.name(of:))
+        if let found, !ports.contains(found) { ports.append(found) }
         let isMoved = config.mayBeOn("enable_uart") || config.mayBeOn("dtparam=uart0_console")
         return isMoved && !ports.contains("serial0") ? ports + ["serial0"] : ports
     }
