@@ -105,6 +105,10 @@ func placesAreNearAcrossTheDateLineAndTowardsThePoles(first: String, second: Str
     #expect(Decoded(nmea(makeGGA(at: first), makeRMC(at: second))).fixes.count == 1)
 }
 
+@Test func aMinusBesideWIsWest() {
+    #expect(Decoded(nmea(makeGLL(at: "3352.1000,S,-15112.6000,W"))).fixes == Decoded(nmea(makeGLL(at: west))).fixes)
+}
+
 @Test func anOutvotedSentenceGivesNothing() {
     #expect(Decoded(nmea(makeGGA(at: west), makeRMC(), makeGLL())).fixes == Decoded(nmea(makeRMC())).fixes)
 }
@@ -178,10 +182,10 @@ func aSentenceWithNoTimeJoinsItsBurstAtRestOnALiveLine(comesFirst: Bool) {
 }
 
 /// A `#` stands for the second.
-@Test(arguments: ["13150#", "22150#", "03450#", "000000", "031500", "031501"], orders(of: [0, 1, 2]))
+@Test(arguments: ["13150#", "22150#", "03450#", "000000", "031500", "031501", "031530"], orders(of: [0, 1, 2]))
 func aStrayGLLNeitherMakesAnEpochNorSplitsOne(time: String, order: [Int]) {
-    // At first sight, a GLL that is stuck one second on is a fix of its own.
-    let start = time == "031501" ? 2 : 0
+    // Until it repeats, a GLL that is stuck a few seconds on passes for a fix of its own.
+    let start = time == "031501" ? 2 : time == "031530" ? 1 : 0
     let bodies = (0..<5).flatMap { second -> [String] in
         let stray = time.map { $0 == "#" ? String(second) : String($0) }.joined()
         let cycle = [makeGGA("03150\(second)"), makeRMC("03150\(second)"), makeGLL(stray)]
