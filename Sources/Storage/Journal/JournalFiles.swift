@@ -17,14 +17,19 @@ package struct JournalFiles {
 
     /// Most commands take `--output` for the journal, so it is an easy slip to give it to one that writes a file there.
     package static func refuseToReplace(_ path: String) throws(Failure) {
-        guard (try? Files.status(path))?.kind == .regular else { return }
+        guard isJournal(path) else { return }
+        let problem = "\(path.printable) is a journal, and would be replaced."
+        throw Failure(.usage, "\(problem) Here -o and --output name the file to write: give it another name.")
+    }
+
+    package static func isJournal(_ path: String) -> Bool {
+        guard (try? Files.status(path))?.kind == .regular else { return false }
         var reader = JournalReader(files: [path])
         // A journal's first lines may be damaged.
         for _ in 0..<8 {
-            guard case .record? = try? reader.next() else { continue }
-            let problem = "\(path.printable) is a journal, and would be replaced."
-            throw Failure(.usage, "\(problem) Here -o and --output name the file to write: give it another name.")
+            if case .record? = try? reader.next() { return true }
         }
+        return false
     }
 
     /// The rotated files, oldest first.

@@ -8,21 +8,29 @@ extension Command {
         options: [Option("root", .named("DIR"), help: "Work on the system that is mounted here.")], isHidden: true
     ) { arguments throws(Failure) in
         let tree = try Tree(root: arguments.value("root") ?? "/")
-        let boards = tree["/etc/pinfix/boards"]
-        let boardFiles = ((try? Files.names(in: boards)) ?? []).filter { $0.asciiLowercased.hasSuffix(".board") }
-        for path in [tree[Settings.defaultPath]] + boardFiles.map({ boards + "/" + $0 }) { try convert(path) }
+        let boards = "/etc/pinfix/boards"
+        let boardFiles = ((try? Files.names(in: tree[boards])) ?? []).filter { $0.asciiLowercased.hasSuffix(".board") }
+        var isDone = ([Settings.defaultPath] + boardFiles.map { boards + "/" + $0 }).compactMap(tree.resolved).map {
+            convert(tree[$0])
+        }
         // Only now can the name of the journal be read.
-        let journal = JournalFiles(tree[try tree.settings(flags: []).settings.output])
-        for path in journal.rotated + [journal.livePath] { try convert(path) }
-        return .done
+        let output = tree[try tree.settings(flags: []).settings.output]
+        let journal = JournalFiles(output)
+        // The service's user can make links there, and root must not be led by one to some other file.
+        let isOwn = journal.livePath == output || JournalFiles.isJournal(journal.livePath)
+        isDone += (journal.rotated.filter { Files.target(ofLink: $0) == nil } + (isOwn ? [journal.livePath] : [])).map(
+            convert)
+        return isDone.contains(false) ? .inputOutput : .done
     }
 
-    private static func convert(_ path: String) throws(Failure) {
+    private static func convert(_ path: String) -> Bool {
         do throws(Errno) {
-            guard let copy = try EncodingUpgrade.convert(path) else { return }
+            guard let copy = try EncodingUpgrade.convert(path) else { return true }
             Console.warn("Converted \(path.printable) to UTF-8. The original is \(copy.printable).")
+            return true
         } catch {
-            throw error.writing(path)
+            Console.warn("\(error.writing(path).message) Then run 'sudo pinfix upgrade'.")
+            return false
         }
     }
 }
