@@ -28,6 +28,9 @@ package final class JournalQueue: EventHandler {
         self.disk = disk
     }
 
+    /// Whether `keep` is still reading old files.
+    package private(set) var isPruning: Bool = false
+
     /// Whether every write that was asked for has been reported on.
     package var isSettled: Bool { reported == ticket }
 
@@ -72,6 +75,7 @@ package final class JournalQueue: EventHandler {
     private func takeReport(at now: Instant) {
         guard let written = writing?.ticket, var report = disk.takeReport() else { return }
         writing = nil
+        isPruning = report.isPruning
         // What was passed on during a stall is not safe until the next write, so the failure stands until then.
         if written >= reported || report.failure != nil { failure = report.failure }
         reported = max(reported, written)

@@ -28,6 +28,10 @@ package struct JournalWriter {
     /// How long one `write` may spend on reading old files for `keep`. Nil is as long as it takes.
     private let pruningTime: Duration?
     private var pruner: Pruner?
+    /// Whether a prune that an earlier run left unfinished has been looked for.
+    private var hasLookedBack: Bool = false
+    /// By the monotonic clock. A prune that has failed is not begun again before then.
+    private var nextPrune: Duration = .zero
     private var rotationProblem: String?
     private var hasReportedRotationProblem: Bool = false
 
@@ -69,7 +73,9 @@ package struct JournalWriter {
             journal = try LockedJournal(files.livePath)
         }
         // Also when an earlier write rotated and then found the disk full: deleting is what makes room.
-        if limit > 0, journal.status.size == 0, let keep = settings.keep, pruner?.rotated != files.rotated {
+        let mayPrune = limit > 0 && (journal.status.size == 0 || !hasLookedBack) && Clocks.monotonic >= nextPrune
+        hasLookedBack = true
+        if mayPrune, let keep = settings.keep, pruner?.rotated != files.rotated {
             pruner = Pruner(files, keep: keep, at: time)
             prune(until: deadline, holding: journal)
         }
@@ -81,7 +87,12 @@ package struct JournalWriter {
 
     /// Files that cannot be dealt with now stay until the next rotation.
     private mutating func prune(until deadline: Duration?, holding journal: LockedJournal? = nil) {
-        if (try? pruner?.advance(until: deadline, holding: journal, format: settings.format)) != false { pruner = nil }
+        do {
+            if try pruner?.advance(until: deadline, holding: journal, format: settings.format) == false { return }
+        } catch {
+            if deadline != nil { nextPrune = Clocks.monotonic + .seconds(5) }
+        }
+        pruner = nil
     }
 
     /// A file that cannot be rotated grows on, which loses nothing.
