@@ -46,7 +46,11 @@ final class JSON {
         switch json_object_get_type(object) {
         case json_type_null: return nil
         case json_type_boolean: return .flag(json_object_get_boolean(object) != 0)
-        case json_type_int: return .integer(Int(json_object_get_int64(object)))
+        case json_type_int:
+            // json-c clamps what does not fit.
+            let number = Int(json_object_get_int64(object))
+            guard number.magnitude < Int.max else { throw .badValue }
+            return .integer(number)
         case json_type_string: return .text(text(of: object))
         case json_type_double:
             // json-c keeps a number's own spelling here, and with it the count of its decimals. NaN has none.
