@@ -5,9 +5,11 @@ import shutil
 from pathlib import Path
 
 import pytest
-from guest import COLD_START, JOURNAL, Guest, Receiver
-from support import shared
+from guest import JOURNAL, Guest, Receiver
+from live import burst, clock
+from support import sentence, shared
 
+QUAY = (52.0142, 4.363)
 USERS = "u member 1000\nm member dialout\nu outsider 1001\n"
 
 
@@ -38,10 +40,17 @@ def installed(release):
 
 @pytest.fixture(scope="session")
 def first_boot(installed):
-    """The journal after the next boot, with a receiver on USB and the button stuck down."""
+    """The journal after the next boot, with the button stuck down and a receiver on USB that drifts for 30 s."""
+    seconds_left = iter([])
+
+    def drifting(second):
+        return burst(second, (QUAY[0] + next(seconds_left, 0) * 3e-5, QUAY[1]))
+
     installed.power_on("rig.stuck=27")
-    with Receiver(installed, "usb", COLD_START):
+    with Receiver(installed, "usb", lambda second: sentence(f"GPGGA,{clock(second)},,,,,0,00,,,,,,,")) as receiver:
         installed.wait_until_booted()
+        seconds_left = iter(range(30, 0, -1))
+        receiver.play(drifting)
         installed.wait_for_record("fix ")
     return installed.journal()
 

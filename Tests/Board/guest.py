@@ -16,7 +16,7 @@ RIG = support.ROOT / "scripts/rig/rig"
 JOURNAL = "/var/lib/pinfix/fixes.log"
 SETTINGS = "/etc/pinfix/pinfix.conf"
 # Generous, since emulation on a busy machine can be many times slower than on an idle one.
-PATIENCE = int(os.environ.get("PINFIX_PATIENCE", "240"))
+WAIT_LIMIT = int(os.environ.get("PINFIX_WAIT_LIMIT", "240"))
 # Real receivers' logs: a cold start in Delft, a boat under way, and a receiver that never gets a fix.
 COLD_START, VOYAGE, NO_FIX = "bn-9015.log", "ais-nmea.log", "skytraq.log"
 # Settings under which a search outlasts any test.
@@ -25,7 +25,7 @@ ENDLESS = {"timeout": 3000, "cold_start": 3000}
 
 def wait_for(condition, what, pause=0.4):
     """Asks seldom: each question costs the emulated board dearly."""
-    return support.wait_for(lambda: condition() or time.sleep(pause), what, PATIENCE)
+    return support.wait_for(lambda: condition() or time.sleep(pause), what, WAIT_LIMIT)
 
 
 def rig_folder():
@@ -116,7 +116,8 @@ class Guest:
         return wait_for(lambda: next(filter(wanted.match, self.journal()[after:]), None), f"a record {pattern!r}")
 
     def configure(self, **settings):
-        """Stops the service, and gives it these settings and an empty journal."""
+        """Stops the service, and gives it these settings, no warm-up and an empty journal."""
+        settings = {"warm_up": 0} | settings
         text = "".join(f"{key.replace('_', '-')} = {value}\n" for key, value in settings.items())
         self.run(
             f"systemctl stop pinfix; rm -f {JOURNAL}; echo '{text}' >{SETTINGS}; sync\n"
@@ -178,18 +179,18 @@ class Receiver:
         self.thread.start()
 
     def play(self, name):
-        """`name` is one of the real receivers' logs, or a full path."""
-        self.bursts = bursts((support.shared("nmea") / name).read_bytes())
+        """`name` is one of the real receivers' logs, a full path, or a function from the second to its burst."""
+        log = None if callable(name) else bursts((support.shared("nmea") / name).read_bytes())
+        self.burst = (lambda second: log[second % len(log)]) if log else name
 
     def _send(self):
         sent = 0
         while not self.unplugged.wait(1):
-            bursts = self.bursts
             # QEMU stalls if nobody takes what the guest sends.
             with contextlib.suppress(OSError):
                 self.socket.recv(65536)
             with contextlib.suppress(OSError):
-                self.socket.send(bursts[sent % len(bursts)])
+                self.socket.send(self.burst(sent))
                 sent += 1
 
     def unplug(self):

@@ -6,10 +6,10 @@ from guest import JOURNAL, NO_FIX, Receiver
 from led import DONE, LED
 
 
-def test_a_boot_gives_a_fix_with_an_address_and_nobody_logged_in(guest, first_boot):
+def test_a_boot_gives_the_settled_fix_with_its_address_and_nobody_logged_in(guest, first_boot):
     assert [line.split()[1] for line in first_boot] == ["searching", "fix"]
-    assert "trigger=boot" in first_boot[0]
-    assert re.search(r'lat=52\.014\d+ lon=4\.363\d+ .*address="[^"]*Test Quay.*" match=house', first_boot[1])
+    assert "trigger=boot" in first_boot[0] and "reason=accurate" in first_boot[1]
+    assert re.search(r'lat=52\.01420+ lon=4\.3630+ .*address="[^"]*Test Quay.*" match=house', first_boot[1])
 
 
 def test_the_board_is_recognised_and_the_right_libgpiod_drives_it(guest, release):

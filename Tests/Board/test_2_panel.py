@@ -33,17 +33,26 @@ def test_a_press_with_twenty_bounces_counts_once(guest):
         assert guest.events() == ["searching"]
 
 
-def test_a_missed_accuracy_winks_twice_and_a_hold_tags_the_fix(guest):
-    with Receiver(guest, "uart", VOYAGE):
-        guest.restart(accuracy=1, timeout=5)
+def test_a_missed_accuracy_winks_twice_and_a_hold_tags_only_a_current_fix(guest):
+    def hold_until(pattern):
+        guest.run("pull down")
+        guest.wait_for_record(pattern)
+        guest.run("pull up; sleep 1")
+
+    with Receiver(guest, "uart", VOYAGE) as receiver:
+        guest.restart(accuracy=1, timeout=5, cold_start=0)
         guest.wait_for_record("fix ")
-    led = LED(guest)
-    led.expect(DONE_BUT_INACCURATE)
-    guest.run("pull down")
-    guest.wait_for_record("tag")
-    guest.run("pull up; sleep 1")
-    assert guest.events() == ["searching", "fix", "tag"]
-    wait_for(lambda: led.has_shown(TAGGED) or guest.run("push 2.5; sleep 1"), "the flicker")
+        led = LED(guest)
+        led.expect(DONE_BUT_INACCURATE)
+        wait_for(lambda: "stale=yes" in guest.run("pinfix last --format text"), "the fix to age")
+        hold_until("tag")
+        assert guest.events() == ["searching", "fix", "searching", "fix", "tag"]
+        wait_for(lambda: led.has_shown(TAGGED) or guest.run("push 2.5; sleep 1"), "the flicker")
+        receiver.play(NO_FIX)
+        wait_for(lambda: "stale=yes" in guest.run("pinfix last --format text"), "the fix to age")
+        hold_until("warning")
+    assert guest.events()[-3:] == ["searching", "error", "warning"]
+    LED(guest).expect(flashes(3))
 
 
 def test_tracking_flashes(guest):

@@ -88,7 +88,7 @@ class Stage:
         wait_for((self.folder / "gps").exists, "the simulator's port")
 
     def serve(self, *flags, **options):
-        service = Service(self.folder, "--device", "gps", *self.common, *flags, cwd=self.folder, **options)
+        service = Service(self.folder, "--device", "gps", *self.common, *flags, cwd=self.folder, waits=True, **options)
         self.keep(service.process)
         service.ask()
         return service

@@ -17,7 +17,7 @@ VADUZ = (47.13927, 9.5225)
 
 
 def clock(second):
-    return f"{12 + second // 3600:02}{second // 60 % 60:02}{second % 60:02}.00"
+    return f"{12 + int(second) // 3600:02}{int(second) // 60 % 60:02}{second % 60:05.2f}"
 
 
 def burst(second, place=VADUZ, hdop=1.0, date="251226"):
@@ -71,8 +71,8 @@ class Port:
         except OSError:
             return b""
 
-    def talk(self, epoch=burst, period=0.3):
-        """Sends `epoch(second)` again and again. Echo is left to the listener to switch off."""
+    def talk(self, epoch=burst, period=1):
+        """Sends `epoch(count)` again and again. Echo is left to the listener to switch off."""
         self.hush()
         stop = threading.Event()
 
@@ -115,9 +115,9 @@ def as_ordinary_user(folder):
 
 
 class Service:
-    """`pinfix run` with its files in `folder`."""
+    """`pinfix run` with its files in `folder`. It waits for no warm-up unless `waits`, as that only takes time."""
 
-    def __init__(self, folder, *flags, launcher=(), **options):
+    def __init__(self, folder, *flags, launcher=(), waits=False, **options):
         self.journal = folder / "fixes.log"
         self.socket = folder / "control"
         self.errors = folder / "stderr"
@@ -125,6 +125,7 @@ class Service:
         self.config.touch()
         self.common = ["--config", self.config, "--socket", self.socket, "--format", "json"]
         command = [*launcher, PINFIX, "run", "--board", "none", "--output", self.journal, *self.common, *flags]
+        command += [] if waits else ["--warm-up", "0"]
         with self.errors.open("ab") as errors:
             self.process = subprocess.Popen(list(map(str, command)), stderr=errors, **options)
 

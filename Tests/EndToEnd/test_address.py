@@ -43,9 +43,7 @@ def test_accuracy_limits_the_answer(index, accuracy, match):
     assert f"match={match}" in pinfix("address", DOOR, "--index", index, "--accuracy", accuracy).stdout
 
 
-@pytest.mark.parametrize(
-    "encoding, end", [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("utf-8", "\r")]
-)
+@pytest.mark.parametrize("encoding, end", [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("utf-8", "\r")])
 def test_a_batch_answers_every_line_in_its_place(index, encoding, end):
     lines = [DOOR, "\x1b[2J", "", "95,0", "47.1391," + " " * 5000 + "9", "47.1391°N 9.5225°E"]
     data = end.join(lines).encode(encoding)

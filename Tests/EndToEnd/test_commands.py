@@ -58,7 +58,9 @@ def test_mistakes_are_explained(arguments, status, message):
 )
 def test_settings_as_people_save_them(tmp_path, saved):
     (tmp_path / "conf").write_bytes(saved)
-    fix = json.loads(pinfix("once", "--config", tmp_path / "conf", "--replay", "-", stdin=burst(0)).stdout)
+    fix = json.loads(
+        pinfix("once", "--config", tmp_path / "conf", "--replay", "-", "--warm-up=0", stdin=burst(0)).stdout
+    )
     assert (fix["accuracy_m"], fix["regions"]) == (2.5, "Büro")
 
 
@@ -79,7 +81,7 @@ def test_a_hook_whose_every_word_is_quoted_gets_its_arguments(tmp_path):
 
 def test_a_flag_wins_and_only_a_flag_makes_once_write_a_journal(tmp_path):
     (tmp_path / "conf").write_text(f"uere = 2\noutput = {tmp_path}/from-file\n")
-    once = ("once", "--config", tmp_path / "conf", "--replay", "-")
+    once = ("once", "--config", tmp_path / "conf", "--replay", "-", "--warm-up=0")
     assert " accuracy_m=3 " in pinfix(*once, "--uere", "3", stdin=burst(0)).stdout
     printed = pinfix(*once, "--output", tmp_path / "from-flag", stdin=burst(0)).stdout
     assert not (tmp_path / "from-file").exists()

@@ -9,11 +9,12 @@ import signal
 import socket
 import subprocess
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import pytest
-from live import burst, no_sky
+from live import Port, Service, burst, no_sky
 from support import PINFIX, wait_for
 
 UNLIMITED = resource.RLIM_INFINITY
@@ -33,24 +34,36 @@ def request(service, word):
         return json.loads(client.makefile().readlines()[-1])
 
 
-def test_200_kills_lose_no_acknowledged_record(port, serve):
-    chance = random.Random(7)
+def kill_again_and_again(folder, times):
+    folder.mkdir()
+    chance = random.Random(folder.name)
+    port = Port(folder / "gps")
+    flags = ["--mode", "track", "--distance-filter", "0", "--baud", "460800", "--rotate-size", "100k"]
     acknowledged = set()
-    for _ in range(200):
-        port.unplug()
-        port.plug().talk(period=0.002)
-        service = serve("--mode", "track", "--distance-filter", "0", "--baud", "460800", "--rotate-size", "200k")
-        status = wait_for(lambda: (s := request(service, b"status")) and s["state"] == "tracking" and s)  # noqa: B023
-        acknowledged.add(status["fix_time"])
-        time.sleep(chance.random() * 0.05)  # The random moment, not a wait.
-        service.end(signal.SIGKILL)
-    files = [*sorted(service.journal.parent.glob("fixes.log.*")), service.journal]
+    for _ in range(times):
+        port.plug().talk(lambda count: burst(count / 100), period=0.01)
+        service = Service(folder, "--device", port.path, *flags)
+        try:
+            status = wait_for(lambda: (s := request(service, b"status")) and s["state"] == "tracking" and s)  # noqa: B023
+            acknowledged.add(status["fix_time"])
+            time.sleep(chance.random() * 0.05)  # The random moment, not a wait.
+        finally:
+            service.end(signal.SIGKILL)
+            port.unplug()
+    files = [*sorted(folder.glob("fixes.log.*")), service.journal]
     lines = [line for path in files if path.exists() for line in path.read_text().splitlines()]
     # A kill can cut a write short where it crosses a page.
     whole = [json.loads(line) for line in lines if line.endswith("}")]
-    assert len(acknowledged) == 200
+    assert len(acknowledged) == times
     assert acknowledged <= {record["time"] for record in whole if record["event"] == "position"}
-    assert [record["trigger"] for record in whole if record["event"] == "tracking"] == ["boot"] + ["resume"] * 199
+    triggers = [record["trigger"] for record in whole if record["event"] == "tracking"]
+    assert triggers == ["boot"] + ["resume"] * (times - 1)
+
+
+def test_200_kills_lose_no_acknowledged_record(folder):
+    """On four journals at once, since each start takes a second to see that the receiver's clock runs."""
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(kill_again_and_again, [folder / name for name in "abcd"], [50] * 4))
 
 
 @pytest.mark.parametrize("tail", [b'{"time":"2026-12-25T12:00:00Z","event":"fix","lat":4', b"\0" * 700])

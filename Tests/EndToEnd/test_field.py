@@ -132,6 +132,6 @@ def test_doctor_names_a_refused_position(port, folder):
 
 @pytest.mark.parametrize(("date", "rollover"), [("110507", "corrected"), ("251226", None)])
 def test_a_corrected_date_is_marked(port, date, rollover):
-    port.talk(lambda second: burst(second, date=date), period=1)
+    port.talk(lambda second: burst(second, date=date))
     fix = run("once", "--device", port.path, "--baud", 9600)[-1]
     assert fix["time"].startswith("2026-12-25") and fix.get("rollover") == rollover

@@ -150,7 +150,7 @@ def test_a_slow_hook_misses_the_oldest_positions_and_nothing_else(serve, port, f
     service.wait_for("tracking")
     service.ask("stop")
     service.ask("start")
-    port.talk(period=0.005)
+    port.talk(lambda count: burst(count / 100), period=0.01)
     service.wait_for("position", 280)
     service.ask("stop")
     service.wait_for("stopped", 2)

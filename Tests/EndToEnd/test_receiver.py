@@ -87,10 +87,15 @@ def test_the_port_is_raw_exclusive_and_sent_nothing(folder, port, serve):
     assert port.received() == b""
 
 
-def test_one_burst_is_enough_for_a_fix(port, serve):
+def two_bursts(port, first, last):
+    """A second apart, which shows that the receiver's clock runs."""
+    port.talk(lambda second: {0: first, 1: last}.get(second, b""))
+
+
+def test_two_bursts_are_enough_for_a_fix(port, serve):
     service = serve()
     service.wait_for("searching")
-    port.write(burst(0))
+    two_bursts(port, burst(0), burst(1))
     assert service.wait_for("fix")["reason"] == "accurate"
 
 
@@ -100,7 +105,7 @@ def test_what_waited_in_the_port_is_discarded(port, serve):
         port.write(burst(0, (10.0, 10.0)) + burst(1, (10.0, 10.0)))
         service = serve()
         service.wait_for("searching")
-        port.write(burst(2))
+        two_bursts(port, burst(2), burst(3))
         assert service.wait_for("fix")["city"] == "Vaduz"
 
 
@@ -109,7 +114,7 @@ def test_a_fix_that_waited_while_the_service_was_frozen_is_ignored(port, serve):
     service.wait_for("searching")
     service.process.send_signal(signal.SIGSTOP)
     wait_for(lambda: b") T " in Path(f"/proc/{service.process.pid}/stat").read_bytes(), "the freeze")
-    port.talk(lambda second: burst(second, (10.0, 10.0)), period=1)
+    port.talk(lambda second: burst(second, (10.0, 10.0)))
     wait_for(lambda: port.second > 7, "seven seconds of fixes")
     port.hush()
     service.process.send_signal(signal.SIGCONT)
@@ -147,17 +152,14 @@ def test_standby_wakes_the_receiver_and_puts_it_to_sleep(port, serve, standby, w
     assert wait_for(port.received, "the sleep command") == sleep
 
 
-@pytest.mark.parametrize("goes_on", [True, False], ids=["next epoch", "silence"])
-def test_a_burst_that_is_joined_late_takes_its_date_from_the_next(port, serve, goes_on):
+def test_a_burst_that_is_joined_late_takes_its_date_from_the_next(port, serve):
     def date_first(second):
         return b"".join(reversed(burst(second, date="040531").splitlines(keepends=True)))
 
     service = serve()
     service.wait_for("searching")
-    port.write(date_first(0)[20:] + (date_first(1) if goes_on else b""))
-    fix = service.wait_for("fix")
-    assert fix["time"].endswith("T12:00:00Z")
-    assert fix["time"].startswith("2031-05-04") == goes_on
+    two_bursts(port, date_first(0)[20:], date_first(1))
+    assert service.wait_for("fix")["time"] == "2031-05-04T12:00:00Z"
 
 
 def test_a_burst_that_is_joined_late_cannot_hide_a_weak_fix(port, serve):
@@ -169,14 +171,14 @@ def test_a_burst_that_is_joined_late_cannot_hide_a_weak_fix(port, serve):
 
     service = serve()
     service.wait_for("searching")
-    port.write(weak(0)[20:] + weak(1))
+    port.talk(lambda second: weak(second)[0 if second else 20 :])
     assert service.wait_for_status(lambda status: "lat" in status)["accuracy_m"] == 100
 
 
 def test_a_burst_that_breaks_off_still_gives_its_fix(port, serve):
     service = serve()
     service.wait_for("searching")
-    port.write(burst(0) + b"$GPGSV,3,1")
+    two_bursts(port, burst(0), burst(1) + b"$GPGSV,3,1")
     assert service.wait_for("fix")["reason"] == "accurate"
 
 

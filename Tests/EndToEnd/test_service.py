@@ -18,7 +18,7 @@ def test_a_real_log_in_real_time_gives_a_fix_and_presses_start_and_stop(folder, 
     epochs = re.split(rb"(?=\$GNRMC)", (shared("nmea") / "ublox-neo-m9n-nmea.log").read_bytes())[1:]
     service = serve(**(as_ordinary_user(folder) if is_ordinary else {}))
     assert service.wait_for("searching")["trigger"] == "boot"
-    port.talk(lambda second: epochs[second % len(epochs)], period=1)
+    port.talk(lambda second: epochs[second % len(epochs)])
     fix = service.wait_for("fix")
     assert (fix["lat"], fix["lon"]) == pytest.approx((38.1105, -122.6269), abs=1e-4)
     assert (fix["reason"], fix["country_code"]) == ("accurate", "us")

@@ -37,7 +37,7 @@ def assert_unbroken(found):
 
 def test_a_long_sync_loses_no_position_and_status_answers_meanwhile(port, serve, disk):
     service = serve(*TRACK, env=disk.env)
-    port.talk(period=1)
+    port.talk()
     service.wait_for("position")
     disk.hold_sync.touch()
     wait_for(disk.sync_waits.exists, "a sync")
@@ -55,7 +55,7 @@ def test_nor_does_it_in_the_foreground(folder, port, disk):
     disk.hold_sync.touch()
     command = [PINFIX, "track", "--device", port.path, *TRACK, "--format", "json", "--output", journal]
     with subprocess.Popen(command, env=disk.env, stdout=subprocess.PIPE, text=True) as process:
-        port.talk(period=1)
+        port.talk()
         let_epochs_pass(port, 12)
         process.send_signal(signal.SIGINT)
         disk.hold_sync.unlink()
@@ -92,6 +92,17 @@ def test_records_are_written_while_keep_looks_for_tags(folder, port, serve, disk
     wait_for(lambda: not list(folder.glob("fixes.log.*")), "the old file to go")
     assert json.loads(pinfix("tag", "--output", service.journal, "--format", "json").stdout)["name"] == "camp"
     assert_unbroken(service.records())
+
+
+def test_a_search_in_the_foreground_finishes_what_keep_has_begun(folder, port, disk):
+    line = '{"time":"2026-01-01T00:00:00Z","event":"fix","lat":1,"lon":2}\n'
+    (folder / "fixes.log").write_text(line)
+    (folder / "fixes.log.20260101T000000Z").write_text(line * 6000)
+    disk.slow_read.touch()
+    port.talk()
+    flags = ["--config", "/dev/null", "--output", folder / "fixes.log", "--keep", "0", "--warm-up", "0"]
+    pinfix("once", "--device", port.path, *flags, env=disk.env)
+    assert not list(folder.glob("fixes.log.*"))
 
 
 def test_a_readers_lock_loses_no_position(port, serve):

@@ -53,9 +53,9 @@ def is_usable(row):
     return 0 < float(row["hdop"] or 0) <= 10 and row["sats"] not in ("1", "2", "3")
 
 
-def test_a_search_ends_at_the_first_accurate_fix():
+def test_with_no_warm_up_a_search_ends_at_the_first_accurate_fix():
     rows = read_rows(shared("nmea") / "first-fix.csv")
-    ends = {row["name"]: replay("once", shared("nmea") / f"{row['name']}.log")[-1] for row in rows}
+    ends = {row["name"]: replay("once", shared("nmea") / f"{row['name']}.log", "--warm-up=0")[-1] for row in rows}
     accurate = [row for row in rows if ends[row["name"]]["reason"] == "accurate"]
     assert {end["reason"] for end in ends.values()} <= {"accurate", "settled"}
     assert len(accurate) > 0.9 * len(rows)
@@ -73,7 +73,7 @@ def test_every_log_that_holds_a_fix_ends_with_one():
 
 def test_filter_zero_writes_every_usable_epoch():
     for log, rows in real_logs():
-        written = only(replay("track", log, "--distance-filter", 0, status=None), "position")
+        written = only(replay("track", log, "--distance-filter", 0, "--warm-up=0", status=None), "position")
         times = {time_of_day(record) for record in written}
         in_order = [rows[0]] + [row for before, row in pairwise(rows) if row["utc"] > before["utc"]]
         assert [row["utc"] for row in in_order if is_usable(row) and row["utc"] not in times] == [], log.name
@@ -87,7 +87,7 @@ def test_positions_are_the_filter_apart_and_cover_the_movement(metres):
         if not any(apart(row, usable[0]) > metres for row in usable):
             continue
         moving += 1
-        written = only(replay("track", log, "--distance-filter", metres), "position")
+        written = only(replay("track", log, "--distance-filter", metres, "--warm-up=0"), "position")
         assert all(apart(*pair) > metres - 0.01 for pair in pairwise(written)), log.name
         # A lone fix off the track is a wild jump; two in a row would be a stretch.
         missed = [all(apart(row, record) > metres for record in written) for row in usable]

@@ -1,5 +1,6 @@
 """Files in the encodings that the first release guessed: an upgrade converts the service's, and others get advice."""
 
+import fcntl
 import json
 import os
 import subprocess
@@ -26,7 +27,7 @@ def follow_advice(message, folder):
 
 
 def region_of_a_fix(config):
-    fix = json.loads(pinfix("once", "--config", config, "--replay", "-", stdin=burst(0)).stdout)
+    fix = json.loads(pinfix("once", "--config", config, "--replay", "-", "--warm-up=0", stdin=burst(0)).stdout)
     return fix["accuracy_m"], fix["regions"]
 
 
@@ -53,6 +54,26 @@ def test_an_upgrade_converts_settings_and_journals_once_and_keeps_copies(tmp_pat
     assert region_of_a_fix(tmp_path / "etc/pinfix/pinfix.conf") == (2.5, "Büro")
     assert tag_names(tmp_path / "daten/büro.log") == ["Brücke", "Hütte €"]
     assert pinfix("upgrade", "--root", tmp_path).stderr == ""
+
+
+def test_an_upgrade_keeps_what_was_utf8_beside_what_was_not(tmp_path):
+    journal = save(tmp_path / "var/lib/pinfix/fixes.log", TAG % 'Städtle" note="caf@', "utf-8-sig")
+    journal.write_bytes(journal.read_bytes().replace(b"@", b"\xe9"))
+    config = save(tmp_path / "etc/pinfix/pinfix.conf", "# B@ro\n", "utf-8-sig")
+    config.write_bytes(config.read_bytes().replace(b"@", b"\xfc"))
+    pinfix("upgrade", "--root", tmp_path)
+    assert journal.read_text("utf-8-sig") == TAG % 'Städtle" note="café'
+    assert config.read_text("utf-8-sig") == "# Büro\n"
+
+
+def test_an_upgrade_follows_no_link_among_the_journals_and_outwaits_no_reader(tmp_path):
+    journal = save(tmp_path / "var/lib/pinfix/fixes.log", JOURNAL, "cp1252")
+    other = save(tmp_path / "other", "Büro", "cp1252")
+    journal.with_name("fixes.log.20260101T000000Z").symlink_to(other)
+    with journal.open() as reader:
+        fcntl.flock(reader, fcntl.LOCK_SH)
+        pinfix("upgrade", "--root", tmp_path)
+    assert (journal.read_text(), other.read_text("cp1252")) == (JOURNAL, "Büro")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

@@ -13,7 +13,8 @@ from workbench import Workbench, wait_for
 
 # No fix is this accurate, and a moving receiver never settles.
 ENDLESS_SEARCH: list[str] = ["--accuracy", "0.1", "--timeout", "3600"]
-WARM_UP_SECONDS: int = 3
+# Long enough for a running receiver to prove steady.
+LEAD_SECONDS: int = 6
 TTY_BUFFER: int = 4095
 
 
@@ -39,11 +40,11 @@ def stop_for_fix(service: Service) -> None:
 def measure_search(bench: Workbench) -> None:
     seconds: int = 15
     for rate, baud, limit in [(1, 9600, 8), (10, 115200, 25)]:
-        epochs: list[bytes] = bursts(bench, "drive", WARM_UP_SECONDS + seconds, rate)
+        epochs: list[bytes] = bursts(bench, "drive", LEAD_SECONDS + seconds, rate)
         with Service(bench, *ENDLESS_SEARCH, baud=baud, is_boxed=True) as service, Gpsd(bench, baud) as gpsd:
             service.wait_for("searching")
-            send([service.line, gpsd.line], epochs[: WARM_UP_SECONDS * rate], rate)
-            ours, theirs = usage_while_fed([service, gpsd], epochs[WARM_UP_SECONDS * rate :], rate)
+            send([service.line, gpsd.line], epochs[: LEAD_SECONDS * rate], rate)
+            ours, theirs = usage_while_fed([service, gpsd], epochs[LEAD_SECONDS * rate :], rate)
             if service.has_led and service.led_changes() < 2 * seconds:
                 raise SystemExit("The LED did not blink.")
             stop_for_fix(service)
@@ -59,15 +60,15 @@ def measure_search(bench: Workbench) -> None:
 
 def measure_idle(bench: Workbench) -> None:
     seconds: int = WATCHDOG_SECONDS // 2
-    epochs: list[bytes] = bursts(bench, "static", WARM_UP_SECONDS + seconds)
+    epochs: list[bytes] = bursts(bench, "static", LEAD_SECONDS + seconds)
     with Service(bench) as bare, Service(bench, is_boxed=True) as boxed:
         for service in (bare, boxed):
             service.wait_for("searching")
-        send([bare.line, boxed.line], epochs[:WARM_UP_SECONDS], 1)
+        send([bare.line, boxed.line], epochs[:LEAD_SECONDS], 1)
         for service in (bare, boxed):
             service.wait_for("fix")
         changes: int = boxed.led_changes()
-        bare_usage, boxed_usage = usage_while_fed([bare, boxed], epochs[WARM_UP_SECONDS:], 1)
+        bare_usage, boxed_usage = usage_while_fed([bare, boxed], epochs[LEAD_SECONDS:], 1)
         changes = boxed.led_changes() - changes
     what: str = f"idle: wake-ups in {seconds} s"
     bench.report(f"{what}, no LED or watchdog", str(bare_usage.wake_ups), "0", bare_usage.wake_ups == 0)
@@ -76,12 +77,12 @@ def measure_idle(bench: Workbench) -> None:
 
 
 def measure_memory(bench: Workbench) -> None:
-    waiting: list[bytes] = bench.simulate("none", "--duration", str(WARM_UP_SECONDS))
-    with Service(bench, is_boxed=True) as service, Gpsd(bench, 9600) as gpsd:
+    waiting: list[bytes] = bench.simulate("none", "--duration", str(LEAD_SECONDS))
+    with Service(bench, "--warm-up", "2", is_boxed=True) as service, Gpsd(bench, 9600) as gpsd:
         service.wait_for("searching")
         send([service.line, gpsd.line], waiting, 1)
         searching: Memory = service.memory()
-        send([service.line, gpsd.line], bursts(bench, "static", WARM_UP_SECONDS), 1)
+        send([service.line, gpsd.line], bursts(bench, "static", LEAD_SECONDS), 1)
         service.wait_for("fix")
         if "road" not in service.records("fix")[0]:
             raise SystemExit(f"The fix has no street address: {service.records()}")
@@ -104,7 +105,7 @@ def measure_allocations(bench: Workbench) -> None:
         for n in range(1000)
     )
     tracking: list[str] = ["--mode", "track", "--distance-filter", "10000"]
-    epochs: list[bytes] = bursts(bench, "drive", 60, 10)
+    epochs: list[bytes] = bursts(bench, "drive", 6, 100)
     for what, flags, settings in [("searching", ENDLESS_SEARCH, ""), ("tracking, 1,000 regions", tracking, regions)]:
         count: Path = bench.new_folder() / "count"
         count.write_bytes(bytes(8))
@@ -131,24 +132,25 @@ def milliseconds_to_open(bench: Workbench, history: bytes) -> float:
         return 1000 * (time.perf_counter() - service.started)
 
 
-def milliseconds_to_line(service: Service, burst: bytes) -> float:
+def milliseconds_to_line(service: Service, first: bytes, second: bytes) -> float:
+    """The second burst shows that the receiver's clock runs, and so ends a search that has no warm-up."""
     service.process.send_signal(signal.SIGUSR1)
     service.line.wait_until_opened()
     fixes: int = len(service.records("fix"))
-    send([service.line], [burst])
+    send([service.line], [first], 1)
+    send([service.line], [second])
     last_byte: float = time.perf_counter()
     service.wait_for("fix", fixes + 1)
     return 1000 * (time.perf_counter() - last_byte)
 
 
 def measure_latency(bench: Workbench) -> None:
-    burst: bytes = bursts(bench, "static", 1)[0]
-    with Service(bench, "--search-at-boot", "no") as service:
+    first, second = bursts(bench, "static", 2)[:2]
+    with Service(bench, "--search-at-boot", "no", "--warm-up", "0") as service:
         wait_for((service.journal.parent / "control").exists, "the service to start")
         time.sleep(0.2)
-        # The search's first burst is the slowest case, as nothing is known yet of how bursts end. Blank lines before
-        # it move its last byte through the time between two reads.
-        worst: float = max(milliseconds_to_line(service, b"\r\n" * pairs + burst) for pairs in range(0, 100, 10))
+        # Blank lines before the burst move its last byte through the time between two reads.
+        worst: float = max(milliseconds_to_line(service, first, b"\r\n" * n + second) for n in range(0, 100, 10))
         history: bytes = service.journal.read_bytes()
     bench.report("last byte to the line, worst of 10", f"{worst:.0f} ms", "<= 500 ms", worst <= 500)
     history *= 10_000_000 // len(history)
@@ -158,7 +160,7 @@ def measure_latency(bench: Workbench) -> None:
 
 def flood(bench: Workbench, *flags: str) -> tuple[int, Memory]:
     """Reports the epochs that a track loses, and returns the longest backlog and the memory at the end."""
-    epochs: list[bytes] = bursts(bench, "drive", 200, 10)
+    epochs: list[bytes] = bursts(bench, "drive", 20, 100)
     backlogs: list[int] = []
     with Service(bench, "--mode", "track", "--distance-filter", "0", *flags, baud=460800) as service:
         service.wait_for("tracking")
@@ -178,8 +180,8 @@ def measure_flood(bench: Workbench) -> None:
 
 
 def measure_significant(bench: Workbench) -> None:
-    interval: float = 3.3
-    searches: int = 4
+    interval: float = 8.3
+    searches: int = 3
     samples: list[bool] = []
     with Service(bench, "--mode", "significant", "--interval", str(interval)) as service:
         service.wait_for("tracking")

@@ -45,6 +45,10 @@ extension GPS {
         public var timeout: Duration = usual.timeout
         /// For how long ``timeout`` starts again while satellites are heard but give no fix. The default is 300 s.
         public var coldStart: Duration = usual.coldStart
+        /// The longest wait for a receiver that has just started to stop drifting. The default is 60 s.
+        ///
+        /// Zero takes the first fix that is accurate by HDOP alone, which after a start can be tens of metres out.
+        public var warmUp: Duration = usual.warmUp
         /// The least distance between positions. Zero gives every epoch. The default is 10 m.
         public var distanceFilter: Metres = usual.distanceFilter
         /// Fixes that are worse than this yield no position and cross no region. The default is 50 m.
@@ -65,6 +69,7 @@ extension GPS {
             let times = Duration.zero...Duration.seconds(10_000_000)
             try GPSError.require(timeout > .zero && times.contains(timeout), "timeout must be above 0, up to 10^7 s")
             try GPSError.require(times.contains(coldStart), "coldStart must be from 0 to 10^7 s")
+            try GPSError.require(times.contains(warmUp), "warmUp must be from 0 to 10^7 s")
             try GPSError.require(accuracy.value >= 0, "accuracy must be 0 m or more")
             try GPSError.require(distanceFilter.value >= 0, "distanceFilter must be 0 m or more")
             try GPSError.require(trackAccuracy.value > 0, "trackAccuracy must be above 0 m")
@@ -80,6 +85,7 @@ extension GPS {
             settings.accuracy = accuracy
             settings.timeout = timeout
             settings.coldStart = coldStart
+            settings.warmUp = warmUp
             settings.distanceFilter = distanceFilter
             settings.trackAccuracy = trackAccuracy
             settings.headingFilter = headingFilter

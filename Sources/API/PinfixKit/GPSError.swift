@@ -20,6 +20,8 @@ public struct GPSError: Error, Hashable, Sendable, CustomStringConvertible {
         public static let notNMEA: Code = Code(description: "not-nmea")
         /// NMEA arrives, but it has no sentence with a position, or only positions that cannot be trusted.
         public static let noPosition: Code = Code(description: "no-position")
+        /// The receiver's time stands still, or does not keep pace, so its position may be old.
+        public static let frozen: Code = Code(description: "frozen")
         /// The receiver works, and sees too little sky.
         public static let noSignal: Code = Code(description: "no-signal")
         /// A value of the ``GPS/Configuration`` or the ``GPS/Source`` is out of range.

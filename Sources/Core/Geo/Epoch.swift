@@ -38,6 +38,8 @@ package enum ReceiverTrouble: String, Sendable {
     case permission, busy
     case noData = "no-data"
     case notNMEA = "not-nmea"
+    /// NMEA arrives, but its time does not advance as it should.
+    case frozen
 }
 
 /// Why an epoch has no fix although the receiver has not said that it lacks one.
@@ -49,6 +51,8 @@ package enum Refusal: Hashable, Sendable {
     /// One field says that there is a fix, and a more trusted one that there is none.
     case statusesDisagree
     case unknownStatus, noTime
+    /// No later epoch has shown that the receiver's clock runs.
+    case unconfirmed
     case deadReckoning, manualInput, simulator
     /// A minus sign beside N or E.
     case minusSign

@@ -92,7 +92,7 @@ package struct Problem: Equatable, Sendable {
         case notNMEA = "not-nmea"
         case noPosition = "no-position"
         case noSignal = "no-signal"
-        case permission, busy, settings, journal, gpio, dropped, rotation
+        case permission, busy, frozen, settings, journal, gpio, dropped, rotation
     }
 
     package var code: Code
@@ -122,6 +122,8 @@ package struct Tag: Equatable, Sendable {
     package var address: Address?
     package var note: String?
     package var category: String?
+    /// Whether the receiver may have moved on from the fix before it was tagged.
+    package var isStale: Bool = false
 
     package init(name: String, on place: Place, at time: Timestamp) {
         self.name = name

@@ -4,6 +4,10 @@ package struct Locator {
         /// Does nothing while a search or a track is running.
         case start(Trigger)
         case press, stop
+        /// A fix is wanted now, whatever the mode. It starts no track.
+        case locate
+        /// When the receiver was last powered or woken, as far as is known.
+        case poweredUp(Instant)
         /// The program is ending. A track reports no `stopped`, so that it is resumed.
         case shutDown
         case epoch(Epoch, receivedAt: Instant)
@@ -69,6 +73,13 @@ package struct Locator {
     /// The best fix of a search, or the newest of a track.
     package var latest: Position? { context.latest }
 
+    /// When the wait for a steady position ends at the latest, while there is one.
+    package var warmUpEnd: Instant? {
+        guard status.wantsReceiver, let end = context.warmUp.end(context.settings) else { return nil }
+        if case .track = run { return context.warmUp.isStarting ? end : nil }
+        return Instant.earliest(end, status.deadline)
+    }
+
     /// Why the NMEA that arrives gives no fix, when the sky is not the reason.
     package var refusal: Refusal? { context.health.refusal }
 
@@ -84,12 +95,14 @@ package struct Locator {
     /// Appends what the input calls for to `actions`.
     package mutating func handle(_ input: Input, at now: Instant, actions: inout [Action]) {
         let first = actions.count
-        let wanted = status.wantsReceiver
+        let before = status
         context.now = now
         swap(&actions, &context.actions)
         dispatch(input)
         swap(&actions, &context.actions)
-        if status.wantsReceiver, !wanted {
+        if status.wantsReceiver, !before.wantsReceiver {
+            // A nap leaves the receiver running, and is too short for a wait.
+            if before.phase != .paused { context.warmUp.beginSearch(at: now) }
             attempt += 1
             freshness = FreshnessFilter(openedAt: now)
             context.health = ReceiverHealth()
@@ -102,6 +115,9 @@ package struct Locator {
         switch input {
         case .start(let trigger): if !status.isRunning { start(trigger) }
         case .press: if status.isRunning { finish(.stop) } else { start(.button) }
+        case .locate: if !status.wantsReceiver { step(status.isTracking ? .wake : .start(.button)) }
+        case .poweredUp(let instant):
+            if status.wantsReceiver { context.warmUp.notePowerUp(at: instant, now: context.now) }
         case .stop: finish(.stop)
         case .shutDown: finish(.shutDown)
         case .endOfInput: finish(.endOfInput)
@@ -130,6 +146,7 @@ package struct Locator {
         if let fix = epoch.fix, freshness.admits(fix.time, receivedAt: receivedAt, at: context.now) {
             position = Position(fix, uere: context.settings.uere, receivedAt: receivedAt)
         }
+        context.warmUp.take(epoch, position: &position, at: context.now, settings: context.settings)
         let heading = compass.heading(
             course: position?.fix.course, declination: context.settings.declination, at: receivedAt)
         position?.heading = heading
@@ -174,6 +191,8 @@ enum Step {
     /// With its position if that is fresh. The heading is the epoch's own: a compass gives one with no fix.
     case epoch(Epoch, Position?, Heading?)
     case tick
+    /// Ends a track's rest before its time.
+    case wake
     case finish(Ending)
 }
 
@@ -182,6 +201,7 @@ struct Context {
     var settings: LocatorSettings
     var regions: RegionMonitor
     var health: ReceiverHealth = ReceiverHealth()
+    var warmUp: WarmUp = WarmUp()
     var latest: Position?
     var now: Instant = .zero
     /// The caller's own array, on loan for the length of one event.

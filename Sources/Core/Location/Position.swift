@@ -50,7 +50,7 @@ package struct Position: Equatable, Sendable {
     var assumedAccuracy: Metres { accuracy ?? Metres(fix.isWeak ? 100 : 10) }
 
     /// How far the fixes of a standing receiver may stray. Low HDOP does not shrink it: reflections remain.
-    var wander: Metres { Metres(15) + max(assumedAccuracy, Metres(5)) * 2 }
+    package var wander: Metres { Metres(15) + max(assumedAccuracy, Metres(5)) * 2 }
 
     func distance(to other: Position) -> Metres { fix.coordinate.distance(to: other.fix.coordinate) }
 }
@@ -82,9 +82,14 @@ struct MeanPlace {
 
     mutating func add(_ next: Coordinate) {
         count += 1
+        add(next, share: 1 / count)
+    }
+
+    /// Moves that share of the way to `next`.
+    mutating func add(_ next: Coordinate, share: Double) {
         let east = Degrees(next.longitude - place.longitude + 180).normalized.value - 180
-        let longitude = Degrees(place.longitude + east / count + 180).normalized.value - 180
-        let latitude = place.latitude + (next.latitude - place.latitude) / count
+        let longitude = Degrees(place.longitude + east * share + 180).normalized.value - 180
+        let latitude = place.latitude + (next.latitude - place.latitude) * share
         place = Coordinate(latitude: latitude, longitude: longitude) ?? place
     }
 }

@@ -25,6 +25,7 @@ struct ReceiverHealth {
         case let trouble? where !hasTalked: .receiver(trouble)
         // Advice about the sky would mislead someone whose receiver has fallen out of its socket.
         case .noReceiver?: .receiver(.noReceiver)
+        case .frozen?: .receiver(.frozen)
         case .permission?, .busy?, .noData?, .notNMEA?, nil:
             refusal.map(SearchFailure.noPosition) ?? .noSignal(mostHeard: mostHeard)
         }

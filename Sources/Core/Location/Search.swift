@@ -7,11 +7,13 @@ struct Search {
     private(set) var timer: SearchTimer
     private var hasSolidFix: Bool = false
     private var hasCount: Bool = false
+    private var wasWaiting: Bool = false
 
     init(at now: Instant, settings: LocatorSettings) { timer = SearchTimer(at: now, settings: settings) }
 
     /// Takes an epoch, with its position if that passed the gate, and says whether the search is over.
-    mutating func take(_ epoch: Epoch, position: Position?, at now: Instant, settings: LocatorSettings) -> EndReason? {
+    mutating func take(_ epoch: Epoch, position: Position?, _ context: Context) -> EndReason? {
+        let settings = context.settings
         if let fix = position?.fix, fix.satellitesUsed != nil, !hasCount {
             hasCount = true
             // The first count of satellites speaks for the fixes before it, which had none.
@@ -20,12 +22,25 @@ struct Search {
                 hasSolidFix = false
             }
         }
+        if context.warmUp.isStarting, context.warmUp.end(settings) == nil { hasSolidFix = false }
         if let position, !position.fix.isWeak { hasSolidFix = true }
-        if !hasSolidFix { timer.extend(for: epoch, at: now, settings: settings) }
+        if !hasSolidFix { timer.extend(for: epoch, at: context.now, settings: settings) }
+        if context.warmUp.isStarting, let end = context.warmUp.end(settings) {
+            timer.extend(past: end, settings: settings)
+        }
         guard let position else { return nil }
-        if let best, !position.outranks(best) { return Self.settles(position, on: best) ? .settled : nil }
+        let isWaiting = !context.warmUp.isOver && !position.fix.isWeak
+        // A lower HDOP is no reason to keep a place that the receiver has drifted or travelled away from.
+        let supersedes = !position.fix.isWeak && (isWaiting || wasWaiting || context.warmUp.motion.isMoving)
+        if !position.fix.isWeak { wasWaiting = isWaiting }
+        if let best, !supersedes, !position.outranks(best) { return Self.settles(position, on: best) ? .settled : nil }
         best = position
-        return position.isWithin(settings.accuracy) ? .accurate : nil
+        return context.warmUp.isOver && position.isWithin(settings.accuracy) ? .accurate : nil
+    }
+
+    /// A receiver that hung before it was steady has given nothing to go by.
+    func result(_ context: Context) -> Position? {
+        context.health.trouble == .frozen && !context.warmUp.isOver ? nil : best
     }
 
     private static func settles(_ position: Position, on best: Position) -> Bool {
@@ -58,6 +73,11 @@ struct SearchTimer {
         let isHeard = epoch.satellitesHeard.map { $0 > 0 } ?? true
         guard isHeard, now - started < settings.coldStart else { return }
         deadline = now + settings.timeout
+    }
+
+    /// Leaves time for the fix that ends a wait.
+    mutating func extend(past end: Instant, settings: LocatorSettings) {
+        deadline = max(deadline, min(end + .seconds(2), started + settings.coldStart + settings.timeout))
     }
 }
 

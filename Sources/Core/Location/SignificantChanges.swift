@@ -25,15 +25,16 @@ struct SignificantChanges {
         switch step {
         case .start(let trigger): context.report(.tracking(trigger, .significant))
         case .epoch(let epoch, let position, _):
-            let reason = search?.take(epoch, position: position, at: context.now, settings: context.settings)
+            let reason = search?.take(epoch, position: position, context)
             if reason != nil { endSearch(&context) }
         case .tick:
             guard let deadline, context.now >= deadline else { return }
-            guard search == nil else { return endSearch(&context) }
+            if search != nil { endSearch(&context) } else { handle(.wake, &context) }
+        case .wake:
             search = Search(at: context.now, settings: context.settings)
             nextWake = nil
         case .finish:
-            if let best = search?.best { follow(best, &context) }
+            if let best = search?.result(context) { follow(best, &context) }
             context.report(visits.finish())
         }
     }
@@ -42,7 +43,7 @@ struct SignificantChanges {
         guard let ended = search else { return }
         search = nil
         let interval = max(context.settings.interval, .seconds(1))
-        if let best = ended.best {
+        if let best = ended.result(context) {
             backOff = nil
             let onTheBeat = ended.timer.started + interval
             nextWake = onTheBeat > context.now ? onTheBeat : context.now + interval

@@ -15,12 +15,13 @@ struct SingleFix {
         switch step {
         case .start(let trigger): start(trigger, &context)
         case .epoch(let epoch, let position, _):
-            let reason = search?.take(epoch, position: position, at: context.now, settings: context.settings)
+            let reason = search?.take(epoch, position: position, context)
             context.latest = search?.best
             if let reason { end(reason, &context) }
         case .tick:
             guard let deadline, context.now >= deadline else { return }
             if search != nil { end(.timeout, &context) } else { start(.retry, &context) }
+        case .wake: break
         case .finish(let ending): finish(ending, &context)
         }
     }
@@ -50,7 +51,7 @@ struct SingleFix {
         guard let ended = search else { return }
         search = nil
         let took = context.now - ended.timer.started
-        if let best = ended.best {
+        if let best = ended.result(context) {
             retries = nil
             phase = .done(missedAccuracy: !best.isWithin(context.settings.accuracy))
             context.reportCrossings(at: best)

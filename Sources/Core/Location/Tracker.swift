@@ -11,6 +11,8 @@ struct Tracker {
     private var visits: VisitDetector = VisitDetector()
     private var turns: HeadingFilter = HeadingFilter()
     private var previous: Sample?
+    /// The latest fix of a receiver that is still starting, whose drift would be drawn as a journey.
+    private var held: (position: Position, until: Instant)?
     private var isPaused: Bool = false
     private var napEnd: Instant?
 
@@ -18,9 +20,10 @@ struct Tracker {
 
     var status: Locator.Status {
         let phase: Locator.Phase =
-            signal.isLost ? .lost : signal.awaitsFirstFix ? .searching : isPaused ? .paused : .tracking
+            signal.isLost ? .lost : signal.awaitsFirstFix || held != nil ? .searching : isPaused ? .paused : .tracking
         return Locator.Status(
-            phase: phase, isTracking: true, wantsReceiver: napEnd == nil, deadline: napEnd ?? signal.deadline)
+            phase: phase, isTracking: true, wantsReceiver: napEnd == nil,
+            deadline: napEnd ?? held?.until ?? signal.deadline)
     }
 
     mutating func handle(_ step: Step, _ context: inout Context) {
@@ -28,16 +31,26 @@ struct Tracker {
         case .start(let trigger): context.report(.tracking(trigger, .track))
         case .epoch(let epoch, let position, let heading): take(epoch, position: position, heading: heading, &context)
         case .tick: tick(&context)
+        case .wake: wake(at: context.now)
         case .finish:
-            if let held = jumps.finish() { follow(held, &context) }
+            releaseHeld(&context)
+            if let doubted = jumps.finish() { follow(doubted, &context) }
             context.report(visits.finish())
         }
     }
 
     private mutating func take(_ epoch: Epoch, position: Position?, heading: Heading?, _ context: inout Context) {
-        let isUsable = position.map { accuracy.admits($0, within: context.settings.trackAccuracy) } ?? false
-        signal.take(epoch, isUsable: isUsable, at: context.now, settings: context.settings)
-        if let position, isUsable { take(position, &context) }
+        let waitEnd = context.warmUp.isStarting ? context.warmUp.end(context.settings) : nil
+        let limit = context.settings.trackAccuracy
+        let isUsable = waitEnd == nil && position.map { accuracy.admits($0, within: limit) } == true
+        signal.take(epoch, at: context.now, settings: context.settings)
+        held = waitEnd.flatMap { end in position.map { ($0, min(end, context.now + signal.timeout)) } ?? held }
+        if let held { context.latest = held.position }
+        if let position, isUsable {
+            // One that was running already has no drift to wait out, and a track has no one fix that must be right.
+            if !context.warmUp.isStarting { context.warmUp.finish() }
+            take(position, &context)
+        }
         guard let heading, let least = context.settings.headingFilter else { return }
         guard heading.source == .compass || isUsable && !isPaused && !jumps.isHolding else { return }
         // Only a fix vouches for the receiver's clock.
@@ -46,15 +59,30 @@ struct Tracker {
 
     private mutating func tick(_ context: inout Context) {
         if let end = napEnd {
+            if context.now >= end { wake(at: context.now) }
+        } else if let end = held?.until {
             guard context.now >= end else { return }
-            napEnd = nil
-            signal.wake(at: context.now)
+            // If the fixes have stopped early, the start is still to come.
+            if context.warmUp.end(context.settings).map({ end < $0 }) == true { held = nil }
+            releaseHeld(&context)
         } else if signal.expires(at: context.now) {
             context.report(.lost(trouble: context.health.trouble, refusal: context.health.refusal))
         }
     }
 
+    private mutating func releaseHeld(_ context: inout Context) {
+        guard let position = held.take()?.position else { return }
+        context.warmUp.finish()
+        if accuracy.admits(position, within: context.settings.trackAccuracy) { take(position, &context) }
+    }
+
+    private mutating func wake(at now: Instant) {
+        napEnd = nil
+        signal.wake(at: now)
+    }
+
     private mutating func take(_ position: Position, _ context: inout Context) {
+        signal.takeUsableFix(at: context.now)
         let sample = Sample(position, after: previous)
         previous = sample
         let (released, current) = jumps.take(sample)
@@ -119,24 +147,27 @@ struct SignalMonitor {
 
     init(at now: Instant, settings: LocatorSettings) { firstFixTimer = SearchTimer(at: now, settings: settings) }
 
+    var timeout: Duration { max(Self.shortestTimeout, beat * 5 / 2) }
     var awaitsFirstFix: Bool { firstFixTimer != nil }
     var deadline: Instant? { isLost ? nil : firstFixTimer?.deadline ?? due }
 
-    mutating func take(_ epoch: Epoch, isUsable: Bool, at now: Instant, settings: LocatorSettings) {
-        if let lastEpoch {
+    mutating func take(_ epoch: Epoch, at now: Instant, settings: LocatorSettings) {
+        if let lastEpoch, now > lastEpoch {
             beat = min(now - lastEpoch, lastStep ?? .zero)
             lastStep = now - lastEpoch
         }
         lastEpoch = now
         firstFixTimer?.extend(for: epoch, at: now, settings: settings)
-        guard isUsable else { return }
+    }
+
+    mutating func takeUsableFix(at now: Instant) {
         firstFixTimer = nil
-        due = now + max(Self.shortestTimeout, beat * 5 / 2)
+        due = now + timeout
     }
 
     mutating func wake(at now: Instant) {
         lastEpoch = nil
-        due = max(due, now + Self.timeoutAfterNap)
+        due = max(due, now + max(Self.timeoutAfterNap, timeout))
     }
 
     /// Whether the signal has been lost just now.

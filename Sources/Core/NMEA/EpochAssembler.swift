@@ -7,6 +7,8 @@ struct EpochAssembler {
 
     private(set) var finished: Epoch = Epoch()
     private(set) var sky: Sky
+    /// Counts the valid positions that came again under the same time.
+    private(set) var repeats: Int = 0
     private var draft: Draft = Draft()
     /// Untimed sentences that seem to open the next epoch.
     private var upcoming: Untimed = Untimed()
@@ -107,7 +109,11 @@ struct EpochAssembler {
             didFinish = openDraft(at: sentence.time)
         } else {
             if !upcoming.kinds.isEmpty { adoptUpcoming() }
-            if draft.delivery != .pending, !draft.kinds.contains(sentence.kind) { awaited.insert(sentence.kind) }
+            if draft.kinds.contains(sentence.kind) {
+                if sentence.isValid { repeats &+= 1 }
+            } else if draft.delivery != .pending {
+                awaited.insert(sentence.kind)
+            }
         }
         draft.enter(sentence)
         cycleMarker = nil

@@ -54,6 +54,9 @@ public final class EpochDecoder {
     /// Whether the bytes so far end in the middle of a sentence.
     package var isInSentence: Bool { pipeline[0].framer.isInSentence }
 
+    /// Grows with each valid position that repeats the time of the one before, and so makes no epoch.
+    package var repeats: Int { pipeline[0].assembler.repeats }
+
     /// The satellites in view, by system and number.
     package var satellites: [Satellite] { pipeline[0].assembler.sky.satellites }
 

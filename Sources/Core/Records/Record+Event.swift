@@ -133,6 +133,7 @@ extension Event {
         var tag = Tag(name: name, on: Place(record, at: coordinate), at: record.timestamp("fix_time") ?? record.time)
         tag.note = record.text("note")
         tag.category = record.text("category")
+        tag.isStale = record["stale"] == .flag(true)
         return .tag(tag, action, oldName: record.text("old_name"))
     }
 
@@ -192,6 +193,7 @@ extension Tag {
         if let address { record.add(address) }
         record["alt_m"] = .rounded(altitude?.value, decimals: 3)
         record["fix_time"] = .time(fixTime)
+        if isStale { record["stale"] = .flag(true) }
         return record
     }
 }

@@ -45,6 +45,30 @@ struct FirstEpoch {
     }
 }
 
+/// Brings back the epoch of a frozen receiver, whose repeats the decoder takes for more of the same instant.
+struct RepeatedEpoch {
+    private static let period: Duration = .seconds(1)
+
+    private(set) var epoch: Epoch?
+    private var count: Int = 0
+    private var since: Instant?
+
+    mutating func note(_ latest: Epoch) {
+        epoch = latest
+        since = nil
+    }
+
+    /// Takes the decoder's count of repeats after a read, and says whether they have gone on for another while.
+    mutating func isDue(count latest: Int, at now: Instant) -> Bool {
+        guard latest != count else { return false }
+        count = latest
+        let start = since ?? now
+        let isDue = now - start >= Self.period
+        since = isDue ? now : start
+        return isDue
+    }
+}
+
 extension Fix {
     /// Only GGA and GNS count the satellites.
     fileprivate var statesQuality: Bool { satellitesUsed != nil }

@@ -12,6 +12,8 @@ package protocol EpochSource: AnyObject {
     /// The port and its speed, once they are known.
     var link: Link? { get }
     var satellites: [Satellite] { get }
+    /// When the receiver was last seen to appear, or was woken from standby.
+    var startedAt: Instant? { get }
 
     /// The time by which searches run: the monotonic clock, except while a log is replayed.
     func time(at now: Instant) -> Instant
@@ -80,6 +82,8 @@ package enum Diagnosis: Error, Equatable, Sendable {
     case badChecksums(String)
     case noChecksums(String)
     case binary(String)
+    case frozen(String)
+    case outOfPace(String)
     /// A saved log that cannot be read or holds nothing of use.
     case log(Failure)
 
@@ -89,6 +93,7 @@ package enum Diagnosis: Error, Equatable, Sendable {
         case .noCandidates, .notSerial, .unplugged: .noReceiver
         case .locked, .console: .busy
         case .silent: .noData
+        case .frozen, .outOfPace: .frozen
         case .noise, .badChecksums, .noChecksums, .binary: .notNMEA
         case .log(let failure):
             failure.status == .badData ? .notNMEA : failure.status == .permission ? .permission : .noReceiver
@@ -100,7 +105,7 @@ package enum Diagnosis: Error, Equatable, Sendable {
         case .noCandidates, .log: nil
         case .cannotOpen(let path, _), .notSerial(let path), .locked(let path), .console(let path),
             .unplugged(let path), .silent(let path), .noise(let path, _), .badChecksums(let path),
-            .noChecksums(let path), .binary(let path):
+            .noChecksums(let path), .binary(let path), .frozen(let path), .outOfPace(let path):
             path
         }
     }
@@ -119,6 +124,8 @@ package enum Diagnosis: Error, Equatable, Sendable {
         case .badChecksums: "bad-checksums"
         case .noChecksums: "no-checksums"
         case .binary: "binary"
+        case .frozen: "frozen"
+        case .outOfPace: "out-of-pace"
         case .log: "log"
         }
     }
@@ -128,20 +135,21 @@ package enum Diagnosis: Error, Equatable, Sendable {
         let kinds: [Diagnosis] = [
             .noCandidates, .cannotOpen(port, errno), .notSerial(port), .locked(port), .console(port), .unplugged(port),
             .silent(port), .noise(port, baud: baud), .badChecksums(port), .noChecksums(port), .binary(port),
+            .frozen(port), .outOfPace(port),
         ]
         guard let kind = kinds.first(where: { $0.code == code }) else { return nil }
         self = kind
     }
 
     /// Whether the port could not even be opened.
-    package var preventsListening: Bool { trouble != .noData && trouble != .notNMEA }
+    package var preventsListening: Bool { ![.noData, .notNMEA, .frozen].contains(trouble) }
 
     package var failure: Failure {
         if case .log(let failure) = self { return failure }
         let status: ExitStatus =
             switch trouble {
             case .permission: .permission
-            case .notNMEA: .badData
+            case .notNMEA, .frozen: .badData
             case .noReceiver, .busy, .noData: .unavailable
             }
         return Failure(status, message.printable)
@@ -157,7 +165,7 @@ package enum Diagnosis: Error, Equatable, Sendable {
         case .unplugged: 4
         case .cannotOpen, .locked: 5
         case .noise: 6
-        case .badChecksums, .noChecksums, .binary, .log: 7
+        case .badChecksums, .noChecksums, .binary, .frozen, .outOfPace, .log: 7
         }
     }
 
@@ -194,6 +202,12 @@ package enum Diagnosis: Error, Equatable, Sendable {
         case .binary(let path):
             "\(path) sends u-blox binary (UBX) and no NMEA, as gpsd leaves it. "
                 + "Cut the receiver's power for a moment, or run 'gpsctl -n'."
+        case .frozen(let path):
+            "The receiver on \(path) is frozen: its time stands still, so its position may be old. "
+                + "Cut its power for a moment."
+        case .outOfPace(let path):
+            "The time from \(path) does not keep pace with a clock, so its position may be old. "
+                + "Cut the receiver's power for a moment, or read a saved log with --replay."
         case .log(let failure): failure.message
         }
     }

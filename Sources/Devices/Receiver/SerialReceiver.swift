@@ -9,6 +9,7 @@ package final class SerialReceiver: EpochSource {
 
     package let isLive: Bool = true
     package let hasEnded: Bool = false
+    package private(set) var startedAt: Instant?
 
     private let settings: ReceiverSettings
     private let finder: PortFinder
@@ -23,6 +24,11 @@ package final class SerialReceiver: EpochSource {
     /// The ports that have shown that they are no receiver, which stay closed until they are replugged.
     private var dismissed: [String: PortFinder.Plugging] = [:]
     private var wasUnplugged: Bool = false
+    private var wasMissing: Bool = false
+    private var mayBeAsleep: Bool = true
+    /// By the wall clock, as the times of files are.
+    private var nodeMade: Duration?
+    private let created: Duration = Clocks.wall
 
     package init(settings: ReceiverSettings, finder: PortFinder) {
         self.settings = settings
@@ -54,6 +60,8 @@ package final class SerialReceiver: EpochSource {
         readers.removeAll()
         headStartEnds = now + Self.headStart
         wasUnplugged = false
+        if mayBeAsleep, settings.standby != .none { startedAt = now }
+        mayBeAsleep = false
         scan(at: now)
     }
 
@@ -63,6 +71,7 @@ package final class SerialReceiver: EpochSource {
         case .sleep(let duration): talker?.sendToSleep(for: duration)
         case .end(let retry): talker?.sendToSleep(for: retry)
         }
+        mayBeAsleep = reason != .nap
         readers.removeAll()
         nextScan = nil
     }
@@ -76,6 +85,7 @@ package final class SerialReceiver: EpochSource {
         guard let due = nextScan else { return }
         for index in readers.indices.reversed() {
             let reader = readers[index]
+            let wasTalking = reader.state.isTalking
             let isPresent = reader.advance(to: now, poller: poller) { epoch, arrival in
                 onEpoch(epoch.correctingWeekRollover(), arrival)
             }
@@ -84,7 +94,9 @@ package final class SerialReceiver: EpochSource {
                 readers.remove(at: index)
                 refusal = .unplugged(reader.port.path)
                 wasUnplugged = true
+                wasMissing = true
             } else if reader.state.isTalking {
+                if !wasTalking { noteAppearance(of: reader.port.path, at: now) }
                 if readers.count > 1 { readers = [reader] }
                 known = reader.link
                 refusal = .noCandidates
@@ -111,8 +123,20 @@ package final class SerialReceiver: EpochSource {
         return [known.path]
     }
 
+    /// A device's node is made when it is plugged in. A pty's is made by a program, which says nothing of the receiver
+    /// behind it, unless that happens while pinfix looks on.
+    private func noteAppearance(of path: String, at now: Instant) {
+        if wasMissing { startedAt = now }
+        wasMissing = false
+        guard let made = try? Files.status(path).changed, made <= Clocks.wall else { return }
+        guard made > created || Files.resolved(path)?.hasPrefix("/dev/pts/") == false, made != nodeMade else { return }
+        nodeMade = made
+        startedAt = max(startedAt ?? .zero, now + (made - Clocks.wall))
+    }
+
     private func scan(at now: Instant) {
         nextScan = now + Self.scanPeriod
+        defer { if readers.isEmpty, refusal.trouble == .noReceiver { wasMissing = true } }
         if !wasUnplugged { refusal = .noCandidates }
         for path in settings.device.map({ [$0] }) ?? candidates(at: now) {
             // At boot, udev may make its link to the header after the port was opened by its own name.
@@ -147,6 +171,8 @@ private final class PortReader {
     private let standby: Standby
     private var ublox: UBloxSleep
     private var first: FirstEpoch
+    private var repeats: RepeatedEpoch = RepeatedEpoch()
+    private var lastBytes: Instant = .zero
     private var buffer: [UInt8] = [UInt8](repeating: 0, count: 4096)
 
     init(path: String, settings: ReceiverSettings, likelyBaud: Int?, at now: Instant) throws(Diagnosis) {
@@ -171,6 +197,10 @@ private final class PortReader {
 
     /// Passes on each epoch with the time of its arrival. Returns false if the device has gone.
     func advance(to now: Instant, poller: Poller, onEpoch: (Epoch, Instant) -> Void) -> Bool {
+        func take(_ epoch: Epoch, arrival: Instant) {
+            repeats.note(epoch)
+            first.take(epoch, arrival: arrival, pass: onEpoch)
+        }
         var isPresent = true
         defer { if let due = first.deadline, due <= now || !isPresent { first.release(to: onEpoch) } }
         switch state.plan(at: now, isReadable: poller.isReady(port.descriptor.number)) {
@@ -178,13 +208,16 @@ private final class PortReader {
         case .read: break
         case .discardThenRead(let lastRead):
             port.descriptor.discardQueued()
-            decoder.finish { first.take($0, arrival: lastRead, pass: onEpoch) }
+            decoder.finish { take($0, arrival: lastRead) }
         }
-        isPresent = read(at: now) { first.take($0, arrival: now, pass: onEpoch) }
+        isPresent = read(at: now) { take($0, arrival: now) }
         let actions = state.didRead(decoder.counts, isInSentence: decoder.isInSentence, at: now)
-        if actions.endsBurst || !isPresent { decoder.endBurst { first.take($0, arrival: now, pass: onEpoch) } }
-        if let arrival = actions.finishesEpochFrom {
-            decoder.finish { first.take($0, arrival: arrival, pass: onEpoch) }
+        if actions.endsBurst || !isPresent { decoder.endBurst { take($0, arrival: lastBytes) } }
+        if let arrival = actions.finishesEpochFrom { decoder.finish { take($0, arrival: arrival) } }
+        if repeats.isDue(count: decoder.repeats, at: now) {
+            // On a line that never pauses, even the first of them is still pending.
+            decoder.finish { take($0, arrival: now) }
+            if let epoch = repeats.epoch { first.take(epoch, arrival: now, pass: onEpoch) }
         }
         if let baud = actions.newBaud { try? port.descriptor.makeRaw(baud: baud) }
         if actions.wakes { port.send(standby.wakeCommand) }
@@ -198,6 +231,7 @@ private final class PortReader {
             case .bytes(let count)?:
                 first.heard(buffer[0], at: now)
                 ublox.heard(buffer[..<count])
+                lastBytes = now
                 decoder.feed(buffer[..<count], onEpoch: onEpoch)
                 // Reading an empty tty can sleep until the kernel has passed on the next few bytes.
                 if count < PortState.batchSize { return true }

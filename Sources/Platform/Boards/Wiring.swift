@@ -16,6 +16,8 @@ package struct PanelSettings: Equatable, Sendable {
     package var powerActiveLow: Bool = false
 
     package init() {}
+
+    package var switchesPower: Bool { powerLine != nil && powerLine != .unused }
 }
 
 /// The wiring that a board file suggests.

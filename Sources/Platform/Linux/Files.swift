@@ -12,6 +12,8 @@ package struct FileStatus: Equatable, Sendable {
     package var inode: UInt
     /// Since 1970, by the wall clock.
     package var modified: Duration
+    /// When it was made, or its owner or rights last changed.
+    package var changed: Duration
 
     init(_ raw: stat) {
         kind =
@@ -29,6 +31,7 @@ package struct FileStatus: Equatable, Sendable {
         device = UInt(raw.st_dev)
         inode = UInt(raw.st_ino)
         modified = Duration(raw.st_mtim)
+        changed = Duration(raw.st_ctim)
     }
 }
 

@@ -27,6 +27,7 @@ package final class Daemon: EventHandler {
     private var shown: Session.Snapshot
     private var unwritten: (snapshot: Session.Snapshot, ticket: JournalQueue.Ticket)?
     private var announced: (indication: Indication, writeFailure: Failure?)?
+    private var buttonTag: ButtonTag = ButtonTag()
     private var hasNews: Bool = false
     private var isEnding: Bool = false
 
@@ -56,6 +57,7 @@ package final class Daemon: EventHandler {
 
         session.onEvent = { [unowned self] in journal.append($0, defers: settings.locator.defersWrites) }
         session.onFlush = journal.flush
+        engine.switchesPower = settings.panel.switchesPower
         journal.onReport = { [unowned self] in announce($0) }
     }
 
@@ -84,6 +86,7 @@ package final class Daemon: EventHandler {
     // The journal comes first, so that nothing is shown that a power cut could take back.
     package func prepare(_ poller: inout Poller, at now: Instant) -> Bool {
         guard !isEnding else { return false }
+        buttonTag.prepare(&poller, session: session, timeout: settings.locator.timeout, at: now)
         let isWriting = journal.prepare(&poller, at: now)
         engine.isWatched = server?.hasWatchers ?? false
         engine.watch(with: &poller, at: now, busy: isWriting)
@@ -108,7 +111,7 @@ package final class Daemon: EventHandler {
         engine.advance(to: now, poller: poller)
         switch panel.advance(to: now, poller: poller) {
         case .press?: press(at: now)
-        case .hold?: session.tagLastPosition(at: now)
+        case .hold?: buttonTag.ask(session, at: now)
         case nil: break
         }
         server?.advance(to: now, poller: poller) { perform($0, at: now) }
@@ -165,6 +168,7 @@ package final class Daemon: EventHandler {
         journal.settings = settings.journal
         hooks.apply(settings.hooks)
         session.apply(settings.locator)
+        engine.switchesPower = settings.panel.switchesPower
         engine.addresses = machine.makeAddresses(settings.indexPaths)
         if !keepsSource { engine.replaceSource(with: machine.makeSource(settings.receiver, board), at: now) }
         guard !keepsPanel else { return }
@@ -193,6 +197,7 @@ extension Daemon {
     private var indication: Indication {
         if journal.failure != nil { return .error(code: .journal) }
         if settingsProblem != nil { return .error(code: .settings) }
+        if buttonTag.showsFailure { return .error(code: .noSignal) }
         return switch shown.phase {
         case .idle: .idle
         case .searching, .lost: .searching
@@ -236,12 +241,13 @@ extension Daemon {
         status.isClockUnsynced = time.isUnsynced
         status.mode = settings.locator.mode
         status.problem = problem
-        status.waiting = session.status.wantsReceiver || engine.isWatched ? source.diagnosis : nil
+        status.waiting = session.status.wantsReceiver || engine.isWatched ? engine.diagnosis : nil
         // Every port is silent in the instant that it opens.
         if request == .start || request == .watch, case .silent? = status.waiting { status.waiting = nil }
         status.link = source.link
         status.satellites = source.satellites
         status.nextSearch = session.status.nextWake.map { $0 - source.time(at: now) }
+        status.warmUpLeft = session.warmUpLeft(at: now)
         status.position = session.position(in: shown)
         status.age = status.position?.age(by: loop.clock)
         status.gpioProblem = panel.problems.joined(separator: " ")

@@ -34,6 +34,8 @@ package struct Status: Equatable, Sendable {
     package var link: Link?
     package var satellites: [Satellite] = []
     package var nextSearch: Duration?
+    /// The longest that the wait for a steady position can still take.
+    package var warmUpLeft: Duration?
     /// The best fix so far, else the last known one.
     package var position: Event?
     package var age: Age?
@@ -82,6 +84,7 @@ package struct Status: Equatable, Sendable {
         record["baud"] = link.map { .integer($0.baud) }
         record["sats_heard"] = satellites.isEmpty ? nil : .integer(satellites.filter { $0.strength > 0 }.count)
         record["next_search_s"] = .rounded(nextSearch?.inSeconds, decimals: 0)
+        record["warm_up_s"] = .rounded(warmUpLeft?.inSeconds, decimals: 0)
         if isClockUnsynced { record["clock"] = .word("unsynced") }
         if let position {
             record["fix_time"] = .time(position.time)
@@ -112,6 +115,7 @@ package struct Status: Equatable, Sendable {
         }
         if let path = record.text("device"), let baud = record.integer("baud") { link = Link(path: path, baud: baud) }
         nextSearch = record.seconds("next_search_s")
+        warmUpLeft = record.seconds("warm_up_s")
         var place = record
         place.event = Event.Name.position.rawValue
         place.time = record.timestamp("fix_time") ?? time

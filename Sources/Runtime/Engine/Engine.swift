@@ -19,10 +19,16 @@ package final class Engine {
     package var addresses: AddressCache
     /// Someone is watching the sky, so a live port stays open between searches.
     package var isWatched: Bool = false
+    /// Whether the receiver's power follows `wantsPower`.
+    package var switchesPower: Bool = false
     package var onEpoch: (Epoch) -> Void = { _ in }
     let clock: any SystemClock
     private var sessions: [Session] = []
     private var port: Port = .closed
+    private var pace: PaceCheck = PaceCheck()
+    /// The monotonic clock begins when the board comes up, and its receiver with it.
+    private var poweredAt: Instant = .zero
+    private var isPowered: Bool = false
 
     package init(source: any EpochSource, addresses: AddressCache, clock: any SystemClock) {
         self.source = source
@@ -32,6 +38,13 @@ package final class Engine {
 
     /// A paused track keeps the receiver awake, or each look would be a new start for it.
     package var wantsPower: Bool { wantsSource || sessions.contains { $0.status.phase == .paused } }
+
+    /// Why no current NMEA arrives, or nil while it does.
+    package var diagnosis: Diagnosis? {
+        if let diagnosis = source.diagnosis { return diagnosis }
+        guard let fault = pace.fault, let path = source.link?.path else { return nil }
+        return fault == .standsStill ? .frozen(path) : .outOfPace(path)
+    }
 
     /// `lastPosition` is from an earlier run. If that was a track, `resumes` takes the state of the regions from it.
     package func addSession(_ settings: LocatorSettings, lastPosition: Event? = nil, resumes: Bool = false) -> Session {
@@ -65,10 +78,14 @@ package final class Engine {
     package func advance(to now: Instant, poller: Poller) {
         // A log is read on while a track rests, since that is how its time passes.
         source.advance(to: now, poller: poller) { epoch, arrival in
-            onEpoch(epoch)
-            deliver(.epoch(epoch, receivedAt: arrival), at: now)
+            if source.isLive { pace.take(epoch, arrival: arrival) } else { pass(epoch, arrival: arrival, at: now) }
         }
-        if source.isLive ? port.isOpen : source.hasEnded { deliver(.trouble(source.diagnosis?.trouble), at: now) }
+        pace.endRead()
+        while let (epoch, arrival) = pace.next() {
+            deliver(.poweredUp(max(poweredAt, source.startedAt ?? .zero)), at: now)
+            pass(epoch, arrival: arrival, at: now)
+        }
+        if source.isLive ? port.isOpen : source.hasEnded { deliver(.trouble(diagnosis?.trouble), at: now) }
         if source.hasEnded { deliver(.endOfInput, at: now) }
         updateSource(at: now)
         for session in sessions {
@@ -78,9 +95,14 @@ package final class Engine {
 
     /// Opens or closes the source, as the sessions now wish.
     package func updateSource(at now: Instant) {
+        if switchesPower, wantsPower, !isPowered { poweredAt = now }
+        isPowered = wantsPower
         if wantsSource {
             let wanted = Port.open(attempt: sessions.reduce(0) { max($0, $1.attempt) })
-            if port != wanted { source.open(at: now) }
+            if port != wanted {
+                source.open(at: now)
+                pace = PaceCheck()
+            }
             port = wanted
             return
         }
@@ -93,6 +115,11 @@ package final class Engine {
     }
 
     private var wantsSource: Bool { isWatched && source.isLive || sessions.contains { $0.status.wantsReceiver } }
+
+    private func pass(_ epoch: Epoch, arrival: Instant, at now: Instant) {
+        onEpoch(epoch)
+        deliver(.epoch(epoch, receivedAt: arrival), at: now)
+    }
 
     private func deliver(_ input: Locator.Input, at now: Instant) {
         let time = source.time(at: now)

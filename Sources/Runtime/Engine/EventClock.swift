@@ -70,6 +70,10 @@ extension Event {
         return Age(duration: known, isStale: isFromEarlierBoot || known.map { $0 > Self.freshFor } ?? true)
     }
 
+    func wasFresh(at instant: Instant, by clock: any SystemClock) -> Bool {
+        reception(by: clock).map { instant - $0 <= Self.freshFor } ?? false
+    }
+
     /// When its fix was received by the monotonic clock, if that was during this boot.
     fileprivate func reception(by clock: any SystemClock) -> Instant? {
         guard let place, place.boot != nil, place.boot == clock.bootID else { return nil }

@@ -46,6 +46,7 @@ extension Refusal {
         case .statusesDisagree: "The receiver's sentences disagree on whether its position is valid."
         case .unknownStatus: "The receiver gives a position with an unknown fix quality or status."
         case .noTime: "The receiver gives a position, but its time is missing or unreadable."
+        case .unconfirmed: "The receiver gave a position, but no second one to show that it is current."
         case .deadReckoning: "The receiver's position is estimated by dead reckoning, not measured."
         case .manualInput: "The receiver's position is manual input, not measured."
         case .simulator: "The receiver is in simulator mode, so its position is not measured."
@@ -63,6 +64,7 @@ extension Refusal {
         case .placesDisagree, .statusesDisagree:
             "Check that only one receiver is on the line, then reset it or update its firmware."
         case .unknownStatus, .noTime: "Turn RMC on in the receiver's settings, or update its firmware."
+        case .unconfirmed: "Check its power and cable, or raise 'timeout' if it speaks seldom."
         case .deadReckoning: "Wait for a measured fix, or turn dead reckoning off in the receiver's settings."
         case .manualInput: "Turn its manual or fixed-position mode off."
         case .simulator: "Turn its simulator or demo mode off."

@@ -58,7 +58,7 @@ package final class Session {
     /// Starts for someone who is waiting, and wants to hear of a missing device now and not at the timeout.
     package func startOrFail(at now: Instant) {
         send(.start(.command), at: now)
-        guard let diagnosis = engine.source.diagnosis, diagnosis.preventsListening else { return }
+        guard let diagnosis = engine.diagnosis, diagnosis.preventsListening else { return }
         let wasTracking = status.isTracking
         send(.trouble(diagnosis.trouble), at: now)
         send(.endOfInput, at: now)
@@ -77,11 +77,24 @@ package final class Session {
         clock.event(kind, at: engine.source.time(at: now), isLive: engine.source.isLive)
     }
 
+    /// How long the wait for a steady position may still take, while there is one.
+    package func warmUpLeft(at now: Instant) -> Duration? {
+        locator.warmUpEnd.map { max($0 - engine.source.time(at: now), .zero) }
+    }
+
     /// Tags the last fix with a name made from the time, such as `2026-12-25-081403`.
-    package func tagLastPosition(at now: Instant) {
+    ///
+    /// Returns false, and tags nothing, unless that fix is final and was still fresh when the tag was `asked` for.
+    package func tagCurrentFix(asked: Instant, at now: Instant) -> Bool {
+        switch status.phase {
+        case .searching, .lost, .failed: return false
+        case .idle, .done, .tracking, .paused: break
+        }
         let current = locator.latest.map { event(.position(place($0)), stated: $0.fix.time) }
-        guard let fix = current ?? lastPosition, let place = fix.place else { return }
+        guard let fix = current ?? lastPosition, let place = fix.place else { return false }
+        guard !engine.source.isLive && current != nil || fix.wasFresh(at: asked, by: engine.clock) else { return false }
         onEvent(event(.tag(Tag(name: time(at: now).value.asName, on: place, at: fix.time), .add), at: now))
+        return true
     }
 
     func handle(_ input: Locator.Input, at time: Instant) {
@@ -93,7 +106,7 @@ package final class Session {
             case .flush:
                 onFlush()
                 // A track says nothing when its log ends, unless the log is at fault.
-                if let diagnosis = engine.source.diagnosis, case .log = diagnosis, !status.isRunning {
+                if let diagnosis = engine.diagnosis, case .log = diagnosis, !status.isRunning {
                     emit(clock.event(.error(Problem(diagnosis)), at: time, isLive: false))
                 }
             }
@@ -129,9 +142,9 @@ package final class Session {
         case .tracking(let trigger, let mode): return now(.tracking(trigger, mode))
         case .stopped: return now(.stopped)
         case .failed(let cause, let took):
-            return now(.error(Problem(cause, after: took, diagnosis: engine.source.diagnosis)))
+            return now(.error(Problem(cause, after: took, diagnosis: engine.diagnosis)))
         case .lost(let trouble, let refusal):
-            return now(.lost(Problem(lostTo: trouble, refusal: refusal, diagnosis: engine.source.diagnosis)))
+            return now(.lost(Problem(lostTo: trouble, refusal: refusal, diagnosis: engine.diagnosis)))
         case .fix(let position, let reason, let took): return at(position) { .fix($0, reason: reason, took: took) }
         case .position(let position): return at(position, Event.Kind.position)
         case .found(let position): return at(position, Event.Kind.found)

@@ -70,6 +70,9 @@ struct Setting: Sendable {
             "cold-start", .named("SECONDS"), "300",
             "How long to keep waiting while satellites are heard but give no good fix."
         ) { $0.locator.coldStart = try $1.duration(0...1e7) },
+        Setting("warm-up", .named("SECONDS"), "60", "The longest wait for a starting receiver to stop drifting.") {
+            $0.locator.warmUp = try $1.duration(0...1e7)
+        },
     ]
 
     private static let tracking: [Setting] = [

@@ -61,8 +61,11 @@ package struct TagEdit {
     package init(name: String) { self.name = name }
 
     /// Puts the name on `fix`. A tag that has the name already moves there, and keeps its note and category.
-    package func adding(at place: Place, time: Timestamp, to book: TagBook) throws(Failure) -> Event.Kind {
+    package func adding(at place: Place, time: Timestamp, isStale: Bool = false, to book: TagBook) throws(Failure)
+        -> Event.Kind
+    {
         var tag = Tag(name: try Self.valid(name: name), on: place, at: time)
+        tag.isStale = isStale
         tag.note = book[tag.name]?.note
         tag.category = book[tag.name]?.category
         return .tag(try described(tag), .add)
@@ -77,6 +80,7 @@ package struct TagEdit {
             // What the receiver said of the old place no longer holds.
             tag.accuracy = nil
             tag.altitude = nil
+            tag.isStale = false
         }
         if let newName { tag.name = try Self.valid(name: newName) }
         guard tag.name != old.name else { return .tag(tag, newPlace == nil ? .edit : .move) }

@@ -9,7 +9,7 @@ extension Command {
     /// The settings that every search in the foreground obeys.
     static let searchSettings: [String] = [
         "device", "baud", "replay", "no-checksum", "standby", "board", "accuracy", "uere", "timeout", "cold-start",
-        "index", "format", "output", "on-event", "hook-events", "hook-timeout",
+        "warm-up", "index", "format", "output", "on-event", "hook-events", "hook-timeout",
     ]
 
     static let once: Command = Command(
@@ -83,6 +83,7 @@ final class Foreground: EventHandler {
         wiring.powerLine = source.isLive ? settings.panel.powerLine : nil
         wiring.powerActiveLow = settings.panel.powerActiveLow
         panel = Panel(wiring, defaults: board?.panel)
+        engine.switchesPower = wiring.switchesPower
         progress = Descriptor.standardError.isTerminal && source.isLive ? ProgressLine() : nil
 
         session.onEvent = { [unowned self] in journal?.append($0, defers: settings.locator.defersWrites) ?? show($0) }
@@ -116,7 +117,7 @@ final class Foreground: EventHandler {
         }
         guard session.status.isRunning else {
             if wasRunning { poller.wake(at: now) }
-            return wasRunning || isWriting
+            return wasRunning || isWriting || journal?.isPruning == true && outputDeadline == nil
         }
         engine.watch(with: &poller, at: now, busy: isWriting)
         progress?.update(for: session, from: engine.source, at: now)
@@ -143,7 +144,7 @@ final class Foreground: EventHandler {
             return Failure(.noFix, "The track has no position. Give the antenna open sky, or raise 'track-accuracy'.")
         }
         let statuses: [Problem.Code: ExitStatus] = [
-            .noSignal: .noFix, .permission: .permission, .notNMEA: .badData, .noPosition: .badData,
+            .noSignal: .noFix, .permission: .permission, .notNMEA: .badData, .noPosition: .badData, .frozen: .badData,
         ]
         return problem.map { Failure(statuses[$0.code] ?? .unavailable, $0.message) }
     }
@@ -203,6 +204,9 @@ struct ProgressLine {
         ]
         if !satellites.isEmpty { parts.append("\(String(satellites.filter { $0.strength > 0 }.count)) heard") }
         if let accuracy = place?.position.accuracy { parts.append("±\(accuracy.value.spelled(decimals: 1)) m") }
+        if let left = session.warmUpLeft(at: now) {
+            parts.append("warming up, \(left.inSeconds.spelled(decimals: 0)) s left")
+        }
         if session.status.wantsReceiver, source.diagnosis != nil { parts.append("waiting for NMEA") }
         if let address = place?.address?.text { parts.append(address.printable) }
         // A line that wraps could not be written over.

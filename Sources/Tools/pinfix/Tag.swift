@@ -52,26 +52,29 @@ private func runTag(_ arguments: Arguments) throws(Failure) -> ExitStatus {
     }
 
     // A running service may be holding the newest positions back.
-    let served = (try? ControlClient.ask(.flush, socket: settings.socket))?.journal
+    let status = try? ControlClient.ask(.flush, socket: settings.socket)
+    let service = status?.journal != nil && status?.journal == Files.resolved(settings.output) ? status : nil
     let book = try tags(in: settings.output)
     var reader = try BackwardReader(settings.output)
     let newest = try reader.nextPosition().flatMap(Event.init)
     let change: Event.Kind
-    var remark: String?
+    let clock = KernelClock()
+    var remarks: [String] = []
     if arguments.has("remove") {
         change = try edit.removing(from: book)
     } else if ["rename", "move", "edit"].contains(where: arguments.has) {
         change = try edit.changing(book)
     } else if let newest, let place = newest.place {
-        change = try edit.adding(at: place, time: newest.time, to: book)
+        let warning = try staleWarning(of: newest, in: settings.output, service: service, clock: clock)
+        if let warning { remarks.append(warning) }
+        change = try edit.adding(at: place, time: newest.time, isStale: warning != nil, to: book)
         if let old = book[name]?.coordinate, old != place.position.fix.coordinate {
             let place = "\(old.latitude.spelled(decimals: 8)),\(old.longitude.spelled(decimals: 8))"
-            remark = "Moved the tag \(name.cited) here from \(place)."
+            remarks.append("Moved the tag \(name.cited) here from \(place).")
         }
     } else {
         throw Failure(.noFix, "\(settings.output.printable) holds no fix to tag. Run 'pinfix start' to get one.")
     }
-    let clock = KernelClock()
     let record = Record(EventClock(clock, after: newest).event(change, at: clock.now, isLive: true))
 
     // The service may have been given its format by a flag, and a JSON journal should stay all JSON.
@@ -81,12 +84,39 @@ private func runTag(_ arguments: Arguments) throws(Failure) -> ExitStatus {
     var writer = JournalWriter(JournalSettings(path: settings.output, rotateSize: 0))
     try writer.write(&lines)
     // For its hooks and its LED. The tag is stored whether it hears or not.
-    if let served, served == Files.resolved(settings.output) {
-        _ = try? ControlClient.ask(.tagged, socket: settings.socket)
-    }
-    if let remark { Console.warn(remark) }
+    if service != nil { _ = try? ControlClient.ask(.tagged, socket: settings.socket) }
+    remarks.forEach(Console.warn)
     try Console.print(record.line(settings.format))
     return .done
+}
+
+/// Nil if the newest stored fix still says where the receiver is.
+private func staleWarning(of fix: Event, in journal: String, service: Status?, clock: KernelClock) throws(Failure)
+    -> String?
+{
+    let age = fix.age(by: clock)
+    if let live = service?.position?.place?.position, service?.age?.isStale == false, let stored = fix.place?.position,
+        service?.state != .lost, service?.state != .searching
+    {
+        // A track writes nothing while it stands, and a journal that cannot be written falls behind.
+        let reach = service?.state == .paused ? live.wander : max(live.accuracy ?? Metres(0), Metres(10))
+        if live.fix.coordinate.distance(to: stored.fix.coordinate) > reach { return warning(age) }
+        if service?.state != .error { return nil }
+    }
+    var reader = try BackwardReader(journal)
+    var hasFailedSince = service?.state == .lost || service?.state == .error && service?.problem?.code != .journal
+    while let record = try reader.next(), !record.locatesReceiver {
+        if record.name == .error || record.name == .lost, record.text("code") != Problem.Code.settings.rawValue {
+            hasFailedSince = true
+        }
+    }
+    return age.isStale || hasFailedSince ? warning(age) : nil
+}
+
+private func warning(_ age: Age) -> String {
+    let howOld = age.duration.map { "is \(Summary.span($0.inSeconds)) old" } ?? "is of unknown age"
+    return "The tagged fix \(howOld), and may not be where you are: the tag is marked stale. "
+        + "Tag again once there is a new fix; 'pinfix start' searches for one."
 }
 
 /// A journal that does not exist yet has none.

@@ -17,6 +17,14 @@ private let standing: [Leg] = [.stay(seconds: 100_000)]
         }
     }
 
+    @Test func theWarmUpWidensTheAccuracy() async throws {
+        try await withPort(receiver(standing)) { path in
+            let plain = try await GPS(.device(path), configuration: configured()).fix()
+            let warmed = try await GPS(.device(path), configuration: configured { $0.warmUp = .seconds(5) }).fix()
+            #expect(try #require(warmed.accuracy) > #require(plain.accuracy) + Metres(0.5))
+        }
+    }
+
     @Test(arguments: [true, false])
     func cancellationClosesThePortBeforeItThrows(isSearch: Bool) async throws {
         try await withPort(nil) { path in
@@ -42,7 +50,7 @@ private let standing: [Leg] = [.stay(seconds: 100_000)]
     }
 
     @Test func callersShareOnePortAndAnotherGPSFindsItBusy() async throws {
-        let legs: [Leg] = [.stay(seconds: 20), .travel(to: north, metresPerSecond: 10)] + standing
+        let legs: [Leg] = [.stay(seconds: 8), .travel(to: north, metresPerSecond: 20)] + standing
         try await withPort(receiver(legs)) { path in
             let gps = GPS(.device(path), configuration: configured { $0.regions = [halfway] })
             async let crossings = gps.regionEvents().prefix(2).all()

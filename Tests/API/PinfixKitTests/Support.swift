@@ -11,6 +11,7 @@ let halfway = Region(name: "halfway", centre: vaduz.moved(by: Metres(200), towar
 func configured(_ change: (inout GPS.Configuration) -> Void = { _ in }) -> GPS.Configuration {
     var configuration = GPS.Configuration()
     configuration.indexPaths = []
+    configuration.warmUp = .zero
     change(&configuration)
     return configuration
 }
@@ -37,7 +38,7 @@ final class Log: Sendable {
     deinit { unlink(path) }
 }
 
-/// Runs `body` with the path of a pseudo-terminal on which `receiver` talks, much faster than a real one.
+/// Runs `body` with the path of a pseudo-terminal on which `receiver` talks.
 func withPort<Result>(_ receiver: SimulatedReceiver?, _ body: (String) async throws -> Result) async throws -> Result {
     let terminal = try PseudoTerminal()
     let (controller, path) = (terminal.controller, terminal.path)
@@ -45,7 +46,7 @@ func withPort<Result>(_ receiver: SimulatedReceiver?, _ body: (String) async thr
         guard var receiver else { return }
         try await until { !descriptors(for: path).isEmpty }
         while true {
-            try await Task.sleep(for: .milliseconds(30))
+            try await Task.sleep(for: .seconds(1))
             _ = try? controller.writeSome(receiver.nextEpoch()[...])
         }
     }

@@ -57,6 +57,8 @@ struct Rig {
     ) {
         settings = LocatorSettings()
         settings.mode = mode
+        // The wait has tests of its own, and would only put each other rule's test off by some seconds.
+        settings.warmUp = .zero
         change(&settings)
         // From far away, so that the names alone decide.
         var last = Position(

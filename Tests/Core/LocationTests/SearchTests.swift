@@ -82,7 +82,7 @@ private let weak = Reading(hdop: 1, sats: 3)
 
     @Test func timesOutWithItsBestFix() throws {
         var rig = Rig()
-        rig.feed((0..<100).map { Reading(east: Double($0) * 2, hdop: $0 == 7 ? 3 : 4) })
+        rig.feed((0..<100).map { Reading(east: Double($0) * 2, hdop: $0 == 7 ? 3 : 4, speed: 0) })
         let best = try #require(rig.locator.latest)
         #expect(best.fix.hdop == 3)
         #expect(rig.reports.last == .fix(best, reason: .timeout, took: .seconds(60)))

@@ -68,7 +68,8 @@ func aFixIsStaleAfter15SecondsOrFromAnotherBoot(line: String, age: Double?, isSt
     let session = engine.addSession(LocatorSettings(), lastPosition: fix)
     var records: [Record] = []
     session.onEvent = { records.append(Record($0)) }
-    session.tagLastPosition(at: at(1000))
+    #expect(!session.tagCurrentFix(asked: at(954), at: at(1000)), "by then it was stale")
+    #expect(session.tagCurrentFix(asked: at(953), at: at(1000)))
     #expect(records.map { [$0.text("name"), $0.text("fix_time")] } == [["2026-12-25-081504", "2026-12-25T08:14:03Z"]])
     withExtendedLifetime(engine) {}
 }

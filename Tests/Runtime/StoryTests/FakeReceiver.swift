@@ -7,7 +7,8 @@ import PinfixSimulator
 final class FakeReceiver: EpochSource {
     let isLive = true
     let hasEnded = false
-    let link: Link? = nil
+    let link: Link? = Link(path: "gps", baud: 9600)
+    let startedAt: Instant? = nil
     let satellites: [Satellite] = []
     var diagnosis: Diagnosis?
     var sky = Sky.hidden
@@ -15,18 +16,23 @@ final class FakeReceiver: EpochSource {
     /// Negative is back along the same line.
     var metresPerSecond = 0.0
     var isWild = false
+    var backlog = 0
+    var isFrozen = false
     var clockError = Duration.zero
     var clockGlitch = Duration.zero
 
     private(set) var deadline: Instant?
-    /// The places that it has given since it was last opened.
+    /// The places that it has given, while they were current, since it was last opened.
     var places: [Coordinate] = []
+    /// When it last gave each place, by the place's address.
+    private(set) var lastGiven: [String: Instant] = [:]
     var isOpen: Bool { deadline != nil }
 
     private let beat: Duration
     private let decoder: EpochDecoder?
     private let sabotage: Sabotage?
     private var dice: Dice
+    private var last: (epoch: Epoch, at: Instant)?
     private var metresFromHome = 0.0
     private var lastMoved = Instant.zero
 
@@ -49,13 +55,34 @@ final class FakeReceiver: EpochSource {
         guard let due = deadline else { return }
         if due <= now {
             if sabotage != .stuckDeadline { deadline = now + beat }
-            if diagnosis == nil {
-                transmit(epoch(at: now)) { epoch in
-                    if let place = epoch.fix?.coordinate, sabotage != .fixFromNowhere { places.append(place) }
-                    onEpoch(epoch, now)
-                }
+            guard diagnosis == nil else { return }
+            if backlog > 0 { return sendBacklog(at: now) { onEpoch($0, now) } }
+            if isFrozen, let last {
+                // Its first repeats cannot be told from a receiver that is a little late.
+                if now - last.at <= beat * 2, let place = last.epoch.fix?.coordinate { places.append(place) }
+                return onEpoch(last.epoch, now)
+            }
+            transmit(epoch(at: now)) { epoch in
+                if let place = epoch.fix?.coordinate, sabotage != .fixFromNowhere { places.append(place) }
+                if let place = epoch.fix?.coordinate { lastGiven[Referee.address(of: place)] = now }
+                last = (epoch, now)
+                onEpoch(epoch, now)
             }
         }
+    }
+
+    private func sendBacklog(at now: Instant, to receive: (Epoch) -> Void) {
+        // Sabotaged, it trickles out at a receiver's own pace, which nothing could see through.
+        let isPaced = sabotage == .pacedBacklog
+        for index in 0..<(isPaced ? 1 : backlog) {
+            // Nor must two backlogs in a row happen to look like that.
+            let since = isPaced ? now.sinceStart : .seconds(index) - now.sinceStart * 100
+            let time = Timestamp(unixMilliseconds: 1_780_290_000_000 + since.wholeMilliseconds)
+            var fix = Fix(coordinate: Story.elsewhere, time: time)
+            (fix.satellitesUsed, fix.hdop) = (12, 0.1)
+            receive(Epoch(time: time, fix: fix, satellitesHeard: 12))
+        }
+        backlog = isPaced ? backlog - 1 : 0
     }
 
     func move(to now: Instant) {

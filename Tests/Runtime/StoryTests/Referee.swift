@@ -4,7 +4,7 @@ import PinfixRecords
 /// A promise that a story broke.
 struct Foul: Error {
     enum Promise {
-        case searchEnds, oneOutcome, ownAddress, freshFix, ledAgrees, portCloses, loopSleeps, nothingLost
+        case searchEnds, oneOutcome, ownAddress, freshFix, noOldPlace, ledAgrees, portCloses, loopSleeps, nothingLost
     }
 
     let promise: Promise
@@ -47,6 +47,7 @@ struct Referee {
         }
         let awaitsOutcome = activity == .searching || mayRetry
         try Self.checkAddress(of: record)
+        try Foul.unless(record.coordinate != Story.elsewhere, .noOldPlace, record.line(.text))
         switch record.event {
         case "searching":
             try require(activity == .resting)
@@ -80,6 +81,7 @@ struct Referee {
             indication = .tracking
         case "visit", "heading": try require(activity == .tracking)
         case "inside", "enter", "exit": try require(awaitsOutcome || activity == .tracking)
+        case "warning": try require(record.text("message")?.hasPrefix("Nothing was tagged") == true)
         default: try require(record.event == "tag")
         }
     }

@@ -8,6 +8,7 @@ import PinfixSettings
 /// A fault put into the fakes, to show that a check can fail.
 enum Sabotage {
     case frozenClock, lostOutcome, doubledOutcome, staleAddress, fixFromNowhere, lyingDisk, portStaysOpen, stuckDeadline
+    case pacedBacklog
 }
 
 /// Plays one story on the real daemon and its loop, with fake devices. It checks the promises whenever the loop waits.
@@ -29,6 +30,9 @@ final class Stage {
     private var referee = Referee()
     private var settings = Settings()
     private var settingsAreBad = false
+    /// When the button was first held.
+    private var held = Instant.zero
+    private var tagFailureEnd = Instant.zero
     private var foul: Foul?
     private var turnsWithoutSleep = 0
     /// The search under way, and by when it must be over.
@@ -118,11 +122,13 @@ final class Stage {
             receiver.move(to: now)
             receiver.metresPerSecond = speed
         case .wildFix: receiver.isWild = true
+        case .backlog(let count): receiver.backlog = count
+        case .frozen(let isFrozen): receiver.isFrozen = isFrozen
         case .receiverClock(let jump, lasts: true): receiver.clockError += jump
         case .receiverClock(let jump, lasts: false): receiver.clockGlitch = jump
         case .wallClock(let jump): clock.wallError += jump
         case .press: (referee.settingsAreBad, panel.gesture) = (false, .press)
-        case .hold: panel.gesture = .hold
+        case .hold: (held, panel.gesture) = (held == .zero ? now : held, .hold)
         case .start: server.request = .start
         case .stop: server.request = .stop
         case .status: server.request = .status
@@ -146,7 +152,7 @@ final class Stage {
             receiver.close(.end(retry: nil), at: now)
             journal.removeLast(unwritten.count)
             (disk.writing, disk.lastWriteFailed, referee, search) = (nil, false, Referee(), nil)
-            server.hasWatchers = false
+            (server.hasWatchers, tagFailureEnd) = (false, .zero)
             boot()
         }
         daemon.advance(to: now, poller: Poller())
@@ -161,6 +167,15 @@ final class Stage {
         let isRetry = referee.activity == .resting && referee.mayRetry && record.event == "fix"
         kinds.insert(isRetry ? "fix retried" : detail.map { record.event + " " + $0 } ?? record.event)
         journal.append(record)
+        if record.event == "tag" {
+            let isCurrent = receiver.lastGiven[record.coordinate.map(Referee.address) ?? ""].map {
+                $0 + .seconds(15) >= held
+            }
+            try Foul.unless(isCurrent == true, .noOldPlace, "the tag is of a place from before the hold")
+        }
+        if record.event == "warning", Status.State(session.status.phase) != .error {
+            tagFailureEnd = now + .seconds(15)
+        }
         try referee.read(record, accuracy: settings.locator.accuracy, places: receiver.places)
     }
 
@@ -175,7 +190,7 @@ final class Stage {
         try Foul.unless(receiver.isOpen == mayBeOpen, .portCloses, "open is \(receiver.isOpen) in \(session.status)")
         let mayRun = referee.activity != .resting || referee.mayRetry
         try Foul.unless(mayRun || isWatched || !receiver.isOpen, .portCloses, "it is open after the outcome")
-        if !mayRun, !isWatched, !disk.lastWriteFailed, disk.writing == nil {
+        if !mayRun, !isWatched, !disk.lastWriteFailed, disk.writing == nil, now >= tagFailureEnd {
             try Foul.unless(deadline == nil, .loopSleeps, "an idle service has a deadline")
         }
     }
@@ -199,6 +214,7 @@ final class Stage {
         let shown = panel.indication
         var expected = referee.indication
         if referee.activity == .resting, referee.mayRetry, session.status.isRunning { expected = .searching }
+        if now < tagFailureEnd { expected = .error(code: .noSignal) }
         if referee.settingsAreBad { expected = .error(code: .settings) }
         if disk.writing != nil {
             // The LED may lag behind a write, but a search shows at once, and a fix never before it is safe.

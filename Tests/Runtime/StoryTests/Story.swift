@@ -15,6 +15,10 @@ enum Happening {
     case noise(Bool)
     case travel(metresPerSecond: Double)
     case wildFix
+    /// That many old epochs from another place come in one gulp, before the next.
+    case backlog(Int)
+    /// The receiver repeats its last epoch.
+    case frozen(Bool)
     case receiverClock(jump: Duration, lasts: Bool)
     case wallClock(jump: Duration)
     case press, hold, start, stop, status
@@ -32,6 +36,8 @@ enum Happening {
 /// A life of the service, drawn from a seed. Its timeouts are short, so that few epochs reach every state.
 struct Story {
     static let home = Coordinate(latitude: 47.13927, longitude: 9.5225)!
+    /// Where the epochs of a backlog are from.
+    static let elsewhere = Coordinate(latitude: 10, longitude: 10)!
 
     let seed: UInt64
     let settings: LocatorSettings
@@ -52,7 +58,7 @@ struct Story {
         // A slow story has time for pauses, visits and retries.
         let isSlow = dice.oneIn(4)
         beat = .milliseconds(isSlow ? dice.pick(4000, 20_000, 20_000) : dice.pick(500, 1000, 1000, 2000))
-        opening = [.sky(dice.sky()), .line(dice.oneIn(4) ? dice.fault() : nil)]
+        opening = [.sky(dice.sky()), .line(dice.oneIn(4) ? dice.fault() : nil), .backlog(dice.pick(0, 0, 0, 1, 40))]
         for _ in 0..<dice.pick(4, 6, 8, 12) {
             // Whole beats make happenings coincide with epochs and deadlines.
             let offset = Duration.milliseconds(dice.oneIn(2) ? 0 : dice.below(500))
@@ -85,6 +91,7 @@ struct Dice {
         settings.accuracy = Metres(pick(1, 10, 10, 200))
         settings.timeout = .seconds(pick(2, 5, 14, 30))
         settings.coldStart = .seconds(pick(0, 10, 25))
+        settings.warmUp = .seconds(pick(0, 0, 0, 4, 60))
         settings.distanceFilter = Metres(pick(0, 10, 10, 50, 50, 300))
         settings.interval = .seconds(pick(1, 10, 60))
         settings.significantDistance = Metres(pick(20, 500))
@@ -97,7 +104,7 @@ struct Dice {
     }
 
     fileprivate mutating func happening() -> Happening {
-        switch below(34) {
+        switch below(38) {
         case 0..<6: .sky(sky())
         case 6..<8: .line(fault())
         case 8..<10: .line(nil)
@@ -116,6 +123,8 @@ struct Dice {
         case 29: .stall(.seconds(pick(1, 6, 100)))
         case 30: oneIn(3) ? .badReload : .reload(settings(mode: pick(.once, .track, .significant)), newPort: oneIn(3))
         case 31..<33: .slowDisk(.milliseconds(pick(0, 50, 7000, 7000, 40_000)))
+        case 33..<35: .backlog(pick(1, 2, 200))
+        case 35..<37: .frozen(!oneIn(3))
         default: .crash
         }
     }

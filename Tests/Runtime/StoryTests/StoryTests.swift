@@ -13,7 +13,8 @@ private let everyKind: Set<String> = [
     "fix accurate", "fix settled", "fix timeout", "fix stopped", "fix retried", "fix being written",
     "error no-receiver", "error busy", "error no-data", "error not-nmea", "error no-signal", "error settings",
     "tracking boot", "tracking button", "tracking resume", "position", "lost no-signal", "lost no-receiver", "found",
-    "paused", "resumed", "visit", "heading", "inside", "enter", "exit",
+    "paused", "resumed", "visit", "heading", "inside", "enter", "exit", "error frozen", "lost frozen",
+    "warning no-signal",
 ]
 
 /// Plays stories until three have failed, and returns the kinds of record that they made.
@@ -51,7 +52,7 @@ private func play(_ seeds: StrideThrough<UInt64>) async -> Set<String> {
 private let sabotages: [(Sabotage, Foul.Promise)] = [
     (.frozenClock, .searchEnds), (.lostOutcome, .oneOutcome), (.doubledOutcome, .oneOutcome),
     (.staleAddress, .ownAddress), (.fixFromNowhere, .freshFix), (.lyingDisk, .ledAgrees),
-    (.portStaysOpen, .portCloses), (.stuckDeadline, .loopSleeps),
+    (.portStaysOpen, .portCloses), (.stuckDeadline, .loopSleeps), (.pacedBacklog, .noOldPlace),
 ]
 
 @Test(arguments: sabotages)

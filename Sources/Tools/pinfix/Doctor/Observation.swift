@@ -61,7 +61,7 @@ extension Observation {
         try WaitingCheck { poller, now in
             engine.watch(with: &poller, at: now)
             observation.link = receiver.link
-            observation.diagnosis = receiver.diagnosis
+            observation.diagnosis = engine.diagnosis
             observation.satellites = receiver.satellites
             observation.counts = receiver.counts
             return !timer.isOver(after: observation, at: now)

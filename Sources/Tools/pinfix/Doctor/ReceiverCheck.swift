@@ -49,9 +49,9 @@ struct ReceiverCheck {
     }
 
     private func observe(_ wanted: ReceiverSettings) throws(Failure) -> Observation {
-        let isSwitched = settings.panel.powerLine.map { $0 != .unused } ?? false
         let timer = ListeningTimer(
-            at: KernelClock().now, detectsBaud: wanted.baud == nil, grace: isSwitched ? .seconds(4) : .zero)
+            at: KernelClock().now, detectsBaud: wanted.baud == nil,
+            grace: settings.panel.switchesPower ? .seconds(4) : .zero)
         if asksService { return try Observation(askingServiceOn: settings.socket, timer: timer) }
         return try Observation(listeningTo: SerialReceiver(settings: wanted, finder: survey.finder), timer: timer)
     }

@@ -70,6 +70,9 @@ struct Summary {
     private var state: Row {
         var parts = [status.state == .notRunning ? "not running" : status.state.rawValue]
         if let wait = status.nextSearch { parts.append("next search in " + Self.span(wait.inSeconds)) }
+        if let left = status.warmUpLeft {
+            parts.append("warming up for at most " + Self.span(left.inSeconds) + " more")
+        }
         if let link = status.link { parts.append("\(link.path) at \(String(link.baud)) baud") }
         let isWell = [.done, .tracking, .paused].contains(status.state)
         let isIll = [.error, .lost, .notRunning].contains(status.state)
@@ -101,7 +104,7 @@ struct Summary {
         return "best four \((strengths[..<4].reduce(0, +) / 4).spelled(decimals: 0)) dB-Hz, \(tally)"
     }
 
-    private static func span(_ seconds: Double) -> String {
+    static func span(_ seconds: Double) -> String {
         let units: [(size: Double, name: String)] = [(86400, "days"), (3600, "h"), (60, "min")]
         let unit = units.first { seconds >= 2 * $0.size } ?? (1, "s")
         return "\((seconds / unit.size).rounded(.down).spelled(decimals: 0)) \(unit.name)"
