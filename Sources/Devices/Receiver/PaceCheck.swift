@@ -44,7 +44,7 @@ package struct PaceCheck {
         if let latestFix, latestFix.time == epoch.fix?.time {
             if arrival - latestFix.at >= Self.longestDoubt { fault = .standsStill }
             // Nothing shows when a fix that is being repeated was new.
-            held.removeLast(held.count - released)
+            if !isProven { held.removeLast(held.count - released) }
             return
         }
         latestFix = epoch.fix.map { ($0.time, arrival) }
