@@ -19,38 +19,43 @@ extension Command {
 
 private func decodeLog(_ arguments: Arguments) throws(Failure) -> ExitStatus {
     let settings = try Settings(arguments)
-    let format = settings.format
-    let uere = settings.locator.uere
     let printsFixes = !arguments.has("summary")
     let file = try InputFile(arguments.operands[0])
     let decoder = LogDecoder(acceptsMissingChecksums: settings.receiver.acceptsMissingChecksums)
-    var output = TextBuffer()
-    var latestTime: Timestamp?
-    // Only a log with no fix at all is explained.
-    var refusals: RefusalTally? = RefusalTally()
-
-    func take(_ epoch: Epoch) {
-        latestTime = epoch.time ?? latestTime
-        if case .some = epoch.fix { refusals = nil } else { refusals?.note(epoch) }
-        guard printsFixes, let fix = epoch.fix else { return }
-        Record(event: "fix", fix: fix, accuracy: fix.accuracy(uere: uere), address: nil)
-            .append(to: &output, format: format)
-    }
-
+    var log = DecodedLog(format: printsFixes ? settings.format : nil, uere: settings.locator.uere)
     while let chunk = try file.nextChunk() {
-        decoder.feed(chunk, onEpoch: take)
-        try Console.drain(&output, threshold: 1)
+        decoder.feed(chunk) { log.take($0) }
+        try Console.drain(&log.output, threshold: 1)
     }
-    decoder.finish(onEpoch: take)
-    if !printsFixes { summary(of: decoder.counts, at: latestTime).append(to: &output, format: format) }
-    try Console.drain(&output)
+    decoder.finish { log.take($0) }
+    if !printsFixes { summary(of: decoder.counts, at: log.latestTime).append(to: &log.output, format: settings.format) }
+    try Console.drain(&log.output)
     if let failure = decoder.failure(naming: file.path) { throw failure }
-    if let refusal = refusals?.reason {
+    guard decoder.counts.fixes == 0 else { return .done }
+    if let refusal = log.refusals.reason {
         Console.warn("\(file.name.printable) gives no fix. \(Problem(refusal).message)")
-    } else if printsFixes, decoder.counts.fixes == 0, Descriptor.standardOutput.isTerminal {
+    } else if printsFixes, Descriptor.standardOutput.isTerminal {
         Console.warn("\(file.name.printable) holds no valid position. --summary shows what it does hold.")
     }
     return .done
+}
+
+private struct DecodedLog {
+    /// Nil prints no fixes.
+    let format: RecordFormat?
+    let uere: Metres
+    var output: TextBuffer = TextBuffer()
+    var latestTime: Timestamp?
+    /// Explains a log that has no fix at all.
+    var refusals: RefusalTally = RefusalTally()
+
+    mutating func take(_ epoch: Epoch) {
+        if let time = epoch.time { latestTime = time }
+        guard case .some = epoch.fix else { return refusals.note(epoch) }
+        guard let format, let fix = epoch.fix else { return }
+        Record(event: "fix", fix: fix, accuracy: fix.accuracy(uere: uere), address: nil)
+            .append(to: &output, format: format)
+    }
 }
 
 private func summary(of counts: EpochDecoder.Counts, at time: Timestamp?) -> Record {
