@@ -15,6 +15,7 @@ from workbench import Workbench, wait_for
 ENDLESS_SEARCH: list[str] = ["--accuracy", "0.1", "--timeout", "3600"]
 # Long enough for a running receiver to prove steady.
 LEAD_SECONDS: int = 6
+FILLER: bytes = b"$GPTXT,01,01,02,ANTSTATUS=OK*3B\r\n"
 TTY_BUFFER: int = 4095
 
 
@@ -160,7 +161,8 @@ def measure_latency(bench: Workbench) -> None:
 
 def flood(bench: Workbench, *flags: str) -> tuple[int, Memory]:
     """Reports the epochs that a track loses, and returns the longest backlog and the memory at the end."""
-    epochs: list[bytes] = bursts(bench, "drive", 20, 100)
+    # The receiver's clock must keep pace, so each epoch is filled up to the 461 bytes that the line carries meanwhile.
+    epochs: list[bytes] = [b + FILLER * round((461 - len(b)) / len(FILLER)) for b in bursts(bench, "drive", 20, 100)]
     backlogs: list[int] = []
     with Service(bench, "--mode", "track", "--distance-filter", "0", *flags, baud=460800) as service:
         service.wait_for("tracking")
