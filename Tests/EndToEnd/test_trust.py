@@ -6,6 +6,7 @@ import resource
 import subprocess
 import sys
 import time
+from datetime import datetime
 
 import pytest
 from live import VADUZ, burst, no_sky
@@ -20,6 +21,10 @@ def metres(a, b):
 
 def place(record):
     return record["lat"], record["lon"]
+
+
+def seconds(record):
+    return datetime.fromisoformat(record["time"]).timestamp()
 
 
 def score(*flags):
@@ -56,7 +61,7 @@ def under_way(log):
         return None
     time_of_day = re.search(r"\d\d:\d\d:\d\d", fixes[first]["time"])[0].replace(":", "")
     start = re.search(rb"(?m)^\$.*," + time_of_day.encode(), log.read_bytes())
-    return log.read_bytes()[start.start() :], fixes[first : first + 12]
+    return log.read_bytes()[start.start() :], fixes[first:]
 
 
 @pytest.mark.parametrize(
@@ -68,7 +73,9 @@ def test_a_moving_receiver_gets_its_latest_place_and_is_not_kept_waiting(opening
     for name, (log, fixes) in journeys.items():
         [written] = records(pinfix("once", "--replay", "-", "--format", "json", stdin=opening + log).stdout)
         assert written["reason"] == "accurate" and written["took_s"] <= longest, name
-        assert (written["time"], place(written)) in [(fix["time"], place(fix)) for fix in fixes], name
+        # Not the first fix, nor one from before the search ended.
+        assert (written["time"], place(written)) in [(fix["time"], place(fix)) for fix in fixes[1:]], name
+        assert abs(seconds(written) - seconds(fixes[0]) - written["took_s"]) <= 1, name
 
 
 def uptime(seconds):
