@@ -179,6 +179,7 @@ extension Rig {
         #expect(rig.locator.status.wantsReceiver)
         rig.send(.stop)
         rig.send(.locate)
+        #expect(rig.locator.latest == nil)
         rig.feed(still)
         #expect(rig.fix?.reason == .accurate)
     }
