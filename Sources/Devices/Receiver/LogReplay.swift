@@ -13,6 +13,7 @@ package final class LogReplay: EpochSource {
     package let isLive: Bool = false
     package let startedAt: Instant? = nil
     package let link: Link? = nil
+    package var onTraffic: ((Traffic) -> Void)?
     package private(set) var diagnosis: Diagnosis?
     package private(set) var hasEnded: Bool = false
 

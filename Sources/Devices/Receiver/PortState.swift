@@ -36,6 +36,8 @@ struct PortState {
     private static let noisyRounds: Int = 2
 
     private(set) var isTalking: Bool = false
+    /// Whether someone waits for each epoch, which is worth more wake-ups.
+    var isPrompt: Bool = false
     private let settings: ReceiverSettings
     private var speed: BaudDetector
     /// The last byte or wake command. The first command is sent as the port opens.
@@ -117,6 +119,8 @@ struct PortState {
     /// Two pauses pass between a burst's last byte and its fix: one to read it, and one to see that it has ended.
     private func pause(after count: Int, isInSentence: Bool) -> Duration {
         if count > Self.batchSize * 3 / 2 { return .milliseconds(20) }
+        // Long enough for 32 characters, as a UART passes them on in groups.
+        if isPrompt { return .milliseconds(max(20, 320_000 / max(speed.rate, 1200))) }
         // In mid-sentence the burst has not ended, so only the first of the two pauses can be the long one.
         let longest = isInSentence && flow != nil ? 250 : 180
         let timeToFillBatch = Self.batchSize * 1000 / max(speed.rate / 10, flow ?? 0, 1)

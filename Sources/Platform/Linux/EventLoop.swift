@@ -143,6 +143,13 @@ package enum Clocks {
     /// Time since 1970.
     package static var wall: Duration { read(CLOCK_REALTIME) }
 
+    /// Moves the wall clock at once. It needs CAP_SYS_TIME.
+    package static func stepWall(by step: Duration) throws(Errno) {
+        let (seconds, attoseconds) = (wall + step).components
+        var time = timespec(tv_sec: Int(seconds), tv_nsec: Int(attoseconds / 1_000_000_000))
+        try systemCall { clock_settime(CLOCK_REALTIME, &time) }
+    }
+
     private static func read(_ clock: clockid_t) -> Duration {
         var time = timespec()
         clock_gettime(clock, &time)

@@ -1,7 +1,7 @@
 import Glibc
 
 package struct FileStatus: Equatable, Sendable {
-    package enum Kind: Sendable { case regular, directory, characterDevice, socket, other }
+    package enum Kind: Sendable { case regular, directory, characterDevice, pipe, socket, other }
 
     package var kind: Kind
     package var size: Int
@@ -10,6 +10,8 @@ package struct FileStatus: Equatable, Sendable {
     package var group: gid_t
     package var device: UInt
     package var inode: UInt
+    /// For a device's node, the number of its driver.
+    package var major: Int
     /// Since 1970, by the wall clock.
     package var modified: Duration
     /// When it was made, or its owner or rights last changed.
@@ -21,6 +23,7 @@ package struct FileStatus: Equatable, Sendable {
             case S_IFREG: .regular
             case S_IFDIR: .directory
             case S_IFCHR: .characterDevice
+            case S_IFIFO: .pipe
             case S_IFSOCK: .socket
             default: .other
             }
@@ -30,6 +33,7 @@ package struct FileStatus: Equatable, Sendable {
         group = raw.st_gid
         device = UInt(raw.st_dev)
         inode = UInt(raw.st_ino)
+        major = Int(raw.st_rdev >> 8 & 0xFFF)
         modified = Duration(raw.st_mtim)
         changed = Duration(raw.st_ctim)
     }

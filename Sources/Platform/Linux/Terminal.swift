@@ -33,15 +33,16 @@ extension Descriptor {
     package func restore(_ modes: termios) {
         var modes = modes
         // TCSADRAIN alone would wait for ever on a USB device that takes no data.
-        for _ in 0..<25 where hasUnsentBytes { usleep(10_000) }
-        let isStuck = hasUnsentBytes
+        for _ in 0..<25 where unsentBytes > 0 { usleep(10_000) }
+        let isStuck = unsentBytes > 0
         if isStuck { discardQueued() }
         _ = try? systemCall { tcsetattr(number, isStuck ? TCSANOW : TCSADRAIN, &modes) }
     }
 
-    private var hasUnsentBytes: Bool {
+    /// What has been written to a terminal or a socket, and has not yet left.
+    package var unsentBytes: Int {
         var count: CInt = 0
-        return ioctl(number, UInt(TIOCOUTQ), &count) == 0 && count > 0
+        return ioctl(number, UInt(TIOCOUTQ), &count) == 0 ? Int(count) : 0
     }
 
     /// Throws away what waits to be read or sent.

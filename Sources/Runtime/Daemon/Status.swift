@@ -1,8 +1,6 @@
-import Glibc
 import PinfixEngine
 import PinfixLinux
 import PinfixRecords
-import PinfixTextFile
 
 /// Where things stand, as `pinfix status` shows it.
 package struct Status: Equatable, Sendable {
@@ -23,6 +21,23 @@ package struct Status: Equatable, Sendable {
         }
     }
 
+    /// How the feed to chrony goes.
+    package struct Chrony: Equatable, Sendable {
+        package enum State: String, Sendable {
+            /// The receiver has no time that can be trusted.
+            case waiting
+            /// chrony's socket took the latest sample.
+            case sending
+            case failing
+        }
+
+        package var state: State
+        /// How many the socket has taken.
+        package var samples: Int
+        /// Why it waits or fails, and what to do.
+        package var message: String?
+    }
+
     package var state: State
     package var time: Timestamp
     package var isClockUnsynced: Bool = false
@@ -41,6 +56,9 @@ package struct Status: Equatable, Sendable {
     package var age: Age?
     package var gpioProblem: String?
     package var journal: String?
+    package var chrony: Chrony?
+    /// How many of gpsd's clients are connected, if they are served.
+    package var gpsdClients: Int?
 
     package init(_ state: State, at time: Timestamp) {
         self.state = state
@@ -78,10 +96,10 @@ package struct Status: Equatable, Sendable {
         record["waiting"] = .nonEmpty(waiting?.failure.message)
         record["waiting_port"] = .nonEmpty(waiting?.port)
         record["waiting_code"] = waiting.map { .word($0.code) }
-        if case .cannotOpen(_, let error)? = waiting { record["waiting_errno"] = .integer(Int(error.code)) }
-        if case .noise(_, let baud?)? = waiting { record["waiting_baud"] = .integer(baud) }
+        record["waiting_errno"] = waiting?.errno.map { .integer(Int($0.code)) }
+        record["waiting_baud"] = waiting?.baud.map(Record.Value.integer)
         record["device"] = .nonEmpty(link?.path)
-        record["baud"] = link.map { .integer($0.baud) }
+        record["baud"] = link?.baud.map(Record.Value.integer)
         record["sats_heard"] = satellites.isEmpty ? nil : .integer(satellites.filter { $0.strength > 0 }.count)
         record["next_search_s"] = .rounded(nextSearch?.inSeconds, decimals: 0)
         record["warm_up_s"] = .rounded(warmUpLeft?.inSeconds, decimals: 0)
@@ -96,6 +114,10 @@ package struct Status: Equatable, Sendable {
         if let age { record.add(age) }
         record["gpio_error"] = .nonEmpty(gpioProblem)
         record["journal"] = .nonEmpty(journal)
+        record["chrony"] = chrony.map { .word($0.state.rawValue) }
+        record["chrony_samples"] = chrony.map { .integer($0.samples) }
+        record["chrony_message"] = .nonEmpty(chrony?.message)
+        record["gpsd_clients"] = gpsdClients.map(Record.Value.integer)
         return record
     }
 
@@ -113,7 +135,7 @@ package struct Status: Equatable, Sendable {
             )
             waiting = known ?? .log(Failure(.unavailable, words))
         }
-        if let path = record.text("device"), let baud = record.integer("baud") { link = Link(path: path, baud: baud) }
+        link = record.text("device").map { Link(path: $0, baud: record.integer("baud")) }
         nextSearch = record.seconds("next_search_s")
         warmUpLeft = record.seconds("warm_up_s")
         var place = record
@@ -124,6 +146,10 @@ package struct Status: Equatable, Sendable {
         age = record["stale"].map { Age(duration: record.seconds("age_s"), isStale: $0 == .flag(true)) }
         gpioProblem = record.text("gpio_error")
         journal = record.text("journal")
+        chrony = record.text("chrony").flatMap(Chrony.State.init).map {
+            Chrony(state: $0, samples: record.integer("chrony_samples") ?? 0, message: record.text("chrony_message"))
+        }
+        gpsdClients = record.integer("gpsd_clients")
     }
 }
 
@@ -153,69 +179,5 @@ extension Satellite {
             system: system, number: number, elevation: record.number("elevation_deg").map { Degrees($0) },
             azimuth: record.number("azimuth_deg").map { Degrees($0) }, strength: record.integer("strength_dbhz") ?? 0,
             isUsed: record["used"] == .flag(true))
-    }
-}
-
-/// A command's side of the control socket.
-package struct ControlClient {
-    private static let timeout: Duration = .seconds(15)
-
-    package let descriptor: Descriptor
-    private let path: String
-    private var lines: LineSplitter = LineSplitter(limit: 65536)
-    private var buffer: [UInt8] = [UInt8](repeating: 0, count: 4096)
-
-    /// Fails as `unavailable` if no service is listening.
-    package init(_ request: ControlRequest, socket path: String) throws(Failure) {
-        self.path = path.printable
-        do throws(Errno) {
-            descriptor = try Descriptor.connected(to: path)
-            try descriptor.write(request.rawValue + "\n")
-        } catch {
-            let problem = "Cannot reach the service on \(path.printable): \(error.reason)."
-            if error.isPermission { throw Failure(.permission, "\(problem) Join the dialout group, or use sudo.") }
-            guard error.isMissing || error.code == ECONNREFUSED else {
-                throw Failure(.inputOutput, "\(problem) See 'systemctl status pinfix'.")
-            }
-            throw Failure(
-                .unavailable,
-                "The service is not running: nothing listens on \(path.printable). "
-                    + "Start it with 'sudo systemctl start pinfix' or 'pinfix run'.")
-        }
-    }
-
-    /// Makes one request and returns the status after it.
-    package static func ask(_ request: ControlRequest, socket path: String) throws(Failure) -> Status {
-        var client = try ControlClient(request, socket: path)
-        return try client.next()
-    }
-
-    /// Waits for the next status.
-    package mutating func next() throws(Failure) -> Status {
-        var satellites: [Satellite] = []
-        while true {
-            guard let line = lines.next() else {
-                try receive()
-                continue
-            }
-            let record = try? Record(parsing: line.bytes)
-            if let record, record.event != "status", satellites.count < 1000 {
-                if let satellite = Satellite(record) { satellites.append(satellite) }
-            } else if let record, let status = Status(record, satellites: satellites) {
-                return status
-            } else {
-                throw Failure(.badData, "What answers on \(path) is not this pinfix. Check the 'socket' setting.")
-            }
-        }
-    }
-
-    private mutating func receive() throws(Failure) {
-        guard descriptor.wait(for: POLLIN, timeout: Self.timeout) else {
-            throw Failure(.inputOutput, "The service on \(path) does not answer. See 'systemctl status pinfix'.")
-        }
-        guard case .bytes(let count)? = try? descriptor.read(into: &buffer) else {
-            throw Failure(.unavailable, "The service on \(path) hung up. See 'systemctl status pinfix'.")
-        }
-        lines.add(buffer[..<count])
     }
 }

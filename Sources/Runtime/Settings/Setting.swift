@@ -23,7 +23,7 @@ struct Setting: Sendable {
 
     static let groups: [(title: String, settings: [Setting])] = [
         ("The receiver", receiver), ("Searching", search), ("Tracking", tracking), ("Files", files),
-        ("LED and button", wiring), ("Hooks", hooks),
+        ("LED and button", wiring), ("Hooks", hooks), ("Sharing the receiver", sharing),
     ]
 
     static let all: [Setting] = groups.flatMap { $0.settings }
@@ -33,8 +33,9 @@ struct Setting: Sendable {
     private static let receiver: [Setting] = [
         Setting(
             "device", .named("PATH"), "auto",
-            "The receiver's serial port. auto tries USB receivers and the board's UART."
-        ) { $0.receiver.device = $1.isWord("auto") ? nil : $1.path() },
+            "The receiver's serial port. auto tries USB receivers and the board's UART. Also gpsd://HOST, "
+                + "tcp://HOST:PORT, a named pipe, a GNSS device, or - for a live pipe on standard input."
+        ) { $0.receiver.device = try $1.device() },
         Setting("baud", .named("RATE"), "auto", "The port's speed. auto tries each rate from 4800 to 460800.") {
             $0.receiver.baud = try $1.baud()
         },
@@ -48,6 +49,23 @@ struct Setting: Sendable {
             "standby", .oneOf(["none", "mtk", "ublox"]), "none",
             "Put the receiver to sleep between searches, with its maker's command."
         ) { $0.receiver.standby = $1.text.yesOrNo == false ? .none : try $1.choice() },
+        Setting("start-command", .named("LINE"), nil, "A line to send when the port opens, as modems need. Repeatable.")
+        {
+            if !$1.isWord("") { $0.receiver.startCommands.append(try $1.modemCommand()) }
+        },
+        Setting("start-port", .named("PATH"), nil, "The port for those lines, if it is not the receiver's.") {
+            $0.receiver.startPort = $1.isOff || $1.isWord("") ? nil : $1.path()
+        },
+    ]
+
+    private static let sharing: [Setting] = [
+        Setting(
+            "gpsd-listen", .named("ADDRESS:PORT"), nil,
+            "Serve gpsd's protocol there, read-only. Usually localhost:2947."
+        ) { $0.gpsdListen = $1.isOff || $1.isWord("") ? nil : try $1.listeningEndpoint() },
+        Setting("chrony-socket", .named("PATH"), nil, "Send the time to this SOCK reference clock of chrony's.") {
+            $0.chronySocket = $1.isOff || $1.isWord("") ? nil : try $1.socketPath()
+        },
     ]
 
     private static let search: [Setting] = [

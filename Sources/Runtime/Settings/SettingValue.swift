@@ -36,6 +36,38 @@ struct SettingValue {
         return home + text.dropFirst()
     }
 
+    func device() throws(Failure) -> String? {
+        let scheme = String(text.prefix { $0 != ":" }).asciiLowercased
+        let isAddress = ["gpsd", "tcp"].contains(scheme) || text.dropFirst(scheme.count).hasPrefix("://")
+        guard !isAddress || NetworkAddress(text) != nil else {
+            throw rejection("a path, gpsd://HOST[:PORT] or tcp://HOST:PORT")
+        }
+        return isWord("auto") ? nil : path()
+    }
+
+    func listeningEndpoint() throws(Failure) -> Endpoint {
+        let spelled = UInt16(text) == nil ? text : "localhost:" + text
+        guard let endpoint = Endpoint(spelled, defaultPort: NetworkAddress.gpsdPort),
+            !endpoint.listeningAddresses.isEmpty
+        else { throw rejection("an address and a port, such as localhost:2947, 0.0.0.0:2947 or [::1]:2947") }
+        return endpoint
+    }
+
+    func socketPath() throws(Failure) -> String {
+        guard text.yesOrNo == nil, (try? SocketAddress(path: path())) != nil else {
+            throw rejection("a short path, such as /run/chrony.pinfix.sock")
+        }
+        return path()
+    }
+
+    /// A word processor's quotes would reach the modem as noise.
+    func modemCommand() throws(Failure) -> String {
+        guard text.utf8.count <= 500, text.utf8.allSatisfy({ (0x20...0x7E).contains($0) }) else {
+            throw rejection("one short line of plain ASCII", hint: " Type any quotes again, as \".")
+        }
+        return text
+    }
+
     func line(forLED: Bool) throws(Failure) -> LineSpec? {
         isWord("auto", "") ? nil : try LineSpec(text, forLED: forLED)
     }

@@ -14,7 +14,9 @@ package struct Settings: Equatable, Sendable {
     package var journal: JournalSettings = JournalSettings(path: "/var/lib/pinfix/fixes.log")
     /// `once` and `track` write a journal only then.
     package var outputIsFlag: Bool = false
-    package var socket: String = "/run/pinfix/control"
+    package var socket: String = ServiceReceiver.defaultSocket
+    package var gpsdListen: Endpoint?
+    package var chronySocket: String?
     package var searchAtBoot: Bool = true
     package var locator: LocatorSettings = LocatorSettings()
     package var hooks: HookSettings = HookSettings()
@@ -57,6 +59,7 @@ extension Settings {
         func isGiven(_ name: String) -> Bool { flags.contains { $0.name == name } }
         if isGiven("index") { settings.namedIndexes = [] }
         if isGiven("on-event") { settings.hooks.commands = [] }
+        if isGiven("start-command") { settings.receiver.startCommands = [] }
         if isGiven("device") { settings.receiver.replay = nil }
         settings.outputIsFlag = isGiven("output")
         for flag in flags {

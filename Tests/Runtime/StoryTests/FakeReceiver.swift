@@ -5,6 +5,7 @@ import PinfixSimulator
 
 /// A receiver and its port, as a story has them.
 final class FakeReceiver: EpochSource {
+    var onTraffic: ((Traffic) -> Void)?
     let isLive = true
     let hasEnded = false
     let link: Link? = Link(path: "gps", baud: 9600)

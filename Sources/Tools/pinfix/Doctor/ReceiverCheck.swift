@@ -96,7 +96,7 @@ extension Observation {
     /// The baud rate, sentences and satellites of a port that could be opened.
     func findings(on board: Board?, uere: Metres) -> [Finding] {
         guard let link, diagnosis == nil else { return [streamFailure(on: board)] }
-        let findings = [Finding(.baud, .passed, "\(String(link.baud)) baud."), sentences]
+        let findings = (link.baud.map { [Finding(.baud, .passed, "\(String($0)) baud.")] } ?? []) + [sentences]
         guard sentences.failure == nil else { return findings }
         var sky = sky(uere: uere)
         sky.satellites = satellites

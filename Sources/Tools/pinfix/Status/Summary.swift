@@ -73,7 +73,7 @@ struct Summary {
         if let left = status.warmUpLeft {
             parts.append("warming up for at most " + Self.span(left.inSeconds) + " more")
         }
-        if let link = status.link { parts.append("\(link.path) at \(String(link.baud)) baud") }
+        if let link = status.link { parts.append(link.path + (link.baud.map { " at \(String($0)) baud" } ?? "")) }
         let isWell = [.done, .tracking, .paused].contains(status.state)
         let isIll = [.error, .lost, .notRunning].contains(status.state)
         return Row(title: "State", text: parts.joined(separator: ", "), ink: isWell ? .green : isIll ? .red : .bold)

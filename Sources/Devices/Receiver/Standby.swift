@@ -1,5 +1,31 @@
 import PinfixLinux
 
+/// The dialect in which a receiver is told to sleep and wake.
+package enum Standby: String, CaseIterable, Sendable {
+    case none, mtk, ublox
+
+    /// Some u-blox units ignore the wake bytes, so none is ever told to sleep for longer than this.
+    private static let longestSleep: Duration = .seconds(3600)
+
+    /// MediaTek wakes on any byte, and u-blox on an edge of its RX pin.
+    var wakeCommand: [UInt8] {
+        switch self {
+        case .none: []
+        case .mtk: Array("\r\n".utf8)
+        case .ublox: [UInt8](repeating: 0xFF, count: 8)
+        }
+    }
+
+    /// `duration` is the time until the receiver is next needed, if that is known.
+    func sleepCommand(for duration: Duration?, ublox forms: UBloxSleep) -> [UInt8] {
+        switch self {
+        case .none: []
+        case .mtk: Array("$PMTK161,0*28\r\n".utf8)
+        case .ublox: forms.command(for: min(max(duration ?? Self.longestSleep, .seconds(1)), Self.longestSleep))
+        }
+    }
+}
+
 /// Chooses the form of UBX-RXM-PMREQ that puts a u-blox receiver to sleep, by asking for its version.
 ///
 /// Generations 6 to 9 take the short form, and M10 only the long one with "force". Sending both is the last resort,

@@ -1,0 +1,52 @@
+import Synchronization
+
+/// A host and a TCP port, as people write them.
+package struct Endpoint: Equatable, Sendable, CustomStringConvertible {
+    package var host: String
+    package var port: UInt16
+
+    package init(host: String, port: UInt16) {
+        self.host = host
+        self.port = port
+    }
+
+    /// Reads `HOST:PORT`, with an IPv6 address in brackets. With a `defaultPort`, the port may be left out.
+    package init?(_ text: String, defaultPort: UInt16? = nil) {
+        let isBracketed = text.hasPrefix("[")
+        let name = isBracketed ? text.dropFirst().prefix { $0 != "]" } : text.prefix { $0 != ":" }
+        let rest = text.dropFirst(name.count + (isBracketed ? 2 : 0))
+        let number = rest.isEmpty ? defaultPort : rest.hasPrefix(":") ? UInt16(rest.dropFirst()) : nil
+        let isPlain = name.allSatisfy { $0.isASCII && ($0.isLetter || $0.isNumber || ".-_:%".contains($0)) }
+        guard let number, number > 0, isPlain, !name.isEmpty, !isBracketed || text.contains("]") else { return nil }
+        self.init(host: String(name), port: number)
+    }
+
+    package var description: String { (host.contains(":") ? "[\(host)]" : host) + ":" + String(port) }
+
+    /// Where to listen, found without a name server: `localhost` is both loopback addresses, and other names are none.
+    package var listeningAddresses: [SocketAddress] {
+        (host.asciiLowercased == "localhost" ? ["127.0.0.1", "::1"] : [host])
+            .flatMap { SocketAddress.all(for: Endpoint(host: $0, port: port), asksForNames: false) }
+    }
+}
+
+/// Finds a host's addresses on a thread of its own, since a name server may take its time.
+package final class NameLookup: Sendable {
+    private let wakeup: Wakeup
+    private let found: Mutex<[SocketAddress]?> = Mutex(nil)
+
+    package init(_ endpoint: Endpoint) throws(Errno) {
+        wakeup = try Wakeup()
+        try WorkerThread().submit { [self] in
+            let addresses = SocketAddress.all(for: endpoint)
+            found.withLock { $0 = addresses }
+            wakeup.signal()
+        }
+    }
+
+    /// Readable once there is an answer.
+    package var descriptor: Descriptor { wakeup.descriptor }
+
+    /// Nil until there is an answer, and empty if the host is unknown.
+    package var addresses: [SocketAddress]? { found.withLock { $0 } }
+}

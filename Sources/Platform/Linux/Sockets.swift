@@ -1,0 +1,152 @@
+import Glibc
+import PinfixCLinux
+
+/// Where a socket listens or leads, in the kernel's own form.
+package struct SocketAddress: Equatable, Sendable {
+    private var bytes: [UInt8]
+
+    /// A local socket. A path that begins with `@` is abstract.
+    package init(path: String) throws(Errno) {
+        var name = Array(path.utf8)
+        guard name.count < MemoryLayout.size(ofValue: sockaddr_un().sun_path) else { throw Errno(ENAMETOOLONG) }
+        if name.first == UInt8(ascii: "@") { name[0] = 0 }
+        bytes = withUnsafeBytes(of: sa_family_t(AF_UNIX), Array.init) + name
+    }
+
+    /// The address that a socket is bound to.
+    package init(of socket: Descriptor) throws(Errno) {
+        var storage = [UInt8](repeating: 0, count: MemoryLayout<sockaddr_storage>.size)
+        var length = socklen_t(storage.count)
+        try systemCall {
+            storage.withUnsafeMutableBytes {
+                getsockname(socket.number, $0.assumingMemoryBound(to: sockaddr.self).baseAddress, &length)
+            }
+        }
+        bytes = Array(storage.prefix(Int(length)))
+    }
+
+    private init(_ entry: addrinfo) {
+        bytes = Array(UnsafeRawBufferPointer(start: entry.ai_addr, count: Int(entry.ai_addrlen)))
+    }
+
+    /// The host's TCP addresses, or none if it is unknown. Asking for a name can wait for seconds.
+    package static func all(for endpoint: Endpoint, asksForNames: Bool = true) -> [SocketAddress] {
+        var hints = addrinfo()
+        hints.ai_socktype = CInt(SOCK_STREAM.rawValue)
+        hints.ai_flags = asksForNames ? 0 : AI_NUMERICHOST
+        var list: UnsafeMutablePointer<addrinfo>?
+        guard getaddrinfo(endpoint.host, String(endpoint.port), &hints, &list) == 0, let list else { return [] }
+        defer { freeaddrinfo(list) }
+        return sequence(first: list.pointee) { $0.ai_next?.pointee }.map(SocketAddress.init)
+    }
+
+    /// Whether only this machine can reach it.
+    package var isLocal: Bool {
+        switch family {
+        case AF_INET: return bytes.dropFirst(4).first == 127
+        case AF_INET6:
+            let address = bytes.dropFirst(8).prefix(16)
+            let zeros = [UInt8](repeating: 0, count: 10)
+            return address.starts(with: zeros + [0, 0, 0, 0, 0, 1]) || address.starts(with: zeros + [255, 255, 127])
+        default: return true
+        }
+    }
+
+    fileprivate var family: CInt { CInt(bytes.withUnsafeBytes { $0.loadUnaligned(as: sa_family_t.self) }) }
+
+    @discardableResult
+    fileprivate func use<Result: FixedWidthInteger>(_ call: (UnsafePointer<sockaddr>?, socklen_t) -> Result)
+        throws(Errno) -> Result
+    {
+        try systemCall {
+            bytes.withUnsafeBytes { call($0.assumingMemoryBound(to: sockaddr.self).baseAddress, socklen_t($0.count)) }
+        }
+    }
+}
+
+/// Sockets, all non-blocking.
+extension Descriptor {
+    /// Listens at `path`, which is created with exactly these permissions.
+    package static func listening(at path: String, permissions: mode_t) throws(Errno) -> Descriptor {
+        let previous = umask(~permissions & 0o777)
+        defer { umask(previous) }
+        return try listening(on: SocketAddress(path: path))
+    }
+
+    package static func listening(on address: SocketAddress) throws(Errno) -> Descriptor {
+        let listener = try socket(address.family, SOCK_STREAM)
+        // Without it, a restart would have to wait for the last run's connections to time out.
+        listener.setOption(SOL_SOCKET, SO_REUSEADDR, to: 1)
+        try address.use { bind(listener.number, $0, $1) }
+        try systemCall { listen(listener.number, 64) }
+        return listener
+    }
+
+    package static func connected(to path: String, datagrams: Bool = false) throws(Errno) -> Descriptor {
+        let client = try socket(AF_UNIX, datagrams ? SOCK_DGRAM : SOCK_STREAM)
+        try SocketAddress(path: path).use { connect(client.number, $0, $1) }
+        return client
+    }
+
+    /// Begins a connection. Once the socket is ready for writing, `connectionError` tells how that went.
+    package static func connecting(to address: SocketAddress) throws(Errno) -> Descriptor {
+        let client = try socket(address.family, SOCK_STREAM)
+        do throws(Errno) { try address.use { connect(client.number, $0, $1) } } catch {
+            guard error.code == EINPROGRESS else { throw error }
+        }
+        return client
+    }
+
+    /// False in a sandbox that has no network, where even looking up a name fails for no clear reason.
+    package static var mayUseNetwork: Bool { (try? socket(AF_INET, SOCK_STREAM)) != nil }
+
+    /// The listening sockets that systemd has passed to this process. Ask only once.
+    package static func passedBySystemd() -> [Descriptor] {
+        guard Environment["LISTEN_PID"].flatMap({ pid_t($0) }) == getpid(),
+            let count = Environment["LISTEN_FDS"].flatMap({ UInt8($0) })
+        else { return [] }
+        // They arrive blocking, and hooks would inherit them.
+        return (3..<3 + CInt(count)).filter {
+            fcntl($0, F_SETFD, FD_CLOEXEC) == 0 && fcntl($0, F_SETFL, O_NONBLOCK) == 0
+        }
+        .map(Descriptor.init(owning:))
+    }
+
+    package var connectionError: Errno? {
+        var code: CInt = 0
+        var size = socklen_t(MemoryLayout<CInt>.size)
+        return getsockopt(number, SOL_SOCKET, SO_ERROR, &code, &size) != 0 ? .last : code == 0 ? nil : Errno(code)
+    }
+
+    /// The next waiting client of a listening socket.
+    package func accept() -> Descriptor? {
+        (try? systemCall { pinfix_accept(number) }).map(Descriptor.init(owning:))
+    }
+
+    /// Sends each write at once, and holds about this much for a peer that is slow.
+    package func sendPromptly(buffering size: Int) {
+        setOption(CInt(IPPROTO_TCP), TCP_NODELAY, to: 1)
+        setOption(SOL_SOCKET, SO_SNDBUF, to: CInt(size))
+    }
+
+    /// Returns whether all of `bytes` were taken. A peer that has gone raises no signal.
+    package func send(_ bytes: [UInt8]) -> Bool {
+        (try? systemCall { Glibc.send(number, bytes, bytes.count, CInt(MSG_NOSIGNAL)) }) == bytes.count
+    }
+
+    /// One datagram to whoever has the local socket at `path` now.
+    package static func send(_ datagram: [UInt8], to path: String) throws(Errno) {
+        let sender = try socket(AF_UNIX, SOCK_DGRAM)
+        try SocketAddress(path: path).use { sendto(sender.number, datagram, datagram.count, 0, $0, $1) }
+    }
+
+    private static func socket(_ family: CInt, _ kind: __socket_type) throws(Errno) -> Descriptor {
+        let type = CInt(kind.rawValue | SOCK_NONBLOCK.rawValue | SOCK_CLOEXEC.rawValue)
+        return Descriptor(owning: try systemCall { Glibc.socket(family, type, 0) })
+    }
+
+    private func setOption(_ level: CInt, _ name: CInt, to value: CInt) {
+        var value = value
+        setsockopt(number, level, name, &value, socklen_t(MemoryLayout<CInt>.size))
+    }
+}
