@@ -34,10 +34,11 @@ let page: [Resource] = ["page.html", "page.css", "lines.js", "pins.js", "page.js
 let sources: [Target] = [
     module("Core/Geo"),
     module("Core/Text"),
-    module("Core/NMEA", imports: ["Geo"]),
+    module("Core/NMEA", imports: ["Geo", "Text"]),
     module("Core/Location", imports: ["Geo"]),
     .systemLibrary(name: "PinfixCRecords", path: "Sources/Core/CRecords"),
     module("Core/Records", imports: ["Geo", "Text", "Location", "CRecords"]),
+    module("Core/Gpsd", imports: ["Geo", "Text", "NMEA", "Records"]),
 
     module("Platform/CLinux"),
     module("Platform/Linux", imports: ["Geo", "Text", "CLinux"]),
@@ -63,12 +64,12 @@ let sources: [Target] = [
         "Runtime/Daemon",
         imports: [
             "Geo", "Text", "Location", "Records", "Linux", "TextFile", "Boards", "GPIO", "Receiver", "Journal",
-            "Options", "Settings", "Engine",
+            "Gpsd", "Options", "Settings", "Engine",
         ]),
 
     module("API/PinfixKit", imports: ["Geo", "Location", "Linux", "Boards", "Receiver", "Geocoder", "Engine"]),
 
-    module("Tools/Simulator", imports: ["Geo", "Text", "Linux"]),
+    module("Tools/Simulator", imports: ["Geo", "Text", "NMEA", "Linux"]),
     module("Tools/Export", imports: ["Geo", "Text", "Records", "Linux", "Journal", "Geocoder"], resources: page),
     module("Tools/COsmium", links: ["z", "bz2", "expat"]),
     module("Tools/IndexBuilder", imports: ["Text", "Linux", "Geocoder", "COsmium"]),

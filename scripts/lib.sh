@@ -4,6 +4,7 @@
 
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 VENV=$ROOT/.build/venv
+UNPACKED=$ROOT/.build/unpacked
 BUILD_PACKAGES=(g++ git pkg-config libgpiod-dev libosmium2-dev zlib1g-dev libbz2-dev libexpat1-dev libjson-c-dev)
 # Valgrind before 3.20 cannot read the DWARF 5 that clang emits.
 RELEASE_FLAGS=(-c release --static-swift-stdlib -Xswiftc -warnings-as-errors -Xcc -gdwarf-4)
@@ -64,4 +65,21 @@ need_python() {
     /usr/bin/python3 -m venv "$VENV"
     "$VENV/bin/pip" install -q --disable-pip-version-check -r "$ROOT/Tests/requirements.txt" >&2
     cp "$ROOT/Tests/requirements.txt" "$VENV/requirements.txt"
+}
+
+# Leaves Debian's gpsd, its clients and chrony in $UNPACKED. Installing them would start services, take any USB receiver,
+# and remove the machine's own time service.
+need_gpsd_and_chrony() {
+    local packages=(gpsd gpsd-clients gpsd-tools python3-gps libgps-dev chrony) file libraries
+    "$UNPACKED/usr/sbin/gpsd" -V >/dev/null 2>&1 && "$UNPACKED/usr/sbin/chronyd" -v >/dev/null 2>&1 && return 0
+    update_package_lists
+    mapfile -t libraries < <(apt-cache depends "${packages[@]}" | awk '$1 == "Depends:" && $2 ~ /^lib/ {print $2}' | sort -u)
+    need_packages "${libraries[@]}"
+    say "Unpacking gpsd and chrony into $UNPACKED"
+    rm -rf "$UNPACKED" "$UNPACKED.part"
+    mkdir -p "$UNPACKED.part"
+    (cd "$UNPACKED.part" && apt-get -qq -o APT::Sandbox::User="$(id -un)" download "${packages[@]}")
+    for file in "$UNPACKED.part"/*.deb; do dpkg-deb -x "$file" "$UNPACKED.part/root"; done
+    mv "$UNPACKED.part/root" "$UNPACKED"
+    rm -r "$UNPACKED.part"
 }

@@ -9,11 +9,20 @@ extension GPS {
         private var device: String?
         private var baud: Int?
         private var log: String?
+        private var socket: String?
 
         /// Whichever USB receiver or board UART gives NMEA first, at whatever speed it talks.
         public static let automatic: Source = Source()
 
+        /// The running service's receiver, whether or not the service is searching. It needs the group `dialout`.
+        public static let service: Source = service(socket: ServiceReceiver.defaultSocket)
+
+        /// The receiver of the service whose control socket is at `socket`.
+        public static func service(socket: String) -> Source { Source(socket: socket) }
+
         /// The serial port or pseudo-terminal at `path`. With no `baud`, the usual speeds are tried in turn.
+        ///
+        /// As in the `device` setting, it may also be a named pipe, `gpsd://HOST` or `tcp://HOST:PORT`.
         public static func device(_ path: String, baud: Int? = nil) -> Source { Source(device: path, baud: baud) }
 
         /// The saved log at `path`, as fast as it is consumed, with time taken from the log. `-` is standard input.
@@ -26,6 +35,7 @@ extension GPS {
         }
 
         func make(acceptsMissingChecksums: Bool) -> any EpochSource {
+            if let socket { return ServiceReceiver(socket: socket, acceptsMissingChecksums: acceptsMissingChecksums) }
             var settings = ReceiverSettings()
             settings.device = device
             settings.baud = baud

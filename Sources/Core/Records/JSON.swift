@@ -2,12 +2,12 @@ import Glibc
 import PinfixCRecords
 
 /// A JSON text, as json-c has parsed it.
-final class JSON {
+package final class JSON {
     /// Its values belong to it, and are lent to the closures of its methods.
     private let root: OpaquePointer?
 
     /// json-c's lenient mode is used, since the first release too took a raw tab in a string, and a number such as 07.
-    init(_ bytes: ArraySlice<UInt8>) throws(RecordDamage) {
+    package init(_ bytes: ArraySlice<UInt8>) throws(RecordDamage) {
         guard let tokener = json_tokener_new(), let count = CInt(exactly: bytes.count) else { throw .tooLong }
         defer { json_tokener_free(tokener) }
         root = bytes.withUnsafeBytes {
@@ -30,7 +30,7 @@ final class JSON {
     var string: String { Self.text(of: root) }
 
     /// Passes on the members of an object in order, with nil for `null`.
-    func forEachMember(_ take: (String, Record.Value?) throws(RecordDamage) -> Void) throws(RecordDamage) {
+    package func forEachMember(_ take: (String, Record.Value?) throws(RecordDamage) -> Void) throws(RecordDamage) {
         guard json_object_get_type(root) == json_type_object else { throw .notARecord }
         var member = json_object_iter_begin(root)
         var end = json_object_iter_end(root)

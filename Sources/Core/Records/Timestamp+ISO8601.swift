@@ -63,13 +63,15 @@ extension tm {
 }
 
 extension TextBuffer {
-    package mutating func append(_ time: Timestamp) { append(room: ByteWriter.roomForTime) { $0.append(time) } }
+    package mutating func append(_ time: Timestamp, alwaysWithFraction: Bool = false) {
+        append(room: ByteWriter.roomForTime) { $0.append(time, alwaysWithFraction: alwaysWithFraction) }
+    }
 }
 
 extension ByteWriter {
     static let roomForTime: Int = 48
 
-    mutating func append(_ time: Timestamp) {
+    mutating func append(_ time: Timestamp, alwaysWithFraction: Bool = false) {
         if let (year, month, day) = time.date?.parts {
             append(year, width: 4)
             append(ascii: "-")
@@ -86,7 +88,7 @@ extension ByteWriter {
         append(minutes % 60, width: 2)
         append(ascii: ":")
         append(seconds - minutes * 60, width: 2)
-        if time.millisecondOfDay % 1000 != 0 {
+        if alwaysWithFraction || time.millisecondOfDay % 1000 != 0 {
             append(ascii: ".")
             append(Int(time.millisecondOfDay) % 1000, width: 3)
         }

@@ -13,6 +13,8 @@ package protocol EpochSource: AnyObject {
     var satellites: [Satellite] { get }
     /// When the receiver was last seen to appear, or was woken from standby.
     var startedAt: Instant? { get }
+    /// What its user should be told, although epochs come.
+    var warning: String? { get }
     /// While it is set, a live source reads with little delay and passes on all that it hears.
     var onTraffic: ((Traffic) -> Void)? { get set }
 
@@ -24,6 +26,10 @@ package protocol EpochSource: AnyObject {
     func watch(with poller: inout Poller)
     /// Does what is due, and passes on each epoch with the `time` at which it arrived.
     func advance(to now: Instant, poller: Poller, onEpoch: (Epoch, Instant) -> Void)
+}
+
+extension EpochSource {
+    package var warning: String? { nil }
 }
 
 /// What a live source hears, before any check that it is current.

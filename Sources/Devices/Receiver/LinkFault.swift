@@ -58,7 +58,7 @@ package enum LinkFault: String, CaseIterable, Sendable {
         case .serviceForbidden: "Cannot reach the service on \(name): permission denied. Join the dialout group."
         case .notTheService:
             "What answers on \(name) cannot share a receiver. Check the 'socket' setting, or restart an older service."
-        case .serviceReplays: "The service on \(name) reads a saved log. Remove 'replay' from its settings."
+        case .serviceReplays: "The service reads a saved log. Remove 'replay' from its settings."
         case .notStarted:
             "No NMEA comes from \(name) after 'start-command'. Check the commands, 'start-port' and, on a UART, 'baud'."
         case .startPortMissing: "Cannot open \(name) to start the modem. Correct 'start-port'."

@@ -15,11 +15,14 @@ package final class LogReplay: EpochSource {
     package let link: Link? = nil
     package var onTraffic: ((Traffic) -> Void)?
     package private(set) var diagnosis: Diagnosis?
+    package private(set) var warning: String?
     package private(set) var hasEnded: Bool = false
 
     private let path: String
     private let acceptsMissingChecksums: Bool
     private var pass: Pass?
+    /// Finds out whether a pipe brings epochs as they happen. Nil for a file.
+    private var pace: PaceCheck?
     private var clock: ReplayClock = ReplayClock()
     /// Only the epoch after it tells a gap in the log from a wild timestamp.
     private var held: Epoch?
@@ -46,6 +49,7 @@ package final class LogReplay: EpochSource {
         do throws(Failure) {
             let decoder = LogDecoder(acceptsMissingChecksums: acceptsMissingChecksums)
             pass = Pass(file: try InputFile(path, isPolled: true), decoder: decoder, start: logTime)
+            pace = (try? pass?.file.descriptor.status())?.kind == .regular ? nil : PaceCheck()
         } catch {
             diagnosis = .log(error)
             hasEnded = true
@@ -74,7 +78,10 @@ package final class LogReplay: EpochSource {
             held = next
         }
         do throws(Failure) {
-            if let chunk = try pass.file.nextChunk() { return pass.decoder.feed(chunk, onEpoch: release) }
+            if let chunk = try pass.file.nextChunk() {
+                pass.decoder.feed(chunk, onEpoch: release)
+                return checkPace(at: now)
+            }
             pass.decoder.finish(onEpoch: release)
             release(before: nil)
             diagnosis = pass.decoder.failure(naming: path).map(Diagnosis.log)
@@ -82,6 +89,17 @@ package final class LogReplay: EpochSource {
             diagnosis = .log(error)
         }
         hasEnded = true
+    }
+
+    private func checkPace(at now: Instant) {
+        guard let held, pace != nil else { return }
+        pace?.take(held, arrival: now)
+        pace?.endRead()
+        guard pace?.isProven == true else { return }
+        pace = nil
+        warning =
+            "\(InputFile.name(of: path).printable) is live, but --replay takes it for a saved log, and cannot tell an "
+            + "old position from a new one. Use --device \(path.shellWord.printable) instead."
     }
 }
 

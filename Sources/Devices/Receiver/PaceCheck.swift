@@ -27,7 +27,7 @@ package struct PaceCheck {
     private var newest: Reading?
     /// The time of the latest fix, and when it first came.
     private var latestFix: Reading?
-    private var isProven: Bool = false
+    private(set) var isProven: Bool = false
     private var doubtedSince: Instant?
     private var held: [(epoch: Epoch, arrival: Instant)] = []
     /// How many at the front of `held` may go on.

@@ -143,6 +143,9 @@ package enum Clocks {
     /// Time since 1970.
     package static var wall: Duration { read(CLOCK_REALTIME) }
 
+    /// What the wall clock read a moment ago.
+    package static func wall(at instant: Instant) -> Duration { wall - (monotonic - instant.sinceStart) }
+
     /// Moves the wall clock at once. It needs CAP_SYS_TIME.
     package static func stepWall(by step: Duration) throws(Errno) {
         let (seconds, attoseconds) = (wall + step).components

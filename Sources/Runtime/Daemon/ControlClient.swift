@@ -2,6 +2,7 @@ import Glibc
 import PinfixEngine
 import PinfixLinux
 import PinfixRecords
+import PinfixSettings
 import PinfixTextFile
 
 /// A command's side of the control socket.
@@ -65,5 +66,26 @@ package struct ControlClient {
             throw Failure(.unavailable, "The service on \(path) hung up. See 'systemctl status pinfix'.")
         }
         lines.add(buffer[..<count])
+    }
+}
+
+extension Settings {
+    /// The running service as a source, if it holds the port that these settings name. A port has only one owner.
+    package var serviceHoldingPort: (any EpochSource)? {
+        guard receiver.replay == nil, receiver.network == nil, receiver.device != "-",
+            let status = try? ControlClient.ask(.status, socket: socket),
+            let held = status.link?.path ?? status.waiting.flatMap({ $0.preventsListening ? nil : $0.port }),
+            receiver.device.map({ Files.resolved($0) ?? $0 == Files.resolved(held) }) ?? true
+        else { return nil }
+        return serviceSource
+    }
+
+    /// The service as a source, if it runs at all.
+    package var runningService: (any EpochSource)? {
+        (try? Descriptor.connected(to: socket)).map { _ in serviceSource }
+    }
+
+    private var serviceSource: any EpochSource {
+        ServiceReceiver(socket: socket, acceptsMissingChecksums: receiver.acceptsMissingChecksums)
     }
 }

@@ -1,7 +1,7 @@
 import Glibc
 import PinfixJournal
 
-/// What a client may ask: one word and a line end. The answer to each is the status that follows from it.
+/// What a client may ask: one word and a line end. The answer to each but `relay` is the status that follows from it.
 package enum ControlRequest: String, CaseIterable, Sendable {
     case status, start, stop
     /// A status each second and at each change, with the receiver kept open, until the client hangs up.
@@ -10,6 +10,8 @@ package enum ControlRequest: String, CaseIterable, Sendable {
     case flush
     /// `pinfix tag` has appended a record, which the hooks and the LED should know of.
     case tagged
+    /// The receiver's bytes in `RelayFrame`s, with the receiver kept open, until the client hangs up.
+    case relay
 
     package enum Reading: Equatable {
         case incomplete, invalid
@@ -31,6 +33,8 @@ package enum ControlRequest: String, CaseIterable, Sendable {
 /// Where the service's requests come from. Tests replace it.
 protocol RequestServer: AnyObject {
     var hasWatchers: Bool { get }
+    /// Takes over a client that has asked for `relay`.
+    var onRelay: (Descriptor) -> Void { get set }
 
     /// Takes new clients and requests. `perform` acts on one, and returns the write that its answer must wait for.
     func advance(to now: Instant, poller: Poller, perform: (ControlRequest) -> JournalQueue.Ticket)
@@ -69,6 +73,7 @@ final class ControlServer: RequestServer {
     private static let watchPeriod: Duration = .seconds(1)
 
     let path: String
+    var onRelay: (Descriptor) -> Void = { _ in }
     private let listener: Descriptor
     private let inode: UInt?
     private var clients: [Client] = []
@@ -104,7 +109,7 @@ final class ControlServer: RequestServer {
 
     func advance(to now: Instant, poller: Poller, perform: (ControlRequest) -> JournalQueue.Ticket) {
         for index in clients.indices.reversed() where poller.isReady(clients[index].descriptor.number) {
-            if !Self.read(&clients[index], at: now, perform: perform) { clients.remove(at: index) }
+            if !read(&clients[index], at: now, perform: perform) { clients.remove(at: index) }
         }
         guard poller.isReady(listener.number), let descriptor = listener.accept() else { return }
         // The newcomer gets in, so that idle connections cannot lock everyone out.
@@ -125,13 +130,14 @@ final class ControlServer: RequestServer {
             case .sending: stays = !isDue
             case .awaiting(let request, let ticket):
                 guard isDue || ticket <= reported else { continue }
-                stays = Self.send(status(request).frame, to: client) && request == .watch
+                stays = client.descriptor.send(status(request).frame) && request == .watch
                 clients[index] = Client(
                     descriptor: client.descriptor, stage: .watching, deadline: now + Self.watchPeriod)
             case .watching:
                 guard isDue || hasChanged else { continue }
                 broadcast = broadcast ?? status(.status).frame
-                stays = Self.send(broadcast ?? [], to: client)
+                // A client that has let the kernel's buffer fill is not reading.
+                stays = client.descriptor.send(broadcast ?? [])
                 clients[index].deadline = now + Self.watchPeriod
             }
             if !stays { clients.remove(at: index) }
@@ -148,7 +154,7 @@ final class ControlServer: RequestServer {
     }
 
     /// Returns whether the client stays connected. Once it has made its request, only a hang-up makes it ready.
-    private static func read(_ client: inout Client, at now: Instant, perform: (ControlRequest) -> JournalQueue.Ticket)
+    private func read(_ client: inout Client, at now: Instant, perform: (ControlRequest) -> JournalQueue.Ticket)
         -> Bool
     {
         var buffer = [UInt8](repeating: 0, count: ControlRequest.lengthLimit)
@@ -157,19 +163,17 @@ final class ControlServer: RequestServer {
         if case .bytes(let count) = outcome { received += buffer[..<count] }
         switch ControlRequest.read(received[...], hasEnded: outcome == .endOfFile) {
         case .incomplete: client.stage = .sending(received)
+        case .request(.relay):
+            onRelay(client.descriptor)
+            return false
         case .request(let request):
             client.stage = .awaiting(request, perform(request))
-            client.deadline = now + writeTimeout
+            client.deadline = now + Self.writeTimeout
         case .invalid:
             let words = ControlRequest.allCases.map { $0.rawValue }.alternatives
-            _ = send(Array("{\"event\":\"error\",\"message\":\"Send \(words).\"}\n".utf8), to: client)
+            _ = client.descriptor.send(Array("{\"event\":\"error\",\"message\":\"Send \(words).\"}\n".utf8))
             return false
         }
         return true
-    }
-
-    /// A client that has let the kernel's buffer fill is not reading.
-    private static func send(_ frame: [UInt8], to client: Client) -> Bool {
-        (try? client.descriptor.writeSome(frame[...])) == frame.count
     }
 }

@@ -4,7 +4,7 @@ import PinfixGPIO
 import PinfixJournal
 import PinfixSettings
 
-/// `pinfix run`: joins the engine to the journal, the panel, the control socket, hooks and systemd.
+/// `pinfix run`: joins the engine to the journal, the panel, the control socket, hooks, systemd, and those who share it.
 package final class Daemon: EventHandler {
     /// How long hooks may hold up the end of the service.
     private static let hookGracePeriod: Duration = .seconds(2)
@@ -15,6 +15,7 @@ package final class Daemon: EventHandler {
     private let engine: Engine
     private let journal: JournalQueue
     private let hooks: Hooks
+    private let sharing: Sharing
     private let resumesTrack: Bool
     private var settings: Settings
     private var board: Board?
@@ -52,12 +53,16 @@ package final class Daemon: EventHandler {
         shown = session.snapshot
         journal = JournalQueue(settings.journal, disk: machine.makeDisk(settings.journal))
         hooks = Hooks(settings.hooks, isLive: engine.source.isLive)
+        sharing = Sharing(engine: engine, sockets: machine.passedSockets)
         panel = machine.makePanel(settings.panel, board)
         systemd = SystemdNotifier(at: loop.clock.now)
 
         session.onEvent = { [unowned self] in journal.append($0, defers: settings.locator.defersWrites) }
         session.onFlush = journal.flush
         engine.switchesPower = settings.panel.switchesPower
+        engine.onWarning = { [unowned self] in note(.warning($0), at: loop.clock.now) }
+        sharing.onWarning = engine.onWarning
+        server?.onRelay = sharing.add(relayClient:)
         journal.onReport = { [unowned self] in announce($0) }
     }
 
@@ -65,6 +70,7 @@ package final class Daemon: EventHandler {
         let now = loop.clock.now
         if let settingsProblem { note(.error(settingsProblem), at: now) }
         reportMissingLines(at: now)
+        sharing.apply(settings)
         if resumesTrack || settings.searchAtBoot { session.send(.start(resumesTrack ? .resume : .boot), at: now) }
         systemd.notifyReady(at: now)
     }
@@ -88,7 +94,8 @@ package final class Daemon: EventHandler {
         guard !isEnding else { return false }
         buttonTag.prepare(&poller, session: session, timeout: settings.locator.timeout, at: now)
         let isWriting = journal.prepare(&poller, at: now)
-        engine.isWatched = server?.hasWatchers ?? false
+        engine.isWatched = isWatched
+        sharing.connect()
         engine.watch(with: &poller, at: now, busy: isWriting)
         updateShown()
         let indication = indication
@@ -101,8 +108,9 @@ package final class Daemon: EventHandler {
         server?.prepare(&poller, at: now, reported: journal.reported, hasChanged: hasChanged) {
             status(after: $0, at: now)
         }
+        sharing.prepare(&poller, at: now)
         // A watcher that has just been dropped must not keep the port open.
-        if engine.isWatched, server?.hasWatchers != true { poller.wake(at: now) }
+        if engine.isWatched, !isWatched { poller.wake(at: now) }
         systemd.prepare(&poller, at: now)
         return true
     }
@@ -115,6 +123,7 @@ package final class Daemon: EventHandler {
         case nil: break
         }
         server?.advance(to: now, poller: poller) { perform($0, at: now) }
+        sharing.advance(to: now, poller: poller)
     }
 
     package func handle(signal: CInt, at now: Instant) {
@@ -124,6 +133,8 @@ package final class Daemon: EventHandler {
         default: isEnding = true
         }
     }
+
+    private var isWatched: Bool { server?.hasWatchers == true || sharing.needsReceiver }
 
     private func press(at now: Instant) {
         settingsProblem = nil
@@ -137,7 +148,7 @@ package final class Daemon: EventHandler {
         case .stop: session.send(.stop, at: now)
         case .flush: journal.flush()
         case .tagged: if let tag = BackwardReader.newestTag(in: settings.output) { announce(tag) }
-        case .status, .watch: return 0
+        case .status, .watch, .relay: return 0
         }
         return journal.ticket
     }
@@ -167,6 +178,8 @@ package final class Daemon: EventHandler {
         hasNews = true
         journal.settings = settings.journal
         hooks.apply(settings.hooks)
+        server?.onRelay = sharing.add(relayClient:)
+        sharing.apply(settings)
         session.apply(settings.locator)
         engine.switchesPower = settings.panel.switchesPower
         engine.addresses = machine.makeAddresses(settings.indexPaths)
@@ -252,6 +265,7 @@ extension Daemon {
         status.age = status.position?.age(by: loop.clock)
         status.gpioProblem = panel.problems.joined(separator: " ")
         status.journal = Files.resolved(settings.output) ?? settings.output
+        sharing.describe(in: &status, at: now)
         return status
     }
 }

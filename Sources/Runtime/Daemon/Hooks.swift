@@ -121,7 +121,7 @@ package final class Hooks: EventHandler {
     }
 
     private static func environment(for record: Record) -> [String] {
-        let withheld = ["PINFIX_", "NOTIFY_SOCKET=", "WATCHDOG_"]
+        let withheld = ["PINFIX_", "NOTIFY_SOCKET=", "WATCHDOG_", "LISTEN_"]
         var variables = Environment.all.filter { entry in !withheld.contains { entry.hasPrefix($0) } }
         variables += ["PINFIX_TIME=\(record.time.iso8601)", "PINFIX_EVENT=\(record.event)"]
         for field in record.fields {

@@ -16,14 +16,18 @@ struct Machine {
     var makeDisk: (JournalSettings) -> any Disk = { DiskThread($0) }
     var makePanel: (PanelSettings, Board?) -> any FrontPanel = { Panel($0, defaults: $1?.panel) }
     var makeServer: (_ path: String) throws(Failure) -> any RequestServer = ControlServer.init
+    /// Those that systemd listens on for gpsd's clients.
+    var passedSockets: [Descriptor] = []
     var warn: (String) -> Void = Console.warn
 }
 
 extension Daemon {
     /// Runs the service until SIGTERM or SIGINT.
     package static func run(flags: [Arguments.Given]) throws(Failure) {
+        let machine = Machine(
+            loadSettings: { () throws(Failure) in try load(flags) }, passedSockets: Descriptor.passedBySystemd())
         let loop = try EventLoop(catching: [SIGINT, SIGTERM, SIGCHLD, SIGUSR1, SIGHUP])
-        let daemon = try Daemon(on: Machine(loadSettings: { () throws(Failure) in try load(flags) }), loop: loop)
+        let daemon = try Daemon(on: machine, loop: loop)
         daemon.start()
         try loop.run(daemon)
         try daemon.finish()

@@ -17,18 +17,22 @@ package final class Engine {
 
     package private(set) var source: any EpochSource
     package var addresses: AddressCache
-    /// Someone is watching the sky, so a live port stays open between searches.
+    /// Someone watches the sky or shares the receiver, so a live port stays open between searches.
     package var isWatched: Bool = false
     /// Whether the receiver's power follows `wantsPower`.
     package var switchesPower: Bool = false
+    /// Gets each epoch that is current.
     package var onEpoch: (Epoch) -> Void = { _ in }
-    let clock: any SystemClock
+    package var onTraffic: ((Traffic) -> Void)? { didSet { source.onTraffic = onTraffic } }
+    package var onWarning: (Problem) -> Void = { _ in }
+    package let clock: any SystemClock
     private var sessions: [Session] = []
     private var port: Port = .closed
     private var pace: PaceCheck = PaceCheck()
     /// The monotonic clock begins when the board comes up, and its receiver with it.
     private var poweredAt: Instant = .zero
     private var isPowered: Bool = false
+    private var hasWarned: Bool = false
 
     package init(source: any EpochSource, addresses: AddressCache, clock: any SystemClock) {
         self.source = source
@@ -38,6 +42,9 @@ package final class Engine {
 
     /// A paused track keeps the receiver awake, or each look would be a new start for it.
     package var wantsPower: Bool { wantsSource || sessions.contains { $0.status.phase == .paused } }
+
+    /// When the receiver was last powered or woken, as far as is known.
+    package var startedAt: Instant { max(poweredAt, source.startedAt ?? .zero) }
 
     /// Why no current NMEA arrives, or nil while it does.
     package var diagnosis: Diagnosis? {
@@ -61,6 +68,8 @@ package final class Engine {
     package func replaceSource(with other: any EpochSource, at now: Instant) {
         source.close(.end(retry: nil), at: now)
         source = other
+        source.onTraffic = onTraffic
+        hasWarned = false
         port = .closed
         updateSource(at: now)
     }
@@ -82,10 +91,15 @@ package final class Engine {
         }
         pace.endRead()
         while let (epoch, arrival) = pace.next() {
-            deliver(.poweredUp(max(poweredAt, source.startedAt ?? .zero)), at: now)
+            deliver(.poweredUp(startedAt), at: now)
             pass(epoch, arrival: arrival, at: now)
         }
+        if !hasWarned, let warning = source.warning {
+            hasWarned = true
+            onWarning(Problem(.settings, warning))
+        }
         if source.isLive ? port.isOpen : source.hasEnded { deliver(.trouble(diagnosis?.trouble), at: now) }
+        for session in sessions { session.failIfUnreachable(at: now) }
         if source.hasEnded { deliver(.endOfInput, at: now) }
         updateSource(at: now)
         for session in sessions {
@@ -95,11 +109,13 @@ package final class Engine {
 
     /// Opens or closes the source, as the sessions now wish.
     package func updateSource(at now: Instant) {
-        if switchesPower, wantsPower, !isPowered { poweredAt = now }
+        let wasPowered = isPowered
         isPowered = wantsPower
+        if switchesPower, isPowered, !wasPowered { poweredAt = now }
         if wantsSource {
             let wanted = Port.open(attempt: sessions.reduce(0) { max($0, $1.attempt) })
-            if port != wanted {
+            // Nothing has waited in a port that is being watched, and its watchers must see no gap.
+            if port != wanted, !(port.isOpen && isWatched && source.isLive) {
                 source.open(at: now)
                 pace = PaceCheck()
             }

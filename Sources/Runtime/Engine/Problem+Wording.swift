@@ -73,3 +73,19 @@ extension Refusal {
         }
     }
 }
+
+extension TimeCheck.Doubt {
+    package var message: String {
+        func spelled(_ date: CalendarDate) -> String { "in \(String(date.parts.year))" }
+        return switch self {
+        case .noFix: "The receiver has no fix, and until then its time may be anything. Give the antenna open sky."
+        case .noDate: "The receiver states no date. Turn RMC or ZDA on in its settings."
+        case .leapSeconds: "The receiver is unsure of the leap seconds. Give it up to 20 minutes of open sky."
+        case .beforeRelease(let date):
+            "The receiver's date, \(spelled(date)), is before this release of pinfix. Check that it is no saved log."
+        case .farAhead(let date):
+            "The receiver's date, \(spelled(date)), is too far ahead to believe. Update its firmware, or pinfix."
+        case .unsteady: "The receiver's time does not keep pace with a clock. Check that its line is not overloaded."
+        }
+    }
+}

@@ -17,6 +17,12 @@ package final class Session {
     package var onFlush: () -> Void = {}
     /// The newest event with a place, from this run or an earlier one.
     package private(set) var lastPosition: Event?
+    // The locator's own, kept here since it is large and would be copied for each question.
+    package private(set) var status: Locator.Status
+    private(set) var attempt: Int = 0
+    private(set) var deadline: Instant?
+    private var latest: Position?
+    private var regionsInside: [String] = []
 
     private unowned let engine: Engine
     private var locator: Locator
@@ -24,23 +30,23 @@ package final class Session {
     private var problem: Problem?
     /// A new search shows no fix but its own.
     private var showsLastPosition: Bool = true
+    /// Set while someone waits to hear whether the receiver can be reached at all.
+    private var awaitsSource: Bool = false
     private var actions: [Locator.Action] = []
 
     init(on engine: Engine, settings: LocatorSettings, lastPosition: Event?, resumes: Bool) {
         self.engine = engine
         self.lastPosition = lastPosition
         locator = Locator(settings: settings, resumingAt: resumes ? lastPosition?.place?.position : nil)
+        status = locator.status
         clock = EventClock(engine.clock, after: engine.source.isLive ? lastPosition : nil)
     }
 
-    package var status: Locator.Status { locator.status }
     package var refusal: Refusal? { locator.refusal }
-    var attempt: Int { locator.attempt }
-    var deadline: Instant? { locator.deadline }
 
     package var snapshot: Snapshot {
-        var latest = status.isRunning ? locator.latest : nil
-        latest?.regions = status.isTracking ? locator.regionsInside : []
+        var latest = status.isRunning ? latest : nil
+        latest?.regions = status.isTracking ? regionsInside : []
         return Snapshot(
             phase: status.phase, problem: problem, latest: latest, lastPosition: showsLastPosition ? lastPosition : nil)
     }
@@ -58,7 +64,16 @@ package final class Session {
     /// Starts for someone who is waiting, and wants to hear of a missing device now and not at the timeout.
     package func startOrFail(at now: Instant) {
         send(.start(.command), at: now)
-        guard let diagnosis = engine.diagnosis, diagnosis.preventsListening else { return }
+        awaitsSource = true
+        failIfUnreachable(at: now)
+    }
+
+    /// A connection takes a moment to succeed or fail.
+    func failIfUnreachable(at now: Instant) {
+        guard awaitsSource else { return }
+        if case .link(_, .connecting)? = engine.diagnosis { return }
+        awaitsSource = false
+        guard status.isRunning, let diagnosis = engine.diagnosis, diagnosis.preventsListening else { return }
         let wasTracking = status.isTracking
         send(.trouble(diagnosis.trouble), at: now)
         send(.endOfInput, at: now)
@@ -66,7 +81,10 @@ package final class Session {
     }
 
     /// A new mode counts from the next start.
-    package func apply(_ settings: LocatorSettings) { locator.apply(settings) }
+    package func apply(_ settings: LocatorSettings) {
+        locator.apply(settings)
+        copyState(from: &locator)
+    }
 
     package func time(at now: Instant) -> EventClock.Reading {
         clock.time(at: engine.source.time(at: now), isLive: engine.source.isLive)
@@ -90,7 +108,7 @@ package final class Session {
         case .searching, .lost, .failed: return false
         case .idle, .done, .tracking, .paused: break
         }
-        let current = locator.latest.map { event(.position(place($0)), stated: $0.fix.time) }
+        let current = latest.map { event(.position(place($0)), stated: $0.fix.time) }
         guard let fix = current ?? lastPosition, let place = fix.place else { return false }
         guard !engine.source.isLive && current != nil || fix.wasFresh(at: asked, by: engine.clock) else { return false }
         onEvent(event(.tag(Tag(name: time(at: now).value.asName, on: place, at: fix.time), .add), at: now))
@@ -99,7 +117,8 @@ package final class Session {
 
     func handle(_ input: Locator.Input, at time: Instant) {
         locator.handle(input, at: time, actions: &actions)
-        if let latest = locator.latest { clock.set(to: latest.fix.time, at: latest.receivedAt) }
+        copyState(from: &locator)
+        if let latest { clock.set(to: latest.fix.time, at: latest.receivedAt) }
         for action in actions {
             switch action {
             case .report(let report): emit(event(for: report, at: time))
@@ -112,6 +131,15 @@ package final class Session {
             }
         }
         actions.removeAll(keepingCapacity: true)
+    }
+
+    /// Lent as `inout`, the locator is not copied.
+    private func copyState(from locator: inout Locator) {
+        status = locator.status
+        attempt = locator.attempt
+        deadline = locator.deadline
+        latest = locator.latest
+        regionsInside = locator.regionsInside
     }
 
     private func emit(_ event: Event) {

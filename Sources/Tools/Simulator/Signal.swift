@@ -1,5 +1,6 @@
 import Geo
 import Glibc
+import NMEA
 
 /// How well a receiver hears the sky some seconds after it was switched on.
 struct Reception {

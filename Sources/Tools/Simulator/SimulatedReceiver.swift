@@ -1,4 +1,5 @@
 import Geo
+import NMEA
 
 /// A GPS receiver in software. It does no I/O, and the same setup always gives the same bytes.
 package struct SimulatedReceiver: Sendable {

@@ -6,17 +6,24 @@ import PinfixJournal
 import PinfixSettings
 
 extension Command {
-    /// The settings that every search in the foreground obeys.
-    static let searchSettings: [String] = [
-        "device", "baud", "replay", "no-checksum", "standby", "board", "accuracy", "uere", "timeout", "cold-start",
-        "warm-up", "index", "format", "output", "on-event", "hook-events", "hook-timeout",
+    /// The settings that lead to a live receiver.
+    static let receiverSettings: [String] = [
+        "device", "baud", "no-checksum", "standby", "start-command", "start-port", "board", "socket",
     ]
+
+    /// The settings that every search in the foreground obeys.
+    static let searchSettings: [String] =
+        receiverSettings + [
+            "replay", "accuracy", "uere", "timeout", "cold-start", "warm-up", "index", "format", "output", "on-event",
+            "hook-events", "hook-timeout",
+        ]
 
     static let once: Command = Command(
         "once", summary: "Search for one fix and print it",
         details: """
             Prints one record: the fix, or why there is none. A terminal shows the search's progress, and Ctrl-C \
-            ends it with the best fix so far. A journal is written only if --output is given.
+            ends it with the best fix so far. A journal is written only if --output is given. While the service holds \
+            the port, the epochs come through the service.
               pinfix once --device /dev/ttyUSB0
               pinfix simulate static | pinfix once --replay -
             """,
@@ -67,7 +74,8 @@ final class Foreground: EventHandler {
 
     init(_ settings: Settings) throws(Failure) {
         let board = try Board.find(settings.board)
-        let source = settings.receiver.makeSource(headerUART: board?.uart)
+        let service = settings.serviceHoldingPort
+        let source = service ?? settings.receiver.makeSource(headerUART: board?.uart)
         self.settings = settings
         loop = try EventLoop(catching: [SIGINT, SIGTERM, SIGCHLD] + (Signals.isIgnored(SIGHUP) ? [] : [SIGHUP]))
         engine = Engine(source: source, addresses: AddressCache(indexPaths: settings.indexPaths), clock: loop.clock)
@@ -80,13 +88,14 @@ final class Foreground: EventHandler {
         wiring.led = .unused
         wiring.button = .unused
         wiring.gpioChip = settings.panel.gpioChip
-        wiring.powerLine = source.isLive ? settings.panel.powerLine : nil
+        wiring.powerLine = source.isLive && service == nil ? settings.panel.powerLine : nil
         wiring.powerActiveLow = settings.panel.powerActiveLow
         panel = Panel(wiring, defaults: board?.panel)
         engine.switchesPower = wiring.switchesPower
         progress = Descriptor.standardError.isTerminal && source.isLive ? ProgressLine() : nil
 
         session.onEvent = { [unowned self] in journal?.append($0, defers: settings.locator.defersWrites) ?? show($0) }
+        engine.onWarning = { Console.warn($0.message) }
         session.onFlush = { [journal] in journal?.flush() }
         journal?.onReport = { [unowned self] in show($0) }
     }

@@ -65,6 +65,7 @@ final class FakePanel: FrontPanel {
 /// One client at a time, which is answered in the turn of its request.
 final class FakeServer: RequestServer {
     var hasWatchers = false
+    var onRelay: (Descriptor) -> Void = { _ in }
     var request: ControlRequest?
     var answer: Status?
     private var asked: ControlRequest?

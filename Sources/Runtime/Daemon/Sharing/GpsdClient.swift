@@ -1,0 +1,71 @@
+import PinfixGpsd
+import PinfixLinux
+
+/// One connection from a program that speaks gpsd's protocol. A method that returns false has given it up.
+final class GpsdClient {
+    /// A client that leaves this much untaken is not reading. The kernel has room for more, so no line is ever cut.
+    private static let backlogLimit: Int = 65536
+
+    private let socket: Descriptor
+    private var requests: GpsdRequestReader = GpsdRequestReader()
+    /// No less than the kernel still holds, which saves asking it at each write.
+    private var backlog: Int = 0
+
+    init(_ socket: Descriptor) {
+        self.socket = socket
+        socket.sendPromptly(buffering: 3 * Self.backlogLimit)
+    }
+
+    var watch: GpsdWatch { requests.watch }
+
+    func watch(with poller: inout Poller) {
+        poller.add(socket.number)
+        poller.wake(at: requests.deadline)
+    }
+
+    func advance(to now: Instant, poller: Poller, answer: (GpsdRequest) -> [UInt8]) -> Bool {
+        guard poller.isReady(socket.number) || requests.deadline.map({ $0 <= now }) == true else { return true }
+        var buffer = [UInt8](repeating: 0, count: GpsdRequestReader.lengthLimit)
+        guard let outcome = try? socket.read(into: &buffer), outcome != .endOfFile else { return false }
+        let count = if case .bytes(let count) = outcome { count } else { 0 }
+        do throws(GpsdRequestReader.Excess) {
+            return try requests.read(buffer[..<count], at: now).allSatisfy { send(answer($0)) }
+        } catch {
+            dismiss(error.message)
+            return false
+        }
+    }
+
+    /// Sends the forms that it watches.
+    func send(reports: [UInt8], sentences: [UInt8], raw: [UInt8]) -> Bool {
+        guard watch.isEnabled else { return true }
+        let heard = watch.raw == 2 ? raw : watch.raw == 1 || watch.nmea ? sentences : []
+        return send(heard) && (!watch.json || send(reports))
+    }
+
+    func send(_ bytes: [UInt8]) -> Bool {
+        guard !bytes.isEmpty else { return true }
+        if backlog > Self.backlogLimit { backlog = socket.unsentBytes }
+        guard backlog <= Self.backlogLimit else { return false }
+        backlog += bytes.count
+        return socket.send(bytes)
+    }
+
+    /// Says why the connection is about to be closed.
+    func dismiss(_ reason: String) {
+        var writer = GpsdWriter(device: "")
+        writer.addError(reason)
+        _ = send(writer.bytes)
+    }
+}
+
+extension GpsdRequestReader.Excess {
+    fileprivate var message: String {
+        let period = "\(GpsdRequestReader.period.inSeconds.spelled(decimals: 0)) s"
+        return switch self {
+        case .tooLong: "A request has at most \(GpsdRequestReader.lengthLimit) bytes. Shorten it."
+        case .unfinished: "A request was not finished in \(period). End it with a semicolon."
+        case .flood: "That is too much for \(period). Watch, or poll less often."
+        }
+    }
+}

@@ -1,0 +1,145 @@
+import PinfixEngine
+import PinfixGpsd
+import PinfixSettings
+
+/// Serves gpsd's protocol, read-only. No client can make it wait or grow.
+final class GpsdServer {
+    private static let mostClients: Int = 64
+    /// After this long with no epoch, the last fix is withdrawn.
+    private static let longestGap: Duration = .seconds(5)
+    /// A little under a second, so that a receiver's jitter skips no turn.
+    private static let skyPeriod: Duration = .milliseconds(950)
+
+    private let engine: Engine
+    private let passed: [Descriptor]
+    private var own: [Descriptor] = []
+    private var settings: Settings = Settings()
+    private var clients: [GpsdClient] = []
+    private var latest: (fix: Fix, at: Instant)?
+    private var nextSky: Instant = .zero
+    /// What this turn has brought, in each of the forms that a client may watch.
+    private var reports: GpsdWriter = GpsdWriter(device: "")
+    private var sentences: SentenceStream = SentenceStream()
+    private var raw: [UInt8] = []
+
+    init(engine: Engine, passed: [Descriptor]) {
+        self.engine = engine
+        self.passed = passed
+    }
+
+    var hasWatchers: Bool { clients.contains { $0.watch.isEnabled } }
+
+    /// Nil while nothing listens.
+    var clientCount: Int? { passed.isEmpty && own.isEmpty ? nil : clients.count }
+
+    /// Returns what is wrong, or unwise.
+    func apply(_ new: Settings) -> [Problem] {
+        let keepsListening = new.gpsdListen == settings.gpsdListen && !own.isEmpty
+        settings = new
+        var problems: [Problem] = []
+        if !keepsListening {
+            // Whoever came in by the old address may no longer be welcome.
+            if !own.isEmpty { clients = [] }
+            own = []
+            if let endpoint = new.gpsdListen, let problem = listen(on: endpoint) { problems.append(problem) }
+        }
+        if (passed + own).contains(where: { (try? SocketAddress(of: $0))?.isLocal == false }) {
+            let message =
+                "gpsd's protocol is served beyond this board, so anyone on its network can read the position. "
+                + "Listen on localhost if they should not."
+            problems.append(Problem(.exposed, message))
+        }
+        return problems
+    }
+
+    func take(_ bytes: ArraySlice<UInt8>, at now: Instant) {
+        guard hasWatchers else { return }
+        sentences.add(heard: bytes, at: now)
+        raw += bytes
+    }
+
+    /// Takes an epoch that is known to be current.
+    func take(_ epoch: Epoch) {
+        let now = engine.clock.now
+        latest = epoch.fix.map { ($0, now) }
+        guard hasWatchers else { return }
+        sentences.add(epoch.fix, at: now)
+        guard clients.contains(where: { $0.watch.json }) else { return }
+        reports.device = device
+        reports.addPosition(epoch.fix, uere: settings.locator.uere)
+        guard nextSky <= now else { return }
+        nextSky = now + Self.skyPeriod
+        let satellites = engine.source.satellites
+        if !satellites.isEmpty { reports.addSky(satellites, fix: epoch.fix) }
+    }
+
+    func prepare(_ poller: inout Poller, at now: Instant) {
+        guard clientCount != nil else { return }
+        if let latest, latest.at + Self.longestGap <= now { take(Epoch()) }
+        poller.wake(at: latest.map { $0.at + Self.longestGap })
+        clients.removeAll { !$0.send(reports: reports.bytes, sentences: sentences.bytes, raw: raw) }
+        reports.removeAll()
+        sentences.removeAll()
+        raw.removeAll(keepingCapacity: true)
+        for listener in passed { poller.add(listener.number) }
+        for listener in own { poller.add(listener.number) }
+        for client in clients { client.watch(with: &poller) }
+    }
+
+    func advance(to now: Instant, poller: Poller) {
+        guard clientCount != nil else { return }
+        clients.removeAll { !$0.advance(to: now, poller: poller, answer: answer) }
+        for listener in passed where poller.isReady(listener.number) { accept(from: listener) }
+        for listener in own where poller.isReady(listener.number) { accept(from: listener) }
+    }
+
+    private var device: String {
+        engine.source.link?.path ?? settings.receiver.replay ?? settings.receiver.device ?? "auto"
+    }
+
+    private func answer(_ request: GpsdRequest) -> [UInt8] {
+        var writer = GpsdWriter(device: device)
+        let time = engine.clock.wall
+        switch request {
+        case .version: writer.addVersion(revision: NetworkAddress.ownRevision)
+        case .devices: writer.addDevices(at: time)
+        case .device: writer.addDevice(at: time)
+        case .watch(let watch):
+            if watch.isEnabled { writer.addDevices(at: time) }
+            writer.add(watch)
+        case .poll:
+            writer.addPoll(latest?.fix, uere: settings.locator.uere, satellites: engine.source.satellites, at: time)
+        case .refused(let reason): writer.addError(reason)
+        }
+        return writer.bytes
+    }
+
+    private func accept(from listener: Descriptor) {
+        guard let client = listener.accept().map(GpsdClient.init) else { return }
+        if clients.count >= Self.mostClients {
+            // Idle connections cannot lock everyone out, and a newcomer cannot push out a watcher.
+            guard let idle = clients.firstIndex(where: { !$0.watch.isEnabled }) else {
+                return client.dismiss("There are already \(Self.mostClients) clients. Close one.")
+            }
+            clients.remove(at: idle).dismiss("There are too many clients, and this one does not watch.")
+        }
+        if client.send(answer(.version)) { clients.append(client) }
+    }
+
+    private func listen(on endpoint: Endpoint) -> Problem? {
+        let problem = "Cannot serve gpsd's protocol on \(endpoint)"
+        guard Descriptor.mayUseNetwork else {
+            return Problem(
+                .gpsd, "\(problem): the service may not use the network. Run 'sudo pinfix setup' and reboot.")
+        }
+        for address in endpoint.listeningAddresses {
+            do throws(Errno) { own.append(try Descriptor.listening(on: address)) } catch {
+                // A board need not have IPv6 as well.
+                guard own.isEmpty else { continue }
+                let remedy = "Stop gpsd and pinfix-gpsd.socket if they have that port, or change 'gpsd-listen'."
+                return Problem(.gpsd, "\(problem): \(error.reason). \(remedy)")
+            }
+        }
+        return nil
+    }
+}
