@@ -44,7 +44,7 @@ package enum ReceiverTrouble: String, Sendable {
 
 /// Why an epoch has no fix although the receiver has not said that it lacks one.
 package enum Refusal: Hashable, Sendable {
-    /// No GGA, GNS, RMC or GLL came.
+    /// No GGA, GNS, RMC or GLL came, nor a UBX message with a position.
     case noSentence
     /// The sentences state places far apart, and none has a majority.
     case placesDisagree
@@ -83,6 +83,7 @@ public struct Fix: Hashable, Sendable {
 
     /// What shows a fix to be weak when its own epoch does not count the satellites.
     package enum Weakness: Hashable, Sendable {
+        /// A 2D fix, with one to three satellites in GSA or with no count in UBX.
         case listedInGSA
         case countedEarlier(hdop: Double?)
     }
@@ -105,12 +106,18 @@ public struct Fix: Hashable, Sendable {
     public var metresPerSecond: Double?
     /// Course over ground from true north, as stated even while standing.
     public var course: Degrees?
-    /// The receiver's own estimate of its horizontal error, from GST.
+    /// The receiver's own estimate of its horizontal error, from GST or UBX.
     public var receiverAccuracy: Metres?
     package var correction: Correction?
+    /// Set when UBX says that UTC is not resolved, or the leap seconds are assumed. The time may be seconds off.
+    package var isTimeUncertain: Bool = false
+    /// Position dilution of precision in hundredths, as UBX states it. HDOP is never greater.
+    package var pdopHundredths: UInt16?
     package var weakness: Weakness?
     /// Set when the stated date was whole GPS week rollovers behind.
     package var rollover: Rollover?
+    /// Height above the ellipsoid minus height above mean sea level.
+    package var geoidSeparation: Metres?
 
     /// Creates a fix that states only a place and a time.
     @inlinable public init(coordinate: Coordinate, time: Timestamp) {
@@ -127,9 +134,11 @@ public struct Fix: Hashable, Sendable {
     /// The radius that holds about two fixes in three: HDOP × `uere`, and at least 100 m for a weak fix.
     ///
     /// It is nil when HDOP is missing, 0, or 99 and over. A fix that is weak by an earlier count may use its HDOP too.
+    /// A fix from u-blox's binary protocol that lacks HDOP uses PDOP, which errs on the large side.
     public func accuracy(uere: Metres = Metres(5)) -> Metres? {
         var hdop = hdop
         if hdop == nil, case .countedEarlier(let earlier)? = weakness { hdop = earlier }
+        if let pdopHundredths, !(0.01..<99).contains(hdop ?? 0) { hdop = Double(pdopHundredths) / 100 }
         guard let hdop, hdop > 0, hdop < 99 else { return nil }
         return isWeak ? max(uere * hdop, Metres(100)) : uere * hdop
     }

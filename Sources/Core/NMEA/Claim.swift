@@ -13,6 +13,7 @@ struct Claim {
     private var source: SentenceKind = .gll
     private(set) var coordinate: Coordinate?
     private(set) var altitude: Metres?
+    private(set) var geoidSeparation: Metres?
     private(set) var hdop: Double?
     private var countOfSource: Int?
     private var countOfGNS: Int = 0
@@ -39,6 +40,7 @@ struct Claim {
             coordinate = place
             source = sentence.kind
             altitude = sentence.altitude
+            geoidSeparation = sentence.geoidSeparation
             countOfSource = sentence.satellitesUsed
             hdop = sentence.hdop ?? hdop
         } else if hdop == nil {

@@ -131,6 +131,7 @@ struct Draft {
         guard let coordinate = claim.coordinate else { return nil }
         var fix = Fix(coordinate: coordinate, time: time)
         fix.altitude = claim.altitude
+        fix.geoidSeparation = claim.geoidSeparation
         fix.hdop = claim.hdop ?? untimed.hdop
         fix.satellitesUsed = claim.satellitesUsed
         fix.metresPerSecond = claim.motion.metresPerSecond ?? untimed.motion.metresPerSecond

@@ -1,12 +1,13 @@
 import Geo
 
-/// The fields that the sentences of an epoch repeat, and the dates, which repeat all day.
+/// The fields that the sentences of an epoch repeat, and the dates and the geoid, which seldom change.
 struct RecentFields {
     var time: Recent<Int32> = Recent()
     var latitude: Recent<Double> = Recent()
     var longitude: Recent<Double> = Recent()
     var rmcDate: Recent<CalendarDate> = Recent()
     var zdaDate: Recent<CalendarDate> = Recent()
+    var geoidSeparation: Recent<Metres> = Recent()
 }
 
 /// Times, places, directions and speeds.
@@ -96,6 +97,12 @@ extension Fields {
         // Some receivers round 59.99999 up to 60 without carrying.
         guard endField(), units <= 60 * perMinute else { return nil }
         return Double(degrees &* 60 &* perMinute &+ units) / Double(60 * perMinute)
+    }
+
+    /// The geoid lies within 110 m of the ellipsoid everywhere, so more is a placeholder.
+    @inline(never) mutating func geoidSeparation() -> Metres? {
+        guard let value = signedDecimal(), abs(value) < 200 else { return nil }
+        return Metres(value)
     }
 
     /// A course or heading.

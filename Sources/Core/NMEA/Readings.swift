@@ -12,6 +12,7 @@ struct PositionSentence {
     var satellitesUsed: Int?
     var hdop: Double?
     var altitude: Metres?
+    var geoidSeparation: Metres?
     var motion: Motion = Motion()
     var date: CalendarDate?
     var variation: Degrees?
@@ -58,6 +59,9 @@ struct PositionSentence {
             satellitesUsed = fields.integer()
             hdop = fields.decimal()
             if let height = fields.signedDecimal() { altitude = Metres(height) }
+            // Only GGA has a field for the unit.
+            if kind == .gga, fields.digits(shaped: "M,") == nil { fields.skip() }
+            geoidSeparation = fields.value(recalling: &recent.geoidSeparation) { $0.geoidSeparation() }
         }
     }
 }
