@@ -35,6 +35,7 @@ let sources: [Target] = [
     module("Core/Geo"),
     module("Core/Text"),
     module("Core/NMEA", imports: ["Geo", "Text"]),
+    module("Core/UBX", imports: ["Geo", "NMEA"]),
     module("Core/Location", imports: ["Geo"]),
     .systemLibrary(name: "PinfixCRecords", path: "Sources/Core/CRecords"),
     module("Core/Records", imports: ["Geo", "Text", "Location", "CRecords"]),
@@ -47,7 +48,7 @@ let sources: [Target] = [
     module("Platform/CGPIO", links: ["gpiod"]),
     module("Platform/GPIO", imports: ["Geo", "Text", "Linux", "Boards", "CGPIO"]),
 
-    module("Devices/Receiver", imports: ["Geo", "Text", "NMEA", "Linux", "TextFile"]),
+    module("Devices/Receiver", imports: ["Geo", "Text", "NMEA", "UBX", "Linux", "TextFile"]),
 
     module("Storage/Journal", imports: ["Geo", "Text", "Location", "Records", "Linux", "TextFile"]),
     module("Storage/CTowns", exclude: ["towns.bin"]),
@@ -88,6 +89,7 @@ let unitTests: [Target] = [
     tests("Core/GeoTests", imports: ["Geo"]),
     tests("Core/TextTests", imports: ["Text"]),
     tests("Core/NMEATests", imports: ["NMEA", "Receiver", "Simulator"]),
+    tests("Core/UBXTests", imports: ["UBX", "Simulator"]),
     tests("Core/LocationTests", imports: ["Location", "Simulator"]),
     tests("Core/RecordsTests", imports: ["Records", "Simulator"]),
     tests("Platform/LinuxTests", imports: ["Linux"]),

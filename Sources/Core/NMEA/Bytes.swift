@@ -32,6 +32,10 @@ extension Block {
 
     @inline(__always) func lanes(equalTo other: Block) -> Block { unsafeBitCast(self .== other, to: Block.self) }
 
+    @inline(__always) func lanes(of ascii: Unicode.Scalar) -> Block {
+        lanes(equalTo: Block(repeating: UInt8(ascii: ascii)))
+    }
+
     /// The comparison is signed, so bytes outside ASCII pass too.
     @inline(__always) func lanes(below ascii: Unicode.Scalar) -> Block {
         unsafeBitCast(signed .< Block(repeating: UInt8(ascii: ascii)).signed, to: Block.self)

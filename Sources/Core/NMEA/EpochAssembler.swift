@@ -30,6 +30,11 @@ struct EpochAssembler {
 
     init(arena: inout Arena) { sky = Sky(arena: &arena) }
 
+    /// Whether position sentences have come whose epoch has not been delivered, and their time.
+    var pending: PendingEpoch? {
+        draft.kinds.isEmpty || draft.delivery != .pending ? nil : PendingEpoch(millisecondOfDay: draft.time)
+    }
+
     // `@_transparent` inlines what is too long for `@inline(__always)`, so each literal kind gets code of its own.
     @_transparent mutating func take(_ sentence: Sentence, kind: SentenceKind) -> Bool {
         switch kind {

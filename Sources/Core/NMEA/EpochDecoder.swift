@@ -12,25 +12,34 @@ public final class EpochDecoder {
     /// What a decoder has seen.
     public struct Counts: Hashable, Sendable {
         /// Bytes fed.
-        public internal(set) var bytes: Int = 0
+        public package(set) var bytes: Int = 0
         /// Valid sentences, the skipped ones included.
-        public internal(set) var sentences: Int = 0
+        public package(set) var sentences: Int = 0
         /// Valid sentences of kinds that are not decoded.
-        public internal(set) var skipped: Int = 0
+        public package(set) var skipped: Int = 0
         /// Sentences dropped because their checksum was wrong.
-        public internal(set) var badChecksums: Int = 0
+        public package(set) var badChecksums: Int = 0
         /// Sentences that had no checksum, whether or not they were accepted.
-        public internal(set) var missingChecksums: Int = 0
-        /// Frames of u-blox's binary protocol with a good checksum. They are not decoded.
-        public internal(set) var ubxFrames: Int = 0
+        public package(set) var missingChecksums: Int = 0
+        /// Frames of u-blox's binary protocol with a good checksum. `EpochDecoder` does not decode them.
+        public package(set) var ubxFrames: Int = 0
+        /// The frames that were navigation messages, and went into epochs.
+        package var ubxMessages: Int = 0
         /// Epochs delivered.
-        public internal(set) var epochs: Int = 0
+        public package(set) var epochs: Int = 0
         /// Epochs delivered with a fix.
-        public internal(set) var fixes: Int = 0
+        public package(set) var fixes: Int = 0
         /// The most satellites heard in any epoch.
-        public internal(set) var mostSatellitesHeard: Int = 0
+        public package(set) var mostSatellitesHeard: Int = 0
 
         package init() {}
+
+        /// Counts an epoch that is delivered.
+        @inline(__always) package mutating func count(_ epoch: Epoch) {
+            epochs &+= 1
+            if case .some = epoch.fix { fixes &+= 1 }
+            mostSatellitesHeard = max(mostSatellitesHeard, epoch.satellitesHeard ?? 0)
+        }
     }
 
     private let arena: Arena = Arena()
@@ -63,15 +72,31 @@ public final class EpochDecoder {
     /// The satellites in view, by system and number.
     package var satellites: [Satellite] { pipeline[0].assembler.sky.satellites }
 
+    package var messages: Int { pipeline[0].counts.sentences }
+    package var pending: PendingEpoch? { pipeline[0].assembler.pending }
+
+    /// The epoch that was delivered last.
+    package var finished: Epoch { pipeline[0].assembler.finished }
+
     /// Decodes the next bytes of the stream. An epoch is delivered when the next one begins.
     public func feed(_ bytes: ArraySlice<UInt8>, onEpoch: (Epoch) -> Void) {
+        _ = feed(bytes, stopsAtUBX: false, onEpoch: onEpoch)
+    }
+
+    /// Returns how many bytes it took. With `stopsAtUBX`, those are the ones before any that could begin a frame:
+    /// the scan for sentences comes upon it anyway, so plain NMEA pays for no second scan.
+    package func feed(_ bytes: ArraySlice<UInt8>, stopsAtUBX: Bool, onEpoch: (Epoch) -> Void) -> Int {
+        pipeline[0].framer.stopsAtUBX = stopsAtUBX
+        pipeline[0].framer.unread = 0
         var offset = 0
-        while offset < bytes.count {
+        while offset < bytes.count, pipeline[0].framer.unread == 0 {
             let count = pipeline[0].framer.append(bytes, from: offset)
             pipeline[0].counts.bytes &+= count
-            offset += count
             while pipeline[0].advance() { onEpoch(pipeline[0].assembler.finished) }
+            offset += count - pipeline[0].framer.unread
         }
+        pipeline[0].counts.bytes &-= pipeline[0].framer.unread
+        return offset
     }
 
     /// Decodes the next bytes of the stream. An epoch is delivered when the next one begins.
@@ -145,9 +170,7 @@ private struct Pipeline {
     }
 
     private mutating func countEpoch() -> Bool {
-        counts.epochs &+= 1
-        if case .some = assembler.finished.fix { counts.fixes &+= 1 }
-        counts.mostSatellitesHeard = max(counts.mostSatellitesHeard, assembler.finished.satellitesHeard ?? 0)
+        counts.count(assembler.finished)
         return true
     }
 }

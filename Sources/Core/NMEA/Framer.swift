@@ -26,6 +26,9 @@ struct Framer {
     private var awaitsNextLine: Bool = false
     private var hasInputEnded: Bool = false
     private var ubx: UBXDetector = UBXDetector()
+    /// While it is set, the bytes from the first that could begin a UBX frame are not read but counted in `unread`.
+    var stopsAtUBX: Bool = false
+    var unread: Int = 0
 
     init(arena: inout Arena, acceptsMissingChecksums: Bool, skipsComments: Bool) {
         self.acceptsMissingChecksums = acceptsMissingChecksums
@@ -117,13 +120,32 @@ struct Framer {
                 let start = cursor
                 if let sentence = takeUntidy(&counts) { return sentence }
                 if cursor == start { return nil }
+            } else if byte == UBXDetector.firstByte, stopsAtUBX {
+                unread = limit - cursor
+                limit = cursor
+                limit[0] = 0
             } else {
                 place = place(after: byte)
                 pass(to: cursor + 1, &counts)
+                if place != .lineStart, ubx.isIdle { skipInertBytes() }
             }
             if let sentence = takeClean() { return sentence }
         }
         return nil
+    }
+
+    /// Moves over the bytes of a comment or of noise that can change nothing.
+    private mutating func skipInertBytes() {
+        while cursor < limit {
+            let block = Block(at: cursor)
+            let stops =
+                place == .comment
+                ? block.lanes(below: "\u{0E}")
+                : block.lanes(of: "$") | block.lanes(of: "!") | block.lanes(of: "\r") | block.lanes(of: "\n")
+                    | block.lanes(equalTo: Block(repeating: UBXDetector.firstByte))
+            cursor = min(limit, cursor + (stops.hasAny ? stops.firstLane : 16))
+            if stops.hasAny { return }
+        }
     }
 
     private func place(after byte: UInt8) -> Place {
@@ -244,40 +266,5 @@ struct Framer {
         }
         kept[0] = UInt8(ascii: "*")
         return (Sentence(start: start, end: kept), sums)
-    }
-}
-
-/// Recognises u-blox binary frames: `B5 62`, class, id, a 16-bit length, the payload and two Fletcher sums.
-struct UBXDetector {
-    /// Longer than any message that a receiver sends by itself, and short enough to recover soon from a false start.
-    private static var longestPayload: Int { 4096 }
-
-    /// How many bytes of a frame have been seen.
-    private var offset: Int = 0
-    private var payloadLength: Int = 0
-    private var sums: (first: UInt8, second: UInt8) = (0, 0)
-
-    @inline(__always) var isIdle: Bool { offset == 0 }
-
-    /// Returns true on the last byte of a good frame.
-    @inline(__always) mutating func take(_ byte: UInt8) -> Bool {
-        if offset == 0 || (offset == 1 && byte != 0x62) {
-            offset = byte == 0xB5 ? 1 : 0
-        } else if offset == 1 {
-            self = UBXDetector()
-            offset = 2
-        } else if offset < 6 &+ payloadLength {
-            sums.first &+= byte
-            sums.second &+= sums.first
-            if offset == 4 { payloadLength = Int(byte) }
-            if offset == 5 { payloadLength |= Int(byte) &<< 8 }
-            offset = payloadLength <= Self.longestPayload ? offset &+ 1 : 0
-        } else if offset == 6 &+ payloadLength {
-            offset = byte == sums.first ? offset &+ 1 : 0
-        } else {
-            offset = 0
-            return byte == sums.second
-        }
-        return false
     }
 }

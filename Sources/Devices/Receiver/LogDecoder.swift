@@ -1,13 +1,14 @@
 import NMEA
 import PinfixLinux
 import PinfixTextFile
+import PinfixUBX
 
-/// Decodes a saved log: NMEA with `#` comment lines, which an editor or a shell may have saved as UTF-16.
+/// Decodes a saved log: NMEA or UBX with `#` comment lines, which an editor or a shell may have saved as UTF-16.
 package final class LogDecoder {
     /// Room for a comment in another script before the first ASCII.
     private static let longestDoubt: Int = 4096
 
-    private let decoder: EpochDecoder
+    private let decoder: ReceiverDecoder
     /// Nil for a log that begins with noise which only looks like a byte order mark.
     private var text: TextDecoder? = TextDecoder()
     /// The first bytes, until they show whether the log is UTF-16.
@@ -15,7 +16,7 @@ package final class LogDecoder {
     private var head: [UInt8] = []
 
     package init(acceptsMissingChecksums: Bool = false) {
-        decoder = EpochDecoder(acceptsMissingChecksums: acceptsMissingChecksums, skipsComments: true)
+        decoder = ReceiverDecoder(acceptsMissingChecksums: acceptsMissingChecksums, skipsComments: true)
     }
 
     package var counts: EpochDecoder.Counts { decoder.counts }
@@ -68,12 +69,13 @@ package final class LogDecoder {
         if counts.lacksOnlyChecksums {
             return "has NMEA sentences with no checksum. Pass --no-checksum to accept them unchecked."
         }
-        if counts.sentences > 0 { return nil }
+        if counts.messages > 0 { return nil }
         if counts.badChecksums > 0 {
             return "has only NMEA sentences with wrong checksums. Use a copy that has not been edited."
         }
         if counts.ubxFrames > 0 {
-            return "holds u-blox binary data (UBX) and no NMEA. Switch the receiver to NMEA and record it again."
+            return "holds u-blox binary data (UBX) with no navigation message. "
+                + "Turn on NAV-PVT or NMEA in the receiver and record it again."
         }
         if counts.bytes == 0 { return "is empty. Give a log of NMEA sentences, such as 'pinfix simulate walk' writes." }
         if let encoding = TextEncoding(unmarkedUTF16: head[...]) {
@@ -85,6 +87,9 @@ package final class LogDecoder {
 }
 
 extension EpochDecoder.Counts {
+    /// Valid sentences and UBX navigation messages: what shows that a receiver is talking.
+    package var messages: Int { sentences + ubxMessages }
+
     /// Whether sentences were dropped for having no checksum, and the rest are too few to be the receiver's output.
-    package var lacksOnlyChecksums: Bool { fixes == 0 && missingChecksums > sentences + badChecksums }
+    package var lacksOnlyChecksums: Bool { fixes == 0 && missingChecksums > messages + badChecksums }
 }

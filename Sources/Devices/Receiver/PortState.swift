@@ -26,7 +26,7 @@ struct PortState {
 
     /// The tty holds 4095 bytes. Draining when it could be half full leaves as long again for a late wake-up.
     static let batchSize: Int = 2048
-    /// After this long with no sentence, a receiver is no longer taken to be talking.
+    /// After this long with no message, a receiver is no longer taken to be talking.
     private static let longestSilence: Duration = .seconds(5)
     /// A quiet port is looked at this often, so that a longer gap proves that the process was held up.
     private static let checkPeriod: Duration = .seconds(2)
@@ -52,9 +52,9 @@ struct PortState {
     private var flow: Int?
     /// When the bytes last made sense at this speed, as NMEA or as something that is known.
     private var lastSense: Instant?
-    private var lastSentence: Instant?
+    private var lastMessage: Instant?
     private var counts: EpochDecoder.Counts = EpochDecoder.Counts()
-    /// The counts when the last sentence came. What has been added since explains the lack of another.
+    /// The counts when the last message came. What has been added since explains the lack of another.
     private var baseline: EpochDecoder.Counts = EpochDecoder.Counts()
 
     init(settings: ReceiverSettings, likelyBaud: Int?, at now: Instant) {
@@ -84,7 +84,7 @@ struct PortState {
 
     /// Whether it has given noise at every speed, and never anything that a receiver sends. Silence shows nothing.
     var isNoReceiver: Bool {
-        guard counts.sentences == 0, case .noise? = diagnosis(of: "") else { return false }
+        guard counts.messages == 0, case .noise? = diagnosis(of: "") else { return false }
         return ReceiverSettings.bauds.allSatisfy { noisyTurns[$0, default: 0] >= Self.noisyRounds }
     }
 
@@ -131,15 +131,15 @@ struct PortState {
     private mutating func judge(_ latest: EpochDecoder.Counts, at now: Instant) -> Bool {
         let hasBytes = latest.bytes > counts.bytes
         if hasBytes { speed.heardBytes(at: now) }
-        if latest.sentences > counts.sentences {
-            lastSentence = now
+        if latest.messages > counts.messages {
+            lastMessage = now
             lastSense = now
             baseline = latest
         }
         // Noise can look like one sentence with no checksum, but hardly like several.
         let lacksChecksums = latest.missingChecksums > max(counts.missingChecksums, 2)
         if lacksChecksums || latest.ubxFrames > counts.ubxFrames { lastSense = now }
-        isTalking = lastSentence.map { now - $0 <= Self.longestSilence } ?? false
+        isTalking = lastMessage.map { now - $0 <= Self.longestSilence } ?? false
         guard let sense = lastSense else { return speed.advance(to: now) }
         // A receiver that restarts falls back to its default speed. One that is only quiet keeps its own.
         if hasBytes, now - sense > Self.longestSilence {
@@ -150,7 +150,7 @@ struct PortState {
     }
 }
 
-/// Decides which speed to listen at until one gives NMEA.
+/// Decides which speed to listen at until one gives NMEA or UBX.
 struct BaudDetector {
     /// A receiver speaks each second, so this long after a first byte a whole sentence must have passed.
     private static let noiseTimeout: Duration = .milliseconds(1300)

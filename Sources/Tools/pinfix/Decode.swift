@@ -68,5 +68,6 @@ private func summary(of counts: EpochDecoder.Counts, at time: Timestamp?) -> Rec
     record["most_satellites_heard"] = .integer(counts.mostSatellitesHeard)
     record["skipped"] = .integer(counts.skipped)
     record["missing_checksums"] = .integer(counts.missingChecksums)
+    if counts.ubxFrames > 0 { record["ubx_frames"] = .integer(counts.ubxFrames) }
     return record
 }

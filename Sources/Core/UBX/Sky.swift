@@ -1,0 +1,84 @@
+import Geo
+
+/// The latest list of satellites, from NAV-SAT or NAV-SVINFO. It waits as bytes until someone asks for it.
+struct Sky {
+    private static var headSize: Int { 8 }
+    private static var entrySize: Int { 12 }
+
+    /// Satellites with a signal, or nil if there has been no list.
+    private(set) var heard: Int?
+    private var entries: [UInt8] = Array(repeating: 0, count: 255 * entrySize)
+    private var count: Int = 0
+    private var isSVINFO: Bool = false
+
+    mutating func read(_ message: Message) {
+        isSVINFO = message.kind == .svinfo
+        count = min(message.u8(isSVINFO ? 4 : 5), (message.length - Self.headSize) / Self.entrySize)
+        message.copy(from: Self.headSize, to: &entries)
+        var offset = Self.headSize + (isSVINFO ? 4 : 2)
+        var total = 0
+        for _ in 0..<count {
+            total &+= message.u8(offset) > 0 ? 1 : 0
+            offset &+= Self.entrySize
+        }
+        heard = total
+    }
+
+    /// How many the list marks as used, if any.
+    var used: Int? {
+        var total = 0
+        for index in 0..<count where isUsed(at: index * Self.entrySize) { total += 1 }
+        return total > 0 ? total : nil
+    }
+
+    /// In NMEA's order, and under its numbers.
+    var satellites: [Satellite] {
+        let order: [Satellite.System] = [.gps, .sbas, .glonass, .galileo, .beidou, .qzss, .navic, .other]
+        let rank = { (satellite: Satellite) in (order.firstIndex(of: satellite.system) ?? 0, satellite.number) }
+        return (0..<count).compactMap { satellite(at: $0 * Self.entrySize) }.sorted { rank($0) < rank($1) }
+    }
+
+    private func isUsed(at start: Int) -> Bool { isSVINFO ? entries[start + 2] & 1 != 0 : entries[start + 8] & 8 != 0 }
+
+    private func satellite(at start: Int) -> Satellite? {
+        let id = Int(entries[start + 1])
+        // 255 is a GLONASS satellite whose slot is not yet known.
+        guard id != 0, id != 255 else { return nil }
+        let (system, number) = isSVINFO ? Self.name(ofLegacy: id) : Self.name(of: id, in: entries[start])
+        let strength = start + (isSVINFO ? 4 : 2)
+        let elevation = Int(Int8(bitPattern: entries[strength + 1]))
+        let azimuth = Int(entries[strength + 2]) | Int(entries[strength + 3]) << 8
+        // An elevation out of range says that neither angle is known.
+        return Satellite(
+            system: system, number: number, elevation: (0...90).contains(elevation) ? Degrees(Double(elevation)) : nil,
+            azimuth: abs(elevation) <= 90 && azimuth <= 360 ? Degrees(Double(azimuth)) : nil,
+            strength: min(Int(entries[strength]), 99), isUsed: isUsed(at: start))
+    }
+
+    private static func name(of id: Int, in system: UInt8) -> (Satellite.System, Int) {
+        switch system {
+        case 0: (.gps, id)
+        case 1: (.sbas, (120...151).contains(id) ? id - 87 : id)
+        case 2: (.galileo, id)
+        case 3: (.beidou, id)
+        case 5: (.qzss, id)
+        case 6: (.glonass, id + 64)
+        case 7: (.navic, id)
+        default: (.other, id)
+        }
+    }
+
+    /// SVINFO has one series of numbers for all systems.
+    private static func name(ofLegacy id: Int) -> (Satellite.System, Int) {
+        switch id {
+        case 1...32: (.gps, id)
+        case 33...64: (.beidou, id - 27)
+        case 65...96: (.glonass, id)
+        case 120...158: name(of: id, in: 1)
+        case 159...163: (.beidou, id - 158)
+        case 193...202: (.qzss, id - 192)
+        case 211...246: (.galileo, id - 210)
+        default: (.other, id)
+        }
+    }
+}

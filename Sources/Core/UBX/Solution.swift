@@ -1,0 +1,152 @@
+import Geo
+
+/// What the messages of one epoch state, apart from the time and the sky. They may come in any order: PVT overrules
+/// the rest, degrees overrule ECEF, and SOL overrules STATUS.
+struct Solution {
+    private enum Place {
+        /// Ten-millionths of a degree, and millimetres.
+        case geodetic(longitude: Int, latitude: Int, aboveEllipsoid: Int, aboveSea: Int)
+        case ecef(ECEF)
+    }
+
+    private struct Status {
+        /// 0 none, 1 dead reckoning, 2 2D, 3 3D, 4 3D with dead reckoning, 5 a timing receiver's surveyed position.
+        let type: Int
+        /// Bit 0 says that the fix is within the receiver's limits, bit 1 that it is differential. Bits 6 and 7 are RTK.
+        let flags: Int
+
+        var isWithinLimits: Bool { flags & 1 != 0 }
+        var isValid: Bool { isWithinLimits && type >= 2 && type <= 5 }
+
+        var correction: Fix.Correction? {
+            flags >> 6 == 2 ? .rtkFixed : flags >> 6 == 1 ? .rtkFloat : flags & 2 != 0 ? .differential : nil
+        }
+    }
+
+    private(set) var kinds: MessageKinds = MessageKinds()
+    private var place: Place?
+    private var status: Status?
+    private var accuracy: Metres?
+    private var motion: Motion?
+    private var velocity: ECEF?
+    private var satellitesUsed: Int?
+    private var hdop: Double?
+    private var pdop: UInt16?
+
+    /// Whether the receiver says that it has a fix.
+    @inline(__always) var isValid: Bool { status?.isValid ?? false }
+
+    @inline(__always) mutating func read(_ message: Message) {
+        kinds.insert(message.kind)
+        let hasPVT = kinds.contains(.pvt)
+        switch message.kind {
+        case .pvt:
+            status = Status(type: message.u8(20), flags: message.u8(21))
+            satellitesUsed = message.u8(23)
+            readGeodetic(message, at: 24)
+            motion = Motion(metresPerSecond: Double(message.i32(60)) / 1000, degrees: Double(message.i32(64)) / 1e5)
+            pdop = UInt16(truncatingIfNeeded: message.u16(76))
+        case .posllh where !hasPVT:
+            readGeodetic(message, at: 4)
+        case .sol where !hasPVT:
+            // Its upper bits mean something else, so RTK is left to STATUS.
+            status = Status(type: message.u8(10), flags: message.u8(11) & 3 | (status?.flags ?? 0) & 0xC0)
+            readECEF(message, at: 12)
+            velocity = ECEF(message, at: 28)
+            pdop = UInt16(truncatingIfNeeded: message.u16(44))
+            satellitesUsed = message.u8(47)
+        case .posecef where !hasPVT:
+            readECEF(message, at: 4)
+        case .status where !hasPVT:
+            let rtk = message.u8(6) & 2 != 0 ? message.u8(7) & 0xC0 : 0
+            status = Status(type: status?.type ?? message.u8(4), flags: (status?.flags ?? message.u8(5)) & 3 | rtk)
+        case .velned where !hasPVT:
+            motion = Motion(metresPerSecond: Double(message.u32(20)) / 100, degrees: Double(message.i32(24)) / 1e5)
+        case .velecef where !hasPVT:
+            velocity = ECEF(message, at: 4)
+        case .dop:
+            if pdop == nil { pdop = UInt16(truncatingIfNeeded: message.u16(6)) }
+            hdop = Double(message.u16(12)) / 100
+        case .posllh, .sol, .posecef, .status, .velned, .velecef, .timegps, .timeutc, .sat, .svinfo, .eoe: break
+        }
+    }
+
+    /// Gives the epoch its fix, or the reason that it has none if the receiver does not say so itself.
+    func complete(_ epoch: inout Epoch, isTimeUncertain: Bool, sky: Sky) {
+        guard let place else {
+            epoch.refusal = .noSentence
+            return
+        }
+        guard let status else {
+            epoch.refusal = .unknownStatus
+            return
+        }
+        guard status.isValid else {
+            if status.type == 1 { epoch.refusal = .deadReckoning }
+            if status.type > 5, status.isWithinLimits { epoch.refusal = .unknownStatus }
+            return
+        }
+        guard let time = epoch.time else {
+            epoch.refusal = .noTime
+            return
+        }
+        guard var fix = fix(at: place, time: time, refusal: &epoch.refusal) else { return }
+        let hasSky = kinds.contains(.sat) || kinds.contains(.svinfo)
+        fix.satellitesUsed = satellitesUsed ?? (hasSky ? sky.used : nil)
+        if fix.satellitesUsed == nil, status.type == 2 { fix.weakness = .listedInGSA }
+        fix.hdop = hdop
+        fix.pdopHundredths = pdop
+        fix.receiverAccuracy = accuracy
+        fix.correction = status.correction
+        fix.isTimeUncertain = isTimeUncertain
+        epoch.fix = fix
+    }
+
+    @inline(__always) private func fix(at place: Place, time: Timestamp, refusal: inout Refusal?) -> Fix? {
+        var horizon: Horizon?
+        var degrees: (north: Double, east: Double) = (0, 0)
+        switch place {
+        case .geodetic(let longitude, let latitude, _, _):
+            degrees = (Double(latitude) / 1e7, Double(longitude) / 1e7)
+        case .ecef(let position) where !position.isZero:
+            horizon = Horizon(position)
+            degrees = horizon.map { ($0.latitude, $0.longitude) } ?? (.infinity, .infinity)
+        case .ecef: break
+        }
+        guard degrees != (0, 0), let coordinate = Coordinate(latitude: degrees.north, longitude: degrees.east) else {
+            refusal = degrees == (0, 0) ? .zeroCoordinates : .coordinatesOutOfRange
+            return nil
+        }
+        var fix = Fix(coordinate: coordinate, time: time)
+        // ECEF gives no height above the sea: that takes a model of the geoid.
+        if case .geodetic(_, _, let aboveEllipsoid, let aboveSea) = place {
+            fix.altitude = Metres(Double(aboveSea) / 1000)
+            let separation = Double(aboveEllipsoid - aboveSea) / 1000
+            if abs(separation) < 200 { fix.geoidSeparation = Metres(separation) }
+        }
+        var motion = motion
+        if motion == nil, let velocity { motion = (horizon ?? Horizon(coordinate)).motion(of: velocity) }
+        fix.metresPerSecond = motion?.metresPerSecond
+        fix.course = motion?.course
+        return fix
+    }
+
+    @inline(__always) private mutating func readGeodetic(_ message: Message, at offset: Int) {
+        place = .geodetic(
+            longitude: message.i32(offset), latitude: message.i32(offset + 4), aboveEllipsoid: message.i32(offset + 8),
+            aboveSea: message.i32(offset + 12))
+        accuracy = Self.accuracy(message.u32(offset + 16), perMetre: 1000)
+    }
+
+    /// Its accuracy is for all three dimensions, so the horizontal one is no worse.
+    @inline(__always) private mutating func readECEF(_ message: Message, at offset: Int) {
+        guard place == nil else { return }
+        place = .ecef(ECEF(message, at: offset))
+        accuracy = Self.accuracy(message.u32(offset + 12), perMetre: 100)
+    }
+
+    /// The least and the greatest number stand for no estimate.
+    @inline(__always) private static func accuracy(_ units: Int, perMetre: Double) -> Metres? {
+        units == 0 || units == Int(UInt32.max) ? nil : Metres(Double(units) / perMetre)
+    }
+}
