@@ -30,11 +30,12 @@ def main() -> None:
     parser: argparse.ArgumentParser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--bin", type=Path, required=True, help="the folder with pinfix and pinfix-index")
     parser.add_argument("--shared", type=Path, required=True, help="the folder that holds nmea/ and osm/")
-    parser.add_argument("--cache", type=Path, required=True, help="the folder in which gpsd/ is unpacked")
+    parser.add_argument("--cache", type=Path, required=True, help="a folder for work on the disk")
+    parser.add_argument("--gpsd", type=Path, required=True, help="the folder in which gpsd is unpacked")
     parser.add_argument("sections", nargs="+", choices=SECTIONS)
     arguments: argparse.Namespace = parser.parse_args()
-    gpsd: Path = arguments.cache.resolve() / "gpsd/usr/sbin/gpsd"
-    gpsdecode: Path = arguments.cache.resolve() / "gpsd/usr/bin/gpsdecode"
+    gpsd: Path = arguments.gpsd.resolve() / "usr/sbin/gpsd"
+    gpsdecode: Path = arguments.gpsd.resolve() / "usr/bin/gpsdecode"
     pinfix: Path = arguments.bin.resolve() / "pinfix"
     with TemporaryDirectory(dir=arguments.cache.resolve()) as work, TemporaryDirectory(dir="/dev/shm") as in_memory:
         bench: Workbench = Workbench(pinfix, gpsd, gpsdecode, arguments.shared, Path(work), Path(in_memory))

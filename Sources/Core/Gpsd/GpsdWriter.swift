@@ -87,6 +87,8 @@ package struct GpsdWriter {
         add("lon", fix.coordinate.longitude, decimals: 9)
         add("alt", altitude)
         add("altMSL", altitude)
+        add("altHAE", fix.geoidSeparation.flatMap { separation in altitude.map { $0 + separation.value } })
+        add("geoidSep", fix.geoidSeparation?.value)
         add("speed", fix.metresPerSecond)
         add("track", fix.course?.value)
         // gpsd's clients take these for 95% bounds, which is about twice pinfix's accuracy.

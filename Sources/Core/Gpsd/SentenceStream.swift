@@ -51,7 +51,7 @@ package struct SentenceStream {
         writer.add(fix?.hdop, decimals: 2)
         writer.add(fix?.altitude?.value, decimals: 2)
         writer.add(letter: "M")
-        writer.skip()
+        writer.add(fix?.geoidSeparation?.value, decimals: 2)
         writer.add(letter: "M")
         writer.skip(2)
         writer.end()

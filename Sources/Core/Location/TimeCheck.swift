@@ -30,7 +30,7 @@ package struct TimeCheck: Sendable {
         let earlier = run.take()
         guard let fix = epoch.fix else { throw .noFix }
         guard let date = fix.time.date, let milliseconds = fix.time.unixMilliseconds else { throw .noDate }
-        guard fix.time.millisecondOfDay < Timestamp.millisecondsPerDay else { throw .leapSeconds }
+        guard !fix.isTimeUncertain, fix.time.millisecondOfDay < Timestamp.millisecondsPerDay else { throw .leapSeconds }
         guard date >= Self.release else { throw .beforeRelease(date) }
         let years = fix.rollover == nil ? Self.mostYearsAhead.stated : Self.mostYearsAhead.corrected
         guard (date.daysSince1970 - max(today ?? Self.release, Self.release).daysSince1970) / 365 < years else {

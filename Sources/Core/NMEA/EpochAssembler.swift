@@ -48,8 +48,6 @@ struct EpochAssembler {
         }
     }
 
-    var isInEpoch: Bool { !draft.kinds.isEmpty && draft.delivery == .pending }
-
     /// The line has fallen quiet.
     mutating func endBurst() -> Bool {
         (draft.kinds.isEmpty || draft.kinds.containsAll(of: awaited)) && finish()

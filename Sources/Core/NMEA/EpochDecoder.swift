@@ -63,9 +63,6 @@ public final class EpochDecoder {
     /// Whether the bytes so far end in the middle of a sentence.
     package var isInSentence: Bool { pipeline[0].framer.isInSentence }
 
-    /// Whether an epoch has begun and has not been delivered.
-    package var isInEpoch: Bool { pipeline[0].assembler.isInEpoch }
-
     /// Grows with each valid position that repeats the time of the one before, and so makes no epoch.
     package var repeats: Int { pipeline[0].assembler.repeats }
 

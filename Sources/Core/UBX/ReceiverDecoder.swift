@@ -37,6 +37,8 @@ package final class ReceiverDecoder {
     }
 
     package var isInSentence: Bool { ubx.isInSentence || nmea.isInSentence }
+    /// Whether an epoch has begun and has not been delivered.
+    package var isInEpoch: Bool { nmea.pending != nil || ubx.pending != nil }
     package var repeats: Int { nmea.repeats &+ ubx.repeats }
 
     /// Those of the protocol that gave the latest epoch, if it lists any.

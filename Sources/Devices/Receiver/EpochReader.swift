@@ -1,10 +1,10 @@
-import NMEA
+import PinfixUBX
 
 /// Makes epochs of a live receiver's bytes, mends them, and passes each on with the time of its arrival.
 final class EpochReader {
     typealias Consumer = (Epoch, Instant) -> Void
 
-    let decoder: EpochDecoder
+    let decoder: ReceiverDecoder
     var onTraffic: ((Traffic) -> Void)?
     private(set) var lastBytes: Instant
     private var first: FirstEpoch
@@ -12,7 +12,7 @@ final class EpochReader {
     private var timer: BurstTimer = BurstTimer()
 
     init(acceptsMissingChecksums: Bool, at now: Instant) {
-        decoder = EpochDecoder(acceptsMissingChecksums: acceptsMissingChecksums)
+        decoder = ReceiverDecoder(acceptsMissingChecksums: acceptsMissingChecksums)
         first = FirstEpoch(openedAt: now)
         lastBytes = now
     }

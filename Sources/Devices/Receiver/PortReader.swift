@@ -1,5 +1,5 @@
-import NMEA
 import PinfixLinux
+import PinfixUBX
 
 /// Does for one open port what its `PortState` says: reads it, feeds the decoder, and sets its speed.
 final class PortReader {
@@ -28,7 +28,7 @@ final class PortReader {
         port.send(standby.wakeCommand)
     }
 
-    var decoder: EpochDecoder { epochs.decoder }
+    var decoder: ReceiverDecoder { epochs.decoder }
     var lastBytes: Instant { epochs.lastBytes }
     var link: Link { Link(path: port.path, baud: port.kind == .terminal ? state.baud : nil) }
 
