@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from live import Port, Service
+from peers import Peers
 
 
 @pytest.fixture
@@ -34,3 +35,10 @@ def serve(folder, port):
     for service in started:
         service.process.kill()
         service.process.wait()
+
+
+@pytest.fixture
+def peers(folder):
+    peers = Peers(folder)
+    yield peers
+    peers.end()

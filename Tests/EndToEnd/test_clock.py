@@ -1,0 +1,137 @@
+"""The time, for a real chronyd -x and for set-clock. Neither runs with the right to set this machine's clock."""
+
+import os
+import socket
+import struct
+import subprocess
+import time
+from datetime import UTC, datetime
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+from live import as_ordinary_user, burst, no_sky
+from peers import ahead_by, burst_at
+from support import PINFIX, pinfix, sentence, wait_for
+
+DAY = 86400
+# Far enough to be after the release, whatever this machine's date.
+AHEAD = max(0, datetime(2026, 12, 25, tzinfo=UTC).timestamp() - time.time()) + 3 * DAY
+UNTRUSTED = {
+    "no fix": no_sky,
+    "states no date": lambda second: burst(second).split(b"\n")[0] + b"\n",
+    "does not keep pace": lambda second: burst(second * 1.2),
+    "before this release": lambda second: burst(second, date="010226"),
+    "in 2038, is too far ahead": lambda second: burst(second, date="060180"),
+}
+
+
+@pytest.fixture
+def clock(folder):
+    library = folder / "fake_clock.so"
+    subprocess.run(["cc", "-shared", "-fPIC", "-o", library, Path(__file__).with_name("fake_clock.c")], check=True)
+    files = {name: folder / name for name in ("synchronised", "steps")}
+    variables = {name.upper(): str(path) for name, path in files.items()} | {"LD_PRELOAD": str(library)}
+    options = {**as_ordinary_user(folder), "env": variables}
+    flags = ["set-clock", "--config", "/dev/null", "--board", "none", "--socket", folder / "control"]
+    return SimpleNamespace(
+        **files, options=options, flags=flags, set=lambda *more, **rest: pinfix(*flags, *more, **options, **rest)
+    )
+
+
+def test_chronyd_takes_the_samples_and_again_after_a_restart(serve, port, peers, folder):
+    user = {key: value for key, value in as_ordinary_user(folder).items() if key != "executable"}
+    chronyd, path = peers.chronyd(**user)
+    service = serve("--chrony-socket", path)
+    port.talk(ahead_by(AHEAD))
+    said = path.with_name("errors")
+    wait_for(lambda: "Selected source GPS" in said.read_text(), "chronyd to choose the source")
+    wrong = wait_for(lambda: said.read_text().partition("System clock wrong by ")[2].split()[:1], "chronyd's verdict")
+    assert float(wrong[0]) == pytest.approx(AHEAD, abs=1)
+    assert service.events() == ["searching", "fix"] and service.holds(port)
+
+    chronyd.terminate()
+    chronyd.wait()
+    status = service.wait_for_status(lambda status: status["chrony"] == "failing")
+    assert "Start chrony" in status["chrony_message"]
+    peers.chronyd(**user)
+    service.wait_for_status(lambda now: now["chrony"] == "sending" and now["chrony_samples"] > status["chrony_samples"])
+
+
+def test_a_sample_is_stamped_at_the_start_of_its_burst(serve, port, folder):
+    chrony = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)
+    chrony.bind(str(folder / "sock"))
+    chrony.settimeout(90)
+    serve("--chrony-socket", folder / "sock")
+    ends = {}
+
+    def slowly(_):
+        """Begins a burst, and pauses in mid-sentence as a slow line would."""
+        named = round(time.time() + AHEAD, 2)
+        data = burst_at(named)
+        port.write(data[:100])
+        time.sleep(0.4)
+        ends[named] = time.time()
+        return data[100:]
+
+    port.talk(slowly, period=0.6)
+    seconds, microseconds, offset, *rest = struct.unpack("qqdiiii", chrony.recv(100))
+    stamp = seconds + microseconds / 1e6
+    assert rest == [0, 0, 0, 0x534F434B]
+    assert stamp < ends[round(stamp + offset, 2)]
+
+
+def test_a_socket_that_takes_nothing_earns_one_warning(serve, port, folder):
+    service = serve("--chrony-socket", folder / "missing")
+    port.talk(ahead_by(AHEAD))
+    assert service.wait_for("warning")["code"] == "chrony"
+    goal = port.second + 2
+    wait_for(lambda: port.second > goal, "two more samples")
+    assert len(service.records("warning")) == 1
+
+
+@pytest.mark.parametrize("cause", UNTRUSTED)
+def test_a_time_that_cannot_be_trusted_goes_neither_to_chrony_nor_to_the_clock(serve, port, folder, clock, cause):
+    chrony = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)
+    chrony.bind(str(folder / "sock"))
+    service = serve("--chrony-socket", folder / "sock")
+    service.ask()
+    service.socket.chmod(0o666)
+    port.talk(UNTRUSTED[cause])
+    assert cause in clock.set("--timeout", 7, "--cold-start", 0, status=1).stderr
+    status = service.ask()
+    assert (status["chrony"], status["chrony_samples"]) == ("waiting", 0) and cause in status["chrony_message"]
+    assert not clock.steps.exists()
+
+
+def test_set_clock_steps_once_and_says_so(port, clock):
+    port.talk(ahead_by(AHEAD))
+    assert "would be stepped forward" in clock.set("--device", port.path, "--dry-run").stdout
+    assert not clock.steps.exists()
+    assert clock.set("--device", port.path).stdout.startswith("Stepped the clock forward by ")
+    assert list(map(float, clock.steps.read_text().split())) == pytest.approx([AHEAD], abs=1)
+
+
+def test_set_clock_has_an_idle_service_open_the_port(serve, port, clock):
+    service = serve("--search-at-boot", "no")
+    service.ask()
+    service.socket.chmod(0o666)
+    port.talk(ahead_by(AHEAD))
+    del clock.options["env"]["STEPS"]
+    assert "Cannot step the clock forward" in clock.set(status=77).stderr
+    assert service.records() == []
+
+
+def test_set_clock_leaves_a_clock_that_is_or_becomes_synchronised(port, clock):
+    port.talk(lambda _: sentence("GPGSV,1,1,00"))
+    command = list(map(str, [PINFIX, *clock.flags, "--device", port.path]))
+    waiting = subprocess.Popen(command, stdout=subprocess.PIPE, text=True, **clock.options)
+    wait_for(lambda: port.second > 0, "set-clock to open the port")
+    clock.synchronised.touch()
+    assert "synchronised, so it was left alone" in waiting.communicate(timeout=90)[0] and waiting.returncode == 0
+    assert "synchronised" in clock.set("--device", os.devnull).stdout
+    assert not clock.steps.exists()
+
+
+def test_set_clock_names_a_missing_receiver_at_once(clock, folder):
+    assert "The clock was not set. Cannot open" in clock.set("--device", folder / "none", status=69).stderr
