@@ -6,6 +6,8 @@ struct EpochAssembler {
     private static var longestWaitForPosition: Int { 50 }
 
     private(set) var finished: Epoch = Epoch()
+    /// Asking `finished` would copy its fix.
+    private(set) var hasFinishedFix: Bool = false
     private(set) var sky: Sky
     /// Counts the valid positions that came again under the same time.
     private(set) var repeats: Int = 0
@@ -215,9 +217,11 @@ struct EpochAssembler {
             let fix = draft.fix(at: time, after: weakness)
         {
             finished.fix = fix
+            hasFinishedFix = true
             instantOfLatestFix = time.instant
         } else {
             finished.fix = nil
+            hasFinishedFix = false
         }
         return true
     }
@@ -226,6 +230,7 @@ struct EpochAssembler {
     private mutating func deliverUntimed() -> Bool {
         guard !upcoming.kinds.isEmpty else { return false }
         finished = Epoch(satellitesHeard: sky.endEpoch())
+        hasFinishedFix = false
         finished.compass = upcoming.compass
         finished.refusal = .noSentence
         if upcoming.kinds.contains(.zda), let zda = dates.latestZDA {

@@ -35,10 +35,10 @@ public final class EpochDecoder {
         package init() {}
 
         /// Counts an epoch that is delivered.
-        @inline(__always) package mutating func count(_ epoch: Epoch) {
+        @inline(__always) package mutating func countEpoch(hasFix: Bool, heard: Int?) {
             epochs &+= 1
-            if case .some = epoch.fix { fixes &+= 1 }
-            mostSatellitesHeard = max(mostSatellitesHeard, epoch.satellitesHeard ?? 0)
+            if hasFix { fixes &+= 1 }
+            mostSatellitesHeard = max(mostSatellitesHeard, heard ?? 0)
         }
     }
 
@@ -166,8 +166,8 @@ private struct Pipeline {
         return advance() || (assembler.finish() && countEpoch())
     }
 
-    private mutating func countEpoch() -> Bool {
-        counts.count(assembler.finished)
+    @inline(__always) private mutating func countEpoch() -> Bool {
+        counts.countEpoch(hasFix: assembler.hasFinishedFix, heard: assembler.finished.satellitesHeard)
         return true
     }
 }

@@ -42,7 +42,14 @@ struct Sentence {
     }
 
     /// Whether it opens with a name, which a chance `$` in binary data seldom does.
-    var hasAddress: Bool {
+    @inline(__always) var hasAddress: Bool {
+        // The usual five capitals and a comma, tested at once. A byte's top bit is set from "A" on, and again after "Z".
+        let word = UnsafeRawPointer(start).loadUnaligned(as: UInt64.self)
+        let capitals = (word &+ 0x3F_3F3F_3F3F) & ~(word &+ 0x25_2525_2525) & ~word & 0x80_8080_8080
+        return (capitals == 0x80_8080_8080 && start[5] == ",") || hasOtherAddress
+    }
+
+    private var hasOtherAddress: Bool {
         var cursor = start
         while cursor[0].isLetter { cursor += 1 }
         while cursor[0].isLetter || cursor[0].isDigit { cursor += 1 }

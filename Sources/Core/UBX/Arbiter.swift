@@ -5,8 +5,7 @@ import NMEA
 struct Arbiter {
     /// What UBX has to add to an NMEA epoch.
     struct UBXState {
-        /// Whether a message has come since NMEA's previous epoch.
-        var hasSpoken: Bool = false
+        var messages: Int = 0
         var isTimeInDoubt: Bool = false
         var heard: Int?
     }
@@ -26,6 +25,7 @@ struct Arbiter {
     private(set) var isUBXLatest: Bool = false
     /// The time of day of the latest NMEA epoch with a position sentence, or of the latest UBX fix.
     private var latest: (time: Int32, isUBX: Bool)?
+    private var ubxMessages: Int = 0
     private var ubxEpochsSinceNMEA: Int = .max
     private var nmeaEpochsSinceUBX: Int = .max
     private var nmeaEpochsSinceUBXPosition: Int = .max
@@ -58,7 +58,8 @@ struct Arbiter {
 
     /// Returns whether to deliver the epoch, to which it adds what only UBX has said.
     mutating func admits(nmea epoch: inout Epoch, beside ubx: UBXState) -> Bool {
-        nmeaEpochsSinceUBX = ubx.hasSpoken ? 0 : min(nmeaEpochsSinceUBX, .max - 1) + 1
+        nmeaEpochsSinceUBX = ubx.messages != ubxMessages ? 0 : min(nmeaEpochsSinceUBX, .max - 1) + 1
+        ubxMessages = ubx.messages
         nmeaEpochsSinceUBXPosition = min(nmeaEpochsSinceUBXPosition, .max - 1) + 1
         if epoch.refusal == .noSentence {
             if nmeaEpochsSinceUBXPosition <= Self.longestWaitForPosition {
@@ -68,7 +69,7 @@ struct Arbiter {
             }
         } else {
             ubxEpochsSinceNMEA = 0
-            if isTaken(epoch.time, byUBX: true) {
+            if isTaken(epoch.time?.millisecondOfDay, byUBX: true) {
                 isNMEALate = true
                 return false
             }
@@ -80,35 +81,36 @@ struct Arbiter {
             if epoch.satellitesHeard == nil { epoch.satellitesHeard = ubx.heard }
         }
         isUBXLatest = false
-        delivered.count(epoch)
+        delivered.countEpoch(hasFix: epoch.fix != nil, heard: epoch.satellitesHeard)
         return true
     }
 
-    /// Returns whether to deliver the epoch, to which it adds what only NMEA has said.
-    mutating func admits(ubx epoch: inout Epoch, isTimeAssumed: Bool, isNMEAPending: Bool) -> Bool {
+    /// Returns whether to deliver the epoch.
+    mutating func admits(ubx epoch: Outline, isNMEAPending: Bool) -> Bool {
         let defersToNMEA = hasNMEA || isNMEAPending
         if !hasNMEA { isNMEALate = false }
         ubxEpochsSinceNMEA = min(ubxEpochsSinceNMEA, .max - 1) + 1
-        if epoch.refusal != .noSentence { nmeaEpochsSinceUBXPosition = 0 }
-        guard let time = epoch.fix?.time else { return !defersToNMEA && adopt(&epoch) }
-        if defersToNMEA, isNMEALate || isTimeAssumed { return false }
-        if isTaken(time, byUBX: false) { return false }
-        latest = (time.millisecondOfDay, true)
-        return adopt(&epoch)
-    }
-
-    private mutating func adopt(_ epoch: inout Epoch) -> Bool {
-        if let compass { epoch.compass = compass }
-        if epoch.satellitesHeard == nil { epoch.satellitesHeard = heardInNMEA }
-        compass = nil
+        if epoch.hasPosition { nmeaEpochsSinceUBXPosition = 0 }
+        if defersToNMEA, epoch.timeOfFix == nil || isNMEALate || epoch.isTimeAssumed { return false }
+        if isTaken(epoch.timeOfFix, byUBX: false) { return false }
+        if let time = epoch.timeOfFix { latest = (time, true) }
         isUBXLatest = true
-        delivered.count(epoch)
+        delivered.countEpoch(hasFix: epoch.timeOfFix != nil, heard: epoch.heard ?? heardInNMEA)
         return true
     }
 
+    /// Whether NMEA has said something beside UBX's positions.
+    var hasAdditions: Bool { compass != nil || heardInNMEA != nil }
+
+    mutating func add(to epoch: inout Epoch) {
+        if let compass { epoch.compass = compass }
+        if epoch.satellitesHeard == nil { epoch.satellitesHeard = heardInNMEA }
+        compass = nil
+    }
+
     /// Whether that protocol has delivered this instant, or one soon after it.
-    private func isTaken(_ time: Timestamp?, byUBX: Bool) -> Bool {
+    private func isTaken(_ time: Int32?, byUBX: Bool) -> Bool {
         guard let time, let latest, latest.isUBX == byUBX else { return false }
-        return (-Self.rounding...Self.longestLag).contains(Self.lead(of: latest.time, over: time.millisecondOfDay))
+        return (-Self.rounding...Self.longestLag).contains(Self.lead(of: latest.time, over: time))
     }
 }

@@ -1,6 +1,17 @@
 import Geo
 import NMEA
 
+/// What decides whether an epoch is delivered. It is far cheaper to pass around than the epoch.
+struct Outline {
+    /// Milliseconds since midnight, or nil with no fix.
+    var timeOfFix: Int32?
+    /// Whether the time rests on leap seconds that the receiver did not state.
+    var isTimeAssumed: Bool = false
+    /// Whether a message with a position came, valid or not.
+    var hasPosition: Bool = false
+    var heard: Int?
+}
+
 /// Joins the messages of one instant. A method that returns true has left an epoch in `finished`.
 struct EpochAssembler {
     private enum Delivery { case pending, withoutFix, withFix }
@@ -13,8 +24,7 @@ struct EpochAssembler {
     /// Whether an end-of-epoch message delivers its epoch. If not, the next epoch does.
     var heedsEndOfEpoch: Bool = false
     private(set) var finished: Epoch = Epoch()
-    /// Whether the time of `finished` rests on leap seconds that the receiver did not state.
-    private(set) var isTimeAssumed: Bool = false
+    private(set) var outline: Outline = Outline()
     private(set) var sky: Sky = Sky()
     private(set) var clock: Clock = Clock()
     private(set) var messages: Int = 0
@@ -32,7 +42,7 @@ struct EpochAssembler {
         return PendingEpoch(millisecondOfDay: clock.reading(isNavigating: solution.isValid)?.time.millisecondOfDay)
     }
 
-    @inline(__always) mutating func take(_ message: Message) -> Bool {
+    @_transparent mutating func take(_ message: Message) -> Bool {
         messages &+= 1
         let kind = message.kind
         let isSky = kind == .sat || kind == .svinfo
@@ -73,20 +83,15 @@ struct EpochAssembler {
         guard delivery != .withFix else { return false }
         let reading = clock.reading(isNavigating: solution.isValid)
         finished = Epoch(time: reading?.time, satellitesHeard: sky.heard)
-        isTimeAssumed = reading?.isAssumed ?? false
-        solution.complete(&finished, isTimeUncertain: reading?.isUncertain ?? false, sky: sky)
-        let isFirst = delivery == .pending
-        guard case .some = finished.fix else {
-            delivery = .withoutFix
-            return isFirst
-        }
-        delivery = .withFix
-        if finished.time == timeOfLatestFix {
-            finished.fix = nil
-            return isFirst
-        }
-        timeOfLatestFix = finished.time
-        return true
+        let isValid = solution.complete(&finished, isTimeUncertain: reading?.isUncertain ?? false, sky: sky)
+        let hasFix = isValid && reading?.time != timeOfLatestFix
+        if hasFix { timeOfLatestFix = reading?.time } else if isValid { finished.fix = nil }
+        outline = Outline(
+            timeOfFix: hasFix ? reading?.time.millisecondOfDay : nil, isTimeAssumed: reading?.isAssumed ?? false,
+            hasPosition: solution.hasPlace, heard: sky.heard)
+        let isNews = delivery == .pending || hasFix
+        delivery = isValid ? .withFix : .withoutFix
+        return isNews
     }
 
     /// With no fix the time may be frozen, and only a message that comes round again shows the cycle.

@@ -17,8 +17,12 @@ enum Fletcher {
             next += 16
         }
         let rest = count & 15
-        let lanes = SIMD16<Int8>(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15)
-        let mask = unsafeBitCast(lanes .< Int8(truncatingIfNeeded: rest), to: Block.self)
+        // Comparing each lane's number with `rest` would compile to a loop.
+        let steps: StaticString = """
+            \u{1}\u{1}\u{1}\u{1}\u{1}\u{1}\u{1}\u{1}\u{1}\u{1}\u{1}\u{1}\u{1}\u{1}\u{1}\u{1}\
+            \0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0
+            """
+        let mask = Block() &- UnsafeRawPointer(steps.utf8Start + (16 &- rest)).loadUnaligned(as: Block.self)
         firsts &+= next.loadUnaligned(as: Block.self) & mask
         // So far `seconds` lacks the last block, in which the byte in lane n is added `rest - n` times.
         let pairs = unsafeBitCast(firsts, to: Pairs.self)

@@ -12,8 +12,12 @@ package final class ReceiverDecoder {
     private var bytes: Int = 0
     /// Until a UBX message comes, NMEA's epochs go straight out, and NMEA counts them.
     private var isArbitrating: Bool = false
+    /// No callback runs while it is being changed.
+    #if !DEBUG
+        @exclusivity(unchecked)
+    #endif
     private var arbiter: Arbiter = Arbiter()
-    /// How many messages of each protocol had come at the other's latest epoch.
+    /// How many messages of each protocol had come when the other's epoch began.
     private var seen: (nmea: Int, ubx: Int) = (0, 0)
 
     /// `skipsComments` is for saved logs.
@@ -81,6 +85,7 @@ package final class ReceiverDecoder {
     @discardableResult
     private func feedNMEA(_ bytes: ArraySlice<UInt8>, stopsAtUBX: Bool = false, _ onEpoch: (Epoch) -> Void) -> Int {
         guard beginArbitrating() else { return nmea.feed(bytes, stopsAtUBX: stopsAtUBX, onEpoch: onEpoch) }
+        if nmea.pending == nil { seen.ubx = ubx.messages }
         return nmea.feed(bytes, stopsAtUBX: stopsAtUBX) { take(nmea: $0, onEpoch) }
     }
 
@@ -129,16 +134,16 @@ package final class ReceiverDecoder {
     private func offer(nmea stated: Epoch, _ onEpoch: (Epoch) -> Void) {
         var epoch = stated
         let company = Arbiter.UBXState(
-            hasSpoken: ubx.messages != seen.ubx, isTimeInDoubt: ubx.isTimeInDoubt, heard: ubx.satellitesHeard)
+            messages: ubx.messages, isTimeInDoubt: ubx.isTimeInDoubt, heard: ubx.satellitesHeard)
         seen.ubx = ubx.messages
         if arbiter.admits(nmea: &epoch, beside: company) { onEpoch(epoch) }
     }
 
     private func offer(ubx stated: Epoch, _ onEpoch: (Epoch) -> Void) {
+        guard arbiter.admits(ubx: ubx.outline, isNMEAPending: nmea.pending != nil) else { return }
+        guard arbiter.hasAdditions else { return onEpoch(stated) }
         var epoch = stated
-        let isNMEAPending = nmea.pending != nil
-        if arbiter.admits(ubx: &epoch, isTimeAssumed: ubx.isTimeAssumed, isNMEAPending: isNMEAPending) {
-            onEpoch(epoch)
-        }
+        arbiter.add(to: &epoch)
+        onEpoch(epoch)
     }
 }

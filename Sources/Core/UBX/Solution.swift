@@ -33,6 +33,7 @@ struct Solution {
     private var hdop: Double?
     private var pdop: UInt16?
 
+    @inline(__always) var hasPlace: Bool { place != nil }
     /// Whether the receiver says that it has a fix.
     @inline(__always) var isValid: Bool { status?.isValid ?? false }
 
@@ -71,26 +72,13 @@ struct Solution {
         }
     }
 
-    /// Gives the epoch its fix, or the reason that it has none if the receiver does not say so itself.
-    func complete(_ epoch: inout Epoch, isTimeUncertain: Bool, sky: Sky) {
-        guard let place else {
-            epoch.refusal = .noSentence
-            return
+    /// Gives the epoch its fix and returns true, or says why there is none if the receiver does not say so itself.
+    func complete(_ epoch: inout Epoch, isTimeUncertain: Bool, sky: Sky) -> Bool {
+        guard let place, let status, status.isValid, let time = epoch.time else {
+            epoch.refusal = refusal
+            return false
         }
-        guard let status else {
-            epoch.refusal = .unknownStatus
-            return
-        }
-        guard status.isValid else {
-            if status.type == 1 { epoch.refusal = .deadReckoning }
-            if status.type > 5, status.isWithinLimits { epoch.refusal = .unknownStatus }
-            return
-        }
-        guard let time = epoch.time else {
-            epoch.refusal = .noTime
-            return
-        }
-        guard var fix = fix(at: place, time: time, refusal: &epoch.refusal) else { return }
+        guard var fix = fix(at: place, time: time, refusal: &epoch.refusal) else { return false }
         let hasSky = kinds.contains(.sat) || kinds.contains(.svinfo)
         fix.satellitesUsed = satellitesUsed ?? (hasSky ? sky.used : nil)
         if fix.satellitesUsed == nil, status.type == 2 { fix.weakness = .listedInGSA }
@@ -100,6 +88,16 @@ struct Solution {
         fix.correction = status.correction
         fix.isTimeUncertain = isTimeUncertain
         epoch.fix = fix
+        return true
+    }
+
+    /// For an epoch that lacks a place, a valid status or a time.
+    private var refusal: Refusal? {
+        guard hasPlace else { return .noSentence }
+        guard let status else { return .unknownStatus }
+        if status.isValid { return .noTime }
+        if status.type == 1 { return .deadReckoning }
+        return status.type > 5 && status.isWithinLimits ? .unknownStatus : nil
     }
 
     @inline(__always) private func fix(at place: Place, time: Timestamp, refusal: inout Refusal?) -> Fix? {

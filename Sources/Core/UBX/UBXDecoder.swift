@@ -12,7 +12,11 @@ final class UBXDecoder: ProtocolDecoder {
 
     /// Stands for frames among the other bytes: it ends a sentence or a comment, and a comment may follow it.
     private let gap: [UInt8] = [0, UInt8(ascii: "\n")]
-    /// No callback runs while it is being changed, so each may call the decoder again.
+    /// No callback runs while it is being changed, so each may call the decoder again. Debug builds check that; in a
+    /// release build the checks would take a tenth of the time.
+    #if !DEBUG
+        @exclusivity(unchecked)
+    #endif
     private var pipeline: Pipeline = Pipeline()
 
     var frames: Int { pipeline.framer.frames }
@@ -24,8 +28,8 @@ final class UBXDecoder: ProtocolDecoder {
     var pending: PendingEpoch? { pipeline.assembler.pending }
     /// Whether the receiver doubts its own UTC.
     var isTimeInDoubt: Bool { pipeline.assembler.clock.isInDoubt }
-    /// Whether the latest epoch's time rests on leap seconds that the receiver did not state.
-    var isTimeAssumed: Bool { pipeline.assembler.isTimeAssumed }
+    /// Of the latest epoch.
+    var outline: Outline { pipeline.assembler.outline }
 
     /// Whether an end-of-epoch message delivers its epoch. If not, the next epoch does.
     func heedEndOfEpoch(_ heeds: Bool) { pipeline.assembler.heedsEndOfEpoch = heeds }

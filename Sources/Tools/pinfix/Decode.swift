@@ -6,7 +6,7 @@ import PinfixSettings
 
 extension Command {
     static let decode: Command = Command(
-        "decode", summary: "Print the fixes in a log of NMEA sentences", usage: ["FILE [--summary]"],
+        "decode", summary: "Print the fixes in a log of NMEA or UBX", usage: ["FILE [--summary]"],
         details: """
             Prints one record for each epoch that has a valid position, without an address. \
             The file '-' is standard input.
@@ -48,11 +48,18 @@ private struct DecodedLog {
     var latestTime: Timestamp?
     /// Explains a log that has no fix at all.
     var refusals: RefusalTally = RefusalTally()
+    var hasFix: Bool = false
 
     mutating func take(_ epoch: Epoch) {
         if let time = epoch.time { latestTime = time }
-        guard case .some = epoch.fix else { return refusals.note(epoch) }
-        guard let format, let fix = epoch.fix else { return }
+        if !hasFix || format != nil { examine(epoch) }
+    }
+
+    /// Looking at a fix copies it, which a summary needs only until the first.
+    @inline(never) private mutating func examine(_ epoch: Epoch) {
+        guard let fix = epoch.fix else { return refusals.note(epoch) }
+        hasFix = true
+        guard let format else { return }
         Record(event: "fix", fix: fix, accuracy: fix.accuracy(uere: uere), address: nil)
             .append(to: &output, format: format)
     }

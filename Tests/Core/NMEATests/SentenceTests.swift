@@ -124,3 +124,16 @@ func headingsAreRead(body: String, expected: [Double?]) throws {
     let compass = try #require(Decoded(nmea(body)).epochs.first).compass
     #expect([compass.trueHeading?.value, compass.magneticHeading?.value, compass.variation?.value] == expected)
 }
+
+private let separations: [(String, Double?)] = [
+    ("GPGGA,120000,4730.0,N,00915.0,E,1,08,0.9,455.5,M,-48.25,M,,", -48.25),
+    ("GPGGA,120000,4730.0,N,00915.0,E,1,08,0.9,,,48,M,,", 48),
+    ("GPGGA,120000,4730.0,N,00915.0,E,1,08,0.9,455.5,M,,M,,", nil),
+    ("GPGGA,120000,4730.0,N,00915.0,E,1,08,0.9,455.5,M,9999.9,M,,", nil),
+    ("GPGGA,120000,4730.0,N,00915.0,E,1,08,0.9,455.5", nil), (rmc("120000"), nil),
+    ("GNGNS,120000,4730.0,N,00915.0,E,AN,08,0.9,455.5,47.5,,", 47.5),
+]
+
+@Test(arguments: separations) func ggaAndGNSStateTheGeoidSeparation(body: String, expected: Double?) {
+    #expect(Decoded(nmea(gga("115959"), body)).fixes.map(\.geoidSeparation?.value) == [48, expected])
+}

@@ -6,7 +6,7 @@ let june1 = CalendarDate(year: 2026, month: 6, day: 1)
 
 /// A payload, written field by field.
 struct Payload {
-    private let id: UInt8
+    private var id: UInt8
     private var bytes: [UInt8]
 
     init(_ id: UInt8, length: Int, at timeOfWeek: Int) {

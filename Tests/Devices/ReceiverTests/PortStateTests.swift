@@ -13,6 +13,7 @@ struct Read: Sendable {
     var bad = 0
     var unchecked = 0
     var ubx = 0
+    var navigation = 0
     var isInSentence = false
 }
 
@@ -30,6 +31,7 @@ private func play(_ reads: [Read], baud: Int? = 9600, isLenient: Bool = false, s
         counts.badChecksums += read.bad
         counts.missingChecksums += read.unchecked
         counts.ubxFrames += read.ubx
+        counts.ubxMessages += read.navigation
         last = state.didRead(counts, isInSentence: read.isInSentence, at: at(read.time))
     }
     return (state, last)
@@ -79,6 +81,9 @@ private let diagnoses: [([Read], Diagnosis?)] = [
     ([Read(time: 1, bytes: 200, bad: 3)], .badChecksums("p")),
     ([Read(time: 1, bytes: 200, ubx: 1)], .binary("p")), ([Read(time: 1, bytes: 200, unchecked: 1)], .noChecksums("p")),
     ([burst, Read(time: 6000)], nil), ([burst, Read(time: 6001)], .silent("p")),
+    ([Read(time: 1, bytes: 200, ubx: 1, navigation: 1)], nil),
+    ([Read(time: 1, bytes: 200, unchecked: 1, ubx: 1, navigation: 1)], nil),
+    ([Read(time: 1, bytes: 200, ubx: 1, navigation: 1), Read(time: 5002)], .silent("p")),
     // What came before the last sentence explains nothing.
     ([Read(time: 1, bytes: 200, bad: 3, ubx: 1), burst, Read(time: 6001)], .silent("p")),
 ]
