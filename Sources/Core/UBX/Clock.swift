@@ -48,7 +48,11 @@ struct Clock {
         let valid = message.u8(11)
         isUnresolved = valid & 4 == 0
         guard valid & 2 != 0 else { return }
-        take(Self.utc(message, at: 4, nanoseconds: message.i32(16), hasDate: valid & 1 != 0))
+        guard let stated = Self.utc(message, at: 4, nanoseconds: message.i32(16), hasDate: valid & 1 != 0) else {
+            return
+        }
+        utc = stated
+        learn(from: stated)
     }
 
     mutating func read(timeUTC message: Message) {
@@ -56,7 +60,10 @@ struct Clock {
         lacksLeapSeconds = valid & 4 == 0
         if valid & 1 != 0 { isTimeOfWeekSet = true }
         guard utc == nil, valid & 4 != 0 || valid & 3 == 3 else { return }
-        take(Self.utc(message, at: 12, nanoseconds: message.i32(8), hasDate: true))
+        guard let stated = Self.utc(message, at: 12, nanoseconds: message.i32(8), hasDate: true) else { return }
+        // With the firmware's own leap seconds, it is good only for the week.
+        if !lacksLeapSeconds { utc = stated }
+        learn(from: stated)
     }
 
     mutating func read(timeGPS message: Message) {
@@ -104,9 +111,7 @@ struct Clock {
     }
 
     /// UTC beside the time of week also gives the week and the leap seconds, for epochs that state neither.
-    private mutating func take(_ stated: Timestamp?) {
-        guard let stated else { return }
-        utc = stated
+    private mutating func learn(from stated: Timestamp) {
         guard let date = stated.date else { return }
         let start = Int(date.daysSince1970) * Self.day + Int(stated.millisecondOfDay) - timeOfWeek
         let weeks = (start - Self.firstDay * Self.day + Self.week / 2) / Self.week

@@ -26,6 +26,7 @@ private let times: [([Payload], Timestamp, isUncertain: Bool)] = [
     ([sol(week: 1930, 17_000)], time(2016, 12, 31, 86_400_000), true),
     ([sol(week: 1930, 18_000)], time(2017, 1, 1, 0), true),
     ([posllh(), status()], Timestamp(date: nil, millisecondOfDay: 43_200_000), true),
+    ([posllh(), status(), timeUTC().with(18, 3, 3)], atNoon, true),
     // What an earlier epoch stated is carried on, but not across hours.
     ([timeUTC(), posllh(1), status(1)], time(2026, 6, 1, 43_201_000), false),
     ([timeGPS(-1), sol()], atNoon, false), ([timeGPS(-3601), sol()], atNoon, true),
