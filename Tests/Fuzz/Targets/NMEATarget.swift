@@ -2,9 +2,11 @@ import NMEA
 import PinfixEngine
 import PinfixLinux
 import PinfixRecords
+import PinfixUBX
 
+/// NMEA, UBX and any mixture of them.
 func fuzzNMEA(_ trial: Trial) throws {
-    let log = trial.oneIn(4) ? trial.bytes : withRightChecksums(trial.bytes)
+    let log = trial.oneIn(4) ? trial.bytes : withRightFrameSums(withRightChecksums(trial.bytes))
     let isLenient = trial.oneIn(2)
     let isSaved = trial.oneIn(2)
     let decode = isSaved ? Decoded.init(saved:isLenient:) : Decoded.init(live:isLenient:)
@@ -28,7 +30,23 @@ func fuzzNMEA(_ trial: Trial) throws {
         }
         require(decoder.counts.sentences <= whole.counts.sentences, "pauses add no sentence")
         requireEqual(decoder.counts.bytes, log.count, "every byte is counted")
+        listen(to: trial.chunks(of: log), isLenient: isLenient, pauses: trial.oneIn(2), nmeaAlone: whole)
     }
+}
+
+/// As a live port does, with both protocols.
+private func listen(to chunks: [[UInt8]], isLenient: Bool, pauses: Bool, nmeaAlone: Decoded) {
+    let decoder = ReceiverDecoder(acceptsMissingChecksums: isLenient)
+    var epochs: [Epoch] = []
+    for chunk in chunks {
+        decoder.feed(chunk[...]) { epochs.append($0) }
+        if pauses { decoder.endBurst { epochs.append($0) } }
+    }
+    decoder.finish { epochs.append($0) }
+    epochs.forEach(requireSane)
+    requireEqual(decoder.counts.epochs, epochs.count, "every epoch of either protocol is counted")
+    require(!decoder.isInSentence, "nothing is left at the end")
+    if !pauses, decoder.counts.ubxFrames == 0 { requireEqual(epochs, nmeaAlone.epochs, "only a frame changes NMEA") }
 }
 
 private struct Decoded: Equatable {
@@ -63,6 +81,26 @@ private func withRightChecksums(_ log: [UInt8]) -> [UInt8] {
             (mended[index + 1], mended[index + 2]) = (digits[Int(sum >> 4)], digits[Int(sum & 15)])
         }
         sum = byte == UInt8(ascii: "$") ? 0 : sum ^ byte
+    }
+    return mended
+}
+
+private func withRightFrameSums(_ log: [UInt8]) -> [UInt8] {
+    var mended = log
+    var start = 0
+    while start + 8 <= log.count {
+        let end = start + 6 + Int(log[start + 4]) + Int(log[start + 5]) << 8
+        guard log[start] == 0xB5, log[start + 1] == 0x62, end + 2 <= log.count else {
+            start += 1
+            continue
+        }
+        mended[end] = 0
+        mended[end + 1] = 0
+        for byte in log[start + 2..<end] {
+            mended[end] &+= byte
+            mended[end + 1] &+= mended[end]
+        }
+        start = end + 2
     }
     return mended
 }
