@@ -46,17 +46,49 @@ def decode(bench: Workbench, *flags: str) -> Command:
     return [bench.pinfix, "decode", "-", "--config", "/dev/null", "--format", "json", *flags]
 
 
+def summary(log: Path) -> dict[str, int]:
+    """What the latest run on the log printed."""
+    return json.loads(log.with_suffix(".out").read_text())
+
+
 def measure_instructions(bench: Workbench) -> None:
     data: bytes = corpus(bench)
     log: Path = saved(bench, data)
     theirs: float = instructions([bench.gpsdecode], log) / len(data)
     once: int = instructions(decode(bench, "--summary"), log)
-    sentences: int = json.loads(log.with_suffix(".out").read_text())["sentences"]
+    counts: dict[str, int] = summary(log)
     twice: int = instructions(decode(bench, "--summary"), saved(bench, data * 2))
-    what: str = f"instructions a byte, {len(data) / 1e6:.2f} MB, {sentences:,} sentences"
+    what: str = f"instructions a byte, {len(data) / 1e6:.2f} MB, {counts['sentences']:,} sentences"
     bench.report(what, f"{once / len(data):.1f}", "<= 15", once <= 15 * len(data), f"{theirs:.0f}")
     steady: float = (twice - once) / len(data)
     bench.report("instructions a byte, start-up aside", f"{steady:.1f}", "<= 9", steady <= 9)
+    measure_ubx(bench, nmea=(twice - once) / (summary(log)["epochs"] - counts["epochs"]))
+
+
+def measure_ubx(bench: Workbench, nmea: float) -> None:
+    """A run on one copy of the logs is subtracted from a run on two."""
+    data: bytes = b"".join(log.read_bytes() for log in sorted((bench.shared / "ubx").glob("*.log")))
+    if not data:
+        print(f"{bench.shared / 'ubx'} has no logs, so UBX is not measured.")
+        return
+    runs: list[tuple[int, int, int]] = []
+    for copies in (1, 2):
+        log: Path = saved(bench, data * copies)
+        runs.append((instructions(decode(bench, "--summary"), log), allocations(bench, log), summary(log)["epochs"]))
+    cost, made, epochs = (twice - once for once, twice in zip(*runs, strict=True))
+    bench.note("instructions an NMEA epoch, start-up aside", f"{nmea:,.0f}")
+    bench.report("instructions a UBX epoch, likewise", f"{cost / epochs:,.0f}", "<= NMEA's", cost / epochs <= nmea)
+    bench.report(f"allocations in {epochs} UBX epochs", str(made), "0", made == 0)
+
+
+def allocations(bench: Workbench, log: Path) -> int:
+    counter: Path = bench.work / "count_allocations.so"
+    source: Path = Path(__file__).with_name("count_allocations.c")
+    subprocess.run(["gcc", "-O2", "-shared", "-fPIC", "-o", counter, source], check=True)
+    count: Path = bench.work / "count"
+    count.write_bytes(bytes(8))
+    seconds(["env", f"LD_PRELOAD={counter}", f"ALLOCATION_COUNT={count}", *decode(bench, "--summary")], log)
+    return int.from_bytes(count.read_bytes(), "little")
 
 
 def measure_json(bench: Workbench) -> None:
