@@ -92,6 +92,7 @@ let unitTests: [Target] = [
     tests("Core/UBXTests", imports: ["UBX", "Simulator"]),
     tests("Core/LocationTests", imports: ["Location", "Simulator"]),
     tests("Core/RecordsTests", imports: ["Records", "Simulator"]),
+    tests("Core/GpsdTests", imports: ["Gpsd"]),
     tests("Platform/LinuxTests", imports: ["Linux"]),
     tests("Platform/TextFileTests", imports: ["TextFile"]),
     tests("Platform/BoardsTests", imports: ["Boards"]),

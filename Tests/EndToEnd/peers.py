@@ -120,7 +120,9 @@ class Peers:
         (home / "conf").write_text("\n".join(lines) + "\n")
         options["executable"] = shutil.copy(unpacked("sbin/chronyd"), home / f"chronyd-{len(self.started)}")
         with (home / "errors").open("wb") as errors:
-            process = self.start("chronyd", "-x", "-d", "-U", "-f", home / "conf", stderr=errors, **options)
+            process = self.start(
+                "chronyd", "-x", "-d", "-U", "-u", "nobody", "-f", home / "conf", stderr=errors, **options
+            )
         wait_for((home / "sock").exists, "chrony's socket")
         return process, home / "sock"
 

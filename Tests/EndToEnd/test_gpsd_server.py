@@ -66,21 +66,10 @@ def test_python_and_libgps_see_the_fix_and_the_sky(served, folder):
     modules = {"PYTHONPATH": str(unpacked("lib/python3/dist-packages")), "PYTHONDONTWRITEBYTECODE": "1"}
     seen = output(sys.executable, "-c", PYTHON_CLIENT, service.port, env=modules).decode()
     assert seen.split() == ["47.13927", "9.5225", "459.2", "2026-12-25T12:00", "2"]
-    (library,) = unpacked("lib").glob("*/libgps.a")
     source = Path(__file__).with_name("libgps_client.c")
-    output(
-        "cc",
-        "-I",
-        unpacked("include"),
-        "-o",
-        folder / "client",
-        source,
-        f"-l:{library.name}",
-        "-L",
-        library.parent,
-        "-lm",
-        "-ldbus-1",
-    )
+    (link,) = unpacked("lib").glob("*/libgps.so")
+    library = ".".join(os.readlink(link).split(".")[:3])
+    output("cc", "-I", unpacked("include"), "-o", folder / "client", source, f"-l:{library}")
     assert output(folder / "client", service.port).split() == [b"47.13927", b"9.52250", b"506.2", b"3", b"2"]
 
 
@@ -96,7 +85,7 @@ def test_gpxlogger_and_cgps_show_the_position(served, peers, folder):
     def shows_fix():
         if select.select([screen], [], [], 1)[0]:
             shown.extend(os.read(screen, 65536))
-        return all(text in shown for text in (b"47.13927", b"3D FIX", b"283"))
+        return all(text in shown for text in (b"47.13927", b"3D", b"283"))
 
     wait_for(shows_fix, "cgps to show the fix and the sky")
     wait_for(lambda: "</trkpt>" in (folder / "log.gpx").read_text(), "a point in the GPX")

@@ -64,6 +64,15 @@ def test_a_client_gets_a_fix_from_a_port(programs, port):
     assert "Vaduz" in address
 
 
+def test_a_client_gets_a_fix_through_the_service(programs, serve, port):
+    service = serve("--mode", "track")
+    port.talk()
+    service.wait_for("position")
+    assert "in use by another program" in run(programs / "where-am-i", port.path, status=1)
+    latitude, longitude = run(programs / "ask-service", service.socket).split()
+    assert (float(latitude), float(longitude)) == pytest.approx((47.13927, 9.5225), abs=1e-6)
+
+
 def test_a_client_of_the_first_release_still_compiles(programs):
     """It joins the examples' package, so that the libraries are not built again."""
     client = programs.parents[1]

@@ -134,7 +134,7 @@ def test_a_named_pipe_outlives_its_writers(run, folder):
     service = run("--device", folder / "pipe", *TRACK)
     with writing(os.open(folder / "pipe", os.O_WRONLY)):
         service.wait_for("position")
-    assert "Nothing comes from" in service.wait_for("lost")["message"]
+    service.wait_for_status(lambda status: status.get("waiting_code") == "nothing-sent")
     with writing(os.open(folder / "pipe", os.O_WRONLY), lambda second: burst(second + 600)):
         service.wait_for("found")
 

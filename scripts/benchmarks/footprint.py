@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 
 import decoding
 import live
+import sharing
 import week
 from workbench import Workbench, print_row
 
@@ -21,6 +22,8 @@ SECTIONS: dict[str, Callable[[Workbench], None]] = {
     "memory": live.measure_memory,
     "latency": live.measure_latency,
     "flood": live.measure_flood,
+    "serving": sharing.measure_serving,
+    "clock": sharing.measure_clock,
     "week": week.measure_week,
     "significant": live.measure_significant,
 }

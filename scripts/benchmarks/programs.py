@@ -34,6 +34,11 @@ class Memory(NamedTuple):
     resident: float
 
 
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return int(probe.getsockname()[1])
+
+
 def total(key: str, files: list[Path]) -> int:
     lines: list[str] = [line for file in files for line in file.read_text().splitlines()]
     return sum(int(line.split()[1]) for line in lines if line.startswith(key + ":"))
@@ -85,11 +90,11 @@ class Program:
 
 
 class Gpsd(Program):
-    """Read-only and with no client, which is gpsd at its cheapest. It reaches neither D-Bus nor a time server."""
+    """Read-only, which is gpsd at its cheapest. It reaches neither D-Bus nor a time server."""
 
     def __init__(self, bench: Workbench, baud: int) -> None:
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            port: int = probe.getsockname()[1]
+        port: int = free_port()
+        self.port: int = port
         line: SerialLine = SerialLine(baud)
         folder: Path = bench.new_folder()
         command: Command = [*bench.sandbox, bench.gpsd, "-N", "-n", "-b", "-S", str(port), "-s", str(baud), line.path]

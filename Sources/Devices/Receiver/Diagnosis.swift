@@ -142,7 +142,7 @@ package enum Diagnosis: Error, Equatable, Sendable {
         case .noChecksums(let path):
             "\(path) sends NMEA with no checksums. Accept it unchecked with --no-checksum (no-checksum = yes)."
         case .binary(let path):
-            "\(path) sends u-blox binary (UBX) and no NMEA, as gpsd leaves it. "
+            "\(path) sends u-blox binary (UBX) with no position in it, and no NMEA. "
                 + "Cut the receiver's power for a moment, or run 'gpsctl -n'."
         case .frozen(let path):
             "The receiver on \(path) is frozen: its time stands still, so its position may be old. "

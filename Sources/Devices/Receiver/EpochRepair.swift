@@ -7,6 +7,7 @@ import Geo
 struct FirstEpoch {
     /// Bytes that come this soon after the opening were probably already on their way.
     private static let suspiciouslySoon: Duration = .milliseconds(50)
+    private static let startOfUBX: UInt8 = 0xB5
     private static let longestHold: Duration = .milliseconds(1500)
 
     private let opened: Instant
@@ -19,7 +20,8 @@ struct FirstEpoch {
     var deadline: Instant? { held.map { $0.arrival + Self.longestHold } }
 
     mutating func heard(_ byte: UInt8, at now: Instant) {
-        mayBeCut = mayBeCut ?? (byte != UInt8(ascii: "$") || now - opened < Self.suspiciouslySoon)
+        mayBeCut =
+            mayBeCut ?? (byte != UInt8(ascii: "$") && byte != Self.startOfUBX || now - opened < Self.suspiciouslySoon)
     }
 
     mutating func take(_ epoch: Epoch, arrival: Instant, pass: (Epoch, Instant) -> Void) {

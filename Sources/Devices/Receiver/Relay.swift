@@ -60,7 +60,7 @@ package enum RelayFrame: Equatable {
 /// What the service knows about its receiver that the bytes do not tell.
 package struct RelayState: Equatable {
     var link: Link?
-    var diagnosis: Diagnosis?
+    package var diagnosis: Diagnosis?
     var startedAt: Instant
 
     package init(link: Link?, diagnosis: Diagnosis?, startedAt: Instant) {

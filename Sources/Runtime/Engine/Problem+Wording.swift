@@ -41,7 +41,8 @@ extension Problem {
 extension Refusal {
     package var finding: String {
         switch self {
-        case .noSentence: "NMEA arrives, but no sentence with a position: no GGA, GNS, RMC or GLL."
+        case .noSentence:
+            "The receiver talks, but sends no sentence with a position: no GGA, GNS, RMC, GLL or UBX NAV-PVT."
         case .placesDisagree: "The receiver's sentences disagree on the position, and nothing tells which is wrong."
         case .statusesDisagree: "The receiver's sentences disagree on whether its position is valid."
         case .unknownStatus: "The receiver gives a position with an unknown fix quality or status."

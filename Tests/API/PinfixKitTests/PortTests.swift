@@ -17,6 +17,10 @@ private let standing: [Leg] = [.stay(seconds: 100_000)]
         }
     }
 
+    @Test func aServiceThatDoesNotRunIsNoReceiver() async {
+        #expect(await code { try await GPS(.service(socket: "/nonexistent/control")).fix() } == .noReceiver)
+    }
+
     @Test func theWarmUpWidensTheAccuracy() async throws {
         try await withPort(receiver(standing)) { path in
             let plain = try await GPS(.device(path), configuration: configured()).fix()

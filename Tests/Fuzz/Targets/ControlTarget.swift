@@ -1,5 +1,6 @@
 import Glibc
 import PinfixLinux
+import PinfixReceiver
 import PinfixRecords
 
 @testable import PinfixDaemon
@@ -13,13 +14,25 @@ func fuzzControl(_ trial: Trial) throws {
     let early = ControlRequest.read(start, hasEnded: false)
     require(early == .incomplete || early == verdict, "more bytes never change a verdict", early)
     require(early != .incomplete || start.count < ControlRequest.lengthLimit, "the wait for a request is bounded")
-    try requireServed(trial.chunks(of: sent), as: verdict)
+    if verdict != .request(.relay) { try requireServed(trial.chunks(of: sent), as: verdict) }
 
+    requireRelayFrames(trial.bytes)
     for status in try receive(trial.bytes) {
         requireOneLine(status.line(.text))
         requireOneLine(status.line(.json))
         requireJSON(Array(status.line(.json).utf8))
         requireEqual(try receive(status.frame).map(\.frame), [status.frame], "a status crosses the socket unchanged")
+    }
+}
+
+private func requireRelayFrames(_ bytes: [UInt8]) {
+    var input = bytes[...]
+    var left = input.count
+    while case .frame(let frame) = RelayFrame.read(&input) {
+        require(input.count < left, "a frame takes up bytes")
+        left = input.count
+        guard case .state(let state) = frame else { continue }
+        if let diagnosis = state.diagnosis { requireOneLine(diagnosis.failure.message) }
     }
 }
 

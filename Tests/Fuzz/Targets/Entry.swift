@@ -3,7 +3,7 @@ import Glibc
 private let target: @Sendable (Trial) throws -> Void = {
     let targets: [String: @Sendable (Trial) throws -> Void] = [
         "nmea": fuzzNMEA, "settings": fuzzSettings, "journal": fuzzJournal, "index": fuzzIndex,
-        "coordinates": fuzzCoordinates, "control": fuzzControl,
+        "coordinates": fuzzCoordinates, "control": fuzzControl, "gpsd": fuzzGpsd,
     ]
     // libFuzzer ignores arguments that begin with two hyphens.
     guard let chosen = targets.first(where: { CommandLine.arguments.contains("--" + $0.key) }) else {

@@ -21,6 +21,7 @@ private func read(_ text: String) -> SettingsFile { SettingsFile(Array(text.utf8
     ("distance-filter = 1500", "distance-filter = 1.5km"), ("rotate-size = 2048", "rotate-size = 2 KB"),
     ("declination = -3.5", "declination = 3.5° W"), ("baud = 115200", "baud = 115,200"),
     ("search-at-boot = no", "Search_At_Boot: False"), ("hook-events = fix exit", "hook-events = Fix, exit"),
+    ("gpsd-listen = localhost:2947", "gpsd-listen = 2947"), ("gpsd-listen = [::1]:2947", "gpsd_listen: [::1]"),
     ("[region a]\nlat=-47.139\nlon=9\nradius=5", "[Region \"a\"]\nLatitude = 47,139 S\nlng = 9E\nradius = 5 m"),
     ("timeout = 9\n[region a]\nlat=1\nlon=1\nradius=1", "[region a]\nlat=1\nlon=1\nradius=1\ntimeout = 9"),
 ])
@@ -37,6 +38,9 @@ func spellingsMeanTheSame(plain: String, typed: String) {
     ("timeout 90", "no equals sign"), ("lat = 4", "belongs to a region"), ("[regoin a]\nlat = 1", "[region NAME]"),
     ("[region a]\nlat = 1\nlon = 2", "has no 'radius'"), ("[region a,b]", "no comma"),
     ("hook-events = fxi", "Did you mean 'fix'?"), ("on-event = a 'b", "Close the quote"), ("led = pin 11", "GPIO17"),
+    ("gpsd-listen = yes", "such as localhost:2947"), ("gpsd-listen = ::1:2947", "[::1]:2947"),
+    ("gpsd-listen = 127.0.0.1:0", "an address and a port"), ("chrony-socket = yes", "/run/chrony.pinfix.sock"),
+    ("start-command = AT+QGPSCFG=“outport”", "Type any quotes again"),
 ])
 func aBadLineIsNamedAndChangesNothing(text: String, advice: String) throws {
     let file = read("# heading\n" + text)
