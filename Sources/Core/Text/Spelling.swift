@@ -114,3 +114,13 @@ extension String {
         return word + "'"
     }
 }
+
+extension Duration {
+    /// "40 s", "25 min", "3 h" or "2 days", rounded down.
+    package var spelledForPeople: String {
+        let seconds = components.seconds
+        let units: [(size: Int64, name: String)] = [(86400, "days"), (3600, "h"), (60, "min")]
+        let unit = units.first { seconds >= 2 * $0.size } ?? (1, "s")
+        return "\(String(seconds / unit.size)) \(unit.name)"
+    }
+}

@@ -38,6 +38,7 @@ package struct Errno: Error, Equatable, Sendable {
     }
 
     package var isPermission: Bool { code == EACCES || code == EPERM }
+    package var isFull: Bool { code == ENOSPC || code == EDQUOT }
     package var isMissing: Bool { code == ENOENT || code == ENOTDIR }
 
     /// The failure to show when reading `path` met this error.
@@ -57,6 +58,7 @@ package struct Errno: Error, Equatable, Sendable {
             case EACCES, EPERM: "Choose a place that you may write to, or use sudo."
             case ENOSPC, EDQUOT, EFBIG: "Free some space."
             case EROFS: "Remount the disk for writing, or choose another place."
+            case ENOMEDIUM: "Plug its disk in, and mount it."
             case ENOENT, ENOTDIR: "Create its folder first."
             case EISDIR: "Name a file inside it."
             default: "Check the disk that holds it."

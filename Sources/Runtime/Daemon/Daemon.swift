@@ -24,6 +24,9 @@ package final class Daemon: EventHandler {
     private var systemd: SystemdNotifier
     /// What is wrong with the settings, until a press acknowledges it.
     private var settingsProblem: Problem?
+    /// What costs history although nothing fails.
+    private var warnings: [Problem] = []
+    private var latestPath: String?
     /// The state that people see, and a later one that waits for its records to reach the disk.
     private var shown: Session.Snapshot
     private var unwritten: (snapshot: Session.Snapshot, ticket: JournalQueue.Ticket)?
@@ -51,13 +54,13 @@ package final class Daemon: EventHandler {
             addresses: machine.makeAddresses(settings.indexPaths), clock: loop.clock)
         session = engine.addSession(settings.locator, lastPosition: past.lastPosition, resumes: past.wasTracking)
         shown = session.snapshot
-        journal = JournalQueue(settings.journal, disk: machine.makeDisk(settings.journal))
+        journal = JournalQueue(settings.serviceJournal, disk: machine.makeDisk(settings.journal))
         hooks = Hooks(settings.hooks, isLive: engine.source.isLive)
         sharing = Sharing(engine: engine, sockets: machine.passedSockets)
         panel = machine.makePanel(settings.panel, board)
         systemd = SystemdNotifier(at: loop.clock.now)
 
-        session.onEvent = { [unowned self] in journal.append($0, defers: settings.locator.defersWrites) }
+        session.onEvent = { [unowned self] in record($0) }
         session.onFlush = journal.flush
         engine.switchesPower = settings.panel.switchesPower
         engine.onWarning = { [unowned self] in note(.warning($0), at: loop.clock.now) }
@@ -70,6 +73,7 @@ package final class Daemon: EventHandler {
         let now = loop.clock.now
         if let settingsProblem { note(.error(settingsProblem), at: now) }
         reportMissingLines(at: now)
+        applyFiles(at: now)
         sharing.apply(settings)
         if resumesTrack || settings.searchAtBoot { session.send(.start(resumesTrack ? .resume : .boot), at: now) }
         systemd.notifyReady(at: now)
@@ -153,6 +157,20 @@ package final class Daemon: EventHandler {
         return journal.ticket
     }
 
+    private func record(_ event: Event) {
+        if let latestPath, event.place != nil { journal.publish(event, at: latestPath) }
+        journal.append(event, defers: settings.locator.defersWrites)
+    }
+
+    private func applyFiles(at now: Instant) {
+        journal.settings = settings.serviceJournal
+        latestPath = settings.latestPath(hasSocket: server != nil)
+        if let latestPath, let position = session.lastPosition { journal.publish(position, at: latestPath) }
+        let known = warnings
+        warnings = machine.findWarnings(settings.journal)
+        for warning in warnings where !known.contains(warning) { note(.warning(warning), at: now) }
+    }
+
     private func note(_ kind: Event.Kind, at now: Instant) { session.onEvent(session.event(kind, at: now)) }
 
     private func reportMissingLines(at now: Instant) {
@@ -176,7 +194,7 @@ package final class Daemon: EventHandler {
         board = new.board
         settingsProblem = nil
         hasNews = true
-        journal.settings = settings.journal
+        applyFiles(at: now)
         hooks.apply(settings.hooks)
         server?.onRelay = sharing.add(relayClient:)
         sharing.apply(settings)
@@ -254,6 +272,7 @@ extension Daemon {
         status.isClockUnsynced = time.isUnsynced
         status.mode = settings.locator.mode
         status.problem = problem
+        status.warning = warnings.first
         status.waiting = session.status.wantsReceiver || engine.isWatched ? engine.diagnosis : nil
         // Every port is silent in the instant that it opens.
         if request == .start || request == .watch, case .silent? = status.waiting { status.waiting = nil }

@@ -14,6 +14,7 @@ struct Machine {
     var makeSource: (ReceiverSettings, Board?) -> any EpochSource = { $0.makeSource(headerUART: $1?.uart) }
     var makeAddresses: (_ indexPaths: [String]) -> AddressCache = { AddressCache(indexPaths: $0) }
     var makeDisk: (JournalSettings) -> any Disk = { DiskThread($0) }
+    var findWarnings: (JournalSettings) -> [Problem] = { $0.warnings }
     var makePanel: (PanelSettings, Board?) -> any FrontPanel = { Panel($0, defaults: $1?.panel) }
     var makeServer: (_ path: String) throws(Failure) -> any RequestServer = ControlServer.init
     /// Those that systemd listens on for gpsd's clients.

@@ -44,6 +44,8 @@ package struct Status: Equatable, Sendable {
     package var mode: Mode?
     /// What most needs mending, if anything.
     package var problem: Problem?
+    /// What costs history although nothing fails.
+    package var warning: Problem?
     /// Why the open port gives no NMEA yet. It is no error until the search has ended.
     package var waiting: Diagnosis?
     package var link: Link?
@@ -114,6 +116,8 @@ package struct Status: Equatable, Sendable {
         if let age { record.add(age) }
         record["gpio_error"] = .nonEmpty(gpioProblem)
         record["journal"] = .nonEmpty(journal)
+        record["warning"] = warning.map { .word($0.code.rawValue) }
+        record["warning_message"] = .nonEmpty(warning?.message)
         record["chrony"] = chrony.map { .word($0.state.rawValue) }
         record["chrony_samples"] = chrony.map { .integer($0.samples) }
         record["chrony_message"] = .nonEmpty(chrony?.message)
@@ -146,6 +150,7 @@ package struct Status: Equatable, Sendable {
         age = record["stale"].map { Age(duration: record.seconds("age_s"), isStale: $0 == .flag(true)) }
         gpioProblem = record.text("gpio_error")
         journal = record.text("journal")
+        warning = record.text("warning").flatMap(Problem.Code.init).map { Problem($0, record.text("warning_message") ?? "") }
         chrony = record.text("chrony").flatMap(Chrony.State.init).map {
             Chrony(state: $0, samples: record.integer("chrony_samples") ?? 0, message: record.text("chrony_message"))
         }

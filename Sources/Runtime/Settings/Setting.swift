@@ -135,10 +135,21 @@ struct Setting: Sendable {
         },
         Setting(
             "rotate-size", .named("SIZE"), "64MB", "The size past which the journal moves to a dated name. 0 is never."
-        ) { $0.journal.rotateSize = $1.isOff ? 0 : try $1.bytes() },
+        ) {
+            let size = $1.isOff ? 0 : try $1.bytes()
+            // 64 is likelier to mean MB than bytes, and with 'keep' the wrong guess would delete nearly everything.
+            $0.journal.ambiguousSize = (1..<4096).contains(size) && $1.text.last?.isLetter == false ? size : nil
+            $0.journal.rotateSize = $0.journal.ambiguousSize == nil ? size : 0
+        },
         Setting("keep", .named("COUNT"), "all", "How many rotated journals to keep.") {
             $0.journal.keep = $1.isWord("all") ? nil : try $1.count(0...1_000_000)
         },
+        Setting("readable", .named("FILE"), "auto", "A second file, for people, or none. auto is where.txt beside the journal.") {
+            $0.readable = $1.sideFile()
+        },
+        Setting(
+            "latest", .named("FILE"), "auto", "The newest position as JSON, or none. auto is latest.json beside the socket."
+        ) { $0.latest = $1.sideFile() },
         Setting("index", .named("PATH"), "/var/lib/pinfix/maps", "An address index, or a folder of them. Repeatable.") {
             $0.namedIndexes.append($1.path())
         },

@@ -36,6 +36,8 @@ struct SettingValue {
         return home + text.dropFirst()
     }
 
+    func sideFile() -> SideFile { isWord("auto", "yes") ? .usual : isOff ? .off : .at(path()) }
+
     func device() throws(Failure) -> String? {
         let scheme = String(text.prefix { $0 != ":" }).asciiLowercased
         let isAddress = ["gpsd", "tcp"].contains(scheme) || text.dropFirst(scheme.count).hasPrefix("://")

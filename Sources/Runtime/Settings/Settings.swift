@@ -20,6 +20,8 @@ package struct Settings: Equatable, Sendable {
     package var searchAtBoot: Bool = true
     package var locator: LocatorSettings = LocatorSettings()
     package var hooks: HookSettings = HookSettings()
+    var readable: SideFile = .usual
+    var latest: SideFile = .usual
     var namedIndexes: [String] = []
 
     package init() {}
@@ -27,6 +29,30 @@ package struct Settings: Equatable, Sendable {
     package var indexPaths: [String] { namedIndexes.isEmpty ? [Self.defaultIndex] : namedIndexes }
     package var output: String { journal.path }
     package var format: RecordFormat { journal.format }
+
+    /// The journal with its file for people, which only the service writes.
+    package var serviceJournal: JournalSettings {
+        var settings = journal
+        settings.readable = path(of: readable, usually: journal.isFile ? Files.folder(of: output) + "/where.txt" : nil)
+        return settings
+    }
+
+    /// A service that has no socket has no folder for it either.
+    package func latestPath(hasSocket: Bool) -> String? {
+        path(of: latest, usually: hasSocket ? Files.folder(of: socket) + "/latest.json" : nil)
+    }
+
+    /// Never the journal's own, which it would spoil.
+    private func path(of file: SideFile, usually: String?) -> String? {
+        let path: String? = if case .at(let path) = file { path } else if file == .usual { usually } else { nil }
+        return path.flatMap { FileLocation($0).path == FileLocation(output).path ? nil : $0 }
+    }
+}
+
+/// Where a file goes that is derived from the journal.
+enum SideFile: Equatable, Sendable {
+    case usual, off
+    case at(String)
 }
 
 package struct HookSettings: Equatable, Sendable {
@@ -42,7 +68,7 @@ package struct HookSettings: Equatable, Sendable {
 extension Settings {
     /// The settings as flags.
     package static var options: [Option] {
-        [Option("config", .named("FILE"), help: "The settings file. Default: \(defaultPath).")]
+        [Option("config", .named("FILE"), help: "The settings file. Default: \(defaultPath), then /boot/firmware/pinfix.conf.")]
             + Setting.all.map { $0.option }
     }
 
@@ -53,15 +79,14 @@ extension Settings {
         self = settings
     }
 
-    /// The file, then the flags. A bad flag throws; what is wrong with the file comes back beside usable settings.
-    package static func load(_ flags: [Arguments.Given]) throws(Failure) -> (settings: Settings, problem: Failure?) {
-        var (settings, problem) = read(flags.last { $0.name == "config" }?.value)
-        func isGiven(_ name: String) -> Bool { flags.contains { $0.name == name } }
-        if isGiven("index") { settings.namedIndexes = [] }
-        if isGiven("on-event") { settings.hooks.commands = [] }
-        if isGiven("start-command") { settings.receiver.startCommands = [] }
-        if isGiven("device") { settings.receiver.replay = nil }
-        settings.outputIsFlag = isGiven("output")
+    /// The files, then the flags. A bad flag throws; what is wrong with a file comes back beside usable settings.
+    ///
+    /// `root` is where the board's own file system is mounted.
+    package static func load(_ flags: [Arguments.Given], root: String = "") throws(Failure) -> (settings: Settings, problem: Failure?) {
+        let files = SettingsFiles(named: flags.last { $0.name == "config" }?.value, root: root)
+        var settings = files.settings
+        settings.prepareToOverride(flags.map { $0.name })
+        settings.outputIsFlag = flags.contains { $0.name == "output" }
         for flag in flags {
             guard let setting = Setting.named(flag.name) else { continue }
             do throws(Failure) {
@@ -70,7 +95,7 @@ extension Settings {
                 throw Failure(.usage, error.message)
             }
         }
-        return (settings, problem)
+        return (settings, files.problems.isEmpty ? nil : Failure(.settings, files.problems.joined(separator: "\n")))
     }
 
     /// A settings file in which every key is explained and commented out.
@@ -108,14 +133,11 @@ extension Settings {
         }
     }
 
-    private static func read(_ named: String?) -> (Settings, Failure?) {
-        let path = named ?? defaultPath
-        do throws(Errno) {
-            let file = SettingsFile(try Files.read(path, limit: KeyValueFile.sizeLimit), path: path)
-            let message = file.problems.joined(separator: "\n")
-            return (file.settings, message.isEmpty ? nil : Failure(.settings, message))
-        } catch {
-            return (Settings(), error.isMissing && named == nil ? nil : Failure(.settings, error.reading(path).message))
-        }
+    /// What a later file or a flag gives replaces a list, and a device replaces a saved log.
+    mutating func prepareToOverride(_ names: [String]) {
+        if names.contains("index") { namedIndexes = [] }
+        if names.contains("on-event") { hooks.commands = [] }
+        if names.contains("start-command") { receiver.startCommands = [] }
+        if names.contains("device") { receiver.replay = nil }
     }
 }

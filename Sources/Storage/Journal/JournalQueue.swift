@@ -1,5 +1,3 @@
-import Synchronization
-
 /// The loop's side of the journal. It turns events into lines and hands them to the disk, for which it never waits.
 package final class JournalQueue: EventHandler {
     /// Counts the requests for a write. Whatever may be shown only once it is safe notes this, and waits for it.
@@ -41,6 +39,9 @@ package final class JournalQueue: EventHandler {
         if !(defers && event.name.isRoutine) || lines.byteCount >= PendingLines.byteLimit / 2 { flush() }
         unreported.append((event, ticket))
     }
+
+    /// Has the file at `path` replaced by the event's record, ahead of the journal's next write.
+    package func publish(_ event: Event, at path: String) { disk.replace(path, with: Record(event)) }
 
     /// Asks for whatever waits to be written.
     package func flush() {
@@ -92,6 +93,8 @@ package struct PendingLines: Sendable {
         var time: Timestamp
         var bytes: [UInt8]
         var isRoutine: Bool
+        /// Its words in the file for people.
+        var summary: String?
     }
 
     static let byteLimit: Int = 512 << 10
@@ -108,7 +111,7 @@ package struct PendingLines: Sendable {
         record.append(to: &buffer, format: format)
         // A grown array has spare room, which the limit would not count.
         entries.append(
-            Entry(time: record.time, bytes: buffer.bytes.map { $0 }, isRoutine: record.name?.isRoutine == true))
+            Entry(time: record.time, bytes: buffer.bytes.map { $0 }, isRoutine: record.name?.isRoutine == true, summary: record.summary()))
         byteCount += buffer.bytes.count
     }
 
@@ -139,53 +142,5 @@ package struct PendingLines: Sendable {
     mutating func removeFirst(_ count: Int) {
         for entry in entries.prefix(count) { byteCount -= entry.bytes.count }
         entries.removeFirst(count)
-    }
-}
-
-/// Takes one write at a time, and reports on it later. Tests replace it.
-package protocol Disk: AnyObject {
-    func write(_ lines: PendingLines, settings: JournalSettings)
-    /// Adds what becomes ready when there is a report.
-    func watch(with poller: inout Poller)
-    func takeReport() -> DiskReport?
-}
-
-package struct DiskReport: Sendable {
-    var unwritten: PendingLines
-    var failure: Failure?
-    /// Whether the disk wants another turn, even with nothing to write.
-    var isPruning: Bool = false
-}
-
-/// The real disk, on a thread of its own.
-package final class DiskThread: Disk, @unchecked Sendable {
-    /// Only the thread uses it.
-    private var writer: JournalWriter
-    private let report: Mutex<DiskReport?> = Mutex(nil)
-    private let thread: (worker: WorkerThread, done: Wakeup)?
-
-    /// If it is not `isNeeded`, as for a command that replays a log, or cannot be had, the caller does the waiting.
-    package init(_ settings: JournalSettings, isNeeded: Bool = true) {
-        thread = isNeeded ? try? (WorkerThread(sleepingOn: Wakeup()), Wakeup()) : nil
-        writer = JournalWriter(settings, pruningTime: isNeeded ? .milliseconds(200) : nil)
-    }
-
-    package func write(_ lines: PendingLines, settings: JournalSettings) {
-        let job: WorkerThread.Job = { [self] in
-            var outcome = DiskReport(unwritten: lines)
-            writer.settings = settings
-            do throws(Failure) { try writer.write(&outcome.unwritten) } catch { outcome.failure = error }
-            outcome.isPruning = writer.isPruning
-            report.withLock { $0 = outcome }
-            thread?.done.signal()
-        }
-        if (try? thread?.worker.submit(job)) == nil { job() }
-    }
-
-    package func watch(with poller: inout Poller) { poller.add(thread?.done.descriptor.number) }
-
-    package func takeReport() -> DiskReport? {
-        thread?.done.clear()
-        return report.withLock { $0.take() }
     }
 }

@@ -60,8 +60,12 @@ package struct JournalReader {
             if record.hasReplacedBytes { checkEncoding(of: line) }
             return .record(record)
         case .damaged(let damage):
-            return .damaged(DamagedLine(file: lines?.file.name ?? "", number: line.number, damage: damage))
+            return .damaged(damaged(line, by: damage))
         }
+    }
+
+    func damaged(_ line: Line, by damage: RecordDamage) -> DamagedLine {
+        DamagedLine(file: lines?.file.name ?? "", number: line.number, damage: damage)
     }
 
     private mutating func checkEncoding(of line: Line) {

@@ -1,41 +1,80 @@
 /// The tags that a journal's records add up to.
 package struct TagBook: Sendable {
-    private var byName: [String: (order: Int, tag: Tag)] = [:]
-    private var added: Int = 0
+    /// Each with the count of changes at which it was added, and at which it was last stated.
+    private var byName: [String: (order: Int, stated: Int, tag: Tag)] = [:]
+    private var changes: Int = 0
+    /// Lines that were tags until an editor spoilt them. They are someone's notes, so they are never dropped.
+    private var spoilt: [(line: DamagedLine, bytes: [UInt8])] = []
 
     package init() {}
 
-    /// The tags of a journal and its rotated files. `warn` hears of tags whose text is not UTF-8.
+    /// The tags of a journal and its rotated files. `warn` hears of tags that are spoilt, or whose text is not UTF-8.
     package init(journal path: String, warn: (String) -> Void = { _ in }) throws(Failure) {
         var reader = try JournalReader(path)
         _ = try read(&reader, until: nil)
         if let problem = reader.encodingProblem { warn(problem) }
+        for (line, _) in spoilt {
+            let place = "line \(String(line.number)) of \(line.file.printable)"
+            warn("The tag on \(place) cannot be read: \(line.damage.explanation). Mend that line, or delete it.")
+        }
     }
 
     /// In the order in which they were added.
-    package var tags: [Tag] { byName.values.sorted { $0.order < $1.order }.map { $0.tag } }
+    package var tags: [Tag] { tags(unchangedSince: self) }
+
+    var isEmpty: Bool { byName.isEmpty && spoilt.isEmpty }
 
     package subscript(name: String) -> Tag? { byName[name]?.tag }
 
-    /// Records of other events change nothing.
-    package mutating func apply(_ record: Record) {
-        guard record.name == .tag, case .tag(let tag, let action, let oldName)? = Event(record)?.kind else { return }
+    /// Those that no record has stated since this book was `earlier`.
+    func tags(unchangedSince earlier: TagBook) -> [Tag] {
+        byName.values.filter { $0.stated <= earlier.changes }.sorted { $0.order < $1.order }.map { $0.tag }
+    }
+
+    /// Those that have not come again since this book was `earlier`.
+    func spoiltLines(onlyIn earlier: TagBook) -> [[UInt8]] {
+        var seen = Set(spoilt.dropFirst(earlier.spoilt.count).map { $0.bytes })
+        return earlier.spoilt.map { $0.bytes }.filter { seen.insert($0).inserted }
+    }
+
+    /// Returns false for a record that states no tag, which changes nothing.
+    @discardableResult
+    package mutating func apply(_ record: Record) -> Bool {
+        guard record.name == .tag, case .tag(let tag, let action, let oldName)? = Event(record)?.kind else {
+            return false
+        }
         let order = byName.removeValue(forKey: action == .remove ? tag.name : oldName ?? tag.name)?.order
-        added += 1
-        if action != .remove { byName[tag.name] = (order ?? added, tag) }
+        changes += 1
+        if action != .remove { byName[tag.name] = (order ?? changes, changes, tag) }
+        return true
     }
 
     /// Returns false if the monotonic clock reached `deadline` first. Reading can then go on later.
     mutating func read(_ reader: inout JournalReader, until deadline: Duration?) throws(Failure) -> Bool {
         while let line = try reader.nextLine() {
-            if Self.mayBeTag(line.bytes), case .record(let record)? = reader.entry(for: line) { apply(record) }
+            if Self.mayBeTag(line.bytes) {
+                switch reader.entry(for: line) {
+                case .record(let record)? where record.name == .tag && !apply(record):
+                    let damage: RecordDamage = record.coordinate == nil ? .noPosition : .badValue
+                    spoilt.append((reader.damaged(line, by: damage), Array(line.bytes)))
+                case .damaged(let damaged)? where Self.isAboutTag(line.bytes):
+                    spoilt.append((damaged, Array(line.bytes)))
+                default: break
+                }
+            }
             if let deadline, line.number % 64 == 0, Clocks.monotonic >= deadline { return false }
         }
         return true
     }
 
+    /// Whether a line is a tag's record, or was one. In both forms the event is among the first words.
+    static func isAboutTag(_ line: ArraySlice<UInt8>) -> Bool {
+        if case .record(let record, _) = JournalLine(line, isEnded: true) { return record.name == .tag }
+        return line.prefix(80).split { !(0x61...0x7A).contains($0) }.contains { $0.elementsEqual("tag".utf8) }
+    }
+
     /// Most lines of a long journal are positions, and looking for three letters is far quicker than parsing them.
-    private static func mayBeTag(_ line: ArraySlice<UInt8>) -> Bool {
+    static func mayBeTag(_ line: ArraySlice<UInt8>) -> Bool {
         var lastThree: UInt32 = 0
         for byte in line {
             lastThree = (lastThree << 8 | UInt32(byte)) & 0xFF_FFFF

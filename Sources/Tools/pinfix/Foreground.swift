@@ -103,6 +103,7 @@ final class Foreground: EventHandler {
     /// Runs until the search or the log ends, or a signal comes.
     func run() throws(Failure) -> ExitStatus {
         for problem in panel.problems { Console.warn(problem) }
+        for problem in journal?.settings.warnings ?? [] { Console.warn(problem.message) }
         session.startOrFail(at: loop.clock.now)
         try loop.run(self)
         progress?.clear()

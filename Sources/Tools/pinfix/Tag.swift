@@ -27,7 +27,7 @@ extension Command {
             Option("edit", help: "Change the note or category, and leave the tag where it is."),
             Option("remove", help: "Remove the tag."),
         ],
-        settings: ["output", "format", "index", "socket"], operandCount: 0...1, run: runTag)
+        settings: ["output", "readable", "format", "index", "socket"], operandCount: 0...1, run: runTag)
 }
 
 private func runTag(_ arguments: Arguments) throws(Failure) -> ExitStatus {
@@ -81,7 +81,10 @@ private func runTag(_ arguments: Arguments) throws(Failure) -> ExitStatus {
     let isFormatGiven = arguments.settings.contains { $0.name == "format" }
     var lines = PendingLines()
     lines.append(record, format: isFormatGiven || newest == nil ? settings.format : reader.format)
-    var writer = JournalWriter(JournalSettings(path: settings.output, rotateSize: 0))
+    var journal = JournalSettings(path: settings.output, rotateSize: 0)
+    // Only the service begins that file.
+    journal.readable = settings.serviceJournal.readable.flatMap { Files.exists($0) ? $0 : nil }
+    var writer = JournalWriter(journal)
     try writer.write(&lines)
     // For its hooks and its LED. The tag is stored whether it hears or not.
     if service != nil { _ = try? ControlClient.ask(.tagged, socket: settings.socket) }
@@ -114,7 +117,7 @@ private func staleWarning(of fix: Event, in journal: String, service: Status?, c
 }
 
 private func warning(_ age: Age) -> String {
-    let howOld = age.duration.map { "is \(Summary.span($0.inSeconds)) old" } ?? "is of unknown age"
+    let howOld = age.duration.map { "is \($0.spelledForPeople) old" } ?? "is of unknown age"
     return "The tagged fix \(howOld), and may not be where you are: the tag is marked stale. "
         + "Tag again once there is a new fix; 'pinfix start' searches for one."
 }
@@ -122,9 +125,8 @@ private func warning(_ age: Age) -> String {
 /// A journal that does not exist yet has none.
 private func tags(in journal: String) throws(Failure) -> TagBook {
     var reader = try BackwardReader(journal)
-    if try reader.next() != nil { return try TagBook(journal: journal, warn: Console.warn) }
-    JournalReader.findEncodingProblem(in: journal).map(Console.warn)
-    return TagBook()
+    guard try reader.next() != nil || (try? Files.status(journal))?.kind == .regular else { return TagBook() }
+    return try TagBook(journal: journal, warn: Console.warn)
 }
 
 private func listTags(_ settings: Settings) throws(Failure) -> ExitStatus {

@@ -17,6 +17,7 @@ final class FakeDisk: Disk {
     init(clock: FakeClock, sabotage: Sabotage?) { (self.clock, self.sabotage) = (clock, sabotage) }
 
     func write(_ lines: PendingLines, settings: JournalSettings) { writing = (lines, clock.now + delay) }
+    func replace(_ path: String, with record: Record) {}
     func watch(with poller: inout Poller) { poller.wake(at: writing?.until) }
 
     func takeReport() -> DiskReport? {

@@ -19,9 +19,7 @@ struct Tree: Sendable {
 
     /// A card's settings are its own, not this machine's.
     func settings(flags: [Arguments.Given]) throws(Failure) -> (settings: Settings, problem: Failure?) {
-        let path = self[Settings.defaultPath]
-        let file = ["--config", Files.exists(path) ? path : "/dev/null"]
-        return try Settings.load(try Arguments(file, options: [], settings: Settings.options).settings + flags)
+        try Settings.load(flags, root: prefix)
     }
 
     /// Whether the name is taken, even by a link that leads nowhere.
@@ -69,9 +67,4 @@ struct Tree: Sendable {
         (status.permissions >> (status.owner == serviceUser ? 6 : status.group == serviceGroup ? 3 : 0)) & rights
             == rights
     }
-}
-
-extension String {
-    /// Whether this path is `folder` or lies under it.
-    func isPath(within folder: String) -> Bool { self == folder || utf8.starts(with: (folder + "/").utf8) }
 }

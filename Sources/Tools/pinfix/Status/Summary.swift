@@ -69,9 +69,9 @@ struct Summary {
 
     private var state: Row {
         var parts = [status.state == .notRunning ? "not running" : status.state.rawValue]
-        if let wait = status.nextSearch { parts.append("next search in " + Self.span(wait.inSeconds)) }
+        if let wait = status.nextSearch { parts.append("next search in " + wait.spelledForPeople) }
         if let left = status.warmUpLeft {
-            parts.append("warming up for at most " + Self.span(left.inSeconds) + " more")
+            parts.append("warming up for at most " + left.spelledForPeople + " more")
         }
         if let link = status.link { parts.append(link.path + (link.baud.map { " at \(String($0)) baud" } ?? "")) }
         let isWell = [.done, .tracking, .paused].contains(status.state)
@@ -88,7 +88,7 @@ struct Summary {
         if let accuracy = position.accuracy {
             buffer.append(" \(style.hasUnicode ? "±" : "+/-")\(accuracy.value.spelled(decimals: 1)) m")
         }
-        if let age = status.age?.duration { buffer.append(", \(Self.span(age.inSeconds)) ago") }
+        if let age = status.age?.duration { buffer.append(", \(age.spelledForPeople) ago") }
         if status.age?.isStale == true { buffer.append(" (stale)") }
         if let height = position.fix.altitude { buffer.append(", altitude \(height.value.spelled(decimals: 0)) m") }
         return buffer.string
@@ -102,12 +102,6 @@ struct Summary {
         guard strengths.count >= 4 else { return tally }
         // A fix needs four, so this is the one figure to raise when aiming.
         return "best four \((strengths[..<4].reduce(0, +) / 4).spelled(decimals: 0)) dB-Hz, \(tally)"
-    }
-
-    static func span(_ seconds: Double) -> String {
-        let units: [(size: Double, name: String)] = [(86400, "days"), (3600, "h"), (60, "min")]
-        let unit = units.first { seconds >= 2 * $0.size } ?? (1, "s")
-        return "\((seconds / unit.size).rounded(.down).spelled(decimals: 0)) \(unit.name)"
     }
 
     /// The live view: at most `rows` lines, none wider than `columns`.

@@ -1,0 +1,41 @@
+import Glibc
+
+/// `where.txt`: the journal's outcomes, for people. It is derived, so it is never synced, and never fails a write.
+struct ReadableFile {
+    private let path: String
+
+    init(_ path: String) { self.path = JournalFiles(path).livePath }
+
+    func append(_ entries: ArraySlice<PendingLines.Entry>) throws(Errno) {
+        let lines = entries.compactMap { entry in entry.summary.map { Record.readableLine($0, at: entry.time) + "\n" } }
+        guard !lines.isEmpty else { return }
+        guard FileLocation(path).missingMount == nil else { throw Errno(ENOMEDIUM) }
+        let file = try LockedJournal.open(path, syncs: false)
+        let size = try file.status().size
+        // A power cut may have left half a line.
+        let isTorn = try size > 0 && file.bytes(in: size - 1..<size) != [0x0A]
+        _ = try file.writeSome(ArraySlice(((isTorn ? "\n" : "") + lines.joined()).utf8))
+    }
+
+    /// Takes the same dated name as the journal's `rotated` file.
+    func rotate(like rotated: String) {
+        let target = companion(of: rotated)
+        if (try? Files.status(path))?.kind == .regular, !Files.exists(target) { try? Files.rename(path, to: target) }
+    }
+
+    func remove(like rotated: String) { try? Files.remove(companion(of: rotated)) }
+
+    private func companion(of rotated: String) -> String { path + "." + rotated.suffix(JournalFiles.stampLength) }
+}
+
+/// `latest.json`. A reader sees the old record or the new one. It is not synced, as it belongs in memory.
+func replaceLatest(_ path: String, with bytes: [UInt8]) throws(Errno) {
+    let target = JournalFiles(path).livePath
+    // Renaming over a device such as /dev/null would destroy it.
+    guard (try? Files.status(target).kind) ?? .regular == .regular else { throw Errno(EINVAL) }
+    let draft = "\(Files.folder(of: target))/.\(Files.name(of: target)).part"
+    unlink(draft)
+    defer { unlink(draft) }
+    try LockedJournal.open(draft, syncs: false).write(bytes[...])
+    try Files.rename(draft, to: target)
+}
