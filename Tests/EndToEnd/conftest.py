@@ -9,8 +9,8 @@ from peers import Peers
 
 @pytest.fixture
 def folder():
-    """Unlike tmp_path, short enough for a socket and within reach of another user."""
-    path = Path(tempfile.mkdtemp(prefix="pinfix-"))
+    """Unlike tmp_path, short enough for a socket, within reach of another user, and never in memory."""
+    path = Path(tempfile.mkdtemp(prefix="pinfix-", dir="/var/tmp"))
     yield path
     shutil.rmtree(path)
 

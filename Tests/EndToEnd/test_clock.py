@@ -13,6 +13,7 @@ import pytest
 from live import as_ordinary_user, burst, no_sky
 from peers import ahead_by, burst_at
 from support import PINFIX, pinfix, sentence, wait_for
+from test_ubx import pvt
 
 DAY = 86400
 # Far enough to be after the release, whatever this machine's date.
@@ -79,6 +80,27 @@ def test_a_sample_is_stamped_at_the_start_of_its_burst(serve, port, folder):
     stamp = seconds + microseconds / 1e6
     assert rest == [0, 0, 0, 0x534F434B]
     assert stamp < ends[round(stamp + offset, 2)]
+
+
+def test_ubx_after_the_same_instant_in_nmea_does_not_move_the_next_stamp(serve, port, folder):
+    chrony = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)
+    chrony.bind(str(folder / "sock"))
+    chrony.settimeout(90)
+    serve("--chrony-socket", folder / "sock")
+    starts = {}
+
+    def both(_):
+        second = int(time.monotonic() + 1)
+        time.sleep(second - time.monotonic())
+        starts[second % 3600] = time.time()
+        port.write(burst(second % 3600))
+        time.sleep(0.1)
+        return pvt(second % 3600)
+
+    port.talk(both, period=0.1)
+    seconds, microseconds, offset = struct.unpack_from("qqd", chrony.recv(100))
+    stamp = seconds + microseconds / 1e6
+    assert stamp >= starts[round(stamp + offset) % 3600]
 
 
 def test_a_socket_that_takes_nothing_earns_one_warning(serve, port, folder):

@@ -132,6 +132,25 @@ def test_a_poller_gets_only_answers_and_never_an_old_fix(served, port):
     wait_for(lambda: poll()["tpv"] == [{"class": "TPV", "device": str(port.path), "mode": 1}], "the fix to lapse")
 
 
+def test_a_service_that_was_held_up_answers_with_no_old_fix(served, port):
+    service = served()
+    client = Client(service.port, WATCH)
+    client.next("TPV", mode=3)
+    service.process.send_signal(signal.SIGSTOP)
+    goal = port.second + 7
+    wait_for(lambda: port.second > goal, "the fix to grow old")
+    client.socket.sendall(b"?POLL;")
+    service.process.send_signal(signal.SIGCONT)
+    (report,) = client.next("POLL")["tpv"]
+    assert report["mode"] == 1 or int(report["time"][17:19]) >= goal
+
+
+def test_a_fast_compass_on_the_line_does_not_hide_the_fix(served):
+    client = Client(served(epoch=lambda second: burst(second) + sentence("HEHDT,123.4,T") * 60).port, WATCH)
+    client.next("TPV", mode=3)
+    assert [client.next("TPV")["mode"] for _ in range(3)] == [3] * 3
+
+
 def test_a_watcher_sees_no_gap_while_the_button_starts_and_ends_searches(served, port):
     service = served()
     client = Client(service.port, WATCH)

@@ -137,6 +137,18 @@ def test_a_named_pipe_outlives_its_writers(run, folder):
     service.wait_for_status(lambda status: status.get("waiting_code") == "nothing-sent")
     with writing(os.open(folder / "pipe", os.O_WRONLY), lambda second: burst(second + 600)):
         service.wait_for("found")
+    (folder / "pipe").unlink()
+    os.mkfifo(folder / "pipe")
+    with writing(os.open(folder / "pipe", os.O_RDWR), lambda second: burst(second + 1200)):
+        wait_for(lambda: service.records("position")[-1]["time"] > "2026-12-25T12:20", "the new pipe")
+
+
+def test_an_idle_service_keeps_its_pipe_and_shares_it(run, folder):
+    os.mkfifo(folder / "pipe")
+    service = run("--device", folder / "pipe", "--search-at-boot", "no")
+    service.wait_for_status(lambda status: "held_pipe" in status)
+    with writing(os.open(folder / "pipe", os.O_WRONLY)):
+        assert once(folder / "pipe", "--socket", service.socket)["lat"] == VADUZ[0]
 
 
 def test_a_saved_log_is_no_live_pipe(folder):
@@ -193,6 +205,20 @@ def test_a_modem_is_started_and_again_if_it_missed_that(serve, port, folder, has
     port.talk()
     service.wait_for("fix")
     assert port.received() == b"" and not service.holds(commands)
+
+
+def test_the_speed_is_kept_until_a_modem_has_had_every_command(serve, port):
+    serve(*(word for number in range(5) for word in ("--start-command", f"AT+{number}")))
+    heard = bytearray()
+
+    def has_five():
+        if commands := port.received():
+            heard.extend(commands)
+            port.write(b"\r\nOK\r\n")
+        return heard.count(b"\r") >= 5
+
+    wait_for(has_five, "five commands")
+    assert heard.split()[:5] == [b"AT+%d" % number for number in range(5)]
 
 
 def test_a_missing_command_port_is_named(port, folder):

@@ -139,7 +139,9 @@ class Service(Program):
 
     def records(self, event: str | None = None) -> list[dict[str, object]]:
         lines: list[bytes] = self.journal.read_bytes().split(b"\n")[:-1]
-        return [record for record in map(json.loads, lines) if event in (None, record["event"])]
+        # The journal is in memory on purpose, and the service says so.
+        found: list[dict[str, object]] = [r for r in map(json.loads, lines) if r.get("code") != "volatile"]
+        return [record for record in found if event in (None, record["event"])]
 
     def wait_for(self, event: str, count: int = 1) -> None:
         wait_for(lambda: len(self.records(event)) >= count, f"a '{event}' record")

@@ -92,7 +92,7 @@ package struct GpsdWriter {
         add("speed", fix.metresPerSecond)
         add("track", fix.course?.value)
         // gpsd's clients take these for 95% bounds, which is about twice pinfix's accuracy.
-        let bound = fix.accuracy(uere: uere).map { 2 * $0.value }
+        let bound = fix.accuracy(uere: uere).map { 2 * max($0.value, fix.receiverAccuracy?.value ?? 0) }
         add("eph", bound)
         for key in ["epx", "epy"] { add(key, bound.map { $0 * 0.5.squareRoot() }) }
     }

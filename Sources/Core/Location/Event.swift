@@ -92,7 +92,8 @@ package struct Problem: Equatable, Sendable {
         case notNMEA = "not-nmea"
         case noPosition = "no-position"
         case noSignal = "no-signal"
-        case permission, busy, frozen, settings, journal, gpio, dropped, rotation, gpsd, exposed, chrony, volatile, readable
+        case permission, busy, frozen, settings, journal, gpio, dropped, rotation, gpsd, exposed, chrony, volatile,
+            readable
     }
 
     package var code: Code

@@ -27,6 +27,8 @@ package struct TimeCheck: Sendable {
 
     /// The time since 1970 at the instant when the epoch `began` to arrive. `today` is by the system's clock.
     package mutating func time(of epoch: Epoch, began: Instant, today: CalendarDate?) throws(Doubt) -> Duration {
+        // Another instrument on the line makes such epochs between two fixes.
+        if epoch.refusal == .noSentence { throw .noFix }
         let earlier = run.take()
         guard let fix = epoch.fix else { throw .noFix }
         guard let date = fix.time.date, let milliseconds = fix.time.unixMilliseconds else { throw .noDate }

@@ -41,8 +41,10 @@ package final class ReceiverDecoder {
     }
 
     package var isInSentence: Bool { ubx.isInSentence || nmea.isInSentence }
-    /// Whether an epoch has begun and has not been delivered.
-    package var isInEpoch: Bool { nmea.pending != nil || ubx.pending != nil }
+    /// The times of day of the epochs that have begun and have not been delivered.
+    package var pendingTimes: (nmea: Int32?, ubx: Int32?) {
+        (nmea.pending?.millisecondOfDay, ubx.pending?.millisecondOfDay)
+    }
     package var repeats: Int { nmea.repeats &+ ubx.repeats }
 
     /// Those of the protocol that gave the latest epoch, if it lists any.

@@ -82,6 +82,8 @@ struct Solution {
         let hasSky = kinds.contains(.sat) || kinds.contains(.svinfo)
         fix.satellitesUsed = satellitesUsed ?? (hasSky ? sky.used : nil)
         if fix.satellitesUsed == nil, status.type == 2 { fix.weakness = .listedInGSA }
+        // A 2D fix assumes its height.
+        if status.type == 2 { fix.altitude = nil }
         fix.hdop = hdop
         fix.pdopHundredths = pdop
         fix.receiverAccuracy = accuracy

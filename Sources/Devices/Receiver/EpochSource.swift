@@ -13,6 +13,8 @@ package protocol EpochSource: AnyObject {
     var satellites: [Satellite] { get }
     /// When the receiver was last seen to appear, or was woken from standby.
     var startedAt: Instant? { get }
+    /// The pipe that it keeps even while it is closed.
+    var heldPipe: String? { get }
     /// What its user should be told, although epochs come.
     var warning: String? { get }
     /// While it is set, a live source reads with little delay and passes on all that it hears.
@@ -29,6 +31,7 @@ package protocol EpochSource: AnyObject {
 }
 
 extension EpochSource {
+    package var heldPipe: String? { nil }
     package var warning: String? { nil }
 }
 

@@ -26,6 +26,9 @@ struct ModemStarter {
         deadline = now
     }
 
+    /// While it is true, the port must keep its speed.
+    var isSending: Bool { index <= settings.startCommands.count }
+
     /// A modem that has not started is silent, or sends only its answers.
     func explain(_ diagnosis: Diagnosis) -> Diagnosis {
         switch diagnosis {

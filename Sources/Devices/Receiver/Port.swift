@@ -62,6 +62,9 @@ final class Port {
 
     var isPipe: Bool { kind == .pipe || kind == .standardInput }
 
+    /// A named pipe that is held for writing too never ends, even when it has been removed and made again.
+    var isReplaced: Bool { kind == .pipe && (try? Files.status(path).inode) != (try? descriptor.status().inode) }
+
     /// Whether this may be a receiver's own USB port.
     var isACM: Bool { Files.name(of: target).hasPrefix("ttyACM") }
 

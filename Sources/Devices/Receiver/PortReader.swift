@@ -49,6 +49,8 @@ final class PortReader {
         }
     }
 
+    func keepSpeed(at now: Instant) { state.keepSpeed(at: now) }
+
     func sendToSleep(for duration: Duration?) { port.send(standby.sleepCommand(for: duration, ublox: ublox)) }
 
     func watch(with poller: inout Poller) {

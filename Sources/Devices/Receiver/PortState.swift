@@ -88,6 +88,8 @@ struct PortState {
         return ReceiverSettings.bauds.allSatisfy { noisyTurns[$0, default: 0] >= Self.noisyRounds }
     }
 
+    mutating func keepSpeed(at now: Instant) { speed.extend(at: now) }
+
     func plan(at now: Instant, isReadable: Bool) -> Plan {
         guard isReadable || deadline <= now else { return .wait }
         return now - lastRead > Self.longestSilence ? .discardThenRead(lastRead: lastRead) : .read
@@ -177,6 +179,12 @@ struct BaudDetector {
     }
 
     mutating func heardBytes(at now: Instant) { firstByte = firstByte ?? now }
+
+    /// Begins the present rate's turn again.
+    mutating func extend(at now: Instant) {
+        since = now
+        firstByte = nil
+    }
 
     /// Gives the present rate a new chance, after it worked for a time.
     mutating func resume(at now: Instant) {

@@ -6,8 +6,6 @@ import PinfixLinux
 /// It listens to every candidate until one gives NMEA, and reopens what was unplugged.
 package final class SerialReceiver: EpochSource {
     private static let scanPeriod: Duration = .milliseconds(500)
-    /// A pipe holds 64 KB, which is two seconds of the fastest receiver.
-    private static let drainPeriod: Duration = .seconds(2)
     /// How long the port that last gave NMEA is listened to alone, so that other devices need not be opened at all.
     private static let headStart: Duration = .seconds(3)
 
@@ -20,8 +18,7 @@ package final class SerialReceiver: EpochSource {
     private let settings: ReceiverSettings
     private let finder: PortFinder
     private var readers: [PortReader] = []
-    /// A pipe stays open between searches, and is emptied, or its writer would be killed or held up.
-    private var idlePipe: (port: Port, nextDrain: Instant)?
+    private var idlePipe: IdlePipe?
     private var starter: ModemStarter?
     /// Why the other candidates are not being listened to.
     private var refusal: Diagnosis = .noCandidates
@@ -42,10 +39,13 @@ package final class SerialReceiver: EpochSource {
     package init(settings: ReceiverSettings, finder: PortFinder) {
         self.settings = settings
         self.finder = finder
+        idlePipe = settings.device.flatMap { IdlePipe(path: $0, port: nil) }
     }
 
     package var link: Link? { talker?.link }
     package var satellites: [Satellite] { talker?.decoder.satellites ?? [] }
+
+    package var heldPipe: String? { idlePipe?.port?.path }
 
     package var counts: EpochDecoder.Counts? { talker?.decoder.counts }
 
@@ -70,7 +70,7 @@ package final class SerialReceiver: EpochSource {
     package func time(at now: Instant) -> Instant { now }
 
     package func open(at now: Instant) {
-        closePorts(at: now)
+        closePorts()
         headStartEnds = now + Self.headStart
         wasUnplugged = false
         if mayBeAsleep, settings.standby != .none { startedAt = now }
@@ -85,29 +85,29 @@ package final class SerialReceiver: EpochSource {
         case .end(let retry): talker?.sendToSleep(for: retry)
         }
         mayBeAsleep = reason != .nap
-        closePorts(at: now)
+        closePorts()
         nextScan = nil
     }
 
     package func watch(with poller: inout Poller) {
         for reader in readers { reader.watch(with: &poller) }
         if needsScanning { poller.wake(at: nextScan) }
-        poller.wake(at: Instant.earliest(idlePipe?.nextDrain, starter?.deadline))
+        poller.wake(at: Instant.earliest(idlePipe?.deadline, starter?.deadline))
     }
 
     package func advance(to now: Instant, poller: Poller, onEpoch: (Epoch, Instant) -> Void) {
-        if let (port, due) = idlePipe, due <= now {
-            port.discardQueued()
-            idlePipe = (port, now + Self.drainPeriod)
-        }
+        idlePipe?.advance(to: now)
         guard let due = nextScan else { return }
         for index in readers.indices.reversed() {
             let reader = readers[index]
             let wasTalking = reader.state.isTalking
+            if starter?.isSending == true, settings.startPort == nil { reader.keepSpeed(at: now) }
             let baud = reader.state.baud
             // What other candidates say is nobody's business.
             reader.onTraffic = wasTalking || readers.count == 1 ? onTraffic : nil
-            let isPresent = reader.advance(to: now, poller: poller, onEpoch: onEpoch)
+            let isPresent =
+                reader.advance(to: now, poller: poller, onEpoch: onEpoch)
+                && (reader.state.isTalking || !reader.port.isReplaced)
             if reader.state.baud != baud, settings.startPort == nil { starter?.restart(at: now) }
             if !isPresent, reader.port.kind == .standardInput {
                 readers.removeAll()
@@ -138,8 +138,10 @@ package final class SerialReceiver: EpochSource {
         starter?.advance(to: now, isTalking: talker != nil, ports: readers.lazy.map { $0.port })
     }
 
-    private func closePorts(at now: Instant) {
-        if let port = readers.first?.port, port.isPipe { idlePipe = (port, now + Self.drainPeriod) }
+    private func closePorts() {
+        if let path = settings.device, !hasEnded {
+            idlePipe = idlePipe ?? IdlePipe(path: path, port: readers.first?.port)
+        }
         readers.removeAll()
         starter = nil
     }
@@ -178,7 +180,10 @@ package final class SerialReceiver: EpochSource {
             do throws(Diagnosis) {
                 if settings.device == nil, finder.isConsole(path) { throw .console(path) }
                 let baud = settings.baud ?? known?.baud ?? ReceiverSettings.bauds[0]
-                let port = if let idle = idlePipe.take() { idle.port } else { try Port(path: path, baud: baud) }
+                let port =
+                    if let held = idlePipe.take()?.port, !held.isReplaced { held } else {
+                        try Port(path: path, baud: baud)
+                    }
                 port.discardQueued()
                 readers.append(PortReader(port, settings: settings, likelyBaud: baud, at: now))
                 starter = ModemStarter(settings, at: now)
@@ -196,4 +201,30 @@ package final class SerialReceiver: EpochSource {
             scan(at: now)
         }
     }
+}
+
+/// Keeps a pipe open and empty between searches, or its writer would be killed or held up.
+private struct IdlePipe {
+    /// A pipe holds 64 KB, which is two seconds of the fastest receiver.
+    private static let period: Duration = .seconds(2)
+
+    private(set) var port: Port?
+    private(set) var deadline: Instant = .zero
+    private let path: String
+
+    /// Nil unless `path` is a pipe.
+    init?(path: String, port: Port?) {
+        guard Self.isPipe(path) else { return nil }
+        self.path = path
+        self.port = port
+    }
+
+    mutating func advance(to now: Instant) {
+        guard deadline <= now else { return }
+        deadline = now + Self.period
+        if port?.isReplaced != false { port = Self.isPipe(path) ? try? Port(path: path, baud: 0) : nil }
+        port?.discardQueued()
+    }
+
+    private static func isPipe(_ path: String) -> Bool { path == "-" || (try? Files.status(path))?.kind == .pipe }
 }

@@ -24,7 +24,9 @@ package struct Mount: Equatable, Sendable {
             while getmntent_r(file, &entry, line.baseAddress, CInt(line.count)) != nil {
                 let options = String(cString: entry.mnt_opts).split(separator: ",").map(String.init)
                 mounts.append(
-                    Mount(folder: String(cString: entry.mnt_dir), type: String(cString: entry.mnt_type), options: options))
+                    Mount(
+                        folder: String(cString: entry.mnt_dir), type: String(cString: entry.mnt_type), options: options)
+                )
             }
             return mounts
         }

@@ -77,6 +77,8 @@ extension Descriptor {
         let listener = try socket(address.family, SOCK_STREAM)
         // Without it, a restart would have to wait for the last run's connections to time out.
         listener.setOption(SOL_SOCKET, SO_REUSEADDR, to: 1)
+        // At boot, DHCP may not yet have given the board its address.
+        listener.setOption(CInt(IPPROTO_IP), IP_FREEBIND, to: 1)
         try address.use { bind(listener.number, $0, $1) }
         try systemCall { listen(listener.number, 64) }
         return listener

@@ -74,7 +74,8 @@ extension Settings {
     package var serviceHoldingPort: (any EpochSource)? {
         guard receiver.replay == nil, receiver.network == nil, receiver.device != "-",
             let status = try? ControlClient.ask(.status, socket: socket),
-            let held = status.link?.path ?? status.waiting.flatMap({ $0.preventsListening ? nil : $0.port }),
+            let held = status.link?.path ?? status.heldPipe
+                ?? status.waiting.flatMap({ $0.preventsListening ? nil : $0.port }),
             receiver.device.map({ Files.resolved($0) ?? $0 == Files.resolved(held) }) ?? true
         else { return nil }
         return serviceSource

@@ -277,6 +277,7 @@ extension Daemon {
         // Every port is silent in the instant that it opens.
         if request == .start || request == .watch, case .silent? = status.waiting { status.waiting = nil }
         status.link = source.link
+        status.heldPipe = source.heldPipe
         status.satellites = source.satellites
         status.nextSearch = session.status.nextWake.map { $0 - source.time(at: now) }
         status.warmUpLeft = session.warmUpLeft(at: now)

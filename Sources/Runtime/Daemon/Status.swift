@@ -49,6 +49,8 @@ package struct Status: Equatable, Sendable {
     /// Why the open port gives no NMEA yet. It is no error until the search has ended.
     package var waiting: Diagnosis?
     package var link: Link?
+    /// The pipe that the service keeps between searches.
+    package var heldPipe: String?
     package var satellites: [Satellite] = []
     package var nextSearch: Duration?
     /// The longest that the wait for a steady position can still take.
@@ -101,6 +103,7 @@ package struct Status: Equatable, Sendable {
         record["waiting_errno"] = waiting?.errno.map { .integer(Int($0.code)) }
         record["waiting_baud"] = waiting?.baud.map(Record.Value.integer)
         record["device"] = .nonEmpty(link?.path)
+        record["held_pipe"] = .nonEmpty(heldPipe)
         record["baud"] = link?.baud.map(Record.Value.integer)
         record["sats_heard"] = satellites.isEmpty ? nil : .integer(satellites.filter { $0.strength > 0 }.count)
         record["next_search_s"] = .rounded(nextSearch?.inSeconds, decimals: 0)
@@ -140,6 +143,7 @@ package struct Status: Equatable, Sendable {
             waiting = known ?? .log(Failure(.unavailable, words))
         }
         link = record.text("device").map { Link(path: $0, baud: record.integer("baud")) }
+        heldPipe = record.text("held_pipe")
         nextSearch = record.seconds("next_search_s")
         warmUpLeft = record.seconds("warm_up_s")
         var place = record
@@ -150,7 +154,9 @@ package struct Status: Equatable, Sendable {
         age = record["stale"].map { Age(duration: record.seconds("age_s"), isStale: $0 == .flag(true)) }
         gpioProblem = record.text("gpio_error")
         journal = record.text("journal")
-        warning = record.text("warning").flatMap(Problem.Code.init).map { Problem($0, record.text("warning_message") ?? "") }
+        warning = record.text("warning").flatMap(Problem.Code.init).map {
+            Problem($0, record.text("warning_message") ?? "")
+        }
         chrony = record.text("chrony").flatMap(Chrony.State.init).map {
             Chrony(state: $0, samples: record.integer("chrony_samples") ?? 0, message: record.text("chrony_message"))
         }

@@ -21,8 +21,8 @@ package final class Engine {
     package var isWatched: Bool = false
     /// Whether the receiver's power follows `wantsPower`.
     package var switchesPower: Bool = false
-    /// Gets each epoch that is current.
-    package var onEpoch: (Epoch) -> Void = { _ in }
+    /// Gets each epoch that has kept pace, with the time of its arrival.
+    package var onEpoch: (Epoch, Instant) -> Void = { _, _ in }
     package var onTraffic: ((Traffic) -> Void)? { didSet { source.onTraffic = onTraffic } }
     package var onWarning: (Problem) -> Void = { _ in }
     package let clock: any SystemClock
@@ -133,7 +133,7 @@ package final class Engine {
     private var wantsSource: Bool { isWatched && source.isLive || sessions.contains { $0.status.wantsReceiver } }
 
     private func pass(_ epoch: Epoch, arrival: Instant, at now: Instant) {
-        onEpoch(epoch)
+        onEpoch(epoch, arrival)
         deliver(.epoch(epoch, receivedAt: arrival), at: now)
     }
 

@@ -81,7 +81,8 @@ extension TimeCheck.Doubt {
         return switch self {
         case .noFix: "The receiver has no fix, and until then its time may be anything. Give the antenna open sky."
         case .noDate: "The receiver states no date. Turn RMC or ZDA on in its settings."
-        case .leapSeconds: "The receiver is unsure of the leap seconds. Give it up to 20 minutes of open sky."
+        case .leapSeconds:
+            "The receiver is unsure of the leap seconds. Give it 20 minutes of open sky, and turn NAV-PVT or NAV-TIMEGPS on."
         case .beforeRelease(let date):
             "The receiver's date, \(spelled(date)), is before this release of pinfix. Check that it is no saved log."
         case .farAhead(let date):

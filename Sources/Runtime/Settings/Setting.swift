@@ -144,11 +144,15 @@ struct Setting: Sendable {
         Setting("keep", .named("COUNT"), "all", "How many rotated journals to keep.") {
             $0.journal.keep = $1.isWord("all") ? nil : try $1.count(0...1_000_000)
         },
-        Setting("readable", .named("FILE"), "auto", "A second file, for people, or none. auto is where.txt beside the journal.") {
+        Setting(
+            "readable", .named("FILE"), "auto",
+            "A second file, for people, or none. auto is where.txt beside the journal."
+        ) {
             $0.readable = $1.sideFile()
         },
         Setting(
-            "latest", .named("FILE"), "auto", "The newest position as JSON, or none. auto is latest.json beside the socket."
+            "latest", .named("FILE"), "auto",
+            "The newest position as JSON, or none. auto is latest.json beside the socket."
         ) { $0.latest = $1.sideFile() },
         Setting("index", .named("PATH"), "/var/lib/pinfix/maps", "An address index, or a folder of them. Repeatable.") {
             $0.namedIndexes.append($1.path())

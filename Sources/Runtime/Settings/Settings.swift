@@ -68,7 +68,11 @@ package struct HookSettings: Equatable, Sendable {
 extension Settings {
     /// The settings as flags.
     package static var options: [Option] {
-        [Option("config", .named("FILE"), help: "The settings file. Default: \(defaultPath), then /boot/firmware/pinfix.conf.")]
+        [
+            Option(
+                "config", .named("FILE"),
+                help: "The settings file. Default: \(defaultPath), then /boot/firmware/pinfix.conf.")
+        ]
             + Setting.all.map { $0.option }
     }
 
@@ -82,7 +86,9 @@ extension Settings {
     /// The files, then the flags. A bad flag throws; what is wrong with a file comes back beside usable settings.
     ///
     /// `root` is where the board's own file system is mounted.
-    package static func load(_ flags: [Arguments.Given], root: String = "") throws(Failure) -> (settings: Settings, problem: Failure?) {
+    package static func load(_ flags: [Arguments.Given], root: String = "") throws(Failure) -> (
+        settings: Settings, problem: Failure?
+    ) {
         let files = SettingsFiles(named: flags.last { $0.name == "config" }?.value, root: root)
         var settings = files.settings
         settings.prepareToOverride(flags.map { $0.name })

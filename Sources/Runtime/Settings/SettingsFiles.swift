@@ -15,7 +15,9 @@ package struct SettingsFiles {
         }
         guard named == nil || named == Settings.defaultPath else { return }
         let found = Self.bootFiles(root: root)
-        if found.count > 1 { problems.append("\(found[1].printable) is not read, as \(found[0].printable) is there too. Delete one.") }
+        if found.count > 1 {
+            problems.append("\(found[1].printable) is not read, as \(found[0].printable) is there too. Delete one.")
+        }
         if let path = found.first, let bytes = read(path, mayBeMissing: true) { override(with: bytes, from: path) }
     }
 
@@ -47,6 +49,7 @@ package struct SettingsFiles {
             overridden.insert(key)
         }
         let names = Set(file.settings.locator.regions.map { $0.name })
-        settings.locator.regions = settings.locator.regions.filter { !names.contains($0.name) } + file.settings.locator.regions
+        settings.locator.regions =
+            settings.locator.regions.filter { !names.contains($0.name) } + file.settings.locator.regions
     }
 }

@@ -97,13 +97,17 @@ extension JournalSettings {
         var problems: [Problem] = []
         if isFile, let volatility = FileLocation(path).volatility {
             let place = volatility == .memory ? "in memory" : "on a read-only root whose changes are kept in memory"
-            let remedy = volatility == .memory ? "a card or a stick" : "a FAT stick or partition, which the overlay leaves alone"
+            let remedy =
+                volatility == .memory ? "a card or a stick" : "a FAT stick or partition, which the overlay leaves alone"
             problems.append(
-                Problem(.volatile, "\(path.printable) is \(place), and will be gone at power-off. Put 'output' on \(remedy)."))
+                Problem(
+                    .volatile,
+                    "\(path.printable) is \(place), and will be gone at power-off. Put 'output' on \(remedy)."))
         }
         if let ambiguousSize {
             let size = String(ambiguousSize)
-            let message = "rotate-size is \(size) with no unit, so nothing is rotated or deleted. Write \(size) MB, or \(size) B."
+            let message =
+                "rotate-size is \(size) with no unit, so nothing is rotated or deleted. Write \(size) MB, or \(size) B."
             problems.append(Problem(.settings, message))
         }
         return problems

@@ -35,7 +35,9 @@ package struct JournalFollower {
         let live = try? Files.status(files.livePath).inode
         if live != nil, live == file?.inode { return nil }
         let all = files.rotated + (live == nil ? [] : [files.livePath])
-        guard let index = all.lastIndex(where: { (try? Files.status($0).inode) == file?.inode }) else { return all.first }
+        guard let index = all.lastIndex(where: { (try? Files.status($0).inode) == file?.inode }) else {
+            return all.first
+        }
         return all.dropFirst(index + 1).first
     }
 }

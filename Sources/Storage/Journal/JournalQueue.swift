@@ -111,7 +111,9 @@ package struct PendingLines: Sendable {
         record.append(to: &buffer, format: format)
         // A grown array has spare room, which the limit would not count.
         entries.append(
-            Entry(time: record.time, bytes: buffer.bytes.map { $0 }, isRoutine: record.name?.isRoutine == true, summary: record.summary()))
+            Entry(
+                time: record.time, bytes: buffer.bytes.map { $0 }, isRoutine: record.name?.isRoutine == true,
+                summary: record.summary()))
         byteCount += buffer.bytes.count
     }
 

@@ -144,7 +144,9 @@ package struct JournalWriter {
         }
         guard let finished = pruner.take() else { return }
         carried += finished.carried
-        for path in finished.expired where !Files.exists(path) { settings.readable.map(ReadableFile.init)?.remove(like: path) }
+        for path in finished.expired where !Files.exists(path) {
+            settings.readable.map(ReadableFile.init)?.remove(like: path)
+        }
     }
 
     /// A file that cannot be rotated grows on, which loses nothing.
@@ -178,7 +180,8 @@ package struct JournalWriter {
             record.append(to: &buffer, format: settings.format)
         }
         for (code, problem) in problems where !problem.isWritten {
-            Record(Event(.warning(Problem(code, problem.message)), at: time)).append(to: &buffer, format: settings.format)
+            Record(Event(.warning(Problem(code, problem.message)), at: time)).append(
+                to: &buffer, format: settings.format)
         }
         return buffer.bytes
     }

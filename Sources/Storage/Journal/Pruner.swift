@@ -47,7 +47,8 @@ struct Pruner {
     }
 
     /// Repeats the tags that only the expired files state. Returns false if the files are no longer those that were read.
-    private mutating func carry(from atRisk: TagBook, holding held: LockedJournal?, format: RecordFormat) throws -> Bool {
+    private mutating func carry(from atRisk: TagBook, holding held: LockedJournal?, format: RecordFormat) throws -> Bool
+    {
         let journal = try held ?? LockedJournal(files.livePath)
         // While the files were read, another program may have rotated the journal or changed a tag.
         guard files.rotated == rotated else { return false }
@@ -55,7 +56,9 @@ struct Pruner {
         var live = JournalReader(files: [files.livePath])
         _ = try latest.read(&live, until: nil)
         var buffer = TextBuffer()
-        for tag in latest.tags(unchangedSince: atRisk) { tag.record(.keep, at: time).append(to: &buffer, format: format) }
+        for tag in latest.tags(unchangedSince: atRisk) {
+            tag.record(.keep, at: time).append(to: &buffer, format: format)
+        }
         for line in latest.spoiltLines(onlyIn: atRisk) { buffer.append(bytes: line[...] + [0x0A]) }
         if !buffer.bytes.isEmpty { try journal.append(buffer.bytes) }
         carried = buffer.bytes.count

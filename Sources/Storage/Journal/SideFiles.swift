@@ -13,7 +13,7 @@ struct ReadableFile {
         let file = try LockedJournal.open(path, syncs: false)
         let size = try file.status().size
         // A power cut may have left half a line.
-        let isTorn = try size > 0 && file.bytes(in: size - 1..<size) != [0x0A]
+        let isTorn = try file.bytes(in: max(size - 1, 0)..<size).contains { $0 != 0x0A }
         _ = try file.writeSome(ArraySlice(((isTorn ? "\n" : "") + lines.joined()).utf8))
     }
 

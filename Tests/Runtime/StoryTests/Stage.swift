@@ -57,7 +57,8 @@ final class Stage {
                     Address(match: .house, text: Referee.address(of: sabotage == .staleAddress ? Story.home : place))
                 }
             },
-            makeDisk: { [disk] _ in disk }, makePanel: { [panel] _, _ in panel }, makeServer: { [server] _ in server },
+            makeDisk: { [disk] _ in disk }, findWarnings: { _ in [] }, makePanel: { [panel] _, _ in panel },
+            makeServer: { [server] _ in server },
             warn: { _ in })
     }
 

@@ -1,3 +1,4 @@
+import Glibc
 import PinfixEngine
 import PinfixGpsd
 import PinfixSettings
@@ -7,6 +8,8 @@ final class GpsdServer {
     private static let mostClients: Int = 64
     /// After this long with no epoch, the last fix is withdrawn.
     private static let longestGap: Duration = .seconds(5)
+    /// An epoch that has waited longer, as when the service was held up, is not passed on.
+    private static let longestDelay: Duration = .seconds(2)
     /// A little under a second, so that a receiver's jitter skips no turn.
     private static let skyPeriod: Duration = .milliseconds(950)
 
@@ -49,6 +52,10 @@ final class GpsdServer {
                 + "Listen on localhost if they should not."
             problems.append(Problem(.exposed, message))
         }
+        if clientCount != nil, new.receiver.replay != nil {
+            problems.append(
+                Problem(.gpsd, "A saved log is not served to gpsd's clients. Remove 'replay' from the settings."))
+        }
         return problems
     }
 
@@ -58,10 +65,12 @@ final class GpsdServer {
         raw += bytes
     }
 
-    /// Takes an epoch that is known to be current.
-    func take(_ epoch: Epoch) {
+    /// Another instrument on the line makes epochs with no position sentence, which do not say that the fix is lost.
+    func take(_ epoch: Epoch, arrival: Instant) {
         let now = engine.clock.now
-        latest = epoch.fix.map { ($0, now) }
+        guard engine.source.isLive, now - arrival < Self.longestDelay, epoch.refusal != .noSentence || latest == nil
+        else { return }
+        latest = epoch.fix.map { ($0, arrival) }
         guard hasWatchers else { return }
         sentences.add(epoch.fix, at: now)
         guard clients.contains(where: { $0.watch.json }) else { return }
@@ -75,7 +84,6 @@ final class GpsdServer {
 
     func prepare(_ poller: inout Poller, at now: Instant) {
         guard clientCount != nil else { return }
-        if let latest, latest.at + Self.longestGap <= now { take(Epoch()) }
         poller.wake(at: latest.map { $0.at + Self.longestGap })
         clients.removeAll { !$0.send(reports: reports.bytes, sentences: sentences.bytes, raw: raw) }
         reports.removeAll()
@@ -88,13 +96,14 @@ final class GpsdServer {
 
     func advance(to now: Instant, poller: Poller) {
         guard clientCount != nil else { return }
+        if let latest, latest.at + Self.longestGap <= now { take(Epoch(), arrival: now) }
         clients.removeAll { !$0.advance(to: now, poller: poller, answer: answer) }
         for listener in passed where poller.isReady(listener.number) { accept(from: listener) }
         for listener in own where poller.isReady(listener.number) { accept(from: listener) }
     }
 
     private var device: String {
-        engine.source.link?.path ?? settings.receiver.replay ?? settings.receiver.device ?? "auto"
+        engine.source.link?.path ?? settings.receiver.device ?? "auto"
     }
 
     private func answer(_ request: GpsdRequest) -> [UInt8] {
@@ -136,7 +145,10 @@ final class GpsdServer {
             do throws(Errno) { own.append(try Descriptor.listening(on: address)) } catch {
                 // A board need not have IPv6 as well.
                 guard own.isEmpty else { continue }
-                let remedy = "Stop gpsd and pinfix-gpsd.socket if they have that port, or change 'gpsd-listen'."
+                let remedy =
+                    error.code == EADDRINUSE
+                    ? "Stop gpsd or pinfix-gpsd.socket, or change 'gpsd-listen'."
+                    : "Give 'gpsd-listen' an address of this board, and a port above 1023."
                 return Problem(.gpsd, "\(problem): \(error.reason). \(remedy)")
             }
         }

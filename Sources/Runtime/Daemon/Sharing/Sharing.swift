@@ -31,7 +31,7 @@ final class Sharing {
     func connect() {
         guard needsReceiver != (engine.onTraffic != nil) else { return }
         engine.onTraffic = needsReceiver ? { [unowned self] in take($0) } : nil
-        engine.onEpoch = needsReceiver ? gpsd.take : { _ in }
+        engine.onEpoch = needsReceiver ? gpsd.take(_:arrival:) : { _, _ in }
     }
 
     func prepare(_ poller: inout Poller, at now: Instant) {

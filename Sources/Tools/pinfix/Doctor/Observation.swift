@@ -47,7 +47,7 @@ extension Observation {
         var observation = Observation()
         let engine = Engine(source: receiver, addresses: AddressCache(indexPaths: []), clock: KernelClock())
         var refusals = RefusalTally()
-        engine.onEpoch = { epoch in
+        engine.onEpoch = { epoch, _ in
             refusals.note(epoch)
             observation.refusal = refusals.reason
             observation.fix = epoch.fix
