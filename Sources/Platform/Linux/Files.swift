@@ -150,6 +150,7 @@ package final class Replacement {
         self.path = target
         draftPath = "\(Files.folder(of: target))/.\(Files.name(of: target)).\(getpid()).part"
         unlink(draftPath)
+        Drafts.note(file: draftPath)
         file = try Descriptor(path: draftPath, flags: O_RDWR | O_CREAT | O_EXCL, mode: mode)
         guard let old else { return }
         // Both fail on FAT, which has neither owners nor permissions.

@@ -7,13 +7,24 @@ final class CSVWriter: JourneyWriter {
     private static let keys: [String] = [
         "lat", "lon", "accuracy_m", "alt_m", "speed_mps", "course_deg", "heading_deg", "hdop", "sats", "address",
         "match", "name", "note", "category", "region", "arrival", "departure", "track",
+        "duration_s", "regions", "receiver_accuracy_m", "quality", "rollover", "stale", "clock", "distance_m",
+        "alternative", "place", "address_error", "reason", "took_s", "heading_magnetic_deg", "heading_source",
+        "road", "postcode", "city", "country",
     ]
 
-    private let output: Output
+    private static let formulaStarts: String.UnicodeScalarView = "=+-@＝＋－＠".unicodeScalars
 
-    init(_ output: Output) {
+    private let output: Output
+    private let isForExcel: Bool
+    private let lineEnd: String
+
+    init(_ output: Output, isForExcel: Bool) {
         self.output = output
-        output.buffer.append("time,event," + Self.keys.joined(separator: ",") + "\n")
+        self.isForExcel = isForExcel
+        lineEnd = isForExcel ? "\r\n" : "\n"
+        // Without a byte order mark, Excel reads the file in the PC's old code page.
+        if isForExcel { output.buffer.append("\u{FEFF}") }
+        output.buffer.append("time,event," + Self.keys.joined(separator: ",") + lineEnd)
     }
 
     func add(waypoint: Record) throws(Failure) { try add(event: waypoint) }
@@ -35,7 +46,7 @@ final class CSVWriter: JourneyWriter {
             guard let value = row[key] else { continue }
             if let text = value.asText { append(cell: text) } else { value.append(to: &output.buffer, format: .text) }
         }
-        output.buffer.append(ascii: "\n")
+        output.buffer.append(lineEnd)
         try output.drain()
     }
 
@@ -44,11 +55,35 @@ final class CSVWriter: JourneyWriter {
     /// A spreadsheet runs a cell that begins like a formula, quoted or not, unless an apostrophe comes first.
     private func append(cell text: String) {
         let first = text.unicodeScalars.first { !$0.isBlank } ?? " "
-        let isFormula = "=+-@＝＋－＠".unicodeScalars.contains(first)
+        let isFormula = Self.formulaStarts.contains(first)
+        if isForExcel, !isFormula, Self.mayPassForValue(text) { return output.buffer.append("\"=\"\"\(text)\"\"\"") }
         let needsQuotes = text.utf8.contains { $0 <= 0x20 || $0 == 0x22 || $0 == 0x2C || $0 == 0x3B }
         if needsQuotes { output.buffer.append(ascii: "\"") }
         if isFormula { output.buffer.append(ascii: "'") }
-        output.buffer.append(text) { $0 == "\"" ? "\"\"" : nil }
+        output.buffer.append(isForExcel ? Self.guardingParts(of: text) : text) { $0 == "\"" ? "\"\"" : nil }
         if needsQuotes { output.buffer.append(ascii: "\"") }
+    }
+
+    /// Excel turns `007`, `3-4`, `May 1` and `true` into numbers, dates and truth values, even in quotes.
+    /// As `="007"` they stay text, and these characters cannot end that string.
+    private static func mayPassForValue(_ text: String) -> Bool {
+        guard text.utf8.count <= 19 else { return false }
+        let scalars = text.asciiLowercased.unicodeScalars
+        let isPlain = scalars.allSatisfy {
+            ("a"..."z").contains($0) || ("0"..."9").contains($0) || " .,:/-+%$€£()".unicodeScalars.contains($0)
+        }
+        return isPlain && scalars.contains { ("0"..."9").contains($0) } || ["true", "false"].contains(String(scalars))
+    }
+
+    /// Where Excel expects semicolons it overlooks the quotes, and begins a cell after each semicolon and line end.
+    private static func guardingParts(of text: String) -> String {
+        var guarded = String.UnicodeScalarView()
+        var isAtStart = false
+        for scalar in text.unicodeScalars {
+            if isAtStart, formulaStarts.contains(scalar) { guarded.append("'") }
+            guarded.append(scalar)
+            isAtStart = ";\r\n".unicodeScalars.contains(scalar) || isAtStart && (scalar.isBlank || scalar == "\"")
+        }
+        return String(guarded)
     }
 }

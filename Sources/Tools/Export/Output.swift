@@ -4,11 +4,11 @@ import PinfixJournal
 package enum ExportFormat: String, CaseIterable, Sendable {
     case gpx, geojson, csv
 
-    package func write(_ journey: Journey, to output: Output) throws(Failure) {
+    package func write(_ journey: Journey, to output: Output, isForExcel: Bool = false) throws(Failure) {
         switch self {
         case .gpx: try journey.write(to: GPXWriter(output))
         case .geojson: try journey.write(to: GeoJSONWriter(output))
-        case .csv: try journey.write(to: CSVWriter(output))
+        case .csv: try journey.write(to: CSVWriter(output, isForExcel: isForExcel))
         }
     }
 }
@@ -118,6 +118,7 @@ final class Spool {
 
     private func makeFile() throws(Errno) -> Descriptor {
         let path = "\(folder)/pinfix-\(String(UInt64.random(in: 0 ... .max), radix: 36))"
+        Drafts.note(file: path)
         let made = try Descriptor(path: path, flags: O_RDWR | O_CREAT | O_EXCL, mode: 0o600)
         try Files.remove(path)
         return made

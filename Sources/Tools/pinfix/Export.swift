@@ -1,4 +1,5 @@
 import Geocoder
+import PinfixDaemon
 import PinfixExport
 import PinfixSettings
 
@@ -11,13 +12,20 @@ extension Command {
 
              pinfix export gpx /var/lib/pinfix/fixes.log --since 2026-12-24 -o trip.gpx
             """,
-        options: [Option("output", letter: "o", .named("FILE"), help: "Write here and not to standard output.")]
-            + Journey.options,
+        options: [
+            Option("output", letter: "o", .named("FILE"), help: "Write here and not to standard output."),
+            Option("excel", help: "Write a CSV that Excel opens with its accents, and its texts as text."),
+        ] + Journey.options,
         operandCount: 1...Int.max, keywords: ExportFormat.allCases.map { $0.rawValue }
     ) { arguments throws(Failure) in
         let format: ExportFormat = try Arguments.choice(arguments.operands[0], for: "The format")
+        guard format == .csv || !arguments.has("excel") else {
+            throw Failure(.usage, "--excel is a kind of CSV. Drop it, or export csv.")
+        }
+        Drafts.removeOnInterruption()
         let journey = try Journey(Array(arguments.operands.dropFirst()), arguments, try Settings(arguments))
-        try format.write(journey, to: try Output(path: arguments.value("output"), sparing: journey.paths))
+        let output = try Output(path: arguments.value("output"), sparing: journey.paths)
+        try format.write(journey, to: output, isForExcel: arguments.has("excel"))
         return .done
     }
 
@@ -30,20 +38,17 @@ extension Command {
              pinfix map /var/lib/pinfix/fixes.log -o map.html
             """,
         options: [Option("output", letter: "o", .named("FILE"), help: "Write the page here.")] + Journey.options + [
-            Option("leaflet", .named("DIR"), help: "Where Leaflet is. The default is \(MapPage.leafletFolder).")
+            .leaflet
         ],
         settings: ["index"], operandCount: 0...Int.max
     ) { arguments throws(Failure) in
         if !arguments.has("output"), Descriptor.standardOutput.isTerminal {
             throw Failure(.usage, "Name the page to write, such as -o map.html.")
         }
+        Drafts.removeOnInterruption()
         let settings = try Settings(arguments)
         let journey = try Journey(arguments.operands, arguments, settings)
-        let geocoder = Geocoder(indexPaths: settings.indexPaths)
-        for problem in geocoder.indexes().compactMap({ $0.problem }) { Console.warn(problem.message) }
-
-        var page = try MapPage(geocoder: geocoder, leafletFolder: arguments.value("leaflet") ?? MapPage.leafletFolder)
-        page.regions = settings.locator.regions
+        var page = try MapPage(arguments, settings, warn: Console.warn)
         if let last = journey.paths.last, last != "-" {
             page.title = Files.name(of: last)
             let path = Files.resolved(last) ?? last
@@ -67,9 +72,38 @@ extension Journey {
     ]
 
     init(_ journals: [String], _ arguments: Arguments, _ settings: Settings) throws(Failure) {
+        let paths = journals.isEmpty ? [settings.output] : journals
+        if let own = Files.resolved(settings.output), paths.contains(where: { Files.resolved($0) == own }) {
+            settings.flushService().map(Console.warn)
+        }
         try self.init(
-            journals: journals.isEmpty ? [settings.output] : journals,
+            journals: paths,
             window: try TimeWindow(since: arguments.value("since"), until: arguments.value("until")),
             gap: try arguments.number("gap", in: 0...1e9).map { .seconds($0) } ?? Self.defaultGap, warn: Console.warn)
+    }
+}
+
+extension Option {
+    static let leaflet: Option = Option(
+        "leaflet", .named("DIR"), help: "Where Leaflet is. The default is \(MapPage.leafletFolder).")
+}
+
+extension MapPage {
+    /// `warn` hears of each index that cannot be used.
+    init(_ arguments: Arguments, _ settings: Settings, warn: (String) -> Void) throws(Failure) {
+        let geocoder = Geocoder(indexPaths: settings.indexPaths)
+        for problem in geocoder.indexes().compactMap({ $0.problem }) { warn(problem.message) }
+        try self.init(geocoder: geocoder, leafletFolder: arguments.value("leaflet") ?? Self.leafletFolder)
+        regions = settings.locator.regions
+    }
+}
+
+extension Settings {
+    /// Has a running service write the positions that it holds back. Returns a warning if it could not be asked.
+    func flushService() -> String? {
+        do throws(Failure) { _ = try ControlClient.ask(.flush, socket: socket) } catch {
+            if error.status != .unavailable { return "The newest positions may be missing. \(error.message)" }
+        }
+        return nil
     }
 }

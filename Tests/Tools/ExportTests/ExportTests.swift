@@ -34,7 +34,7 @@ private let trips: [(lines: [String], tracks: [String])] = [
 
 @Test(arguments: trips) func tracksBreakAtGaps(lines: [String], tracks: [String]) throws {
     let rows = try export(lines, as: .csv).split(separator: "\n").dropFirst()
-    #expect(rows.map { $0.components(separatedBy: ",").last } == tracks)
+    #expect(rows.map { $0.components(separatedBy: ",")[19] } == tracks)
 }
 
 private let windows: [(since: String?, until: String?, time: String, isInside: Bool)] = [

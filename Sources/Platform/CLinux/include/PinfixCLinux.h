@@ -24,6 +24,10 @@ int pinfix_open_signals(uint64_t bits);
 int pinfix_next_signal(int descriptor);
 bool pinfix_signal_is_ignored(int number);
 
+/// Makes the signal remove each path that is noted from now on, the newest first, and then end the process.
+void pinfix_remove_drafts_on(int number);
+void pinfix_note_draft(const char *path);
+
 /// A non-blocking eventfd, which is readable from when it is signalled until it is cleared.
 int pinfix_open_event(void);
 void pinfix_signal_event(int descriptor);

@@ -1,0 +1,39 @@
+// In C, since a signal handler must not allocate or lock, which any line of Swift may do.
+#include "PinfixCLinux.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+struct draft {
+    struct draft *older;
+    char path[];
+};
+
+static struct draft *_Atomic newest;
+static bool is_watching;
+
+static void remove_drafts_and_end(int number) {
+    for (struct draft *draft = newest; draft; draft = draft->older) {
+        if (unlink(draft->path) != 0) rmdir(draft->path);
+    }
+    // Dying of the signal tells a shell to stop its script too.
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+void pinfix_remove_drafts_on(int number) {
+    struct sigaction action = {.sa_handler = remove_drafts_and_end};
+    sigfillset(&action.sa_mask);
+    sigaction(number, &action, NULL);
+    is_watching = true;
+}
+
+void pinfix_note_draft(const char *path) {
+    struct draft *draft = is_watching ? malloc(sizeof *draft + strlen(path) + 1) : NULL;
+    if (!draft) return;
+    strcpy(draft->path, path);
+    draft->older = newest;
+    newest = draft;
+}
