@@ -46,7 +46,8 @@ class Box:
         log = self.journal.parent / "calls"
         log.touch()
         stopper = ["strace", "-D", "-o", log, "-e", "trace=flock", "-e", "inject=flock:signal=STOP:when=1"]
-        process = subprocess.Popen([*stopper, PINFIX, *self.words], stdout=PIPE, stderr=PIPE, text=True)
+        words = ["env", "--default-signal", *stopper, PINFIX, *self.words]
+        process = subprocess.Popen(words, stdout=PIPE, stderr=PIPE, text=True)
         wait_for(lambda: "stopped by SIGSTOP" in log.read_text(), "the first file's turn")
         assert list(self.stick.glob("*/*.part/.*.part"))
         yield process

@@ -1,12 +1,13 @@
 import csv
 import io
 import json
+import signal
 import subprocess
 from xml.etree import ElementTree
 
 import pytest
 from journals import AWKWARD_NAMES, awkward_tags, fix, line
-from support import PINFIX, pinfix, records, shared
+from support import PINFIX, pinfix, records, shared, wait_for
 
 GPX = {"": "http://www.topografix.com/GPX/1/1"}
 WALK = [(round(-33.85 + step * 1e-4, 8), round(-70.6 - step * 1.2345e-4, 8)) for step in range(20)]
@@ -69,6 +70,46 @@ def test_awkward_names_stay_text():
     assert [name.text for name in ElementTree.fromstring(export("gpx")).iterfind("wpt/name", GPX)] == AWKWARD_NAMES
     assert [point["properties"]["name"] for point in json.loads(export("geojson"))["features"]] == AWKWARD_NAMES
     assert [row["name"] for row in rows(export("csv"))] == ["'" * (name[0] in "=-") + name for name in AWKWARD_NAMES]
+
+
+def test_later_keys_follow_the_released_columns():
+    keys = {"duration_s": 600, "regions": "Home, Town", "receiver_accuracy_m": 1.5, "quality": "rtk-fixed"}
+    journal = line(0, "visit", lat=1, lon=2, **keys) + line(1, "tag", "json", name="Old", lat=1, lon=2, stale=True)
+    visit, tag = rows(pinfix("export", "csv", "-", stdin=journal).stdout)
+    assert list(visit.items())[19:24] == [("track", ""), *((key, str(value)) for key, value in keys.items())]
+    assert tag["stale"] == "yes"
+
+
+def test_excel_gets_a_byte_order_mark_and_texts_that_stay_texts():
+    cells = {"Städtle 3": "Städtle 3", "007": '="007"', "3-4": '="3-4"', "TRUE": '="TRUE"', "=1": "'=1"}
+    cells |= {'1"&A1&"': '1"&A1&"', "a;=1\n @b": "a;'=1\n '@b"}
+    journal = "".join(line(0, "tag", name=name, lat=-1, lon=2) for name in cells)
+    text = pinfix("export", "csv", "-", "--excel", stdin=journal).stdout
+    assert text.startswith("\ufefftime,") and text.endswith("\r\n")
+    assert [(row["name"], row["lat"]) for row in rows(text)] == [(cell, "-1.00000000") for cell in cells.values()]
+    assert "export csv" in pinfix("export", "gpx", "-", "--excel", status=64).stderr
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+@pytest.mark.parametrize("command", [["export", "gpx"], ["map"]])
+def test_an_interrupted_export_leaves_nothing(command, number, tmp_path):
+    (tmp_path / "out").write_text("earlier")
+    # A test run in the background may have inherited an ignored signal.
+    words = ["env", "--default-signal", PINFIX, *command, "-", "-o", tmp_path / "out"]
+    with subprocess.Popen(words, stdin=subprocess.PIPE) as process:
+        wait_for(lambda: list(tmp_path.glob(".*.part")), "the draft")
+        process.send_signal(number)
+        assert process.wait() == -number
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"out": "earlier"}
+
+
+def test_under_nohup_an_export_outlasts_its_terminal(tmp_path):
+    words = ["env", "--ignore-signal=HUP", PINFIX, "export", "csv", "-", "-o", tmp_path / "out"]
+    with subprocess.Popen(words, stdin=subprocess.PIPE) as process:
+        wait_for(lambda: list(tmp_path.glob(".*.part")), "the draft")
+        process.send_signal(signal.SIGHUP)
+        process.communicate(fix(0).encode())
+    assert len(rows((tmp_path / "out").read_text())) == 1
 
 
 def test_since_and_until_choose_a_span(journal):

@@ -90,3 +90,14 @@ private let commands: [(name: String, flags: [String], expected: String)] = [
     let command = MoveCommand(tag: name, flags: flags)
     #expect(command.before + "1,2" + command.after == expected)
 }
+
+private let hosts: [(host: String, expected: String)] = [
+    ("raspberrypi", "pinfix-raspberrypi-"), ("Van.Local", "pinfix-van-local-"), ("../a:b*ü ", "pinfix-a-b-"),
+    ("", "pinfix-"),
+]
+
+@Test(arguments: hosts) func aBoxHasANameThatFATTakes(host: String, expected: String) {
+    let names = ["10000000a1", "10000000a2"].map { BoxName.spelled(host: host, identity: $0) }
+    #expect(names.map { String($0.dropLast(6)) } == [expected, expected])
+    #expect(names[0] != names[1])
+}
