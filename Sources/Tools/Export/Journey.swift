@@ -43,6 +43,15 @@ package struct Journey {
 
     func write(to writer: any JourneyWriter) throws(Failure) {
         var tracks = TrackSplitter(writer: writer, gap: gap)
+        try read { record throws(Failure) in
+            guard let record else { return try tracks.endTrack() }
+            if record.name == .tag { try writer.add(waypoint: record) } else { try tracks.add(record) }
+        }
+        try writer.finish()
+    }
+
+    /// Gives each journal's records in order and then nil, and last of all the tags as they stand now.
+    func read(_ take: (Record?) throws(Failure) -> Void) throws(Failure) {
         var book = TagBook()
         var tally = Tally()
         for var reader in readers {
@@ -55,20 +64,19 @@ package struct Journey {
                     tally.records += 1
                     book.apply(record)
                     guard record.name != .tag else { continue }
-                    if admits(record, &tally) { try tracks.add(record) }
+                    if admits(record, &tally) { try take(record) }
                 }
             }
             if let problem = reader.encodingProblem { warn(problem) }
-            try tracks.endTrack()
+            try take(nil)
         }
         for tag in book.tags {
             var record = tag.record(.add, at: tag.fixTime)
             record["action"] = nil
             record["fix_time"] = nil
-            if admits(record, &tally) { try writer.add(waypoint: record) }
+            if admits(record, &tally) { try take(record) }
         }
         try report(tally)
-        try writer.finish()
     }
 
     private struct Tally {
@@ -144,40 +152,5 @@ private struct TrackSplitter {
         if let held { try writer.add(point: held, toTrack: number) }
         held = nil
         try writer.add(point: record, toTrack: number)
-    }
-}
-
-/// The span of time that `--since` and `--until` choose. Both ends belong to it.
-package struct TimeWindow: Equatable, Sendable {
-    private var first: Int64?
-    private var last: Int64?
-
-    /// Each is a date or a time, in UTC unless it has an offset. A date stands for its whole day.
-    package init(since: String? = nil, until: String? = nil) throws(Failure) {
-        if let since { first = try Self.milliseconds(since, option: "--since", intoDay: 0) }
-        if let until {
-            last = try Self.milliseconds(until, option: "--until", intoDay: Timestamp.millisecondsPerDay - 1)
-        }
-        if let first, let last, first > last {
-            throw Failure(.usage, "--since is later than --until, which leaves nothing. Swap them.")
-        }
-    }
-
-    var isUnbounded: Bool { first == nil && last == nil }
-
-    /// A time with no date lies in no bounded window.
-    package func contains(_ time: Timestamp) -> Bool {
-        guard let moment = time.unixMilliseconds else { return isUnbounded }
-        return moment >= first ?? .min && moment <= last ?? .max
-    }
-
-    private static func milliseconds(_ text: String, option: String, intoDay: Int64) throws(Failure) -> Int64 {
-        let day = CalendarDate(iso8601: ArraySlice(text.trimmed.utf8))
-        let time = day.map { Timestamp(date: $0, millisecondOfDay: Int32(intoDay)) } ?? Timestamp(iso8601: text.trimmed)
-        guard let moment = time?.unixMilliseconds else {
-            let examples = "2026-12-25, 2026-12-25T08:00 or 2026-12-25T09:00+01:00"
-            throw Failure(.usage, "\(option) takes a date or time such as \(examples), not \(text.cited).")
-        }
-        return moment
     }
 }

@@ -72,12 +72,8 @@ extension Journey {
     ]
 
     init(_ journals: [String], _ arguments: Arguments, _ settings: Settings) throws(Failure) {
-        let paths = journals.isEmpty ? [settings.output] : journals
-        if let own = Files.resolved(settings.output), paths.contains(where: { Files.resolved($0) == own }) {
-            settings.flushService().map(Console.warn)
-        }
         try self.init(
-            journals: paths,
+            journals: settings.currentJournals(named: journals),
             window: try TimeWindow(since: arguments.value("since"), until: arguments.value("until")),
             gap: try arguments.number("gap", in: 0...1e9).map { .seconds($0) } ?? Self.defaultGap, warn: Console.warn)
     }
@@ -99,6 +95,15 @@ extension MapPage {
 }
 
 extension Settings {
+    /// The journals that a command names, or else the service's, which is first brought up to date.
+    func currentJournals(named names: [String]) -> [String] {
+        let paths = names.isEmpty ? [output] : names
+        if let own = Files.resolved(output), paths.contains(where: { Files.resolved($0) == own }) {
+            flushService().map(Console.warn)
+        }
+        return paths
+    }
+
     /// Has a running service write the positions that it holds back. Returns a warning if it could not be asked.
     func flushService() -> String? {
         do throws(Failure) { _ = try ControlClient.ask(.flush, socket: socket) } catch {
