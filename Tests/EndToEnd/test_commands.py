@@ -105,7 +105,7 @@ def test_the_man_page_and_the_docs_name_every_setting():
 
 @pytest.mark.parametrize(
     ("words", "offered"),
-    [("tr", "track"), ("once --cold", "--cold-start"), ("once --format j", "json"), ("simulate wa", "walk")],
+    [("tra", "track"), ("once --cold", "--cold-start"), ("once --format j", "json"), ("simulate wa", "walk")],
 )
 def test_bash_completes(words, offered):
     script = pinfix("generate", "bash").stdout

@@ -5,7 +5,7 @@ extension Program {
         "pinfix", summary: "Finds where this board is, in words, from a GPS receiver.",
         commands: [
             .run, .once, .track, .start, .stop, .status, .last, .tag, .decode, .address, .index, .simulate, .doctor,
-            .setup, .setClock, .export, .map, .collect, .generate, .upgrade,
+            .setup, .setClock, .export, .map, .trips, .collect, .generate, .upgrade,
         ],
         settings: Settings.options)
 }
