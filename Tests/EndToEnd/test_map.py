@@ -1,5 +1,4 @@
 import contextlib
-import re
 import shlex
 import subprocess
 
@@ -82,7 +81,8 @@ def test_a_walk_in_vaduz(show, index, tmp_path, size):
         for selector in [".pin.last", ".pin.last .heading", ".area.last", ".area.region", ".pin.fix", ".pin.tag"]:
             expect(page.locator(selector)).to_be_in_viewport()
 
-        expect(page.locator(".pin.fix")).to_be_empty()
+        expect(page.locator(".pin.fix")).to_have_text("1")
+        assert "Mühleholz" in page.evaluate("data.towns.map(town => town.name)")
 
         page.locator(".pin.tag").click()
         expect(page.locator(".callout")).to_contain_text("MuseumStädtle 432026-12-25 00:00:01 UTC · ±6 m")
@@ -137,14 +137,15 @@ def test_an_empty_journal_gives_a_page_that_says_so(show):
         expect(page.locator("#summary")).to_have_text("No positions yet")
 
 
-def test_tiles_are_asked_for_only_when_switched_on(browser, tmp_path):
-    pinfix("map", "-", "-o", tmp_path / "map.html", stdin=fix(0))
-    with browser.new_context(offline=True) as context:
-        page = context.new_page()
-        page.route("https://**/*", lambda route: route.abort())
-        page.goto((tmp_path / "map.html").as_uri())
-        with page.expect_request(re.compile(r"^https://tile\.openstreetmap\.org/17/\d+/\d+\.png$")):
-            page.get_by_label("Online map").check()
+def test_with_no_index_towns_are_still_named_and_visits_timed(show):
+    stays = [(300, 47.2), (5400, 47.22), (200_000, 47.24)]
+    visits = "".join(line(9, "visit", lat=lat, lon=9.5, duration_s=seconds) for seconds, lat in stays)
+    with show(fix(0) + visits + fix(10, lat=47.1)) as page:
+        expect(page.locator(".caption.stay")).to_have_text(["2 d 8 h", "1 h 30 min", "5 min"])
+        expect(page.locator(".caption.town span", has_text="Vaduz")).to_be_in_viewport()
+        expect(page.locator(".leaflet-control-attribution")).to_contain_text("GeoNames")
+        expect(page.locator(".pin.numbered")).to_have_text(["2", "1"])
+        expect(page.locator("#pins")).to_contain_text("Visit of 1 h 30 min")
 
 
 def test_without_leaflet_it_says_what_to_install(tmp_path):

@@ -91,6 +91,15 @@ public final class Geocoder {
         return streets
     }
 
+    /// Up to `limit` of the indexes' cities, towns, villages and hamlets in the box, the larger ones first.
+    package func settlements(southWest: Coordinate, northEast: Coordinate, limit: Int) -> [Settlement] {
+        refreshIfDue()
+        defer { cache.endLookup() }
+        let found = Settlement.all(in: Box(southWest: southWest, northEast: northEast), of: files, limit: limit)
+        for file in files { _ = file.takeDamage() }
+        return found
+    }
+
     /// Whether `code` is a country's ISO 3166-1 code in lower case.
     package static func isCountry(_ code: String) -> Bool { Towns.countryName(code) != nil }
 

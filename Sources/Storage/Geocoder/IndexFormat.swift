@@ -36,7 +36,7 @@ package enum HouseKind: UInt8 {
     case grounds
 }
 
-package enum PlaceKind: UInt8 {
+package enum PlaceKind: UInt8, Sendable {
     case city, town, village, hamlet
 }
 

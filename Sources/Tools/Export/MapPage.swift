@@ -27,7 +27,10 @@ package struct MapPage {
 
     /// Fills the gaps in page.html, which are marked like `@@data@@`.
     func write(to output: Output, data: () throws(Failure) -> Void) throws(Failure) {
-        let scripts = [leafletScript, PackageResources.lines_js, PackageResources.pins_js, PackageResources.page_js]
+        let scripts = [
+            leafletScript, PackageResources.lines_js, PackageResources.pins_js, PackageResources.captions_js,
+            PackageResources.page_js,
+        ]
         for part in PackageResources.page_html.split(separator: UInt8(ascii: "@")) {
             switch String(decoding: part, as: UTF8.self) {
             case "styles":

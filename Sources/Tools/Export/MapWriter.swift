@@ -91,6 +91,7 @@ final class MapWriter: JourneyWriter {
             pin[key] = .nonEmpty(record.text(key))
         }
         pin["accuracy"] = .rounded(record.number("accuracy_m"), decimals: 2)
+        pin["seconds"] = .rounded(record.number("duration_s"), decimals: 0)
         let speed = record.number("speed_mps")
         // A standing receiver's course is noise.
         let course = speed ?? 1 >= 0.5 ? record.number("course_deg") : nil
@@ -109,7 +110,9 @@ final class MapWriter: JourneyWriter {
 
     private func writeData() throws(Failure) {
         let (streets, isCut) = surroundings.streets(from: page.geocoder)
+        let (towns, hasBuiltIn) = surroundings.towns(from: page.geocoder)
         var summary: Record = .bare
+        summary["hasBuiltInTowns"] = .flag(hasBuiltIn)
         summary["title"] = .text(page.title)
         summary["longitude"] = .degrees(surroundings.middleLongitude)
         summary["metres"] = .rounded(travelled.value, decimals: 0)
@@ -132,6 +135,15 @@ final class MapWriter: JourneyWriter {
             circle.add(region.centre)
             circle["radius"] = .number(region.radius.value, decimals: 1)
             output.buffer.openObject(with: circle, isFirst: index == 0)
+            output.buffer.append(ascii: "}")
+        }
+        output.buffer.append("],\n\"towns\":[")
+        for (index, town) in towns.enumerated() {
+            var label: Record = .bare
+            label["name"] = .text(town.name)
+            label["rank"] = .integer(Int(town.kind.rawValue))
+            label.add(town.coordinate)
+            output.buffer.openObject(with: label, isFirst: index == 0)
             output.buffer.append(ascii: "}")
         }
         output.buffer.append("],\n\"streets\":[")

@@ -1,6 +1,6 @@
 import Geocoder
 
-/// The area that a map's data covers, and the streets in it.
+/// The area that a map's data covers, and the streets and towns in it.
 struct Surroundings {
     /// A hundredth of a degree each way: about a kilometre.
     private struct Cell: Hashable {
@@ -11,6 +11,8 @@ struct Surroundings {
     private static let mostCells: Int = 20_000
     /// About 2 MB of page.
     private static let mostPoints: Int = 200_000
+
+    private static let mostTowns: Int = 1500
 
     private var lastVisits: [Cell: Int] = [:]
     private var visits: Int = 0
@@ -68,6 +70,29 @@ struct Surroundings {
             }
         }
         return (found, false)
+    }
+
+    /// The indexes' towns in and around the view, and where they have none near the data, the built-in table's.
+    func towns(from geocoder: Geocoder) -> (towns: [Settlement], hasBuiltIn: Bool) {
+        guard let latitudes, let westToEast else { return ([], false) }
+        let margin = 0.05 + max(latitudes.length, westToEast.length) / 2
+        let across = westToEast.widened(by: min(1.5 * margin, max(179 - westToEast.length / 2, 0)))
+        guard let southWest = Self.place(latitudes.lowerBound - margin, across.lowerBound),
+            let northEast = Self.place(latitudes.upperBound + margin, across.upperBound)
+        else { return ([], false) }
+        var towns = geocoder.settlements(southWest: southWest, northEast: northEast, limit: Self.mostTowns)
+        let indexed = towns.count
+        var searched: Set<Cell> = []
+        for (cell, _) in lastVisits.sorted(by: { $0.value > $1.value }) where searched.count < Self.mostTowns {
+            guard searched.insert(Cell(row: cell.row >> 1, column: cell.column >> 1)).inserted,
+                let middle = Self.place((Double(cell.row) + 0.5) / 100, (Double(cell.column) + 0.5) / 100),
+                let town = Settlement.builtIn(near: middle, within: Metres(50_000))
+            else { continue }
+            // The table's names are English, so only the place tells that an index has the town already.
+            let isKnown = towns.contains { $0.coordinate.distance(to: town.coordinate) < Metres(3000) }
+            if !isKnown { towns.append(town) }
+        }
+        return (towns, towns.count > indexed)
     }
 
     private static func place(_ latitude: Double, _ longitude: Double) -> Coordinate? {

@@ -31,28 +31,22 @@ function addLayers(tracks) {
   const trackLines = new Lines();
   for (const track of tracks) trackLines.add(track);
 
-  const online = L.tileLayer("https://tile.openstreetmap.org/{z}/{x}/{y}.png",
-    { maxNativeZoom: 19, maxZoom: 20, attribution: osmCredit, zIndex: 1 });
   const drawn = canvasLayer((context, tile) => {
-    const streets = map.hasLayer(online) ? [] : streetLines.within(tile);
+    const streets = streetLines.within(tile);
     drawStreets(context, tile, streets);
     drawNames(context, tile, streets);
     drawTracks(context, tile, trackLines);
   }).addTo(map);
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => drawn.redraw());
-  document.getElementById("online").addEventListener("change", ({ target }) => {
-    if (target.checked) online.addTo(map);
-    else online.remove();
-    drawn.redraw();
-  });
 
   L.control.zoom({ position: "bottomright" }).addTo(map);
   L.control.scale({ imperial: false }).addTo(map);
   map.attributionControl.setPrefix(link("https://leafletjs.com", "Leaflet"));
-  if (data.streets.length || data.pins.some((pin) => pin.address && pin.match !== "town")) {
+  if (data.streets.length || (data.towns.length && !data.hasBuiltInTowns) ||
+    data.pins.some((pin) => pin.address && pin.match !== "town")) {
     map.attributionControl.addAttribution(osmCredit);
   }
-  if (data.pins.some((pin) => pin.match === "town")) {
+  if (data.hasBuiltInTowns || data.pins.some((pin) => pin.match === "town")) {
     map.attributionControl.addAttribution(`Towns: ${link("https://www.geonames.org", "GeoNames")}`);
   }
 }
@@ -76,6 +70,7 @@ function addPins() {
     map.openPopup(callout(pin), pin.place, popupOptions(map));
   });
   const markers = new Markers(map, pins, (pin) => list.mark(pin));
+  addCaptions(map, markers, data.towns);
 }
 
 /** A click beside the pins tells of the track's nearest point, or else of the smallest region there. */
@@ -99,7 +94,7 @@ function describeClick({ latlng }, tracks) {
 }
 
 function summarize(tracks) {
-  const count = (number, noun, plural = `${noun}s`) => number && `${number.toLocaleString("en")} ${number === 1 ? noun : plural}`;
+  const count = (number, noun, plural = `${noun}s`) => number && `${number.toLocaleString("en")}\u00a0${number === 1 ? noun : plural}`;
   const ofKind = (kind) => data.pins.filter((pin) => pin.kind === kind).length;
   const counts = [
     data.metres > 0 && formatLength(Math.round(data.metres)),
@@ -123,7 +118,8 @@ function fit() {
 
 function start() {
   const tracks = data.tracks.map((numbers) => unpack(numbers, 3));
-  for (const pin of [...data.pins, ...data.regions]) pin.place = L.latLng(pin.lat, nearData(pin.lon));
+  for (const pin of [...data.pins, ...data.regions, ...data.towns]) pin.place = L.latLng(pin.lat, nearData(pin.lon));
+  data.pins.filter((pin) => pin.kind === "fix").forEach((pin, index) => (pin.number = index + 1));
   for (const pin of data.pins) bounds.extend(pin.place);
   for (const track of tracks) for (const point of track) bounds.extend(L.latLng(point[0], point[1]));
   // A far region from the settings must not shrink the trip to a dot.

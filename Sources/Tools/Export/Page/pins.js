@@ -26,12 +26,22 @@ function formatLength(metres) {
   return metres < 1000 ? `${Number(metres.toFixed(1))} m` : `${Number((metres / 1000).toFixed(1)).toLocaleString("en")} km`;
 }
 
+function formatDuration(seconds) {
+  const minutes = Math.round(seconds / 60);
+  const hours = Math.round(minutes / 60);
+  const parts = hours >= 48 ? [[Math.floor(hours / 24), "d"], [hours % 24, "h"]]
+    : [[Math.floor(minutes / 60), "h"], [minutes % 60, "min"]];
+  return parts.filter(([number]) => number > 0).flat().join(" ") || `${seconds} s`;
+}
+
 function formatPlace(place, separator) {
   const { lat, lng } = place.wrap();
   return Math.min(Math.max(lat, -90), 90).toFixed(7) + separator + lng.toFixed(7);
 }
 
 function titleOf(pin) {
+  if (pin.number) return pin.last ? `Fix ${pin.number}, the last position` : `Fix ${pin.number}`;
+  if (pin.kind === "visit" && pin.seconds >= 0) return `Visit of ${formatDuration(pin.seconds)}`;
   return pin.name ?? (pin.last ? "Last position" : KIND_NAMES[pin.kind]);
 }
 
@@ -82,10 +92,12 @@ function iconOf(pin) {
   if (pin.kind === "tag") {
     return L.divIcon({ className: "pin tag", iconSize: [30, 30], iconAnchor: [15, 34], popupAnchor: [0, -28] });
   }
-  const size = pin.last ? 22 : 18;
+  const height = pin.number ? 24 : pin.last ? 22 : 18;
+  const width = pin.number ? Math.max(height, 10 + 7 * String(pin.number).length) : height;
   const cone = pin.last && pin.heading !== undefined && element("div", "heading");
   if (cone) cone.style.transform = `rotate(${pin.heading}deg)`;
-  return L.divIcon({ className: `pin dot ${pin.last ? "last" : pin.kind}`, iconSize: [size, size], html: cone || "" });
+  const className = `pin dot ${pin.last ? "last" : pin.kind} ${pin.number ? "numbered" : ""}`;
+  return L.divIcon({ className, iconSize: [width, height], html: element("div", "", cone, pin.number) });
 }
 
 function popupOptions(map) {

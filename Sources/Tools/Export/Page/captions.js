@@ -1,0 +1,52 @@
+// Words on the map: how long each visit was, and the names of towns. One that would cover another is left out.
+
+/** The least zoom at which a city, a town, a village and a hamlet are named. */
+const TOWN_ZOOMS = [3, 6, 8, 13];
+const MOST_CAPTIONS = 80;
+
+function addCaptions(map, markers, towns) {
+  const layer = L.layerGroup().addTo(map);
+  const largestFirst = towns.slice().sort((first, second) => first.rank - second.rank);
+  const boxAround = (point, width, height) =>
+    L.bounds(point.subtract([width / 2, height / 2]), point.add([width / 2, height / 2]));
+
+  function refresh() {
+    layer.clearLayers();
+    const view = L.bounds([0, 0], map.getSize());
+    const pins = [...markers.shown];
+    const taken = pins.map(({ place, kind }) => {
+      const point = map.latLngToContainerPoint(place);
+      return kind === "tag" ? boxAround(point.subtract([0, 18]), 28, 30) : boxAround(point, 20, 20);
+    });
+    let count = 0;
+    /** Tries each offset from the place in turn. */
+    function put(place, text, className, offsetsFor) {
+      const width = 8 * text.length + 8;
+      const point = map.latLngToContainerPoint(place);
+      if (count >= MOST_CAPTIONS || !view.contains(point)) return;
+      for (const offset of offsetsFor(width)) {
+        const box = boxAround(point.add(offset), width, 18);
+        if (!view.contains(box) || taken.some((other) => other.overlaps(box))) continue;
+        const icon = L.divIcon({
+          className: `caption ${className}`, iconSize: [0, 0], iconAnchor: [-offset[0], -offset[1]],
+          html: element("span", "", text),
+        });
+        layer.addLayer(L.marker(place, { icon, interactive: false, keyboard: false, zIndexOffset: -1000 }));
+        taken.push(box);
+        count++;
+        return;
+      }
+    }
+    const visits = pins.filter((pin) => pin.kind === "visit" && pin.seconds >= 0);
+    for (const visit of visits.sort((first, second) => second.seconds - first.seconds)) {
+      put(visit.place, formatDuration(visit.seconds), "stay",
+        (width) => [[width / 2 + 11, 0], [-width / 2 - 11, 0], [0, 21], [0, -21]]);
+    }
+    for (const town of largestFirst.filter(({ rank }) => map.getZoom() >= TOWN_ZOOMS[rank])) {
+      put(town.place, town.name, `town rank-${town.rank}`, () => [[0, 0], [0, -22], [0, 22], [0, -34], [0, 34]]);
+    }
+  }
+
+  refresh();
+  map.on("moveend", refresh);
+}
