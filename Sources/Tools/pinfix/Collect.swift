@@ -12,12 +12,12 @@ extension Command {
 
              pinfix collect /media/stick
             """,
-        options: [.leaflet], settings: ["output", "index"], operandCount: 1...1
+        options: [.leaflet], settings: ["output", "readable", "index"], operandCount: 1...1
     ) { arguments throws(Failure) in
         Drafts.removeOnInterruption()
         let settings = try Settings(arguments)
         var collector = Collector(journal: settings.output)
-        collector.readable = Files.folder(of: settings.output) + "/where.txt"
+        collector.readable = settings.serviceJournal.readable
         if let problem = settings.flushService() { collector.note(problem) }
         do throws(Failure) {
             collector.page = try MapPage(arguments, settings) { collector.note($0) }
