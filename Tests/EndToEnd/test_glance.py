@@ -132,4 +132,4 @@ def test_the_boot_partitions_file_wins_and_its_mistakes_are_told(serve, port, fo
     position = service.wait_for("position")
     assert (position["accuracy_m"], position["regions"]) == (4, "home, Städtle")
     assert service.ask()["code"] == "settings"
-    assert f"/boot/firmware/{name}, line 2: mode takes" in (folder / "where.txt").read_text()
+    assert f"/boot/firmware/{name}, line 2: mode is" in (folder / "where.txt").read_text()

@@ -65,7 +65,6 @@ def test_a_journal_that_power_off_will_erase_is_a_warning(serve, folder, script,
 @pytest.mark.parametrize("named_by", ["fstab", "unit"])
 def test_a_stick_that_is_not_mounted_is_a_write_failure_until_it_comes(serve, port, folder, named_by):
     (folder / "my stick").mkdir()
-    (folder / "real").mkdir()
     (folder / "link").symlink_to("my stick/gps")
     (folder / "fstab").write_text(f"# A comment\nLABEL=GPS {folder}/my\\040stick/ vfat nofail 0 0\n")
     (folder / "stick.mount").write_text(f"[Mount]\nWhat=/dev/sda1\nWhere={folder}/my stick\n")
@@ -78,7 +77,7 @@ def test_a_stick_that_is_not_mounted_is_a_write_failure_until_it_comes(serve, po
     status = service.wait_for_status(lambda status: status.get("code") == "journal" and "lat" in status)
     assert f"nothing is mounted on {folder}/my stick" in status["message"] and status["state"] == "error"
     assert list((folder / "my stick").iterdir()) == []
-    inside(service, "mount -t tmpfs none 'my stick'")
+    inside(service, "mount -t tmpfs none 'my stick' && mkdir 'my stick/gps'")
     service.wait_for_status(lambda status: status["state"] == "done")
     assert [record["event"] for record in records(inside(service, "cat link/fixes.log"))] == ["searching", "fix"]
 
