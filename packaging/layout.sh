@@ -23,7 +23,7 @@ lay_out_data() {
         if [ -x "$file" ]; then mode=755; else mode=644; fi
         put $mode "$share/pinfix/hooks/${file##*/}" <"$file"
     done
-    for file in "$ROOT"/README.md "$ROOT"/docs/* "$ROOT"/docs/images/*; do
+    for file in "$ROOT"/README.md "$ROOT"/docs/* "$ROOT"/docs/{guides,images}/*; do
         [ ! -f "$file" ] || put 644 "$share/doc/pinfix/${file#"$ROOT"/}" <"$file"
     done
     cat "$ROOT/LICENSE" "$ROOT/packaging/credits" | put 644 "$share/doc/pinfix/copyright"
@@ -31,7 +31,10 @@ lay_out_data() {
 
 # lay_out_service FOLDER: FOLDER is one that systemd and udev search, such as /usr/lib or /etc.
 lay_out_service() {
-    sed "s|/usr/bin/pinfix|$PREFIX/bin/pinfix|" "$ROOT/packaging/pinfix.service" | put 644 "$1/systemd/system/pinfix.service"
+    local unit
+    for unit in pinfix.service pinfix-gpsd.socket pinfix-set-clock.service; do
+        sed "s|/usr/bin/pinfix|$PREFIX/bin/pinfix|" "$ROOT/packaging/$unit" | put 644 "$1/systemd/system/$unit"
+    done
     put 644 "$1/sysusers.d/pinfix.conf" <"$ROOT/packaging/pinfix.sysusers"
     put 644 "$1/udev/rules.d/60-pinfix.rules" <"$ROOT/packaging/60-pinfix.rules"
 }
