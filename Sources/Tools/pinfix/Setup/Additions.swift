@@ -1,9 +1,9 @@
 import PinfixLinux
 
-/// The files, masks and folders that setup has added to the system. Their list is kept, so that it removes no others.
+/// The files, links and folders that setup has added to the system. Their list is kept, so that it removes no others.
 struct Additions {
     private struct Entry: Equatable {
-        /// `folder`, `mask`, or a file's checksum.
+        /// `folder`, `mask`, `link`, or a file's checksum.
         var kind: String
         var path: String
     }
@@ -27,7 +27,7 @@ struct Additions {
     mutating func put(_ bytes: [UInt8]?, at path: String, in plan: inout Plan) throws(Failure) {
         let current = try tree.read(path)
         guard current != bytes else { return }
-        if let current, !listed.contains(Entry(kind: Self.checksum(current), path: path)) {
+        if let current, !wrote(current, at: path) {
             let problem = "\(tree[path].printable) holds lines that pinfix setup did not write"
             guard bytes == nil else {
                 throw Failure(.badData, "\(problem). Give it another name, then run pinfix setup again.")
@@ -42,6 +42,28 @@ struct Additions {
         note(Self.checksum(bytes), path)
     }
 
+    func wrote(_ bytes: [UInt8], at path: String) -> Bool {
+        listed.contains(Entry(kind: Self.checksum(bytes), path: path))
+    }
+
+    /// Returns false if the unit was enabled already.
+    mutating func enable(_ unit: Unit, in plan: inout Plan) throws(Failure) -> Bool {
+        guard let path = unit.path(in: tree) else {
+            throw Failure(
+                .missingInput,
+                "\(unit.name) is not installed. Install the package, or run 'scripts/install --service', then run "
+                    + "pinfix setup again.")
+        }
+        guard !tree.isMasked(path) else {
+            throw Failure(.settings, "\(unit.name) is masked. Run 'sudo systemctl unmask \(unit.name)' first.")
+        }
+        guard !tree.has(unit.linkPath) else { return false }
+        plan.describe("Enable", unit.linkPath)
+        plan.steps += folders(upTo: Files.folder(of: unit.linkPath)) + [(.link(to: path), unit.linkPath)]
+        note("link", unit.linkPath)
+        return true
+    }
+
     /// A getty that the kernel's console starts goes with that console. One that was enabled by hand does not.
     mutating func maskGetty(on port: String, in plan: inout Plan) {
         let units = "/etc/systemd/system"
@@ -54,7 +76,7 @@ struct Additions {
             return plan.notes.append("Stop the login on \(port): sudo systemctl disable \(Files.name(of: path))")
         }
         plan.describe("Mask the serial login", path)
-        plan.steps.append((.mask, path))
+        plan.steps.append((.link(to: "/dev/null"), path))
         note("mask", path)
     }
 
@@ -72,7 +94,13 @@ struct Additions {
 
     mutating func undo(in plan: inout Plan) throws(Failure) {
         guard tree.has(Self.listPath) else { return }
-        for path in [Sandbox.dropInPath, Sandbox.rulePath] { try put(nil, at: path, in: &plan) }
+        for path in [Sandbox.dropInPath, Sandbox.rulePath, ChronyFiles.clockPath, ChronyFiles.dropInPath] {
+            try put(nil, at: path, in: &plan)
+        }
+        for entry in listed where entry.kind == "link" && Files.target(ofLink: tree[entry.path]) != nil {
+            plan.describe("Disable", entry.path)
+            plan.steps.append((.remove, entry.path))
+        }
         for entry in listed where entry.kind == "mask" && tree.isMasked(entry.path) {
             plan.describe("Unmask", entry.path)
             plan.steps.append((.remove, entry.path))

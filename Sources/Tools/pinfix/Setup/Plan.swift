@@ -8,7 +8,8 @@ struct Plan {
         /// Stops the plan if a file is no longer what it was planned from.
         case expect([UInt8])
         case write([UInt8])
-        case mask, remove, makeFolder, giveToService, removeFolderIfEmpty
+        case link(to: String)
+        case remove, makeFolder, giveToService, removeFolderIfEmpty
     }
 
     typealias Step = (action: Action, path: String)
@@ -64,7 +65,7 @@ struct Plan {
             try Files.replace(path, with: bytes)
             // FAT notes a file's place and size in its folder entry, which the rename has just moved.
             try Descriptor(path: path).sync()
-        case .mask: try systemCall { symlink("/dev/null", path) }
+        case .link(let target): try systemCall { symlink(target, path) }
         case .remove: if tree.has(step.path) { try Files.remove(path) }
         case .makeFolder: try Files.makeFolder(path)
         case .giveToService:
@@ -90,15 +91,14 @@ extension Array where Element: Hashable {
 
 extension Plan {
     /// The changes that make the board ready for these settings.
-    init(preparing tree: Tree, for settings: Settings) throws(Failure) {
+    init(preparing tree: Tree, for settings: Settings, sharing: Sharing) throws(Failure) {
         self.tree = tree
         let board = try Board.find(settings.board, root: tree["/"])
         let boot = try BootFiles(in: tree, board: board)
         var additions = try Additions(in: tree)
-        if let device = settings.receiver.device,
-            ["/dev/ttyUSB", "/dev/ttyACM", "/dev/serial/by-"].contains(where: device.hasPrefix)
-        {
-            notes.append("The receiver is on USB (\(device.printable)), so the header's UART is left as it is.")
+        let source = Source(settings.receiver, in: tree)
+        if let place = source.place {
+            notes.append("The receiver is \(place), so the header's UART is left as it is.")
         } else if let board {
             try prepareUART(of: board, boot: boot)
             for port in boot?.headerPorts ?? board.uart.map({ [Files.name(of: $0)] }) ?? [] {
@@ -112,17 +112,25 @@ extension Plan {
         }
         let sandbox = try Sandbox(
             output: settings.output, activityLEDs: try Self.activityLEDs(for: settings, on: board), in: tree)
+        let dropIn = sandbox.dropIn(with: source.unitLines + (settings.gpsdListen == nil ? [] : Sandbox.networkLines))
         guard boot?.folder != "" else {
-            if sandbox.dropIn != nil {
+            guard !sharing.isWanted else {
+                throw Failure(
+                    .missingInput,
+                    "This is only the boot partition, and --chrony, --set-clock and --gpsd need the system's. "
+                        + "Run pinfix setup on the board, or give --root the card's other partition.")
+            }
+            if dropIn != nil {
                 notes.append("This is only the boot partition. Run pinfix setup on the board too.")
             }
             return
         }
         try additions.put(sandbox.rule, at: Sandbox.rulePath, in: &self)
-        try additions.put(sandbox.dropIn, at: Sandbox.dropInPath, in: &self)
+        try additions.put(dropIn, at: Sandbox.dropInPath, in: &self)
         if let folder = sandbox.newFolder { additions.makeJournalFolder(folder, in: &self) }
+        try share(sharing, for: settings, &additions)
         additions.save(in: &self)
-        notes += sandbox.notes
+        notes += sandbox.notes + source.notes(in: tree)
     }
 
     /// The changes that take back all of setup's. It needs neither the settings nor the board.
@@ -135,6 +143,7 @@ extension Plan {
                 "\(tree["/boot/firmware"].printable) has no config.txt. If it is not mounted, mount it and undo again.")
         }
         var additions = try Additions(in: tree)
+        try removeChronySetting(&additions)
         try additions.undo(in: &self)
     }
 

@@ -7,6 +7,10 @@ struct Sandbox {
     static let group: String = "dialout"
     static let dropInPath: String = "/etc/systemd/system/pinfix.service.d/50-pinfix-setup.conf"
     static let rulePath: String = "/etc/udev/rules.d/61-pinfix-activity-led.rules"
+    /// Looking up a host's name asks the kernel for the board's own addresses, over netlink.
+    static let networkLines: [String] = [
+        "PrivateNetwork=no", "IPAddressDeny=", "RestrictAddressFamilies=AF_UNIX AF_INET AF_INET6 AF_NETLINK",
+    ]
 
     private static let heading: String =
         "# Written by pinfix setup, from its settings. Put your own lines in another file."
@@ -34,17 +38,26 @@ struct Sandbox {
 
     /// Whether the unit may write the journal. A drop-in of the user's own that opens any path is trusted.
     var allowsOutput: Bool {
-        func lines(of path: String) -> [String] { ((try? tree.read(path)) ?? []).textLines }
-        let drops = Files.folder(of: Self.dropInPath)
-        let others = ((try? Files.names(in: tree[drops])) ?? []).map { "\(drops)/\($0)" }
-            .filter { $0 != Self.dropInPath }.flatMap(lines)
-        return outputLines.allSatisfy(lines(of: Self.dropInPath).contains)
-            || others.contains { $0.hasPrefix("ReadWritePaths") || $0.hasPrefix("BindPaths") }
+        outputLines.allSatisfy(tree.lines(of: Self.dropInPath).contains)
+            || tree.linesBeside(Self.dropInPath).contains {
+                $0.hasPrefix("ReadWritePaths") || $0.hasPrefix("BindPaths")
+            }
     }
 
-    var dropIn: [UInt8]? {
+    /// Whether setup's drop-in has these lines. One of the user's own that sets any of their keys is trusted.
+    static func allows(_ lines: [String], in tree: Tree) -> Bool {
+        let keys = lines.map { $0.prefix { $0 != "=" } }
+        return lines.allSatisfy(tree.lines(of: dropInPath).contains)
+            || tree.linesBeside(dropInPath).contains { keys.contains($0.prefix { $0 != "=" }) }
+    }
+
+    static func isInHome(_ path: String) -> Bool { ["/home", "/root", "/run/user"].contains(where: path.isPath) }
+
+    /// `more` are the lines that the receiver and its sharing need.
+    func dropIn(with more: [String]) -> [UInt8]? {
         // ProtectKernelTunables= closes /sys. systemd follows these links to the LED's real folder.
-        let lines = leds.map { "ReadWritePaths=" + Self.optional("/sys/class/leds/" + $0) } + outputLines
+        var lines = leds.map { "ReadWritePaths=" + Self.optional("/sys/class/leds/" + $0) } + outputLines
+        for line in more where !lines.contains(line) { lines.append(line) }
         return lines.isEmpty ? nil : Self.file(["[Service]"] + lines)
     }
 
@@ -52,7 +65,7 @@ struct Sandbox {
         guard let folder else { return [] }
         // The whole of it, because the service must make its folder again after each boot.
         if let temporaryFolder { return ["PrivateTmp=no", "ReadWritePaths=" + Self.optional(temporaryFolder)] }
-        guard ["/home", "/root", "/run/user"].contains(where: folder.isPath) else {
+        guard Self.isInHome(folder) else {
             return ["ReadWritePaths=" + Self.optional(folder)]
         }
         // Nothing can be opened up below ProtectHome=yes. This hides the rest just as well.
@@ -90,12 +103,12 @@ struct Sandbox {
     }
 
     /// A path in a unit file's spelling. With the dash, a missing one does not stop the service.
-    private static func optional(_ path: String) -> String {
+    static func optional(_ path: String) -> String {
         let escaped = path.unicodeScalars.map { scalar in
             scalar == "%" ? "%%" : scalar == "\"" || scalar == "\\" ? "\\" + String(scalar) : String(scalar)
         }
         return "\"-\(escaped.joined())\""
     }
 
-    private static func file(_ lines: [String]) -> [UInt8] { ([heading] + lines).flatMap { Array($0.utf8) + [0x0A] } }
+    static func file(_ lines: [String]) -> [UInt8] { ([heading] + lines).flatMap { Array($0.utf8) + [0x0A] } }
 }

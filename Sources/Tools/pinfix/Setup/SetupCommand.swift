@@ -2,15 +2,21 @@ import PinfixSettings
 
 extension Command {
     static let setup: Command = Command(
-        "setup", summary: "Prepare the board's serial port, activity LED and journal folder",
-        usage: ["[--yes | --dry-run] [--root DIR]", "--undo [--yes | --dry-run] [--root DIR]"],
+        "setup", summary: "Prepare the board's serial port, activity LED, journal folder and clock",
+        usage: [
+            "[--chrony] [--set-clock] [--gpsd] [--yes | --dry-run] [--root DIR]",
+            "--undo [--yes | --dry-run] [--root DIR]",
+        ],
         details: """
             Switches the header's UART on and takes the login console off it. If the settings name the activity LED, \
-            or an output outside /var/lib/pinfix, it lets the service write there.
+            an output outside /var/lib/pinfix, a pipe, the network or chrony, it lets the service reach them.
 
             It shows its changes and asks first, keeps a backup beside each boot file, and is safe to repeat.
             """,
         options: [
+            Option("chrony", help: "Give chrony the receiver's time."),
+            Option("set-clock", help: "Set the clock from the receiver once at each boot, without chrony."),
+            Option("gpsd", help: "Serve gpsd's programs on this board."),
             Option("yes", letter: "y", help: "Do not ask. Needed when there is no terminal."),
             Option("dry-run", letter: "n", help: "Only show the changes."),
             Option("undo", help: "Take setup's changes back, and keep any that were made since."),
@@ -19,9 +25,7 @@ extension Command {
         settings: ["board", "device", "led", "output", "config"]
     ) { arguments throws(Failure) in
         let tree = try Tree(root: arguments.value("root") ?? "/")
-        let plan =
-            arguments.has("undo")
-            ? try Plan(undoing: tree) : try Plan(preparing: tree, for: try cardSettings(arguments, in: tree))
+        let plan = try makePlan(arguments, in: tree)
         for line in plan.summary + plan.notes.map({ "Note: " + $0 }) { try Console.print(line) }
         if plan.isEmpty {
             try Console.print(arguments.has("undo") ? "There is nothing to undo." : "There is nothing to change.")
@@ -37,10 +41,22 @@ extension Command {
     }
 }
 
-private func cardSettings(_ arguments: Arguments, in tree: Tree) throws(Failure) -> Settings {
+private func makePlan(_ arguments: Arguments, in tree: Tree) throws(Failure) -> Plan {
+    let config = arguments.settings.last { $0.name == "config" }?.value
+    let sharing = Sharing(
+        chrony: arguments.has("chrony"), setClock: arguments.has("set-clock"), gpsd: arguments.has("gpsd"),
+        otherSettings: config == tree[Settings.defaultPath] ? nil : config)
+    if arguments.has("undo") {
+        guard !sharing.isWanted else {
+            throw Failure(
+                .usage,
+                "--undo takes back all of setup's changes. Run it alone, then set up again what you want to keep.")
+        }
+        return try Plan(undoing: tree)
+    }
     let (settings, problem) = try tree.settings(flags: arguments.settings)
     if let problem { throw problem }
-    return settings
+    return try Plan(preparing: tree, for: settings, sharing: sharing)
 }
 
 private func isConfirmed(_ arguments: Arguments) throws(Failure) -> Bool {

@@ -41,6 +41,16 @@ struct Tree: Sendable {
         }
     }
 
+    /// Empty for a file that cannot be read.
+    func lines(of path: String) -> [String] { ((try? read(path)) ?? []).textLines }
+
+    /// The lines of the other `.conf` files in the folder of `path`.
+    func linesBeside(_ path: String) -> [String] {
+        let folder = Files.folder(of: path)
+        return ((try? Files.names(in: self[folder])) ?? []).map { "\(folder)/\($0)" }
+            .filter { $0 != path && $0.hasSuffix(".conf") }.flatMap(lines)
+    }
+
     /// `path` with its links followed as far as it exists, or nil if they lead out of the tree.
     func resolved(_ path: String) -> String? {
         guard let real = Files.resolved(self[path]) else {
