@@ -8,7 +8,7 @@ extension Command {
         "doctor", summary: "Find out why it does not work, and what to do",
         details: """
             Checks the board, settings, port, rights, baud rate, sentences, satellites, GPIO lines, index and \
-            journal, and gives a remedy for each failure. While the service runs, doctor asks it instead of taking \
+            journal, and any feed to chrony or gpsd's programs. It gives a remedy for each failure. While the service runs, doctor asks it instead of taking \
             its port. Under sudo it names the program that holds a busy port.
 
             The exit status is 0 if nothing failed, and otherwise that of the first failure.
@@ -66,9 +66,10 @@ struct Examination {
             device: settings.receiver.device, board: board, boot: try? BootFiles(in: tree, board: board))
         let receiver = try ReceiverCheck(
             settings: settings, board: board, survey: survey, asksService: service.map(mayHaveReceiver) ?? false,
-            namedPort: namedPort
+            namedPort: namedPort, stream: StreamCheck(Source(settings.receiver, in: tree), in: tree),
+            isForUnit: isForUnit
         ).run()
-        for finding in receiver.findings { try report(finding) }
+        for finding in receiver.findings + modems(beside: receiver.findings) { try report(finding) }
 
         let check = PanelCheck(wiring: Wiring(settings.panel, defaults: board?.panel))
         let problems = panel?.problems ?? service?.gpioProblem.map { [$0] } ?? []
@@ -82,14 +83,28 @@ struct Examination {
 
         let storage = StorageChecks(settings: settings, tree: tree, isForUnit: isForUnit)
         for finding in storage.indexes(at: receiver.fix) + storage.journal(service: service) { try report(finding) }
+
+        let sharing = SharingChecks(settings: settings, tree: tree, isForUnit: isForUnit)
+        let hasFix = receiver.findings.contains { $0.check == .satellites && $0.result == .passed }
+        let latest = try sharing.settled(service, hasFix: hasFix || receiver.fix != nil)
+        for finding in sharing.chrony(service: latest) + sharing.gpsd(service: latest) { try report(finding) }
+    }
+
+    /// A modem is worth naming only while there is no receiver, and nobody has tried to start it.
+    private func modems(beside findings: [Finding]) -> [Finding] {
+        let isHeard = findings.contains { $0.check == .satellites && $0.result != .skipped }
+        let receiver = settings.receiver
+        guard !isHeard, receiver.startCommands.isEmpty, receiver.replay == nil, receiver.network == nil else {
+            return []
+        }
+        return Modem.all().map { $0.finding(settingsPath: flag("config") ?? Settings.defaultPath) }
     }
 
     private func flag(_ name: String) -> String? { flags.last { $0.name == name }?.value }
 
     /// Whether the settings under examination are those that the installed unit runs with.
     private var isForUnit: Bool {
-        let folders = ["/etc", "/usr/local/lib", "/usr/lib", "/lib"]
-        return folders.contains { Files.exists($0 + "/systemd/system/pinfix.service") }
+        (try? Tree(root: "/")).flatMap(Unit.service.path) != nil
             && ["config", "output", "index", "socket"].allSatisfy { flag($0) == nil }
     }
 

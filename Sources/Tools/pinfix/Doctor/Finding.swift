@@ -5,6 +5,7 @@ import PinfixRecords
 struct Finding: Equatable, Sendable {
     enum Check: String, Sendable {
         case board, settings, service, port, rights, baud, sentences, satellites, gpio, led, button, index, journal
+        case modem, chrony, gpsd
     }
 
     enum Result: Equatable, Sendable {
@@ -18,6 +19,8 @@ struct Finding: Equatable, Sendable {
     var remedy: String?
     /// Shell commands that carry the remedy out.
     var commands: [String]
+    /// Lines for the settings file that do so.
+    var settings: [String] = []
     var satellites: [Satellite] = []
 
     init(_ check: Check, _ result: Result, _ message: String, remedy: String? = nil, run commands: [String] = []) {
@@ -58,7 +61,7 @@ struct Finding: Equatable, Sendable {
         if let remedy { prose.append("Remedy: " + remedy) }
         var body = prose.map { $0.printable }
         if let width { body = body.flatMap { $0.wrapped(to: max(width - margin, 20)) } }
-        body += commands.map { "  " + $0.printable }
+        body += (settings + commands).map { "  " + $0.printable }
         let head = (failure == nil ? word : "FAIL").padded(to: 6) + check.rawValue
         return body.enumerated().map { ($0.offset == 0 ? head : "").padded(to: margin) + $0.element }
     }
@@ -71,6 +74,7 @@ struct Finding: Equatable, Sendable {
         record["message"] = .text(message)
         record["remedy"] = .nonEmpty(remedy)
         record["command"] = .nonEmpty(commands.joined(separator: " && "))
+        record["settings"] = .nonEmpty(settings.joined(separator: "\n"))
         return [record] + satellites.map { Record($0, at: time) }
     }
 

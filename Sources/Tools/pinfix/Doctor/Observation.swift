@@ -12,6 +12,7 @@ struct Observation: Sendable {
     var fix: Fix?
     /// Whether an empty sky proves nothing, because the receiver may not list its satellites.
     var mayLackSky: Bool = false
+    var isFromService: Bool = false
     /// Only the port tells these.
     var counts: EpochDecoder.Counts?
     var refusal: Refusal?
@@ -25,6 +26,7 @@ struct Observation: Sendable {
 
 extension Observation {
     init(_ status: Status) {
+        isFromService = true
         link = status.link
         diagnosis = status.waiting
         satellites = status.satellites
@@ -42,7 +44,7 @@ extension Observation {
     }
 
     /// Opens the port and listens for as long as the timer asks.
-    init(listeningTo receiver: SerialReceiver, timer: ListeningTimer) throws(Failure) {
+    init(listeningTo receiver: any EpochSource, timer: ListeningTimer) throws(Failure) {
         var timer = timer
         var observation = Observation()
         let engine = Engine(source: receiver, addresses: AddressCache(indexPaths: []), clock: KernelClock())
@@ -63,7 +65,7 @@ extension Observation {
             observation.link = receiver.link
             observation.diagnosis = engine.diagnosis
             observation.satellites = receiver.satellites
-            observation.counts = receiver.counts
+            observation.counts = (receiver as? SerialReceiver)?.counts
             return !timer.isOver(after: observation, at: now)
         } advance: { now, poller in
             engine.advance(to: now, poller: poller)
@@ -101,7 +103,7 @@ final class WaitingCheck: EventHandler {
 struct ListeningTimer {
     static let limit: Duration = .seconds(30)
 
-    private enum Stage { case starting, closed, silent, noisy, understood, talking }
+    private enum Stage { case starting, closed, connecting, waking, silent, noisy, understood, talking }
 
     private let start: Instant
     private let detectsBaud: Bool
@@ -121,7 +123,9 @@ struct ListeningTimer {
             switch observation.diagnosis {
             case nil where observation.link != nil: .talking
             case nil: .starting
-            case .silent?, .log?: .silent
+            case .link(_, .connecting)?: .connecting
+            case .link(_, .notStarted)?: .waking
+            case .silent?, .log?, .link(_, .nothingSent)?, .link(_, .gpsdIdle)?: .silent
             case .noise?: .noisy
             case let diagnosis?: diagnosis.preventsListening ? .closed : .understood
             }
@@ -133,6 +137,10 @@ struct ListeningTimer {
         switch stage.0 {
         case .closed: return grace
         case .starting, .silent: return .seconds(5)
+        // Long enough for a name's look-up, and for two addresses that do not answer.
+        case .connecting: return .seconds(12)
+        // A slow modem takes the commands only at their second sending.
+        case .waking: return .seconds(15)
         // Each baud rate gets a whole burst.
         case .noisy: return detectsBaud ? .seconds(20) : .seconds(3)
         case .understood: return .milliseconds(2500)

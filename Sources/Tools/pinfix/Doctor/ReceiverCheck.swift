@@ -13,6 +13,10 @@ struct ReceiverCheck {
     var asksService: Bool
     /// The port that was named on the command line, with its links followed.
     let namedPort: String?
+    /// Nil for a serial port.
+    let stream: StreamCheck?
+    /// Whether the source must be within the installed unit's reach, as well as doctor's.
+    let isForUnit: Bool
 
     func run() throws(Failure) -> (findings: [Finding], fix: Fix?) {
         if let log = settings.receiver.replay {
@@ -37,15 +41,18 @@ struct ReceiverCheck {
         }
         // Trouble on another port matters only if the receiver may be there.
         var findings = observation.link == nil ? blocked : []
-        if let diagnosis = observation.diagnosis, diagnosis.preventsListening {
+        if isForUnit, !asksService, namedPort == nil, let missing = stream?.missingDropIn { findings.append(missing) }
+        if let diagnosis = observation.diagnosis, diagnosis.preventsListening || diagnosis.isAboutOpening {
             if !survey.ports.contains(where: { $0 == diagnosis.port && !free.contains($0) }) {
-                findings.append(survey.finding(for: diagnosis, isService: asksService))
+                findings.append(
+                    stream?.finding(for: diagnosis, isService: asksService)
+                        ?? survey.finding(for: diagnosis, isService: asksService))
             }
             return (completed(findings), nil)
         }
         if let port = observation.port { findings += opened(port) }
         findings += try wrongBaud(in: observation) ?? observation.findings(on: board, uere: settings.locator.uere)
-        return (completed(findings), observation.fix)
+        return (completed(findings, diagnosis: observation.diagnosis), observation.fix)
     }
 
     private func observe(_ wanted: ReceiverSettings) throws(Failure) -> Observation {
@@ -53,7 +60,7 @@ struct ReceiverCheck {
             at: KernelClock().now, detectsBaud: wanted.baud == nil,
             grace: settings.panel.switchesPower ? .seconds(4) : .zero)
         if asksService { return try Observation(askingServiceOn: settings.socket, timer: timer) }
-        return try Observation(listeningTo: SerialReceiver(settings: wanted, finder: survey.finder), timer: timer)
+        return try Observation(listeningTo: wanted.makeSource(headerUART: board?.uart), timer: timer)
     }
 
     private func opened(_ port: String) -> [Finding] {
@@ -81,17 +88,28 @@ struct ReceiverCheck {
     }
 
     /// Says which checks could not be made.
-    private func completed(_ findings: [Finding]) -> [Finding] {
-        [Finding.Check.port, .rights, .baud, .sentences, .satellites].flatMap { check -> [Finding] in
+    private func completed(_ findings: [Finding], diagnosis: Diagnosis? = nil) -> [Finding] {
+        let all = [Finding.Check.port, .rights, .baud, .sentences, .satellites].flatMap { check -> [Finding] in
             let made = findings.filter { $0.check == check }
             return made.isEmpty ? [Finding(check, .skipped, "Not checked.")] : made
         }
+        return stream?.reworded(all, diagnosis: diagnosis) ?? all
+    }
+}
+
+extension Diagnosis {
+    /// The service listens on in spite of these, but something has not been opened.
+    fileprivate var isAboutOpening: Bool {
+        guard case .link(_, let fault) = self else { return false }
+        return [.connecting, .startPortMissing, .startPortBusy, .startPortForbidden].contains(fault)
     }
 }
 
 extension Observation {
     /// A receiver locks on to signals from about this strength, in dB-Hz. Under open sky the best are over 40.
     private static let usableStrength: Int = 30
+    static let checksumRemedy: String =
+        "Check the ground wire, shorten the cable, and see that nothing else reads the port."
 
     /// The baud rate, sentences and satellites of a port that could be opened.
     func findings(on board: Board?, uere: Metres) -> [Finding] {
@@ -134,7 +152,9 @@ extension Observation {
                 .sentences, .warning, "The service last reported: \(earlierRefusal)",
                 remedy: "Once that is mended, run 'pinfix start'.")
         }
-        guard let counts else { return Finding(.sentences, .passed, "The service receives NMEA.") }
+        guard let counts else {
+            return Finding(.sentences, .passed, isFromService ? "The service receives NMEA." : "NMEA arrives.")
+        }
         let message =
             "\(String(counts.sentences)) good NMEA sentences, \(String(counts.badChecksums)) with a wrong checksum."
         if counts.epochs == 0, counts.skipped == counts.sentences {
@@ -144,9 +164,7 @@ extension Observation {
         }
         // Joining a stream, or finding its speed, can spoil a sentence or two.
         guard counts.badChecksums > max(2, counts.sentences / 20) else { return Finding(.sentences, .passed, message) }
-        return Finding(
-            .sentences, .warning, message,
-            remedy: "Check the ground wire, shorten the cable, and see that nothing else reads the port.")
+        return Finding(.sentences, .warning, message, remedy: Self.checksumRemedy)
     }
 
     private func sky(uere: Metres) -> Finding {

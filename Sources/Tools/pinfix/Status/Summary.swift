@@ -21,7 +21,7 @@ struct Summary {
     /// All that is known, wrapped to the window.
     func lines(columns: Int) -> [String] {
         let more = status.journal.map { [Row(title: "Journal", text: $0)] } ?? []
-        return (facts.filter { !$0.text.isEmpty } + troubles + more).flatMap {
+        return (facts.filter { !$0.text.isEmpty } + troubles + sharing + more).flatMap {
             lines(of: $0, columns: columns, wraps: true)
         }
     }
@@ -42,6 +42,15 @@ struct Summary {
             ("Index", place?.address?.indexProblem, .red),
         ]
         return kinds.compactMap { kind in kind.text.map { Row(title: kind.title, text: $0, ink: kind.ink) } }
+    }
+
+    private var sharing: [Row] {
+        let clients = status.gpsdClients.map { Row(title: "gpsd", text: "\(String($0)) client\($0 == 1 ? "" : "s")") }
+        guard let feed = status.chrony else { return clients.map { [$0] } ?? [] }
+        let tally = "\(feed.state.rawValue), \(String(feed.samples)) sample\(feed.samples == 1 ? "" : "s") so far"
+        let ink: Style.Ink = feed.state == .failing ? .red : feed.state == .waiting ? .yellow : .plain
+        return [Row(title: "chrony", text: tally + (feed.message.map { ". " + $0 } ?? ""), ink: ink), clients]
+            .compactMap { $0 }
     }
 
     /// A narrow window has no room for the titles.
