@@ -115,7 +115,7 @@ struct Examination {
     /// `--device` may name a port that the service has nothing to do with.
     private func mayHaveReceiver(service: Status) -> Bool {
         guard let namedPort else { return true }
-        if let own = service.link?.path { return Files.resolved(own) == namedPort }
+        if let own = service.link?.path { return (Files.resolved(own) ?? own) == namedPort }
         return flag("socket") != nil || service.waiting != nil
     }
 
