@@ -74,3 +74,16 @@ def test_an_upgrade_from_a_conffile_asks_nothing_and_keeps_the_edits(package, dp
         assert sorted(os.listdir(settings.parent)) == ["boards", "pinfix.conf"]
     dpkg("--purge", "pinfix")
     assert not settings.parent.exists()
+
+
+def test_the_optional_units_are_installed_but_off_and_a_purge_takes_their_links(package, dpkg, tmp_path):
+    root = tmp_path / "root"
+    dpkg("-i", package)
+    assert (root / "usr/share/doc/pinfix/guides/clock.md").exists()
+    assert [link.name for link in root.glob("etc/systemd/system/*/pinfix*")] == ["pinfix.service"]
+    run(PINFIX, "setup", "--root", root, "--board", "none", "--yes", "--gpsd", "--set-clock")
+    dpkg("-i", package)
+    units = ["pinfix-gpsd.socket", "pinfix-set-clock.service"]
+    assert run("systemctl", "--root", root, "is-enabled", *units).split() == ["enabled"] * 2
+    dpkg("--purge", "pinfix")
+    assert list(root.glob("etc/systemd/system/*/pinfix*")) == []

@@ -1,8 +1,8 @@
 import Foundation
-import PinfixDaemon
 import PinfixLocation
 import Testing
 
+@testable import PinfixDaemon
 @testable import pinfix
 
 private let plain = Style(hasColour: false, hasUnicode: false)
@@ -78,4 +78,15 @@ func northIsUpAndTheZenithInTheMiddle(up: Double, round: Double, column: Int, ro
 ])
 func theEnvironmentChoosesTheStyle(environment: [String: String], hasColour: Bool, hasUnicode: Bool) {
     #expect(Style { environment[$0] } == Style(hasColour: hasColour, hasUnicode: hasUnicode))
+}
+
+@Test func theSummaryShowsSharingOnlyWhileItIsOn() {
+    var status = Status(.idle, at: Timestamp(unixMilliseconds: 0))
+    #expect(Summary(status: status, style: plain).lines(columns: 80).count == 2)
+    status.chrony = Status.Chrony(state: .waiting, samples: 12, message: "There is no fix.")
+    status.gpsdClients = 1
+    #expect(
+        Summary(status: status, style: plain).lines(columns: 80).suffix(2) == [
+            "chrony    waiting, 12 samples so far. There is no fix.", "gpsd      1 client",
+        ])
 }
