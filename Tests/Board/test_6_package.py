@@ -15,7 +15,9 @@ def test_installing_over_itself_and_removal_keep_the_journal_and_settings(guest)
     assert (guest.journal(), guest.run(f"cat {SETTINGS}")) == (journal, settings)
     assert guest.run("dpkg --verify pinfix") == "", "the edited settings are not the package's"
 
+    guest.run("systemctl stop pinfix; systemctl enable --now pinfix-gpsd.socket; systemctl start pinfix")
     guest.run("dpkg --remove pinfix-index pinfix")
+    assert not guest.succeeds("systemctl is-active pinfix-gpsd.socket")
     assert guest.service("ActiveState") == "inactive" and not guest.succeeds("test -e /usr/bin/pinfix")
     assert (guest.journal(), guest.run(f"cat {SETTINGS}")) == (journal, settings)
 
