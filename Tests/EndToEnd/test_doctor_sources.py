@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from live import Port, Service, as_ordinary_user, no_sky
 from test_doctor import doctor, finding, good, needs_root, spoiled
+from test_ubx import pvt
 
 SERIAL_ADVICE = re.compile(r"baud|wir(e|ing)|UART|cable|\bTX\b|udev|console|[Pp]lug")
 GREETING = b'{"class":"VERSION","release":"3.22","proto_major":3,"proto_minor":14}\r\n'
@@ -77,7 +78,7 @@ def silence(_):
 
 # The source, the exit status, and the finding that must come.
 SOURCES = {
-    "tcp": (server(good), 0, "sentences", "ok", "NMEA arrives"),
+    "tcp": (server(good), 0, "sentences", "ok", "NMEA or UBX arrives"),
     "gpsd": (server(good, "gpsd", GREETING), 0, "satellites", "ok", "4 heard"),
     "refused": (no_server, 69, "port", "fail", "refuses the connection"),
     "silent server": (server(silence), 69, "sentences", "fail", "Nothing comes from tcp://"),
@@ -85,6 +86,7 @@ SOURCES = {
     "gpsd as tcp": (server(silence, "tcp", GREETING), 65, "sentences", "fail", "Write gpsd://"),
     "spoiled server": (server(spoiled), 65, "sentences", "fail", "wrong checksum"),
     "pipe": (pipe(good), 0, "satellites", "ok", "4 heard"),
+    "UBX pipe": (pipe(pvt), 0, "sentences", "ok", "good UBX frames"),
     "silent pipe": (pipe(silence), 69, "sentences", "fail", "Nothing comes from"),
     "noisy pipe": (pipe(lambda _: b"Hello, world. " * 20), 65, "sentences", "fail", "neither NMEA nor UBX"),
     "half spoiled pipe": (pipe(lambda s: good(s) + spoiled(s) * 2), 0, "sentences", "warn", "Check what sends them"),

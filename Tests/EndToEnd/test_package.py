@@ -79,7 +79,7 @@ def test_an_upgrade_from_a_conffile_asks_nothing_and_keeps_the_edits(package, dp
 def test_the_optional_units_are_installed_but_off_and_a_purge_takes_their_links(package, dpkg, tmp_path):
     root = tmp_path / "root"
     dpkg("-i", package)
-    assert (root / "usr/share/doc/pinfix/guides/clock.md").exists()
+    assert "/usr/share/doc/pinfix/docs/guides/clock.md" in run("dpkg-deb", "--contents", package)
     assert [link.name for link in root.glob("etc/systemd/system/*/pinfix*")] == ["pinfix.service"]
     run(PINFIX, "setup", "--root", root, "--board", "none", "--yes", "--gpsd", "--set-clock")
     dpkg("-i", package)

@@ -9,7 +9,9 @@ private func plug(_ id: String, product: String = "Android", hasLinks: Bool = tr
     let files = FileManager.default
     let root = files.temporaryDirectory.appendingPathComponent(UUID().uuidString).path
     defer { try? files.removeItem(atPath: root) }
-    func makeFolder(_ path: String) throws { try files.createDirectory(atPath: path, withIntermediateDirectories: true) }
+    func makeFolder(_ path: String) throws {
+        try files.createDirectory(atPath: path, withIntermediateDirectories: true)
+    }
     func write(_ text: some StringProtocol, to path: String) throws {
         try "\(text)\n".write(toFile: path, atomically: false, encoding: .utf8)
     }

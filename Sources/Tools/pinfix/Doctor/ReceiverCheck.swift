@@ -41,7 +41,11 @@ struct ReceiverCheck {
         }
         // Trouble on another port matters only if the receiver may be there.
         var findings = observation.link == nil ? blocked : []
-        if isForUnit, !asksService, namedPort == nil, let missing = stream?.missingDropIn { findings.append(missing) }
+        if isForUnit, namedPort == nil, let missing = stream?.missingDropIn {
+            // The sandbox hides a pipe behind errors that mislead. A service that gets through needs no advice.
+            if asksService, observation.diagnosis?.preventsListening == true { return (completed([missing]), nil) }
+            if !asksService { findings.append(missing) }
+        }
         if let diagnosis = observation.diagnosis, diagnosis.preventsListening || diagnosis.isAboutOpening {
             if !survey.ports.contains(where: { $0 == diagnosis.port && !free.contains($0) }) {
                 findings.append(
@@ -102,99 +106,5 @@ extension Diagnosis {
     fileprivate var isAboutOpening: Bool {
         guard case .link(_, let fault) = self else { return false }
         return [.connecting, .startPortMissing, .startPortBusy, .startPortForbidden].contains(fault)
-    }
-}
-
-extension Observation {
-    /// A receiver locks on to signals from about this strength, in dB-Hz. Under open sky the best are over 40.
-    private static let usableStrength: Int = 30
-    static let checksumRemedy: String =
-        "Check the ground wire, shorten the cable, and see that nothing else reads the port."
-
-    /// The baud rate, sentences and satellites of a port that could be opened.
-    func findings(on board: Board?, uere: Metres) -> [Finding] {
-        guard let link, diagnosis == nil else { return [streamFailure(on: board)] }
-        let findings = (link.baud.map { [Finding(.baud, .passed, "\(String($0)) baud.")] } ?? []) + [sentences]
-        guard sentences.failure == nil else { return findings }
-        var sky = sky(uere: uere)
-        sky.satellites = satellites
-        return findings + [sky]
-    }
-
-    private func streamFailure(on board: Board?) -> Finding {
-        switch diagnosis {
-        case .silent(let port)?:
-            let isHeader = PortFinder(headerUART: board?.uart).header.flatMap(Files.resolved) == Files.resolved(port)
-            let pins = (isHeader ? board?.uartPins : nil).map { " This board has \($0)." } ?? ""
-            return Finding(
-                .sentences, .failed(.unavailable), "\(port) is silent: nothing came in 5 s.",
-                remedy: "The usual cause is swapped wires: the receiver's TX must go to the board's RX.\(pins) "
-                    + "Then check the receiver's power and ground.")
-        case .binary(let port)?:
-            return Finding(
-                .sentences, .failed(.badData), "\(port) sends u-blox binary (UBX) and no NMEA, as gpsd leaves it.",
-                remedy: "Stop gpsd, then cut the receiver's power for a moment. If a battery keeps its settings, "
-                    + "switch it back to NMEA with gpsd's own tool.",
-                run: ["sudo gpsctl -f -n \(port.shellWord)"])
-        case let diagnosis?:
-            if case .noise = diagnosis { return Finding(.baud, diagnosis.failure) }
-            return Finding(.sentences, diagnosis.failure)
-        case nil:
-            let fallback = "The service hears no receiver. Stop the service, then run pinfix doctor again."
-            return Finding(.sentences, Failure(.unavailable, fallback))
-        }
-    }
-
-    private var sentences: Finding {
-        if let refusal { return Finding(.sentences, .failed(.badData), refusal.finding, remedy: refusal.remedy) }
-        if let earlierRefusal {
-            return Finding(
-                .sentences, .warning, "The service last reported: \(earlierRefusal)",
-                remedy: "Once that is mended, run 'pinfix start'.")
-        }
-        guard let counts else {
-            return Finding(.sentences, .passed, isFromService ? "The service receives NMEA." : "NMEA arrives.")
-        }
-        let message =
-            "\(String(counts.sentences)) good NMEA sentences, \(String(counts.badChecksums)) with a wrong checksum."
-        if counts.epochs == 0, counts.skipped == counts.sentences {
-            return Finding(
-                .sentences, .failed(.badData), "The port gives NMEA, but none of it is about a position.",
-                remedy: "Check that it is the GPS receiver, and switch its RMC and GGA sentences on.")
-        }
-        // Joining a stream, or finding its speed, can spoil a sentence or two.
-        guard counts.badChecksums > max(2, counts.sentences / 20) else { return Finding(.sentences, .passed, message) }
-        return Finding(.sentences, .warning, message, remedy: Self.checksumRemedy)
-    }
-
-    private func sky(uere: Metres) -> Finding {
-        let strongCount = heard.filter { $0.strength >= Self.usableStrength }.count
-        let tally = "\(String(heard.count)) heard of \(String(satellites.count)) in view"
-        let accuracy = fix?.accuracy(uere: uere).map { " to \($0.value.spelled(decimals: 1)) m" } ?? ""
-        let moreSky = "Give the antenna more open sky, away from the board. Aim it with 'pinfix status --watch'."
-        if hasFix {
-            guard !satellites.isEmpty else {
-                return Finding(.satellites, .passed, "A fix\(accuracy). The receiver lists no satellites (GSV).")
-            }
-            guard strongCount < 4 else { return Finding(.satellites, .passed, "\(tally), and a fix\(accuracy).") }
-            return Finding(.satellites, .warning, "\(tally), and a fix\(accuracy) on a weak signal.", remedy: moreSky)
-        }
-        if satellites.isEmpty, mayLackSky {
-            return Finding(
-                .satellites, .warning, "The receiver lists no satellites (GSV), and no fix was seen.",
-                remedy: "Put the antenna under open sky, and see whether a search gives a fix.")
-        }
-        if heard.isEmpty {
-            return Finding(
-                .satellites, .failed(.noFix), "No satellites heard.",
-                remedy: "Move the antenna under open sky, facing up, and check its plug. "
-                    + "If the receiver has only just been powered, try again in a minute.")
-        }
-        if heard.count < 4 {
-            return Finding(.satellites, .failed(.noFix), "Too few: \(tally), and a fix needs 4.", remedy: moreSky)
-        }
-        let wait = "Wait: a cold start takes a minute or two, and a very first one up to 20."
-        let weak = strongCount < 4 ? " Fewer than 4 reach \(String(Self.usableStrength)) dB-Hz." : ""
-        return Finding(.satellites, .warning, "\(tally), but no fix yet.\(weak)", remedy: weak.isEmpty ? wait : moreSky)
     }
 }

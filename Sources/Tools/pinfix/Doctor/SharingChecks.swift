@@ -44,8 +44,14 @@ struct SharingChecks {
         if let finding = settings.chronySocket.flatMap(obstacle) {
             return [finding]
         }
-        let finding = Finding(.chrony, Failure(.unavailable, feed.message ?? "No samples are sent yet."))
-        return [feed.state == .failing ? finding : finding.asWarning]
+        var finding = Finding(.chrony, Failure(.unavailable, feed.message ?? "The service gives no cause."))
+        guard feed.state == .failing else {
+            finding.message = "No samples are sent yet. " + finding.message
+            return [finding.asWarning]
+        }
+        // A chronyd that has ended leaves its socket behind.
+        finding.commands = ["sudo systemctl restart chrony"]
+        return [finding]
     }
 
     func gpsd(service: Status?) -> [Finding] {

@@ -29,7 +29,8 @@ struct StreamCheck {
             return Finding(
                 .port, .failed(.permission), "This program may not use the network, which \(name) needs.",
                 remedy: "Run it outside its sandbox.")
-        case (.cannotOpen(_, let error), .pipe) where error.isMissing && isService: return shutOut
+        case (.cannotOpen(_, let error), .pipe) where error.isMissing && isService && !source.unitLines.isEmpty:
+            return shutOut
         case (.cannotOpen, .pipe(let path)) where diagnosis.trouble == .permission:
             return Finding(
                 .rights, .failed(.permission),

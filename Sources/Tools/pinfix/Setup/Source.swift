@@ -17,12 +17,13 @@ enum Source: Equatable {
         let device = receiver.device ?? "/dev/serial0"
         // A card's link to a port leads nowhere until the board runs.
         let target = Files.target(ofLink: tree[device]).flatMap { $0.isPath(within: "/dev") ? $0 : nil }
-        let path = device.isPath(within: "/dev") ? device : target ?? tree.resolved(device) ?? device
+        let path = target ?? tree.resolved(device) ?? device
         if let network = receiver.network {
             self = .network(network)
         } else if device == "-" {
             self = .standardInput
-        } else if ["/dev/ttyUSB", "/dev/ttyACM", "/dev/serial/by-"].contains(where: path.hasPrefix) {
+        } else if device.hasPrefix("/dev/serial/by-") || ["/dev/ttyUSB", "/dev/ttyACM"].contains(where: path.hasPrefix)
+        {
             self = .usb(device)
         } else if path.hasPrefix("/dev/gnss") {
             self = .gnss(device)
