@@ -91,6 +91,15 @@ def test_undo_keeps_what_the_owner_has_written_since(card):
     assert (path.read_bytes(), path.stat().st_mode & 0o777) == (b"accuracy = 25\ntimeuot = 5\n", 0o640)
 
 
+def test_a_line_that_was_overruled_moves_to_the_end(card):
+    path = card.root / SETTINGS
+    card.setup("--yes", "--chrony")
+    path.write_bytes(path.read_bytes() + b"chrony-socket = none\n")
+    assert "+ chrony-socket" in card.setup("--yes", "--chrony").stdout
+    card.setup("--undo", "--yes")
+    assert path.read_bytes() == b"accuracy = 25\nchrony-socket = none\n"
+
+
 def test_a_socket_in_the_settings_is_honoured_until_it_is_taken_out(card):
     card.put(SETTINGS, b"chrony-socket = /run/chrony.boat.sock\n")
     after = card.round_trip()
@@ -142,6 +151,7 @@ def enable_gpsd(card):
         (remove("usr/sbin/chronyd"), ["--chrony"], 69, "chrony is not installed. Run 'sudo apt install chrony'"),
         (write(SETTINGS, "chrony-socket = /tmp/a.sock"), [], 78, "Set it to /run/chrony.pinfix.sock"),
         (write(SETTINGS, "chrony-socket = /run/a b%n"), [], 78, "a plain name"),
+        (write("boot/firmware/pinfix.conf", "chrony-socket = none"), ["--chrony"], 78, "Remove that line"),
         (link(SETTINGS, "absent.conf"), ["--chrony"], 66, "leads nowhere"),
         (remove("usr/lib/systemd/system/pinfix-gpsd.socket"), ALL, 66, "pinfix-gpsd.socket is not installed"),
         (link("etc/systemd/system/pinfix-set-clock.service", "/dev/null"), ["--set-clock"], 78, "unmask"),

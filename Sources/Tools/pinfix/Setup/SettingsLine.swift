@@ -1,4 +1,5 @@
 import PinfixSettings
+import PinfixTextFile
 
 /// The one line that setup adds to the owner's settings file. Every other byte stays, in the file's own encoding.
 struct SettingsLine {
@@ -41,6 +42,16 @@ struct SettingsLine {
 extension Plan {
     /// Has the service feed chrony.
     mutating func addChronySetting(_ additions: inout Additions) throws(Failure) {
+        if let boot = SettingsFiles.bootFiles(root: tree.prefix).first,
+            let bytes = try? Files.read(boot, limit: KeyValueFile.sizeLimit),
+            KeyValueFile(bytes, path: boot).entries.contains(where: { entry in
+                if case .pair("chrony-socket", _) = entry.content { true } else { false }
+            })
+        {
+            throw Failure(
+                .settings,
+                "\(boot.printable) switches chrony-socket off. Remove that line, then run pinfix setup again.")
+        }
         let path = Settings.defaultPath
         guard let current = try tree.read(path) else {
             guard !tree.has(path) else {
@@ -50,7 +61,9 @@ extension Plan {
             }
             return try additions.put(SettingsLine(bytes: []).added, at: path, in: &self)
         }
-        changeSettings(from: current, to: SettingsLine(bytes: current).added)
+        // An earlier line of setup's has been overruled since, so it moves to the end.
+        let rest = SettingsLine(bytes: current).removed
+        changeSettings(from: current, to: SettingsLine(bytes: rest).added)
     }
 
     mutating func removeChronySetting(_ additions: inout Additions) throws(Failure) {
@@ -66,7 +79,7 @@ extension Plan {
 
     private mutating func changeSettings(from current: [UInt8], to bytes: [UInt8]) {
         let line = SettingsLine(bytes: []).added
-        let isAdded = bytes.count > current.count
+        let isAdded = bytes.count >= current.count
         describe("Change", Settings.defaultPath, from: isAdded ? [] : line, to: isAdded ? line : [])
         preparations.append((.expect(current), Settings.defaultPath))
         steps.append((.write(bytes), Settings.defaultPath))
