@@ -93,6 +93,8 @@ public struct Region: Hashable, Sendable {
     public var centre: Coordinate
     /// The radius of the circle.
     public var radius: Metres
+    /// Whether a track keeps an anchor watch on it.
+    package var isWatched: Bool = false
 
     /// Creates a region.
     public init(name: String, centre: Coordinate, radius: Metres) {

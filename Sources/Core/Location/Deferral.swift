@@ -7,11 +7,17 @@ struct Deferral {
     private var count: Int = 0
     private var travelled: Metres = Metres(0)
     private var lastPlace: Coordinate?
+    /// When the newest position that is held came, and the newest that has been written.
+    private var newestHeld: Instant?
+    private var newestWritten: Instant?
 
     func deadline(_ settings: LocatorSettings) -> Instant? {
         // After a reload that switches deferral off, what is still held is due at once.
         guard settings.defersWrites else { return heldSince }
-        return settings.deferTime > .zero ? heldSince.map { $0 + settings.deferTime } : nil
+        let limit = settings.deferTime > .zero ? heldSince.map { $0 + settings.deferTime } : nil
+        // A heartbeat is for whoever reads the file, so that is where it must show.
+        guard settings.heartbeat > .zero, let newestHeld else { return limit }
+        return Instant.earliest(limit, newestWritten.map { $0 + settings.heartbeat } ?? newestHeld)
     }
 
     mutating func note(_ action: Locator.Action, at now: Instant, settings: LocatorSettings) {
@@ -20,6 +26,7 @@ struct Deferral {
         case .report(.position(let position)):
             if let lastPlace { travelled = travelled + lastPlace.distance(to: position.fix.coordinate) }
             lastPlace = position.fix.coordinate
+            newestHeld = position.receivedAt
             fallthrough
         case .report(.heading):
             heldSince = heldSince ?? now
@@ -41,6 +48,7 @@ struct Deferral {
     }
 
     private mutating func clear() {
+        newestWritten = newestHeld.take() ?? newestWritten
         heldSince = nil
         count = 0
         travelled = Metres(0)

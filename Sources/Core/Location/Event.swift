@@ -14,6 +14,7 @@ package struct Event: Equatable, Sendable {
         case resumed(Place)
         case visit(Place, Stay)
         case region(RegionChange, Region, Place)
+        case alarm(Alarm.Change, Alarm)
         case heading(Heading)
         case tag(Tag, Tag.Action, oldName: String? = nil)
         case warning(Problem)
@@ -22,7 +23,7 @@ package struct Event: Equatable, Sendable {
     /// The words that people know the kinds by.
     package enum Name: String, CaseIterable, Sendable {
         case searching, fix, error, stopped, tracking, position, lost, found, paused, resumed, visit
-        case enter, exit, inside, heading, tag, warning
+        case enter, exit, inside, heading, tag, warning, alarm, silenced, cleared
 
         /// Whether such events come as a stream, in which the next makes up for one that waits or is dropped.
         package var isRoutine: Bool { self == .position || self == .heading }
@@ -53,6 +54,7 @@ package struct Event: Equatable, Sendable {
         case .resumed: .resumed
         case .visit: .visit
         case .region(let change, _, _): change == .enter ? .enter : change == .exit ? .exit : .inside
+        case .alarm(let change, _): change == .raised ? .alarm : change == .silenced ? .silenced : .cleared
         case .heading: .heading
         case .tag: .tag
         case .warning: .warning
@@ -65,7 +67,7 @@ package struct Event: Equatable, Sendable {
         case .fix(let place, _, _), .position(let place), .found(let place), .paused(let place), .resumed(let place),
             .region(_, _, let place):
             place
-        case .searching, .error, .stopped, .tracking, .lost, .visit, .heading, .tag, .warning: nil
+        case .searching, .error, .stopped, .tracking, .lost, .visit, .alarm, .heading, .tag, .warning: nil
         }
     }
 }

@@ -4,6 +4,9 @@ package struct Locator {
         /// Does nothing while a search or a track is running.
         case start(Trigger)
         case press, stop
+        /// Begins or ends the track that watched regions call for. Send it after a start of the program or a reload.
+        /// The alarms are those that stood when the program last ended.
+        case keepWatch(Trigger, resuming: [Alarm] = [])
         /// A fix is wanted now, whatever the mode. It starts no track.
         case locate
         /// When the receiver was last powered or woken, as far as is known.
@@ -38,6 +41,8 @@ package struct Locator {
         package var wantsReceiver: Bool = false
         /// When a retry or the next search of mode `significant` begins.
         package var nextWake: Instant?
+        /// Nil unless a region is to be watched.
+        package var watch: WatchState?
         var deadline: Instant?
 
         /// Whether a search or a track is under way.
@@ -61,6 +66,8 @@ package struct Locator {
     private var freshness: FreshnessFilter = FreshnessFilter(openedAt: .zero)
     private var compass: Compass = Compass()
     private var deferral: Deferral = Deferral()
+    /// Whether the track that runs has kept a watch, and so may be running only for that.
+    private var hasWatched: Bool = false
 
     /// `last` is where a track was before a restart, with the regions that held it.
     package init(settings: LocatorSettings, resumingAt last: Position? = nil) {
@@ -68,7 +75,9 @@ package struct Locator {
     }
 
     /// When to send `.tick`.
-    package var deadline: Instant? { Instant.earliest(status.deadline, deferral.deadline(context.settings)) }
+    package var deadline: Instant? {
+        Instant.earliest(Instant.earliest(status.deadline, context.watchDeadline), deferral.deadline(context.settings))
+    }
 
     /// The best fix of a search, or the newest of a track.
     package var latest: Position? { context.latest }
@@ -99,6 +108,8 @@ package struct Locator {
         context.now = now
         swap(&actions, &context.actions)
         dispatch(input)
+        context.reviewAlarms()
+        status.watch = context.watchState
         swap(&actions, &context.actions)
         if status.wantsReceiver, !before.wantsReceiver {
             // A nap leaves the receiver running, and is too short for a wait.
@@ -114,6 +125,11 @@ package struct Locator {
     private mutating func dispatch(_ input: Input) {
         switch input {
         case .start(let trigger): if !status.isRunning { start(trigger) }
+        // A sleepy hand must not be able to end a watch.
+        case .press where !context.watches.isEmpty: context.silenceAlarms()
+        case .keepWatch(let trigger, let alarms):
+            keepWatch(trigger)
+            context.resume(alarms)
         case .press: if status.isRunning { finish(.stop) } else { start(.button) }
         case .locate: if !status.wantsReceiver { step(status.isTracking ? .wake : .start(.button)) }
         case .poweredUp(let instant):
@@ -137,6 +153,29 @@ package struct Locator {
         }
         context.latest = nil
         step(.start(trigger))
+        if context.settings.mode == .track { watch(context.settings.regions) }
+    }
+
+    private mutating func keepWatch(_ trigger: Trigger) {
+        let mode = context.settings.mode
+        if case .track = run {
+            watch(context.settings.regions)
+            if !context.watches.isEmpty {
+                if !status.wantsReceiver { step(.wake) }
+            } else if hasWatched, mode != .track {
+                finish(.stop)
+                if mode == .significant { start(trigger) }
+            }
+            hasWatched = !context.watches.isEmpty
+        } else if context.regions.hasWatched, mode == .track {
+            if status.isRunning { finish(.stop) }
+            start(trigger)
+        }
+    }
+
+    private mutating func watch(_ regions: [Region]) {
+        context.watch(regions, isStarting: status.phase == .searching)
+        if !context.watches.isEmpty { hasWatched = true }
     }
 
     private mutating func take(_ epoch: Epoch, receivedAt: Instant) {
@@ -156,6 +195,9 @@ package struct Locator {
     private mutating func finish(_ ending: Ending) {
         guard status.isTracking else { return step(.finish(ending)) }
         if ending != .shutDown { step(.finish(ending)) }
+        // Only a stop by hand ends an alarm. Otherwise its cause may well remain.
+        if ending == .stop { watch([]) } else { context.watches = [] }
+        hasWatched = false
         run = .once(SingleFix())
         status = Status(phase: .idle)
         context.actions.append(.flush)
@@ -200,6 +242,8 @@ enum Step {
 struct Context {
     var settings: LocatorSettings
     var regions: RegionMonitor
+    /// Empty unless a track runs.
+    var watches: [AnchorWatch] = []
     var health: ReceiverHealth = ReceiverHealth()
     var warmUp: WarmUp = WarmUp()
     var latest: Position?
@@ -217,7 +261,9 @@ struct Context {
     }
 
     mutating func reportCrossings(at position: Position) {
-        for (change, region) in regions.move(to: position) { report(.region(change, region, named(position))) }
+        for (change, region) in regions.move(to: position, skipsWatched: !watches.isEmpty) {
+            report(.region(change, region, named(position)))
+        }
     }
 
     mutating func report(_ visit: Visit?) {

@@ -21,6 +21,8 @@ package struct LocatorSettings: Equatable, Sendable {
     package var significantDistance: Metres = Metres(500)
     package var activity: Activity = .other
     package var autoPause: Bool = true
+    /// The longest time between the positions of a track. Zero is no limit.
+    package var heartbeat: Duration = .zero
     /// Positions wait until this much travel or time has gathered. Zero switches that limit off.
     package var deferDistance: Metres = Metres(0)
     package var deferTime: Duration = .zero
@@ -30,4 +32,7 @@ package struct LocatorSettings: Equatable, Sendable {
     package var regions: [Region] = []
 
     package init() {}
+
+    /// Makes the mode `track` if a region is watched, as no other mode looks all the time.
+    package mutating func trackIfWatching() { if regions.contains(where: { $0.isWatched }) { mode = .track } }
 }

@@ -23,6 +23,8 @@ package struct Position: Equatable, Sendable {
     package var receivedAt: Instant
     /// The names of the regions that it lies in. Filled in reports only.
     package var regions: [String] = []
+    /// How many more it lies in, if it was read from a record that had no room for them.
+    package var regionsOmitted: Int = 0
 
     package init(fix: Fix, accuracy: Metres?, heading: Heading?, receivedAt: Instant) {
         self.fix = fix

@@ -6,6 +6,7 @@ struct RegionMonitor {
     private struct Ball {
         let centre: Point
         let radius: Double
+        let isWatched: Bool
         /// Nil until a first fix decides.
         var isInside: Bool?
     }
@@ -34,6 +35,7 @@ struct RegionMonitor {
 
     /// The names of the regions that hold the receiver, in the order of the settings.
     private(set) var inside: [String] = []
+    private(set) var hasWatched: Bool = false
     private var regions: [Region] = []
     private var balls: [Ball] = []
     /// Nothing can change within `clearance` of the place where the regions were last gone through.
@@ -49,27 +51,29 @@ struct RegionMonitor {
         let margin = max(last.accuracy ?? Metres(0), Metres(50))
         load(regions) { region in
             if inside.contains(region.name) { return true }
-            // A region that lay all round the receiver and was not named has been added since.
             let depth = region.radius - last.fix.coordinate.distance(to: region.centre)
+            if last.regionsOmitted > 0 { return depth >= Metres(0) }
+            // A region that lay all round the receiver and was not named has been added since.
             return depth < min(margin, region.radius * 0.5) ? false : nil
         }
     }
 
-    /// Regions that keep their name keep their state.
+    /// Regions that keep their name keep their state, but for a watched one that has changed: that is a new anchorage.
     mutating func replace(with regions: [Region]) {
         let states = Dictionary(zip(self.regions.map { $0.name }, balls.map { $0.isInside })) { first, _ in first }
-        load(regions) { states[$0.name] ?? nil }
+        let known = Set(self.regions)
+        load(regions) { $0.isWatched && !known.contains($0) ? nil : states[$0.name] ?? nil }
     }
 
-    /// The crossings that this position proves, exits first.
-    mutating func move(to position: Position) -> [(RegionChange, Region)] {
+    /// The crossings that this position proves, exits first. A track leaves watched regions to their watches.
+    mutating func move(to position: Position, skipsWatched: Bool) -> [(RegionChange, Region)] {
         guard !balls.isEmpty else { return [] }
         let place = Point(position.fix.coordinate)
         if let lastScan, place.distance(to: lastScan.place) < lastScan.clearance { return [] }
         var exits: [(RegionChange, Region)] = []
         var entries: [(RegionChange, Region)] = []
         var clearance: Double = .infinity
-        for index in balls.indices {
+        for index in balls.indices where !(skipsWatched && balls[index].isWatched) {
             let depth = balls[index].radius - place.distance(to: balls[index].centre)
             switch balls[index].isInside {
             case nil:
@@ -93,6 +97,17 @@ struct RegionMonitor {
         return exits + entries
     }
 
+    /// Takes a watch's word for the side of its region that the receiver is on.
+    mutating func settle(_ region: Region, at index: Int, isInside: Bool) -> RegionChange? {
+        guard balls.indices.contains(index), balls[index].isInside != isInside, regions[index] == region else {
+            return nil
+        }
+        let wasKnown = balls[index].isInside != nil
+        balls[index].isInside = isInside
+        listInside()
+        return isInside ? (wasKnown ? .enter : .inside) : wasKnown ? .exit : nil
+    }
+
     /// Whether a region that has not been entered begins within `reach`.
     func hasEntrance(within reach: Metres, of coordinate: Coordinate) -> Bool {
         let place = Point(coordinate)
@@ -113,8 +128,10 @@ struct RegionMonitor {
         self.regions = regions
         balls = regions.map { region in
             let chord = diameter * sin(min(region.radius.value / diameter, .pi / 2))
-            return Ball(centre: Point(region.centre), radius: chord, isInside: isInside(region))
+            return Ball(
+                centre: Point(region.centre), radius: chord, isWatched: region.isWatched, isInside: isInside(region))
         }
+        hasWatched = regions.contains { $0.isWatched }
         lastScan = nil
         listInside()
     }

@@ -44,5 +44,6 @@ package enum Report: Equatable, Sendable {
     case resumed(Position)
     case visit(Position, Stay)
     case region(RegionChange, Region, Position)
+    case alarm(Alarm.Change, Alarm)
     case heading(Heading, time: Timestamp?)
 }

@@ -1,6 +1,8 @@
 /// Mode `significant`: one search each `interval`, and a position only after a long move.
 struct SignificantChanges {
     private static let longestBackOff: Duration = .seconds(3600)
+    /// A search for a heartbeat begins this much sooner than the length of the last one asks for.
+    private static let heartbeatSlack: Duration = .seconds(2)
 
     private var phase: Locator.Phase = .searching
     /// Nil while a search runs.
@@ -11,6 +13,8 @@ struct SignificantChanges {
     private var spacing: DistanceFilter = DistanceFilter()
     private var visits: VisitDetector = VisitDetector()
     private var previous: Sample?
+    /// When the last position that was written came.
+    private var lastWritten: Instant?
 
     init(at now: Instant, settings: LocatorSettings) { search = Search(at: now, settings: settings) }
 
@@ -47,16 +51,27 @@ struct SignificantChanges {
             backOff = nil
             let onTheBeat = ended.timer.started + interval
             nextWake = onTheBeat > context.now ? onTheBeat : context.now + interval
+            let lead = context.now - ended.timer.started + Self.heartbeatSlack
+            // A second search that close behind this one would only cost power.
+            if let due = heartbeatSearch(lead: lead, context), due <= context.now + lead { spacing = DistanceFilter() }
             follow(best, &context)
+            let heartbeat = heartbeatSearch(lead: lead, context).map { max($0, context.now + .seconds(1)) }
+            nextWake = Instant.earliest(nextWake, heartbeat)
         } else {
             let wait = max(interval, min((backOff ?? interval) * 2, Self.longestBackOff))
             backOff = wait
-            nextWake = context.now + wait
+            let heartbeat = context.settings.heartbeat
+            nextWake = context.now + (heartbeat > .zero ? min(wait, heartbeat) : wait)
             if phase != .lost {
                 context.report(.lost(trouble: context.health.trouble, refusal: context.health.refusal))
             }
             phase = .lost
         }
+    }
+
+    /// When a search that takes `lead` must begin, to give the next heartbeat.
+    private func heartbeatSearch(lead: Duration, _ context: Context) -> Instant? {
+        context.settings.heartbeat > .zero ? lastWritten.map { $0 + (context.settings.heartbeat - lead) } : nil
     }
 
     private mutating func follow(_ position: Position, _ context: inout Context) {
@@ -70,6 +85,7 @@ struct SignificantChanges {
         // A rough fix proves a move only when the move is longer than its error too.
         let doubt = position.isWithin(context.settings.trackAccuracy) ? Metres(0) : position.assumedAccuracy
         guard spacing.admits(sample.place, movedBy: context.settings.significantDistance + doubt) else { return }
+        lastWritten = position.receivedAt
         context.report(.position(context.named(position)))
     }
 }

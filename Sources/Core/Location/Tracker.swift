@@ -2,6 +2,8 @@
 struct Tracker {
     /// A region that begins this near could be crossed from end to end during a nap.
     private static let napReach: Metres = Metres(150)
+    /// How long a port that was closed may take to give a fix that is known to be current.
+    private static let wakingTime: Duration = .seconds(5)
 
     private var signal: SignalMonitor
     private var accuracy: AccuracyFilter = AccuracyFilter()
@@ -15,6 +17,8 @@ struct Tracker {
     private var held: (position: Position, until: Instant)?
     private var isPaused: Bool = false
     private var napEnd: Instant?
+    /// When the last position that was written came.
+    private var lastWritten: Instant?
 
     init(at now: Instant, settings: LocatorSettings) { signal = SignalMonitor(at: now, settings: settings) }
 
@@ -60,12 +64,15 @@ struct Tracker {
     private mutating func tick(_ context: inout Context) {
         if let end = napEnd {
             if context.now >= end { wake(at: context.now) }
-        } else if let end = held?.until {
+            return
+        }
+        if let end = held?.until {
             guard context.now >= end else { return }
             // If the fixes have stopped early, the start is still to come.
             if context.warmUp.end(context.settings).map({ end < $0 }) == true { held = nil }
             releaseHeld(&context)
-        } else if signal.expires(at: context.now) {
+        }
+        if signal.expires(at: context.now) {
             context.report(.lost(trouble: context.health.trouble, refusal: context.health.refusal))
         }
     }
@@ -95,7 +102,8 @@ struct Tracker {
         }
         guard isPaused, current != nil, stillness.isCalm else { return }
         if context.regions.hasEntrance(within: Self.napReach, of: sample.place) { return }
-        napEnd = context.now + context.settings.activity.nap
+        let end = context.now + context.settings.activity.nap
+        if !isHeartbeatDue(at: end + Self.wakingTime, context.settings) { napEnd = end }
     }
 
     /// Acts on a sample that is known not to be wild.
@@ -103,11 +111,16 @@ struct Tracker {
         let position = sample.position
         arrive(at: position, &context)
         stillness.take(sample, stillAfter: context.settings.activity.pauseAfter)
-        let isStill = stillness.isStill && context.settings.autoPause && !context.settings.reportsEveryEpoch
+        let mayPause = context.settings.autoPause && !context.settings.reportsEveryEpoch && context.watches.isEmpty
+        let isStill = stillness.isStill && mayPause
         if isPaused, !isStill { context.report(.resumed(context.named(position))) }
         context.report(visits.take(sample))
+        context.reportWatchedCrossings(at: sample)
         context.reportCrossings(at: position)
-        if !(isPaused && isStill), !context.settings.reportsEveryEpoch { write(position, &context) }
+        // This fix serves if the next would be late. Not quite a whole beat, as epochs come a little unevenly.
+        let isDue = isHeartbeatDue(at: position.receivedAt + signal.beat * 9 / 10, context.settings)
+        if isDue { spacing = DistanceFilter() }
+        if isDue || !(isPaused && isStill), !context.settings.reportsEveryEpoch { write(position, &context) }
         if !isPaused, isStill { context.report(.paused(context.named(position))) }
         isPaused = isStill
     }
@@ -122,7 +135,12 @@ struct Tracker {
 
     private mutating func write(_ position: Position, _ context: inout Context) {
         guard spacing.admits(position.fix.coordinate, movedBy: context.settings.distanceFilter) else { return }
+        lastWritten = position.receivedAt
         context.report(.position(context.named(position)))
+    }
+
+    private func isHeartbeatDue(at instant: Instant, _ settings: LocatorSettings) -> Bool {
+        settings.heartbeat > .zero && lastWritten.map { instant - $0 >= settings.heartbeat } == true
     }
 }
 
@@ -143,7 +161,7 @@ struct SignalMonitor {
     private var lastEpoch: Instant?
     private var lastStep: Duration?
     /// The time between epochs. It is the shorter of the last two steps, so that one gap does not stretch it.
-    private var beat: Duration = .zero
+    private(set) var beat: Duration = .zero
 
     init(at now: Instant, settings: LocatorSettings) { firstFixTimer = SearchTimer(at: now, settings: settings) }
 

@@ -8,7 +8,7 @@ extension Record {
         if let position = place?.position {
             add(position.fix, accuracy: position.accuracy, address: place?.address)
             if let heading = position.heading { add(heading) }
-            self["regions"] = .nonEmpty(position.regions.joined(separator: ", "))
+            addRegions(of: position)
         }
         switch event.kind {
         case .searching(let trigger): self["trigger"] = .word(trigger.rawValue)
@@ -22,11 +22,11 @@ extension Record {
             self["arrival"] = .time(stay.arrival)
             self["departure"] = .time(stay.departure)
             self["duration_s"] = .rounded(stay.duration.inSeconds, decimals: 0)
-        case .region(_, let region, _):
-            self["region"] = .text(region.name)
-            self["region_lat"] = .degrees(region.centre.latitude)
-            self["region_lon"] = .degrees(region.centre.longitude)
-            self["region_radius_m"] = .rounded(region.radius.value, decimals: 1)
+        case .region(_, let region, _): add(region)
+        case .alarm(let change, let alarm):
+            self["code"] = .word(alarm.cause.rawValue)
+            add(alarm.region)
+            if change == .raised { self["message"] = .text(alarm.cause.message) }
         case .error(let problem), .lost(let problem), .warning(let problem): add(problem)
         case .heading(let heading): add(heading)
         case .tag(let tag, let action, let oldName): self = tag.record(action, at: time, oldName: oldName)
@@ -143,11 +143,7 @@ extension Event {
         if let reason = record.text("reason").flatMap(EndReason.init), let took = record.seconds("took_s") {
             return .fix(place, reason: reason, took: took)
         }
-        guard let name = record.text("region"), let radius = record.number("region_radius_m"),
-            let centre = Coordinate(
-                latitude: record.number("region_lat") ?? .nan, longitude: record.number("region_lon") ?? .nan)
-        else { return .position(place) }
-        let region = Region(name: name, centre: centre, radius: Metres(radius))
+        guard let region = record.region else { return .position(place) }
         return .region(RegionChange(rawValue: record.event) ?? .inside, region, place)
     }
 }
@@ -175,6 +171,7 @@ extension Place {
         position.regions = (record.text("regions") ?? "").unicodeScalars.split(separator: ",").map {
             String($0).trimmed
         }
+        position.regionsOmitted = Int(Int32(clamping: max(record.integer("regions_omitted") ?? 0, 0)))
         self.init(position, address: record.address, boot: uptime == nil ? nil : record.text("boot"))
     }
 }

@@ -7,6 +7,8 @@ package enum Indication: Hashable, Sendable {
     case searching
     case done(missedAccuracy: Bool)
     case tracking
+    /// A watched region has been left, or cannot be watched.
+    case alarm
     case error(code: Code)
 
     /// The raw value is the number of flashes in a group.
@@ -27,6 +29,8 @@ package enum Indication: Hashable, Sendable {
         case .idle: nil
         case .searching: Rhythm(period: 1000, pulses: 1, width: 500, spacing: 1000)
         case .tracking: Rhythm(period: 5000, pulses: 1, width: 100, spacing: 5000)
+        // Faster than a search, and with none of the gaps of an error code.
+        case .alarm: Rhythm(period: 250, pulses: 1, width: 125, spacing: 250)
         // The winks come late in the period, so that success shows at once as a steady light.
         case .done(let missedAccuracy):
             Rhythm(period: 5000, pulses: missedAccuracy ? 2 : 1, width: 150, spacing: 400, lead: 4000, restsOn: true)

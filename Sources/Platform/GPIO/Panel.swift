@@ -187,7 +187,7 @@ extension Indication {
         case .idle: []
         case .searching: .searching
         case .done, .tracking: .done
-        case .error: .error
+        case .alarm, .error: .error
         }
     }
 }

@@ -1,4 +1,4 @@
-import Geo
+import PinfixLocation
 import Testing
 
 private let home = region("home", east: 0, radius: 100)
@@ -74,4 +74,12 @@ private let home = region("home", east: 0, radius: 100)
         rig.feed(epoch)
         #expect(crossings(rig) == ["inside home"])
     }
+}
+
+@Test func regionsThatARecordOmittedAreNotReportedAgainAfterARestart() {
+    var last = Position(fix: Reading().epoch(at: 0).fix!, accuracy: nil, heading: nil, receivedAt: .zero)
+    last.regionsOmitted = 1
+    var settings = LocatorSettings()
+    settings.regions = [home, region("far", east: 900, radius: 50)]
+    #expect(Locator(settings: settings, resumingAt: last).regionsInside == ["home"])
 }

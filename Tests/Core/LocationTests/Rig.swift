@@ -141,6 +141,7 @@ extension Locator.Action {
         case .resumed: "resumed"
         case .visit: "visit"
         case .region(let change, let region, _): "\(change.rawValue) \(region.name)"
+        case .alarm(let change, let alarm): "\(change) \(alarm.cause.rawValue)"
         case .heading: "heading"
         }
     }

@@ -8,6 +8,7 @@ func at(_ milliseconds: Int) -> Instant { Instant(sinceStart: .seconds(100) + .m
 private let patterns: [(Indication, startsOn: Bool, changes: [Int])] = [
     (.searching, true, [500, 1000, 1500, 2000]),
     (.tracking, true, [100, 5000, 5100, 10000]),
+    (.alarm, true, [125, 250, 375, 500]),
     (.done(missedAccuracy: false), true, [4000, 4150, 9000, 9150]),
     (.done(missedAccuracy: true), true, [4000, 4150, 4400, 4550, 9000]),
     (.error(code: .receiver), true, [150, 400, 550, 2400, 2550]),
