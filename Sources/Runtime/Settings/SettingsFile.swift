@@ -8,6 +8,7 @@ package struct SettingsFile {
         var latitude: Double?
         var longitude: Double?
         var radius: Metres?
+        var isWatched: Bool = false
         var hasProblem: Bool = false
     }
 
@@ -15,9 +16,13 @@ package struct SettingsFile {
     /// Each names the file, the line and the remedy.
     package private(set) var problems: [String] = []
 
+    /// The lines of each region: its heading, which has no key, and then its keys.
+    private(set) var regionLines: [String: [(key: String?, line: Int)]] = [:]
+
+    static let regionKeys: [String] = ["lat", "lon", "radius", "watch"]
+    private static let radii: ClosedRange<Double> = 0.1...2e7
     private static let mostProblems: Int = 20
     private static let mostRegions: Int = 10_000
-    private static let regionKeys: [String] = ["lat", "lon", "radius"]
 
     private let path: String
     private var draft: RegionDraft?
@@ -30,7 +35,7 @@ package struct SettingsFile {
                 switch entry.content {
                 case .pair(let key, let text):
                     if let problem = entry.encodingProblem { throw Failure(.settings, problem) }
-                    try read(key, text)
+                    try read(key, text, line: entry.line)
                 case .section(let heading): try begin(heading, at: entry)
                 case .malformed(let message): throw Failure(.settings, message)
                 }
@@ -45,12 +50,19 @@ package struct SettingsFile {
         finishRegion()
     }
 
+    /// The value of `--radius`, read as the file's is.
+    package static func radius(flag text: String) throws(Failure) -> Metres {
+        do throws(Failure) { return try SettingValue(name: "--radius", text: text).metres(radii) } catch {
+            throw Failure(.usage, error.message)
+        }
+    }
+
     private mutating func note(_ message: String, line: Int) {
         problems.append("\(path.printable), line \(String(line)): \(message)")
     }
 
     /// No setting shares a key with a region, so one that is added below the regions still counts.
-    private mutating func read(_ key: String, _ text: String) throws(Failure) {
+    private mutating func read(_ key: String, _ text: String, line: Int) throws(Failure) {
         let value = SettingValue(name: key, text: text)
         if let setting = Setting.named(key) { return try settings.apply(setting, value) }
         guard (Self.regionKeys + ["latitude", "longitude", "lng"]).contains(key) else {
@@ -63,11 +75,13 @@ package struct SettingsFile {
         }
         draft?.hasProblem = true
         switch key {
-        case "radius": region.radius = try value.metres(0.1...2e7)
+        case "radius": region.radius = try value.metres(Self.radii)
+        case "watch": region.isWatched = try value.flag()
         case "lat", "latitude": region.latitude = try value.degrees(-90...90, positive: "n", negative: "s").value
         default: region.longitude = try value.degrees(-180...180, positive: "e", negative: "w").value
         }
         draft = region
+        regionLines[region.name]?.append((Self.regionKeys.first { key.hasPrefix($0) } ?? "lon", line))
     }
 
     private mutating func begin(_ heading: String, at entry: KeyValueFile.Entry) throws(Failure) {
@@ -91,6 +105,7 @@ package struct SettingsFile {
             throw Failure(.settings, "There are more than \(String(Self.mostRegions)) regions. Remove some.")
         }
         draft?.hasProblem = false
+        regionLines[name] = [(nil, entry.line)]
     }
 
     private mutating func finishRegion() {
@@ -103,6 +118,8 @@ package struct SettingsFile {
             let missing = region.latitude == nil ? "lat" : region.longitude == nil ? "lon" : "radius"
             return note("Region \(region.name.cited) has no '\(missing)'. Add it below the heading.", line: region.line)
         }
-        settings.locator.regions.append(Region(name: region.name, centre: centre, radius: radius))
+        var finished = Region(name: region.name, centre: centre, radius: radius)
+        finished.isWatched = region.isWatched
+        settings.locator.regions.append(finished)
     }
 }

@@ -1,0 +1,64 @@
+import Glibc
+import PinfixSettings
+import PinfixTextFile
+
+/// The settings file that `pinfix region` changes.
+struct RegionStore {
+    let path: String
+
+    /// Fails if the file cannot be replaced, or if `old`, the region as it is in force, is not this file's.
+    init(_ arguments: Arguments, changing old: Region?) throws(Failure) {
+        path = arguments.settings.last { $0.name == "config" }?.value ?? Settings.defaultPath
+        _ = try draft()
+        if let old, try !read().regions.contains(old) {
+            throw Failure(
+                .settings,
+                "Region \(old.name.cited) is set outside \(path.printable). Edit /boot/firmware/pinfix.conf.")
+        }
+    }
+
+    /// A power cut leaves either the old file or the new one.
+    func change(_ edit: (RegionEdit) throws(Failure) -> [UInt8]) throws(Failure) {
+        // The file itself is replaced, so two commands at once take turns by a lock on its folder.
+        let folder = try? Descriptor(path: Files.folder(of: Files.resolved(path) ?? path), flags: O_RDONLY)
+        defer { withExtendedLifetime(folder) {} }
+        for _ in 0..<100 where folder?.tryLock() == false { usleep(50_000) }
+        guard folder?.tryLock() != false else {
+            throw Failure(.inputOutput, "Another program has locked the folder of \(path.printable). Try again.")
+        }
+        let bytes = try edit(try read())
+        let replacement = try draft()
+        do throws(Errno) {
+            try replacement.file.write(bytes[...])
+            try replacement.commit()
+        } catch { throw failure(error) }
+    }
+
+    private func read() throws(Failure) -> RegionEdit {
+        var bytes: [UInt8] = []
+        do throws(Errno) { bytes = try Files.read(path, limit: KeyValueFile.sizeLimit) } catch {
+            guard error.isMissing else { throw error.reading(path) }
+        }
+        return try RegionEdit(bytes, path: path)
+    }
+
+    private func draft() throws(Failure) -> Replacement {
+        do throws(Errno) {
+            let old = try? Files.status(path)
+            // The right to rename in its folder is no right to change the file.
+            if old != nil, access(path, W_OK) != 0 { throw Errno.last }
+            if old == nil { try Files.makeFolder(Files.folder(of: path), mode: 0o755) }
+            let replacement = try Replacement(of: path)
+            // The service runs as another user, whatever the umask here is.
+            if old == nil { _ = fchmod(replacement.file.number, 0o644) }
+            let new = try replacement.file.status()
+            if let old, new.owner != old.owner || new.group != old.group { throw Errno(EPERM) }
+            return replacement
+        } catch { throw failure(error) }
+    }
+
+    private func failure(_ error: Errno) -> Failure {
+        guard error.isPermission else { return error.writing(path) }
+        return Failure(.permission, "Cannot change \(path.printable): \(error.reason). Use sudo.")
+    }
+}
