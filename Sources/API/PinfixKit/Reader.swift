@@ -127,7 +127,7 @@ private final class Subscription {
             return GPS.Event(kind: .lost, problem: GPSError(cause))
         // Waiting will not mend a receiver that has never worked.
         case .lost(let cause), .error(let cause): problem = cause
-        case .searching, .stopped, .tracking, .paused, .resumed, .visit, .tag, .warning: break
+        case .searching, .stopped, .tracking, .paused, .resumed, .visit, .alarm, .tag, .warning: break
         }
         return nil
     }

@@ -166,7 +166,7 @@ package struct RestoredState {
         switch record.name {
         case .tracking, .position, .lost, .found, .paused, .resumed, .visit, .heading: true
         case .searching, .fix, .stopped: false
-        case .error, .enter, .exit, .inside, .tag, .warning, nil: nil
+        case .error, .enter, .exit, .inside, .tag, .warning, .alarm, .silenced, .cleared, nil: nil
         }
     }
 }

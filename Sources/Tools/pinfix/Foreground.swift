@@ -43,11 +43,12 @@ extension Command {
             """,
         settings: searchSettings + [
             "mode", "distance-filter", "track-accuracy", "interval", "significant-distance", "activity", "auto-pause",
-            "defer-distance", "defer-time", "heading-filter", "declination", "rotate-size", "keep",
+            "heartbeat", "defer-distance", "defer-time", "heading-filter", "declination", "rotate-size", "keep",
         ]
     ) { arguments throws(Failure) in
         var settings = try Settings(arguments)
         if settings.locator.mode == .once { settings.locator.mode = .track }
+        settings.locator.trackIfWatching()
         return try Foreground(settings).run()
     }
 }
@@ -58,6 +59,7 @@ final class Foreground: EventHandler {
     private static let outputTimeout: Duration = .seconds(2)
 
     private let settings: Settings
+    private let isQuiet: Bool
     private let loop: EventLoop
     private let engine: Engine
     private let session: Session
@@ -72,11 +74,15 @@ final class Foreground: EventHandler {
     private var outputDeadline: Instant?
     private var knownWriteFailure: Failure?
 
-    init(_ settings: Settings) throws(Failure) {
+    var lastPosition: Event? { session.lastPosition }
+
+    /// If it `isQuiet` it prints no record.
+    init(_ settings: Settings, through service: (any EpochSource)? = nil, isQuiet: Bool = false) throws(Failure) {
         let board = try Board.find(settings.board)
-        let service = settings.serviceHoldingPort
+        let service = service ?? settings.serviceHoldingPort
         let source = service ?? settings.receiver.makeSource(headerUART: board?.uart)
         self.settings = settings
+        self.isQuiet = isQuiet
         loop = try EventLoop(catching: [SIGINT, SIGTERM, SIGCHLD] + (Signals.isIgnored(SIGHUP) ? [] : [SIGHUP]))
         engine = Engine(source: source, addresses: AddressCache(indexPaths: settings.indexPaths), clock: loop.clock)
         session = engine.addSession(settings.locator)
@@ -160,6 +166,7 @@ final class Foreground: EventHandler {
     }
 
     private func show(_ event: Event) {
+        guard !isQuiet else { return }
         hooks.enqueue(event)
         guard outputFailure == nil, settings.locator.mode != .once || [.fix, .error, .stopped].contains(event.name)
         else { return }

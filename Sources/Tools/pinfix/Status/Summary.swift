@@ -37,6 +37,7 @@ struct Summary {
     var troubles: [Row] {
         let waiting = status.waiting?.failure.message
         let kinds: [(title: String, text: String?, ink: Style.Ink)] = [
+            ("Alarm", status.watch?.cause?.message, .red),
             ("Waiting", waiting == status.problem?.message ? nil : waiting, .yellow),
             ("Problem", status.problem?.message, .red), ("GPIO", status.gpioProblem, .red),
             ("Index", place?.address?.indexProblem, .red),
@@ -78,13 +79,14 @@ struct Summary {
 
     private var state: Row {
         var parts = [status.state == .notRunning ? "not running" : status.state.rawValue]
+        if let watch = status.watch { parts.append("watch " + watch.word) }
         if let wait = status.nextSearch { parts.append("next search in " + wait.spelledForPeople) }
         if let left = status.warmUpLeft {
             parts.append("warming up for at most " + left.spelledForPeople + " more")
         }
         if let link = status.link { parts.append(link.path + (link.baud.map { " at \(String($0)) baud" } ?? "")) }
-        let isWell = [.done, .tracking, .paused].contains(status.state)
-        let isIll = [.error, .lost, .notRunning].contains(status.state)
+        let isWell = [.done, .tracking, .paused].contains(status.state) && status.watch?.cause == nil
+        let isIll = [.error, .lost, .notRunning].contains(status.state) || status.watch?.cause != nil
         return Row(title: "State", text: parts.joined(separator: ", "), ink: isWell ? .green : isIll ? .red : .bold)
     }
 
