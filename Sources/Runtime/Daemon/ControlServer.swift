@@ -12,6 +12,8 @@ package enum ControlRequest: String, CaseIterable, Sendable {
     case tagged
     /// The receiver's bytes in `RelayFrame`s, with the receiver kept open, until the client hangs up.
     case relay
+    /// Read the settings again, as on SIGHUP.
+    case reload
 
     package enum Reading: Equatable {
         case incomplete, invalid

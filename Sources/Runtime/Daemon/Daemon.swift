@@ -41,6 +41,7 @@ package final class Daemon: EventHandler {
         self.machine = machine
         self.loop = loop
         settings = loaded.settings
+        settings.locator.trackIfWatching()
         board = loaded.board
         settingsProblem = loaded.problem.map { Problem(.settings, $0.message) }
         do throws(Failure) { server = try machine.makeServer(settings.socket) } catch {
@@ -76,6 +77,9 @@ package final class Daemon: EventHandler {
         applyFiles(at: now)
         sharing.apply(settings)
         if resumesTrack || settings.searchAtBoot { session.send(.start(resumesTrack ? .resume : .boot), at: now) }
+        if settings.locator.regions.contains(where: { $0.isWatched }) {
+            session.send(.keepWatch(.boot, resuming: machine.restoreAlarms(settings.output)), at: now)
+        }
         systemd.notifyReady(at: now)
     }
 
@@ -151,6 +155,7 @@ package final class Daemon: EventHandler {
         case .start: session.send(.start(.command), at: now)
         case .stop: session.send(.stop, at: now)
         case .flush: journal.flush()
+        case .reload: reload(at: now)
         case .tagged: if let tag = BackwardReader.newestTag(in: settings.output) { announce(tag) }
         case .status, .watch, .relay: return 0
         }
@@ -191,6 +196,7 @@ package final class Daemon: EventHandler {
         let keepsSource = new.settings.receiver == settings.receiver && new.board?.uart == board?.uart
         let keepsPanel = new.settings.panel == settings.panel && new.board?.panel == board?.panel
         settings = new.settings
+        settings.locator.trackIfWatching()
         board = new.board
         settingsProblem = nil
         hasNews = true
@@ -202,6 +208,7 @@ package final class Daemon: EventHandler {
         engine.switchesPower = settings.panel.switchesPower
         engine.addresses = machine.makeAddresses(settings.indexPaths)
         if !keepsSource { engine.replaceSource(with: machine.makeSource(settings.receiver, board), at: now) }
+        session.send(.keepWatch(.command), at: now)
         guard !keepsPanel else { return }
         panel.release()
         panel = machine.makePanel(settings.panel, board)
@@ -226,6 +233,8 @@ extension Daemon {
     }
 
     private var indication: Indication {
+        // An alarm waits for no disk.
+        if session.status.watch?.cause != nil { return .alarm }
         if journal.failure != nil { return .error(code: .journal) }
         if settingsProblem != nil { return .error(code: .settings) }
         if buttonTag.showsFailure { return .error(code: .noSignal) }
@@ -271,6 +280,7 @@ extension Daemon {
         var status = Status(state, at: time.value)
         status.isClockUnsynced = time.isUnsynced
         status.mode = settings.locator.mode
+        status.watch = session.status.watch
         status.problem = problem
         status.warning = warnings.first
         status.waiting = session.status.wantsReceiver || engine.isWatched ? engine.diagnosis : nil

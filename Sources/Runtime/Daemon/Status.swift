@@ -42,6 +42,7 @@ package struct Status: Equatable, Sendable {
     package var time: Timestamp
     package var isClockUnsynced: Bool = false
     package var mode: Mode?
+    package var watch: WatchState?
     /// What most needs mending, if anything.
     package var problem: Problem?
     /// What costs history although nothing fails.
@@ -96,6 +97,7 @@ package struct Status: Equatable, Sendable {
         var record = Record(time: time, event: "status")
         record["state"] = .word(state.rawValue)
         record["mode"] = mode.map { .word($0.rawValue) }
+        record.watchState = watch
         if let problem { record.add(problem) }
         record["waiting"] = .nonEmpty(waiting?.failure.message)
         record["waiting_port"] = .nonEmpty(waiting?.port)
@@ -134,6 +136,7 @@ package struct Status: Equatable, Sendable {
         self.satellites = satellites
         isClockUnsynced = record["clock"] != nil
         mode = record.text("mode").flatMap(Mode.init)
+        watch = record.watchState
         problem = record.text("code").flatMap(Problem.Code.init).map { Problem($0, record.text("message") ?? "") }
         if let words = record.text("waiting") {
             let known = Diagnosis(

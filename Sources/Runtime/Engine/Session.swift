@@ -150,7 +150,7 @@ package final class Session {
             problem = nil
             if event.name == .searching, trigger != .boot { showsLastPosition = false }
         case .fix, .position, .found, .stopped: problem = nil
-        case .paused, .resumed, .visit, .region, .heading, .tag, .warning: break
+        case .paused, .resumed, .visit, .region, .alarm, .heading, .tag, .warning: break
         }
         if event.place != nil {
             lastPosition = event
@@ -169,6 +169,7 @@ package final class Session {
         case .searching(let trigger): return now(.searching(trigger))
         case .tracking(let trigger, let mode): return now(.tracking(trigger, mode))
         case .stopped: return now(.stopped)
+        case .alarm(let change, let alarm): return now(.alarm(change, alarm))
         case .failed(let cause, let took):
             return now(.error(Problem(cause, after: took, diagnosis: engine.diagnosis)))
         case .lost(let trouble, let refusal):

@@ -113,6 +113,9 @@ struct Setting: Sendable {
         Setting("auto-pause", .yesOrNo, "yes", "Pause tracking while standing still.") {
             $0.locator.autoPause = try $1.flag()
         },
+        Setting("heartbeat", .named("SECONDS"), "0", "Write a position at least this often while tracking. 0 is off.") {
+            $0.locator.heartbeat = $1.isOff ? .zero : try $1.duration(0...1e7)
+        },
         Setting("defer-distance", .named("METRES"), "0", "Hold positions in memory for this much travel. 0 is off.") {
             $0.locator.deferDistance = $1.isOff ? Metres(0) : try $1.metres(0...2e7)
         },

@@ -4,9 +4,8 @@ extension Program {
     static let pinfix: Program = Program(
         "pinfix", summary: "Finds where this board is, in words, from a GPS receiver.",
         commands: [
-            .run, .once, .track, .start, .stop, .status, .last, .log, .tag, .decode, .address, .index, .simulate,
-            .doctor,
-            .setup, .setClock, .export, .map, .trips, .collect, .generate, .upgrade,
+            .run, .once, .track, .start, .stop, .status, .last, .log, .tag, .region, .decode, .address, .index,
+            .simulate, .doctor, .setup, .setClock, .export, .map, .trips, .collect, .generate, .upgrade,
         ],
         settings: Settings.options)
 }
