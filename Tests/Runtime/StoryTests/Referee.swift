@@ -5,6 +5,7 @@ import PinfixRecords
 struct Foul: Error {
     enum Promise {
         case searchEnds, oneOutcome, ownAddress, freshFix, noOldPlace, ledAgrees, portCloses, loopSleeps, nothingLost
+        case watchRuns
     }
 
     let promise: Promise
@@ -28,6 +29,7 @@ struct Referee {
     /// The journal does not show the press or the reload that clears this.
     var settingsAreBad = false
     private(set) var isSignificant = false
+    private(set) var hasAlarm = false
     private var isLost = false
 
     /// The only address that the stories' geocoder gives for a place.
@@ -81,6 +83,9 @@ struct Referee {
             indication = .tracking
         case "visit", "heading": try require(activity == .tracking)
         case "inside", "enter", "exit": try require(awaitsOutcome || activity == .tracking)
+        case "alarm", "silenced", "cleared":
+            try require(activity == .tracking && (hasAlarm || record.event == "alarm"))
+            hasAlarm = record.event != "cleared"
         case "warning": try require(record.text("message")?.hasPrefix("Nothing was tagged") == true)
         default: try require(record.event == "tag")
         }

@@ -33,6 +33,8 @@ final class Stage {
     /// When the button was first held.
     private var held = Instant.zero
     private var tagFailureEnd = Instant.zero
+    /// Whether `pinfix stop` has come since the service last read its settings.
+    private var isStoppedByHand = false
     private var foul: Foul?
     private var turnsWithoutSleep = 0
     /// The search under way, and by when it must be over.
@@ -50,6 +52,10 @@ final class Stage {
             restore: { [disk] _ in
                 var lines = disk.written
                 return RestoredState { lines.popLast().flatMap { try? Record(parsing: $0[...]) } }
+            },
+            restoreAlarms: { [disk] _ in
+                var lines = disk.written
+                return Alarm.standing { lines.popLast().flatMap { try? Record(parsing: $0[...]) } }
             },
             makeSource: { [receiver] _, _ in receiver },
             makeAddresses: { [sabotage] _ in
@@ -101,6 +107,7 @@ final class Stage {
         }
         for happening in opening { perform(happening) }
         daemon.start()
+        isStoppedByHand = false
     }
 
     private func run(until end: Instant) throws(Foul) {
@@ -131,7 +138,9 @@ final class Stage {
         case .press: (referee.settingsAreBad, panel.gesture) = (false, .press)
         case .hold: (held, panel.gesture) = (held == .zero ? now : held, .hold)
         case .start: server.request = .start
-        case .stop: server.request = .stop
+        case .stop:
+            server.request = .stop
+            isStoppedByHand = true
         case .status: server.request = .status
         case .watch(let isWatched): server.hasWatchers = isWatched
         case .disk(let works): disk.works = works
@@ -145,6 +154,7 @@ final class Stage {
             let places = receiver.places
             daemon.handle(signal: SIGHUP, at: now)
             receiver.places = places
+            isStoppedByHand = false
         case .badReload:
             settingsAreBad = true
             daemon.handle(signal: SIGHUP, at: now)
@@ -152,9 +162,14 @@ final class Stage {
         case .crash:
             receiver.close(.end(retry: nil), at: now)
             journal.removeLast(unwritten.count)
+            let last = journal.last { ["alarm", "cleared", "tracking"].contains($0.event) }
+            let keepsAlarm = last?.event == "alarm" && settings.locator.regions.contains { $0.isWatched }
             (disk.writing, disk.lastWriteFailed, referee, search) = (nil, false, Referee(), nil)
             (server.hasWatchers, tagFailureEnd) = (false, .zero)
             boot()
+            guard keepsAlarm else { break }
+            kinds.insert("alarm resumed")
+            noteFoul { () throws(Foul) in try Foul.unless(referee.hasAlarm, .watchRuns, "a restart ended the alarm") }
         }
         daemon.advance(to: now, poller: Poller())
     }
@@ -186,6 +201,10 @@ final class Stage {
         if let position = server.answer?.position { try Referee.checkAddress(of: Record(position)) }
         try checkSearch()
         try checkLED()
+        if settings.locator.regions.contains(where: { $0.isWatched }), !isStoppedByHand {
+            let isRunning = referee.activity == .tracking && !referee.isSignificant && receiver.isOpen
+            try Foul.unless(isRunning, .watchRuns, "a region is watched in \(session.status)")
+        }
         let isWatched = server.hasWatchers
         let mayBeOpen = isWatched || session.status.wantsReceiver
         try Foul.unless(receiver.isOpen == mayBeOpen, .portCloses, "open is \(receiver.isOpen) in \(session.status)")
@@ -213,6 +232,8 @@ final class Stage {
 
     private func checkLED() throws(Foul) {
         let shown = panel.indication
+        try Foul.unless((shown == .alarm) == referee.hasAlarm, .ledAgrees, "it shows \(shown), against the alarm")
+        if referee.hasAlarm { return }
         var expected = referee.indication
         if referee.activity == .resting, referee.mayRetry, session.status.isRunning { expected = .searching }
         if now < tagFailureEnd { expected = .error(code: .noSignal) }

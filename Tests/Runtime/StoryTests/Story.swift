@@ -100,6 +100,8 @@ struct Dice {
         settings.deferDistance = Metres(pick(0, 0, 100))
         settings.headingFilter = oneIn(4) ? Degrees(30) : nil
         if oneIn(2) { settings.regions = [Region(name: "home", centre: Story.home, radius: Metres(40))] }
+        if !settings.regions.isEmpty { settings.regions[0].isWatched = oneIn(4) }
+        settings.heartbeat = .seconds(pick(0, 0, 0, 3, 40))
         return settings
     }
 

@@ -14,7 +14,7 @@ private let everyKind: Set<String> = [
     "error no-receiver", "error busy", "error no-data", "error not-nmea", "error no-signal", "error settings",
     "tracking boot", "tracking button", "tracking resume", "position", "lost no-signal", "lost no-receiver", "found",
     "paused", "resumed", "visit", "heading", "inside", "enter", "exit", "error frozen", "lost frozen",
-    "warning no-signal",
+    "warning no-signal", "alarm outside", "alarm no-fix", "alarm resumed", "silenced no-fix", "cleared no-fix",
 ]
 
 /// Plays stories until three have failed, and returns the kinds of record that they made.

@@ -1,0 +1,117 @@
+"""`pinfix region`, the anchor watch and the heartbeat."""
+
+import os
+import signal
+
+import pytest
+from live import VADUZ, as_ordinary_user, burst, no_sky
+from support import pinfix, records, wait_for
+
+WATCH = "[region anchor]\nlat = 47.13927\nlon = 9.5225\nradius = 30\nwatch = yes\n"
+
+
+def north(metres):
+    return (VADUZ[0] + metres / 111_195, VADUZ[1])
+
+
+def track(folder, settings, log, *flags):
+    (folder / "conf").write_text(settings)
+    flags = ["--config", folder / "conf", "--format", "json", "--warm-up", 0, *flags]
+    return records(pinfix("track", "--replay", "-", *flags, stdin=b"".join(log)).stdout)
+
+
+def test_a_drag_and_a_lost_signal_reach_a_hook(folder):
+    log = [burst(second) for second in range(300)] + [no_sky(second) for second in range(300, 350)]
+    log += [burst(350 + second, north(second / 10), hdop=0.8) for second in range(400)]
+    hook = ["--on-event", f"sh -c 'echo $PINFIX_EVENT $PINFIX_CODE >>{folder}/heard'", "--hook-events", "alarm,cleared"]
+    written = track(folder, "mode = significant\ndefer-time = 1h\n" + WATCH, log, *hook)
+    (left,) = [record for record in written if record["event"] == "exit"]
+    assert north(33)[0] < left["lat"] < north(35)[0] and left["watch"] is True
+    assert "paused" not in [record["event"] for record in written]
+    assert (folder / "heard").read_text() == "alarm no-fix\ncleared no-fix\nalarm outside\n"
+
+
+def test_a_heartbeat_goes_on_through_a_pause(folder):
+    written = track(folder, "heartbeat = 2 min", map(burst, range(500)))
+    times = [record["time"][14:19] for record in written if record["event"] == "position"]
+    assert times == ["00:00", "02:00", "04:00", "06:00", "08:00"]
+    assert "paused" in [record["event"] for record in written]
+
+
+def test_700_overlapping_regions_make_no_line_that_cannot_be_read(folder):
+    settings = "".join(f"[region {n:03}{'x' * 97}]\nlat=47.13927\nlon=9.5225\nradius=500\n" for n in range(700))
+    written = track(folder, settings, map(burst, range(3)), "--output", folder / "log")
+    assert max(map(len, (folder / "log").read_bytes().split(b"\n"))) < 8192
+    (last,) = records(pinfix("last", folder / "log", "--format", "json").stdout)
+    assert last["event"] == "position" and len(last["regions"].split(", ")) + last["regions_omitted"] == 700
+    assert sum(record["event"] == "inside" for record in written) == 700
+
+
+def test_a_watch_is_set_in_a_running_service_and_its_alarm_outlives_a_restart(serve, port):
+    port.talk()
+    service = serve()
+    service.wait_for("fix")
+    port.talk(lambda second: burst(second, north(500)))
+    add = ["region", "add", "anchor", *service.common, "--warm-up", 0]
+    assert "keeping the watch" in pinfix(*add, "--here", "--radius", 30, "--watch").stdout
+    assert service.wait_for("inside")["region_lat"] == pytest.approx(north(500)[0], abs=1e-6)
+    assert service.ask()["watch"] == "on"
+
+    assert "Replaced" in pinfix(*add, "47.13927,9.5225").stdout
+    assert service.wait_for("alarm")["code"] == "outside"
+    service.press()
+    assert service.wait_for("silenced") and service.ask()["watch"] == "silenced"
+
+    port.hush()
+    service.end(signal.SIGKILL)
+    service = serve()
+    assert service.wait_for("alarm", 2) and service.ask()["alarm"] == "outside"
+    pinfix("region", "remove", "anchor", *service.common)
+    wait_for(lambda: service.events()[-2:] == ["cleared", "stopped"], "the end of the watch")
+    assert service.config.read_bytes() == b""
+
+
+def test_the_file_keeps_its_link_owner_and_rights(folder):
+    real, link = folder / "real", folder / "conf"
+    real.write_bytes(b"# caf\xe9\r\n")
+    real.chmod(0o640)
+    if os.getuid() == 0:
+        os.chown(real, 12, 34)
+    link.symlink_to(real)
+    before = real.stat()
+    common = ["--config", link, "--socket", folder / "none", "--format", "json"]
+    added = pinfix("region", "add", "Ærø", "-33.5", "151.25", "--radius", "1km", "--watch", *common, status=69)
+    assert "NOT running" in added.stderr
+    listed = records(pinfix("region", "list", *common).stdout)
+    assert listed == [{"name": "Ærø", "lat": -33.5, "lon": 151.25, "radius_m": 1000, "watch": True}]
+    pinfix("region", "remove", "Ærø", *common)
+    after = real.stat()
+    assert (after.st_mode, after.st_uid, after.st_gid) == (before.st_mode, before.st_uid, before.st_gid)
+    assert link.read_bytes() == b"# caf\xe9\r\n" and sorted(os.listdir(folder)) == ["conf", "real"]
+
+
+@pytest.mark.parametrize(
+    ("words", "status", "advice"),
+    [
+        ("add new --here", 64, "needs --radius"),
+        ("add new --radius 30", 64, "either --here or"),
+        ("add new 91,2 --radius 30", 64, "91"),
+        ("add new 1,2 --radius 0", 64, "--radius takes"),
+        ("add anchor 1,2 --watch=maybe", 64, "yes or no"),
+        ("add anchor --here --replay old.nmea", 78, "saved log"),
+        ("add anchor --here --device /dev/no-such-gps", 69, "no-such-gps"),
+        ("remove ankor", 65, "Did you mean 'anchor'"),
+    ],
+)
+def test_a_refusal_changes_nothing(folder, words, status, advice):
+    (folder / "conf").write_text(WATCH)
+    common = ["--config", folder / "conf", "--socket", folder / "none", "--board", "none"]
+    assert advice in pinfix("region", *words.split(), *common, status=status).stderr
+    assert (folder / "conf").read_text() == WATCH and os.listdir(folder) == ["conf"]
+
+
+def test_a_file_that_may_not_be_written_asks_for_sudo(folder):
+    (folder / "conf").write_text(WATCH)
+    (folder / "conf").chmod(0o444)
+    result = pinfix("region", "remove", "anchor", "--config", folder / "conf", status=77, **as_ordinary_user(folder))
+    assert "Use sudo" in result.stderr and (folder / "conf").read_text() == WATCH
