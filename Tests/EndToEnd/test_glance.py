@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 from live import VADUZ
-from support import PINFIX, pinfix, wait_for
+from support import PINFIX, pinfix, records, wait_for
 
 VIENNA = {**os.environ, "TZ": "CET-1CEST,M3.5.0,M10.5.0/3"}
 PLACE = 'lat=47.13927000 lon=9.52250000 accuracy_m=7.2 address="Städtle 34, 9490 Vaduz, Liechtenstein" match=house'
@@ -133,3 +133,28 @@ def test_the_boot_partitions_file_wins_and_its_mistakes_are_told(serve, port, fo
     assert (position["accuracy_m"], position["regions"]) == (4, "home, Städtle")
     assert service.ask()["code"] == "settings"
     assert f"/boot/firmware/{name}, line 2: mode is" in (folder / "where.txt").read_text()
+
+
+@pytest.mark.parametrize(
+    ("content", "mode", "words"),
+    [
+        (b"#!/bin/sh\ntouch $0.ran\n", 0o755, None),
+        (b"#!/usr/bin/env sh\n", 0o755, None),
+        (None, 0, "does not exist"),
+        (b"#!/bin/sh\n", 0o644, "may not be run"),
+        (b"#!/bin/sh\r\n", 0o755, "LF line ends"),
+        (b"\xef\xbb\xbf#!/bin/sh\n", 0o755, "no byte order mark"),
+        (b"echo\n", 0o755, "names no interpreter"),
+        (b"#!/usr/bin/env pyhton\n", 0o755, "needs 'pyhton'"),
+    ],
+)
+def test_doctor_checks_a_hook_without_running_it(folder, content, mode, words):
+    hook = folder / "my hook"
+    if content:
+        hook.write_bytes(content)
+        hook.chmod(mode)
+    (folder / "conf").write_text(f'on-event = "{hook}" argument\ndevice = {folder}/none\nboard = none\n')
+    result = pinfix("doctor", "--config", folder / "conf", "--socket", folder / "none", "--format", "json", status=None)
+    (finding,) = (record for record in records(result.stdout) if record.get("check") == "hook")
+    assert finding["result"] == ("fail" if words else "ok") and not (folder / "my hook.ran").exists()
+    assert words is None or words in finding["message"] + finding["remedy"]

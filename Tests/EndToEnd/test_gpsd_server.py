@@ -67,8 +67,8 @@ def test_python_and_libgps_see_the_fix_and_the_sky(served, folder):
     seen = output(sys.executable, "-c", PYTHON_CLIENT, service.port, env=modules).decode()
     assert seen.split() == ["47.13927", "9.5225", "459.2", "2026-12-25T12:00", "2"]
     source = Path(__file__).with_name("libgps_client.c")
-    (link,) = unpacked("lib").glob("*/libgps.so")
-    library = ".".join(os.readlink(link).split(".")[:3])
+    (link,) = unpacked("lib").glob("*/libgps.a")
+    library = ".".join(os.readlink(link.with_suffix(".so")).split(".")[:3])
     output("cc", "-I", unpacked("include"), "-o", folder / "client", source, f"-l:{library}")
     assert output(folder / "client", service.port).split() == [b"47.13927", b"9.52250", b"506.2", b"3", b"2"]
 

@@ -138,7 +138,7 @@ package enum Diagnosis: Error, Equatable, Sendable {
             "\(path) sends data that is not NMEA at any baud rate tried. Check that it is a GPS receiver "
                 + "in NMEA mode, and check the ground wire. If it is on USB, plug it in again afterwards."
         case .badChecksums(let path):
-            "Every sentence from \(path) has a wrong checksum. Check the wiring, and that nothing else reads the port."
+            "Every sentence from \(path) has a wrong checksum. Check any wiring, and that nothing else reads from it."
         case .noChecksums(let path):
             "\(path) sends NMEA with no checksums. Accept it unchecked with --no-checksum (no-checksum = yes)."
         case .binary(let path):

@@ -34,7 +34,7 @@ package struct FileLocation {
     var device: UInt? { try? Files.status(nearest).device }
 
     /// A mount point above the file that /etc/fstab or a mount unit names, while nothing is mounted there.
-    package var missingMount: String? {
+    var missingMount: String? {
         let units = Self.unitFolders.flatMap { folder in
             ((try? Files.names(in: folder)) ?? []).filter { $0.hasSuffix(".mount") }.compactMap {
                 Mount(unit: folder + "/" + $0)
@@ -51,6 +51,15 @@ package struct FileLocation {
             let device = try? Files.status(folder).device
             return device == nil || device == (try? Files.status(Files.folder(of: folder)).device) ? folder : nil
         }.first
+    }
+
+    package var mountFailure: Failure? {
+        missingMount.map {
+            Failure(
+                .inputOutput,
+                "Cannot write \(path.printable): nothing is mounted on \($0.printable). Plug its disk in, and mount it."
+            )
+        }
     }
 
     /// Why the file will be gone at power-off, if it will.

@@ -84,10 +84,7 @@ package struct JournalWriter {
     private mutating func requireMountedDisk() throws(Failure) {
         let location = FileLocation(settings.path)
         guard location.device != mountedDevice, settings.isFile else { return }
-        if let folder = location.missingMount {
-            let problem = "Cannot write \(settings.path.printable): nothing is mounted on \(folder.printable)."
-            throw Failure(.inputOutput, "\(problem) Plug its disk in, and mount it.")
-        }
+        if let failure = location.mountFailure { throw failure }
         mountedDevice = location.device
     }
 

@@ -14,6 +14,9 @@ extension Record {
         case .stopped: parts = ["Stopped"]
         case .error: parts = [problem("Error")]
         case .warning: parts = [problem("Warning")]
+        case .alarm: parts = [problem("ALARM")]
+        case .silenced: parts = ["Alarm silenced"]
+        case .cleared: parts = ["Alarm for \(region) is over"]
         case .lost: parts = [problem("Lost")]
         case .fix: parts = place()
         case .position: parts = withPositions ? place() : []

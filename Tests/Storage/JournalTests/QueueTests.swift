@@ -16,6 +16,7 @@ private final class Bench: Disk {
     }
 
     func write(_ lines: PendingLines, settings: JournalSettings) { writing = lines }
+    func replace(_ path: String, with record: Record) {}
     func watch(with poller: inout Poller) {}
     func takeReport() -> DiskReport? { report.take() }
 

@@ -8,7 +8,7 @@ extension Command {
         "doctor", summary: "Find out why it does not work, and what to do",
         details: """
             Checks the board, settings, port, rights, baud rate, sentences, satellites, GPIO lines, index and \
-            journal, and any feed to chrony or gpsd's programs. It gives a remedy for each failure. While the service runs, doctor asks it instead of taking \
+            journal, each hook, and any feed to chrony or gpsd's programs. It gives a remedy for each failure. While the service runs, doctor asks it instead of taking \
             its port. Under sudo it names the program that holds a busy port.
 
             The exit status is 0 if nothing failed, and otherwise that of the first failure.
@@ -83,6 +83,7 @@ struct Examination {
 
         let storage = StorageChecks(settings: settings, tree: tree, isForUnit: isForUnit)
         for finding in storage.indexes(at: receiver.fix) + storage.journal(service: service) { try report(finding) }
+        for finding in HookCheck(tree: tree, isForUnit: isForUnit).findings(for: settings.hooks) { try report(finding) }
 
         let sharing = SharingChecks(settings: settings, tree: tree, isForUnit: isForUnit)
         let hasFix = receiver.findings.contains { $0.check == .satellites && $0.result == .passed }
@@ -142,7 +143,9 @@ struct Examination {
             }
         }
         let path = flag("config") ?? Settings.defaultPath
-        return [Finding(.settings, .passed, Files.exists(path) ? "\(path)." : "The defaults: there is no \(path).")]
+        let boot = path == Settings.defaultPath ? SettingsFiles.bootFiles() : []
+        let files = ([path].filter(Files.exists) + boot).joined(separator: ", then ")
+        return [Finding(.settings, .passed, files.isEmpty ? "The defaults: there is no \(path)." : files + ".")]
     }
 
     private func askService() -> (Status?, [Finding]) {

@@ -5,7 +5,7 @@ import PinfixRecords
 struct Finding: Equatable, Sendable {
     enum Check: String, Sendable {
         case board, settings, service, port, rights, baud, sentences, satellites, gpio, led, button, index, journal
-        case modem, chrony, gpsd
+        case modem, chrony, gpsd, hook
     }
 
     enum Result: Equatable, Sendable {

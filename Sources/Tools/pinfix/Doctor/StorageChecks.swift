@@ -49,6 +49,12 @@ struct StorageChecks {
         var nearest = path
         while !Files.exists(nearest), Files.folder(of: nearest) != nearest { nearest = Files.folder(of: nearest) }
         var findings = isForUnit ? sandbox : []
+        if service == nil, let failure = FileLocation(path).mountFailure {
+            return findings + [Finding(.journal, failure)]
+        }
+        for warning in service.map({ $0.warning.map { [$0] } ?? [] }) ?? settings.journal.warnings {
+            findings.append(Finding(.journal, Failure(.settings, warning.message)).asWarning)
+        }
         if let finding = unwritable(path, nearest: nearest, byUser: service == nil) ?? space(at: nearest) {
             findings.append(finding)
         }
