@@ -103,6 +103,20 @@ def test_the_man_page_and_the_docs_name_every_setting():
     assert [key for key in keys if f"`{key}`" not in docs or key.replace("-", "\\-") not in page] == []
 
 
+def test_each_link_in_the_manual_leads_somewhere():
+    def anchors(page):
+        headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+        return ["", *(re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings)]
+
+    broken = []
+    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("docs/guides/*.md")]:
+        for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+            target = page.parent / name if name else page
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append(f"{page.name}: {name}#{anchor}")
+    assert broken == []
+
+
 @pytest.mark.parametrize(
     ("words", "offered"),
     [("tra", "track"), ("once --cold", "--cold-start"), ("once --format j", "json"), ("simulate wa", "walk")],

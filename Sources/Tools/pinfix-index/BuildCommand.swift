@@ -21,6 +21,7 @@ extension Command {
         ],
         operandCount: 1...1
     ) { arguments throws(Failure) in
+        Drafts.removeOnInterruption()
         let input = arguments.operands[0]
         var place = arguments.value("output") ?? Geocoder.defaultFolder
         if !arguments.has("output"), let configured = try Settings(arguments).indexPaths.first { place = configured }
