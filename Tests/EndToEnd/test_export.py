@@ -81,7 +81,16 @@ def test_later_keys_follow_the_released_columns():
 
 
 def test_excel_gets_a_byte_order_mark_and_texts_that_stay_texts():
-    cells = {"Städtle 3": "Städtle 3", "007": '="007"', "3-4": '="3-4"', "TRUE": '="TRUE"', "=1": "'=1"}
+    cells = {
+        "Städtle 3": "Städtle 3",
+        "007": '="007"',
+        "3-4": '="3-4"',
+        "camp 1": "camp 1",
+        "9490": "9490",
+        "May 1": '="May 1"',
+        "TRUE": '="TRUE"',
+        "=1": "'=1",
+    }
     cells |= {'1"&A1&"': '1"&A1&"', "a;=1\n @b": "a;'=1\n '@b"}
     journal = "".join(line(0, "tag", name=name, lat=-1, lon=2) for name in cells)
     text = pinfix("export", "csv", "-", "--excel", stdin=journal).stdout

@@ -2,6 +2,7 @@
 
 import json
 import os
+import select
 import subprocess
 
 import pytest
@@ -54,6 +55,18 @@ def test_log_follows_half_lines_and_rotations(folder, peers):
     (folder / "fixes.log.20261225T000001Z").write_text(third)
     journal.write_text(first)
     assert [output.readline().rstrip() for _ in range(3)] == [*LINES[1:3], LINES[0]]
+
+    # As an editor saves it. What it holds is not printed again.
+    (folder / "edited").write_text(first)
+    (folder / "edited").rename(journal)
+
+    def hears_more():
+        with journal.open("a") as file:
+            file.write(second)
+        return select.select([output], [], [], 0.3)[0]
+
+    wait_for(hears_more, "a line after the edit")
+    assert output.readline().rstrip() == LINES[1]
 
 
 def test_where_and_latest_follow_the_journal(serve, port, folder):
@@ -132,6 +145,9 @@ def test_the_boot_partitions_file_wins_and_its_mistakes_are_told(serve, port, fo
     position = service.wait_for("position")
     assert (position["accuracy_m"], position["regions"]) == (4, "home, Städtle")
     assert service.ask()["code"] == "settings"
+    inside = ["nsenter", "-t", str(service.process.pid), "-m", PINFIX]
+    shown = subprocess.run([*inside, "log", service.journal], capture_output=True, text=True, check=True)
+    assert "inside 'home'" in shown.stdout and "line 2" in shown.stderr
     assert f"/boot/firmware/{name}, line 2: mode is" in (folder / "where.txt").read_text()
 
 

@@ -82,6 +82,18 @@ def test_a_stick_that_is_not_mounted_is_a_write_failure_until_it_comes(serve, po
     assert [record["event"] for record in records(inside(service, "cat link/fixes.log"))] == ["searching", "fix"]
 
 
+@needs_root
+def test_collect_refuses_a_stick_that_is_not_mounted_and_no_other_mount_is_looked_at(folder):
+    (folder / "stick").mkdir()
+    (folder / "fixes.log").write_text(TAG.format("camp"))
+    (folder / "fstab").write_text(f"LABEL=GPS {folder}/stick vfat nofail\nnas:/ {folder}/nas nfs\n")
+    launcher = mounted("touch /etc/fstab && mount --bind fstab /etc/fstab")
+    command = [*launcher, "strace", "-o", "trace", PINFIX, "collect", folder / "stick", "--output", "fixes.log"]
+    result = subprocess.run([*command, "--config", "/dev/null"], cwd=folder, capture_output=True, text=True)
+    assert result.returncode == 74 and "nothing is mounted" in result.stderr and not list((folder / "stick").iterdir())
+    assert f'"{folder}/nas' not in (folder / "trace").read_text()
+
+
 def test_a_rotate_size_with_no_unit_deletes_nothing_and_says_so(serve, folder):
     journal = folder / "drive.log"
     assert "Write 64 MB" in track(journal, "--rotate-size", 64, "--keep", 3).stderr

@@ -10,6 +10,8 @@ package struct FileStatus: Equatable, Sendable {
     package var group: gid_t
     package var device: UInt
     package var inode: UInt
+    /// Zero for an open file that has been deleted.
+    package var links: Int
     /// For a device's node, the number of its driver.
     package var major: Int
     /// Since 1970, by the wall clock.
@@ -33,6 +35,7 @@ package struct FileStatus: Equatable, Sendable {
         group = raw.st_gid
         device = UInt(raw.st_dev)
         inode = UInt(raw.st_ino)
+        links = Int(raw.st_nlink)
         major = Int(raw.st_rdev >> 8 & 0xFFF)
         modified = Duration(raw.st_mtim)
         changed = Duration(raw.st_ctim)

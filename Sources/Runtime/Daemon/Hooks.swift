@@ -30,6 +30,7 @@ package final class Hooks: EventHandler {
         }
     }
 
+    private let isLive: Bool
     private let mostWaiting: Int
     private var isEnding: Bool = false
     /// When whatever still runs is killed.
@@ -38,6 +39,7 @@ package final class Hooks: EventHandler {
     private var runners: [Runner] = []
 
     package init(_ settings: HookSettings, isLive: Bool) {
+        self.isLive = isLive
         // A replay outruns the quickest hook, and has an end.
         mostWaiting = isLive ? 256 : 20_000
         // A parent that ignores SIGCHLD passes that on, and no child's end would be seen.
@@ -57,6 +59,8 @@ package final class Hooks: EventHandler {
     package func enqueue(_ event: Event) {
         guard settings.events?.contains(event.name) ?? true else { return }
         for index in runners.indices where settings.commands.contains(runners[index].command) {
+            // An alarm must not wait while a slow hook works through old positions.
+            if isLive, event.name == .alarm { runners[index].waiting.removeAll { $0.name.isRoutine } }
             if runners[index].waiting.count >= mostWaiting {
                 runners[index].waiting.remove(at: runners[index].waiting.firstIndex { $0.name.isRoutine } ?? 0)
                 runners[index].noteDropping()

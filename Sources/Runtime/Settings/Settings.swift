@@ -63,6 +63,9 @@ package struct HookSettings: Equatable, Sendable {
     package var timeLimit: Duration = .seconds(10)
 
     package init() {}
+
+    /// Without one, only the LED tells of an alarm.
+    package var hearAlarms: Bool { !commands.isEmpty && events?.contains(.alarm) ?? true }
 }
 
 extension Settings {
@@ -80,6 +83,13 @@ extension Settings {
     package init(_ arguments: Arguments) throws(Failure) {
         let (settings, problem) = try Self.load(arguments.settings)
         if let problem { throw problem }
+        self = settings
+    }
+
+    /// The settings as the service has them, for a command by which people would learn of a mistake in them.
+    package init(_ arguments: Arguments, despiteMistakes warn: (String) -> Void) throws(Failure) {
+        let (settings, problem) = try Self.load(arguments.settings)
+        if let problem { warn(problem.message) }
         self = settings
     }
 

@@ -9,10 +9,12 @@ package struct FileLocation {
 
     /// Absolute, with links followed as far as they lead.
     package let path: String
+    private let given: String
     /// The file, or the nearest folder above it that exists, with links followed.
     private let nearest: String
 
     package init(_ given: String) {
+        self.given = given
         var existing = JournalFiles(given).livePath
         var rest = ""
         while !Files.exists(existing), Files.folder(of: existing) != existing {
@@ -41,7 +43,11 @@ package struct FileLocation {
             }
         }
         return (Mount.all(in: "/etc/fstab") + units).lazy.compactMap { mount -> String? in
-            guard mount.folder.hasPrefix("/") else { return nil }
+            // Another mount point is not even looked at, since a server that has gone would never answer.
+            let named = "/" + mount.folder.split(separator: "/").joined(separator: "/")
+            guard mount.folder.hasPrefix("/"), path.isPath(within: named) || given.isPath(within: named) else {
+                return nil
+            }
             let folder = FileLocation(mount.folder).path
             guard folder != "/", path.isPath(within: folder) else { return nil }
             if mount.options.contains("bind") || mount.options.contains("rbind") {

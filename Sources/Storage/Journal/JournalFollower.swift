@@ -1,3 +1,4 @@
+import Glibc
 import PinfixTextFile
 
 /// Reads a journal from its start, and goes on as it grows and rotates.
@@ -25,18 +26,25 @@ package struct JournalFollower {
                 continue
             }
             let input = try InputFile(path)
+            // An editor has replaced the file, and what it holds is not news.
+            if path == files.livePath, let read = try? file?.input.descriptor.status(), read.links == 0,
+                (try? input.descriptor.status().size) ?? 0 > read.size / 2
+            {
+                lseek(input.descriptor.number, 0, SEEK_END)
+            }
             file = (input, try? input.descriptor.status().inode)
             lines = LineSplitter(limit: JournalLine.limit)
         }
     }
 
-    /// The file after the open one. If that has been deleted, so have all before it.
+    /// The file after the open one. If that has been deleted, it is the live one.
     private var successor: String? {
         let live = try? Files.status(files.livePath).inode
         if live != nil, live == file?.inode { return nil }
         let all = files.rotated + (live == nil ? [] : [files.livePath])
-        guard let index = all.lastIndex(where: { (try? Files.status($0).inode) == file?.inode }) else {
-            return all.first
+        guard let inode = file?.inode else { return all.first }
+        guard let index = all.lastIndex(where: { (try? Files.status($0).inode) == inode }) else {
+            return live == nil ? nil : files.livePath
         }
         return all.dropFirst(index + 1).first
     }

@@ -100,12 +100,13 @@ package struct JournalWriter {
         let room = settings.rotateSize - (journal.status.size - carried)
         if journal.status.size == 0 || !hasLookedBack, beginPrune(at: time) { prune(until: deadline, holding: journal) }
         hasLookedBack = true
-        let batch = lines.entries.prefix(lines.count(filling: room > 0 ? min(room, Self.batchSize) : Self.batchSize))
-        try journal.append(warnings(for: lines, at: time) + batch.flatMap { $0.bytes })
-        markWritten(batch.count, of: &lines)
+        let count = lines.count(filling: room > 0 ? min(room, Self.batchSize) : Self.batchSize)
+        let batch = warnings(for: lines, at: time) + lines.entries.prefix(count)
+        try journal.append(batch.flatMap { $0.bytes })
+        markWritten(count, of: &lines)
         guard let readable = settings.readable, batch.contains(where: { $0.summary != nil }) else { return }
         do throws(Errno) {
-            try ReadableFile(readable).append(batch)
+            try ReadableFile(readable).append(batch, mounted: mountedDevice)
             problems[.readable] = nil
         } catch {
             note(.readable, "\(error.writing(readable).message) The journal is whole.")
@@ -166,21 +167,20 @@ package struct JournalWriter {
     }
 
     /// The writer's own records. They go first, so that the last line still shows where things stand.
-    private func warnings(for lines: PendingLines, at time: Timestamp) -> [UInt8] {
-        var buffer = TextBuffer()
+    private func warnings(for lines: PendingLines, at time: Timestamp) -> [PendingLines.Entry] {
+        var own = PendingLines()
         if lines.dropped > 0 {
             let loss = "\(String(lines.dropped)) records were dropped while the journal could not be written."
             var record = Record(time: time, event: Event.Name.warning.rawValue)
             record["code"] = .word(Problem.Code.dropped.rawValue)
             record["count"] = .integer(lines.dropped)
             record["message"] = .text("\(loss) Keep more of its disk free.")
-            record.append(to: &buffer, format: settings.format)
+            own.append(record, format: settings.format)
         }
         for (code, problem) in problems where !problem.isWritten {
-            Record(Event(.warning(Problem(code, problem.message)), at: time)).append(
-                to: &buffer, format: settings.format)
+            own.append(Record(Event(.warning(Problem(code, problem.message)), at: time)), format: settings.format)
         }
-        return buffer.bytes
+        return own.entries
     }
 
     private mutating func markWritten(_ count: Int, of lines: inout PendingLines) {
@@ -208,7 +208,7 @@ package struct JournalWriter {
     private mutating func write(_ lines: inout PendingLines, to stream: Descriptor, at time: Timestamp) throws(Errno) {
         while let entry = lines.entries.first {
             guard stream.wait(for: POLLOUT, timeout: .seconds(1)) else { throw Errno(EWOULDBLOCK) }
-            try stream.write((warnings(for: lines, at: time) + entry.bytes)[...])
+            try stream.write((warnings(for: lines, at: time) + [entry]).flatMap { $0.bytes }[...])
             markWritten(1, of: &lines)
         }
     }

@@ -6,10 +6,11 @@ struct ReadableFile {
 
     init(_ path: String) { self.path = JournalFiles(path).livePath }
 
-    func append(_ entries: ArraySlice<PendingLines.Entry>) throws(Errno) {
+    /// `mounted` is a device that is known to be the right one.
+    func append(_ entries: [PendingLines.Entry], mounted: UInt?) throws(Errno) {
         let lines = entries.compactMap { entry in entry.summary.map { Record.readableLine($0, at: entry.time) + "\n" } }
-        guard !lines.isEmpty else { return }
-        guard FileLocation(path).missingMount == nil else { throw Errno(ENOMEDIUM) }
+        let location = FileLocation(path)
+        guard location.device == mounted || location.missingMount == nil else { throw Errno(ENOMEDIUM) }
         let file = try LockedJournal.open(path, syncs: false)
         let size = try file.status().size
         // A power cut may have left half a line.
@@ -31,11 +32,18 @@ struct ReadableFile {
 /// `latest.json`. A reader sees the old record or the new one. It is not synced, as it belongs in memory.
 func replaceLatest(_ path: String, with bytes: [UInt8]) throws(Errno) {
     let target = JournalFiles(path).livePath
+    let old = try? Files.status(target)
     // Renaming over a device such as /dev/null would destroy it.
-    guard (try? Files.status(target).kind) ?? .regular == .regular else { throw Errno(EINVAL) }
+    guard old?.kind ?? .regular == .regular else { throw Errno(EINVAL) }
     let draft = "\(Files.folder(of: target))/.\(Files.name(of: target)).part"
     unlink(draft)
     defer { unlink(draft) }
-    try LockedJournal.open(draft, syncs: false).write(bytes[...])
+    let file = try LockedJournal.open(draft, syncs: false)
+    // Its owner may have opened it to a web server.
+    if let old {
+        _ = fchown(file.number, uid_t.max, old.group)
+        _ = fchmod(file.number, old.permissions)
+    }
+    try file.write(bytes[...])
     try Files.rename(draft, to: target)
 }

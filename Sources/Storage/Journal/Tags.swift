@@ -19,7 +19,7 @@ package struct TagBook: Sendable {
         }
     }
 
-    /// In the order in which they were added.
+    /// In the order in which they were added, or carried out of a pruned file.
     package var tags: [Tag] { tags(unchangedSince: self) }
 
     var isEmpty: Bool { byName.isEmpty && spoilt.isEmpty }

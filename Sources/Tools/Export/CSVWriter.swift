@@ -15,6 +15,10 @@ final class CSVWriter: JourneyWriter {
     private static let formulaStarts: String.UnicodeScalarView = "=+-@＝＋－＠".unicodeScalars
 
     private let output: Output
+    /// How the words begin that a date, a time or a number may hold, in Excel's commoner languages.
+    private static let wordsOfValues: [String] =
+        "jan feb mar apr may mai mei jun jul aug sep oct okt nov dec dez a p am pm e".words
+
     private let isForExcel: Bool
     private let lineEnd: String
 
@@ -67,12 +71,17 @@ final class CSVWriter: JourneyWriter {
     /// Excel turns `007`, `3-4`, `May 1` and `true` into numbers, dates and truth values, even in quotes.
     /// As `="007"` they stay text, and these characters cannot end that string.
     private static func mayPassForValue(_ text: String) -> Bool {
-        guard text.utf8.count <= 19 else { return false }
-        let scalars = text.asciiLowercased.unicodeScalars
-        let isPlain = scalars.allSatisfy {
+        let lower = text.asciiLowercased
+        if lower == "true" || lower == "false" { return true }
+        // A short whole number looks the same either way.
+        guard text.utf8.count <= 19, text.utf8.count > 11 || Int(text).map({ String($0) }) != text else { return false }
+        let words = lower.utf8.split { !(0x61...0x7A).contains($0) }.map {
+            String(decoding: $0.prefix(3), as: UTF8.self)
+        }
+        let isPlain = lower.unicodeScalars.allSatisfy {
             ("a"..."z").contains($0) || ("0"..."9").contains($0) || " .,:/-+%$€£()".unicodeScalars.contains($0)
         }
-        return isPlain && scalars.contains { ("0"..."9").contains($0) } || ["true", "false"].contains(String(scalars))
+        return isPlain && lower.utf8.contains { (0x30...0x39).contains($0) } && words.allSatisfy(wordsOfValues.contains)
     }
 
     /// Where Excel expects semicolons it overlooks the quotes, and begins a cell after each semicolon and line end.

@@ -17,6 +17,8 @@ package struct TimeWindow: Equatable, Sendable {
 
     package var isUnbounded: Bool { first == nil && last == nil }
 
+    package mutating func dropStart() { first = nil }
+
     /// A time with no date lies in no bounded window.
     package func contains(_ time: Timestamp) -> Bool { touches(from: time, to: time) }
 

@@ -19,7 +19,7 @@ extension Command {
         ],
         settings: ["output"], operandCount: 0...1
     ) { arguments throws(Failure) in
-        let path = try Settings(arguments).currentJournals(named: arguments.operands)[0]
+        let path = try Settings(arguments, despiteMistakes: Console.warn).currentJournals(named: arguments.operands)[0]
         var printer = LogPrinter(
             window: try TimeWindow(since: arguments.value("since"), until: arguments.value("until"), isLocal: true),
             withPositions: arguments.has("all"))
@@ -59,7 +59,7 @@ private struct LogPrinter {
             while let record = try follower.next() { try add(record) }
             try Console.drain(&output)
             // What comes now is new, whatever time a clock that is not set gives it.
-            window = try TimeWindow()
+            window.dropStart()
             usleep(Self.pollMicroseconds)
         }
     }

@@ -20,7 +20,7 @@ extension Command {
     ) { arguments throws(Failure) in
         let format: RecordFormat = try Arguments.choice(arguments.value("format") ?? "text", for: "--format")
         let span = try TimeWindow(since: arguments.value("since"), until: arguments.value("until"), isLocal: true)
-        let journals = try Settings(arguments).currentJournals(named: arguments.operands)
+        let journals = try Settings(arguments, despiteMistakes: Console.warn).currentJournals(named: arguments.operands)
         let journey = try Journey(journals: journals, window: try TimeWindow(), warn: Console.warn)
         if try journey.printTrips(touching: span, format: format) == 0 {
             Console.warn(span.isUnbounded ? "There is no trip yet." : "There is no trip in that span of time.")

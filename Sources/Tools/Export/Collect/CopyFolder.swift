@@ -1,5 +1,5 @@
 import Glibc
-import PinfixLinux
+import PinfixJournal
 
 /// The new folder of one copy. It is `copy-0003.part` until `commit`, and is removed if dropped before that.
 ///
@@ -21,6 +21,7 @@ final class CopyFolder {
             throw Failure(
                 .missingInput, "There is no folder \(target.printable). Mount the stick, or create the folder first.")
         }
+        if let failure = FileLocation(target).mountFailure { throw failure }
         let box = (target.utf8.last == UInt8(ascii: "/") ? target : target + "/") + name
         var raw = stat()
         let isBoxNew = lstat(box, &raw) != 0

@@ -83,7 +83,7 @@ struct Examination {
 
         let storage = StorageChecks(settings: settings, tree: tree, isForUnit: isForUnit)
         for finding in storage.indexes(at: receiver.fix) + storage.journal(service: service) { try report(finding) }
-        for finding in HookCheck(tree: tree, isForUnit: isForUnit).findings(for: settings.hooks) { try report(finding) }
+        for finding in HookCheck(tree: tree, isForUnit: isForUnit).findings(for: settings) { try report(finding) }
 
         let sharing = SharingChecks(settings: settings, tree: tree, isForUnit: isForUnit)
         let hasFix = receiver.findings.contains { $0.check == .satellites && $0.result == .passed }

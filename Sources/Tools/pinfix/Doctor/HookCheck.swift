@@ -7,11 +7,20 @@ struct HookCheck {
     private static let unitPath: String = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
     private static let hiddenFolders: [String] = ["/home", "/root", "/run/user", "/tmp", "/var/tmp"]
 
+    static let unheardAlarm: String = "No hook gets 'alarm', so only the LED would tell of one."
+    static let alarmRemedy: String = "Set 'on-event', and have 'hook-events' include alarm."
+
     let tree: Tree
     /// Whether they must suit the installed service's user and sandbox.
     let isForUnit: Bool
 
-    func findings(for hooks: HookSettings) -> [Finding] {
+    func findings(for settings: Settings) -> [Finding] {
+        let isUnheard = settings.locator.regions.contains { $0.isWatched } && !settings.hooks.hearAlarms
+        return findings(for: settings.hooks)
+            + (isUnheard ? [Finding(.hook, .warning, Self.unheardAlarm, remedy: Self.alarmRemedy)] : [])
+    }
+
+    private func findings(for hooks: HookSettings) -> [Finding] {
         hooks.commands.compactMap { $0.first }.map { name in
             guard let path = locate(name) else {
                 let message = "The hook \(name.cited) does not exist."

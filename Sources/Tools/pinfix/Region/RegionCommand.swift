@@ -74,7 +74,7 @@ private func add(_ name: String, at place: String, _ arguments: Arguments, setti
         throw Failure(.usage, "--watch takes yes or no.")
     }
     // Before the search, so that nobody waits for a fix only to be told to use sudo.
-    let store = try RegionStore(arguments, changing: old)
+    let store = try RegionStore(arguments, changing: name)
 
     let centre: Coordinate
     var accuracy: Metres?
@@ -108,7 +108,7 @@ private func remove(_ name: String, _ arguments: Arguments, settings: Settings) 
         let hint = name.suggestion(among: regions.map { $0.name.printable })
         throw Failure(.badData, "There is no region \(name.cited).\(hint) See 'pinfix region list'.")
     }
-    let store = try RegionStore(arguments, changing: old)
+    let store = try RegionStore(arguments, changing: name)
     try store.change { edit throws(Failure) in try edit.removing(name) }
     try Console.print("Removed region \(name.cited) from \(store.path.printable). It was \(old.spelled).")
     try reloadService(settings, expectsWatch: false)
@@ -154,6 +154,7 @@ private func reloadService(_ settings: Settings, expectsWatch: Bool) throws(Fail
         throw Failure(.settings, "\(outcome) The service reads another settings file. Name that one with --config.")
     }
     try Console.print("The service is keeping the watch. 'pinfix status' shows how it stands.")
+    if !settings.hooks.hearAlarms { Console.warn("\(HookCheck.unheardAlarm) \(HookCheck.alarmRemedy)") }
 }
 
 extension Metres {

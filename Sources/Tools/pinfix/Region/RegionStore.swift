@@ -1,4 +1,5 @@
 import Glibc
+import PinfixJournal
 import PinfixSettings
 import PinfixTextFile
 
@@ -6,14 +7,15 @@ import PinfixTextFile
 struct RegionStore {
     let path: String
 
-    /// Fails if the file cannot be replaced, or if `old`, the region as it is in force, is not this file's.
-    init(_ arguments: Arguments, changing old: Region?) throws(Failure) {
+    /// Fails if the file cannot be replaced, or if the boot partition's file would overrule it on this region.
+    init(_ arguments: Arguments, changing name: String) throws(Failure) {
         path = arguments.settings.last { $0.name == "config" }?.value ?? Settings.defaultPath
         _ = try draft()
-        if let old, try !read().regions.contains(old) {
+        guard path == Settings.defaultPath, let boot = SettingsFiles.bootFiles().first else { return }
+        let bytes = (try? Files.read(boot, limit: KeyValueFile.sizeLimit)) ?? []
+        if SettingsFile(bytes, path: boot).settings.locator.regions.contains(where: { $0.name == name }) {
             throw Failure(
-                .settings,
-                "Region \(old.name.cited) is set outside \(path.printable). Edit /boot/firmware/pinfix.conf.")
+                .settings, "Region \(name.cited) is set in \(boot), which wins. Change it there: --config \(boot).")
         }
     }
 
@@ -32,6 +34,10 @@ struct RegionStore {
             try replacement.file.write(bytes[...])
             try replacement.commit()
         } catch { throw failure(error) }
+        guard FileLocation(path).volatility == .overlay else { return }
+        Console.warn(
+            "The root is read-only, so this change will be gone at power-off. To make it last, put it in "
+                + "/boot/firmware/pinfix.conf.")
     }
 
     private func read() throws(Failure) -> RegionEdit {
