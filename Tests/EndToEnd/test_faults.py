@@ -105,9 +105,10 @@ def test_a_real_disk_that_fails_and_recovers(folder, port, serve, harm, cure, ad
     (folder / "disk").mkdir()
     mounted = ["unshare", "-m", "sh", "-c", 'mount -t tmpfs -o size=64k disk disk && exec "$@"', "sh"]
     service = serve("--output", folder / "disk/fixes.log", "--search-at-boot", "no", launcher=mounted, cwd=folder)
-    service.ask()
+    # The answer waits for the warning that this disk is in memory, whose page would leave room for more.
+    service.ask("stop")
     inside = ["nsenter", "-m", "-t", str(service.process.pid), "sh", "-c"]
-    subprocess.run([*inside, f"cd {folder}; {harm}"], check=True, capture_output=True)
+    subprocess.run([*inside, f"cd {folder}; rm disk/*; {harm}"], check=True, capture_output=True)
     assert advice in service.ask("start")["message"]
     port.talk()
     service.wait_for_status(lambda status: "reason" in status)

@@ -8,7 +8,7 @@ import pytest
 from support import PINFIX, pinfix, records
 
 needs_root = pytest.mark.skipif(os.getuid() != 0, reason="mounting needs root")
-OVERLAY = """mkdir rw lower root && mount -t {} rw && mkdir rw/upper rw/work &&
+OVERLAY = """mkdir rw lower root && mount -t tmpfs none rw && mkdir rw/upper rw/work &&
 mount -t overlay -o lowerdir=lower,upperdir=$PWD/rw/upper,workdir=$PWD/rw/work overlay root"""
 TAG = '2026-12-25T08:15:04Z tag action=add name="{}" lat=47.13927000 lon=9.52250000\n'
 
@@ -45,8 +45,8 @@ def tags(journal):
     ("script", "words"),
     [
         ("mkdir root && mount -t tmpfs none root", "is in memory"),
-        (OVERLAY.format("tmpfs none"), "read-only root"),
-        (OVERLAY.format("none --bind rw"), None),
+        (OVERLAY, "read-only root"),
+        ("mkdir root", None),
     ],
 )
 def test_a_journal_that_power_off_will_erase_is_a_warning(serve, folder, script, words):

@@ -42,7 +42,7 @@ extension Refusal {
     package var finding: String {
         switch self {
         case .noSentence:
-            "The receiver talks, but sends no sentence with a position: no GGA, GNS, RMC, GLL or UBX NAV-PVT."
+            "The receiver talks, but sends no sentence with a position: no GGA, GNS, RMC or GLL, nor UBX NAV-PVT."
         case .placesDisagree: "The receiver's sentences disagree on the position, and nothing tells which is wrong."
         case .statusesDisagree: "The receiver's sentences disagree on whether its position is valid."
         case .unknownStatus: "The receiver gives a position with an unknown fix quality or status."
