@@ -19,6 +19,8 @@ package struct GpsdWatch: Equatable, Sendable {
 
     package init() {}
 
+    package var wantsBytes: Bool { isEnabled && (nmea || raw > 0) }
+
     /// Takes the object after `?WATCH=`. What it leaves out stays as it was, except that it enables.
     fileprivate func updated(by object: ArraySlice<UInt8>) -> GpsdWatch? {
         var watch = self

@@ -127,9 +127,11 @@ package struct GpsdWriter {
 
     private mutating func add(key: String) {
         text.append(room: key.utf8.count + 4) {
-            $0.append(",\"")
+            $0.append(ascii: ",")
+            $0.append(ascii: "\"")
             $0.append(key)
-            $0.append("\":")
+            $0.append(ascii: "\"")
+            $0.append(ascii: ":")
         }
     }
 

@@ -9,7 +9,8 @@ package struct SentenceStream {
     /// What has not yet been sent.
     package private(set) var bytes: [UInt8] = []
     private var line: [UInt8] = []
-    private var lastOwnPosition: Instant?
+    /// Until then, the receiver is taken to state its position in NMEA itself.
+    private var hasOwnUntil: Instant = .zero
 
     package init() {}
 
@@ -29,9 +30,15 @@ package struct SentenceStream {
         }
     }
 
+    /// Bytes have passed that nobody wanted, and may have stated a position.
+    package mutating func skip(at now: Instant) {
+        line.removeAll(keepingCapacity: true)
+        hasOwnUntil = now + .seconds(1)
+    }
+
     /// Adds RMC and GGA for an epoch, unless the receiver states its position in NMEA itself.
     package mutating func add(_ fix: Fix?, at now: Instant) {
-        if let lastOwnPosition, now - lastOwnPosition < .seconds(5) { return }
+        guard now >= hasOwnUntil else { return }
         var writer = SentenceWriter()
         writer.begin("GPRMC")
         writer.add(timeOf: fix?.time)
@@ -63,7 +70,7 @@ package struct SentenceStream {
         guard line.count >= 9, line[line.count - 3] == UInt8(ascii: "*") else { return }
         let stated = UInt8(String(decoding: line.suffix(2), as: UTF8.self), radix: 16)
         guard stated == line[1..<line.count - 3].reduce(0, ^) else { return }
-        if Self.positionKinds.contains(where: line[3..<6].elementsEqual) { lastOwnPosition = now }
+        if Self.positionKinds.contains(where: line[3..<6].elementsEqual) { hasOwnUntil = now + .seconds(5) }
         bytes += line
         bytes.append(0x0D)
         bytes.append(0x0A)

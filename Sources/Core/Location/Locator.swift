@@ -95,6 +95,12 @@ package struct Locator {
     /// The regions that hold the receiver, as the reports so far have it.
     package var regionsInside: [String] { context.regions.inside }
 
+    /// All that is asked at each turn of the loop, in one call.
+    package var summary: (status: Status, attempt: Int, deadline: Instant?, latest: Position?, regionsInside: [String])
+    {
+        (status, attempt, deadline, latest, regionsInside)
+    }
+
     /// Takes new settings. A new mode counts from the next start.
     package mutating func apply(_ settings: LocatorSettings) {
         context.settings = settings

@@ -22,6 +22,7 @@ final class PortReader {
         if port.kind != .terminal { settings.baud = Self.nominalBaud }
         self.port = port
         state = PortState(settings: settings, likelyBaud: likelyBaud, at: now)
+        state.isPaced = port.kind == .terminal && !port.isACM
         epochs = EpochReader(acceptsMissingChecksums: settings.acceptsMissingChecksums, at: now)
         standby = settings.standby
         ublox = UBloxSleep(mayForce: !port.isACM)

@@ -38,6 +38,8 @@ struct PortState {
     private(set) var isTalking: Bool = false
     /// Whether someone waits for each epoch, which is worth more wake-ups.
     var isPrompt: Bool = false
+    /// Whether bytes come no faster than the speed says. They do on a receiver's own USB port.
+    var isPaced: Bool = true
     private let settings: ReceiverSettings
     private var speed: BaudDetector
     /// The last byte or wake command. The first command is sent as the port opens.
@@ -50,6 +52,8 @@ struct PortState {
     private var lastRead: Instant
     /// Bytes a second during the latest pause. USB and ptys run faster than the speed that they claim.
     private var flow: Int?
+    /// The bytes in the burst under way, and in the two before it.
+    private var bursts: (current: Int, last: Int, before: Int) = (0, 0, 0)
     /// When the bytes last made sense at this speed, as NMEA or as something that is known.
     private var lastSense: Instant?
     private var lastMessage: Instant?
@@ -98,11 +102,13 @@ struct PortState {
     /// Takes the decoder's counts after a read, and whether its bytes ended in mid-sentence.
     mutating func didRead(_ latest: EpochDecoder.Counts, isInSentence: Bool, at now: Instant) -> Actions {
         let count = latest.bytes - counts.bytes
-        var actions = Actions(endsBurst: count == 0)
+        var actions = Actions(endsBurst: count == 0 || !isInSentence && hasIdled(bringing: count, at: now))
+        bursts.current += count
+        if actions.endsBurst, bursts.current > 0 { bursts = (0, bursts.current, bursts.last) }
         if count == 0, now - lastRead >= Self.checkPeriod { actions.finishesEpochFrom = lastRead }
         if !isQuiet, count > 0 { flow = count * 1000 / Int(max(1, (now - lastRead).wholeMilliseconds)) }
         lastRead = now
-        nextRead = count == 0 ? nil : now + pause(after: count, isInSentence: isInSentence)
+        nextRead = actions.endsBurst ? nil : now + pause(after: count, isInSentence: isInSentence)
         let tried = speed.rate
         if judge(latest, at: now) { actions.newBaud = speed.rate }
         if actions.newBaud != nil { leave(tried, afterBytes: latest.bytes) }
@@ -118,11 +124,24 @@ struct PortState {
         bytesBeforeThisSpeed = total
     }
 
+    /// The silence that ends a burst for someone who waits. A UART passes characters on in groups.
+    private var gap: Duration { max(time(for: 20), .milliseconds(8)) }
+
+    private func time(for bytes: Int) -> Duration { .microseconds(bytes * 10_000_000 / max(speed.rate, 1)) }
+
+    /// Whether the line could have brought a good many more bytes since the last read.
+    private func hasIdled(bringing count: Int, at now: Instant) -> Bool {
+        isPrompt && isPaced && !isQuiet && now - lastRead - time(for: count) >= gap
+    }
+
     /// Two pauses pass between a burst's last byte and its fix: one to read it, and one to see that it has ended.
     private func pause(after count: Int, isInSentence: Bool) -> Duration {
         if count > Self.batchSize * 3 / 2 { return .milliseconds(20) }
-        // Long enough for 32 characters, as a UART passes them on in groups.
-        if isPrompt { return .milliseconds(max(20, 320_000 / max(speed.rate, 1200))) }
+        if isPrompt {
+            // One read just after a burst's likely end both takes it and shows that it has ended.
+            let expected = isPaced ? max(min(bursts.last, bursts.before) - bursts.current, 0) : 0
+            return min(time(for: min(expected, Self.batchSize)), .milliseconds(250)) + gap * 3 / 2
+        }
         // In mid-sentence the burst has not ended, so only the first of the two pauses can be the long one.
         let longest = isInSentence && flow != nil ? 250 : 180
         let timeToFillBatch = Self.batchSize * 1000 / max(speed.rate / 10, flow ?? 0, 1)

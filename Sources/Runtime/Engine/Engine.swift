@@ -91,14 +91,19 @@ package final class Engine {
         }
         pace.endRead()
         while let (epoch, arrival) = pace.next() {
-            deliver(.poweredUp(startedAt), at: now)
+            for session in sessions { session.note(poweredUp: startedAt, at: now) }
             pass(epoch, arrival: arrival, at: now)
         }
         if !hasWarned, let warning = source.warning {
             hasWarned = true
             onWarning(Problem(.settings, warning))
         }
-        if source.isLive ? port.isOpen : source.hasEnded { deliver(.trouble(diagnosis?.trouble), at: now) }
+        if source.isLive, port.isOpen {
+            let trouble = diagnosis?.trouble
+            for session in sessions { session.note(trouble, at: now) }
+        } else if !source.isLive, source.hasEnded {
+            deliver(.trouble(diagnosis?.trouble), at: now)
+        }
         for session in sessions { session.failIfUnreachable(at: now) }
         if source.hasEnded { deliver(.endOfInput, at: now) }
         updateSource(at: now)
@@ -144,8 +149,8 @@ package final class Engine {
             while !source.isLive, session.status.isRunning, let due = session.deadline, due < time {
                 session.handle(.tick, at: due)
             }
-            // The rest of a log's last chunk is no business of the retries that follow a failed search.
-            if source.isLive || session.status.isRunning { session.handle(input, at: time) }
+            // What comes between searches is no business of the retries that follow a failed one.
+            if session.status.isRunning { session.handle(input, at: time) }
         }
     }
 }

@@ -32,6 +32,8 @@ package final class Session {
     private var showsLastPosition: Bool = true
     /// Set while someone waits to hear whether the receiver can be reached at all.
     private var awaitsSource: Bool = false
+    /// What this attempt has been told already. Both seldom change, and are asked about at each turn.
+    private var told: (attempt: Int, poweredUp: Instant?, isWell: Bool) = (0, nil, false)
     private var actions: [Locator.Action] = []
 
     init(on engine: Engine, settings: LocatorSettings, lastPosition: Event?, resumes: Bool) {
@@ -83,7 +85,7 @@ package final class Session {
     /// A new mode counts from the next start.
     package func apply(_ settings: LocatorSettings) {
         locator.apply(settings)
-        copyState(from: &locator)
+        copyState()
     }
 
     package func time(at now: Instant) -> EventClock.Reading {
@@ -115,9 +117,21 @@ package final class Session {
         return true
     }
 
+    func note(poweredUp instant: Instant, at now: Instant) {
+        guard status.wantsReceiver, told.poweredUp != instant else { return }
+        told.poweredUp = instant
+        handle(.poweredUp(instant), at: now)
+    }
+
+    func note(_ trouble: ReceiverTrouble?, at now: Instant) {
+        guard status.wantsReceiver, trouble != nil || !told.isWell else { return }
+        told.isWell = trouble == nil
+        handle(.trouble(trouble), at: now)
+    }
+
     func handle(_ input: Locator.Input, at time: Instant) {
         locator.handle(input, at: time, actions: &actions)
-        copyState(from: &locator)
+        copyState()
         if let latest { clock.set(to: latest.fix.time, at: latest.receivedAt) }
         for action in actions {
             switch action {
@@ -133,13 +147,9 @@ package final class Session {
         actions.removeAll(keepingCapacity: true)
     }
 
-    /// Lent as `inout`, the locator is not copied.
-    private func copyState(from locator: inout Locator) {
-        status = locator.status
-        attempt = locator.attempt
-        deadline = locator.deadline
-        latest = locator.latest
-        regionsInside = locator.regionsInside
+    private func copyState() {
+        (status, attempt, deadline, latest, regionsInside) = locator.summary
+        if told.attempt != attempt { told = (attempt, nil, false) }
     }
 
     private func emit(_ event: Event) {

@@ -17,13 +17,16 @@ struct Read: Sendable {
     var isInSentence = false
 }
 
-private func play(_ reads: [Read], baud: Int? = 9600, isLenient: Bool = false, standby: Standby = .none) -> (
+private func play(
+    _ reads: [Read], baud: Int? = 9600, isLenient: Bool = false, standby: Standby = .none, isPrompt: Bool = false
+) -> (
     state: PortState, last: PortState.Actions
 ) {
     var settings = ReceiverSettings()
     (settings.baud, settings.acceptsMissingChecksums) = (baud, isLenient)
     settings.standby = standby
     var (state, counts) = (PortState(settings: settings, likelyBaud: nil, at: at(0)), EpochDecoder.Counts())
+    state.isPrompt = isPrompt
     var last = PortState.Actions()
     for read in reads {
         counts.bytes += read.bytes
@@ -38,6 +41,21 @@ private func play(_ reads: [Read], baud: Int? = 9600, isLenient: Bool = false, s
 }
 
 private let burst = Read(time: 1000, bytes: 400, sentences: 6)
+
+/// Two bursts of 200 bytes, which take 208 ms each, and the first bytes of a third.
+private let learnt =
+    [1000, 2000].flatMap { [Read(time: $0, bytes: 200, sentences: 3), Read(time: $0 + 40)] } + [
+        Read(time: 3000, bytes: 8)
+    ]
+
+@Test(arguments: [(192, false, true), (192, true, false), (215, false, false)])
+func forSomeoneWhoWaitsOneReadTakesABurstAndShowsItsEnd(bytes: Int, isInSentence: Bool, hasEnded: Bool) {
+    #expect(play(learnt, isPrompt: true).state.deadline.sinceStart.wholeMilliseconds == 3231)
+    let reads = learnt + [Read(time: 3231, bytes: bytes, sentences: 3, isInSentence: isInSentence)]
+    let (state, actions) = play(reads, isPrompt: true)
+    #expect(actions.endsBurst == hasEnded && state.isQuiet == hasEnded)
+    #expect(!play(reads).last.endsBurst)
+}
 
 private let plans: [([Read], Int, Bool, PortState.Plan)] = [
     ([], 1999, false, .wait), ([], 2000, false, .read), ([], 1, true, .read), ([burst], 1179, false, .wait),

@@ -16,7 +16,9 @@ final class GpsdServer {
     private let engine: Engine
     private let passed: [Descriptor]
     private var own: [Descriptor] = []
-    private var settings: Settings = Settings()
+    private var endpoint: Endpoint?
+    private var namedDevice: String?
+    private var uere: Metres = Metres(5)
     private var clients: [GpsdClient] = []
     private var latest: (fix: Fix, at: Instant)?
     private var nextSky: Instant = .zero
@@ -37,14 +39,16 @@ final class GpsdServer {
 
     /// Returns what is wrong, or unwise.
     func apply(_ new: Settings) -> [Problem] {
-        let keepsListening = new.gpsdListen == settings.gpsdListen && !own.isEmpty
-        settings = new
+        let keepsListening = new.gpsdListen == endpoint && !own.isEmpty
+        endpoint = new.gpsdListen
+        namedDevice = new.receiver.device
+        uere = new.locator.uere
         var problems: [Problem] = []
         if !keepsListening {
             // Whoever came in by the old address may no longer be welcome.
             if !own.isEmpty { clients = [] }
             own = []
-            if let endpoint = new.gpsdListen, let problem = listen(on: endpoint) { problems.append(problem) }
+            if let endpoint, let problem = listen(on: endpoint) { problems.append(problem) }
         }
         if (passed + own).contains(where: { (try? SocketAddress(of: $0))?.isLocal == false }) {
             let message =
@@ -60,7 +64,7 @@ final class GpsdServer {
     }
 
     func take(_ bytes: ArraySlice<UInt8>, at now: Instant) {
-        guard hasWatchers else { return }
+        guard clients.contains(where: { $0.watch.wantsBytes }) else { return sentences.skip(at: now) }
         sentences.add(heard: bytes, at: now)
         raw += bytes
     }
@@ -75,7 +79,7 @@ final class GpsdServer {
         sentences.add(epoch.fix, at: now)
         guard clients.contains(where: { $0.watch.json }) else { return }
         reports.device = device
-        reports.addPosition(epoch.fix, uere: settings.locator.uere)
+        reports.addPosition(epoch.fix, uere: uere)
         guard nextSky <= now else { return }
         nextSky = now + Self.skyPeriod
         let satellites = engine.source.satellites
@@ -103,7 +107,7 @@ final class GpsdServer {
     }
 
     private var device: String {
-        engine.source.link?.path ?? settings.receiver.device ?? "auto"
+        engine.source.link?.path ?? namedDevice ?? "auto"
     }
 
     private func answer(_ request: GpsdRequest) -> [UInt8] {
@@ -117,7 +121,7 @@ final class GpsdServer {
             if watch.isEnabled { writer.addDevices(at: time) }
             writer.add(watch)
         case .poll:
-            writer.addPoll(latest?.fix, uere: settings.locator.uere, satellites: engine.source.satellites, at: time)
+            writer.addPoll(latest?.fix, uere: uere, satellites: engine.source.satellites, at: time)
         case .refused(let reason): writer.addError(reason)
         }
         return writer.bytes
