@@ -5,30 +5,40 @@
 struct Wording {
     private let street: String
     private let city: String
+    /// The whole address, where it is not the street line followed by the city line.
+    private let cityFirst: String?
 
     private static let table: [(countries: String, street: String, city: String)] = [
-        ("us ca au pr gu vi as mp", "N R", "C A P"),
-        ("gb ie im je gg gi mt nz za sg lk pk bd ke ug gh zw zm tz et kh mv jm fk bm sa", "N R", "C P"),
+        ("us pr gu vi as mp fm mh", "N R", "C, A P"),
+        ("ca au cc cx nf", "N R", "C A P"),
+        ("gb ie im je gg gi mt nz za sg lk pk bd ke ug gh zw kh mv jm fk bm sa", "N R", "C P"),
         ("in ng", "N R", "C P, S"),
         ("th", "N R", "C S P"),
         ("vn", "N R", "C, S P"),
-        ("mm", "N R", "C, P"),
-        ("ph my", "N R", "P C, S"),
-        ("eg iq ye af", "N R", "C, S, P"),
-        ("fr mc lu dz ma tn sn ci cd cm mg re gp mq gf yt nc pf sd il cy am ge az", "N R", "P C"),
+        ("mm tt vg", "N R", "C, P"),
+        ("ph", "N R", "C, P S"),
+        ("my", "N R", "P C, S"),
+        ("eg iq ye", "N R", "C, S, P"),
+        ("xk mu", "N, R", "C P"),
+        ("fr mc lu dz ma tn sn ci cd mg gn re gp mq gf yt nc pf bl mf pm wf am az la om tm tz zm", "N R", "P C"),
         (
-            "de at ch li nl be dk no se fi is fo gl ax sj ee lt pl cz sk si hr ba rs me mk xk al bg ro md gr it sm va "
-                + "hu pt ad ar cl uy ao mz", "R N", "P C"
+            "de at ch li nl be dk no se fi is fo gl ax sj ee lt pl cz sk si hr ba rs me mk al ro gr it sm va hu pt ad "
+                + "cy ge tj mn il ps jo sy kw sd et lr cv gw ao ar cl uy py co ec gt hn pa ht", "R N", "P C"
         ),
-        ("es", "R, N", "P C"),
+        ("es md mz", "R, N", "P C"),
         ("tr", "R N", "P C/S"),
-        ("mx", "R N", "P C, S"),
-        ("lv", "R N", "C, P"),
-        ("co pe ve ec", "R N", "C P"),
-        ("id", "R N", "C, S P"),
+        ("mx sv", "R N", "P C, S"),
+        ("lv cu do cr", "R N", "C, P"),
+        (
+            "bg pe bo ni sr aw cw sx bq ai gd lc vc af np bt qa ly ml td cf cm gq st bi er so ss sz bw km mo tl ws sb "
+                + "vu ki", "R N", "C P"
+        ),
+        ("id ve", "R N", "C P, S"),
         ("ir", "R, N", "C, P"),
         ("br", "R, N", "C - A, P"),
-        ("ru ua by kz uz kg tj", "R, N", "C, S, P"),
+        ("ru ua uz", "R, N", "C, S, P"),
+        ("by kg", "R, N", "S, P C"),
+        ("kz", "R, N", "P, S, C"),
         ("cn tw kr kp jp", "R N", "P S C"),
     ]
 
@@ -36,7 +46,13 @@ struct Wording {
         let row = countryCode.flatMap { Self.rows[$0] }
         street = row.map { Self.table[$0].street } ?? "N R"
         city = row.map { Self.table[$0].city } ?? "C P"
+        cityFirst = countryCode.flatMap { Self.cityFirstPatterns[$0] }
     }
+
+    private static let cityFirstPatterns: [String: String] = [
+        "cn": "P S C R N", "tw": "P S C R N", "jp": "P S C R N", "kr": "S C R N, P", "kp": "S C R N, P",
+        "hu": "P C, R N", "ir": "C, R, N, P", "by": "S, P C, R, N", "kg": "S, P C, R, N", "kz": "P, S, C, R, N",
+    ]
 
     static let rows: [String: Int] = table.indices.reduce(into: [:]) { rows, row in
         for code in table[row].countries.utf8.split(separator: 0x20) { rows[String(Substring(code))] = row }
@@ -48,6 +64,7 @@ struct Wording {
         address.line2 = Self.fill(city, from: address)
         var text = address.match == .town ? "near " + (address.city ?? "") : address.line1 ?? ""
         if address.match != .town { text.append(address.line2, after: ", ") }
+        if let cityFirst, address.line1 != nil { text = Self.fill(cityFirst, from: address) ?? "" }
         text.append(address.country, after: ", ")
         address.text = text.isEmpty ? nil : text
     }

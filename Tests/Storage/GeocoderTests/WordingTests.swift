@@ -12,8 +12,8 @@ private func address(_ country: String, _ parts: [String?]) -> Address {
 }
 
 @Test(arguments: [
-    ("us", ["12", "Main Street", "Springfield", "Illinois", "62701"], "12 Main Street / Springfield IL 62701"),
-    ("us", ["1", "Broadway", "New York", "New York", "10004"], "1 Broadway / New York NY 10004"),
+    ("us", ["12", "Main Street", "Springfield", "Illinois", "62701"], "12 Main Street / Springfield, IL 62701"),
+    ("us", ["1", "Broadway", "New York", "New York", "10004"], "1 Broadway / New York, NY 10004"),
     ("li", ["32", "Städtle", "Vaduz", "Oberland", "9490"], "Städtle 32 / 9490 Vaduz"),
     ("fr", ["1", "Quai Turenne", "Nantes", "Pays de la Loire", "44000"], "1 Quai Turenne / 44000 Nantes"),
     ("gb", ["10", "Downing Street", "London", "England", "SW1A 2AA"], "10 Downing Street / London SW1A 2AA"),
@@ -23,6 +23,19 @@ private func address(_ country: String, _ parts: [String?]) -> Address {
 func countriesKeepTheirOwnOrder(country: String, parts: [String], expected: String) {
     let worded = address(country, parts)
     #expect([worded.line1, worded.line2].compactMap { $0 }.joined(separator: " / ") == expected)
+}
+
+@Test(
+    arguments: [
+        ("jp", ["9-1", "丸の内一丁目", "千代田区", "東京都", "100-0005"], "100-0005 東京都 千代田区 丸の内一丁目 9-1"),
+        ("kr", ["110", "세종대로", "중구", "서울특별시", "04524"], "서울특별시 중구 세종대로 110, 04524"),
+        ("hu", ["14", "Fő utca", "Tata", "Komárom-Esztergom", "2890"], "2890 Tata, Fő utca 14"),
+        ("hu", [nil, "Fő utca", "Tata", nil, nil], "Tata, Fő utca"),
+        ("hu", [nil, nil, "Tata", nil, "2890"], "2890 Tata"),
+        ("gt", ["7", "Calle Real", "Cobán", "Alta Verapaz", "16001"], "Calle Real 7, 16001 Cobán"),
+    ] as [(String, [String?], String)])
+func theWholeAddressMayBeginWithTheCity(country: String, parts: [String?], expected: String) {
+    #expect(address(country, parts).text == expected)
 }
 
 private let populous = """
