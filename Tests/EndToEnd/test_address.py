@@ -52,6 +52,57 @@ def test_a_batch_answers_every_line_in_its_place(index, encoding, end):
     assert "\x1b" not in pinfix("address", "-", "--index", index, stdin=data, status=65).stdout
 
 
+def batch(index, text, status):
+    data = text.encode(errors="surrogateescape")
+    return pinfix("address", "-", "--index", index, "--format", "json", stdin=data, status=status)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Sites, by latitude\n\nName;Länge;Breite\nGate;9,5225;47,1391\n;;\n",
+        'id,"Latitude\n(deg)",Longitude (deg),note\n1,"47,1391","9,5225","a ""b"",\n47.0,9.0"\n',
+        "lat error\tLAT\tlng\tname\n3\t47°08'20.76\"N\t9°31'21\"E\tCaf\udce9\t\n",
+        f"lat,lon,note\n{DOOR},{'x' * 5000}\nlon,lat\n",
+        "lon  lat\n9.5225  47.1391",
+        "lat,lon\ngeo:47.1391,9.5225",
+        '"Gate, north",4.71391E+01,9.5225\n,,\n',
+    ],
+    ids=range(7),
+)
+def test_a_table_is_read_by_its_columns(index, text):
+    [row] = records(batch(index, text, 0).stdout)
+    assert (row["lat"], row["lon"], row["house_number"]) == (47.1391, 9.5225, "32")
+
+
+def test_a_row_of_totals_is_no_position_but_a_place_may_be_called_so(index):
+    rows = records(batch(index, "name,lat,lon\nGate,1.5,2.5\nTotal,3.5,4.5\nTotal,5.0,7.0", 65).stdout)
+    assert [row.get("lat") for row in rows] == [1.5, 3.5, None] and "sum" in rows[2]["error"]
+
+
+def test_hemispheres_may_have_columns_of_their_own(index):
+    [row] = records(batch(index, "lat,ns,lon,ew\n54.81,S,68.31,W", 0).stdout)
+    assert (row["lat"], row["lon"]) == (-54.81, -68.31)
+
+
+@pytest.mark.parametrize(
+    "text, line, fix",
+    [
+        ("from_lat,from_lon,to_lat,to_lon\n1.5,2.5,3.5,4.5", 2, "Name just one column lat"),
+        ("id,lat,lon,note,more\n1,47,13,9,52,,", 2, "Put quotes around"),
+        ("lat;lon\n47,14;", 2, "nothing under 'lon'"),
+        (f'lat,lon,note\n{DOOR},"open\n{DOOR},\n', 2, "Close it"),
+        (f"7,{DOOR}", 1, "add a header"),
+        ("id,x,y", 1, "give it a header"),
+        ("47,14,Gate", 1, "add a header"),
+    ],
+)
+def test_a_row_in_doubt_names_its_line_and_the_fix(index, text, line, fix):
+    result = batch(index, text, 65)
+    [row] = records(result.stdout)
+    assert row["line"] == line and fix in row["error"] and f"Line {line}: " in result.stderr
+
+
 def test_a_conversation_sees_each_change_of_the_index(tmp_path, index):
     command = [PINFIX, "address", "-", "--index", tmp_path, "--format", "json"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
@@ -60,6 +111,8 @@ def test_a_conversation_sees_each_change_of_the_index(tmp_path, index):
             print(DOOR, file=process.stdin, flush=True)
             return records(process.stdout.readline())[0]
 
+        print("nowhere", file=process.stdin, flush=True)
+        assert records(process.stdout.readline())[0]["line"] == 1
         assert ask()["house_number"] == "32"
         os.truncate(index, 4096)
         assert "cut short" in ask()["address_error"]

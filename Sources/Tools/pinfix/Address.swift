@@ -8,7 +8,8 @@ extension Command {
         "address", summary: "Name the address at a position, offline", usage: ["LAT LON", "-"],
         details: """
             A position may be written in decimal degrees, in degrees, minutes and seconds, or as a geo: link. \
-            With -, each line of standard input is answered by one line; a bad one gets an error in its place.
+            With -, each line of standard input is answered by one line; a bad one gets an error in its place. \
+            A spreadsheet's CSV is read by the columns that its header names lat and lon.
              pinfix address -33.86 151.21
              pinfix address geo:47.14,9.52 --format json
              pinfix address - < points.csv
@@ -28,7 +29,7 @@ extension Command {
         let problems = answers.geocoder.indexes().compactMap { $0.problem }
         if let missing = problems.first(where: { $0.status == .missingInput }) { throw missing }
         if arguments.operands == ["-"] { return try answers.answerStandardInput() }
-        try answers.answer(arguments.operands.joined(separator: " "))
+        answers.answer(try Coordinate(typed: arguments.operands.joined(separator: " ")))
         try Console.drain(&answers.output)
         return .done
     }
@@ -40,11 +41,7 @@ private struct AddressAnswers {
     let accuracy: Metres?
     var output: TextBuffer = TextBuffer()
 
-    mutating func answer(_ text: String) throws(Failure) {
-        let point: Coordinate
-        do throws(CoordinateError) { point = try Coordinate(parsing: text) } catch {
-            throw Failure(.usage, error.description)
-        }
+    mutating func answer(_ point: Coordinate) {
         var record: Record = .bare
         record.add(point)
         record.add(geocoder.address(of: point, accuracy: accuracy))
@@ -52,35 +49,37 @@ private struct AddressAnswers {
     }
 
     mutating func answerStandardInput() throws(Failure) -> ExitStatus {
-        var lines = LineReader(try InputFile("-"), lineLimit: 1024)
-        var badCount = 0
-        var firstProblem: String?
-        while let line = try nextLine(from: &lines) {
-            do throws(Failure) {
-                guard !line.isCut else { throw Failure(.badData, "The line is too long to be a position.") }
-                if let encoding = line.suspectedEncoding {
-                    throw Failure(.badData, "The line is not UTF-8. \(encoding.advice(for: "-"))")
-                }
-                try answer(line.text)
-            } catch {
-                if line.isCut || !line.text.trimmed.isEmpty {
-                    badCount += 1
-                    firstProblem = firstProblem ?? "Line \(line.number): \(error.message)"
-                }
-                var record: Record = .bare
-                record["error"] = .text(error.message)
-                record["line"] = .integer(line.number)
-                record.appendFields(to: &output, format: format)
-            }
+        var lines = LineReader(try InputFile("-"), lineLimit: PositionReader.rowLimit)
+        var reader = PositionReader()
+        while let line = try nextLine(from: &lines, for: &reader) {
+            let point = reader.read(line)
+            report(&reader)
+            if let point { answer(point) }
             try Console.drain(&output, threshold: 32768)
         }
-        guard let firstProblem else { return .done }
-        throw Failure(.badData, badCount == 1 ? firstProblem : "\(badCount) lines have an error. \(firstProblem)")
+        reader.finish()
+        report(&reader)
+        try Console.drain(&output)
+        if let failure = reader.failure { throw failure }
+        return .done
     }
 
-    private mutating func nextLine(from lines: inout LineReader) throws(Failure) -> Line? {
+    private mutating func report(_ reader: inout PositionReader) {
+        while let problem = reader.nextProblem() {
+            var record: Record = .bare
+            record["error"] = .text(problem.message)
+            record["line"] = .integer(problem.line)
+            record.appendFields(to: &output, format: format)
+        }
+    }
+
+    private mutating func nextLine(
+        from lines: inout LineReader, for reader: inout PositionReader
+    ) throws(Failure) -> Line? {
         if let line = lines.nextBuffered() { return line }
         // Whoever writes the next line may be waiting for the answers so far.
+        reader.releaseTitles()
+        report(&reader)
         try Console.drain(&output)
         defer { geocoder.refresh() }
         return try lines.next()
