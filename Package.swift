@@ -74,7 +74,8 @@ let sources: [Target] = [
 
     module("Tools/Simulator", imports: ["Geo", "Text", "NMEA", "Linux"]),
     module("Tools/Export", imports: ["Geo", "Text", "Records", "Linux", "Journal", "Geocoder"], resources: page),
-    module("Tools/COsmium", links: ["z", "bz2", "expat"]),
+    // LZ4 is linked in: few maps need it, and a minimal Debian lacks it.
+    module("Tools/COsmium", links: ["z", "bz2", ":liblz4.a", "expat"]),
     module("Tools/IndexBuilder", imports: ["Text", "Linux", "Geocoder", "COsmium"]),
     program(
         "pinfix",

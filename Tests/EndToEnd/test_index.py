@@ -4,9 +4,11 @@ import bz2
 import gzip
 import os
 import pty
+import re
 import resource
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 from support import BIN, PINFIX, pinfix, records, shared
@@ -63,6 +65,10 @@ def test_each_kind_of_file_gives_the_house(tmp_path, name, data):
         (bz2.compress(MAP.encode())[:-20], [], "cut short"),
         (MAP.replace("</osm>", "<remark> runtime error: Query timed out </remark>\n</osm>").encode(), [], "gave up"),
         (b'<osm version="0.6"><node id="1" lat="1" lon="1"/></osm>', [], "no addresses"),
+        (b'{"version": 0.6, "elements": []}', [], "[out:xml]"),
+        (MAP.replace("<nd ", '<center lat="1" lon="1"/><nd ', 1).encode(), [], "(._;>;); out body;"),
+        (re.sub("<node.*</node>", "", MAP, flags=re.S).encode(), [], "1 way is left out. In Overpass"),
+        (MAP.replace('id="7"', 'id="7" version="1"/><node id="7" version="2"').encode(), [], "osmium time-filter"),
         (MAP.encode(), ["--bbox", "47,9,48,10"], "WEST,SOUTH,EAST,NORTH"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -73,6 +79,21 @@ def test_bad_input_is_explained_and_leaves_the_old_index(tmp_path, data, options
     assert words in build(tmp_path, data, *options, status=65).stderr
     assert (tmp_path / "map.pinfix").read_bytes() == before
     assert sorted(os.listdir(tmp_path)) == ["map.osm", "map.pinfix"]
+
+
+def test_lz4_blocks_are_read(tmp_path):
+    build(tmp_path, (Path(__file__).parent / "lz4.osm.pbf").read_bytes())  # MAP, through osmium cat
+    assert answer(tmp_path / "map.pinfix")["address"] == "Städtle 32, 9490 Vaduz, Liechtenstein"
+
+
+def test_a_deleted_object_is_left_out_though_josm_calls_it_visible(tmp_path):
+    build(tmp_path, gzip.compress(MAP.replace('id="-1"', "id='-1' action='delete' visible='true'").encode()))
+    assert answer(tmp_path / "map.pinfix")["match"] == "street"
+
+
+def test_only_missing_nodes_bring_a_warning(tmp_path):
+    assert build(tmp_path).stderr == ""
+    assert "1 way is kept only in part" in build(tmp_path, MAP.replace('ref="7"', 'ref="8"').encode()).stderr
 
 
 @pytest.mark.parametrize("keep", [100, 50_000, -1])

@@ -1,5 +1,10 @@
 #include "PinfixCOsmium.h"
 
+#define OSMIUM_WITH_LZ4
+
+// It must come before libosmium's XML parser.
+#include "DeletedObjects.hpp"
+
 #include <osmium/io/bzip2_compression.hpp>
 #include <osmium/io/gzip_compression.hpp>
 #include <osmium/io/pbf_input.hpp>
@@ -20,7 +25,22 @@ struct pinfix_osm_reader {
     std::vector<pinfix_osm_reference> references;
     std::optional<std::string> error;
     std::string time;
+    /// Of the object before.
+    osmium::item_type type = osmium::item_type::undefined;
+    osmium::object_id_type id = 0;
+    osmium::object_version_type version = 0;
 };
+
+/// A history file lists an object's versions in a row, and need not say in its header that it is one.
+static bool is_another_version(const osmium::OSMObject &item, pinfix_osm_reader &reader) {
+    // Overpass repeats objects with no version.
+    if (item.version() == 0) return false;
+    const bool is_another = item.type() == reader.type && item.id() == reader.id && item.version() != reader.version;
+    reader.type = item.type();
+    reader.id = item.id();
+    reader.version = item.version();
+    return is_another;
+}
 
 static pinfix_osm_reference refer(osmium::item_type type, int64_t id, osmium::Location at, const char *role = "") {
     return {id, static_cast<uint8_t>(osmium::item_type_to_char(type)), at.valid(), at.x(), at.y(), role};
@@ -53,8 +73,7 @@ pinfix_osm_reader *pinfix_osm_open(const char *path, const char *format) {
     try {
         // libosmium would hand a name such as "http:map" to curl.
         const std::string local = (path[0] == '/' ? "" : "./") + std::string{path};
-        reader->source.emplace(osmium::io::File{local, format}, reader->pool, osmium::osm_entity_bits::nwr,
-                               osmium::io::read_meta::no);
+        reader->source.emplace(osmium::io::File{local, format}, reader->pool, osmium::osm_entity_bits::nwr);
         const osmium::io::Header header = reader->source->header();
         reader->time = header.get("osmosis_replication_timestamp");
         if (header.has_multiple_object_versions()) reader->error = "it holds changes or history, not one map";
@@ -69,6 +88,11 @@ bool pinfix_osm_next(pinfix_osm_reader *reader, pinfix_osm_object *object) {
         while (!reader->error) {
             while (reader->next != reader->end) {
                 const osmium::OSMObject &item = *reader->next++;
+                if (is_another_version(item, *reader)) {
+                    reader->error = std::string{"it holds history, with several versions of "} +
+                                    osmium::item_type_to_name(item.type()) + " " + std::to_string(item.id());
+                    return false;
+                }
                 if (!item.visible()) continue;
                 *object = describe(item, reader->references);
                 return true;

@@ -21,6 +21,9 @@ struct Assembler: ~Copyable {
     private var street: ByteBuffer = ByteBuffer()
     /// The ids of the relations that it outlines, each with "inner" in the lowest bit.
     private var parents: [Int] = []
+    /// The current way's node ids.
+    private var wayNodes: ByteBuffer = ByteBuffer()
+    private(set) var missingNodes: MissingNodes = MissingNodes()
 
     init(_ extract: Extract, into features: FeatureSink, context: BuildContext) {
         self.extract = extract
@@ -45,11 +48,11 @@ struct Assembler: ~Copyable {
         var slot = 0
         while let id = ways.key {
             try context.step(.selecting, of: extract.ways.count)
-            // Files that were joined together may hold a way twice.
-            ways.forEach(at: id) { object.replace(with: $0) }
+            readWay(&ways, id: id)
             readMemberships(&memberships, of: id)
-            var nodes = object.reader
-            let attributeList = nodes.field()
+            var nodes = wayNodes.reader
+            let attributeList = object.reader
+            if nodes.isAtEnd, !attributeList.isAtEnd { missingNodes.waysLeftOut += 1 }
             guard !attributeList.isAtEnd || !parents.isEmpty, !nodes.isAtEnd else { continue }
             let wantsNumbers = Attributes.first(.interpolations, among: attributeList) == nil ? 0 : 1
             let first = slot
@@ -109,6 +112,9 @@ struct Assembler: ~Copyable {
             way.read(from: &located, slots: first..<first + UInt64(record.varint()))
             var attributeList = record.field()
             let associatedStreet = record.field()
+            if !way.isWhole, !attributeList.isAtEnd {
+                if way.points.isEmpty { missingNodes.waysLeftOut += 1 } else { missingNodes.waysCutShort += 1 }
+            }
             while var attributes = Attributes.read(from: &attributeList) {
                 if attributes.layer == .houses || attributes.layer == .interpolations {
                     attributes.name = attributes.name.or(associatedStreet)
@@ -150,6 +156,17 @@ struct Assembler: ~Copyable {
         }
     }
 
+    /// Fills `object` with the way's attributes, and `wayNodes`. Overpass repeats a way without its tags or its nodes.
+    private mutating func readWay(_ ways: inout SortedRecords, id: UInt64) {
+        object.removeAll()
+        wayNodes.removeAll()
+        ways.forEach(at: id) { record in
+            let attributeList = record.field()
+            if !attributeList.isAtEnd { object.replace(with: attributeList) }
+            if !record.isAtEnd { wayNodes.replace(with: record) }
+        }
+    }
+
     /// Fills `street` and `parents`.
     private mutating func readMemberships(_ memberships: inout SortedRecords, of id: UInt64) {
         street.removeAll()
@@ -158,9 +175,23 @@ struct Assembler: ~Copyable {
             let membership = record.byte()
             if membership == Extract.Membership.house.rawValue {
                 if street.count == 0 { street.append(record) }
-            } else if case let parent = record.signedVarint() &<< 1 | Int(membership), parents.last != parent {
+            } else if case let parent = record.signedVarint() &<< 1 | Int(membership), !parents.contains(parent) {
                 parents.append(parent)
             }
         }
+    }
+}
+
+/// The streets, houses and areas whose nodes are not all in the map.
+struct MissingNodes {
+    var waysLeftOut: Int = 0
+    var waysCutShort: Int = 0
+
+    var warning: String? {
+        let counts = [(waysLeftOut, "left out"), (waysCutShort, "kept only in part")].filter { $0.0 > 0 }
+        guard !counts.isEmpty else { return nil }
+        let losses = counts.map { count, fate in "\(count) \(count == 1 ? "way is" : "ways are") \(fate)" }
+        let advice = waysLeftOut > 0 ? MapFile.overpassAdvice : "That is usual at the edge of a clipped map."
+        return "The map lacks nodes, so \(losses.joined(separator: " and ")). \(advice)"
     }
 }

@@ -18,8 +18,10 @@ package struct IndexBuild {
         self.output = output
     }
 
-    /// `report` hears now and then which share of the work is done.
-    package func run(report: @escaping (Double) -> Void = { _ in }) throws(Failure) -> IndexHeader {
+    /// `report` hears now and then which share of the work is done. The warning says what the index lacks.
+    package func run(
+        report: @escaping (Double) -> Void = { _ in }
+    ) throws(Failure) -> (header: IndexHeader, warning: String?) {
         let context = BuildContext(self, report: report)
         var header = IndexHeader()
         header.source = Files.name(of: input)
@@ -29,7 +31,8 @@ package struct IndexBuild {
         var assembler = Assembler(extract, into: features, context: context)
         try assembler.run()
         try context.checkDisk()
-        guard features.hasContent else { throw nothingToIndex }
+        let warning = assembler.missingNodes.warning
+        guard features.hasContent else { throw nothingToIndex(warning: warning) }
         header.bounds = clipped(features.bounds)
         let draft = try makeDraft()
         let pages = PageWriter(draft.file, buildID: features.digest, context: context)
@@ -50,7 +53,7 @@ package struct IndexBuild {
         pages.finish(&header)
         context.attempt(draft.commit)
         try context.checkDisk()
-        return header
+        return (header, warning)
     }
 
     private func read(into header: inout IndexHeader, context: BuildContext) throws(Failure) -> Extract {
@@ -87,9 +90,10 @@ package struct IndexBuild {
             north: min(bounds.north, area.north))
     }
 
-    private var nothingToIndex: Failure {
+    private func nothingToIndex(warning: String?) -> Failure {
         let problem = "\(input.printable) has no addresses, named streets or places"
-        guard area != nil else { return Failure(.badData, "\(problem). Choose an extract that covers your area.") }
+        let advice = warning ?? "Choose an extract that covers your area."
+        guard area != nil else { return Failure(.badData, "\(problem). \(advice)") }
         return Failure(.badData, "\(problem) inside --bbox. Check its order: WEST,SOUTH,EAST,NORTH, longitude first.")
     }
 }

@@ -5,6 +5,9 @@ import PinfixLinux
 
 /// An OpenStreetMap file, known by its content and not by its name.
 final class MapFile {
+    /// `>` fetches the nodes of the ways and the members of the relations, and the union keeps both.
+    static let overpassAdvice: String = "In Overpass, end the query with '(._;>;); out body;' as its only output."
+
     let path: String
     private let size: Int
     private let reader: OpaquePointer
@@ -47,6 +50,14 @@ final class MapFile {
         guard let error = pinfix_osm_error(reader) else { return false }
         var reason = String(cString: error).printable
         if reason.hasSuffix(".") { reason.removeLast() }
+        if reason.hasSuffix(": center") || reason.utf8.holds("inside <member>") {
+            let cause = "it comes from 'out center' or 'out geom', which leave out the nodes"
+            throw Self.unreadable(path, cause, advice: Self.overpassAdvice)
+        }
+        if reason.utf8.holds("history") {
+            let command = "osmium time-filter \(path.shellWord.printable) -o now.osm.pbf"
+            throw Self.unreadable(path, reason, advice: "Use a current extract, or make one from history: \(command)")
+        }
         // Such as "bzip2 error: read failed: -7", which tells a user nothing.
         let isDamage = ["gzip", "bzip2", "XML parsing"].contains(where: reason.hasPrefix)
         throw Self.unreadable(path, isDamage ? "it is cut short or damaged (\(reason))" : reason)
@@ -63,6 +74,9 @@ final class MapFile {
             throw unreadable(path, "it is an HTML page, most likely a server's error message")
         }
         if text.first == UInt8(ascii: "<") { return "osm" }
+        if text.first == UInt8(ascii: "{") {
+            throw unreadable(path, "it is JSON", advice: "In Overpass, write [out:xml] in place of [out:json].")
+        }
         throw unreadable(path, start.isEmpty ? "it is empty" : "it is not .osm.pbf, .osm, .osm.gz or .osm.bz2")
     }
 
@@ -100,10 +114,10 @@ final class MapFile {
         return nil
     }
 
-    private static func unreadable(_ path: String, _ cause: String) -> Failure {
-        Failure(
-            .badData,
-            "Cannot read \(path.printable) as an OpenStreetMap file: \(cause). Download or export it again.")
+    private static func unreadable(
+        _ path: String, _ cause: String, advice: String = "Download or export it again."
+    ) -> Failure {
+        Failure(.badData, "Cannot read \(path.printable) as an OpenStreetMap file: \(cause). \(advice)")
     }
 }
 

@@ -4,7 +4,7 @@ import Geocoder
 struct WayShape: ~Copyable {
     private(set) var points: [GridPoint] = []
     private(set) var stretches: [Range<Int>] = []
-    private var isWhole: Bool = true
+    private(set) var isWhole: Bool = true
     /// The houses among its nodes, if it is an interpolation line.
     private var houses: [(point: Int, offset: Int)] = []
     private var houseRecords: ByteBuffer = ByteBuffer()

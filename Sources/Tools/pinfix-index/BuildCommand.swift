@@ -30,8 +30,9 @@ extension Command {
         if let text = arguments.value("language") { build.language = try language(parsing: text) }
         let bar = ProgressBar()
         defer { bar.clear() }
-        let header = try build.run(report: bar.show)
+        let (header, warning) = try build.run(report: bar.show)
         bar.clear()
+        if let warning { Console.warn(warning) }
         try Console.print(
             "Wrote \(build.output.printable): \(header.summary), in \(bar.elapsed.spelled(decimals: 1)) s.")
         return .done
