@@ -13,6 +13,7 @@ from contextlib import contextmanager
 import pytest
 from live import Port, as_ordinary_user, burst, clock, no_sky
 from support import PINFIX, pinfix, records, sentence, wait_for
+from test_index import MAP
 
 UBX = bytes.fromhex("b562 0601 0300 f004 01ff 18")
 needs_root = pytest.mark.skipif(os.getuid() != 0, reason="only root can act as another user")
@@ -120,6 +121,15 @@ def test_every_check_is_listed_with_each_satellite(examined):
     checks = "board settings service port rights baud sentences satellites gpio index journal"
     assert " ".join(record["check"] for record in found if record["event"] == "check") == checks
     assert [record["strength_dbhz"] for record in found if record["event"] == "satellite"] == [44, 41, 38, 35]
+
+
+def test_a_map_among_the_indexes_is_pointed_out_until_it_is_built(folder):
+    maps = folder / "maps"
+    maps.mkdir(exist_ok=True)
+    (maps / "vaduz.osm").write_text(MAP)
+    assert f"pinfix index build {maps}/vaduz.osm -o {maps}" in finding(doctor(folder, status=None), "index", "warn")
+    pinfix("index", "build", maps / "vaduz.osm", "-o", maps)
+    assert [record["result"] for record in doctor(folder, status=None) if record.get("check") == "index"] == ["ok"]
 
 
 def test_the_text_form_and_that_nothing_is_touched(folder, port):

@@ -16,6 +16,11 @@ struct StorageChecks {
     let isForUnit: Bool
 
     func indexes(at fix: Fix?) -> [Finding] {
+        let maps = UnbuiltMaps.findings(in: settings.indexPaths)
+        return builtIndexes(at: fix, hasUnbuiltMaps: !maps.isEmpty) + maps
+    }
+
+    private func builtIndexes(at fix: Fix?, hasUnbuiltMaps: Bool) -> [Finding] {
         let geocoder = Geocoder(indexPaths: settings.indexPaths)
         let size = geocoder.indexes().reduce(0) { $0 + ((try? Files.status($1.path))?.size ?? 0) }
         let indexes = geocoder.indexes(verifying: size <= Self.verifyLimit)
@@ -27,6 +32,7 @@ struct StorageChecks {
             return Finding(.index, .passed, index.path + (size <= Self.verifyLimit ? " is intact." : " opens."))
         }
         if indexes.isEmpty {
+            guard !hasUnbuiltMaps else { return [] }
             let message = "There is none, so addresses name only the nearest town."
             let remedy = "Build one from an OpenStreetMap extract."
             return [Finding(.index, .warning, message, remedy: remedy, run: [build])]
