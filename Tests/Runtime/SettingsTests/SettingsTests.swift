@@ -18,7 +18,7 @@ private func read(_ text: String) -> SettingsFile { SettingsFile(Array(text.utf8
 
 @Test(arguments: [
     ("timeout = 90", "timeout = 1.5 min"), ("timeout = 7200", "timeout = 2 Hours"), ("uere = 7.5", "uere = 7,5m"),
-    ("distance-filter = 1500", "distance-filter = 1.5km"), ("rotate-size = 2048", "rotate-size = 2 KB"),
+    ("distance-filter = 1500", "distance-filter = 1.5km"), ("rotate-size = 4096", "rotate-size = 4 KB"),
     ("declination = -3.5", "declination = 3.5° W"), ("baud = 115200", "baud = 115,200"),
     ("search-at-boot = no", "Search_At_Boot: False"), ("hook-events = fix exit", "hook-events = Fix, exit"),
     ("gpsd-listen = localhost:2947", "gpsd-listen = 2947"), ("gpsd-listen = [::1]:2947", "gpsd_listen: [::1]"),
