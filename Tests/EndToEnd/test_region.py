@@ -2,10 +2,11 @@
 
 import os
 import signal
+import subprocess
 
 import pytest
 from live import VADUZ, as_ordinary_user, burst, no_sky
-from support import pinfix, records, wait_for
+from support import PINFIX, pinfix, records, wait_for
 
 WATCH = "[region anchor]\nlat = 47.13927\nlon = 9.5225\nradius = 30\nwatch = yes\n"
 
@@ -53,7 +54,8 @@ def test_a_watch_is_set_in_a_running_service_and_its_alarm_outlives_a_restart(se
     service.wait_for("fix")
     port.talk(lambda second: burst(second, north(500)))
     add = ["region", "add", "anchor", *service.common, "--warm-up", 0]
-    assert "keeping the watch" in pinfix(*add, "--here", "--radius", 30, "--watch").stdout
+    added = pinfix(*add, "--here", "--radius", 30, "--watch")
+    assert "keeping the watch" in added.stdout and "No hook gets 'alarm'" in added.stderr
     assert service.wait_for("inside")["region_lat"] == pytest.approx(north(500)[0], abs=1e-6)
     assert service.ask()["watch"] == "on"
 
@@ -115,3 +117,15 @@ def test_a_file_that_may_not_be_written_asks_for_sudo(folder):
     (folder / "conf").chmod(0o444)
     result = pinfix("region", "remove", "anchor", "--config", folder / "conf", status=77, **as_ordinary_user(folder))
     assert "Use sudo" in result.stderr and (folder / "conf").read_text() == WATCH
+
+
+@pytest.mark.skipif(os.getuid() != 0, reason="mounting needs root")
+def test_a_region_that_the_boot_partition_overrules_is_not_changed_in_vain(folder):
+    for path in ("boot/firmware", "etc/pinfix"):
+        (folder / path).mkdir(parents=True)
+        (folder / path / "pinfix.conf").write_text(WATCH)
+    script = 'mount --bind boot /boot && mount --bind etc /etc && exec "$@"'
+    command = ["unshare", "-m", "sh", "-c", script, "sh", PINFIX, "region", "remove", "anchor"]
+    result = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    assert result.returncode == 78 and "set in /boot/firmware/pinfix.conf, which wins" in result.stderr
+    assert (folder / "etc/pinfix/pinfix.conf").read_text() == WATCH

@@ -50,6 +50,16 @@ def test_a_long_sync_loses_no_position_and_status_answers_meanwhile(port, serve,
     assert_unbroken(service.records())
 
 
+def test_an_alarm_reaches_its_hook_while_a_sync_hangs(folder, port, serve, disk):
+    (folder / "pinfix.conf").write_text("[region anchor]\nlat = 40\nlon = 9\nradius = 30\nwatch = yes\n")
+    disk.hold_sync.touch()
+    service = serve("--on-event", f"touch {folder}/siren", "--hook-events", "alarm", env=disk.env)
+    port.talk()
+    wait_for((folder / "siren").exists, "the siren")
+    # Only after 30 s would the write count as failed, which lets every event go.
+    assert service.ask().get("code") != "journal" and not service.records("alarm")
+
+
 def test_nor_does_it_in_the_foreground(folder, port, disk):
     journal = folder / "fixes.log"
     disk.hold_sync.touch()

@@ -27,6 +27,8 @@ package struct Event: Equatable, Sendable {
 
         /// Whether such events come as a stream, in which the next makes up for one that waits or is dropped.
         package var isRoutine: Bool { self == .position || self == .heading }
+        /// Whether hooks get it without waiting for the disk, as it switches a siren.
+        package var isUrgent: Bool { self == .alarm || self == .silenced || self == .cleared }
     }
 
     package var kind: Kind

@@ -164,6 +164,7 @@ package final class Daemon: EventHandler {
 
     private func record(_ event: Event) {
         if let latestPath, event.place != nil { journal.publish(event, at: latestPath) }
+        if event.name.isUrgent { hooks.enqueue(event) }
         journal.append(event, defers: settings.locator.defersWrites)
     }
 
@@ -255,7 +256,7 @@ extension Daemon {
     }
 
     private func announce(_ event: Event) {
-        hooks.enqueue(event)
+        if !event.name.isUrgent { hooks.enqueue(event) }
         if !event.name.isRoutine { hasNews = true }
         switch event.kind {
         case .searching: panel.retryMissingLines(at: loop.clock.now)
@@ -281,7 +282,7 @@ extension Daemon {
         status.isClockUnsynced = time.isUnsynced
         status.mode = settings.locator.mode
         status.watch = session.status.watch
-        status.problem = problem
+        status.problem = request == .reload ? settingsProblem ?? problem : problem
         status.warning = warnings.first
         status.waiting = session.status.wantsReceiver || engine.isWatched ? engine.diagnosis : nil
         // Every port is silent in the instant that it opens.
@@ -289,7 +290,7 @@ extension Daemon {
         status.link = source.link
         status.heldPipe = source.heldPipe
         status.satellites = source.satellites
-        status.nextSearch = session.status.nextWake.map { $0 - source.time(at: now) }
+        status.nextSearch = shown.nextWake.map { $0 - source.time(at: now) }
         status.warmUpLeft = session.warmUpLeft(at: now)
         status.position = session.position(in: shown)
         status.age = status.position?.age(by: loop.clock)

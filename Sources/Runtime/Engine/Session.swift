@@ -5,6 +5,7 @@ package final class Session {
     /// Where things stand at one moment.
     package struct Snapshot {
         package let phase: Locator.Phase
+        package let nextWake: Instant?
         /// Why the last search failed, or why the track is lost.
         package let problem: Problem?
         /// The fix in hand of a search or a track that runs.
@@ -50,7 +51,8 @@ package final class Session {
         var latest = status.isRunning ? latest : nil
         latest?.regions = status.isTracking ? regionsInside : []
         return Snapshot(
-            phase: status.phase, problem: problem, latest: latest, lastPosition: showsLastPosition ? lastPosition : nil)
+            phase: status.phase, nextWake: status.nextWake, problem: problem, latest: latest,
+            lastPosition: showsLastPosition ? lastPosition : nil)
     }
 
     /// The position to show for a snapshot. Its address is looked up only now.
