@@ -53,7 +53,7 @@ let sources: [Target] = [
     module("Devices/Receiver", imports: ["Geo", "Text", "NMEA", "UBX", "Linux", "TextFile"]),
 
     module("Storage/Journal", imports: ["Geo", "Text", "Location", "Records", "Linux", "TextFile"]),
-    module("Storage/CTowns", exclude: ["towns.bin"]),
+    module("Storage/CTowns", exclude: ["borders.bin", "towns.bin"]),
     module("Storage/Geocoder", imports: ["Geo", "Text", "Linux", "CTowns"]),
 
     module("Runtime/Options", imports: ["Text", "Linux"]),
