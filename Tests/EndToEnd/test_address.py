@@ -22,7 +22,7 @@ def index(tmp_path):
     "words, place",
     [
         (["47.1391", "9.5225"], "near Vaduz, Liechtenstein"),
-        (["-33.8679", "151.2073"], "near Sydney, Australia"),
+        (["-33.8679", "151.2073"], "near Sydney, NSW, Australia"),
         (["-54.81,", "-68.31"], "near Ushuaia, Argentina"),
         (["47°08'21\"N", "9°31'21\"E"], "near Vaduz, Liechtenstein"),
         (["geo:47.14,9.52"], "near Vaduz, Liechtenstein"),

@@ -8,11 +8,11 @@ public struct Address: Hashable, Sendable {
         case interpolated
         /// A named street.
         case street
-        /// A city or district, with no street near by.
+        /// A city or district with no street near by, or a country with no town in reach.
         case area
-        /// The nearest town of the built-in table.
+        /// A town of the built-in table.
         case town
-        /// Nothing.
+        /// Nothing, as far out at sea.
         case none
     }
 

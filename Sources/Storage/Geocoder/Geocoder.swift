@@ -20,7 +20,7 @@ public final class Geocoder {
     private var statuses: [IndexStatus] = []
     private var nextRefresh: Duration = .zero
 
-    /// Creates a geocoder over index files, or folders of them. With none, it names the nearest town.
+    /// Creates a geocoder over index files, or folders of them. With none, it names a town and the country.
     ///
     /// Nothing is read before the first lookup. Indexes that are rebuilt, added or removed count within a second.
     public init(indexPaths: [String]) { self.indexPaths = indexPaths }

@@ -5,10 +5,6 @@ struct Locality {
     /// How far a city's node may be from a point inside the district of the same name.
     private static let namesakeReach: Double = 30_000
     private static let neighbourReach: Double = 300
-    /// From further off, as in Antarctica, the nearest town says nothing of a house's city or country.
-    private static let tableReach: Metres = Metres(1_000_000)
-    /// How much further than the nearest town another is sought, if the nearest is abroad.
-    private static let detour: Metres = Metres(50_000)
     /// The `admin_level`s that hold a country's municipalities, best first, where they are not 8 and 7.
     private static let cityLevels: [String: [UInt8]] = [
         "au": [9, 10], "nl": [10, 8], "jp": [7], "pt": [7], "gb": [], "ie": [], "ru": [], "ua": [], "by": [], "cn": [],
@@ -18,7 +14,7 @@ struct Locality {
     let query: QueryPoint
     let point: Coordinate
 
-    /// Fills the gaps from boundaries, then place nodes, then neighbours, then the built-in table.
+    /// Fills the gaps from boundaries, then place nodes, then neighbours, then the built-in tables.
     ///
     /// An address that has matched nothing yet becomes an `area` or a `town`.
     func complete(_ address: inout Address) {
@@ -38,7 +34,9 @@ struct Locality {
         {
             address.city = neighbour.feature[.city]
         }
-        fillFromTable(&address)
+        BuiltInPlaces(point: point).complete(&address) { town in
+            countries(leftOnTheWayTo: GridPoint(town.coordinate)).contains(town.countryCode)
+        }
     }
 
     /// Whether a national border lies before `hit`. A clipped map often keeps one, though it loses the country.
@@ -107,45 +105,6 @@ struct Locality {
             }
         }
         return best
-    }
-
-    private func fillFromTable(_ address: inout Address) {
-        let lacksState = address.state == nil && States.areKnown(in: address.countryCode)
-        guard address.city == nil || address.countryCode == nil || lacksState,
-            let town = nearestTown(in: address.countryCode),
-            address.match == .none || town.distance < Self.tableReach
-        else { return }
-        let country = address.countryCode ?? town.countryCode
-        address.countryCode = country
-        if address.state == nil, town.countryCode == country {
-            address.state = town.stateCode.map { States.name(of: $0, in: country) }
-        }
-        if address.match == .none {
-            address.match = .town
-            address.distance = town.distance
-            address.city = town.name
-            // The town's name is in English, so its country's should be.
-            address.country = Towns.countryName(country)
-        } else if address.city == nil {
-            address.city = Towns.municipality(at: point, nearest: town).name
-        }
-    }
-
-    /// The nearest built-in town on this side of the borders, in `country` if that is known.
-    private func nearestTown(in country: String?) -> Town? {
-        guard let nearest = Towns.nearest(to: point) else { return nil }
-        let reach = nearest.distance + Self.detour
-        if let country {
-            if nearest.countryCode == country { return nearest }
-            return Towns.nearest(to: point, within: reach) { $0 == country } ?? nearest
-        }
-        var abroad: [String] = []
-        var candidate: Town? = nearest
-        while let town = candidate, countries(leftOnTheWayTo: GridPoint(town.coordinate)).contains(town.countryCode) {
-            abroad.append(town.countryCode)
-            candidate = Towns.nearest(to: point, within: reach) { !abroad.contains($0) }
-        }
-        return candidate ?? nearest
     }
 
     /// The countries that hold just one of the query point and `target`, by the stretches of border between them.

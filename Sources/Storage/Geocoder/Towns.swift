@@ -12,6 +12,11 @@ struct Town {
 
     /// The distance in units of the town's likely radius, which grows with the root of its population.
     var remoteness: Double { distance.value / population.squareRoot() }
+    /// How far from its centre the town is still "near": further for a large one, but never out of sight.
+    var nearReach: Metres { Metres(min(max(Self.builtUp * population.squareRoot(), 3000), 10_000)) }
+
+    /// The remoteness at which a city's built-up area ends: 7 km for a million people.
+    static let builtUp: Double = 7
 }
 
 /// The built-in table: k-d trees over points on a sphere, so that neither the poles nor 180° are special.
@@ -44,14 +49,17 @@ enum Towns {
     }
 
     /// The nearest town within `reach` whose country passes `accepts`.
+    ///
+    /// A `region` is a country's code, or that and a state's: "us" or "usNY".
     static func nearest(
-        to point: Coordinate, size: Size = .any, within reach: Metres? = nil, accepts: ((String) -> Bool)? = nil
+        to point: Coordinate, size: Size = .any, within reach: Metres? = nil, region: String = "",
+        accepts: ((String) -> Bool)? = nil
     ) -> Town? {
         let north = Degrees(point.latitude).radians
         let east = Degrees(point.longitude).radians
         let chord = reach.map { $0.value / Coordinate.earthRadius.value * radius } ?? .infinity
         var search = Search(
-            tree: part(size.rawValue + 1), accepts: accepts,
+            tree: part(size.rawValue + 1), region: region, accepts: accepts,
             target: SIMD3(cos(north) * cos(east), cos(north) * sin(east), sin(north)) * radius, limit: chord * chord)
         search.descend(into: 0, gaps: .zero)
         guard var record = search.best else { return nil }
@@ -68,14 +76,16 @@ enum Towns {
             distance: Coordinate.earthRadius * (2 * asin(min(1, search.limit.squareRoot() / radius / 2))))
     }
 
-    /// The town that `point` most likely belongs to: the table lists a city's districts too, and its centre may be far.
-    static func municipality(at point: Coordinate, nearest town: Town) -> Town {
+    /// The town that `point` most likely belongs to: a city's centre may be further off than a suburb's.
+    ///
+    /// Only a city whose remoteness is under `limit` takes the place of `town`.
+    static func municipality(at point: Coordinate, nearest town: Town, limit: Double = .infinity) -> Town {
         var best = town
+        let region = town.countryCode + (town.stateCode ?? "")
         for size in [Size.city, .metropolis] {
             let reach = Metres(size == .city ? 8000 : 25000)
-            guard let city = nearest(to: point, size: size, within: reach) else { continue }
-            let isSameRegion = city.countryCode == town.countryCode && city.stateCode == town.stateCode
-            if isSameRegion, city.remoteness < best.remoteness { best = city }
+            guard let city = nearest(to: point, size: size, within: reach, region: region) else { continue }
+            if city.remoteness < min(best.remoteness, limit) { best = city }
         }
         return best
     }
@@ -86,6 +96,7 @@ enum Towns {
 
     private struct Search {
         let tree: RawReader
+        let region: String
         let accepts: ((String) -> Bool)?
         let target: SIMD3<Double>
         /// The squared chord to the best town so far.
@@ -113,10 +124,10 @@ enum Towns {
                 let record = reader
                 let offset = reader.vector() - target
                 _ = reader.byte()
-                let region = reader.field()
+                let own = reader.field()
                 _ = reader.field()
                 let chord = (offset * offset).sum()
-                if chord < limit, accepts?(region.prefix(2).string ?? "") ?? true {
+                if chord < limit, own.rest.starts(with: region.utf8), accepts?(own.prefix(2).string ?? "") ?? true {
                     limit = chord
                     best = record
                 }

@@ -35,7 +35,7 @@ private func forge(root: [UInt8], depth: UInt8, in map: TestMap) throws -> Geoco
     defer { withExtendedLifetime(map) {} }
     let node: [UInt8] = [16] + repeatElement(box + fixed(4096), count: 16).joined()
     let address = try forge(root: node, depth: 12, in: map).address(of: origin)
-    #expect(address.match == .town)
+    #expect(address.match == .none)
     #expect(address.indexProblem?.contains("its links form a loop") == true)
 }
 

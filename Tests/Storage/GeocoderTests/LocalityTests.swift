@@ -90,21 +90,5 @@ private let boundary = "type=boundary|boundary=administrative|admin_level="
 @Test func aHouseInAntarcticaIsInNoTownOfChile() throws {
     let map = TestMap(latitude: -89.9, longitude: 0)
     map.node(0, 0, "#1|@Skiway")
-    #expect(try map.geocoder().address(of: map.origin).text == "1 Skiway")
-}
-
-@Test(arguments: [
-    (47.1391, 9.5225, "near Vaduz, Liechtenstein"), (39.8017, -89.6437, "near Springfield, United States"),
-    (-90, 0, "near Puerto Williams, Chile"), (90, 0, "near Longyearbyen, Svalbard and Jan Mayen"),
-    (-16.4, -179.99, "near Labasa, Fiji"), (52.374, 4.8897, "near Amsterdam, Netherlands"),
-])
-func theTableCoversTheEarth(latitude: Double, longitude: Double, expected: String) throws {
-    let point = try #require(Coordinate(latitude: latitude, longitude: longitude))
-    #expect(Geocoder(indexPaths: []).address(of: point).text == expected)
-}
-
-@Test func aDistrictOfTheTableYieldsToItsCity() throws {
-    let point = try #require(Coordinate(latitude: 55.737, longitude: 37.635))
-    let district = try #require(Towns.nearest(to: point))
-    #expect(district.name != "Moscow" && Towns.municipality(at: point, nearest: district).name == "Moscow")
+    #expect(try map.geocoder().address(of: map.origin).text == "1 Skiway, Antarctica")
 }

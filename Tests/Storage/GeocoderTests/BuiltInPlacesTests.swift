@@ -1,0 +1,68 @@
+import Geo
+import Testing
+
+@testable import Geocoder
+
+private func address(_ latitude: Double, _ longitude: Double) throws -> Address {
+    Geocoder(indexPaths: []).address(of: try #require(Coordinate(latitude: latitude, longitude: longitude)))
+}
+
+@Test(arguments: [
+    (47.1391, 9.5225, "near Vaduz, Liechtenstein"), (52.374, 4.8897, "near Amsterdam, Netherlands"),
+    (39.8017, -89.6437, "near Springfield, IL, United States"), (55.737, 37.635, "near Moscow, Russia"),
+    // Twin cities keep their names across a state line, even where that line is drawn badly.
+    (40.728, -74.07, "near Jersey City, NJ, United States"), (49.481, 8.446, "near Ludwigshafen am Rhein, Germany"),
+    (32.461, -84.9877, "near Columbus, GA, United States"),
+    (51.6, -8.5, "12 km S of Kinsale, Ireland"), (-90, 0, "Antarctica"),
+])
+func theWordsSayHowFarTheTownIs(latitude: Double, longitude: Double, expected: String) throws {
+    #expect(try address(latitude, longitude).text == expected)
+}
+
+@Test(arguments: [
+    // Where a time zone is not one country's.
+    (21.03, 105.85, "vn"), (15.23, 104.86, "th"), (42.66, 21.17, "xk"), (43.32, 21.9, "rs"),
+    (31.9, 35.2, "ps"), (31.78, 35.2, "il"), (43.0, 41.02, "ge"), (44.95, 34.1, "ua"), (35.34, 33.32, "cy"),
+    (27.15, -13.2, "eh"),
+    // Enclaves, and both sides of 180°.
+    (41.9029, 12.4534, "va"), (43.936, 12.447, "sm"), (42.464, 1.981, "es"), (-29.6, 28.2, "ls"),
+    (67.0, 180.0, "ru"), (67.0, -180.0, "ru"), (-16.8, -179.99, "fj"),
+])
+func theTownLiesInTheCountryOfTheBorders(latitude: Double, longitude: Double, country: String) throws {
+    let point = try #require(Coordinate(latitude: latitude, longitude: longitude))
+    #expect(Borders.territory(at: point) == .country(country))
+    let found = try address(latitude, longitude)
+    #expect(found.countryCode == country && found.match == .town)
+    #expect(try #require(found.distance) >= #require(Towns.nearest(to: point, region: country)).distance)
+}
+
+@Test(arguments: [(-75.0, -50.0), (-75, 130), (-75, -3), (-80, -10), (-89, 180)])
+func antarcticaIsNoPartOfTheCountriesWhoseTimeItKeeps(latitude: Double, longitude: Double) throws {
+    #expect(try address(latitude, longitude).countryCode == "aq")
+}
+
+@Test(arguments: [(-40.0, -20.0), (90, 0), (0, -140), (30, 180)])
+func theHighSeasHaveNoAddress(latitude: Double, longitude: Double) throws {
+    #expect(try address(latitude, longitude) == Address(match: .none))
+}
+
+@Test func landThatTwoCountriesClaimGetsATownAndNoCountry() throws {
+    let abyei = try address(9.7, 28.4)
+    #expect(abyei.match == .town && abyei.city != nil && abyei.countryCode == nil && abyei.country == nil)
+}
+
+@Test func theStateIsThePositionsThoughAnotherStatesTownIsNearer() throws {
+    let point = try #require(Coordinate(latitude: -32, longitude: 140.8))
+    #expect(Towns.nearest(to: point)?.stateCode != "SA")
+    let desert = try address(point.latitude, point.longitude)
+    #expect(desert.state == "South Australia" && desert.text?.hasSuffix(", SA, Australia") == true)
+}
+
+@Test func everyPlaceIsSeaDisputedOrAKnownCountry() throws {
+    for latitude in stride(from: -90.0, through: 90, by: 2.5) {
+        for longitude in stride(from: -180.0, through: 180, by: 2.5) {
+            let point = try #require(Coordinate(latitude: latitude, longitude: longitude))
+            if case .country(let code) = Borders.territory(at: point) { #expect(Geocoder.isCountry(code)) }
+        }
+    }
+}
