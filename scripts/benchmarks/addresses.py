@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import address_scores as scores
+import built_in_scores
 import generated_country
 
 ROOT: Path = Path(__file__).resolve().parents[2]
@@ -140,6 +141,13 @@ def measure_extracts(pinfix: Path, folder: Path, work: Path) -> None:
     measure_damage(pinfix, folder / f"{manifest[0]['name']}.osm.pbf", work / f"{manifest[0]['name']}.pinfix")
 
 
+def measure_built_in(pinfix: Path, folder: Path) -> None:
+    for what, share, target, is_met in built_in_scores.figures(pinfix, folder):
+        report(f"no index: {what}", f"{share.percent:.1f}% of {share.total}", target, is_met)
+    size: int = (ROOT / "Sources/Storage/CTowns/borders.bin").stat().st_size
+    report("no index: size of the borders", f"{size / 1e6:.2f} MB", "<= 1 MB", size <= 1_000_000)
+
+
 def measure_country(pinfix: Path, addresses: int, cache: Path, work: Path) -> None:
     index: Path = work / "country.pinfix"
     builds: list[Build] = []
@@ -174,13 +182,17 @@ def measure_country(pinfix: Path, addresses: int, cache: Path, work: Path) -> No
 def main() -> None:
     parser: argparse.ArgumentParser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--bin", type=Path, default=ROOT / ".build/release", help="the folder with both programs")
-    parser.add_argument("--shared", type=Path, default=ROOT.parent / "shared", help="the folder that holds osm/")
+    parser.add_argument("--shared", type=Path, default=ROOT.parent / "shared", help="holds osm/ and addresses/")
     parser.add_argument("--cache", type=Path, default=ROOT / ".build/bench", help="keeps the generated countries")
     parser.add_argument("--addresses", type=int, default=10_000_000, help="a multiple of 50,000, or 0 for no country")
     arguments: argparse.Namespace = parser.parse_args()
     pinfix: Path = arguments.bin.resolve() / "pinfix"
     arguments.cache.mkdir(parents=True, exist_ok=True)
     print(f"{'':<46} {'pinfix':>20} {'Nominatim':>12} {'target':>12}")
+    if (arguments.shared / "addresses").is_dir():
+        measure_built_in(pinfix, arguments.shared / "addresses")
+    else:
+        print(f"{arguments.shared / 'addresses'} is missing, so the answers with no index were not measured.")
     with tempfile.TemporaryDirectory(dir=arguments.cache) as work:
         if (arguments.shared / "osm").is_dir():
             measure_extracts(pinfix, arguments.shared / "osm", Path(work))
