@@ -27,10 +27,7 @@ struct Lookup {
         var address = (accuracy <= Self.streetAccuracy ? houseOrStreet() : nil) ?? Address(match: .none)
         if address.match == .none { locality.complete(&address) }
         if address.country == nil { address.country = address.countryCode.flatMap(Towns.countryName) }
-        // A built-in town comes with its words, which need its direction.
-        let whereabouts = address.text
         Wording(countryCode: address.countryCode).apply(to: &address)
-        if let whereabouts { address.text = whereabouts }
         return address
     }
 

@@ -62,8 +62,10 @@ struct Wording {
     func apply(to address: inout Address) {
         address.line1 = Self.fill(street, from: address)
         address.line2 = Self.fill(city, from: address)
-        var text = address.match == .town ? "near " + (address.city ?? "") : address.line1 ?? ""
-        if address.match != .town { text.append(address.line2, after: ", ") }
+        // A built-in town comes with its words, which need its direction.
+        guard address.match != .town else { return }
+        var text = address.line1 ?? ""
+        text.append(address.line2, after: ", ")
         if let cityFirst, address.line1 != nil { text = Self.fill(cityFirst, from: address) ?? "" }
         text.append(address.country, after: ", ")
         address.text = text.isEmpty ? nil : text
