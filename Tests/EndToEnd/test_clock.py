@@ -40,6 +40,15 @@ def clock(folder):
     )
 
 
+@pytest.fixture
+def chrony(folder):
+    """A socket that keeps the samples, to be looked at."""
+    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as listener:
+        listener.bind(str(folder / "sock"))
+        listener.settimeout(90)
+        yield listener
+
+
 def test_chronyd_takes_the_samples_and_again_after_a_restart(serve, port, peers, folder):
     user = {key: value for key, value in as_ordinary_user(folder).items() if key != "executable"}
     chronyd, path = peers.chronyd(**user)
@@ -59,10 +68,7 @@ def test_chronyd_takes_the_samples_and_again_after_a_restart(serve, port, peers,
     service.wait_for_status(lambda now: now["chrony"] == "sending" and now["chrony_samples"] > status["chrony_samples"])
 
 
-def test_a_sample_is_stamped_at_the_start_of_its_burst(serve, port, folder):
-    chrony = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)
-    chrony.bind(str(folder / "sock"))
-    chrony.settimeout(90)
+def test_a_sample_is_stamped_at_the_start_of_its_burst(serve, port, folder, chrony):
     serve("--chrony-socket", folder / "sock")
     ends = {}
 
@@ -82,10 +88,7 @@ def test_a_sample_is_stamped_at_the_start_of_its_burst(serve, port, folder):
     assert stamp < ends[round(stamp + offset, 2)]
 
 
-def test_ubx_after_the_same_instant_in_nmea_does_not_move_the_next_stamp(serve, port, folder):
-    chrony = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)
-    chrony.bind(str(folder / "sock"))
-    chrony.settimeout(90)
+def test_ubx_after_the_same_instant_in_nmea_does_not_move_the_next_stamp(serve, port, folder, chrony):
     serve("--chrony-socket", folder / "sock")
     starts = {}
 
@@ -113,9 +116,9 @@ def test_a_socket_that_takes_nothing_earns_one_warning(serve, port, folder):
 
 
 @pytest.mark.parametrize("cause", UNTRUSTED)
-def test_a_time_that_cannot_be_trusted_goes_neither_to_chrony_nor_to_the_clock(serve, port, folder, clock, cause):
-    chrony = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)
-    chrony.bind(str(folder / "sock"))
+def test_a_time_that_cannot_be_trusted_goes_neither_to_chrony_nor_to_the_clock(
+    serve, port, folder, chrony, clock, cause
+):
     service = serve("--chrony-socket", folder / "sock")
     service.ask()
     service.socket.chmod(0o666)
