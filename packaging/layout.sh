@@ -32,7 +32,7 @@ lay_out_data() {
 # lay_out_service FOLDER: FOLDER is one that systemd and udev search, such as /usr/lib or /etc.
 lay_out_service() {
     local unit
-    for unit in pinfix.service pinfix-gpsd.socket pinfix-set-clock.service; do
+    for unit in pinfix.service pinfix-gpsd.socket pinfix-set-clock.service pinfix-usb-copy@.service; do
         sed "s|/usr/bin/pinfix|$PREFIX/bin/pinfix|" "$ROOT/packaging/$unit" | put 644 "$1/systemd/system/$unit"
     done
     put 644 "$1/sysusers.d/pinfix.conf" <"$ROOT/packaging/pinfix.sysusers"

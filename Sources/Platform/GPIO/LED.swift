@@ -9,6 +9,10 @@ package enum Indication: Hashable, Sendable {
     case tracking
     /// A watched region has been left, or cannot be watched.
     case alarm
+    /// A stick is being written.
+    case copying
+    /// It has its copy, and is unmounted.
+    case safeToPull
     case error(code: Code)
 
     /// The raw value is the number of flashes in a group.
@@ -17,6 +21,7 @@ package enum Indication: Hashable, Sendable {
         case noSignal = 3
         case journal = 4
         case settings = 5
+        case copy = 6
     }
 
     /// The LED's level at `now` for a pattern that began at `start`, and when that level ends.
@@ -31,6 +36,8 @@ package enum Indication: Hashable, Sendable {
         case .tracking: Rhythm(period: 5000, pulses: 1, width: 100, spacing: 5000)
         // Faster than a search, and with none of the gaps of an error code.
         case .alarm: Rhythm(period: 250, pulses: 1, width: 125, spacing: 250)
+        case .copying: Rhythm(period: 2000, pulses: 10, width: 50, spacing: 100)
+        case .safeToPull: Rhythm(period: 4000, pulses: 1, width: 2000, spacing: 4000)
         // The winks come late in the period, so that success shows at once as a steady light.
         case .done(let missedAccuracy):
             Rhythm(period: 5000, pulses: missedAccuracy ? 2 : 1, width: 150, spacing: 400, lead: 4000, restsOn: true)

@@ -185,8 +185,8 @@ extension Indication {
     fileprivate var state: Connection.States {
         switch self {
         case .idle: []
-        case .searching: .searching
-        case .done, .tracking: .done
+        case .searching, .copying: .searching
+        case .done, .tracking, .safeToPull: .done
         case .alarm, .error: .error
         }
     }

@@ -14,6 +14,9 @@ package enum ControlRequest: String, CaseIterable, Sendable {
     case relay
     /// Read the settings again, as on SIGHUP.
     case reload
+    /// How a copy to a stick stands, for the LED.
+    case copying, copied
+    case copyFailed = "copy-failed"
 
     package enum Reading: Equatable {
         case incomplete, invalid

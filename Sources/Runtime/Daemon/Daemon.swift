@@ -32,6 +32,7 @@ package final class Daemon: EventHandler {
     private var unwritten: (snapshot: Session.Snapshot, ticket: JournalQueue.Ticket)?
     private var announced: (indication: Indication, writeFailure: Failure?)?
     private var buttonTag: ButtonTag = ButtonTag()
+    private var copySignal: CopySignal = CopySignal()
     private var hasNews: Bool = false
     private var isEnding: Bool = false
 
@@ -106,6 +107,8 @@ package final class Daemon: EventHandler {
         sharing.connect()
         engine.watch(with: &poller, at: now, busy: isWriting)
         updateShown()
+        copySignal.advance(to: now)
+        poller.wake(at: copySignal.deadline)
         let indication = indication
         panel.setReceiverPower(engine.wantsPower)
         panel.show(indication, at: now)
@@ -157,6 +160,9 @@ package final class Daemon: EventHandler {
         case .flush: journal.flush()
         case .reload: reload(at: now)
         case .tagged: if let tag = BackwardReader.newestTag(in: settings.output) { announce(tag) }
+        case .copying, .copied, .copyFailed:
+            copySignal.hear(request, at: now)
+            return 0
         case .status, .watch, .relay: return 0
         }
         return journal.ticket
@@ -236,6 +242,7 @@ extension Daemon {
     private var indication: Indication {
         // An alarm waits for no disk.
         if session.status.watch?.cause != nil { return .alarm }
+        if let copy = copySignal.indication { return copy }
         if journal.failure != nil { return .error(code: .journal) }
         if settingsProblem != nil { return .error(code: .settings) }
         if buttonTag.showsFailure { return .error(code: .noSignal) }

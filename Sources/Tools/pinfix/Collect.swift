@@ -15,8 +15,11 @@ extension Command {
         options: [.leaflet], settings: ["output", "readable", "index"], operandCount: 1...1
     ) { arguments throws(Failure) in
         Drafts.removeOnInterruption()
-        let settings = try Settings(arguments)
+        // The service runs on with a mistake in a settings file, and the copy may be the only way to read of it.
+        let (settings, mistake) = try Settings.load(arguments.settings)
+        if let mistake, arguments.settings.contains(where: { $0.name == "config" }) { throw mistake }
         var collector = Collector(journal: settings.output)
+        if let mistake { collector.note(mistake.message) }
         collector.readable = settings.serviceJournal.readable
         if let problem = settings.flushService() { collector.note(problem) }
         do throws(Failure) {

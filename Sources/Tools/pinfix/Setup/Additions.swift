@@ -48,15 +48,7 @@ struct Additions {
 
     /// Returns false if the unit was enabled already.
     mutating func enable(_ unit: Unit, in plan: inout Plan) throws(Failure) -> Bool {
-        guard let path = unit.path(in: tree) else {
-            throw Failure(
-                .missingInput,
-                "\(unit.name) is not installed. Install the package, or run 'scripts/install --service', then run "
-                    + "pinfix setup again.")
-        }
-        guard !tree.isMasked(path) else {
-            throw Failure(.settings, "\(unit.name) is masked. Run 'sudo systemctl unmask \(unit.name)' first.")
-        }
+        let path = try unit.installedPath(in: tree)
         guard !tree.has(unit.linkPath) else { return false }
         plan.describe("Enable", unit.linkPath)
         plan.steps += folders(upTo: Files.folder(of: unit.linkPath)) + [(.link(to: path), unit.linkPath)]
@@ -80,8 +72,13 @@ struct Additions {
         note("mask", path)
     }
 
-    mutating func makeJournalFolder(_ folder: String, in plan: inout Plan) {
-        plan.describe("Add the journal's folder", folder)
+    mutating func makeMountPoint(_ folder: String, in plan: inout Plan) {
+        plan.describe("Add the mount point", folder)
+        plan.steps += folders(upTo: folder)
+    }
+
+    mutating func makeServiceFolder(_ folder: String, in plan: inout Plan) {
+        plan.describe("Add the service's folder", folder)
         plan.steps += folders(upTo: folder) + [(.giveToService, folder)]
     }
 
@@ -94,9 +91,11 @@ struct Additions {
 
     mutating func undo(in plan: inout Plan) throws(Failure) {
         guard tree.has(Self.listPath) else { return }
-        for path in [Sandbox.dropInPath, Sandbox.rulePath, ChronyFiles.clockPath, ChronyFiles.dropInPath] {
-            try put(nil, at: path, in: &plan)
-        }
+        let files = [
+            Sandbox.dropInPath, Sandbox.rulePath, Sandbox.mountRulePath, ChronyFiles.clockPath, ChronyFiles.dropInPath,
+            USBCopyFiles.rulePath, USBCopyFiles.dropInPath,
+        ]
+        for path in files { try put(nil, at: path, in: &plan) }
         for entry in listed where entry.kind == "link" && Files.target(ofLink: tree[entry.path]) != nil {
             plan.describe("Disable", entry.path)
             plan.steps.append((.remove, entry.path))

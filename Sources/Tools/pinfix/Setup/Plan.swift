@@ -79,6 +79,11 @@ struct Plan {
 }
 
 extension Array where Element: Hashable {
+    var withoutRepeats: [Element] {
+        var seen: Set<Element> = []
+        return filter { seen.insert($0).inserted }
+    }
+
     /// The elements that are left once each of `others` has cancelled one.
     func lacking(_ others: [Element]) -> [Element] {
         var counts = Dictionary(others.map { ($0, 1) }, uniquingKeysWith: +)
@@ -111,14 +116,16 @@ extension Plan {
             notes.append("This board is unknown, so its UART is left as it is. A USB receiver needs none. \(advice)")
         }
         let sandbox = try Sandbox(
-            output: settings.output, activityLEDs: try Self.activityLEDs(for: settings, on: board), in: tree)
+            output: settings.output, readable: settings.serviceJournal.readable,
+            latest: settings.latestPath(hasSocket: false),
+            activityLEDs: try Self.activityLEDs(for: settings, on: board), in: tree)
         let dropIn = sandbox.dropIn(with: source.unitLines + (settings.gpsdListen == nil ? [] : Sandbox.networkLines))
         guard boot?.folder != "" else {
             guard !sharing.isWanted else {
                 throw Failure(
                     .missingInput,
-                    "This is only the boot partition, and --chrony, --set-clock and --gpsd need the system's. "
-                        + "Run pinfix setup on the board, or give --root the card's other partition.")
+                    "This is only the boot partition, and --chrony, --set-clock, --gpsd and --usb-copy need the "
+                        + "system's. Run pinfix setup on the board, or give --root the card's other partition.")
             }
             if dropIn != nil {
                 notes.append("This is only the boot partition. Run pinfix setup on the board too.")
@@ -127,7 +134,12 @@ extension Plan {
         }
         try additions.put(sandbox.rule, at: Sandbox.rulePath, in: &self)
         try additions.put(dropIn, at: Sandbox.dropInPath, in: &self)
-        if let folder = sandbox.newFolder { additions.makeJournalFolder(folder, in: &self) }
+        try additions.put(sandbox.mountRule, at: Sandbox.mountRulePath, in: &self)
+        for point in sandbox.folders.compactMap({ $0.emptyMountPoint }).withoutRepeats where !tree.has(point) {
+            additions.makeMountPoint(point, in: &self)
+        }
+        for folder in sandbox.folders where folder.needsMaking { additions.makeServiceFolder(folder.path, in: &self) }
+        try prepareUSBCopy(isAsked: sharing.usbCopy, sandbox: sandbox, &additions)
         try share(sharing, for: settings, &additions)
         additions.save(in: &self)
         notes += sandbox.notes + source.notes(in: tree)

@@ -4,12 +4,12 @@ extension Command {
     static let setup: Command = Command(
         "setup", summary: "Prepare the board's serial port, activity LED, journal folder and clock",
         usage: [
-            "[--chrony] [--set-clock] [--gpsd] [--yes | --dry-run] [--root DIR]",
+            "[--chrony] [--set-clock] [--gpsd] [--usb-copy] [--yes | --dry-run] [--root DIR]",
             "--undo [--yes | --dry-run] [--root DIR]",
         ],
         details: """
             Switches the header's UART on and takes the login console off it. If the settings name the activity LED, \
-            an output outside /var/lib/pinfix, a pipe, the network or chrony, it lets the service reach them.
+            a file outside /var/lib/pinfix, a pipe, the network or chrony, it lets the service reach them.
 
             It shows its changes and asks first, keeps a backup beside each boot file, and is safe to repeat.
             """,
@@ -17,6 +17,7 @@ extension Command {
             Option("chrony", help: "Give chrony the receiver's time."),
             Option("set-clock", help: "Set the clock from the receiver once at each boot, without chrony."),
             Option("gpsd", help: "Serve gpsd's programs on this board."),
+            Option("usb-copy", help: "Copy the journal to any FAT or exFAT stick that is plugged in."),
             Option("yes", letter: "y", help: "Do not ask. Needed when there is no terminal."),
             Option("dry-run", letter: "n", help: "Only show the changes."),
             Option("undo", help: "Take setup's changes back, and keep any that were made since."),
@@ -45,7 +46,7 @@ private func makePlan(_ arguments: Arguments, in tree: Tree) throws(Failure) -> 
     let config = arguments.settings.last { $0.name == "config" }?.value
     let sharing = Sharing(
         chrony: arguments.has("chrony"), setClock: arguments.has("set-clock"), gpsd: arguments.has("gpsd"),
-        otherSettings: config == tree[Settings.defaultPath] ? nil : config)
+        usbCopy: arguments.has("usb-copy"), otherSettings: config == tree[Settings.defaultPath] ? nil : config)
     if arguments.has("undo") {
         guard !sharing.isWanted else {
             throw Failure(

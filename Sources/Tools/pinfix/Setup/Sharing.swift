@@ -1,15 +1,16 @@
 import PinfixReceiver
 import PinfixSettings
 
-/// The ways of sharing the receiver that setup was asked to turn on. Those that are on already stay on.
+/// The ways of sharing the receiver and its history that setup was asked to turn on. Those that are on already stay on.
 struct Sharing: Equatable {
     var chrony: Bool = false
     var setClock: Bool = false
     var gpsd: Bool = false
+    var usbCopy: Bool = false
     /// The file that `--config` names, which is not the service's and so not setup's to edit.
     var otherSettings: String?
 
-    var isWanted: Bool { chrony || setClock || gpsd }
+    var isWanted: Bool { chrony || setClock || gpsd || usbCopy }
 }
 
 /// A unit that is off until a link in its target's folder turns it on.
@@ -28,6 +29,19 @@ struct Unit {
     /// The unit's file, or the link that masks it.
     func path(in tree: Tree) -> String? {
         ["/etc", "/usr/local/lib", "/usr/lib", "/lib"].map { "\($0)/systemd/system/\(name)" }.first(where: tree.has)
+    }
+
+    func installedPath(in tree: Tree) throws(Failure) -> String {
+        guard let path = path(in: tree) else {
+            throw Failure(
+                .missingInput,
+                "\(name) is not installed. Install the package, or run 'scripts/install --service', then run "
+                    + "pinfix setup again.")
+        }
+        guard !tree.isMasked(path) else {
+            throw Failure(.settings, "\(name) is masked. Run 'sudo systemctl unmask \(name)' first.")
+        }
+        return path
     }
 
     /// A removed package leaves its link behind.
