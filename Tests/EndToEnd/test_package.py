@@ -87,3 +87,12 @@ def test_the_optional_units_are_installed_but_off_and_a_purge_takes_their_links(
     assert run("systemctl", "--root", root, "is-enabled", *units).split() == ["enabled"] * 2
     dpkg("--purge", "pinfix")
     assert list(root.glob("etc/systemd/system/*/pinfix*")) == []
+
+
+def test_a_purge_ends_the_copy_to_sticks(package, dpkg, tmp_path):
+    root = tmp_path / "root"
+    dpkg("-i", package)
+    run(PINFIX, "setup", "--root", root, "--board", "none", "--yes", "--usb-copy")
+    (rule,) = root.glob("etc/udev/rules.d/*")
+    dpkg("--purge", "pinfix")
+    assert not rule.exists()
