@@ -59,5 +59,5 @@ def first_boot(installed):
 def guest(installed, first_boot, request):
     failures = request.session.testsfailed
     yield installed
-    if request.session.testsfailed > failures:
-        print(installed.attempt(f"tail {JOURNAL}; journalctl -b -u pinfix -n 30")[1])
+    if request.session.testsfailed > failures and installed.qemu.poll() is None:
+        print(installed.attempt(f"tail {JOURNAL}; journalctl -b -u 'pinfix*' -n 30")[1])

@@ -66,6 +66,18 @@ class Guest:
         self.commands.settimeout(900)
         self.received = b""
 
+    def monitor(self, command):
+        """What QEMU's monitor answers."""
+        with self.connect("monitor") as client:
+            client.settimeout(WAIT_LIMIT)
+            client.sendall(command.encode() + b"\n")
+            answer = b""
+            while answer.count(b"(qemu) ") < 2:
+                chunk = client.recv(65536)
+                assert chunk, f"QEMU has ended; see {self.folder}/qemu.log"
+                answer += chunk
+        return answer.decode().split("\n", 2)[2]
+
     def wait_until_booted(self):
         assert self._next_field() == "ready"
         wait_for(lambda: self.succeeds("test -S /run/systemd/private"), "systemd")

@@ -71,3 +71,14 @@ def test_doctor_finds_the_installed_service_well_and_tries_the_led_and_button(gu
         wait_for(lambda: len(led.spans()) >= 2, "the LED to blink")
         guest.run("push; tail --pid $(</run/doctor.pid) -f /dev/null")
         assert findings(guest.run("cat /run/doctor"))["button"] == "ok"
+
+
+def test_doctor_names_a_hook_that_the_sandbox_hides(guest):
+    hook = "/home/member/hook"
+    guest.run(f"install -D /bin/true {hook}")
+    with Receiver(guest, "uart", VOYAGE):
+        guest.restart(on_event=hook)
+        guest.wait_for_record("fix ")
+        status, output = guest.attempt("pinfix doctor --format json")
+    assert status != 0 and findings(output)["hook"] != "ok" and f"sandbox hides {hook}" in output, output
+    assert hook in guest.run("journalctl -b -u pinfix -n 10"), "the service could not run it either"

@@ -16,13 +16,15 @@ def test_installing_over_itself_and_removal_keep_the_journal_and_settings(guest)
     assert guest.run("dpkg --verify pinfix") == "", "the edited settings are not the package's"
 
     guest.run("systemctl stop pinfix; systemctl enable --now pinfix-gpsd.socket; systemctl start pinfix")
-    guest.run("dpkg --remove pinfix-index pinfix")
+    guest.run("dpkg --remove pinfix")
     assert not guest.succeeds("systemctl is-active pinfix-gpsd.socket")
     assert guest.service("ActiveState") == "inactive" and not guest.succeeds("test -e /usr/bin/pinfix")
     assert (guest.journal(), guest.run(f"cat {SETTINGS}")) == (journal, settings)
 
     guest.run("dpkg --purge pinfix")
     assert guest.journal() == journal and guest.run("find /etc -name 'pinfix*'") == ""
+    alone = guest.run("cd /var/tmp; pinfix-index build /mnt/quay.osm -o quay.pinfix")
+    assert "Wrote quay.pinfix" in alone and not guest.succeeds("test -e /usr/bin/pinfix"), "as on a PC that builds maps"
 
 
 def test_installing_from_a_clone_gives_the_same_service(guest):
