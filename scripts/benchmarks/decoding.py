@@ -48,7 +48,7 @@ def decode(bench: Workbench, *flags: str) -> Command:
 
 def summary(log: Path) -> dict[str, int]:
     """What the latest run on the log printed."""
-    return json.loads(log.with_suffix(".out").read_text())
+    return dict(json.loads(log.with_suffix(".out").read_text()))
 
 
 def measure_instructions(bench: Workbench) -> None:

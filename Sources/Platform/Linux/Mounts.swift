@@ -3,11 +3,13 @@ import PinfixCLinux
 
 /// One line of /etc/fstab, or of the kernel's list of what is mounted.
 package struct Mount: Equatable, Sendable {
+    package var source: String
     package var folder: String
     package var type: String
     package var options: [String]
 
-    package init(folder: String, type: String, options: [String] = []) {
+    package init(source: String = "", folder: String, type: String, options: [String] = []) {
+        self.source = source
         self.folder = folder
         self.type = type
         self.options = options
@@ -25,7 +27,8 @@ package struct Mount: Equatable, Sendable {
                 let options = String(cString: entry.mnt_opts).split(separator: ",").map(String.init)
                 mounts.append(
                     Mount(
-                        folder: String(cString: entry.mnt_dir), type: String(cString: entry.mnt_type), options: options)
+                        source: String(cString: entry.mnt_fsname), folder: String(cString: entry.mnt_dir),
+                        type: String(cString: entry.mnt_type), options: options)
                 )
             }
             return mounts

@@ -4,7 +4,6 @@ import PinfixTextFile
 package struct FileLocation {
     package enum Volatility: Equatable, Sendable { case memory, overlay }
 
-    private static let unitFolders: [String] = ["/etc/systemd/system", "/run/systemd/system"]
     private static let memoryTypes: [String] = ["tmpfs", "ramfs", "rootfs"]
 
     /// Absolute, with links followed as far as they lead.
@@ -37,17 +36,9 @@ package struct FileLocation {
 
     /// A mount point above the file that /etc/fstab or a mount unit names, while nothing is mounted there.
     var missingMount: String? {
-        let units = Self.unitFolders.flatMap { folder in
-            ((try? Files.names(in: folder)) ?? []).filter { $0.hasSuffix(".mount") }.compactMap {
-                Mount(unit: folder + "/" + $0)
-            }
-        }
-        return (Mount.all(in: "/etc/fstab") + units).lazy.compactMap { mount -> String? in
+        Mount.named().lazy.compactMap { mount -> String? in
             // Another mount point is not even looked at, since a server that has gone would never answer.
-            let named = "/" + mount.folder.split(separator: "/").joined(separator: "/")
-            guard mount.folder.hasPrefix("/"), path.isPath(within: named) || given.isPath(within: named) else {
-                return nil
-            }
+            guard path.isPath(within: mount.folder) || given.isPath(within: mount.folder) else { return nil }
             let folder = FileLocation(mount.folder).path
             guard folder != "/", path.isPath(within: folder) else { return nil }
             if mount.options.contains("bind") || mount.options.contains("rbind") {
@@ -91,13 +82,29 @@ package struct FileLocation {
 }
 
 extension Mount {
-    fileprivate init?(unit path: String) {
+    /// Those that /etc/fstab and the mount units name, on the system at `root`. No folder ends in a slash.
+    package static func named(root: String = "") -> [Mount] {
+        let units = ["/etc/systemd/system", "/run/systemd/system"].flatMap { folder in
+            ((try? Files.names(in: root + folder)) ?? []).filter { $0.hasSuffix(".mount") }.compactMap {
+                Mount(unit: "\(root)\(folder)/\($0)")
+            }
+        }
+        return (all(in: root + "/etc/fstab") + units).filter { $0.folder.hasPrefix("/") }.map { mount in
+            var plain = mount
+            plain.folder = "/" + mount.folder.split(separator: "/").joined(separator: "/")
+            return plain
+        }
+    }
+
+    private init?(unit path: String) {
         var values: [String: String] = [:]
         for entry in KeyValueFile((try? Files.read(path, limit: 65536)) ?? [], path: path).entries {
             if case .pair(let key, let value) = entry.content { values[key] = value }
         }
         guard let folder = values["where"] else { return nil }
-        self.init(folder: folder, type: values["type"] ?? "", options: values["options"]?.words ?? [])
+        self.init(
+            source: values["what"] ?? "", folder: folder, type: values["type"] ?? "",
+            options: values["options"]?.words ?? [])
     }
 }
 

@@ -76,12 +76,16 @@ struct StorageChecks {
 
     private var sandbox: [Finding] {
         do throws(Failure) {
-            let sandbox = try Sandbox(output: settings.output, activityLEDs: [], in: tree)
+            let sandbox = try Sandbox(
+                output: settings.output, readable: settings.serviceJournal.readable,
+                latest: settings.latestPath(hasSocket: false), activityLEDs: [], in: tree)
             guard !sandbox.allowsOutput else {
                 return sandbox.notes.map { Finding(.journal, Failure(.permission, $0)).asWarning }
             }
+            let isOutputAllowed = try Sandbox(output: settings.output, activityLEDs: [], in: tree).allowsOutput
+            let path = isOutputAllowed ? "The folder of 'readable' or 'latest'" : settings.output
             let finding = Finding(
-                .journal, .failed(.permission), "\(settings.output) is outside the service's sandbox.",
+                .journal, .failed(.permission), "\(path) is outside the service's sandbox.",
                 remedy: "Let the service write there.",
                 run: ["sudo pinfix setup", "sudo systemctl daemon-reload", "sudo systemctl restart pinfix"])
             return [finding]

@@ -1,4 +1,4 @@
-import PinfixLinux
+import PinfixJournal
 
 /// A folder that a setting makes the service write in, and that its unit does not allow already.
 struct WrittenFolder {
@@ -7,7 +7,7 @@ struct WrittenFolder {
 
     let path: String
     /// The innermost disk above it that the system mounts.
-    let mount: NamedMount?
+    let mount: Mount?
     private let setting: String
     private let tree: Tree
 
@@ -26,8 +26,8 @@ struct WrittenFolder {
         self.path = path
         self.setting = setting
         self.tree = tree
-        mount = NamedMount.all(in: tree)
-            .filter { $0.folder.hasPrefix("/") && !Self.systemMounts.contains($0.folder) }
+        mount = Mount.named(root: tree.prefix)
+            .filter { !Self.systemMounts.contains($0.folder) }
             .filter { path.isPath(within: $0.folder) }.max { $0.folder.count < $1.folder.count }
     }
 

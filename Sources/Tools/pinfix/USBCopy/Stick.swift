@@ -23,7 +23,7 @@ struct Stick {
     var isPresent: Bool { Files.exists(entry) }
 
     /// Whether a mount of the system's own names any part of its disk.
-    func isNamed(by mounts: [NamedMount]) -> Bool {
+    func isNamed(by mounts: [Mount]) -> Bool {
         mounts.contains { mount in
             let entry = Files.resolved(mount.device).flatMap {
                 Files.resolved("/sys/class/block/" + Files.name(of: $0))

@@ -1,5 +1,6 @@
 import Glibc
 import PinfixDaemon
+import PinfixJournal
 import PinfixSettings
 
 extension Command {
@@ -10,7 +11,7 @@ extension Command {
     ) { arguments throws(Failure) in
         let tree = try Tree(root: "/")
         let stick = try Stick(arguments.operands[0])
-        guard !stick.isNamed(by: NamedMount.all(in: tree)) else {
+        guard !stick.isNamed(by: Mount.named()) else {
             try Console.print("\(stick.path) is left alone: /etc/fstab or a mount unit names its disk.")
             return .done
         }
