@@ -191,7 +191,8 @@ struct MissingNodes {
         let counts = [(waysLeftOut, "left out"), (waysCutShort, "kept only in part")].filter { $0.0 > 0 }
         guard !counts.isEmpty else { return nil }
         let losses = counts.map { count, fate in "\(count) \(count == 1 ? "way is" : "ways are") \(fate)" }
-        let advice = waysLeftOut > 0 ? MapFile.overpassAdvice : "That is usual at the edge of a clipped map."
+        let usual = "At the edge of a clipped map, some loss is usual."
+        let advice = waysLeftOut > 0 ? "\(MapFile.overpassAdvice) \(usual)" : usual
         return "The map lacks nodes, so \(losses.joined(separator: " and ")). \(advice)"
     }
 }
