@@ -89,4 +89,6 @@ func theEnvironmentChoosesTheStyle(environment: [String: String], hasColour: Boo
         Summary(status: status, style: plain).lines(columns: 80).suffix(2) == [
             "chrony    waiting, 12 samples so far. There is no fix.", "gpsd      1 client",
         ])
+    status.warning = Problem(.volatile, "It will be gone.")
+    #expect(Summary(status: status, style: plain).lines(columns: 80).contains("Warning   It will be gone."))
 }

@@ -40,7 +40,7 @@ struct Summary {
             ("Alarm", status.watch?.cause?.message, .red),
             ("Waiting", waiting == status.problem?.message ? nil : waiting, .yellow),
             ("Problem", status.problem?.message, .red), ("GPIO", status.gpioProblem, .red),
-            ("Index", place?.address?.indexProblem, .red),
+            ("Index", place?.address?.indexProblem, .red), ("Warning", status.warning?.message, .yellow),
         ]
         return kinds.compactMap { kind in kind.text.map { Row(title: kind.title, text: $0, ink: kind.ink) } }
     }
