@@ -4,7 +4,6 @@ import NMEA
 package struct SentenceStream {
     private static let longestSentence: Int = 512
     private static let positionKinds: [[UInt8]] = ["GGA", "GNS", "RMC", "GLL"].map { Array($0.utf8) }
-    private static let knotsPerMetrePerSecond: Double = 3600 / 1852
 
     /// What has not yet been sent.
     package private(set) var bytes: [UInt8] = []
@@ -44,7 +43,7 @@ package struct SentenceStream {
         writer.add(timeOf: fix?.time)
         writer.add(letter: fix == nil ? "V" : "A")
         writer.add(fix?.coordinate)
-        writer.add(fix?.metresPerSecond.map { $0 * Self.knotsPerMetrePerSecond }, decimals: 3)
+        writer.add(fix?.metresPerSecond.map { $0 * SentenceWriter.knotsPerMetrePerSecond }, decimals: 3)
         writer.add(fix?.course?.value, decimals: 2)
         writer.add(dateOf: fix?.time)
         writer.skip(2)

@@ -33,6 +33,8 @@ package struct LocatorSettings: Equatable, Sendable {
 
     package init() {}
 
+    package var hasWatchedRegion: Bool { regions.contains { $0.isWatched } }
+
     /// Makes the mode `track` if a region is watched, as no other mode looks all the time.
-    package mutating func trackIfWatching() { if regions.contains(where: { $0.isWatched }) { mode = .track } }
+    package mutating func trackIfWatching() { if hasWatchedRegion { mode = .track } }
 }

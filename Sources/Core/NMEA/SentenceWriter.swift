@@ -3,6 +3,8 @@ import PinfixText
 
 /// Spells NMEA sentences, field by field.
 package struct SentenceWriter: Sendable {
+    package static let knotsPerMetrePerSecond: Double = 3600 / 1852
+
     private var text: TextBuffer = TextBuffer()
     private var bodyStart: Int = 0
 

@@ -78,7 +78,7 @@ package final class Daemon: EventHandler {
         applyFiles(at: now)
         sharing.apply(settings)
         if resumesTrack || settings.searchAtBoot { session.send(.start(resumesTrack ? .resume : .boot), at: now) }
-        if settings.locator.regions.contains(where: { $0.isWatched }) {
+        if settings.locator.hasWatchedRegion {
             session.send(.keepWatch(.boot, resuming: machine.restoreAlarms(settings.output)), at: now)
         }
         systemd.notifyReady(at: now)

@@ -24,7 +24,6 @@ package struct SimulatedReceiver: Sendable {
     private static let altitude: Double = 455
     private static let geoidHeight: Double = 48
     private static let magneticVariation: Double = 3.5
-    private static let knotsPerMetrePerSecond: Double = 3600 / 1852
 
     private let setup: Setup
     private let constellation: Constellation
@@ -90,7 +89,7 @@ package struct SimulatedReceiver: Sendable {
         writer.add(timeOf: time)
         writer.add(letter: hasFix ? "A" : "V")
         writer.add(position)
-        writer.add(hasFix ? traveller.metresPerSecond * Self.knotsPerMetrePerSecond : nil, decimals: 3)
+        writer.add(hasFix ? traveller.metresPerSecond * SentenceWriter.knotsPerMetrePerSecond : nil, decimals: 3)
         writer.add(hasFix && traveller.metresPerSecond > 0 ? tenths(traveller.course.value) : nil, decimals: 1)
         writer.add(dateOf: time)
         writer.skip(2)

@@ -15,7 +15,7 @@ struct HookCheck {
     let isForUnit: Bool
 
     func findings(for settings: Settings) -> [Finding] {
-        let isUnheard = settings.locator.regions.contains { $0.isWatched } && !settings.hooks.hearAlarms
+        let isUnheard = settings.locator.hasWatchedRegion && !settings.hooks.hearAlarms
         return findings(for: settings.hooks)
             + (isUnheard ? [Finding(.hook, .warning, Self.unheardAlarm, remedy: Self.alarmRemedy)] : [])
     }
