@@ -8,23 +8,29 @@ func moduleName(_ name: String) -> String { released.contains(name) || name == "
 
 func dependencies(_ names: [String]) -> [Target.Dependency] { names.map { .target(name: moduleName($0)) } }
 
+/// A file may use only the modules that it imports itself. Swift 6.0 does not know this feature, and ignores it.
+let ownImports: [SwiftSetting] = [.enableUpcomingFeature("MemberImportVisibility")]
+
 /// `path` is the module's folder in `Sources`.
 func module(
     _ path: String, imports: [String] = [], links: [String] = [], exclude: [String] = [], resources: [Resource]? = nil
 ) -> Target {
     .target(
         name: moduleName(String(path.split(separator: "/")[1])), dependencies: dependencies(imports),
-        path: "Sources/" + path, exclude: exclude, resources: resources,
+        path: "Sources/" + path, exclude: exclude, resources: resources, swiftSettings: ownImports,
         linkerSettings: links.map { .linkedLibrary($0) })
 }
 
 func program(_ name: String, imports: [String]) -> Target {
-    .executableTarget(name: name, dependencies: dependencies(imports), path: "Sources/Tools/" + name)
+    .executableTarget(
+        name: name, dependencies: dependencies(imports), path: "Sources/Programs/" + name, swiftSettings: ownImports)
 }
 
 /// `path` is the folder in `Tests`.
 func tests(_ path: String, imports: [String]) -> Target {
-    .testTarget(name: String(path.split(separator: "/")[1]), dependencies: dependencies(imports), path: "Tests/" + path)
+    .testTarget(
+        name: String(path.split(separator: "/")[1]), dependencies: dependencies(imports), path: "Tests/" + path,
+        swiftSettings: ownImports)
 }
 
 /// The map page's files are compiled into the program.
@@ -66,14 +72,16 @@ let sources: [Target] = [
     module(
         "Runtime/Daemon",
         imports: [
-            "Geo", "Text", "Location", "Records", "Linux", "TextFile", "Boards", "GPIO", "Receiver", "Journal",
-            "Gpsd", "Options", "Settings", "Engine",
+            "Geo", "Text", "Location", "Records", "Gpsd", "Linux", "TextFile", "Boards", "GPIO", "Receiver", "Journal",
+            "Options", "Settings", "Engine",
         ]),
 
     module("API/PinfixKit", imports: ["Geo", "Location", "Linux", "Boards", "Receiver", "Geocoder", "Engine"]),
 
     module("Tools/Simulator", imports: ["Geo", "Text", "NMEA", "Linux"]),
-    module("Tools/Export", imports: ["Geo", "Text", "Records", "Linux", "Journal", "Geocoder"], resources: page),
+    module(
+        "Tools/Export", imports: ["Geo", "Text", "Location", "Records", "Linux", "Journal", "Geocoder"], resources: page
+    ),
     // LZ4 is linked in: few maps need it, and a minimal Debian lacks it.
     module("Tools/COsmium", links: ["z", "bz2", ":liblz4.a", "expat"]),
     module("Tools/IndexBuilder", imports: ["Text", "Linux", "Geocoder", "COsmium"]),
@@ -91,27 +99,34 @@ let sources: [Target] = [
 let unitTests: [Target] = [
     tests("Core/GeoTests", imports: ["Geo"]),
     tests("Core/TextTests", imports: ["Text"]),
-    tests("Core/NMEATests", imports: ["NMEA", "Receiver", "Simulator"]),
-    tests("Core/UBXTests", imports: ["UBX", "Simulator"]),
-    tests("Core/LocationTests", imports: ["Location", "Simulator"]),
-    tests("Core/RecordsTests", imports: ["Records", "Simulator"]),
-    tests("Core/GpsdTests", imports: ["Gpsd"]),
+    tests("Core/NMEATests", imports: ["Geo", "NMEA", "Linux", "Receiver", "Simulator"]),
+    tests("Core/UBXTests", imports: ["Geo", "NMEA", "UBX", "Simulator"]),
+    tests("Core/LocationTests", imports: ["Geo", "Text", "Location", "Simulator"]),
+    tests("Core/RecordsTests", imports: ["Geo", "Text", "Location", "Records", "Simulator"]),
+    tests("Core/GpsdTests", imports: ["Geo", "Records", "Gpsd"]),
     tests("Platform/LinuxTests", imports: ["Linux"]),
     tests("Platform/TextFileTests", imports: ["TextFile"]),
-    tests("Platform/BoardsTests", imports: ["Boards"]),
-    tests("Platform/GPIOTests", imports: ["GPIO"]),
-    tests("Devices/ReceiverTests", imports: ["Receiver"]),
-    tests("Storage/JournalTests", imports: ["Journal"]),
-    tests("Storage/GeocoderTests", imports: ["Geocoder", "IndexBuilder", "Simulator"]),
-    tests("Runtime/OptionsTests", imports: ["Options"]),
-    tests("Runtime/SettingsTests", imports: ["Settings"]),
-    tests("Runtime/EngineTests", imports: ["Engine", "Records"]),
-    tests("Runtime/DaemonTests", imports: ["Daemon"]),
-    tests("Runtime/StoryTests", imports: ["Daemon", "Simulator"]),
-    tests("API/PinfixKitTests", imports: ["PinfixKit", "Simulator"]),
-    tests("Tools/SimulatorTests", imports: ["Simulator", "NMEA"]),
-    tests("Tools/ExportTests", imports: ["Export"]),
-    tests("Tools/CommandTests", imports: ["pinfix"]),
+    tests("Platform/BoardsTests", imports: ["Linux", "Boards"]),
+    tests("Platform/GPIOTests", imports: ["Geo", "Linux", "Boards", "GPIO"]),
+    tests("Devices/ReceiverTests", imports: ["Geo", "NMEA", "Linux", "Receiver"]),
+    tests("Storage/JournalTests", imports: ["Geo", "Location", "Records", "Linux", "Journal"]),
+    tests("Storage/GeocoderTests", imports: ["Geo", "Linux", "Geocoder", "Simulator", "IndexBuilder"]),
+    tests("Runtime/OptionsTests", imports: ["Linux", "Options"]),
+    tests("Runtime/SettingsTests", imports: ["Geo", "Location", "Linux", "Settings"]),
+    tests("Runtime/EngineTests", imports: ["Geo", "Location", "Records", "Linux", "Receiver", "Engine"]),
+    tests("Runtime/DaemonTests", imports: ["Geo", "Records", "Linux", "GPIO", "Receiver", "Daemon"]),
+    tests(
+        "Runtime/StoryTests",
+        imports: [
+            "Geo", "NMEA", "Location", "Records", "Linux", "GPIO", "Receiver", "Journal", "Settings", "Engine",
+            "Daemon", "Simulator",
+        ]),
+    tests("API/PinfixKitTests", imports: ["Linux", "PinfixKit", "Simulator"]),
+    tests("Tools/SimulatorTests", imports: ["Geo", "NMEA", "Simulator"]),
+    tests("Tools/ExportTests", imports: ["Geo", "Records", "Linux", "Export"]),
+    tests(
+        "Tools/CommandTests",
+        imports: ["Geo", "Location", "Records", "Linux", "Receiver", "Settings", "Daemon", "Simulator", "pinfix"]),
 ]
 
 let package: Package = Package(
@@ -127,10 +142,8 @@ let package: Package = Package(
     cxxLanguageStandard: .cxx17
 )
 
-// It links only with libFuzzer, so no build but that of scripts/fuzz sees it.
-if Context.environment["PINFIX_FUZZ"] != nil {
-    package.targets.append(
-        .executableTarget(
-            name: "pinfix-fuzz", dependencies: dependencies(["Export", "Daemon", "Simulator"]),
-            path: "Tests/Fuzz/Targets"))
-}
+// The fuzz target links only with libFuzzer, so no build but that of scripts/fuzz sees it.
+let fuzzer: Target = .executableTarget(
+    name: "pinfix-fuzz", dependencies: dependencies(["Export", "Daemon", "Simulator"]), path: "Tests/Fuzz/Targets",
+    swiftSettings: ownImports)
+if Context.environment["PINFIX_FUZZ"] != nil { package.targets.append(fuzzer) }

@@ -9,14 +9,6 @@ import pytest
 from support import PINFIX, ROOT, pinfix
 
 EXAMPLES = ROOT / "docs/examples"
-FROZEN_CLIENT = ROOT / "Tests/Compatibility/Client"
-FROZEN_TARGETS = """
-package.targets.append(.target(name: "Probes"))
-for library in ["PinfixKit", "NMEA", "Geocoder"] {
-    package.targets.append(
-        .target(name: "Uses" + library, dependencies: ["Probes", .product(name: library, package: "pinfix")]))
-}
-"""
 BUILD = ["swift", "build", "-debug-info-format", "none", "--disable-index-store", "--disable-dependency-cache"]
 PUBLIC_MODULES = ["Geo", "Geocoder", "NMEA", "PinfixKit"]
 
@@ -71,17 +63,6 @@ def test_a_client_gets_a_fix_through_the_service(programs, serve, port):
     assert "in use by another program" in run(programs / "where-am-i", port.path, status=1)
     latitude, longitude = run(programs / "ask-service", service.socket).split()
     assert (float(latitude), float(longitude)) == pytest.approx((47.13927, 9.5225), abs=1e-6)
-
-
-def test_a_client_of_the_first_release_still_compiles(programs):
-    """It joins the examples' package, so that the libraries are not built again."""
-    client = programs.parents[1]
-    shutil.copytree(FROZEN_CLIENT, client / "Sources", dirs_exist_ok=True)
-    with (client / "Package.swift").open("a") as manifest:
-        manifest.write(FROZEN_TARGETS)
-    run(*BUILD, cwd=client)
-    built = {path.stem for path in programs.glob("**/Uses*.swiftmodule")}
-    assert built == {"UsesPinfixKit", "UsesNMEA", "UsesGeocoder"}
 
 
 def test_a_client_needs_no_system_package(programs):

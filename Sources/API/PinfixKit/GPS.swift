@@ -1,3 +1,4 @@
+import Geo
 import Geocoder
 import PinfixLinux
 import PinfixLocation

@@ -1,5 +1,8 @@
+import Geo
 import PinfixEngine
 import PinfixLinux
+import PinfixLocation
+import PinfixReceiver
 import Synchronization
 
 /// What one caller wants of the receiver.

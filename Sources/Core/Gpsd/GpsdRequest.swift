@@ -1,4 +1,6 @@
+import Geo
 import PinfixRecords
+import PinfixText
 
 /// What one of gpsd's clients may ask. None of it reaches the receiver.
 package enum GpsdRequest: Equatable, Sendable {

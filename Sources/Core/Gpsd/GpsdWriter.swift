@@ -1,4 +1,6 @@
+import Geo
 import PinfixRecords
+import PinfixText
 
 /// Spells gpsd's JSON objects. Its clients need CR LF after each, and no space after a colon.
 package struct GpsdWriter {

@@ -1,3 +1,4 @@
+import Geo
 import NMEA
 
 /// NMEA for gpsd's clients: the receiver's own sentences, whole, and made-up ones where it sends only binary.

@@ -1,3 +1,5 @@
+import Geo
+
 /// Why a watched region needs attention.
 package struct Alarm: Equatable, Sendable {
     package enum Cause: String, Sendable {

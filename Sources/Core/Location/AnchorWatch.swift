@@ -1,3 +1,5 @@
+import Geo
+
 extension Region {
     /// With worse fixes a watch could not tell dragging from their own scatter.
     package var worstAccuracyToWatch: Metres { max(radius * 0.5, Metres(10)) }

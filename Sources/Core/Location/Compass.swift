@@ -1,3 +1,5 @@
+import Geo
+
 /// Works out the heading from a compass on the line, or else from the course over ground.
 struct Compass {
     /// A compass may speak less often than the receiver, so its word stands for a while.

@@ -1,3 +1,5 @@
+import Geo
+
 /// Counts what the journal is holding back, and says when it must be written.
 struct Deferral {
     /// Bounds the memory that held records take, whatever the settings.

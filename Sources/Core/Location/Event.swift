@@ -1,3 +1,5 @@
+import Geo
+
 /// Something that happened. It is all that leaves the engine: the journal, the LED, hooks and PinfixKit take it.
 package struct Event: Equatable, Sendable {
     /// Indirect, so that a queue of events is small.

@@ -1,3 +1,5 @@
+import Geo
+
 /// Every decision about searching and tracking. It reads no clock and does no I/O: inputs go in, actions come out.
 package struct Locator {
     package enum Input: Sendable {

@@ -1,3 +1,5 @@
+import Geo
+
 package enum Mode: String, CaseIterable, Sendable {
     case once, track, significant
 }

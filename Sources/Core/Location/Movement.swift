@@ -1,3 +1,5 @@
+import Geo
+
 extension Activity {
     /// How long it must stand before it counts as still. A car waits longer in traffic than a walker at a kerb.
     var pauseAfter: Duration {

@@ -1,3 +1,5 @@
+import Geo
+
 package struct Heading: Equatable, Sendable {
     package enum Source: String, Sendable {
         case compass, course

@@ -1,3 +1,5 @@
+import Geo
+
 /// What one opening of the port has shown about the receiver.
 struct ReceiverHealth {
     private(set) var trouble: ReceiverTrouble? = .noData

@@ -1,3 +1,4 @@
+import Geo
 import Glibc
 
 /// Which regions the receiver is in, with hysteresis at their edges.

@@ -1,3 +1,5 @@
+import Geo
+
 /// What began a search or a track.
 package enum Trigger: String, Sendable {
     case boot, button, command, retry, resume

@@ -1,3 +1,5 @@
+import Geo
+
 /// One search: keeps the best fix and knows when it is good enough.
 struct Search {
     private static let settledWithin: Metres = Metres(1)

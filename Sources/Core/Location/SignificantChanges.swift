@@ -1,3 +1,5 @@
+import Geo
+
 /// Mode `significant`: one search each `interval`, and a position only after a long move.
 struct SignificantChanges {
     private static let longestBackOff: Duration = .seconds(3600)

@@ -1,3 +1,5 @@
+import Geo
+
 /// Mode `once`: a search, its outcome, and the retries of one that failed at boot.
 struct SingleFix {
     private var phase: Locator.Phase = .idle

@@ -1,3 +1,5 @@
+import Geo
+
 /// Decides when a receiver's time may set a clock. A wrong clock does more harm than none, so it asks more than a fix.
 package struct TimeCheck: Sendable {
     /// Why an epoch's time is not used.

@@ -1,3 +1,5 @@
+import Geo
+
 /// Picks the fixes that are good enough to track by, from receivers that state their accuracy and those that do not.
 struct AccuracyFilter {
     /// Some receivers state HDOP in only some of their epochs.

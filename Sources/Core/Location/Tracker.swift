@@ -1,3 +1,5 @@
+import Geo
+
 /// Mode `track`: positions, the signal's comings and goings, pauses, visits and headings.
 struct Tracker {
     /// A region that begins this near could be crossed from end to end during a nap.

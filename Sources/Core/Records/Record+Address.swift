@@ -1,3 +1,6 @@
+import Geo
+import PinfixText
+
 extension Record {
     /// The keys that the text form leaves out.
     static let addressParts: [String] = {

@@ -1,3 +1,7 @@
+import Geo
+import PinfixLocation
+import PinfixText
+
 // The form that an event takes on the disk and on the socket, and the way back from it.
 
 extension Record {

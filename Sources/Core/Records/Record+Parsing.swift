@@ -1,3 +1,6 @@
+import Geo
+import PinfixText
+
 /// Why a line is not a record.
 package enum RecordDamage: Error, Equatable, Sendable {
     case notARecord, badTime, cutShort, badText, badValue, noPosition, zeros, tooLong

@@ -1,3 +1,6 @@
+import Geo
+import PinfixLocation
+
 // The keys of regions and their watches.
 
 extension Record {

@@ -1,3 +1,7 @@
+import Geo
+import PinfixLocation
+import PinfixText
+
 /// The two spellings of a record.
 package enum RecordFormat: String, CaseIterable, Sendable {
     case text, json

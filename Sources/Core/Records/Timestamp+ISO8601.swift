@@ -1,5 +1,7 @@
+import Geo
 import Glibc
 import PinfixCRecords
+import PinfixText
 
 extension Timestamp {
     /// `2026-12-25T08:14:03Z`, with milliseconds when they are not zero. Without a date, `08:14:03Z`.

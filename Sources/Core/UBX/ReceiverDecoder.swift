@@ -1,5 +1,5 @@
-// Its counts and epochs are this module's interface too.
-@_exported import NMEA
+import Geo
+import NMEA
 
 /// Turns a receiver's bytes into epochs, whether they are NMEA, UBX or both. Once created, it allocates no memory.
 ///

@@ -1,5 +1,7 @@
+import Geo
 import Glibc
 import PinfixLinux
+import PinfixText
 
 /// Why no NMEA arrives, in enough detail to say what to do about it.
 package enum Diagnosis: Error, Equatable, Sendable {

@@ -1,3 +1,4 @@
+import Geo
 import PinfixUBX
 
 /// Makes epochs of a live receiver's bytes, mends them, and passes each on with the time of its arrival.

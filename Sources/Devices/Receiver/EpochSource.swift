@@ -1,3 +1,4 @@
+import Geo
 import PinfixLinux
 
 /// Where epochs come from: a port, a connection, the service or a saved log.

@@ -1,5 +1,7 @@
+import Geo
 import NMEA
 import PinfixLinux
+import PinfixText
 import PinfixTextFile
 import PinfixUBX
 

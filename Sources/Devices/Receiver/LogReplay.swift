@@ -1,4 +1,6 @@
+import Geo
 import PinfixLinux
+import PinfixText
 import PinfixTextFile
 
 /// A saved log in place of a receiver. It runs at full speed, and while it does, time is the log's own.

@@ -1,3 +1,4 @@
+import Geo
 import PinfixLinux
 
 /// Sends the commands that wake a modem's receiver, and again for as long as no NMEA comes.

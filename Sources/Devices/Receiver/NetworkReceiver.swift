@@ -1,5 +1,8 @@
+import Geo
 import Glibc
 import PinfixLinux
+import PinfixText
+import PinfixUBX
 
 /// `gpsd://HOST[:PORT][/DEVICE]` or `tcp://HOST:PORT`.
 package struct NetworkAddress: Equatable, Sendable {

@@ -1,5 +1,6 @@
 import Glibc
 import PinfixLinux
+import PinfixText
 
 /// An open source of a receiver's bytes. A tty is in raw mode, is held against other programs, and is left as found.
 final class Port {

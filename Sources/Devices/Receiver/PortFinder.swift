@@ -1,4 +1,5 @@
 import PinfixLinux
+import PinfixText
 
 /// Lists the ports that may be a receiver. Opening a port can reset a printer or an Arduino, so others are left alone.
 package struct PortFinder: Sendable {

@@ -1,3 +1,4 @@
+import Geo
 import NMEA
 
 /// Decides when to read an open port and at what speed, and judges what it hears. It reads no clock and no device.

@@ -1,3 +1,4 @@
+import Geo
 import PinfixLinux
 
 /// One piece of what the service sends to a program that shares its receiver.

@@ -1,5 +1,7 @@
+import Geo
 import NMEA
 import PinfixLinux
+import PinfixUBX
 
 /// A receiver on a serial port, or on a device or a pipe that stands in for one.
 ///

@@ -1,5 +1,7 @@
+import Geo
 import NMEA
 import PinfixLinux
+import PinfixUBX
 
 /// The running service's receiver, heard through its control socket. The service keeps it open meanwhile.
 package final class ServiceReceiver: EpochSource {

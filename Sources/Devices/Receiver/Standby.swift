@@ -1,3 +1,4 @@
+import Geo
 import PinfixLinux
 
 /// The dialect in which a receiver is told to sleep and wake.

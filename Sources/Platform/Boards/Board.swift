@@ -1,4 +1,5 @@
 import PinfixLinux
+import PinfixText
 import PinfixTextFile
 
 /// A kind of board, as a file in `boards/` describes it.
@@ -31,8 +32,8 @@ package struct Board: Equatable, Sendable {
 
     package init(path: String) throws(Failure) {
         let bytes: [UInt8]
-        do throws(Errno) { bytes = try Files.read(path, limit: 65536) } catch {
-            throw Failure(.settings, error.reading(path).message)
+        do { bytes = try Files.read(path, limit: 65536) } catch {
+            throw Failure(.settings, error.cause, remedy: error.remedy)
         }
         try self.init(path: path, bytes: bytes)
     }
@@ -46,7 +47,7 @@ package struct Board: Equatable, Sendable {
                 if let problem = entry.encodingProblem { throw Failure(.settings, problem) }
                 switch entry.content {
                 case .pair(let key, let value): try set(key, to: value)
-                case .section: throw Failure(.settings, "A board file has no sections. Remove the heading.")
+                case .section: throw Failure(.settings, "A board file has no sections.", remedy: "Remove the heading.")
                 case .malformed(let message): throw Failure(.settings, message)
                 }
             } catch {
@@ -64,7 +65,9 @@ package struct Board: Equatable, Sendable {
         guard Self.keys.contains(key) else {
             throw Failure(.settings, "\(key.cited) is not a key of a board file.\(key.suggestion(among: Self.keys))")
         }
-        guard !value.isEmpty else { throw Failure(.settings, "'\(key)' has no value. Give one, or remove the line.") }
+        guard !value.isEmpty else {
+            throw Failure(.settings, "'\(key)' has no value.", remedy: "Give one, or remove the line.")
+        }
         switch key {
         case "title": title = value
         // Not `words`: each name holds a comma.

@@ -1,4 +1,5 @@
 import PinfixLinux
+import PinfixText
 
 /// The user's wiring. Nil means the board's default.
 package struct PanelSettings: Equatable, Sendable {
@@ -124,7 +125,9 @@ package enum LineSpec: Hashable, Sendable {
             return
         }
         if word == "activity" || word == "act" {
-            guard forLED else { throw Failure(.settings, "Only an LED can be 'activity'. Name a GPIO line, as in 27.") }
+            guard forLED else {
+                throw Failure(.settings, "Only an LED can be 'activity'.", remedy: "Name a GPIO line, as in 27.")
+            }
             self = .activity
             return
         }
@@ -134,7 +137,8 @@ package enum LineSpec: Hashable, Sendable {
         guard let offset = Self.offset(in: number), chip != "" else {
             let forms = ["17", "GPIO17", "CHIP:17", "none"] + (forLED ? ["activity"] : [])
             let caution = word.hasPrefix("pin") ? " Use the GPIO number: a Pi's pin 11 is GPIO17." : ""
-            throw Failure(.settings, "\(text.cited) is not a GPIO line. Write \(forms.alternatives).\(caution)")
+            throw Failure(
+                .settings, "\(text.cited) is not a GPIO line.", remedy: "Write \(forms.alternatives).\(caution)")
         }
         self = .line(chip: chip, offset: offset)
     }

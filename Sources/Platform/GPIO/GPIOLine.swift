@@ -1,6 +1,8 @@
 import Glibc
+import PinfixBoards
 import PinfixCGPIO
 import PinfixLinux
+import PinfixText
 
 /// A claimed line, freed when the last reference goes. Levels are logical: polarity is the pin's business.
 protocol OutputPin: AnyObject {
@@ -44,11 +46,13 @@ final class GPIOLine: OutputPin, InputPin {
     init(_ connection: Connection) throws(Failure) {
         guard case .line(let chipName?, let offset) = connection.line else {
             throw Failure(
-                .settings, "No GPIO chip is known for this machine. Set 'board', or name the chip in 'gpio-chip'.")
+                .settings, "No GPIO chip is known for this machine.",
+                remedy: "Set 'board', or name the chip in 'gpio-chip'.")
         }
         let chip = try GPIOChip.find(chipName)
         guard offset < chip.lineCount else {
-            throw Failure(.settings, "\(chip.path) has only \(chip.lineCount) lines, counted from 0. Choose another.")
+            throw Failure(
+                .settings, "\(chip.path) has only \(chip.lineCount) lines, counted from 0.", remedy: "Choose another.")
         }
         var made: OpaquePointer?
         let code = pinfix_line_request(
@@ -80,10 +84,12 @@ final class GPIOLine: OutputPin, InputPin {
 
     private static func refusal(_ error: Errno, chip: GPIOChip, offset: UInt16) -> Failure {
         guard error.code == EBUSY else {
-            return Failure(.unavailable, "The kernel refused the line: \(error.reason). Choose another line.")
+            return Failure(
+                .unavailable, "The kernel refused the line: \(error.reason).", remedy: "Choose another line.")
         }
         let holder = chip.holder(ofLine: offset)?.cited ?? "another program or a driver"
-        return Failure(.unavailable, "The line is busy: \(holder) holds it. Stop that, or choose another line.")
+        return Failure(
+            .unavailable, "The line is busy: \(holder) holds it.", remedy: "Stop that, or choose another line.")
     }
 }
 
@@ -131,10 +137,11 @@ private struct GPIOChip {
     private static func failure(opening path: String, _ error: Errno) -> Failure {
         let problem = "Cannot open \(path.printable)"
         if error.isPermission {
-            return Failure(.permission, "\(problem): \(error.reason). Join the group 'gpio', or use sudo.")
+            return Failure(.permission, "\(problem): \(error.reason).", remedy: "Join the group 'gpio', or use sudo.")
         }
         let reason = error.code == ENOTTY || error.code == ENODEV ? "it is not a GPIO chip" : error.reason
-        return Failure(.unavailable, "\(problem): \(reason). Check 'gpio-chip' against the list from gpiodetect.")
+        return Failure(
+            .unavailable, "\(problem): \(reason).", remedy: "Check 'gpio-chip' against the list from gpiodetect.")
     }
 
     private static func name(from fill: (UnsafeMutablePointer<CChar>) -> CInt) throws(Errno) -> String {

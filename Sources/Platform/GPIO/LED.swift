@@ -1,5 +1,7 @@
+import Geo
 import Glibc
 import PinfixLinux
+import PinfixText
 
 /// What the LED says.
 package enum Indication: Hashable, Sendable {
@@ -102,7 +104,8 @@ final class ActivityLED: OutputPin {
         names: [String], in classFolder: String = "/sys/class/leds", activeLow: Bool, memoryFolder: String?
     ) throws(Failure) {
         guard let folder = names.map({ classFolder + "/" + $0 }).first(where: Files.exists) else {
-            throw Failure(.unavailable, "No activity LED is known on this board. Wire an LED to a GPIO line.")
+            throw Failure(
+                .unavailable, "No activity LED is known on this board.", remedy: "Wire an LED to a GPIO line.")
         }
         self.activeLow = activeLow
         triggerPath = folder + "/trigger"
@@ -116,7 +119,7 @@ final class ActivityLED: OutputPin {
         } catch {
             throw Failure(
                 .permission,
-                "Cannot write to \(folder.printable): \(error.reason). Run 'sudo pinfix setup' to allow it.")
+                "Cannot write to \(folder.printable): \(error.reason).", remedy: "Run 'sudo pinfix setup' to allow it.")
         }
         try? set(false)
     }

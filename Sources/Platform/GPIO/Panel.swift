@@ -1,4 +1,7 @@
+import Geo
+import PinfixBoards
 import PinfixLinux
+import PinfixText
 
 /// What the service needs of the LEDs, the button and the receiver's power line. Tests replace it.
 package protocol FrontPanel: AnyObject {

@@ -71,9 +71,6 @@ package final class Descriptor: Sendable {
 
     package func write(_ text: String) throws(Errno) { try write(ArraySlice(text.utf8)) }
 
-    /// Returns once the data and metadata are on the disk.
-    package func sync() throws(Errno) { try systemCall { fsync(number) } }
-
     package func status() throws(Errno) -> FileStatus {
         var raw = stat()
         try systemCall { fstat(number, &raw) }

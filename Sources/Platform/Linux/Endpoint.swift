@@ -1,3 +1,4 @@
+import PinfixText
 import Synchronization
 
 /// A host and a TCP port, as people write them.

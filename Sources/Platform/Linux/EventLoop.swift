@@ -1,3 +1,4 @@
+import Geo
 import Glibc
 import PinfixCLinux
 
@@ -26,7 +27,8 @@ package final class EventLoop {
     package convenience init(catching numbers: [CInt]) throws(Failure) {
         self.init()
         do throws(Errno) { signals = try Signals(numbers) } catch {
-            throw Failure(.inputOutput, "Cannot watch for signals: \(error.reason). Check the limit on open files.")
+            throw Failure(
+                .inputOutput, "Cannot watch for signals: \(error.reason).", remedy: "Check the limit on open files.")
         }
     }
 

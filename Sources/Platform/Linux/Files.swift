@@ -1,4 +1,5 @@
 import Glibc
+import PinfixText
 
 package struct FileStatus: Equatable, Sendable {
     package enum Kind: Sendable { case regular, directory, characterDevice, pipe, socket, other }
@@ -45,21 +46,21 @@ package struct FileStatus: Equatable, Sendable {
 /// Whole files and folders, by path.
 package enum Files {
     /// Follows symbolic links.
-    package static func status(_ path: String) throws(Errno) -> FileStatus {
+    package static func status(_ path: String) throws(Failure) -> FileStatus {
         var raw = stat()
-        try systemCall { stat(path, &raw) }
+        guard stat(path, &raw) == 0 else { throw Errno.last.reading(path) }
         return FileStatus(raw)
     }
 
     package static func exists(_ path: String) -> Bool { access(path, F_OK) == 0 }
 
     /// Reads a whole file, and fails with EFBIG as soon as it proves longer than `limit`.
-    package static func read(_ path: String, limit: Int) throws(Errno) -> [UInt8] {
-        let file = try Descriptor(path: path)
+    package static func read(_ path: String, limit: Int) throws(Failure) -> [UInt8] {
+        let file = try File(reading: path)
         var chunk = [UInt8](repeating: 0, count: 4096)
         var bytes: [UInt8] = []
-        while case let count = try file.readWaiting(into: &chunk), count > 0 {
-            guard bytes.count + count <= limit else { throw Errno(EFBIG) }
+        while case let count = try file.read(into: &chunk), count > 0 {
+            guard bytes.count + count <= limit else { throw Errno(EFBIG).reading(path) }
             bytes.append(contentsOf: chunk[..<count])
         }
         return bytes
@@ -71,8 +72,8 @@ package enum Files {
     }
 
     /// The names in a folder, sorted, without `.` and `..`.
-    package static func names(in folder: String) throws(Errno) -> [String] {
-        guard let stream = opendir(folder) else { throw Errno.last }
+    package static func names(in folder: String) throws(Failure) -> [String] {
+        guard let stream = opendir(folder) else { throw Errno.last.reading(folder) }
         defer { closedir(stream) }
         var names: [String] = []
         while let entry = readdir(stream) {
@@ -112,60 +113,28 @@ package enum Files {
     package static var programFolder: String? { resolved("/proc/self/exe").map(folder(of:)) }
 
     /// Creates a folder and any that are missing above it.
-    package static func makeFolder(_ path: String, mode: mode_t = 0o777) throws(Errno) {
+    package static func makeFolder(_ path: String, mode: mode_t = 0o777) throws(Failure) {
         if exists(path) { return }
         let parent = folder(of: path)
         if parent != path { try makeFolder(parent, mode: mode) }
-        if mkdir(path, mode) != 0, errno != EEXIST { throw Errno.last }
+        if mkdir(path, mode) != 0, errno != EEXIST { throw Errno.last.writing(path) }
     }
 
     /// Makes a new, renamed or removed name in `folder` last through a power cut.
-    package static func syncFolder(_ folder: String) throws(Errno) {
-        try Descriptor(path: folder, flags: O_RDONLY | O_DIRECTORY).sync()
+    package static func syncFolder(_ folder: String) throws(Failure) {
+        try File(writing: folder, flags: O_RDONLY | O_DIRECTORY).sync()
     }
 
-    package static func rename(_ path: String, to newPath: String) throws(Errno) {
-        try systemCall { Glibc.rename(path, newPath) }
+    package static func rename(_ path: String, to newPath: String) throws(Failure) {
+        try systemCall(writing: newPath) { Glibc.rename(path, newPath) }
     }
 
-    package static func remove(_ path: String) throws(Errno) { try systemCall { unlink(path) } }
+    package static func remove(_ path: String) throws(Failure) { try systemCall(writing: path) { unlink(path) } }
 
     /// Puts `bytes` at `path` so that a power cut leaves either the old file or the new one.
-    package static func replace(_ path: String, with bytes: [UInt8], mode: mode_t = 0o666) throws(Errno) {
+    package static func replace(_ path: String, with bytes: [UInt8], mode: mode_t = 0o666) throws(Failure) {
         let replacement = try Replacement(of: path, mode: mode)
         try replacement.file.write(bytes[...])
         try replacement.commit()
-    }
-}
-
-/// A file that is written beside `path` and takes its place only on `commit`. Dropped before that, it is removed.
-package final class Replacement {
-    package let file: Descriptor
-    private let path: String
-    private let draftPath: String
-
-    /// A file that is already there passes on its owner and permissions; a new one gets `mode`, less the umask.
-    package init(of path: String, mode: mode_t = 0o666) throws(Errno) {
-        let target = Files.resolved(path) ?? path
-        let old = try? Files.status(target)
-        // Renaming over a folder fails late, and over a device such as /dev/null would destroy it.
-        if let old, old.kind != .regular { throw Errno(old.kind == .directory ? EISDIR : EINVAL) }
-        self.path = target
-        draftPath = "\(Files.folder(of: target))/.\(Files.name(of: target)).\(getpid()).part"
-        unlink(draftPath)
-        Drafts.note(file: draftPath)
-        file = try Descriptor(path: draftPath, flags: O_RDWR | O_CREAT | O_EXCL, mode: mode)
-        guard let old else { return }
-        // Both fail on FAT, which has neither owners nor permissions.
-        _ = fchown(file.number, old.owner, old.group)
-        _ = fchmod(file.number, old.permissions)
-    }
-
-    deinit { unlink(draftPath) }
-
-    package func commit() throws(Errno) {
-        try file.sync()
-        try Files.rename(draftPath, to: path)
-        try Files.syncFolder(Files.folder(of: path))
     }
 }

@@ -1,3 +1,4 @@
+import Geo
 import Glibc
 
 /// A moment as the clocks show it in the board's time zone, or in the one that `TZ` names.

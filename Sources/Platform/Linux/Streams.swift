@@ -1,4 +1,5 @@
 import Glibc
+import PinfixText
 
 /// Standard output and standard error, unbuffered.
 package enum Console {
@@ -32,19 +33,20 @@ package enum Console {
 /// A file that a user named, read chunk by chunk. `-` is standard input.
 package final class InputFile {
     package let path: String
-    package let descriptor: Descriptor
+    private let file: File
     private var buffer: [UInt8] = [UInt8](repeating: 0, count: 65536)
 
     /// Opening a named pipe waits for its writer, unless the caller says that it will poll before each read.
     package init(_ path: String, isPolled: Bool = false) throws(Failure) {
         self.path = path
-        do throws(Errno) {
-            let flags = isPolled ? O_RDONLY | O_NONBLOCK : O_RDONLY
-            descriptor = path == "-" ? .standardInput : try Descriptor(path: path, flags: flags)
-        } catch {
-            throw error.reading(path)
+        if path == "-" {
+            file = File(.standardInput, name: Self.name(of: path))
+        } else {
+            file = try File(reading: path, flags: isPolled ? O_NONBLOCK : 0)
         }
     }
+
+    package var descriptor: Descriptor { file.descriptor }
 
     /// For messages.
     package var name: String { Self.name(of: path) }
@@ -53,11 +55,7 @@ package final class InputFile {
 
     /// The next bytes, or nil at the end. Let go of one chunk before asking for the next, or the buffer is copied.
     package func nextChunk() throws(Failure) -> ArraySlice<UInt8>? {
-        do throws(Errno) {
-            let count = try descriptor.readWaiting(into: &buffer)
-            return count == 0 ? nil : buffer[..<count]
-        } catch {
-            throw error.reading(name)
-        }
+        let count = try file.read(into: &buffer)
+        return count == 0 ? nil : buffer[..<count]
     }
 }

@@ -1,5 +1,7 @@
+import Geo
 import PinfixEngine
 import PinfixLinux
+import PinfixLocation
 
 /// What a hold of the button does. It cannot say that a fix is old, so it tags only a current one, and searches for it.
 struct ButtonTag {

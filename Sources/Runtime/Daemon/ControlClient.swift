@@ -1,8 +1,11 @@
+import Geo
 import Glibc
 import PinfixEngine
 import PinfixLinux
+import PinfixReceiver
 import PinfixRecords
 import PinfixSettings
+import PinfixText
 import PinfixTextFile
 
 /// A command's side of the control socket.
@@ -22,9 +25,11 @@ package struct ControlClient {
             try descriptor.write(request.rawValue + "\n")
         } catch {
             let problem = "Cannot reach the service on \(path.printable): \(error.reason)."
-            if error.isPermission { throw Failure(.permission, "\(problem) Join the dialout group, or use sudo.") }
+            if error.isPermission {
+                throw Failure(.permission, problem, remedy: "Join the dialout group, or use sudo.")
+            }
             guard error.isMissing || error.code == ECONNREFUSED else {
-                throw Failure(.inputOutput, "\(problem) See 'systemctl status pinfix'.")
+                throw Failure(.inputOutput, problem, remedy: "See 'systemctl status pinfix'.")
             }
             throw Failure(
                 .unavailable,
@@ -53,17 +58,19 @@ package struct ControlClient {
             } else if let record, let status = Status(record, satellites: satellites) {
                 return status
             } else {
-                throw Failure(.badData, "What answers on \(path) is not this pinfix. Check the 'socket' setting.")
+                throw Failure(
+                    .badData, "What answers on \(path) is not this pinfix.", remedy: "Check the 'socket' setting.")
             }
         }
     }
 
     private mutating func receive() throws(Failure) {
         guard descriptor.wait(for: POLLIN, timeout: Self.timeout) else {
-            throw Failure(.inputOutput, "The service on \(path) does not answer. See 'systemctl status pinfix'.")
+            throw Failure(
+                .inputOutput, "The service on \(path) does not answer.", remedy: "See 'systemctl status pinfix'.")
         }
         guard case .bytes(let count)? = try? descriptor.read(into: &buffer) else {
-            throw Failure(.unavailable, "The service on \(path) hung up. See 'systemctl status pinfix'.")
+            throw Failure(.unavailable, "The service on \(path) hung up.", remedy: "See 'systemctl status pinfix'.")
         }
         lines.add(buffer[..<count])
     }

@@ -1,5 +1,8 @@
+import Geo
 import Glibc
 import PinfixJournal
+import PinfixLinux
+import PinfixText
 
 /// What a client may ask: one word and a line end. The answer to each but `relay` is the status that follows from it.
 package enum ControlRequest: String, CaseIterable, Sendable {
@@ -89,14 +92,15 @@ final class ControlServer: RequestServer {
         if (try? Descriptor.connected(to: path)) != nil {
             throw Failure(
                 .unavailable,
-                "pinfix is already running on \(path.printable). Stop it, or give this one its own --socket.")
+                "pinfix is already running on \(path.printable).", remedy: "Stop it, or give this one its own --socket."
+            )
         }
         do throws(Errno) {
             // An abstract socket has no permissions, so anyone could use it.
             if path.hasPrefix("@") { throw Errno(EINVAL) }
             // Only what an earlier run left behind may be removed.
-            if (try? Files.status(path))?.kind == .socket { try Files.remove(path) }
-            try Files.makeFolder(Files.folder(of: path), mode: 0o755)
+            if (try? Files.status(path))?.kind == .socket { try? Files.remove(path) }
+            try? Files.makeFolder(Files.folder(of: path), mode: 0o755)
             listener = try Descriptor.listening(at: path, permissions: 0o660)
         } catch {
             throw Failure(

@@ -1,8 +1,14 @@
+import Geo
 import Glibc
+import PinfixBoards
 import PinfixEngine
 import PinfixGPIO
 import PinfixJournal
+import PinfixLinux
+import PinfixLocation
+import PinfixReceiver
 import PinfixSettings
+import PinfixText
 
 /// `pinfix run`: joins the engine to the journal, the panel, the control socket, hooks, systemd, and those who share it.
 package final class Daemon: EventHandler {

@@ -1,6 +1,10 @@
+import Geo
 import Glibc
+import PinfixLinux
+import PinfixLocation
 import PinfixRecords
 import PinfixSettings
+import PinfixText
 
 /// Runs the user's programs for events, and never waits for them. Each program gets its events one by one, in order.
 package final class Hooks: EventHandler {

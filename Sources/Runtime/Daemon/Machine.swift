@@ -1,7 +1,13 @@
 import Glibc
+import PinfixBoards
 import PinfixEngine
 import PinfixGPIO
 import PinfixJournal
+import PinfixLinux
+import PinfixLocation
+import PinfixOptions
+import PinfixReceiver
+import PinfixRecords
 import PinfixSettings
 
 /// All that the service takes from the machine that it runs on, apart from the time. Tests replace its parts.

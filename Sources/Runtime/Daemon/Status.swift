@@ -1,6 +1,10 @@
+import Geo
 import PinfixEngine
 import PinfixLinux
+import PinfixLocation
+import PinfixReceiver
 import PinfixRecords
+import PinfixText
 
 /// Where things stand, as `pinfix status` shows it.
 package struct Status: Equatable, Sendable {

@@ -1,4 +1,6 @@
+import Geo
 import Geocoder
+import PinfixLocation
 import PinfixText
 
 /// Looks addresses up when they are first needed, and never the same position twice in a row.

@@ -1,4 +1,7 @@
+import Geo
 import PinfixLinux
+import PinfixLocation
+import PinfixReceiver
 
 /// Joins one source of epochs to the sessions that search and track by it, for the service, the commands and PinfixKit.
 ///

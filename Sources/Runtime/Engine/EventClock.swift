@@ -1,4 +1,6 @@
+import Geo
 import PinfixLinux
+import PinfixLocation
 
 /// Gives events their time: the receiver's, carried on by the monotonic clock, else the system's.
 package struct EventClock {

@@ -1,3 +1,7 @@
+import Geo
+import PinfixLinux
+import PinfixLocation
+import PinfixReceiver
 import PinfixText
 
 extension Problem {

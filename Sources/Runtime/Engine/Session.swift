@@ -1,3 +1,7 @@
+import Geo
+import PinfixLinux
+import PinfixLocation
+import PinfixReceiver
 import PinfixText
 
 /// One user's searches and tracks on an engine. It runs a locator, and makes an `Event` of each of its reports.

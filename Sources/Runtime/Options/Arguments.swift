@@ -1,3 +1,6 @@
+import PinfixLinux
+import PinfixText
+
 /// A flag of a command. The same description drives parsing, help, the man page and completion.
 package struct Option: Sendable {
     package enum Value: Equatable, Sendable {

@@ -1,3 +1,5 @@
+import PinfixText
+
 extension Program {
     package var help: String {
         let list = Self.table(visibleCommands.map { ($0.name, $0.summary) })

@@ -1,4 +1,6 @@
 import Glibc
+import PinfixLinux
+import PinfixText
 
 /// A program of subcommands that share a table of settings.
 package struct Program: Sendable {
@@ -62,7 +64,7 @@ package struct Program: Sendable {
             throw Failure(.usage, "\(arguments.operands[command.operandCount.upperBound].cited) is not expected here.")
         }
         if arguments.operands.count < command.operandCount.lowerBound {
-            throw Failure(.usage, "Something is missing. Usage: \(synopses(of: command).alternatives).")
+            throw Failure(.usage, "Something is missing.", remedy: "Usage: \(synopses(of: command).alternatives).")
         }
         return try command.run(arguments)
     }

@@ -1,3 +1,7 @@
+import Geo
+import PinfixLinux
+import PinfixLocation
+import PinfixText
 import PinfixTextFile
 
 /// Changes one region of a settings file, and leaves every other byte as it is.
@@ -76,7 +80,8 @@ package struct RegionEdit {
         }
         guard let heading, name == name.trimmed, !name.unicodeScalars.contains(where: { $0.value < 0x20 }) else {
             throw Failure(
-                .usage, "\(name.cited) cannot name a region. Use plain text of at most 100 bytes, with no comma.")
+                .usage, "\(name.cited) cannot name a region.",
+                remedy: "Use plain text of at most 100 bytes, with no comma.")
         }
         return heading
     }

@@ -1,3 +1,11 @@
+import Geo
+import PinfixBoards
+import PinfixJournal
+import PinfixLocation
+import PinfixOptions
+import PinfixReceiver
+import PinfixText
+
 /// One row of the table that drives the flags, the settings file, help, the man page and completion.
 struct Setting: Sendable {
     let name: String

@@ -1,6 +1,10 @@
+import Geo
 import PinfixBoards
+import PinfixLinux
 import PinfixLocation
+import PinfixOptions
 import PinfixReceiver
+import PinfixText
 import PinfixTextFile
 
 /// The text of one setting, and the ways to read it.

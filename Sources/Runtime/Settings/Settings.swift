@@ -1,6 +1,11 @@
 import PinfixBoards
 import PinfixJournal
+import PinfixLinux
+import PinfixLocation
+import PinfixOptions
 import PinfixReceiver
+import PinfixRecords
+import PinfixText
 import PinfixTextFile
 
 /// Every setting, at its default until a file or a flag says otherwise.
@@ -139,7 +144,7 @@ extension Settings {
     mutating func apply(_ setting: Setting, _ value: SettingValue) throws(Failure) {
         // An empty value is how people switch off what has no default.
         if value.isWord(""), setting.standard != nil {
-            throw Failure(.settings, "\(value.name) has no value. Give one, or leave the setting out.")
+            throw Failure(.settings, "\(value.name) has no value.", remedy: "Give one, or leave the setting out.")
         }
         guard !value.text.utf8.contains(0) else { throw value.rejection("text", hint: " Type the line again.") }
         do {

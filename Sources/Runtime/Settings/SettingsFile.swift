@@ -1,3 +1,7 @@
+import Geo
+import PinfixLinux
+import PinfixLocation
+import PinfixText
 import PinfixTextFile
 
 /// The meaning of a settings file. Each bad line is noted and leaves its setting at the default.
@@ -71,7 +75,8 @@ package struct SettingsFile {
             throw Failure(.settings, "\(key.cited) is not a setting.\(hint.isEmpty ? " See 'man pinfix'." : hint)")
         }
         guard var region = draft else {
-            throw Failure(.settings, "'\(key)' belongs to a region. Put a heading such as [region home] above it.")
+            throw Failure(
+                .settings, "'\(key)' belongs to a region.", remedy: "Put a heading such as [region home] above it.")
         }
         draft?.hasProblem = true
         switch key {
@@ -93,16 +98,18 @@ package struct SettingsFile {
         draft = RegionDraft(name: name, line: entry.line, hasProblem: true)
         if let problem = entry.encodingProblem { throw Failure(.settings, problem) }
         guard kind.asciiLowercased == "region", !name.isEmpty else {
-            throw Failure(.settings, "\(heading.cited) is not a heading. Write [region NAME], as in [region home].")
+            throw Failure(
+                .settings, "\(heading.cited) is not a heading.", remedy: "Write [region NAME], as in [region home].")
         }
         guard name.utf8.count <= 100, !name.utf8.contains(UInt8(ascii: ",")) else {
-            throw Failure(.settings, "A region's name has at most 100 bytes and no comma. Change \(name.cited).")
+            throw Failure(
+                .settings, "A region's name has at most 100 bytes and no comma.", remedy: "Change \(name.cited).")
         }
         guard regionNames.insert(name).inserted else {
-            throw Failure(.settings, "There is already a region \(name.cited). Give this one another name.")
+            throw Failure(.settings, "There is already a region \(name.cited).", remedy: "Give this one another name.")
         }
         guard regionNames.count <= Self.mostRegions else {
-            throw Failure(.settings, "There are more than \(String(Self.mostRegions)) regions. Remove some.")
+            throw Failure(.settings, "There are more than \(String(Self.mostRegions)) regions.", remedy: "Remove some.")
         }
         draft?.hasProblem = false
         regionLines[name] = [(nil, entry.line)]

@@ -1,3 +1,7 @@
+import Geo
+import PinfixLinux
+import PinfixLocation
+import PinfixText
 import PinfixTextFile
 
 /// The settings that the files add up to: the one in /etc, then the one on the boot partition, which any PC can edit.
@@ -29,8 +33,8 @@ package struct SettingsFiles {
     }
 
     private mutating func read(_ path: String, mayBeMissing: Bool) -> [UInt8]? {
-        do throws(Errno) { return try Files.read(path, limit: KeyValueFile.sizeLimit) } catch {
-            if !(error.isMissing && mayBeMissing) { problems.append(error.reading(path).message) }
+        do { return try Files.read(path, limit: KeyValueFile.sizeLimit) } catch {
+            if !(error.isMissing && mayBeMissing) { problems.append(error.message) }
             return nil
         }
     }

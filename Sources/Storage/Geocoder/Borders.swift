@@ -1,3 +1,4 @@
+import Geo
 import PinfixCTowns
 
 /// The built-in borders: a quadtree of countries, and one of states. A lookup reads one leaf, and allocates nothing.

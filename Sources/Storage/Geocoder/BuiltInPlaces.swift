@@ -1,3 +1,5 @@
+import Geo
+
 /// Fills what no index knows from the built-in borders and towns.
 struct BuiltInPlaces {
     /// From further off, a town says nothing of a position on land.

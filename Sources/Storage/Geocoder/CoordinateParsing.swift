@@ -1,3 +1,4 @@
+import Geo
 import PinfixText
 
 /// Why a text is not a position.

@@ -64,11 +64,11 @@ public final class Geocoder {
         files = []
         statuses = []
         for path in indexPaths {
-            do throws(Errno) {
+            do throws(Failure) {
                 for candidate in try Self.candidates(at: path) { open(candidate, unlessAmong: known) }
             } catch {
                 if error.isMissing, path == Self.defaultFolder { continue }
-                statuses.append(IndexStatus(path: path, problem: error.reading(path)))
+                statuses.append(IndexStatus(path: path, problem: error))
             }
         }
         if files.count > 1 { files.sort { $0.isNewer(than: $1) } }
@@ -144,7 +144,7 @@ public final class Geocoder {
     }
 
     /// `path` itself, or what may be an index if it is a folder.
-    private static func candidates(at path: String) throws(Errno) -> [String] {
+    private static func candidates(at path: String) throws(Failure) -> [String] {
         guard try Files.status(path).kind == .directory else { return [path] }
         let folder = path.utf8.last == UInt8(ascii: "/") ? path : path + "/"
         let visible = try Files.names(in: path).filter { $0.utf8.first != UInt8(ascii: ".") }

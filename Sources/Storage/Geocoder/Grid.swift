@@ -1,3 +1,4 @@
+import Geo
 import Glibc
 
 /// A position in units of 1e-7°, as OpenStreetMap stores it. A shape that crosses 180° carries on past it.

@@ -1,5 +1,6 @@
 import Glibc
 import PinfixLinux
+import PinfixText
 
 /// An open index. Each page is checked against its checksum as it is read, and never trusted before.
 ///
@@ -22,16 +23,12 @@ final class IndexFile {
         self.path = path
         self.cache = cache
         var page = [UInt8](repeating: 0, count: IndexFormat.pageSize)
-        let count: Int
-        do throws(Errno) {
-            // Merely opening a device can have effects.
-            guard try Files.status(path).kind == .regular else { throw Errno(EINVAL) }
-            file = try Descriptor(path: path, flags: O_RDONLY | O_NONBLOCK)
-            status = try file.status()
-            count = try file.readWaiting(into: &page)
-        } catch {
-            throw error.code == EINVAL ? Self.notAnIndex(path) : error.reading(path)
-        }
+        // Merely opening a device can have effects.
+        guard try Files.status(path).kind == .regular else { throw Self.notAnIndex(path) }
+        let opened = try File(reading: path, flags: O_NONBLOCK)
+        file = opened.descriptor
+        status = try opened.status()
+        let count = try opened.read(into: &page)
         guard IndexFormat.resemblesMagic(page[..<count]) else { throw Self.notAnIndex(path) }
         guard count == page.count else { throw Self.damaged(path, "it is cut short") }
         guard Self.isIntact(page, number: 0, buildID: 0) else { throw Self.damaged(path, "its header is corrupt") }
@@ -101,11 +98,15 @@ final class IndexFile {
     }
 
     private static func damaged(_ path: String, _ cause: String) -> Failure {
-        Failure(.badData, "The index \(path.printable) is damaged: \(cause). Rebuild it with 'pinfix index build'.")
+        Failure(
+            .badData, "The index \(path.printable) is damaged: \(cause).",
+            remedy: "Rebuild it with 'pinfix index build'.")
     }
 
     private static func notAnIndex(_ path: String) -> Failure {
-        Failure(.badData, "\(path.printable) is not a pinfix index. Make one from a map with 'pinfix index build'.")
+        Failure(
+            .badData, "\(path.printable) is not a pinfix index.",
+            remedy: "Make one from a map with 'pinfix index build'.")
     }
 }
 

@@ -1,3 +1,5 @@
+import Geo
+
 /// Finds the district, city, state, postcode and country that an object's own tags leave open. Lengths are in metres.
 struct Locality {
     /// How far from its node a city, town, village and hamlet may reach.

@@ -1,3 +1,5 @@
+import Geo
+
 /// The rules that choose between a house, a street, an area and a town. Lengths are in metres.
 struct Lookup {
     /// A house this near is meant, even from the middle of another street.

@@ -1,3 +1,5 @@
+import Geo
+
 /// What the houses around a place say of its postcode and city. Lengths are in metres.
 struct Neighbours {
     /// So many of the nearest are asked.

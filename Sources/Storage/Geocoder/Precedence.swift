@@ -1,3 +1,5 @@
+import PinfixLinux
+
 // Which of two indexes answers where both hold a place. Their boxes cannot tell: Austria's holds Munich.
 // Lengths are in metres.
 extension IndexFile {

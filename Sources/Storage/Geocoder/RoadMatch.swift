@@ -1,3 +1,4 @@
+import Geo
 import Glibc
 
 /// How a fix is moving.

@@ -1,3 +1,5 @@
+import Geo
+
 /// A city, town, village or hamlet, for drawing its name.
 package struct Settlement: Equatable, Sendable {
     package var name: String

@@ -1,3 +1,5 @@
+import Geo
+
 /// What keeps an address from being stated flatly.
 struct Doubt {
     var runnerUp: Door?

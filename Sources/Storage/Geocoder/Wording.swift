@@ -1,3 +1,5 @@
+import Geo
+
 /// How a country writes the two lines of an address.
 ///
 /// In a pattern, N is the number, R the road, C the city, S the state, A its abbreviation, P the postcode and

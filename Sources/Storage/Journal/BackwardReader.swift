@@ -1,4 +1,7 @@
 import Glibc
+import PinfixLinux
+import PinfixLocation
+import PinfixRecords
 import PinfixTextFile
 
 /// Reads a journal's records newest first, on into its rotated files, and passes over damaged lines.
@@ -16,15 +19,13 @@ package struct BackwardReader {
         self.path = path
         // Standard output may be a file, but what it holds is not ours to read.
         let live = JournalWriter.standardStream(path) == nil ? try Self.open(path) : nil
-        older = JournalFiles(path).rotated(before: live)
+        older = JournalFiles(path).rotated(before: live?.descriptor)
         try begin(live)
     }
 
     package mutating func next() throws(Failure) -> Record? {
         while true {
-            let line: BackwardLines.Line?
-            do throws(Errno) { line = try lines?.previous() } catch { throw error.reading(path) }
-            guard let line else {
+            guard let line = try lines?.previous() else {
                 guard let olderPath = older.popLast() else { return nil }
                 path = olderPath
                 try begin(try Self.open(path))
@@ -54,16 +55,16 @@ package struct BackwardReader {
         return nil
     }
 
-    private mutating func begin(_ file: Descriptor?) throws(Failure) {
+    private mutating func begin(_ file: File?) throws(Failure) {
         lines = nil
         guard let file else { return }
-        do throws(Errno) { lines = try BackwardLines(file) } catch { throw error.reading(path) }
+        lines = try BackwardLines(file)
     }
 
-    private static func open(_ path: String) throws(Failure) -> Descriptor? {
-        do throws(Errno) { return try Descriptor(path: path, flags: O_RDONLY | O_NONBLOCK) } catch {
+    private static func open(_ path: String) throws(Failure) -> File? {
+        do throws(Failure) { return try File(reading: path, flags: O_NONBLOCK) } catch {
             if error.isMissing { return nil }
-            throw error.reading(path)
+            throw error
         }
     }
 }
@@ -74,23 +75,23 @@ struct BackwardLines {
 
     private static let blockSize: Int = 8192
 
-    private let file: Descriptor
+    private let file: File
     let encoding: TextEncoding
     /// The file from `offset` up to the end of the line that comes next.
     private var window: [UInt8] = []
     private var offset: Int
     private var isAtLastLine: Bool = true
 
-    init(_ file: Descriptor) throws(Errno) {
+    init(_ file: File) throws(Failure) {
         let status = try file.status()
-        if status.kind == .directory { throw Errno(EISDIR) }
+        if status.kind == .directory { throw Errno(EISDIR).reading(file.name) }
         self.file = file
         encoding = status.kind == .regular ? TextEncoding(markedBy: try file.bytes(in: 0..<2)[...]) : .utf8
         offset = status.kind == .regular ? status.size - status.size % encoding.width : 0
     }
 
     /// The first that it gives is whatever follows the last line end, which is usually nothing.
-    mutating func previous() throws(Errno) -> Line? {
+    mutating func previous() throws(Failure) -> Line? {
         if offset == 0, window.isEmpty { return nil }
         var start = window.count
         var isTooLong = false
@@ -118,16 +119,6 @@ extension TextEncoding {
     func isLineEnd(in bytes: [UInt8], at index: Int) -> Bool {
         let low = bytes[self == .utf16BigEndian ? index + 1 : index]
         return (low == 0x0A || low == 0x0D) && (self == .utf8 || bytes[index] == 0 || bytes[index + 1] == 0)
-    }
-}
-
-extension Descriptor {
-    /// Fewer bytes than asked for if the file ends first.
-    func bytes(in range: Range<Int>) throws(Errno) -> [UInt8] {
-        var buffer = [UInt8](repeating: 0, count: range.count)
-        guard !range.isEmpty, case .bytes(let count) = try read(into: &buffer, at: range.lowerBound) else { return [] }
-        buffer.removeLast(range.count - count)
-        return buffer
     }
 }
 

@@ -1,3 +1,5 @@
+import PinfixLinux
+import PinfixRecords
 import Synchronization
 
 /// Takes one write at a time, and reports on it later. Tests replace it.
@@ -51,11 +53,11 @@ package final class DiskThread: Disk, @unchecked Sendable {
         guard !isQueued else { return }
         submit { [self] in
             guard let (path, record) = latest.withLock({ $0.take() }) else { return }
-            do throws(Errno) {
+            do throws(Failure) {
                 try replaceLatest(path, with: Array((record.line(.json) + "\n").utf8))
                 hasWarned = false
             } catch {
-                if !hasWarned { Console.warn(error.writing(path).message) }
+                if !hasWarned { Console.warn(error.message) }
                 hasWarned = true
             }
         }

@@ -1,12 +1,13 @@
 import Glibc
+import PinfixLinux
 import PinfixTextFile
 
 /// Converts a file that only the first release could read, as it guessed at Windows-1252 and at unmarked UTF-16.
 package enum EncodingUpgrade {
     /// Returns the path of the copy that is kept of the original, or nil if the file needed no change.
-    package static func convert(_ path: String) throws(Errno) -> String? {
+    package static func convert(_ path: String) throws(Failure) -> String? {
         guard let path = Files.resolved(path), try Files.status(path).kind == .regular else { return nil }
-        let file = try Descriptor(path: path)
+        let file = try File(reading: path)
         let head = try file.bytes(in: 0..<8)[...]
         guard TextEncoding(markedBy: head) == .utf8 else { return nil }
         let wide = TextEncoding(unmarkedUTF16: head)
@@ -14,11 +15,11 @@ package enum EncodingUpgrade {
         try forEachPiece(of: file) { isNeeded = isNeeded || String(validating: $0, as: UTF8.self) == nil }
         guard isNeeded else { return nil }
         // The old service may still run, and looks at the name again once it has the lock. A reader may never let go.
-        for _ in 0..<50 where !file.tryLock() { usleep(100_000) }
+        for _ in 0..<50 where !file.descriptor.tryLock() { usleep(100_000) }
 
         let replacement = try Replacement(of: path)
         let converter = Converter(from: wide ?? .windows1252, to: .utf8)
-        try forEachPiece(of: file) { piece throws(Errno) in
+        try forEachPiece(of: file) { piece throws(Failure) in
             // Piece by piece, since pinfix went on in UTF-8 where an editor had left Windows-1252.
             let isValid = wide == nil && String(validating: piece, as: UTF8.self) != nil
             try replacement.file.write(isValid ? piece : converter.convert(piece, isLast: false))
@@ -33,8 +34,8 @@ package enum EncodingUpgrade {
     }
 
     /// Passes on what the first release judged as one: a byte order mark, and the text up to each quote or line end.
-    private static func forEachPiece(of file: Descriptor, _ take: (ArraySlice<UInt8>) throws(Errno) -> Void)
-        throws(Errno)
+    private static func forEachPiece(of file: File, _ take: (ArraySlice<UInt8>) throws(Failure) -> Void)
+        throws(Failure)
     {
         var offset = 0
         while case let block = try file.bytes(in: offset..<offset + 2 * JournalLine.limit), !block.isEmpty {

@@ -1,3 +1,6 @@
+import PinfixLinux
+import PinfixLocation
+import PinfixText
 import PinfixTextFile
 
 /// What is known of the disk that a file lies on, or will: the two ways in which a write succeeds and is lost.
@@ -54,7 +57,8 @@ package struct FileLocation {
         missingMount.map {
             Failure(
                 .inputOutput,
-                "Cannot write \(path.printable): nothing is mounted on \($0.printable). Plug its disk in, and mount it."
+                "Cannot write \(path.printable): nothing is mounted on \($0.printable).",
+                remedy: "Plug its disk in, and mount it."
             )
         }
     }

@@ -1,4 +1,8 @@
+import Geo
 import Glibc
+import PinfixLinux
+import PinfixRecords
+import PinfixText
 
 /// The names of a journal's files: `fixes.log`, and before it `fixes.log.20261225T081403Z` and so on.
 package struct JournalFiles {
@@ -19,7 +23,7 @@ package struct JournalFiles {
     package static func refuseToReplace(_ path: String) throws(Failure) {
         guard isJournal(path) else { return }
         let problem = "\(path.printable) is a journal, and would be replaced."
-        throw Failure(.usage, "\(problem) Here -o and --output name the file to write: give it another name.")
+        throw Failure(.usage, problem, remedy: "Here -o and --output name the file to write: give it another name.")
     }
 
     package static func isJournal(_ path: String) -> Bool {

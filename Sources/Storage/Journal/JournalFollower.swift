@@ -1,4 +1,6 @@
 import Glibc
+import PinfixLinux
+import PinfixRecords
 import PinfixTextFile
 
 /// Reads a journal from its start, and goes on as it grows and rotates.

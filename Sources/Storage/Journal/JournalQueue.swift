@@ -1,3 +1,9 @@
+import Geo
+import PinfixLinux
+import PinfixLocation
+import PinfixRecords
+import PinfixText
+
 /// The loop's side of the journal. It turns events into lines and hands them to the disk, for which it never waits.
 package final class JournalQueue: EventHandler {
     /// Counts the requests for a write. Whatever may be shown only once it is safe notes this, and waits for it.
@@ -61,7 +67,7 @@ package final class JournalQueue: EventHandler {
         }
         if let writing, now - writing.since >= Self.longestWrite {
             let problem = "Cannot write \(settings.path.printable): the disk has not answered for 30 s."
-            failure = Failure(.inputOutput, "\(problem) Check the disk that holds it.")
+            failure = Failure(.inputOutput, problem, remedy: "Check the disk that holds it.")
             reported = ticket
         } else {
             poller.wake(at: writing.map { $0.since + Self.longestWrite } ?? nextWrite)

@@ -1,3 +1,7 @@
+import PinfixLinux
+import PinfixLocation
+import PinfixRecords
+import PinfixText
 import PinfixTextFile
 
 /// A line that is not a record.

@@ -1,4 +1,9 @@
+import Geo
 import Glibc
+import PinfixLinux
+import PinfixLocation
+import PinfixRecords
+import PinfixText
 
 package struct JournalSettings: Equatable, Sendable {
     package var path: String
@@ -61,22 +66,23 @@ package struct JournalWriter {
     package mutating func write(_ lines: inout PendingLines) throws(Failure) {
         let deadline = pruningTime.map { Clocks.monotonic + $0 }
         try requireMountedDisk()
-        do throws(Errno) {
+        do throws(Failure) {
             prune(until: deadline)
             while let first = lines.entries.first {
                 if let stream = try openStream() {
                     try write(&lines, to: stream, at: first.time)
                     continue
                 }
-                do throws(Errno) { try writeBatch(from: &lines, at: first.time, pruningUntil: deadline) } catch {
+                do throws(Failure) { try writeBatch(from: &lines, at: first.time, pruningUntil: deadline) } catch {
                     guard error.isFull, makeRoom(at: first.time, until: deadline) else { throw error }
                 }
             }
         } catch {
-            guard error.code == EWOULDBLOCK else { throw error.writing(settings.path) }
+            guard error.errno?.code == EWOULDBLOCK else { throw error.errno?.writing(settings.path) ?? error }
             throw Failure(
                 .inputOutput,
-                "Cannot write \(settings.path.printable): another program keeps it locked or full. Find it with fuser.")
+                "Cannot write \(settings.path.printable): another program keeps it locked or full.",
+                remedy: "Find it with fuser.")
         }
     }
 
@@ -90,7 +96,7 @@ package struct JournalWriter {
 
     private mutating func writeBatch(
         from lines: inout PendingLines, at time: Timestamp, pruningUntil deadline: Duration?
-    ) throws(Errno) {
+    ) throws(Failure) {
         let files = JournalFiles(settings.path)
         var journal = try LockedJournal(files.livePath)
         if settings.rotateSize > 0, journal.status.size - carried >= settings.rotateSize, rotate(files, at: time) {
@@ -105,11 +111,11 @@ package struct JournalWriter {
         try journal.append(batch.flatMap { $0.bytes })
         markWritten(count, of: &lines)
         guard let readable = settings.readable, batch.contains(where: { $0.summary != nil }) else { return }
-        do throws(Errno) {
+        do throws(Failure) {
             try ReadableFile(readable).append(batch, mounted: mountedDevice)
             problems[.readable] = nil
         } catch {
-            note(.readable, "\(error.writing(readable).message) The journal is whole.")
+            note(.readable, "\(error.message) The journal is whole.")
         }
     }
 
@@ -149,15 +155,17 @@ package struct JournalWriter {
 
     /// A file that cannot be rotated grows on, which loses nothing.
     private mutating func rotate(_ files: JournalFiles, at time: Timestamp) -> Bool {
-        do throws(Errno) {
+        do throws(Failure) {
             let target = files.nextRotatedPath(at: time)
-            guard !Files.exists(target) else { throw Errno(EEXIST) }
+            guard !Files.exists(target) else { throw Errno(EEXIST).writing(target) }
             try Files.rename(files.livePath, to: target)
             settings.readable.map(ReadableFile.init)?.rotate(like: target)
             problems[.rotation] = nil
             return true
         } catch {
-            note(.rotation, "Cannot rotate the journal: \(error.reason). Let pinfix write to its folder.")
+            note(
+                .rotation,
+                "Cannot rotate the journal: \(error.errno?.reason ?? error.cause). Let pinfix write to its folder.")
             return false
         }
     }
@@ -199,15 +207,17 @@ package struct JournalWriter {
     }
 
     /// A terminal, pipe or /dev/null, which has no end to mend and nothing to sync. Nil for a file.
-    private func openStream() throws(Errno) -> Descriptor? {
-        if let standard = Self.standardStream(settings.path) { return standard }
+    private func openStream() throws(Failure) -> File? {
+        if let standard = Self.standardStream(settings.path) { return File(standard, name: settings.path) }
         guard let kind = try? Files.status(settings.path).kind, kind != .regular else { return nil }
-        return try Descriptor(path: settings.path, flags: O_WRONLY | O_NONBLOCK)
+        return try File(writing: settings.path, flags: O_WRONLY | O_NONBLOCK)
     }
 
-    private mutating func write(_ lines: inout PendingLines, to stream: Descriptor, at time: Timestamp) throws(Errno) {
+    private mutating func write(_ lines: inout PendingLines, to stream: File, at time: Timestamp) throws(Failure) {
         while let entry = lines.entries.first {
-            guard stream.wait(for: POLLOUT, timeout: .seconds(1)) else { throw Errno(EWOULDBLOCK) }
+            guard stream.descriptor.wait(for: POLLOUT, timeout: .seconds(1)) else {
+                throw Errno(EWOULDBLOCK).writing(stream.name)
+            }
             try stream.write((warnings(for: lines, at: time) + [entry]).flatMap { $0.bytes }[...])
             markWritten(1, of: &lines)
         }

@@ -1,4 +1,10 @@
+import Geo
 import Glibc
+import PinfixLinux
+import PinfixLocation
+import PinfixRecords
+import PinfixText
+import PinfixTextFile
 
 /// Deletes the rotated files that `keep` does not cover, once the tags in them are safe in the live file.
 ///
@@ -37,7 +43,7 @@ struct Pruner {
             do {
                 guard try carry(from: atRisk, holding: held, format: format) else { return true }
                 break
-            } catch let error as Errno where error.isFull && !shrinkable.isEmpty {
+            } catch let error as Failure where error.isFull && !shrinkable.isEmpty {
                 try Self.shrink(shrinkable.removeFirst())
             }
         }
@@ -72,10 +78,10 @@ struct Pruner {
         while let line = try reader.nextLine() {
             if TagBook.mayBeTag(line.bytes), TagBook.isAboutTag(line.bytes) { kept += line.bytes + [0x0A] }
         }
-        let file = try Descriptor(path: path, flags: O_WRONLY)
+        let file = try File(writing: path)
         try file.write(kept[...])
         try file.sync()
-        try systemCall { ftruncate(file.number, kept.count) }
+        try file.truncate(to: kept.count)
         try file.sync()
     }
 }

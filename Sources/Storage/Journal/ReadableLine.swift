@@ -1,3 +1,9 @@
+import Geo
+import PinfixLinux
+import PinfixLocation
+import PinfixRecords
+import PinfixText
+
 extension Record {
     /// A line of `where.txt` and `pinfix log`.
     package static func readableLine(_ summary: String, at time: Timestamp) -> String {

@@ -1,3 +1,10 @@
+import Geo
+import PinfixLinux
+import PinfixLocation
+import PinfixRecords
+import PinfixText
+import PinfixTextFile
+
 /// The tags that a journal's records add up to.
 package struct TagBook: Sendable {
     /// Each with the count of changes at which it was added, and at which it was last stated.
@@ -125,7 +132,8 @@ package struct TagEdit {
         guard tag.name != old.name else { return .tag(tag, newPlace == nil ? .edit : .move) }
         guard book[tag.name] == nil else {
             throw Failure(
-                .badData, "A tag is named \(tag.name.cited) already. Choose another name, or remove it first.")
+                .badData, "A tag is named \(tag.name.cited) already.",
+                remedy: "Choose another name, or remove it first.")
         }
         return .tag(tag, .rename, oldName: old.name)
     }
@@ -148,14 +156,16 @@ package struct TagEdit {
     }
 
     private static func valid(name: String) throws(Failure) -> String {
-        guard !name.trimmed.isEmpty else { throw Failure(.usage, "A tag's name cannot be empty. Give it one.") }
+        guard !name.trimmed.isEmpty else {
+            throw Failure(.usage, "A tag's name cannot be empty.", remedy: "Give it one.")
+        }
         return try within(nameLimit, name, called: "name")
     }
 
     /// The limits keep a tag's record, with every character escaped, short enough to be read back.
     private static func within(_ limit: Int, _ text: String, called what: String) throws(Failure) -> String {
         guard text.unicodeScalars.count <= limit else {
-            throw Failure(.usage, "A tag's \(what) has at most \(String(limit)) characters. Shorten it.")
+            throw Failure(.usage, "A tag's \(what) has at most \(String(limit)) characters.", remedy: "Shorten it.")
         }
         return text
     }

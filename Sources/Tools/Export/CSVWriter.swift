@@ -1,5 +1,6 @@
 import PinfixLinux
 import PinfixRecords
+import PinfixText
 
 /// One row for each record that has a place.
 final class CSVWriter: JourneyWriter {

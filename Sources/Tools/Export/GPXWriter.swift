@@ -1,5 +1,7 @@
+import Geo
 import PinfixLinux
 import PinfixRecords
+import PinfixText
 
 /// GPX 1.1, whose schema wants every waypoint before the first track.
 final class GPXWriter: JourneyWriter {

@@ -1,5 +1,7 @@
+import Geo
 import PinfixLinux
 import PinfixRecords
+import PinfixText
 
 /// RFC 7946: a point for each waypoint and a line for each track, cut where it crosses the 180th meridian.
 final class GeoJSONWriter: JourneyWriter {

@@ -1,4 +1,9 @@
+import Geo
 import PinfixJournal
+import PinfixLinux
+import PinfixLocation
+import PinfixRecords
+import PinfixText
 
 /// Takes the places of a journal in order. Every record that it is given has a coordinate.
 protocol JourneyWriter: AnyObject {

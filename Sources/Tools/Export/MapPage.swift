@@ -1,5 +1,7 @@
+import Geo
 import Geocoder
 import PinfixLinux
+import PinfixText
 
 /// One HTML file that holds a journal, the streets around it, and the code that draws them.
 package struct MapPage {
@@ -51,11 +53,11 @@ package struct MapPage {
 
     /// The file without its link to a source map, which a browser's developer tools would request.
     private static func leaflet(_ path: String) throws(Failure) -> [UInt8] {
-        do throws(Errno) {
+        do throws(Failure) {
             let lines = try Files.read(path, limit: 4 << 20).split(separator: 0x0A)
             return lines.filter { !$0.dropFirst(2).starts(with: "# sourceMappingURL".utf8) }.flatMap { $0 + [0x0A] }
         } catch {
-            guard error.isMissing else { throw error.reading(path) }
+            guard error.isMissing else { throw error }
             let advice = "Install it with 'sudo apt install libjs-leaflet', or name its folder with --leaflet."
             throw Failure(.missingInput, "The map needs Leaflet, and \(path.printable) is missing. \(advice)")
         }

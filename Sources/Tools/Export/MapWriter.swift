@@ -1,6 +1,8 @@
+import Geo
 import Geocoder
 import PinfixLinux
 import PinfixRecords
+import PinfixText
 
 /// Gathers the data that the page's script reads.
 final class MapWriter: JourneyWriter {

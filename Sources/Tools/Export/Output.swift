@@ -1,5 +1,7 @@
 import Glibc
 import PinfixJournal
+import PinfixLinux
+import PinfixText
 
 package enum ExportFormat: String, CaseIterable, Sendable {
     case gpx, geojson, csv
@@ -34,50 +36,44 @@ extension TextBuffer {
 /// Where an export goes. A file takes its name only when it is complete, so a failure spoils no earlier one.
 package final class Output {
     var buffer: TextBuffer = TextBuffer()
-    private var path: String?
     private var replacement: Replacement?
-    private var file: Descriptor?
+    private var file: File?
 
     static let chunkSize: Int = 64 << 10
 
     /// Nil or `-` is standard output. It refuses to replace any of `inputs`, or any other journal.
     package init(path: String?, sparing inputs: [String]) throws(Failure) {
         guard let path, path != "-", path != "/dev/stdout" else { return }
-        self.path = path
         let old = try? Files.status(path)
         for input in inputs {
             guard let old, let read = try? Files.status(input == "-" ? "/dev/stdin" : input) else { continue }
             if old.kind == .regular, (read.device, read.inode) == (old.device, old.inode) {
-                throw Failure(.usage, "\(path.printable) is the journal itself. Give -o another name.")
+                throw Failure(.usage, "\(path.printable) is the journal itself.", remedy: "Give -o another name.")
             }
         }
         try JournalFiles.refuseToReplace(path)
-        do throws(Errno) {
-            if old == nil || old?.kind == .regular { replacement = try Replacement(of: path) }
-            if let replacement { file = replacement.file } else { file = try Descriptor(path: path, flags: O_WRONLY) }
-        } catch {
-            throw error.writing(path)
-        }
+        if old == nil || old?.kind == .regular { replacement = try Replacement(of: path) }
+        if let replacement { file = replacement.file } else { file = try File(writing: path) }
     }
 
     /// Passes the buffer on once it is worth a system call.
     func drain(threshold: Int = Output.chunkSize) throws(Failure) {
-        guard let file, let path else { return try Console.drain(&buffer, threshold: threshold) }
+        guard let file else { return try Console.drain(&buffer, threshold: threshold) }
         guard buffer.bytes.count >= threshold else { return }
-        do throws(Errno) { try file.write(buffer.bytes[...]) } catch { throw error.writing(path) }
+        try file.write(buffer.bytes[...])
         buffer.removeAll()
     }
 
     func finish() throws(Failure) {
         try drain(threshold: 0)
-        do throws(Errno) { try replacement?.commit() } catch { throw error.writing(path ?? "") }
+        try replacement?.commit()
     }
 }
 
 /// Text that belongs later in the output than it arises. Past a small size it waits in a nameless temporary file.
 final class Spool {
     var buffer: TextBuffer = TextBuffer()
-    private var file: Descriptor?
+    private var file: File?
     private var spilled: Int = 0
 
     // /tmp is often memory, which is what a spool is meant to spare.
@@ -85,11 +81,11 @@ final class Spool {
 
     func spill() throws(Failure) {
         guard buffer.bytes.count >= 16 * Output.chunkSize else { return }
-        do throws(Errno) {
-            if file == nil { file = try makeFile() }
+        do throws(Failure) {
+            if file == nil { file = try File(scratchIn: folder, name: "a temporary file in " + folder) }
             try file?.write(buffer.bytes[...])
         } catch {
-            throw failure(error)
+            throw Failure(.inputOutput, error.cause, remedy: "Set TMPDIR to a folder with room.")
         }
         spilled += buffer.bytes.count
         buffer.removeAll()
@@ -100,13 +96,10 @@ final class Spool {
         var chunk = [UInt8](repeating: 0, count: min(spilled, Output.chunkSize))
         var offset = 0
         while let file, offset < spilled {
-            do throws(Errno) {
-                guard case .bytes(let count) = try file.read(into: &chunk, at: offset) else { throw Errno(EIO) }
-                output.buffer.append(bytes: chunk[..<count])
-                offset += count
-            } catch {
-                throw failure(error)
-            }
+            let count = try file.read(into: &chunk, at: offset)
+            guard count > 0 else { throw Errno(EIO).reading(file.name) }
+            output.buffer.append(bytes: chunk[..<count])
+            offset += count
             try output.drain()
         }
         output.buffer.append(bytes: buffer.bytes[...])
@@ -116,16 +109,4 @@ final class Spool {
         try output.drain()
     }
 
-    private func makeFile() throws(Errno) -> Descriptor {
-        let path = "\(folder)/pinfix-\(String(UInt64.random(in: 0 ... .max), radix: 36))"
-        Drafts.note(file: path)
-        let made = try Descriptor(path: path, flags: O_RDWR | O_CREAT | O_EXCL, mode: 0o600)
-        try Files.remove(path)
-        return made
-    }
-
-    private func failure(_ error: Errno) -> Failure {
-        let problem = "Cannot use a temporary file in \(folder.printable): \(error.reason)."
-        return Failure(.inputOutput, "\(problem) Set TMPDIR to a folder with room.")
-    }
 }

@@ -1,3 +1,4 @@
+import Geo
 import Geocoder
 
 /// The area that a map's data covers, and the streets and towns in it.

@@ -1,4 +1,8 @@
+import Geo
 import PinfixJournal
+import PinfixLinux
+import PinfixRecords
+import PinfixText
 
 /// The span of time that `--since` and `--until` choose. Both ends belong to it.
 package struct TimeWindow: Equatable, Sendable {
@@ -11,7 +15,7 @@ package struct TimeWindow: Equatable, Sendable {
         if let since { first = try Self.milliseconds(since, option: "--since", isEnd: false, isLocal: isLocal) }
         if let until { last = try Self.milliseconds(until, option: "--until", isEnd: true, isLocal: isLocal) }
         if let first, let last, first > last {
-            throw Failure(.usage, "--since is later than --until, which leaves nothing. Swap them.")
+            throw Failure(.usage, "--since is later than --until, which leaves nothing.", remedy: "Swap them.")
         }
     }
 

@@ -1,6 +1,7 @@
 import Geocoder
 import Glibc
 import PinfixLinux
+import PinfixText
 
 /// Turns an OpenStreetMap file into an index. Whatever goes wrong, an index already at `output` stays as it was.
 package struct IndexBuild {
@@ -34,8 +35,8 @@ package struct IndexBuild {
         let warning = assembler.missingNodes.warning
         guard features.hasContent else { throw nothingToIndex(warning: warning) }
         header.bounds = clipped(features.bounds)
-        let draft = try makeDraft()
-        let pages = PageWriter(draft.file, buildID: features.digest, context: context)
+        let draft = try Replacement(of: output)
+        let pages = PageWriter(draft.file.descriptor, buildID: features.digest, context: context)
         var records = features.records.drain()
         var samples = Samples(tree: TreeWriter(.samples, pages: pages, translations: extract.translations))
         for layer in Layer.allCases where layer != .samples {
@@ -51,8 +52,8 @@ package struct IndexBuild {
         }
         header[.samples] = samples.tree.finish()
         pages.finish(&header)
-        context.attempt(draft.commit)
         try context.checkDisk()
+        try draft.commit()
         return (header, warning)
     }
 
@@ -60,7 +61,7 @@ package struct IndexBuild {
         let map = try MapFile(path: input)
         removeAbandonedDrafts()
         // Learn now, not in an hour, that the output cannot be written.
-        _ = try makeDraft()
+        _ = try Replacement(of: output)
         header.dataTime = map.dataTime
         return try Extract(map, context: context)
     }
@@ -77,10 +78,6 @@ package struct IndexBuild {
         }
     }
 
-    private func makeDraft() throws(Failure) -> Replacement {
-        do throws(Errno) { return try Replacement(of: output) } catch { throw error.writing(output) }
-    }
-
     private func clipped(_ bounds: Box) -> Box {
         guard let area, area.east <= GridPoint.halfTurn, bounds.touches(area), bounds.west <= area.east,
             area.west <= bounds.east
@@ -94,7 +91,8 @@ package struct IndexBuild {
         let problem = "\(input.printable) has no addresses, named streets or places"
         let advice = warning ?? "Choose an extract that covers your area."
         guard area != nil else { return Failure(.badData, "\(problem). \(advice)") }
-        return Failure(.badData, "\(problem) inside --bbox. Check its order: WEST,SOUTH,EAST,NORTH, longitude first.")
+        return Failure(
+            .badData, problem, remedy: "inside --bbox. Check its order: WEST,SOUTH,EAST,NORTH, longitude first.")
     }
 }
 

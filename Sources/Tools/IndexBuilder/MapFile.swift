@@ -2,6 +2,7 @@ import Geocoder
 import Glibc
 import PinfixCOsmium
 import PinfixLinux
+import PinfixText
 
 /// An OpenStreetMap file, known by its content and not by its name.
 final class MapFile {
@@ -27,7 +28,8 @@ final class MapFile {
             throw error.reading(path)
         }
         guard size >= 0 else {
-            throw Failure(.missingInput, "\(path.printable) is not a regular file. Save the map to a file first.")
+            throw Failure(
+                .missingInput, "\(path.printable) is not a regular file.", remedy: "Save the map to a file first.")
         }
         let format = try Self.format(beginning: start, path: path)
         if format == "pbf", !Self.endsWithItsLastBlock(file, size: size) {

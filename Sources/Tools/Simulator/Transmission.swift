@@ -1,5 +1,6 @@
 import Glibc
 import PinfixLinux
+import PinfixText
 
 /// With no `duration` a transmission never ends. Unless it `isPaced` by the clock, it runs at full speed.
 extension SimulatedReceiver {
@@ -52,7 +53,8 @@ package final class SimulatedPort {
             readersEnd = try Descriptor(path: terminal.path)
             signals = try Signals([SIGINT, SIGTERM, SIGHUP])
         } catch {
-            throw Failure(.inputOutput, "Cannot open a pseudo-terminal: \(error.reason). Is /dev/pts mounted?")
+            throw Failure(
+                .inputOutput, "Cannot open a pseudo-terminal: \(error.reason).", remedy: "Is /dev/pts mounted?")
         }
         if let link { try makeLink(at: link) }
     }
@@ -114,7 +116,8 @@ package final class SimulatedPort {
             self.link = link
         } catch {
             guard error.code == EEXIST else { throw error.writing(link) }
-            throw Failure(.inputOutput, "\(link.printable) already exists. Remove it, or choose another --link.")
+            throw Failure(
+                .inputOutput, "\(link.printable) already exists.", remedy: "Remove it, or choose another --link.")
         }
     }
 }

@@ -1,4 +1,5 @@
 import Foundation
+import Geo
 import PinfixGpsd
 import PinfixRecords
 import Testing

@@ -1,4 +1,5 @@
 import Geo
+import PinfixLocation
 import PinfixText
 import Testing
 

@@ -1,4 +1,7 @@
 import Foundation
+import Geo
+import NMEA
+import PinfixLinux
 import PinfixReceiver
 import PinfixSimulator
 import Testing

@@ -1,3 +1,4 @@
+import Geo
 import Testing
 
 /// A date that is carried over midnight must stay in years of four digits, or its record could not be read back.

@@ -1,3 +1,4 @@
+import Geo
 import Testing
 
 private let place = "4730.0,N,00915.0,E"

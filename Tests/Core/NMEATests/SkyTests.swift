@@ -1,4 +1,5 @@
 import Geo
+import NMEA
 import Testing
 
 private let twoPages = [

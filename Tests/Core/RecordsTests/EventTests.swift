@@ -1,3 +1,5 @@
+import Geo
+import PinfixLocation
 import PinfixRecords
 import Testing
 

@@ -1,5 +1,7 @@
+import Geo
 import PinfixRecords
 import PinfixSimulator
+import PinfixText
 import Testing
 
 let christmas = Timestamp(iso8601: "2026-12-25T08:14:03Z")!

@@ -1,3 +1,5 @@
+import Geo
+import NMEA
 import PinfixUBX
 import Testing
 

@@ -1,3 +1,5 @@
+import Geo
+import NMEA
 import PinfixSimulator
 import PinfixUBX
 import Testing

@@ -1,3 +1,4 @@
+import Geo
 import PinfixUBX
 
 /// Noon UTC on Monday 2026-06-01, in milliseconds of GPS week 2421.

@@ -1,3 +1,4 @@
+import Geo
 import Testing
 
 @testable import NMEA

@@ -1,8 +1,11 @@
 import Foundation
 import FoundationXML
+import Geo
 import Geocoder
 import PinfixEngine
 import PinfixExport
+import PinfixLinux
+import PinfixLocation
 
 @testable import PinfixJournal
 @testable import PinfixRecords

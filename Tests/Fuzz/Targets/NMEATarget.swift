@@ -1,6 +1,9 @@
+import Geo
 import NMEA
 import PinfixEngine
 import PinfixLinux
+import PinfixLocation
+import PinfixReceiver
 import PinfixRecords
 import PinfixUBX
 

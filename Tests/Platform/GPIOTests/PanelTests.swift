@@ -1,4 +1,5 @@
 import Foundation
+import PinfixBoards
 import PinfixLinux
 import Testing
 

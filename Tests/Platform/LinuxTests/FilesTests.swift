@@ -25,13 +25,13 @@ private func inScratchFolder(_ body: (String) throws -> Void) throws {
 @Test func onlyAFileIsReplaced() throws {
     try inScratchFolder { folder in
         #expect(mkfifo(folder + "/pipe", 0o600) == 0)
-        #expect(throws: Errno(EINVAL)) { try Files.replace(folder + "/pipe", with: []) }
-        #expect(throws: Errno(EISDIR)) { try Files.replace(folder, with: []) }
+        #expect(throws: Errno(EINVAL).writing(folder + "/pipe")) { try Files.replace(folder + "/pipe", with: []) }
+        #expect(throws: Errno(EISDIR).writing(folder)) { try Files.replace(folder, with: []) }
     }
 }
 
 @Test func anEndlessFileIsRefused() {
-    #expect(throws: Errno(EFBIG)) { try Files.read("/dev/zero", limit: 10_000) }
+    #expect(throws: Errno(EFBIG).reading("/dev/zero")) { try Files.read("/dev/zero", limit: 10_000) }
 }
 
 @Test(

@@ -1,3 +1,4 @@
+import Geo
 import Glibc
 import PinfixLinux
 import PinfixReceiver

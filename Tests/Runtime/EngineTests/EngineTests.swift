@@ -1,4 +1,6 @@
+import Geo
 import PinfixLinux
+import PinfixReceiver
 import PinfixRecords
 import Testing
 

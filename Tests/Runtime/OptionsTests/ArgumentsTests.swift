@@ -1,3 +1,4 @@
+import PinfixLinux
 import Testing
 
 @testable import PinfixOptions

@@ -1,3 +1,5 @@
+import Geo
+import PinfixLinux
 import PinfixLocation
 import PinfixSettings
 import Testing

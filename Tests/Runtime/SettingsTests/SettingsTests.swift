@@ -1,4 +1,5 @@
 import Foundation
+import PinfixLocation
 import Testing
 
 @testable import PinfixSettings

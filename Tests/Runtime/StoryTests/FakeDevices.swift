@@ -1,4 +1,7 @@
+import Geo
 import PinfixGPIO
+import PinfixLinux
+import PinfixRecords
 
 @testable import PinfixDaemon
 @testable import PinfixJournal

@@ -1,5 +1,11 @@
+import Geo
 import Glibc
+import PinfixGPIO
 import PinfixJournal
+import PinfixLinux
+import PinfixLocation
+import PinfixReceiver
+import PinfixRecords
 import PinfixSettings
 
 @testable import PinfixDaemon

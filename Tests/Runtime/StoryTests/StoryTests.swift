@@ -1,4 +1,5 @@
 import PinfixLinux
+import PinfixRecords
 import Testing
 
 /// `PINFIX_STORY=1234` plays only that story, and `PINFIX_STORY=1-500000` that range.

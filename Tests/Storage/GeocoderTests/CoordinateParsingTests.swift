@@ -1,4 +1,5 @@
 import Geo
+import Geocoder
 import Testing
 
 private let exact = (47 + 8 / 60.0 + 21 / 3600.0, 9 + 31 / 60.0 + 21 / 3600.0)

@@ -1,5 +1,6 @@
 import Foundation
 import Geo
+import PinfixLinux
 import PinfixSimulator
 import Testing
 

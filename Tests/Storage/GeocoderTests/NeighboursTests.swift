@@ -1,4 +1,5 @@
 import Geo
+import Geocoder
 import Testing
 
 private let vaduz = (47.14, 9.52)

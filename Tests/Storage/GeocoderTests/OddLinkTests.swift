@@ -1,4 +1,5 @@
 import Geo
+import Geocoder
 import Testing
 
 @Test(arguments: [

@@ -1,4 +1,5 @@
 import Geo
+import Geocoder
 import Testing
 
 private func town() -> TestMap {

@@ -1,4 +1,8 @@
 import Foundation
+import Geo
+import PinfixLinux
+import PinfixLocation
+import PinfixRecords
 import Testing
 
 @testable import PinfixJournal

@@ -1,5 +1,6 @@
 import Foundation
 import PinfixJournal
+import PinfixLocation
 import Testing
 
 private let line = "08:14:03Z stopped"

@@ -1,3 +1,7 @@
+import Geo
+import PinfixLinux
+import PinfixLocation
+import PinfixRecords
 import Testing
 
 @testable import PinfixJournal

@@ -1,5 +1,8 @@
 import Foundation
+import Geo
 import PinfixJournal
+import PinfixLocation
+import PinfixRecords
 
 let christmas = Timestamp(iso8601: "2026-12-25T08:14:03Z")!
 

@@ -1,4 +1,5 @@
 import Foundation
+import Geo
 import PinfixDaemon
 import PinfixReceiver
 import PinfixRecords

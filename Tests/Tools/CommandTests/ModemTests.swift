@@ -1,4 +1,5 @@
 import Foundation
+import PinfixReceiver
 import PinfixSettings
 import Testing
 

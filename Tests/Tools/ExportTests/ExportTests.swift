@@ -1,6 +1,8 @@
 import Foundation
+import Geo
 import PinfixExport
 import PinfixLinux
+import PinfixRecords
 import Testing
 
 private func export(_ lines: [String], as format: ExportFormat) throws -> String {

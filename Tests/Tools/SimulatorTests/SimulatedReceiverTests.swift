@@ -1,3 +1,4 @@
+import Geo
 import NMEA
 import PinfixSimulator
 import Testing

@@ -1,6 +1,10 @@
+import Geo
 import Glibc
 import PinfixEngine
 import PinfixLinux
+import PinfixLocation
+import PinfixReceiver
+import PinfixText
 
 /// Sends the receiver's time to chrony's SOCK reference clock, once a second.
 struct ChronyFeed {

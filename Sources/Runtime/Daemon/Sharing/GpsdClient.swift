@@ -1,5 +1,7 @@
+import Geo
 import PinfixGpsd
 import PinfixLinux
+import PinfixText
 
 /// One connection from a program that speaks gpsd's protocol. A method that returns false has given it up.
 final class GpsdClient {

@@ -1,6 +1,10 @@
+import Geo
 import Glibc
 import PinfixEngine
 import PinfixGpsd
+import PinfixLinux
+import PinfixLocation
+import PinfixReceiver
 import PinfixSettings
 
 /// Serves gpsd's protocol, read-only. No client can make it wait or grow.

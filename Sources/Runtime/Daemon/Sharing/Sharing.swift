@@ -1,4 +1,8 @@
+import Geo
 import PinfixEngine
+import PinfixLinux
+import PinfixLocation
+import PinfixReceiver
 import PinfixSettings
 
 /// Everyone beside the journal who uses the service's receiver: gpsd's clients, chrony, and other pinfix programs.

@@ -1,5 +1,6 @@
 import Glibc
 import PinfixLinux
+import PinfixText
 
 /// The name of a box's folder on a stick: `pinfix-van-3fa9c2`.
 package enum BoxName {

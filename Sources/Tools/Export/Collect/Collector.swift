@@ -1,4 +1,8 @@
+import Geo
 import PinfixJournal
+import PinfixLinux
+import PinfixRecords
+import PinfixText
 
 /// Copies a journal to a stick, with the files that a PC opens.
 package struct Collector {

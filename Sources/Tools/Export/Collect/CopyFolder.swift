@@ -1,5 +1,9 @@
+import Geo
 import Glibc
 import PinfixJournal
+import PinfixLinux
+import PinfixRecords
+import PinfixText
 
 /// The new folder of one copy. It is `copy-0003.part` until `commit`, and is removed if dropped before that.
 ///
@@ -19,22 +23,24 @@ final class CopyFolder {
         // A missing folder is most often a stick that is not mounted, and making it would fill the card.
         guard (try? Files.status(target))?.kind == .directory else {
             throw Failure(
-                .missingInput, "There is no folder \(target.printable). Mount the stick, or create the folder first.")
+                .missingInput, "There is no folder \(target.printable).",
+                remedy: "Mount the stick, or create the folder first.")
         }
         if let failure = FileLocation(target).mountFailure { throw failure }
         let box = (target.utf8.last == UInt8(ascii: "/") ? target : target + "/") + name
         var raw = stat()
         let isBoxNew = lstat(box, &raw) != 0
         guard isBoxNew || raw.st_mode & S_IFMT == S_IFDIR else {
-            throw Failure(.inputOutput, "\(box.printable) is a link or a file, where a folder belongs. Rename it.")
+            throw Failure(
+                .inputOutput, "\(box.printable) is a link or a file, where a folder belongs.", remedy: "Rename it.")
         }
-        do throws(Errno) {
+        do throws(Failure) {
             if isBoxNew { try Self.make(box) }
             stem = "\(box)/\(Self.nextName(after: try Files.names(in: box)))"
             try Self.make(stem + ".part")
         } catch {
             if isBoxNew { rmdir(box) }
-            throw error.writing(box)
+            throw error
         }
         self.target = target
         self.box = box
@@ -58,18 +64,14 @@ final class CopyFolder {
     /// Gives the folder its final name, which it returns once that is on the disk.
     func commit(day: CalendarDate?) throws(Failure) -> String {
         let final = stem + (day.map { "-" + $0.iso8601 } ?? "")
-        do throws(Errno) {
-            try Files.rename(path, to: final)
-            for folder in [final, box, target] { try Files.syncFolder(folder) }
-        } catch {
-            throw error.writing(final)
-        }
+        try Files.rename(path, to: final)
+        for folder in [final, box, target] { try Files.syncFolder(folder) }
         return final
     }
 
-    private static func make(_ folder: String) throws(Errno) {
+    private static func make(_ folder: String) throws(Failure) {
         Drafts.note(folder: folder)
-        try systemCall { mkdir(folder, 0o777) }
+        try systemCall(writing: folder) { mkdir(folder, 0o777) }
     }
 
     /// Copies are counted, because the board's clock may be wrong. FAT does not tell capitals from small letters.

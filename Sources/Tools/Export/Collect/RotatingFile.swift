@@ -1,5 +1,7 @@
 import Glibc
 import PinfixJournal
+import PinfixLinux
+import PinfixText
 
 /// A file that the service may append to, rotate and prune while it is being copied.
 struct RotatingFile {

@@ -1,4 +1,9 @@
+import Geo
 import PinfixJournal
+import PinfixLinux
+import PinfixLocation
+import PinfixRecords
+import PinfixText
 
 /// A move from one stop to the next.
 struct Trip {

@@ -1,3 +1,5 @@
+import Geo
+import PinfixLocation
 import PinfixRecords
 
 /// Finds the trips in a journal's records, one step from place to place at a time. docs/export.md gives the rules.

@@ -1,0 +1,38 @@
+import Geocoder
+import PinfixExport
+import PinfixJournal
+import PinfixLinux
+import PinfixOptions
+import PinfixSettings
+import PinfixText
+
+extension Command {
+    static let collect: Command = Command(
+        "collect", summary: "Copy the journal to a stick, with a CSV, a GPX and a map", usage: ["FOLDER"],
+        details: """
+            Each copy is a new folder, inside one that is named for this box. Nothing that is there already is \
+            changed. It prints the new folder once all of it is on the disk.
+
+             pinfix collect /media/stick
+            """,
+        options: [.leaflet], settings: ["output", "readable", "index"], operandCount: 1...1
+    ) { arguments throws(Failure) in
+        Drafts.removeOnInterruption()
+        // The service runs on with a mistake in a settings file, and the copy may be the only way to read of it.
+        let (settings, mistake) = try Settings.load(arguments.settings)
+        if let mistake, arguments.settings.contains(where: { $0.name == "config" }) { throw mistake }
+        var collector = Collector(journal: settings.output)
+        if let mistake { collector.note(mistake.message) }
+        collector.readable = settings.serviceJournal.readable
+        if let problem = settings.flushService() { collector.note(problem) }
+        do throws(Failure) {
+            collector.page = try MapPage(arguments, settings) { collector.note($0) }
+        } catch {
+            collector.note(error.message)
+        }
+        let folder = try collector.collect(into: arguments.operands[0], box: BoxName.current)
+        for note in collector.notes { Console.warn(note) }
+        try Console.print(folder.printable)
+        return .done
+    }
+}

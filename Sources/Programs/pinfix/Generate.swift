@@ -1,0 +1,36 @@
+import PinfixLinux
+import PinfixOptions
+import PinfixSettings
+
+extension Command {
+    private enum Document: String, CaseIterable { case man, bash, zsh, fish, conf }
+
+    static let generate: Command = Command(
+        "generate", summary: "Print the man page, a completion script or a commented settings file",
+        usage: ["man|bash|zsh|fish|conf"], operandCount: 1...1, isHidden: true
+    ) { arguments throws(Failure) in
+        let document: Document = try Arguments.choice(arguments.operands[0], for: "What to generate")
+        let program: Program = .pinfix
+        switch document {
+        case .man: try Console.print(program.manPage(closing: [("FILES", files), ("EXIT STATUS", statuses)]))
+        case .bash: try Console.print(program.bashCompletion)
+        case .zsh: try Console.print(program.zshCompletion)
+        case .fish: try Console.print(program.fishCompletion)
+        case .conf: try Console.print(Settings.commentedFile)
+        }
+        return .done
+    }
+
+    private static let files: [(term: String, meaning: String)] = [
+        (Settings.defaultPath, "The settings, as 'key = value'. A region is [region NAME] with lat, lon and radius."),
+        (Settings().output, "The journal: one line for each record."),
+        (Settings.defaultIndex, "Address indexes."),
+        ("/usr/share/doc/pinfix", "The full manual."),
+    ]
+
+    private static let statuses: [(term: String, meaning: String)] = [
+        ("0", "Done."), ("1", "No fix."), ("64", "Wrong usage."), ("65", "Bad data."), ("66", "Missing input."),
+        ("69", "No receiver, or no service."), ("74", "An error of input or output."), ("77", "No permission."),
+        ("78", "Bad settings."),
+    ]
+}

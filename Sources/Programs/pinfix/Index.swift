@@ -1,0 +1,32 @@
+import Glibc
+import PinfixLinux
+import PinfixOptions
+
+extension Command {
+    /// The builder is a program of its own, so that the service carries no OpenStreetMap reader.
+    static let index: Command = Command(
+        "index", summary: "Build or describe an address index",
+        usage: ["build MAP [-o INDEX] [--bbox WEST,SOUTH,EAST,NORTH] [--language CODE]", "info [INDEX...]"],
+        details: """
+            build turns an OpenStreetMap extract (.osm.pbf, .osm, .osm.gz or .osm.bz2) into an index. info describes \
+            indexes and checks every page of them. Both need the pinfix-index package.
+             pinfix index build liechtenstein-latest.osm.pbf
+            """,
+        operandCount: 0...Int.max, keywords: ["build", "info"], passesArgumentsOn: true
+    ) { arguments throws(Failure) in
+        let name = "pinfix-index"
+        let beside = Files.programFolder.map { $0 + "/" + name }
+        let program = beside.flatMap { Files.exists($0) ? $0 : nil } ?? name
+        let error = withCStrings([name] + arguments.operands) { words in
+            execvp(program, words)
+            return Errno.last
+        }
+        let advice = "Install the pinfix-index package, or build the index on another machine and copy it here."
+        guard error.isMissing else { throw Failure(.unavailable, "Cannot run \(program): \(error.reason). \(advice)") }
+        guard arguments.operands.contains(where: { $0 == "--help" || $0 == "-h" }) else {
+            throw Failure(.unavailable, "The program \(name) is not installed. \(advice)")
+        }
+        try Console.print(Program.pinfix.help(for: .index))
+        return .done
+    }
+}

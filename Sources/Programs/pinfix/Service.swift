@@ -1,0 +1,39 @@
+import PinfixDaemon
+import PinfixLinux
+import PinfixOptions
+import PinfixSettings
+
+extension Command {
+    static let run: Command = Command(
+        "run", summary: "Run the service: search at boot, show the LED, obey the button",
+        details: """
+            Appends a record to the journal for each search and its outcome. Follow it with:
+              tail -F /var/lib/pinfix/fixes.log
+
+            SIGUSR1 is a press of the button, SIGHUP reloads the settings, and SIGTERM ends the service cleanly.
+            """,
+        options: [Option("leds-off", help: "Only put the LEDs out, as a crash can leave one lit.")],
+        settings: Settings.options.map { $0.name }
+    ) { arguments throws(Failure) in
+        if arguments.has("leds-off") {
+            try Daemon.darken(flags: arguments.settings)
+        } else {
+            try Daemon.run(flags: arguments.settings)
+        }
+        return .done
+    }
+
+    static let start: Command = Command(.start, summary: "Tell the service to start searching or tracking")
+    static let stop: Command = Command(.stop, summary: "Tell the service to stop, keeping its best fix")
+
+    private init(_ request: ControlRequest, summary: String) {
+        self.init(
+            request.rawValue, summary: summary, details: "Prints the status that follows.",
+            settings: ["socket", "format"]
+        ) { arguments throws(Failure) in
+            let settings = try Settings(arguments)
+            try Console.print(try ControlClient.ask(request, socket: settings.socket).line(settings.format))
+            return .done
+        }
+    }
+}

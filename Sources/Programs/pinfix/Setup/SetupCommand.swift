@@ -1,0 +1,77 @@
+import PinfixLinux
+import PinfixOptions
+import PinfixSettings
+import PinfixText
+
+extension Command {
+    static let setup: Command = Command(
+        "setup", summary: "Prepare the board's serial port, activity LED, journal folder and clock",
+        usage: [
+            "[--chrony] [--set-clock] [--gpsd] [--usb-copy] [--yes | --dry-run] [--root DIR]",
+            "--undo [--yes | --dry-run] [--root DIR]",
+        ],
+        details: """
+            Switches the header's UART on and takes the login console off it. If the settings name the activity LED, \
+            a file outside /var/lib/pinfix, a pipe, the network or chrony, it lets the service reach them.
+
+            It shows its changes and asks first, keeps a backup beside each boot file, and is safe to repeat.
+            """,
+        options: [
+            Option("chrony", help: "Give chrony the receiver's time."),
+            Option("set-clock", help: "Set the clock from the receiver once at each boot, without chrony."),
+            Option("gpsd", help: "Serve gpsd's programs on this board."),
+            Option("usb-copy", help: "Copy the journal to any FAT or exFAT stick that is plugged in."),
+            Option("yes", letter: "y", help: "Do not ask. Needed when there is no terminal."),
+            Option("dry-run", letter: "n", help: "Only show the changes."),
+            Option("undo", help: "Take setup's changes back, and keep any that were made since."),
+            Option("root", .named("DIR"), help: "Work on the card that is mounted here, with its settings."),
+        ],
+        settings: ["board", "device", "led", "output", "config"]
+    ) { arguments throws(Failure) in
+        let tree = try Tree(root: arguments.value("root") ?? "/")
+        let plan = try makePlan(arguments, in: tree)
+        for line in plan.summary + plan.notes.map({ "Note: " + $0 }) { try Console.print(line) }
+        if plan.isEmpty {
+            try Console.print(arguments.has("undo") ? "There is nothing to undo." : "There is nothing to change.")
+            return .done
+        }
+        guard !arguments.has("dry-run"), try isConfirmed(arguments) else {
+            try Console.print("Nothing was changed.")
+            return arguments.has("dry-run") ? .done : .noFix
+        }
+        try plan.carryOut()
+        try Console.print("Done. The changes take effect when the board next boots: sudo reboot")
+        return .done
+    }
+}
+
+private func makePlan(_ arguments: Arguments, in tree: Tree) throws(Failure) -> Plan {
+    let config = arguments.settings.last { $0.name == "config" }?.value
+    let sharing = Sharing(
+        chrony: arguments.has("chrony"), setClock: arguments.has("set-clock"), gpsd: arguments.has("gpsd"),
+        usbCopy: arguments.has("usb-copy"), otherSettings: config == tree[Settings.defaultPath] ? nil : config)
+    if arguments.has("undo") {
+        guard !sharing.isWanted else {
+            throw Failure(
+                .usage,
+                "--undo takes back all of setup's changes.",
+                remedy: "Run it alone, then set up again what you want to keep.")
+        }
+        return try Plan(undoing: tree)
+    }
+    let (settings, problem) = try tree.settings(flags: arguments.settings)
+    if let problem { throw problem }
+    return try Plan(preparing: tree, for: settings, sharing: sharing)
+}
+
+private func isConfirmed(_ arguments: Arguments) throws(Failure) -> Bool {
+    if arguments.has("yes") { return true }
+    guard Descriptor.standardInput.isTerminal else {
+        throw Failure(
+            .usage, "Nothing was changed, as there is no terminal to ask on.", remedy: "Add --yes to go ahead.")
+    }
+    try? Descriptor.standardError.write("Make these changes? [y/N] ")
+    var answer = [UInt8](repeating: 0, count: 256)
+    let count = (try? Descriptor.standardInput.readWaiting(into: &answer)) ?? 0
+    return String(decoding: answer[..<count], as: UTF8.self).trimmed.yesOrNo == true
+}

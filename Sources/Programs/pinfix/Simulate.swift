@@ -1,0 +1,89 @@
+import Geo
+import Geocoder
+import PinfixLinux
+import PinfixOptions
+import PinfixRecords
+import PinfixSimulator
+import PinfixText
+
+extension Command {
+    static let simulate: Command = Command(
+        "simulate", summary: "Act as a GPS receiver, on standard output or a pseudo-terminal",
+        usage: ["none|static|walk|bike|drive [--at LAT,LON] [--pty]"],
+        details: """
+            Sends NMEA from a cold start on: satellites appear, a weak fix comes at 6 s and an accurate one at 11 s. \
+            'none' never hears a satellite. A terminal or --pty gets it in real time and without end; \
+            a file or pipe gets ten minutes of it at full speed.
+
+              pinfix simulate walk > walk.nmea
+              pinfix simulate static --at 48.8584,2.2945 --pty --link /tmp/gps
+            """,
+        options: [
+            Option("at", .named("LAT,LON"), help: "Where to start. The default is a spot in Vaduz."),
+            Option("seed", .named("NUMBER"), help: "Chooses the sky, the route and the errors. The default is 1."),
+            Option("pty", help: "Send to a new pseudo-terminal, and print its path."),
+            Option("link", .named("PATH"), help: "Make a symbolic link to the pseudo-terminal. Implies --pty."),
+            Option("rate", .named("HZ"), help: "Epochs a second. The default is 1."),
+            Option("duration", .named("SECONDS"), help: "How much receiver time to send."),
+            Option(
+                "start", .named("TIME"),
+                help: "The first epoch's time. The default is now in real time, else 2026-06-01T12:00:00Z."),
+            Option("warm", help: "Skip the cold start."),
+            Option("wander", .named("METRES"), help: "The error that holds two fixes in three. The default is 0.5."),
+            Option("course", .named("DEGREES"), help: "Keep to this course instead of roaming."),
+            Option("compass", help: "Add a magnetic compass (HDG)."),
+            Option("realtime", help: "Keep pace with the clock."),
+            Option("fast", help: "Run at full speed."),
+        ],
+        operandCount: 1...1, keywords: Scenario.allCases.map { $0.rawValue }
+    ) { arguments throws(Failure) in
+        if arguments.has("realtime"), arguments.has("fast") { throw Failure(.usage, "Choose --realtime or --fast.") }
+        let usesPort = arguments.has("pty") || arguments.has("link")
+        let isPaced =
+            !arguments.has("fast") && (usesPort || arguments.has("realtime") || Descriptor.standardOutput.isTerminal)
+        let seconds = try arguments.number("duration", in: 0...1e9) ?? (isPaced ? nil : 600)
+        let duration: Duration? = seconds.map { .milliseconds(Int64(($0 * 1000).rounded())) }
+        var receiver = SimulatedReceiver(try receiverSetup(arguments, isPaced: isPaced))
+        if usesPort {
+            let port = try SimulatedPort(link: arguments.value("link"))
+            try Console.print(port.path)
+            receiver.transmit(on: port, for: duration, isPaced: isPaced)
+        } else {
+            try receiver.transmitOnStandardOutput(for: duration, isPaced: isPaced)
+        }
+        return .done
+    }
+}
+
+private func receiverSetup(_ arguments: Arguments, isPaced: Bool) throws(Failure) -> SimulatedReceiver.Setup {
+    let scenario: Scenario = try Arguments.choice(arguments.operands[0], for: "The kind of receiver")
+    let course = try arguments.number("course", in: 0...360).map { Degrees($0) }
+    if course != nil, scenario.metresPerSecond == nil { throw Failure(.usage, "--course needs walk, bike or drive.") }
+    var setup = SimulatedReceiver.Setup(route: scenario.route(course: course))
+    setup.isWarm = arguments.has("warm")
+    setup.hasCompass = arguments.has("compass")
+    if let rate = try arguments.number("rate", in: 0.001...100) { setup.rate = rate }
+    if let wander = try arguments.number("wander", in: 0...10_000) { setup.wander = Metres(wander) }
+    if let text = arguments.value("seed") {
+        guard let seed = UInt64(text.trimmed) else {
+            throw Failure(.usage, "--seed takes a whole number from 0 up, not \(text.cited).")
+        }
+        setup.seed = seed
+    }
+    if let text = arguments.value("at") {
+        do throws(CoordinateError) { setup.start = try Coordinate(parsing: text) } catch {
+            throw Failure(.usage, "--at: \(error.description)")
+        }
+    }
+    if let text = arguments.value("start") {
+        // RMC has two digits for the year.
+        guard let time = Timestamp(iso8601: text.trimmed), let date = time.date, (1969...2068).contains(date.parts.year)
+        else {
+            throw Failure(.usage, "--start takes a time from 1969 to 2068 like 2026-06-01T12:00Z, not \(text.cited).")
+        }
+        setup.startTime = time
+    } else if isPaced {
+        setup.startTime = Timestamp(unixMilliseconds: Clocks.wall.components.seconds * 1000)
+    }
+    return setup
+}

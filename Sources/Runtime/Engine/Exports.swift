@@ -1,3 +1,0 @@
-// This module's own interface is made of their types.
-@_exported import PinfixLocation
-@_exported import PinfixReceiver

@@ -1,2 +1,0 @@
-// This module's own interface is made of its types.
-@_exported import PinfixLinux
