@@ -82,6 +82,8 @@ let sources: [Target] = [
     module(
         "Tools/Export", imports: ["Geo", "Text", "Location", "Records", "Linux", "Journal", "Geocoder"], resources: page
     ),
+    module(
+        "Tools/Setup", imports: ["Text", "Linux", "TextFile", "Boards", "Receiver", "Journal", "Options", "Settings"]),
     // LZ4 is linked in: few maps need it, and a minimal Debian lacks it.
     module("Tools/COsmium", links: ["z", "bz2", ":liblz4.a", "expat"]),
     module("Tools/IndexBuilder", imports: ["Text", "Linux", "Geocoder", "COsmium"]),
@@ -89,7 +91,7 @@ let sources: [Target] = [
         "pinfix",
         imports: [
             "Geo", "Text", "NMEA", "Location", "Records", "Linux", "TextFile", "Boards", "GPIO", "Receiver", "Journal",
-            "Geocoder", "Options", "Settings", "Engine", "Daemon", "Simulator", "Export",
+            "Geocoder", "Options", "Settings", "Engine", "Daemon", "Simulator", "Export", "Setup",
         ]),
     program(
         "pinfix-index",
@@ -122,11 +124,12 @@ let unitTests: [Target] = [
             "Daemon", "Simulator",
         ]),
     tests("API/PinfixKitTests", imports: ["Linux", "PinfixKit", "Simulator"]),
+    tests("Tools/SetupTests", imports: ["Simulator", "Setup"]),
     tests("Tools/SimulatorTests", imports: ["Geo", "NMEA", "Simulator"]),
     tests("Tools/ExportTests", imports: ["Geo", "Records", "Linux", "Export"]),
     tests(
         "Tools/CommandTests",
-        imports: ["Geo", "Location", "Records", "Linux", "Receiver", "Settings", "Daemon", "Simulator", "pinfix"]),
+        imports: ["Geo", "Location", "Records", "Linux", "Receiver", "Settings", "Daemon", "pinfix"]),
 ]
 
 let package: Package = Package(

@@ -2,6 +2,7 @@ import PinfixJournal
 import PinfixLinux
 import PinfixOptions
 import PinfixSettings
+import PinfixSetup
 import PinfixText
 
 extension Command {

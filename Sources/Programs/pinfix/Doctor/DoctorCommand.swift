@@ -7,6 +7,7 @@ import PinfixOptions
 import PinfixReceiver
 import PinfixRecords
 import PinfixSettings
+import PinfixSetup
 import PinfixText
 
 extension Command {

@@ -2,6 +2,7 @@ import Glibc
 import PinfixLinux
 import PinfixLocation
 import PinfixSettings
+import PinfixSetup
 import PinfixText
 
 /// Whether each hook would start. It runs none, since a hook may sound a siren or send a message.

@@ -3,6 +3,7 @@ import Glibc
 import PinfixBoards
 import PinfixLinux
 import PinfixReceiver
+import PinfixSetup
 import PinfixText
 
 /// What can be learnt of the ports without opening one.

@@ -1,5 +1,6 @@
 import Glibc
 import PinfixLinux
+import PinfixSetup
 import PinfixText
 
 /// Who may open a port, and why not.

@@ -2,6 +2,7 @@ import Geo
 import PinfixDaemon
 import PinfixLinux
 import PinfixSettings
+import PinfixSetup
 
 /// The feed to chrony and the server for gpsd's programs. What is not turned on is not mentioned.
 struct SharingChecks {

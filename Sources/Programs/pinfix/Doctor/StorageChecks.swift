@@ -7,6 +7,7 @@ import PinfixLinux
 import PinfixLocation
 import PinfixRecords
 import PinfixSettings
+import PinfixSetup
 import PinfixText
 
 /// The address indexes and the journal.

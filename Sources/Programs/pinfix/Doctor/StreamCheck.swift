@@ -1,6 +1,7 @@
 import Geo
 import PinfixLinux
 import PinfixReceiver
+import PinfixSetup
 import PinfixText
 
 /// Judges a source that has no wires and no speed: a connection, a pipe or a GNSS device of the kernel's.

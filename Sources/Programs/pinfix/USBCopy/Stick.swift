@@ -1,5 +1,6 @@
 import Glibc
 import PinfixLinux
+import PinfixSetup
 import PinfixText
 
 /// A FAT or exFAT file system on a disk that has just been plugged in.

@@ -4,6 +4,7 @@ import PinfixJournal
 import PinfixLinux
 import PinfixOptions
 import PinfixSettings
+import PinfixSetup
 
 extension Command {
     /// `pinfix-usb-copy@.service` runs it as root, for each stick that setup's udev rule sees.

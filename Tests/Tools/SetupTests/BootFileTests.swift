@@ -1,7 +1,7 @@
 import PinfixSimulator
 import Testing
 
-@testable import pinfix
+@testable import PinfixSetup
 
 private func config(_ bytes: [UInt8]) -> FirmwareConfig { FirmwareConfig(bytes, board: nil) { _ in nil } }
 

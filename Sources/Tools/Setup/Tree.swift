@@ -6,11 +6,11 @@ import PinfixText
 
 /// The file system that is being set up: this machine's, or a card that is mounted in it.
 /// Paths are given as the board will see them.
-struct Tree: Sendable {
+package struct Tree: Sendable {
     /// Absolute, with no slash at the end, so empty for this machine.
-    let prefix: String
+    package let prefix: String
 
-    init(root: String) throws(Failure) {
+    package init(root: String) throws(Failure) {
         guard let path = Files.resolved(root), (try? Files.status(path))?.kind == .directory else {
             throw Failure(
                 .missingInput, "There is no folder \(root.cited).", remedy: "Give --root the place of the mounted card."
@@ -20,15 +20,15 @@ struct Tree: Sendable {
     }
 
     /// Where `path` is on this machine.
-    subscript(path: String) -> String { prefix + path }
+    package subscript(path: String) -> String { prefix + path }
 
     /// A card's settings are its own, not this machine's.
-    func settings(flags: [Arguments.Given]) throws(Failure) -> (settings: Settings, problem: Failure?) {
+    package func settings(flags: [Arguments.Given]) throws(Failure) -> (settings: Settings, problem: Failure?) {
         try Settings.load(flags, root: prefix)
     }
 
     /// Whether the name is taken, even by a link that leads nowhere.
-    func has(_ path: String) -> Bool {
+    package func has(_ path: String) -> Bool {
         var raw = stat()
         return lstat(self[path], &raw) == 0
     }
@@ -47,17 +47,17 @@ struct Tree: Sendable {
     }
 
     /// Empty for a file that cannot be read.
-    func lines(of path: String) -> [String] { ((try? read(path)) ?? []).textLines }
+    package func lines(of path: String) -> [String] { ((try? read(path)) ?? []).textLines }
 
     /// The lines of the other `.conf` files in the folder of `path`.
-    func linesBeside(_ path: String) -> [String] {
+    package func linesBeside(_ path: String) -> [String] {
         let folder = Files.folder(of: path)
         return ((try? Files.names(in: self[folder])) ?? []).map { "\(folder)/\($0)" }
             .filter { $0 != path && $0.hasSuffix(".conf") }.flatMap(lines)
     }
 
     /// `path` with its links followed as far as it exists, or nil if they lead out of the tree.
-    func resolved(_ path: String) -> String? {
+    package func resolved(_ path: String) -> String? {
         guard let real = Files.resolved(self[path]) else {
             let parent = Files.folder(of: path)
             guard parent != path, let above = resolved(parent) else { return nil }
@@ -78,7 +78,7 @@ struct Tree: Sendable {
     var serviceGroup: gid_t? { Account.group(named: Sandbox.group, root: prefix)?.number }
 
     /// Whether a file's mode gives the service these `rights`: 4 to read, 2 to write, 1 to enter.
-    func serviceHas(_ rights: mode_t, to status: FileStatus) -> Bool {
+    package func serviceHas(_ rights: mode_t, to status: FileStatus) -> Bool {
         (status.permissions >> (status.owner == serviceUser ? 6 : status.group == serviceGroup ? 3 : 0)) & rights
             == rights
     }

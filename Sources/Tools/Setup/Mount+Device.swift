@@ -7,7 +7,7 @@ extension Mount {
     private static let tags: [String] = ["LABEL", "UUID", "PARTLABEL", "PARTUUID", "ID"]
 
     /// For `LABEL=LOG` and its like, the link that udev makes.
-    var device: String {
+    package var device: String {
         let tag = String(source.prefix { $0 != "=" })
         let value = source.utf8.dropFirst(tag.utf8.count + 1).filter { !"\"'".utf8.contains($0) }
         let escaped = value.flatMap { byte in

@@ -4,7 +4,7 @@ import PinfixSettings
 import PinfixText
 
 /// The kind of thing that `device` names, and what the service's unit must be allowed to reach it.
-enum Source: Equatable {
+package enum Source: Equatable {
     /// `auto`, or a port that may be the header's.
     case port
     case usb(String)
@@ -15,7 +15,7 @@ enum Source: Equatable {
     case standardInput
     case network(NetworkAddress)
 
-    init(_ receiver: ReceiverSettings, in tree: Tree) {
+    package init(_ receiver: ReceiverSettings, in tree: Tree) {
         let device = receiver.device ?? "/dev/serial0"
         // A card's link to a port leads nowhere until the board runs.
         let target = Files.target(ofLink: tree[device]).flatMap { $0.isPath(within: "/dev") ? $0 : nil }
@@ -36,7 +36,7 @@ enum Source: Equatable {
     }
 
     /// Where the receiver is, if that is surely not the header.
-    var place: String? {
+    package var place: String? {
         switch self {
         case .port: nil
         case .usb(let path): "on USB (\(path.printable))"
@@ -48,7 +48,7 @@ enum Source: Equatable {
     }
 
     /// A pipe can be opened for writing on a read-only mount, so it need only be in sight.
-    var unitLines: [String] {
+    package var unitLines: [String] {
         switch self {
         case .network: Sandbox.networkLines
         case .pipe(let path) where ["/tmp", "/var/tmp"].contains(where: path.isPath): ["PrivateTmp=no"]

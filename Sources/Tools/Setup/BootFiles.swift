@@ -4,7 +4,7 @@ import PinfixReceiver
 import PinfixText
 
 /// The config.txt and cmdline.txt that a Raspberry Pi boots with.
-struct BootFiles {
+package struct BootFiles {
     let tree: Tree
     /// Empty when the tree is the boot partition alone.
     let folder: String
@@ -12,7 +12,7 @@ struct BootFiles {
     private let board: Board?
 
     /// Nil if there is no config.txt, or only the note that it has moved.
-    init?(in tree: Tree, board: Board?) throws(Failure) {
+    package init?(in tree: Tree, board: Board?) throws(Failure) {
         self.tree = tree
         self.board = board
         for folder in ["/boot/firmware", "/boot", ""] {
@@ -27,20 +27,20 @@ struct BootFiles {
 
     private static let movedNotice: String = "The file you are looking for has moved"
 
-    var configPath: String { folder + "/config.txt" }
+    package var configPath: String { folder + "/config.txt" }
 
     /// config.txt may name another file, or a folder to look in first.
-    var commandLinePath: String {
+    package var commandLinePath: String {
         let name = config.values(of: "cmdline").first.flatMap { $0 } ?? "cmdline.txt"
         let prefixed = "\(folder)/\(config.values(of: "os_prefix").first.flatMap { $0 } ?? "")\(name)"
         return tree.has(prefixed) ? prefixed : "\(folder)/\(name)"
     }
 
     /// The lines that the board's UART needs, and that are not in force.
-    var missingLines: [String] { config.missing(board?.configLines ?? []) }
+    package var missingLines: [String] { config.missing(board?.configLines ?? []) }
 
     /// The names of the header's UART. On a Pi 5, serial0 is the debug socket unless config.txt moves it.
-    var headerPorts: [String] {
+    package var headerPorts: [String] {
         guard var ports = board?.consoles, !ports.isEmpty else { return [] }
         let found = PortFinder(headerUART: board?.uart, root: tree.prefix).header.map(Files.name(of:))
         if let found, !ports.contains(found) { ports.append(found) }
@@ -49,7 +49,7 @@ struct BootFiles {
     }
 
     /// The words of cmdline.txt that claim the header's UART.
-    var consoleWords: [String] {
+    package var consoleWords: [String] {
         KernelCommandLine((try? tree.read(commandLinePath)) ?? []).claims(on: headerPorts)
     }
 

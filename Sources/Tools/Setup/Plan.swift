@@ -6,7 +6,7 @@ import PinfixSettings
 import PinfixText
 
 /// What setup would do, worked out in full before anything is touched.
-struct Plan {
+package struct Plan {
     enum Action {
         /// Stops the plan if a file is no longer what it was planned from.
         case expect([UInt8])
@@ -19,14 +19,14 @@ struct Plan {
 
     let tree: Tree
     /// The changes, for people.
-    private(set) var summary: [String] = []
+    package private(set) var summary: [String] = []
     /// What is left to do by hand.
-    var notes: [String] = []
+    package var notes: [String] = []
     /// Checks and backups, all on the disk before the first of `steps`.
     var preparations: [Step] = []
     var steps: [Step] = []
 
-    var isEmpty: Bool { steps.isEmpty }
+    package var isEmpty: Bool { steps.isEmpty }
 
     mutating func describe(_ verb: String, _ path: String, from old: [UInt8] = [], to new: [UInt8] = []) {
         summary.append("\(verb) \(tree[path].printable)")
@@ -34,7 +34,7 @@ struct Plan {
         summary += new.textLines.lacking(old.textLines).map { "  + \($0.printable)" }
     }
 
-    func carryOut() throws(Failure) {
+    package func carryOut() throws(Failure) {
         for step in preparations + steps {
             // Removing a link does not follow it.
             let followed = if case .remove = step.action { Files.folder(of: step.path) } else { step.path }
@@ -100,7 +100,7 @@ extension Array where Element: Hashable {
 
 extension Plan {
     /// The changes that make the board ready for these settings.
-    init(preparing tree: Tree, for settings: Settings, sharing: Sharing) throws(Failure) {
+    package init(preparing tree: Tree, for settings: Settings, sharing: Sharing) throws(Failure) {
         self.tree = tree
         let board = try Board.find(settings.board, root: tree["/"])
         let boot = try BootFiles(in: tree, board: board)
@@ -150,7 +150,7 @@ extension Plan {
     }
 
     /// The changes that take back all of setup's. It needs neither the settings nor the board.
-    init(undoing tree: Tree) throws(Failure) {
+    package init(undoing tree: Tree) throws(Failure) {
         self.tree = tree
         if let boot = try BootFiles(in: tree, board: nil) {
             try boot.undo(in: &self)

@@ -3,14 +3,14 @@ import PinfixLinux
 import PinfixText
 
 /// What the service's unit must be allowed beyond its own folder.
-struct Sandbox {
-    static let user: String = "pinfix"
-    static let group: String = "dialout"
-    static let dropInPath: String = "/etc/systemd/system/pinfix.service.d/50-pinfix-setup.conf"
+package struct Sandbox {
+    package static let user: String = "pinfix"
+    package static let group: String = "dialout"
+    package static let dropInPath: String = "/etc/systemd/system/pinfix.service.d/50-pinfix-setup.conf"
     static let rulePath: String = "/etc/udev/rules.d/61-pinfix-activity-led.rules"
     static let mountRulePath: String = "/etc/udev/rules.d/62-pinfix-mount.rules"
     /// Looking up a host's name asks the kernel for the board's own addresses, over netlink.
-    static let networkLines: [String] = [
+    package static let networkLines: [String] = [
         "PrivateNetwork=no", "IPAddressDeny=", "RestrictAddressFamilies=AF_UNIX AF_INET AF_INET6 AF_NETLINK",
     ]
 
@@ -22,7 +22,7 @@ struct Sandbox {
     /// Those that the unit does not allow already.
     let folders: [WrittenFolder]
 
-    init(output: String, readable: String? = nil, latest: String? = nil, activityLEDs: [String], in tree: Tree)
+    package init(output: String, readable: String? = nil, latest: String? = nil, activityLEDs: [String], in tree: Tree)
         throws(Failure)
     {
         self.tree = tree
@@ -40,7 +40,7 @@ struct Sandbox {
     }
 
     /// Whether the unit may write its files. A drop-in of the user's own that opens any path is trusted.
-    var allowsOutput: Bool {
+    package var allowsOutput: Bool {
         let present = tree.lines(of: Self.dropInPath)
         return folders.allSatisfy { folder in
             [folder.unitLines, folder.unitLines(opening: folder.path)].contains { $0.allSatisfy(present.contains) }
@@ -51,13 +51,15 @@ struct Sandbox {
     }
 
     /// Whether setup's drop-in has these lines. One of the user's own that sets any of their keys is trusted.
-    static func allows(_ lines: [String], in tree: Tree) -> Bool {
+    package static func allows(_ lines: [String], in tree: Tree) -> Bool {
         let keys = lines.map { $0.prefix { $0 != "=" } }
         return lines.allSatisfy(tree.lines(of: dropInPath).contains)
             || tree.linesBeside(dropInPath).contains { keys.contains($0.prefix { $0 != "=" }) }
     }
 
-    static func isInHome(_ path: String) -> Bool { ["/home", "/root", "/run/user"].contains(where: path.isPath) }
+    package static func isInHome(_ path: String) -> Bool {
+        ["/home", "/root", "/run/user"].contains(where: path.isPath)
+    }
 
     /// `more` are the lines that the receiver and its sharing need.
     func dropIn(with more: [String]) -> [UInt8]? {
@@ -80,7 +82,7 @@ struct Sandbox {
         return Self.file(["\(match), RUN+=\"/bin/chgrp gpio \(files)\", RUN+=\"/bin/chmod g+w \(files)\""])
     }
 
-    var notes: [String] { folders.flatMap { $0.notes } }
+    package var notes: [String] { folders.flatMap { $0.notes } }
 
     /// A path in a unit file's spelling. With the dash, a missing one does not stop the service.
     static func optional(_ path: String) -> String {

@@ -1,6 +1,7 @@
 import PinfixLinux
 import PinfixOptions
 import PinfixSettings
+import PinfixSetup
 import PinfixText
 
 extension Command {

@@ -4,7 +4,7 @@ import PinfixSettings
 import PinfixText
 
 /// The ways of sharing the receiver and its history that setup was asked to turn on. Those that are on already stay on.
-struct Sharing: Equatable {
+package struct Sharing: Equatable {
     var chrony: Bool = false
     var setClock: Bool = false
     var gpsd: Bool = false
@@ -12,24 +12,32 @@ struct Sharing: Equatable {
     /// The file that `--config` names, which is not the service's and so not setup's to edit.
     var otherSettings: String?
 
-    var isWanted: Bool { chrony || setClock || gpsd || usbCopy }
+    package init(chrony: Bool, setClock: Bool, gpsd: Bool, usbCopy: Bool, otherSettings: String?) {
+        self.chrony = chrony
+        self.setClock = setClock
+        self.gpsd = gpsd
+        self.usbCopy = usbCopy
+        self.otherSettings = otherSettings
+    }
+
+    package var isWanted: Bool { chrony || setClock || gpsd || usbCopy }
 }
 
 /// A unit that is off until a link in its target's folder turns it on.
-struct Unit {
-    static let gpsdSocket: Unit = Unit(name: "pinfix-gpsd.socket", target: "sockets.target")
+package struct Unit: Sendable {
+    package static let gpsdSocket: Unit = Unit(name: "pinfix-gpsd.socket", target: "sockets.target")
     static let setClock: Unit = Unit(name: "pinfix-set-clock.service", target: "multi-user.target")
-    static let service: Unit = Unit(name: "pinfix.service", target: "multi-user.target")
+    package static let service: Unit = Unit(name: "pinfix.service", target: "multi-user.target")
     /// gpsd's own, which listens on the same port.
     static let rivalSocket: Unit = Unit(name: "gpsd.socket", target: "sockets.target")
 
-    let name: String
+    package let name: String
     let target: String
 
     var linkPath: String { "/etc/systemd/system/\(target).wants/\(name)" }
 
     /// The unit's file, or the link that masks it.
-    func path(in tree: Tree) -> String? {
+    package func path(in tree: Tree) -> String? {
         ["/etc", "/usr/local/lib", "/usr/lib", "/lib"].map { "\($0)/systemd/system/\(name)" }.first(where: tree.has)
     }
 
@@ -47,7 +55,7 @@ struct Unit {
     }
 
     /// A removed package leaves its link behind.
-    func isEnabled(in tree: Tree) -> Bool { tree.has(linkPath) && path(in: tree).map(tree.isMasked) == false }
+    package func isEnabled(in tree: Tree) -> Bool { tree.has(linkPath) && path(in: tree).map(tree.isMasked) == false }
 }
 
 extension Plan {

@@ -3,11 +3,11 @@ import PinfixLinux
 import PinfixText
 
 /// What chrony needs before it takes samples from the service: a reference clock, and a socket that is not root's alone.
-struct ChronyFiles {
+package struct ChronyFiles {
     /// Debian's AppArmor profile lets chronyd make only /run/chrony.*.sock.
-    static let usualSocket: String = "/run/chrony.pinfix.sock"
+    package static let usualSocket: String = "/run/chrony.pinfix.sock"
     static let clockPath: String = "/etc/chrony/conf.d/50-pinfix-setup.conf"
-    static let dropInPath: String = "/etc/systemd/system/chrony.service.d/50-pinfix-setup.conf"
+    package static let dropInPath: String = "/etc/systemd/system/chrony.service.d/50-pinfix-setup.conf"
 
     private static let mainPath: String = "/etc/chrony/chrony.conf"
 
@@ -27,7 +27,7 @@ struct ChronyFiles {
         }
     }
 
-    static func isInstalled(in tree: Tree) -> Bool {
+    package static func isInstalled(in tree: Tree) -> Bool {
         ["/usr/sbin", "/usr/bin", "/usr/local/sbin"].contains { tree.has($0 + "/chronyd") }
     }
 
