@@ -5,11 +5,14 @@ package struct Alarm: Equatable, Sendable {
     package enum Cause: String, Sendable {
         case outside
         case noFix = "no-fix"
+        /// The cause of a stored alarm that has none, or has one that this release does not know.
+        case unknown
 
         package var message: String {
             switch self {
             case .outside: "The receiver is outside the watched circle. Check the anchor, or remove the region."
             case .noFix: "The watch is blind: no fix is good enough to judge by. Check the receiver and its antenna."
+            case .unknown: "The watch raised an alarm, and its record does not say why. Check the anchor."
             }
         }
     }

@@ -2,13 +2,16 @@ import Geo
 
 /// Something that happened. It is all that leaves the engine: the journal, the LED, hooks and PinfixKit take it.
 package struct Event: Equatable, Sendable {
-    /// Indirect, so that a queue of events is small.
+    /// The engine always gives a trigger, a mode and a reason. They are nil in an event that was read from a record
+    /// which lacks them, such as a `fix` from `pinfix decode` or a line that someone edited.
+    ///
+    /// The enum is indirect so that an `Event` is small and cheap to queue.
     package indirect enum Kind: Equatable, Sendable {
-        case searching(Trigger)
-        case fix(Place, reason: EndReason, took: Duration)
+        case searching(Trigger?)
+        case fix(Place, reason: EndReason?, took: Duration?)
         case error(Problem)
         case stopped
-        case tracking(Trigger, Mode)
+        case tracking(Trigger?, Mode?)
         case position(Place)
         case lost(Problem)
         case found(Place)
@@ -100,14 +103,19 @@ package struct Problem: Equatable, Sendable {
         case noSignal = "no-signal"
         case permission, busy, frozen, settings, journal, gpio, dropped, rotation, gpsd, exposed, chrony, volatile,
             readable, map
+        /// The code of a stored record that has none, or has one that this release does not know.
+        case unknown
     }
 
     package var code: Code
     package var message: String
+    /// For `dropped`, the number of records that were dropped.
+    package var count: Int?
 
-    package init(_ code: Code, _ message: String) {
+    package init(_ code: Code, _ message: String, count: Int? = nil) {
         self.code = code
         self.message = message
+        self.count = count
     }
 }
 

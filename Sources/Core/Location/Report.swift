@@ -28,6 +28,12 @@ package struct Stay: Equatable, Sendable {
     package var arrival: Timestamp
     package var departure: Timestamp
     package var duration: Duration
+
+    package init(arrival: Timestamp, departure: Timestamp, duration: Duration) {
+        self.arrival = arrival
+        self.departure = departure
+        self.duration = duration
+    }
 }
 
 /// What the locator has decided. The engine adds a time, an address or a diagnosis, which makes it an `Event`.

@@ -15,13 +15,13 @@ extension Record {
             addRegions(of: position)
         }
         switch event.kind {
-        case .searching(let trigger): self["trigger"] = .word(trigger.rawValue)
+        case .searching(let trigger): self["trigger"] = trigger.map { .word($0.rawValue) }
         case .tracking(let trigger, let mode):
-            self["trigger"] = .word(trigger.rawValue)
-            self["mode"] = .word(mode.rawValue)
+            self["trigger"] = trigger.map { .word($0.rawValue) }
+            self["mode"] = mode.map { .word($0.rawValue) }
         case .fix(_, let reason, let took):
-            self["reason"] = .word(reason.rawValue)
-            self["took_s"] = .rounded(took.inSeconds, decimals: 1)
+            self["reason"] = reason.map { .word($0.rawValue) }
+            self["took_s"] = .rounded(took?.inSeconds, decimals: 1)
         case .visit(_, let stay):
             self["arrival"] = .time(stay.arrival)
             self["departure"] = .time(stay.departure)
@@ -75,6 +75,7 @@ extension Record {
     package mutating func add(_ problem: Problem) {
         self["code"] = .word(problem.code.rawValue)
         self["message"] = .text(problem.message)
+        self["count"] = problem.count.map(Value.integer)
     }
 
     private mutating func add(_ heading: Heading) {
@@ -91,64 +92,6 @@ extension Record {
     package mutating func add(_ coordinate: Coordinate) {
         self["lat"] = .degrees(coordinate.latitude)
         self["lon"] = .degrees(coordinate.longitude)
-    }
-}
-
-extension Event {
-    /// The tag or the receiver's place that a record states. Other events are never read back.
-    package init?(_ record: Record) {
-        guard let kind = record.name == .tag ? Self.tag(in: record) : Self.location(in: record) else { return nil }
-        self.init(kind, at: record.time, isClockUnsynced: record["clock"] != nil)
-    }
-
-    private static func tag(in record: Record) -> Kind? {
-        let action = record.text("action").flatMap(Tag.Action.init) ?? .add
-        // A removal has no place, and needs none.
-        let nowhere = action == .remove ? Coordinate(latitude: 0, longitude: 0) : nil
-        guard let name = record.text("name"), let coordinate = record.coordinate ?? nowhere else { return nil }
-        var tag = Tag(name: name, on: Place(record, at: coordinate), at: record.timestamp("fix_time") ?? record.time)
-        tag.note = record.text("note")
-        tag.category = record.text("category")
-        tag.isStale = record["stale"] == .flag(true)
-        return .tag(tag, action, oldName: record.text("old_name"))
-    }
-
-    private static func location(in record: Record) -> Kind? {
-        guard record.locatesReceiver, let coordinate = record.coordinate else { return nil }
-        let place = Place(record, at: coordinate)
-        if let reason = record.text("reason").flatMap(EndReason.init), let took = record.seconds("took_s") {
-            return .fix(place, reason: reason, took: took)
-        }
-        guard let region = record.region else { return .position(place) }
-        return .region(RegionChange(rawValue: record.event) ?? .inside, region, place)
-    }
-}
-
-extension Place {
-    fileprivate init(_ record: Record, at coordinate: Coordinate) {
-        var fix = Fix(coordinate: coordinate, time: record.time)
-        fix.altitude = record.number("alt_m").map(Metres.init)
-        fix.hdop = record.number("hdop")
-        fix.satellitesUsed = record.integer("sats")
-        fix.metresPerSecond = record.number("speed_mps")
-        fix.course = record.number("course_deg").map { Degrees($0) }
-        fix.receiverAccuracy = record.number("receiver_accuracy_m").map(Metres.init)
-        fix.correction = record.text("quality").flatMap(Fix.Correction.init)
-        fix.rollover = record.text("rollover").flatMap(Fix.Rollover.init)
-        let heading = record.text("heading_source").flatMap(Heading.Source.init).map { source in
-            Heading(
-                trueNorth: record.number("heading_deg").map { Degrees($0) },
-                magnetic: record.number("heading_magnetic_deg").map { Degrees($0) }, source: source)
-        }
-        let uptime = record.seconds("uptime_s")
-        var position = Position(
-            fix: fix, accuracy: record.number("accuracy_m").map(Metres.init), heading: heading,
-            receivedAt: Instant(sinceStart: uptime ?? .zero))
-        position.regions = (record.text("regions") ?? "").unicodeScalars.split(separator: ",").map {
-            String($0).trimmed
-        }
-        position.regionsOmitted = Int(Int32(clamping: max(record.integer("regions_omitted") ?? 0, 0)))
-        self.init(position, address: record.address, boot: uptime == nil ? nil : record.text("boot"))
     }
 }
 

@@ -31,6 +31,17 @@ extension Record {
 
     package init(parsing line: String) throws(RecordDamage) { try self.init(parsing: Array(line.utf8)[...]) }
 
+    /// Reads a line of `key=value` pairs with no time and no event, as `appendFields` writes it in the text form.
+    package init(parsingFields line: ArraySlice<UInt8>) throws(RecordDamage) {
+        var cursor = Cursor(line)
+        self = .bare
+        try readFields(&cursor)
+    }
+
+    package init(parsingFields line: String) throws(RecordDamage) {
+        try self.init(parsingFields: ArraySlice(line.utf8))
+    }
+
     /// Setting a key searches those before it, so their number is bounded.
     private static let mostKeys: Int = 256
 
@@ -41,8 +52,12 @@ extension Record {
         cursor.skipSpaces()
         event = String(decoding: cursor.take { $0.isWordByte }, as: UTF8.self)
         guard !event.isEmpty else { throw .cutShort }
-        while let byte = cursor.peek {
-            guard byte.isLineSpace else { throw .badValue }
+        guard cursor.peek?.isLineSpace != false else { throw .badValue }
+        try readFields(&cursor)
+    }
+
+    private mutating func readFields(_ cursor: inout Cursor) throws(RecordDamage) {
+        while true {
             cursor.skipSpaces()
             if cursor.isAtEnd { break }
             let key = String(decoding: cursor.take { $0.isWordByte }, as: UTF8.self)
@@ -54,6 +69,7 @@ extension Record {
                 guard !word.isEmpty else { throw cursor.isAtEnd ? .cutShort : .badValue }
                 try store(key, Self.value(ofBare: word, key: key))
             }
+            guard cursor.peek?.isLineSpace != false else { throw .badValue }
         }
     }
 
