@@ -68,12 +68,14 @@ let sources: [Target] = [
         imports: [
             "Geo", "Text", "Location", "Records", "Linux", "TextFile", "Boards", "Receiver", "Journal", "Options",
         ]),
+    module(
+        "Runtime/Control", imports: ["Geo", "Text", "Location", "Records", "Linux", "TextFile", "Receiver", "Settings"]),
     module("Runtime/Engine", imports: ["Geo", "Text", "Location", "Linux", "Receiver", "Geocoder"]),
     module(
         "Runtime/Daemon",
         imports: [
-            "Geo", "Text", "Location", "Records", "Gpsd", "Linux", "TextFile", "Boards", "GPIO", "Receiver", "Journal",
-            "Options", "Settings", "Engine",
+            "Geo", "Text", "Location", "Records", "Gpsd", "Linux", "Boards", "GPIO", "Receiver", "Journal", "Options",
+            "Settings", "Control", "Engine",
         ]),
 
     module("API/PinfixKit", imports: ["Geo", "Location", "Linux", "Boards", "Receiver", "Geocoder", "Engine"]),
@@ -91,7 +93,7 @@ let sources: [Target] = [
         "pinfix",
         imports: [
             "Geo", "Text", "NMEA", "Location", "Records", "Linux", "TextFile", "Boards", "GPIO", "Receiver", "Journal",
-            "Geocoder", "Options", "Settings", "Engine", "Daemon", "Simulator", "Export", "Setup",
+            "Geocoder", "Options", "Settings", "Control", "Engine", "Daemon", "Simulator", "Export", "Setup",
         ]),
     program(
         "pinfix-index",
@@ -115,13 +117,14 @@ let unitTests: [Target] = [
     tests("Storage/GeocoderTests", imports: ["Geo", "Linux", "Geocoder", "Simulator", "IndexBuilder"]),
     tests("Runtime/OptionsTests", imports: ["Linux", "Options"]),
     tests("Runtime/SettingsTests", imports: ["Geo", "Location", "Linux", "Settings"]),
+    tests("Runtime/ControlTests", imports: ["Geo", "Records", "Linux", "Receiver", "Control"]),
     tests("Runtime/EngineTests", imports: ["Geo", "Location", "Records", "Linux", "Receiver", "Engine"]),
-    tests("Runtime/DaemonTests", imports: ["Geo", "Records", "Linux", "GPIO", "Receiver", "Daemon"]),
+    tests("Runtime/DaemonTests", imports: ["Geo", "Linux", "GPIO", "Control", "Daemon"]),
     tests(
         "Runtime/StoryTests",
         imports: [
-            "Geo", "NMEA", "Location", "Records", "Linux", "GPIO", "Receiver", "Journal", "Settings", "Engine",
-            "Daemon", "Simulator",
+            "Geo", "NMEA", "Location", "Records", "Linux", "GPIO", "Receiver", "Journal", "Settings", "Control",
+            "Engine", "Daemon", "Simulator",
         ]),
     tests("API/PinfixKitTests", imports: ["Linux", "PinfixKit", "Simulator"]),
     tests("Tools/SetupTests", imports: ["Simulator", "Setup"]),
@@ -129,7 +132,7 @@ let unitTests: [Target] = [
     tests("Tools/ExportTests", imports: ["Geo", "Records", "Linux", "Export"]),
     tests(
         "Tools/CommandTests",
-        imports: ["Geo", "Location", "Records", "Linux", "Receiver", "Settings", "Daemon", "pinfix"]),
+        imports: ["Geo", "Location", "Records", "Linux", "Receiver", "Settings", "Control", "Daemon", "pinfix"]),
 ]
 
 let package: Package = Package(

@@ -125,6 +125,10 @@ package protocol SystemClock {
     func wait(for poller: inout Poller)
 }
 
+extension SystemClock {
+    package var moment: Moment { Moment(instant: now, wall: wall, bootID: bootID) }
+}
+
 package struct KernelClock: SystemClock {
     private static let boot: String? = Files.attribute("/proc/sys/kernel/random/boot_id").map { String($0.prefix(8)) }
 

@@ -1,5 +1,5 @@
 import Geocoder
-import PinfixDaemon
+import PinfixControl
 import PinfixExport
 import PinfixLinux
 import PinfixLocation

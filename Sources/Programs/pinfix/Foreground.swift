@@ -1,6 +1,7 @@
 import Geo
 import Glibc
 import PinfixBoards
+import PinfixControl
 import PinfixDaemon
 import PinfixEngine
 import PinfixGPIO

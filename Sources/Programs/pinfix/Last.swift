@@ -1,4 +1,4 @@
-import PinfixDaemon
+import PinfixControl
 import PinfixEngine
 import PinfixJournal
 import PinfixLinux
@@ -29,7 +29,7 @@ extension Command {
                 .noFix, "\(path.printable) holds no fix yet.", remedy: "'pinfix status' shows how the search is going.")
         }
         if record.hasReplacedBytes { JournalReader.findEncodingProblem(in: path).map(Console.warn) }
-        if let age = Event(record)?.age(by: KernelClock()) { record.add(age) }
+        if let fix = Event(record) { record.add(Age(of: fix, at: KernelClock().moment)) }
         try Console.print(record.line(settings.format))
         return .done
     }

@@ -1,3 +1,4 @@
+import PinfixControl
 import PinfixDaemon
 import PinfixLinux
 import PinfixOptions

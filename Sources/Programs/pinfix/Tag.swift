@@ -1,6 +1,6 @@
 import Geo
 import Geocoder
-import PinfixDaemon
+import PinfixControl
 import PinfixEngine
 import PinfixJournal
 import PinfixLinux
@@ -104,7 +104,7 @@ private func runTag(_ arguments: Arguments) throws(Failure) -> ExitStatus {
 private func staleWarning(of fix: Event, in journal: String, service: Status?, clock: KernelClock) throws(Failure)
     -> String?
 {
-    let age = fix.age(by: clock)
+    let age = Age(of: fix, at: clock.moment)
     if let live = service?.position?.place?.position, service?.age?.isStale == false, let stored = fix.place?.position,
         service?.state != .lost, service?.state != .searching
     {

@@ -1,4 +1,5 @@
 import Geo
+import PinfixControl
 import PinfixGPIO
 import PinfixLinux
 

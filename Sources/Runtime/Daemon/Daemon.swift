@@ -1,6 +1,7 @@
 import Geo
 import Glibc
 import PinfixBoards
+import PinfixControl
 import PinfixEngine
 import PinfixGPIO
 import PinfixJournal
@@ -306,7 +307,7 @@ extension Daemon {
         status.nextSearch = shown.nextWake.map { $0 - source.time(at: now) }
         status.warmUpLeft = session.warmUpLeft(at: now)
         status.position = session.position(in: shown)
-        status.age = status.position?.age(by: loop.clock)
+        status.age = status.position.map { Age(of: $0, at: loop.clock.moment) }
         status.gpioProblem = panel.problems.joined(separator: " ")
         status.journal = Files.resolved(settings.output) ?? settings.output
         sharing.describe(in: &status, at: now)

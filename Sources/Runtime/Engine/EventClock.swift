@@ -12,7 +12,7 @@ package struct EventClock {
     /// The time of `position` is carried on if it was received during this boot.
     package init(_ system: any SystemClock, after position: Event?) {
         self.system = system
-        guard let position, !position.isClockUnsynced, let received = position.reception(by: system),
+        guard let position, !position.isClockUnsynced, let received = position.reception(duringBoot: system.bootID),
             // The journal has it in tenths of a second.
             received <= system.now + .milliseconds(50)
         else { return }
@@ -43,43 +43,6 @@ package struct EventClock {
         dated.departure = stay.departure.dated(near: system.wall)
         dated.arrival = stay.arrival.dated(near: dated.departure.advanced(by: .zero - stay.duration))
         return dated
-    }
-}
-
-/// How old a fix is.
-package struct Age: Equatable, Sendable {
-    /// Nil if it cannot be known.
-    package var duration: Duration?
-    /// Whether the fix no longer says where the receiver is.
-    package var isStale: Bool
-
-    package init(duration: Duration?, isStale: Bool) {
-        self.duration = duration
-        self.isStale = isStale
-    }
-}
-
-extension Event {
-    private static let freshFor: Duration = .seconds(15)
-
-    package func age(by clock: any SystemClock) -> Age {
-        let now = clock.now
-        let sinceReception = reception(by: clock).map { now - $0 }
-        let age = sinceReception ?? time.date.map { _ in clock.wall.elapsed(since: time) }
-        let isFromEarlierBoot = sinceReception == nil && (place?.boot != nil || age ?? .zero > now.sinceStart)
-        // A wall clock that puts the fix in the future is wrong, and so is any age from it.
-        let known = age.flatMap { $0 > .seconds(-2) ? max($0, .zero) : nil }
-        return Age(duration: known, isStale: isFromEarlierBoot || known.map { $0 > Self.freshFor } ?? true)
-    }
-
-    func wasFresh(at instant: Instant, by clock: any SystemClock) -> Bool {
-        reception(by: clock).map { instant - $0 <= Self.freshFor } ?? false
-    }
-
-    /// When its fix was received by the monotonic clock, if that was during this boot.
-    fileprivate func reception(by clock: any SystemClock) -> Instant? {
-        guard let place, place.boot != nil, place.boot == clock.bootID else { return nil }
-        return place.position.receivedAt
     }
 }
 

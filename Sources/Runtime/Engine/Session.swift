@@ -118,7 +118,15 @@ package final class Session {
         }
         let current = latest.map { event(.position(place($0)), stated: $0.fix.time) }
         guard let fix = current ?? lastPosition, let place = fix.place else { return false }
-        guard !engine.source.isLive && current != nil || fix.wasFresh(at: asked, by: engine.clock) else { return false }
+        guard
+            !engine.source.isLive && current != nil
+                || !Age(
+                    of: fix,
+                    at: Moment(
+                        instant: max(asked, place.position.receivedAt), wall: engine.clock.wall,
+                        bootID: engine.clock.bootID)
+                ).isStale
+        else { return false }
         onEvent(event(.tag(Tag(name: time(at: now).value.asName, on: place, at: fix.time), .add), at: now))
         return true
     }

@@ -1,5 +1,6 @@
 import Geo
 import Glibc
+import PinfixControl
 import PinfixLinux
 import PinfixReceiver
 import PinfixRecords

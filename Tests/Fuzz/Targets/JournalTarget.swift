@@ -85,7 +85,9 @@ private func requireResumable(_ path: String) throws {
     settings.regions = [Region(name: "home", centre: place.fix.coordinate, radius: Metres(100))]
     _ = Locator(settings: settings, resumingAt: place)
     _ = EventClock(StoppedClock(), after: last).event(.stopped, at: StoppedClock().now, isLive: true)
-    require(last.age(by: StoppedClock()).duration ?? .zero >= .zero, "a fix has an age that is not negative", last)
+    require(
+        Age(of: last, at: StoppedClock().moment).duration ?? .zero >= .zero, "a fix has an age that is not negative",
+        last)
     try requireRoundTrip(Record(last))
 }
 

@@ -59,7 +59,7 @@ private let ages: [(String, Double?, Bool)] = [
 @Test(arguments: ages)
 func aFixIsStaleAfter15SecondsOrFromAnotherBoot(line: String, age: Double?, isStale: Bool) throws {
     let event = try #require(Event(try Record(parsing: line + " lat=1 lon=2")))
-    #expect(event.age(by: StoppedClock()) == Age(duration: age.map { .seconds($0) }, isStale: isStale))
+    #expect(Age(of: event, at: StoppedClock().moment) == Age(duration: age.map { .seconds($0) }, isStale: isStale))
 }
 
 @Test func theButtonsTagIsNamedForItsTime() throws {

@@ -1,5 +1,6 @@
 import Foundation
 import Geo
+import PinfixControl
 import PinfixDaemon
 import PinfixReceiver
 import PinfixRecords

@@ -1,5 +1,6 @@
 import Foundation
 import Geo
+import PinfixControl
 import PinfixLocation
 import Testing
 

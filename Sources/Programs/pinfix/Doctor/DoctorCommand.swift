@@ -1,5 +1,5 @@
 import PinfixBoards
-import PinfixDaemon
+import PinfixControl
 import PinfixGPIO
 import PinfixLinux
 import PinfixLocation

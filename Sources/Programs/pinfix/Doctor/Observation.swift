@@ -1,7 +1,7 @@
 import Geo
 import Glibc
 import NMEA
-import PinfixDaemon
+import PinfixControl
 import PinfixEngine
 import PinfixLinux
 import PinfixLocation

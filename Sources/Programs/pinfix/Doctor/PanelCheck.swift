@@ -1,6 +1,6 @@
 import Geo
 import PinfixBoards
-import PinfixDaemon
+import PinfixControl
 import PinfixGPIO
 import PinfixLinux
 import PinfixLocation

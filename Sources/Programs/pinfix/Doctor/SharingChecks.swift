@@ -1,5 +1,5 @@
 import Geo
-import PinfixDaemon
+import PinfixControl
 import PinfixLinux
 import PinfixSettings
 import PinfixSetup

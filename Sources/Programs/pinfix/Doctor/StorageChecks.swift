@@ -1,7 +1,7 @@
 import Geo
 import Geocoder
 import Glibc
-import PinfixDaemon
+import PinfixControl
 import PinfixJournal
 import PinfixLinux
 import PinfixLocation

@@ -1,6 +1,6 @@
 import Geo
 import Geocoder
-import PinfixDaemon
+import PinfixControl
 import PinfixEngine
 import PinfixJournal
 import PinfixLinux
@@ -140,7 +140,7 @@ private func currentPosition(_ settings: Settings, _ arguments: Arguments) throw
     guard let event = search.lastPosition, case .fix(let place, let reason, _) = event.kind, reason != .stopped else {
         throw Failure(.noFix, "Nothing was changed: the search was stopped.")
     }
-    guard !event.age(by: KernelClock()).isStale else {
+    guard !Age(of: event, at: KernelClock().moment).isStale else {
         throw Failure(
             .noFix, "Nothing was changed: the best fix is too old by now.", remedy: "Check 'pinfix status', and retry.")
     }

@@ -1,9 +1,10 @@
 import Geo
 import Glibc
-import PinfixDaemon
+import PinfixControl
 import PinfixEngine
 import PinfixJournal
 import PinfixLinux
+import PinfixLocation
 import PinfixOptions
 import PinfixRecords
 import PinfixSettings
@@ -28,7 +29,7 @@ extension Command {
             if error.status == .unavailable, let last = RestoredState(journal: settings.output).lastPosition {
                 var status = Status(.notRunning, at: KernelClock().wall)
                 status.position = last
-                status.age = last.age(by: KernelClock())
+                status.age = Age(of: last, at: KernelClock().moment)
                 try show(status, in: settings.format)
             }
             throw error

@@ -1,5 +1,5 @@
 import Geo
-import PinfixDaemon
+import PinfixControl
 import PinfixEngine
 import PinfixLinux
 import PinfixLocation

@@ -1,5 +1,5 @@
 import Glibc
-import PinfixDaemon
+import PinfixControl
 import PinfixJournal
 import PinfixLinux
 import PinfixOptions

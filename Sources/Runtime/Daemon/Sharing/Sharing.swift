@@ -1,4 +1,5 @@
 import Geo
+import PinfixControl
 import PinfixEngine
 import PinfixLinux
 import PinfixLocation

@@ -1,5 +1,4 @@
 import Geo
-import PinfixEngine
 import PinfixLinux
 import PinfixLocation
 import PinfixReceiver
@@ -40,6 +39,12 @@ package struct Status: Equatable, Sendable {
         package var samples: Int
         /// Why it waits or fails, and what to do.
         package var message: String?
+
+        package init(state: State, samples: Int, message: String?) {
+            self.state = state
+            self.samples = samples
+            self.message = message
+        }
     }
 
     package var state: State
@@ -90,7 +95,7 @@ package struct Status: Equatable, Sendable {
     }
 
     /// As the control socket carries it: a line of JSON for each satellite, and last the status itself.
-    var frame: [UInt8] {
+    package var frame: [UInt8] {
         var buffer = TextBuffer()
         for satellite in satellites { Record(satellite, at: time).append(to: &buffer, format: .json) }
         record.append(to: &buffer, format: .json)

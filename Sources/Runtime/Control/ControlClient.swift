@@ -1,6 +1,5 @@
 import Geo
 import Glibc
-import PinfixEngine
 import PinfixLinux
 import PinfixReceiver
 import PinfixRecords

@@ -5,7 +5,7 @@ import PinfixReceiver
 import PinfixRecords
 import Testing
 
-@testable import PinfixDaemon
+@testable import PinfixControl
 
 private let requests: [(String, Bool, ControlRequest.Reading)] = [
     ("status\n", false, .request(.status)), (" Stop\r\n", false, .request(.stop)), ("start", true, .request(.start)),
