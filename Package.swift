@@ -68,6 +68,7 @@ let sources: [Target] = [
         imports: [
             "Geo", "Text", "Location", "Records", "Linux", "TextFile", "Boards", "Receiver", "Journal", "Options",
         ]),
+    module("Runtime/Checks", imports: ["Geo", "Text", "Records", "Linux", "Journal", "Geocoder", "Settings"]),
     module(
         "Runtime/Control", imports: ["Geo", "Text", "Location", "Records", "Linux", "TextFile", "Receiver", "Settings"]),
     module("Runtime/Engine", imports: ["Geo", "Text", "Location", "Linux", "Receiver", "Geocoder"]),

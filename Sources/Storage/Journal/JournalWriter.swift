@@ -198,7 +198,7 @@ package struct JournalWriter {
     }
 
     /// Under systemd these are sockets, which cannot be opened by name.
-    static func standardStream(_ path: String) -> Descriptor? {
+    package static func standardStream(_ path: String) -> Descriptor? {
         switch path {
         case "-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1": .standardOutput
         case "/dev/stderr", "/dev/fd/2", "/proc/self/fd/2": .standardError
