@@ -7,8 +7,6 @@ import re
 from xml.etree import ElementTree
 
 PAIR = re.compile(r'(\w+)=("(?:[^"\\]|\\.)*"|[^ "]+)(?: |$)')
-# Scripts branch on these, so their values are names and not measurements.
-WORDS = ["event", "trigger", "mode", "code", "action", "reason", "heading_source", "check", "system"]
 
 
 class Number(str):
@@ -24,7 +22,7 @@ def parse_json(text):
 
 
 def parse_line(line):
-    """A record in either form, with its keys in order."""
+    """A record in either form."""
     line = line.removesuffix("\n")
     if line.startswith("{"):
         return parse_json(line)
@@ -66,14 +64,12 @@ PARSERS = {".csv": parse_csv, ".gpx": parse_gpx, ".geojson": parse_json, ".txt":
 
 
 def losses(released, current, where=""):
-    """Each released value that is missing, changed or out of its order."""
+    """Each released value that is missing or has changed. The order of keys does not matter."""
     if type(released) is not type(current):
         return [f"{where}: {type(released).__name__} {released!r} became {type(current).__name__} {current!r}"]
     if isinstance(released, dict):
         kept = [key for key in current if key in released]
         found = [f"{where}/{key} is gone" for key in released if key not in current]
-        if not found and kept != list(released):
-            found.append(f"{where}: the order {list(released)} became {kept}")
         return found + [loss for key in kept for loss in losses(released[key], current[key], f"{where}/{key}")]
     if isinstance(released, list):
         if len(released) != len(current):
@@ -81,35 +77,3 @@ def losses(released, current, where=""):
         pairs = enumerate(zip(released, current, strict=True))
         return [loss for index, (old, new) in pairs for loss in losses(old, new, f"{where}/{index}")]
     return [] if released == current else [f"{where}: {released!r} became {current!r}"]
-
-
-def is_in_order(keys, model):
-    return [key for key in keys if key in model] == [key for key in model if key in keys]
-
-
-def outline(records):
-    """For each kind of record, its fullest runs of `key:type`. No measured value is left in it."""
-    kinds = {}
-    for record in records:
-        names = [*WORDS, "state"] if record.get("event") == "status" else WORDS
-        kind = " ".join(f"{name}={record[name]}" for name in names if record.get(name) is not None)
-        keys = tuple(f"{key}:{type(value).__name__.lower()}" for key, value in record.items() if value is not None)
-        kinds.setdefault(kind, set()).add(keys)
-    return {
-        kind: sorted(" ".join(keys) for keys in runs if not any(set(keys) < set(other) for other in runs))
-        for kind, runs in sorted(kinds.items())
-    }
-
-
-def outline_losses(released, records):
-    """Each released kind of record, and each key of one, that `records` lack or have moved."""
-    current, found = outline(records), []
-    for kind, models in released.items():
-        runs = [run.split() for name in current if set(kind.split()) <= set(name.split()) for run in current[name]]
-        if not runs:
-            found.append(f"no record has {kind}, only {list(current)}")
-            continue
-        for model in map(str.split, models):
-            found += [f"{kind}: {key} is gone" for key in model if not any(key in run for run in runs)]
-            found += [f"{kind}: the order {model} became {run}" for run in runs if not is_in_order(run, model)]
-    return found

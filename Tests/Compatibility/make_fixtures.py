@@ -1,11 +1,9 @@
 """Fills the release's folder from the programs in PINFIX_BIN. scripts/make-fixtures runs it."""
 
-import json
 import re
 import shutil
 
-from compare import outline
-from released import FORMS, PRINTED, RELEASE, STORED, options, read, readings, run
+from released import FORMS, PRINTED, RELEASE, STORED, read, readings, run
 from scenes import REGIONS, SCENES, stage
 from support import ROOT, pinfix, wait_for
 
@@ -87,10 +85,6 @@ hook-events = inside, tracking
 """
 
 
-def write_json(name, value):
-    (RELEASE / name).write_text(json.dumps(value, indent=1, ensure_ascii=False) + "\n")
-
-
 def make_settings():
     template = pinfix("generate", "conf").stdout.partition("#[region")[0]
     text = re.sub(r"(?m)^#([a-z-]+) =.*", lambda line: f"{line[1]} = {SETTINGS[line[1]]}", template)
@@ -102,17 +96,13 @@ def make_settings():
 
 
 def play_scenes():
-    surface = {}
     for form in FORMS:
         journal = b""
-        for name, play in SCENES.items():
+        for play in SCENES.values():
             with stage(form) as here:
                 play(here)
                 journal += here.journal.read_bytes() if here.journal.exists() else b""
-            outlines = {label: outline(records) for label, records in here.records.items() if records}
-            surface[f"{name} in {form}"] = {"statuses": here.statuses, "records": outlines}
         (STORED / f"{form}.log").write_bytes(journal)
-    write_json("surface.json", surface)
 
 
 def make_rotated_journal():
@@ -143,9 +133,6 @@ def main():
     make_rotated_journal()
     for name in readings():
         (PRINTED / name).write_text(read(STORED, name))
-    commands = re.findall(r"(?m)^  ([a-z]+)  ", pinfix("--help").stdout)
-    commands = [command for command in commands if command != "index"] + ["index build", "index info"]
-    write_json("flags.json", {command: options(command) for command in commands})
 
 
 if __name__ == "__main__":

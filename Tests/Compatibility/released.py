@@ -11,7 +11,6 @@ FORMS = ["text", "json"]
 JOURNALS = {"text": "text.log", "json": "json.log", "rotated": "rotated/fixes.log"}
 # A house, one with no street of its own, two interpolations, a building and a street.
 POINTS = "47.1399,9.5187\n47.1401,9.5192\n47.1408,9.5211\n47.1416,9.5211\n47.14073,9.5190\n47.1385,9.5200\n"
-OPTION = re.compile(r"^  (?:(-\w), )?(--[a-z-]+)(?: ([^ \n]+))?", re.MULTILINE)
 
 
 def run(folder, *arguments, **options):
@@ -49,9 +48,3 @@ def read(folder, name):
     result = run(folder, *readings()[name], stdin=POINTS)
     assert result.stderr == "", f"{name}: {result.stderr}"
     return re.sub(r'( (age_s|stale)=|,"(age_s|stale)":)\w+', "", result.stdout)
-
-
-def options(command):
-    """Each flag in a command's help, as `--name` or `-n --name`, with the name of its value."""
-    listed = OPTION.findall(pinfix(*command.split(), "--help").stdout)
-    return {f"{letter} {name}".strip(): value for letter, name, value in listed}

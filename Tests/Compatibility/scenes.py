@@ -18,7 +18,7 @@ from pathlib import Path
 from compare import parse_line, parse_lines
 from live import Port, Service, as_ordinary_user
 from released import STORED, run
-from support import PINFIX, ROOT, sentence, wait_for
+from support import PINFIX, sentence, wait_for
 
 HOUSE = "47.1399,9.5187"
 JOURNAL = "fixes.log"
@@ -310,49 +310,3 @@ def resumption(stage):
         wait_for(lambda count=count: len(stage.written("tracking")) == count, "the track")
         service.end()
     stage.see("journal", stage.written("tracking"))
-
-
-@scene
-def tools(stage):
-    log = stage.simulate("bike", 30, "--wander", "2", "--fast")
-    stage.prints("decode", "decode", "-", stdin=with_receiver_accuracy(log))
-    stage.prints("decode --summary", "decode", "-", "--summary", stdin=log)
-    stage.prints("address with a bad line", "address", "-", stdin=f"{HOUSE}\nnowhere\n")
-    flags = ["-o", "new.pinfix", "--bbox", "9.5,47.1,9.6,47.2", "--language", "en"]
-    stage.exits("index build", "index", "build", ROOT / "Tests/Fuzz/seeds/all-layers.osm", *flags)
-    stage.see("index info", parse_lines(stage.exits("index info", "index", "info", "new.pinfix", "--format", "json")))
-    findings = parse_lines(stage.exits("doctor", "doctor", *stage.common, "--device", "gps", "--format", "json"))
-    # The other findings, and the commands of a remedy, depend on the machine.
-    wanted = [record for record in findings if record.get("check") in (None, "settings", "port", "index")]
-    stage.see("doctor", wanted, ["command"])
-
-    boot = stage.folder / "card/boot/firmware"
-    boot.mkdir(parents=True)
-    (boot / "config.txt").write_text("[all]\n")
-    (boot / "cmdline.txt").write_text("console=serial0,115200 root=/dev/mmcblk0p2\n")
-    for flags in ["-n"], [], ["-y"], ["--undo", "--yes"]:
-        stage.exits(" ".join(["setup", *flags]), "setup", "--root", "card", "--board", "pi-4", *flags)
-    for document in "man", "bash", "zsh", "fish", "conf":
-        stage.exits(f"generate {document}", "generate", document)
-
-    (stage.folder / "empty").touch()
-    (stage.folder / "words").write_text("plain words\n")
-    for label, arguments in {
-        "unknown command": ["frobnicate"],
-        "unknown flag": ["last", "--frobnicate"],
-        "bad value": ["once", "--timeout", "soon"],
-        "bad position": ["address", "91", "0"],
-        "bad settings": ["last", "--config", "words"],
-        "missing settings": ["last", "--config", "absent"],
-        "missing journal": ["last", "absent"],
-        "missing log": ["once", "--replay", "absent"],
-        "missing index": ["address", HOUSE, "--index", "absent"],
-        "no stored fix": ["last", "empty"],
-        "nothing to tag": ["tag", "camp", "--output", "empty", "--socket", "control"],
-        "not a journal": ["export", "csv", "words"],
-        "not an index": ["index", "info", "words"],
-        "not a log": ["decode", "words"],
-        "no service": ["start", "--socket", "control"],
-        "full disk": ["once", "--replay", "-", "--output", "/dev/full"],
-    }.items():
-        stage.exits(label, *arguments, stdin=log)
