@@ -21,11 +21,6 @@ def save(path, text, encoding):
     return path
 
 
-def follow_advice(message, folder):
-    subprocess.run(message[message.index("iconv") :].splitlines()[0], shell=True, cwd=folder, check=True)
-    return folder / "new"
-
-
 def region_of_a_fix(config):
     fix = json.loads(pinfix("once", "--config", config, "--replay", "-", "--warm-up=0", stdin=burst(0)).stdout)
     return fix["accuracy_m"], fix["regions"]
@@ -95,30 +90,29 @@ def test_the_installer_converts_when_it_replaces_the_first_release(tmp_path, ins
 
 
 @GUESSED
-def test_settings_elsewhere_get_a_command_that_works(tmp_path, encoding):
+def test_settings_elsewhere_are_refused_with_the_line_and_the_next_step(tmp_path, encoding):
     config = save(tmp_path / "my conf", SETTINGS, encoding)
     message = pinfix("once", "--config", config, status=78).stderr
-    assert f"line {3 if encoding == 'WINDOWS-1252' else 1}: " in message and "as UTF-8" in message
-    assert region_of_a_fix(follow_advice(message, tmp_path)) == (2.5, "Büro")
+    line = 3 if encoding == "WINDOWS-1252" else 1
+    assert f"line {line}: The line is not UTF-8. Save the file as UTF-8." in message
 
 
 @GUESSED
 @pytest.mark.parametrize("command", [("export", "csv"), ("last",), ("tag", "--output")])
-def test_a_journal_elsewhere_gets_a_command_that_works(tmp_path, encoding, command):
+def test_a_journal_elsewhere_has_its_first_such_line_named(tmp_path, encoding, command):
     journal = save(tmp_path / "fixes.log", JOURNAL, encoding)
     result = pinfix(*command, journal, status=0 if encoding == "WINDOWS-1252" else None)
-    assert f"Line {2 if encoding == 'WINDOWS-1252' else 1} of {journal} is not UTF-8" in result.stderr
-    assert tag_names(follow_advice(result.stderr, tmp_path)) == ["Hütte €"]
+    line = 2 if encoding == "WINDOWS-1252" else 1
+    assert f"Line {line} of {journal} is not UTF-8. Save the file as UTF-8." in result.stderr
 
 
 @pytest.mark.parametrize("encoding", ["UTF-16LE", "UTF-16BE"])
-def test_a_log_gets_a_command_that_works(tmp_path, encoding):
+def test_a_log_with_no_mark_is_refused(tmp_path, encoding):
     log = save(tmp_path / "walk.nmea", burst(0).decode(), encoding)
-    converted = follow_advice(pinfix("decode", log, status=65).stderr, tmp_path)
-    assert " fix lat=47.13927" in pinfix("decode", converted).stdout
+    assert "save it as UTF-8" in pinfix("decode", log, status=65).stderr
 
 
 def test_a_batch_of_positions_names_the_line_and_answers_the_rest():
     result = pinfix("address", "-", stdin="47.1391,9.5225\r47.1391°N 9.5225°E".encode("cp1252"), status=65)
     assert "Vaduz" in result.stdout.splitlines()[0]
-    assert "Line 2" in result.stderr and "iconv -f WINDOWS-1252" in result.stderr
+    assert "Line 2: The line is not UTF-8. Save the file as UTF-8." in result.stderr

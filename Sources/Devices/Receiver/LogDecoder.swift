@@ -5,17 +5,10 @@ import PinfixText
 import PinfixTextFile
 import PinfixUBX
 
-/// Decodes a saved log: NMEA or UBX with `#` comment lines, which an editor or a shell may have saved as UTF-16.
+/// Decodes a saved log: NMEA or UBX with `#` comment lines, also after an editor or a shell has saved it.
 package final class LogDecoder {
-    /// Room for a comment in another script before the first ASCII.
-    private static let longestDoubt: Int = 4096
-
     private let decoder: ReceiverDecoder
-    /// Nil for a log that begins with noise which only looks like a byte order mark.
-    private var text: TextDecoder? = TextDecoder()
-    /// The first bytes, until they show whether the log is UTF-16.
-    private var undecided: [UInt8]? = []
-    private var head: [UInt8] = []
+    private var text: TextDecoder = TextDecoder(mayBeginWithNoise: true)
 
     package init(acceptsMissingChecksums: Bool = false) {
         decoder = ReceiverDecoder(acceptsMissingChecksums: acceptsMissingChecksums, skipsComments: true)
@@ -25,41 +18,12 @@ package final class LogDecoder {
     package var satellites: [Satellite] { decoder.satellites }
 
     package func feed(_ bytes: ArraySlice<UInt8>, onEpoch: (Epoch) -> Void) {
-        if head.count < 8 { head += bytes.prefix(8) }
-        decoder.feed(decode(bytes, isLast: false), onEpoch: onEpoch)
+        decoder.feed(text.decode(bytes), onEpoch: onEpoch)
     }
 
     package func finish(onEpoch: (Epoch) -> Void) {
-        decoder.feed(decode([], isLast: true), onEpoch: onEpoch)
+        decoder.feed(text.decode([], isLast: true), onEpoch: onEpoch)
         decoder.finish(onEpoch: onEpoch)
-    }
-
-    private func decode(_ bytes: ArraySlice<UInt8>, isLast: Bool) -> ArraySlice<UInt8> {
-        var chunk = bytes
-        if let held = undecided {
-            if !held.isEmpty { chunk = (held + bytes)[...] }
-            let encoding = TextEncoding(markedBy: chunk)
-            let window = chunk.prefix(Self.longestDoubt)
-            let isInDoubt = encoding == .utf8 ? chunk.count < 2 : !Self.hasASCII(window, in: encoding)
-            if isInDoubt, !isLast, window.count < Self.longestDoubt {
-                undecided = Array(chunk)
-                return []
-            }
-            undecided = nil
-            if isInDoubt, chunk.count > 2 { text = nil }
-        }
-        return text?.decode(chunk, isLast: isLast) ?? chunk
-    }
-
-    /// Whether six characters in a row, as many as open a sentence, have the zero byte that ASCII has in UTF-16.
-    private static func hasASCII(_ bytes: ArraySlice<UInt8>, in encoding: TextEncoding) -> Bool {
-        let low = encoding == .utf16LittleEndian ? 0 : 1
-        var run = 0
-        for index in stride(from: bytes.startIndex + 2, to: bytes.endIndex - 1, by: 2) {
-            run = (9...126).contains(bytes[index + low]) && bytes[index + 1 - low] == 0 ? run + 1 : 0
-            if run == 6 { return true }
-        }
-        return false
     }
 
     /// After `finish`: why the log was of no use, or nil if it was.
@@ -80,11 +44,9 @@ package final class LogDecoder {
                 + "Turn on NAV-PVT or NMEA in the receiver and record it again."
         }
         if counts.bytes == 0 { return "is empty. Give a log of NMEA sentences, such as 'pinfix simulate walk' writes." }
-        if let encoding = TextEncoding(unmarkedUTF16: head[...]) {
-            return "holds no NMEA sentences in plain text. \(encoding.advice(for: path))"
-        }
         return "holds no NMEA sentences, which look like $GPGGA,...*47. "
-            + "Unpack it if it is compressed; if it came from a serial port, check the baud rate."
+            + "Unpack it if it is compressed. If it came from an editor, save it as UTF-8. "
+            + "If it came from a serial port, check the baud rate."
     }
 }
 

@@ -42,13 +42,12 @@ package struct Board: Equatable, Sendable {
         self.path = path
         name = Self.name(ofFile: path)
         title = name
-        for entry in KeyValueFile(bytes, path: path).entries {
+        for entry in KeyValueFile(bytes).entries {
             do throws(Failure) {
-                if let problem = entry.encodingProblem { throw Failure(.settings, problem) }
                 switch entry.content {
                 case .pair(let key, let value): try set(key, to: value)
                 case .section: throw Failure(.settings, "A board file has no sections.", remedy: "Remove the heading.")
-                case .malformed(let message): throw Failure(.settings, message)
+                case .badLine(let failure), .badHeading(let failure): throw failure
                 }
             } catch {
                 throw Failure(.settings, "\(path.printable), line \(entry.line): \(error.message)")

@@ -1,58 +1,106 @@
+import PinfixLinux
 import PinfixText
 
 /// A file of `key = value` lines and `[section]` headings, read the way people type and save them.
 ///
-/// `#` and `;` begin a comment at the start of a line or after a space. Quotes keep them, and outer spaces, in a value.
+/// `#` and `;` begin a comment at the start of a line or after a space. Inside quotes they are part of the value, and
+/// so are leading and trailing spaces.
 ///
-/// inih cannot read this grammar, which is released. It cuts a heading to 49 bytes, where a region's name may have 100,
-/// ends a heading at its first `]`, finds comments inside quotes, and reports only the first bad line.
+/// The usual library, inih, cannot read the files that users already have. It cuts a heading to 49 bytes, while a
+/// region's name may have 100. It also ends a heading at its first `]`, finds comments inside quotes, and reports only
+/// the first bad line.
 package struct KeyValueFile: Sendable {
     package enum Content: Equatable, Sendable {
-        /// The key is in lower case, with hyphens for underscores and spaces.
+        /// The key is in lower case, with hyphens in place of underscores and spaces.
         case pair(key: String, value: String)
         case section(String)
-        /// Why the line cannot be read, and what to do.
-        case malformed(String)
-
-        fileprivate var texts: [String] {
-            switch self {
-            case .pair(let key, let value): [key, value]
-            case .section(let text), .malformed(let text): [text]
-            }
-        }
+        /// A line that cannot be read.
+        case badLine(Failure)
+        /// A heading that cannot be read. The lines below it do not belong to the section above it.
+        case badHeading(Failure)
     }
 
     package struct Entry: Equatable, Sendable {
         package var line: Int
         package var content: Content
-        /// Set if the content holds bytes that are not UTF-8, and so must not be used.
-        package var encodingProblem: String?
     }
 
     package static let sizeLimit: Int = 4 << 20
     package static let lineLimit: Int = 4096
 
+    /// One for each line that is neither blank nor a comment.
     package private(set) var entries: [Entry] = []
 
-    /// `path` is only for messages.
-    package init(_ bytes: [UInt8], path: String) {
+    package init(_ bytes: [UInt8]) {
         var splitter = LineSplitter(limit: Self.lineLimit)
         splitter.add(bytes[...])
         splitter.finish()
         while let line = splitter.next() {
-            let encoding = line.suspectedEncoding
-            let problem = encoding.map { "The line is not UTF-8. " + $0.advice(for: path) }
-            if let problem, encoding != .windows1252 {
-                entries = [Entry(line: line.number, content: .malformed(problem))]
+            // A file that begins with NUL bytes is not text. Say so once, and not for each of its lines.
+            if line.number == 1, line.bytes.contains(0) {
+                entries = [Entry(line: 1, content: .badLine(Self.notUTF8))]
                 return
             }
-            guard let content = Self.content(of: line) else { continue }
-            let isSpoilt = problem != nil && content.texts.contains { $0.unicodeScalars.contains("\u{FFFD}") }
-            entries.append(Entry(line: line.number, content: content, encodingProblem: isSpoilt ? problem : nil))
+            if let content = Self.content(of: line) { entries.append(Entry(line: line.number, content: content)) }
         }
     }
 
-    /// The quotes, straight or typographic, that may close what `scalar` opens.
+    private static var notUTF8: Failure { Failure(.settings, "The line is not UTF-8.", remedy: Line.remedyForNotUTF8) }
+
+    /// Returns nil for a blank line or a comment.
+    private static func content(of line: Line) -> Content? {
+        // The usual settings file is mostly comments. Skipping them undecoded makes every command start sooner.
+        if line.bytes.isEmpty || line.bytes.first == UInt8(ascii: "#") { return nil }
+        let text = line.text.trimmed
+        if isBlankOrComment(text.unicodeScalars) { return nil }
+        let isHeading = text.unicodeScalars.first == "["
+        do throws(Failure) {
+            guard !line.isCut else {
+                throw Failure(.settings, "The line is longer than \(lineLimit) bytes.", remedy: "Shorten it.")
+            }
+            if isHeading { return .section(try checked(heading(in: text), from: line)) }
+            let (key, value) = try pair(in: text)
+            return .pair(key: try checked(key, from: line), value: try checked(value, from: line))
+        } catch {
+            return isHeading ? .badHeading(error) : .badLine(error)
+        }
+    }
+
+    /// Throws if `part` holds bytes that are not UTF-8. Such bytes do no harm in the comment at the end of the line.
+    private static func checked(_ part: String, from line: Line) throws(Failure) -> String {
+        let hasOddBytes = part.unicodeScalars.contains { $0 == "\u{FFFD}" || $0 == "\0" }
+        if hasOddBytes, !line.isUTF8 { throw notUTF8 }
+        return part
+    }
+
+    /// The text between the brackets. A `]` closes the heading only if at most a comment follows it.
+    private static func heading(in text: String) throws(Failure) -> String {
+        let scalars = text[...].unicodeScalars.dropFirst()
+        let end = scalars.indices.first { scalars[$0] == "]" && isBlankOrComment(scalars[$0...].dropFirst()) }
+        guard let end else {
+            throw Failure(.settings, "\(text.cited) has no closing bracket.", remedy: "End the heading with ].")
+        }
+        return String(scalars[..<end]).trimmed
+    }
+
+    private static func pair(in text: String) throws(Failure) -> (key: String, value: String) {
+        let scalars = text[...].unicodeScalars
+        guard let divider = scalars.firstIndex(where: { $0 == "=" || $0 == ":" }) else {
+            throw Failure(
+                .settings, "\(text.cited) has no equals sign.",
+                remedy: "Write it as 'key = value', or put # before it.")
+        }
+        let typedKey = unquoted(String(scalars[..<divider]).trimmed)
+        let words = typedKey.unicodeScalars.split { $0.isBlank || $0 == "_" || $0 == "-" }
+        let key = words.map { String($0).asciiLowercased }.joined(separator: "-")
+        return (key, unquoted(String(scalars[divider...].dropFirst()).trimmed))
+    }
+}
+
+// MARK: Quotes and comments
+
+extension KeyValueFile {
+    /// The quotation marks, straight or typographic, that close a quote which `scalar` opens. Empty if it opens none.
     package static func closingQuotes(for scalar: Unicode.Scalar) -> [Unicode.Scalar] {
         switch scalar {
         case "\"", "“", "”", "„": ["\"", "“", "”"]
@@ -61,61 +109,39 @@ package struct KeyValueFile: Sendable {
         }
     }
 
-    /// `text` without the comment after it, and without its quotes if it is one quoted word and not several.
+    /// Removes the comment from the end of `text`. If the rest is a single quoted string, removes its quotes too.
+    ///
+    /// Several quoted words keep their quotes, because a command's arguments are split by them later.
     package static func unquoted(_ text: String) -> String {
         let scalars = Array(text.unicodeScalars)
         var index = 0
         while index < scalars.count {
-            if index == 0 || scalars[index - 1].isBlank {
-                if beginsComment(scalars[index]) { break }
-                if let end = endOfQuotedWord(at: index, in: scalars) {
-                    let isWhole = index == 0 && isOnlyComment(scalars[(end + 1)...])
-                    if isWhole { return String(String.UnicodeScalarView(scalars[1..<end])) }
-                    index = end
-                }
+            let beginsWord = index == 0 || scalars[index - 1].isBlank
+            if beginsWord, beginsComment(scalars[index]) { break }
+            if beginsWord, let end = closingQuote(after: index, in: scalars) {
+                let isWholeValue = index == 0 && isBlankOrComment(scalars[(end + 1)...])
+                if isWholeValue { return String(String.UnicodeScalarView(scalars[1..<end])) }
+                index = end
             }
             index += 1
         }
         return String(String.UnicodeScalarView(scalars[..<index])).trimmed
     }
 
-    private static func endOfQuotedWord(at start: Int, in scalars: [Unicode.Scalar]) -> Int? {
+    /// The index of the mark that closes the quote which opens at `start`. Nil if none opens there, or none closes it.
+    private static func closingQuote(after start: Int, in scalars: [Unicode.Scalar]) -> Int? {
         let closing = closingQuotes(for: scalars[start])
         guard !closing.isEmpty else { return nil }
-        let ends = scalars.indices.dropFirst(start + 1).filter { closing.contains(scalars[$0]) }
-        if let first = ends.first, first + 1 < scalars.count, scalars[first + 1].isBlank { return first }
-        // A quote in mid-word, as in "say "hello"" or 'Bob's', closes nothing.
-        return ends.first { isOnlyComment(scalars[($0 + 1)...]) }
+        let candidates = scalars.indices.dropFirst(start + 1).filter { closing.contains(scalars[$0]) }
+        if let first = candidates.first, first + 1 < scalars.count, scalars[first + 1].isBlank { return first }
+        // A mark with no space after it, as in "say "hello"" or 'Bob's', closes the quote only if it ends the value.
+        return candidates.first { isBlankOrComment(scalars[($0 + 1)...]) }
     }
 
     private static func beginsComment(_ scalar: Unicode.Scalar) -> Bool { scalar == "#" || scalar == ";" }
 
-    private static func isOnlyComment(_ scalars: some Collection<Unicode.Scalar>) -> Bool {
-        scalars.first { !$0.isBlank }.map(beginsComment) ?? true
-    }
-
-    private static func content(of line: Line) -> Content? {
-        // Spare the service's start the work of decoding a file that is mostly comments.
-        if line.bytes.isEmpty || line.bytes.first == UInt8(ascii: "#") { return nil }
-        let text = line.text.trimmed
-        let scalars = text[...].unicodeScalars
-        if isOnlyComment(scalars) { return nil }
-        if line.isCut { return .malformed("The line is longer than \(lineLimit) bytes. Shorten it.") }
-        if scalars.first == "[" {
-            guard
-                let end = scalars.indices.first(where: {
-                    scalars[$0] == "]" && isOnlyComment(scalars[$0...].dropFirst())
-                })
-            else { return .malformed("\(text.cited) has no closing bracket. End the heading with ].") }
-            return .section(String(scalars[..<end].dropFirst()).trimmed)
-        }
-        guard let divider = scalars.firstIndex(where: { $0 == "=" || $0 == ":" }) else {
-            return .malformed("\(text.cited) has no equals sign. Write it as 'key = value', or put # before it.")
-        }
-        let keyWords = unquoted(String(scalars[..<divider]).trimmed)[...].unicodeScalars
-            .split { $0.isBlank || $0 == "_" || $0 == "-" }
-        return .pair(
-            key: keyWords.map { String($0).asciiLowercased }.joined(separator: "-"),
-            value: unquoted(String(scalars[divider...].dropFirst()).trimmed))
+    private static func isBlankOrComment(_ scalars: some Collection<Unicode.Scalar>) -> Bool {
+        guard let first = scalars.first(where: { !$0.isBlank }) else { return true }
+        return beginsComment(first)
     }
 }

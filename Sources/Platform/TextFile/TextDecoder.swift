@@ -1,84 +1,166 @@
 import Glibc
-import PinfixText
+import PinfixLinux
 
-/// How a file spells its text. Only a byte order mark makes it anything but UTF-8: nothing is guessed.
-package enum TextEncoding: String, Sendable {
+// Text is UTF-8, or UTF-16 with its byte order mark. This file is the only one that decodes it.
+
+/// The bytes with which a text file may begin, to say how it is encoded.
+enum ByteOrderMark: String, CaseIterable {
+    // The raw value is iconv's name for the encoding.
     case utf8 = "UTF-8"
     case utf16LittleEndian = "UTF-16LE"
     case utf16BigEndian = "UTF-16BE"
-    /// Only ever converted from, on an upgrade.
-    case windows1252 = "WINDOWS-1252"
 
-    package init(markedBy head: ArraySlice<UInt8>) {
-        let mark = head.prefix(2)
-        self = mark == [0xFF, 0xFE] ? .utf16LittleEndian : mark == [0xFE, 0xFF] ? .utf16BigEndian : .utf8
+    init?(startOf text: ArraySlice<UInt8>) {
+        guard let mark = Self.allCases.first(where: { text.starts(with: $0.bytes) }) else { return nil }
+        self = mark
     }
 
-    /// The first release took a file for UTF-16 if it began with four ASCII characters in that form.
-    package init?(unmarkedUTF16 head: ArraySlice<UInt8>) {
-        let shape = head.prefix(8).map { $0 == 0 ? 0 : (9...126).contains($0) ? 1 : 2 }
-        guard shape == [1, 0, 1, 0, 1, 0, 1, 0] || shape == [0, 1, 0, 1, 0, 1, 0, 1] else { return nil }
-        self = shape[0] == 1 ? .utf16LittleEndian : .utf16BigEndian
+    var bytes: [UInt8] {
+        switch self {
+        case .utf8: [0xEF, 0xBB, 0xBF]
+        case .utf16LittleEndian: [0xFF, 0xFE]
+        case .utf16BigEndian: [0xFE, 0xFF]
+        }
     }
 
-    /// The bytes in one code unit.
-    package var width: Int { self == .utf16LittleEndian || self == .utf16BigEndian ? 2 : 1 }
+    var isUTF16: Bool { self != .utf8 }
 
-    package func convert(_ bytes: ArraySlice<UInt8>, to target: TextEncoding) -> ArraySlice<UInt8> {
-        self == target ? bytes : Converter(from: self, to: target).convert(bytes, isLast: true)
-    }
-
-    /// What to tell someone whose file is in this encoding and has no byte order mark.
-    package func advice(for path: String) -> String {
-        let word = path.shellWord.printable
-        let command = path == "-" ? "| iconv -f \(rawValue) -t UTF-8" : "iconv -f \(rawValue) -t UTF-8 -o new \(word)"
-        return "Save the file as UTF-8. If it is \(rawValue), this converts it: \(command)"
+    /// Turns UTF-8 back into the encoding of this mark, and puts the mark before it.
+    func encode(_ text: [UInt8]) -> [UInt8] {
+        guard isUTF16 else { return bytes + text }
+        return bytes + Converter(from: Self.utf8.rawValue, to: rawValue).convert(text[...], isLast: true)
     }
 }
 
-/// Turns a file into UTF-8 with no byte order mark, chunk by chunk. Bytes that are not UTF-8 pass through untouched.
+/// Turns a text file into UTF-8 with no byte order mark, chunk by chunk.
+///
+/// A file with no UTF-16 mark passes through unchanged, even where it is not valid UTF-8.
 package struct TextDecoder {
-    private static let utf8Mark: [UInt8] = [0xEF, 0xBB, 0xBF]
+    private enum State {
+        /// The bytes so far are too few to show whether the file begins with a mark.
+        case starting([UInt8])
+        case passing
+        case converting(Converter)
+    }
 
-    /// The file's first bytes, until they are enough to show a mark.
-    private var head: [UInt8]? = []
-    private var converter: Converter?
+    /// How far into a receiver's log to look for ASCII. It leaves room for an opening comment in another script.
+    private static let noiseWindow: Int = 4096
+    /// The length of "$GPGGA".
+    private static let shortestASCIIRun: Int = 6
 
-    package init() {}
+    private let mayBeginWithNoise: Bool
+    private var state: State = .starting([])
+
+    /// A log that was recorded from a serial port may begin with noise that has the bytes of a UTF-16 mark.
+    /// With `mayBeginWithNoise`, such a mark counts only if ASCII in UTF-16 follows it.
+    package init(mayBeginWithNoise: Bool = false) { self.mayBeginWithNoise = mayBeginWithNoise }
 
     /// Returns the UTF-8 for `chunk`, apart from a few bytes that may have to wait for the next one.
     package mutating func decode(_ chunk: ArraySlice<UInt8>, isLast: Bool = false) -> ArraySlice<UInt8> {
-        guard let held = head else { return converter?.convert(chunk, isLast: isLast) ?? chunk }
-        let start = held.isEmpty ? chunk : held[...] + chunk
-        // A short line typed at a terminal must not wait for more.
-        guard isLast || start.count >= Self.utf8Mark.count || start.last == 0x0A else {
-            head = Array(start)
-            return []
+        switch state {
+        case .passing: return chunk
+        case .converting(let converter): return converter.convert(chunk, isLast: isLast)
+        case .starting(let held): return begin(held.isEmpty ? chunk : held[...] + chunk, isLast: isLast)
         }
-        head = nil
-        let encoding = TextEncoding(markedBy: start)
-        guard encoding != .utf8 else { return start.dropFirst(start.starts(with: Self.utf8Mark) ? 3 : 0) }
-        converter = Converter(from: encoding, to: .utf8)
-        return decode(start.dropFirst(2), isLast: isLast)
+    }
+
+    private mutating func begin(_ start: ArraySlice<UInt8>, isLast: Bool) -> ArraySlice<UInt8> {
+        guard let mark = ByteOrderMark(startOf: start) else {
+            let mayBecomeMark = ByteOrderMark.allCases.contains { $0.bytes.starts(with: start) }
+            return passOn(start, orWait: mayBecomeMark && !isLast)
+        }
+        let text = start.dropFirst(mark.bytes.count)
+        guard mark.isUTF16 else { return passOn(text, orWait: false) }
+        let converter = Converter(from: mark.rawValue)
+        let converted = converter.convert(text, isLast: isLast)
+        if mayBeginWithNoise, !Self.holdsASCII(converted) {
+            return passOn(start, orWait: start.count < Self.noiseWindow && !isLast)
+        }
+        state = .converting(converter)
+        return converted
+    }
+
+    private mutating func passOn(_ start: ArraySlice<UInt8>, orWait mustWait: Bool) -> ArraySlice<UInt8> {
+        state = mustWait ? .starting(Array(start)) : .passing
+        return mustWait ? [] : start
+    }
+
+    /// Plain ASCII that is wrongly read as UTF-16 turns into other scripts, and so fails this test.
+    private static func holdsASCII(_ text: ArraySlice<UInt8>) -> Bool {
+        let printable = UInt8(ascii: "\t")...UInt8(ascii: "~")
+        let runs = text.prefix(2 * noiseWindow).split { !printable.contains($0) }
+        return runs.contains { $0.count >= shortestASCIIRun }
     }
 }
 
-/// iconv. What cannot be converted becomes U+FFFD.
-package final class Converter {
+extension ArraySlice<UInt8> {
+    /// A line without the UTF-8 byte order marks at its start. Files that were joined with `cat` have them mid-file.
+    package var withoutLeadingMarks: ArraySlice<UInt8> {
+        var rest = self
+        while rest.first == 0xEF, ByteOrderMark(startOf: rest) == .utf8 { rest = rest.dropFirst(3) }
+        return rest
+    }
+}
+
+extension File {
+    /// Whether the file begins with the byte order mark of UTF-16. It must be a regular file, open for reading.
+    package func isUTF16() throws(Failure) -> Bool {
+        ByteOrderMark(startOf: try bytes(in: 0..<2)[...])?.isUTF16 == true
+    }
+
+    /// Rewrites a file for which `isUTF16` holds as UTF-8, and returns the path of the copy that is kept of it.
+    ///
+    /// It takes no lock, so the caller may hold one. Afterwards `path` is a new file, and must be opened again.
+    @discardableResult
+    package func convertToUTF8(at path: String) throws(Failure) -> String {
+        try Files.rewriteKeepingCopy(path) { output throws(Failure) in
+            var decoder = TextDecoder()
+            var buffer = [UInt8](repeating: 0, count: 65536)
+            var offset = 0
+            while case let count = try read(into: &buffer, at: offset), count > 0 {
+                try output.write(decoder.decode(buffer[..<count]))
+                offset += count
+            }
+            try output.write(decoder.decode([], isLast: true))
+        }
+    }
+}
+
+extension Files {
+    /// Replaces a file with what `write` writes, and returns the path under which the original is kept.
+    static func rewriteKeepingCopy(_ path: String, write: (File) throws(Failure) -> Void) throws(Failure) -> String {
+        let path = resolved(path) ?? path
+        let replacement = try Replacement(of: path)
+        try write(replacement.file)
+        try replacement.file.sync()
+        var copy = path + ".before-utf8"
+        while exists(copy) { copy += "~" }
+        // A hard link keeps the file under its own name meanwhile. FAT has no links, so there it is renamed.
+        if link(path, copy) != 0 { try rename(path, to: copy) }
+        try replacement.commit()
+        return copy
+    }
+}
+
+/// A conversion by iconv(3). Each byte sequence that it cannot convert becomes U+FFFD.
+final class Converter {
+    private static let replacement: [CChar] = "\u{FFFD}".utf8.map { CChar(truncatingIfNeeded: $0) }
+
     private let handle: iconv_t?
-    private let width: Int
+    /// The size in bytes of one code unit of the input.
+    private let unitSize: Int
     /// The start of a character whose end has not come yet.
     private var held: [UInt8] = []
 
-    package init(from source: TextEncoding, to target: TextEncoding) {
-        let opened = iconv_open(target.rawValue, source.rawValue)
+    init(from source: String, to target: String = "UTF-8") {
+        let opened = iconv_open(target, source)
         handle = Int(bitPattern: opened) == -1 ? nil : opened
-        width = source.width
+        unitSize = source.hasPrefix("UTF-16") ? 2 : 1
     }
 
     deinit { if let handle { iconv_close(handle) } }
 
-    package func convert(_ chunk: ArraySlice<UInt8>, isLast: Bool) -> ArraySlice<UInt8> {
+    func convert(_ chunk: ArraySlice<UInt8>, isLast: Bool) -> ArraySlice<UInt8> {
         guard let handle else { return chunk }
         var input = (held + chunk).map { CChar(truncatingIfNeeded: $0) }
         // No byte grows to more than three, so the room cannot run out.
@@ -93,10 +175,11 @@ package final class Converter {
                     return iconv(handle, &source, &unread, &target, &room)
                 }
             }
+            // EINVAL means that the input ends in mid-character. The next chunk may complete it.
             guard result == -1, errno != EINVAL || isLast else { break }
-            unread -= min(width, unread)
-            for byte in "\u{FFFD}".utf8 {
-                output[output.count - room] = CChar(truncatingIfNeeded: byte)
+            unread -= min(unitSize, unread)
+            for byte in Self.replacement {
+                output[output.count - room] = byte
                 room -= 1
             }
         }

@@ -4,6 +4,7 @@ import PinfixOptions
 import PinfixSettings
 import PinfixSetup
 import PinfixText
+import PinfixTextFile
 
 extension Command {
     /// The package and the installer run it when they replace the first release.

@@ -34,14 +34,16 @@ package struct SettingsFile {
 
     package init(_ bytes: [UInt8], path: String) {
         self.path = path
-        for entry in KeyValueFile(bytes, path: path).entries {
+        for entry in KeyValueFile(bytes).entries {
             do throws(Failure) {
                 switch entry.content {
-                case .pair(let key, let text):
-                    if let problem = entry.encodingProblem { throw Failure(.settings, problem) }
-                    try read(key, text, line: entry.line)
+                case .pair(let key, let text): try read(key, text, line: entry.line)
                 case .section(let heading): try begin(heading, at: entry)
-                case .malformed(let message): throw Failure(.settings, message)
+                case .badLine(let failure): throw failure
+                case .badHeading(let failure):
+                    finishRegion()
+                    draft = RegionDraft(name: "", line: entry.line, hasProblem: true)
+                    throw failure
                 }
             } catch {
                 note(error.message, line: entry.line)
@@ -96,7 +98,6 @@ package struct SettingsFile {
         let name = KeyValueFile.unquoted(String(heading.unicodeScalars.drop { !$0.isBlank }).trimmed)
         // Its keys then have somewhere to go, and cause no further complaints.
         draft = RegionDraft(name: name, line: entry.line, hasProblem: true)
-        if let problem = entry.encodingProblem { throw Failure(.settings, problem) }
         guard kind.asciiLowercased == "region", !name.isEmpty else {
             throw Failure(
                 .settings, "\(heading.cited) is not a heading.", remedy: "Write [region NAME], as in [region home].")

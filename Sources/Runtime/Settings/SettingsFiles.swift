@@ -44,7 +44,7 @@ package struct SettingsFiles {
         let file = SettingsFile(bytes, path: path)
         problems += file.problems
         var overridden: Set<String> = []
-        for entry in KeyValueFile(bytes, path: path).entries where entry.encodingProblem == nil {
+        for entry in KeyValueFile(bytes).entries {
             guard case .pair(let key, let text) = entry.content, let setting = Setting.named(key) else { continue }
             var changed = settings
             if !overridden.contains(key) { changed.prepareToOverride([key]) }

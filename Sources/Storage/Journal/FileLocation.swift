@@ -102,7 +102,7 @@ extension Mount {
 
     private init?(unit path: String) {
         var values: [String: String] = [:]
-        for entry in KeyValueFile((try? Files.read(path, limit: 65536)) ?? [], path: path).entries {
+        for entry in KeyValueFile((try? Files.read(path, limit: 65536)) ?? []).entries {
             if case .pair(let key, let value) = entry.content { values[key] = value }
         }
         guard let folder = values["where"] else { return nil }

@@ -73,9 +73,9 @@ package struct JournalReader {
     }
 
     private mutating func checkEncoding(of line: Line) {
-        guard encodingProblem == nil, let file = lines?.file, let encoding = line.suspectedEncoding else { return }
+        guard encodingProblem == nil, let file = lines?.file, !line.isUTF8 else { return }
         let place = "Line \(String(line.number)) of \(file.name.printable)"
-        encodingProblem = "\(place) is not UTF-8. \(encoding.advice(for: file.path))"
+        encodingProblem = "\(place) is not UTF-8. \(Line.remedyForNotUTF8)"
     }
 
     mutating func nextLine() throws(Failure) -> Line? {

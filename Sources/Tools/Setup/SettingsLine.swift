@@ -46,7 +46,7 @@ extension Plan {
     mutating func addChronySetting(_ additions: inout Additions) throws(Failure) {
         if let boot = SettingsFiles.bootFiles(root: tree.prefix).first,
             let bytes = try? Files.read(boot, limit: KeyValueFile.sizeLimit),
-            KeyValueFile(bytes, path: boot).entries.contains(where: { entry in
+            KeyValueFile(bytes).entries.contains(where: { entry in
                 if case .pair("chrony-socket", _) = entry.content { true } else { false }
             })
         {

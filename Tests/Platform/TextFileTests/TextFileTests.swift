@@ -1,4 +1,5 @@
 import Foundation
+import PinfixLinux
 import PinfixTextFile
 import Testing
 
@@ -44,19 +45,69 @@ private let pairs: [(String, KeyValueFile.Content?)] = [
 
 @Test(arguments: pairs)
 func keysAndValuesAreReadAsPeopleTypeThem(line: String, expected: KeyValueFile.Content?) {
-    #expect(KeyValueFile(Array(line.utf8), path: "conf").entries.first?.content == expected)
+    #expect(KeyValueFile(Array(line.utf8)).entries.first?.content == expected)
 }
 
-@Test(arguments: [("a = B\u{FC}ro", true), ("[region B\u{FC}ro]", true), ("a = 1 # B\u{FC}ro", false)])
-func otherBytesMatterOnlyInsideAValue(line: String, isProblem: Bool) throws {
-    let file = KeyValueFile(("; \u{FC}\n" + line).unicodeScalars.map { UInt8($0.value) }, path: "my conf")
-    try #require(file.entries.map(\.line) == [2])
-    let advice = "iconv -f WINDOWS-1252 -t UTF-8 -o new 'my conf'"
-    #expect(file.entries[0].encodingProblem?.hasSuffix(advice) == (isProblem ? true : nil))
+private let notUTF8 = Failure(.settings, "The line is not UTF-8.", remedy: "Save the file as UTF-8.")
+private let latin1Lines: [(String, KeyValueFile.Content)] = [
+    ("a = B\u{FC}ro", .badLine(notUTF8)), ("[region B\u{FC}ro]", .badHeading(notUTF8)),
+    ("a = 1 # B\u{FC}ro", .pair(key: "a", value: "1")),
+]
+
+@Test(arguments: latin1Lines)
+func otherBytesMatterOnlyOutsideComments(line: String, expected: KeyValueFile.Content) {
+    let file = KeyValueFile(("; \u{FC}\n" + line).unicodeScalars.map { UInt8($0.value) })
+    #expect(file.entries.map(\.line) == [2])
+    #expect(file.entries.map(\.content) == [expected])
 }
 
-@Test(arguments: [("a\0b\0c\0d\0\n\0e\0", "UTF-16LE"), ("\0a\0b\0c\0d\0\n\0e", "UTF-16BE")])
-func unmarkedUTF16GetsOneMessage(text: String, name: String) {
-    let entries = KeyValueFile(Array(text.utf8), path: "conf").entries
-    #expect(entries.count == 1 && "\(entries)".contains("iconv -f \(name)"))
+@Test(arguments: ["a\0b\0c\0d\0\n\0e\0", "\0a\0b\0c\0d\0\n\0e", "#\0\n\0a\0=\0b\0"])
+func aFileThatIsNotTextGetsOneMessage(text: String) {
+    #expect(KeyValueFile(Array(text.utf8)).entries.map(\.content) == [.badLine(notUTF8)])
+}
+
+@Test(arguments: encodings, ["\n", "\r\n", "\r"])
+func anEditKeepsTheEncodingAndTheLineEnds(encoding: String.Encoding, ending: String) throws {
+    func saved(_ lines: [String]) throws -> [UInt8] {
+        Array(try #require(("\u{FEFF}" + lines.joined(separator: ending)).data(using: encoding)))
+    }
+    let original = ["Städtle 🛰", "", "last"]
+    var text = EditableText(try saved(original))
+    #expect(text.lines.map(\.text) == original)
+    #expect(try text.bytes == saved(original))
+    text.append(["Büro"])
+    #expect(try text.bytes == saved(original + ["Büro", ""]))
+}
+
+/// Every text of up to six bytes from LF, CR and one byte that is not UTF-8.
+@Test func anEditAndAStreamSeeTheSameLinesAndNoByteIsLost() {
+    var texts: [[UInt8]] = [[]]
+    for _ in 1...6 {
+        texts = texts.flatMap { text in [.lineFeed, .carriageReturn, 0xFC].map { text + [$0] } }
+        for bytes in texts {
+            let text = EditableText(bytes)
+            #expect(text.bytes == bytes)
+            for chunk in [1, 2, 6] {
+                #expect(lines(of: bytes, chunk: chunk).map { Array($0.bytes) } == text.lines.map(\.bytes))
+            }
+        }
+    }
+}
+
+@Test(arguments: [String.Encoding.utf16LittleEndian, .utf16BigEndian])
+func aFileInUTF16IsConvertedAndACopyIsKept(encoding: String.Encoding) throws {
+    let folder = NSTemporaryDirectory() + UUID().uuidString
+    try Files.makeFolder(folder)
+    defer { try? FileManager.default.removeItem(atPath: folder) }
+    let path = folder + "/fixes.log"
+    // It is long enough for some character to lie across two of the blocks that are read.
+    let text = String(repeating: "Städtle 🛰🛰🛰\r\n", count: 20_000)
+    let original = Array(try #require(("\u{FEFF}" + text).data(using: encoding)))
+    try Files.replace(path, with: original)
+    let file = try File(reading: path)
+    #expect(try file.isUTF16())
+    let copy = try file.convertToUTF8(at: path)
+    #expect(try Files.read(copy, limit: .max) == original)
+    #expect(try Files.read(path, limit: .max) == Array(text.utf8))
+    #expect(try !File(reading: path).isUTF16())
 }

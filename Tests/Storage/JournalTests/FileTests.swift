@@ -3,6 +3,7 @@ import Geo
 import PinfixLinux
 import PinfixLocation
 import PinfixRecords
+import PinfixTextFile
 import Testing
 
 @testable import PinfixJournal
@@ -191,7 +192,7 @@ func whatTheFirstReleaseGuessedIsNamedAndAnUpgradeConvertsIt(encoding: String.En
     let journal = try Scratch(original)
     let problem = try #require(JournalReader.findEncodingProblem(in: journal.path))
     #expect(
-        problem.hasPrefix(encoding == .windowsCP1252 ? "Line 8 " : "Line 1 ") && problem.contains("iconv -f \(name)"))
+        problem.hasPrefix(encoding == .windowsCP1252 ? "Line 8 " : "Line 1 ") && problem.hasSuffix("as UTF-8."))
 
     let copy = try #require(try EncodingUpgrade.convert(journal.path))
     #expect(try Files.read(copy, limit: .max) == original)

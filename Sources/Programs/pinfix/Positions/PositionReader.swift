@@ -108,9 +108,7 @@ struct PositionReader {
         guard line.bytes.count <= Self.positionLimit else {
             throw Failure(.badData, "The line is too long to be a position.")
         }
-        if let encoding = line.suspectedEncoding {
-            throw Failure(.badData, "The line is not UTF-8. \(encoding.advice(for: "-"))")
-        }
+        guard line.isUTF8 else { throw Failure(.badData, "The line is not UTF-8.", remedy: Line.remedyForNotUTF8) }
         if Cells.delimiters.contains(where: { Cells(line.bytes, delimiter: $0).values.count { !$0.isEmpty } > 2 }) {
             let advice = "If this is a table, give it a header that names the columns lat and lon."
             do throws(Failure) { return try Coordinate(typed: line.text) } catch {
