@@ -87,6 +87,8 @@ let sources: [Target] = [
     ),
     module(
         "Tools/Setup", imports: ["Text", "Linux", "TextFile", "Boards", "Receiver", "Journal", "Options", "Settings"]),
+    module(
+        "Tools/StatusView", imports: ["Geo", "Text", "Location", "Records", "Linux", "Receiver", "Options", "Control"]),
     // LZ4 is linked in: few maps need it, and a minimal Debian lacks it.
     module("Tools/COsmium", links: ["z", "bz2", ":liblz4.a", "expat"]),
     module("Tools/IndexBuilder", imports: ["Text", "Linux", "Geocoder", "COsmium"]),
@@ -95,6 +97,7 @@ let sources: [Target] = [
         imports: [
             "Geo", "Text", "NMEA", "Location", "Records", "Linux", "TextFile", "Boards", "GPIO", "Receiver", "Journal",
             "Geocoder", "Options", "Settings", "Control", "Engine", "Daemon", "Simulator", "Export", "Setup",
+            "StatusView",
         ]),
     program(
         "pinfix-index",
@@ -129,11 +132,12 @@ let unitTests: [Target] = [
         ]),
     tests("API/PinfixKitTests", imports: ["Linux", "PinfixKit", "Simulator"]),
     tests("Tools/SetupTests", imports: ["Simulator", "Setup"]),
+    tests("Tools/StatusViewTests", imports: ["Geo", "Location", "Control", "StatusView"]),
     tests("Tools/SimulatorTests", imports: ["Geo", "NMEA", "Simulator"]),
     tests("Tools/ExportTests", imports: ["Geo", "Records", "Linux", "Export"]),
     tests(
         "Tools/CommandTests",
-        imports: ["Geo", "Location", "Records", "Linux", "Receiver", "Settings", "Control", "Daemon", "pinfix"]),
+        imports: ["Geo", "Records", "Linux", "Receiver", "Settings", "Control", "Daemon", "pinfix"]),
 ]
 
 let package: Package = Package(

@@ -3,6 +3,7 @@ import PinfixControl
 import PinfixLinux
 import PinfixOptions
 import PinfixRecords
+import PinfixStatusView
 import PinfixText
 
 /// One thing that doctor found, with what to do about it.

@@ -4,8 +4,7 @@ import PinfixControl
 import PinfixLocation
 import Testing
 
-@testable import PinfixDaemon
-@testable import pinfix
+@testable import PinfixStatusView
 
 private let plain = Style(hasColour: false, hasUnicode: false)
 
