@@ -47,6 +47,7 @@ let sources: [Target] = [
     module("Core/Location", imports: ["Geo"]),
     .systemLibrary(name: "PinfixCRecords", path: "Sources/Core/CRecords"),
     module("Core/Records", imports: ["Geo", "Text", "Location", "CRecords"]),
+    module("Core/History", imports: ["Geo", "Location"]),
     module("Core/Gpsd", imports: ["Geo", "Text", "NMEA", "Records"]),
 
     module("Platform/CLinux"),
@@ -58,7 +59,7 @@ let sources: [Target] = [
 
     module("Devices/Receiver", imports: ["Geo", "Text", "NMEA", "UBX", "Linux", "TextFile"]),
 
-    module("Storage/Journal", imports: ["Geo", "Text", "Location", "Records", "Linux", "TextFile"]),
+    module("Storage/Journal", imports: ["Geo", "Text", "Location", "Records", "History", "Linux", "TextFile"]),
     module("Storage/CTowns", exclude: ["borders.bin", "towns.bin"]),
     module("Storage/Geocoder", imports: ["Geo", "Text", "Linux", "CTowns"]),
 
@@ -75,15 +76,16 @@ let sources: [Target] = [
     module(
         "Runtime/Daemon",
         imports: [
-            "Geo", "Text", "Location", "Records", "Gpsd", "Linux", "Boards", "GPIO", "Receiver", "Journal", "Options",
-            "Settings", "Control", "Engine",
+            "Geo", "Text", "Location", "Records", "History", "Gpsd", "Linux", "Boards", "GPIO", "Receiver", "Journal",
+            "Options", "Settings", "Control", "Engine",
         ]),
 
     module("API/PinfixKit", imports: ["Geo", "Location", "Linux", "Boards", "Receiver", "Geocoder", "Engine"]),
 
     module("Tools/Simulator", imports: ["Geo", "Text", "NMEA", "Linux"]),
     module(
-        "Tools/Export", imports: ["Geo", "Text", "Location", "Records", "Linux", "Journal", "Geocoder"], resources: page
+        "Tools/Export", imports: ["Geo", "Text", "Location", "Records", "History", "Linux", "Journal", "Geocoder"],
+        resources: page
     ),
     module(
         "Tools/Setup", imports: ["Text", "Linux", "TextFile", "Boards", "Receiver", "Journal", "Options", "Settings"]),
@@ -111,13 +113,14 @@ let unitTests: [Target] = [
     tests("Core/UBXTests", imports: ["Geo", "NMEA", "UBX", "Simulator"]),
     tests("Core/LocationTests", imports: ["Geo", "Text", "Location", "Simulator"]),
     tests("Core/RecordsTests", imports: ["Geo", "Text", "Location", "Records", "Simulator"]),
+    tests("Core/HistoryTests", imports: ["Geo", "Location", "Records", "History", "Simulator"]),
     tests("Core/GpsdTests", imports: ["Geo", "Records", "Gpsd"]),
     tests("Platform/LinuxTests", imports: ["Linux"]),
     tests("Platform/TextFileTests", imports: ["Linux", "TextFile"]),
     tests("Platform/BoardsTests", imports: ["Linux", "Boards"]),
     tests("Platform/GPIOTests", imports: ["Geo", "Linux", "Boards", "GPIO"]),
     tests("Devices/ReceiverTests", imports: ["Geo", "NMEA", "Linux", "Receiver"]),
-    tests("Storage/JournalTests", imports: ["Geo", "Location", "Records", "Linux", "TextFile", "Journal"]),
+    tests("Storage/JournalTests", imports: ["Geo", "Location", "Records", "History", "Linux", "TextFile", "Journal"]),
     tests("Storage/GeocoderTests", imports: ["Geo", "Linux", "Geocoder", "Simulator", "IndexBuilder"]),
     tests("Runtime/OptionsTests", imports: ["Linux", "Options"]),
     tests("Runtime/SettingsTests", imports: ["Geo", "Location", "Linux", "Settings"]),
@@ -127,7 +130,8 @@ let unitTests: [Target] = [
     tests(
         "Runtime/StoryTests",
         imports: [
-            "Geo", "NMEA", "Location", "Records", "Linux", "GPIO", "Receiver", "Journal", "Settings", "Control",
+            "Geo", "NMEA", "Location", "Records", "History", "Linux", "GPIO", "Receiver", "Journal", "Settings",
+            "Control",
             "Engine", "Daemon", "Simulator",
         ]),
     tests("API/PinfixKitTests", imports: ["Linux", "PinfixKit", "Simulator"]),

@@ -50,27 +50,6 @@ extension Record {
     }
 }
 
-extension Alarm {
-    /// An alarm from further back is not lost: the fixes raise it again.
-    private static let mostRecords: Int = 10_000
-
-    /// The alarms that stand at the end of a journal. `next` gives its records, newest first.
-    package static func standing(next: () -> Record?) -> [Alarm] {
-        var alarms: [Alarm] = []
-        var decided: Set<String> = []
-        for _ in 0..<mostRecords {
-            // A track that is resumed raises its alarms again, so nothing before its start counts.
-            guard let record = next(), record.name != .tracking, record.name != .stopped else { break }
-            guard record.name == .alarm || record.name == .cleared, let region = record.region,
-                decided.insert(region.name).inserted, record.name == .alarm,
-                let cause = record.text("code").flatMap(Cause.init)
-            else { continue }
-            alarms.append(Alarm(cause, region: region))
-        }
-        return alarms
-    }
-}
-
 extension WatchState {
     package var word: String {
         switch self {

@@ -112,7 +112,6 @@ final class Foreground: EventHandler {
         session.onEvent = { [unowned self] in journal?.append($0, defers: settings.locator.defersWrites) ?? show($0) }
         engine.onWarning = { Console.warn($0.message) }
         session.onFlush = { [journal] in journal?.flush() }
-        journal?.onReport = { [unowned self] in show($0) }
     }
 
     /// Runs until the search or the log ends, or a signal comes.
@@ -130,6 +129,7 @@ final class Foreground: EventHandler {
     func prepare(_ poller: inout Poller, at now: Instant) -> Bool {
         panel.setReceiverPower(engine.wantsPower)
         let isWriting = journal?.prepare(&poller, at: now) ?? false
+        for event in journal?.takeReported() ?? [] { show(event) }
         warnOfWriteFailure()
         let wasRunning = session.status.isRunning
         writeOutput(at: now)

@@ -14,10 +14,9 @@ extension Command {
         details: "The fix is stale after 15 s, and always if it is from an earlier boot. The service need not run.",
         settings: ["output", "format"], operandCount: 0...1
     ) { arguments throws(Failure) in
-        let settings = try Settings(arguments)
+        let settings = try Settings(arguments, despiteMistakes: Console.warn)
         let path = arguments.operands.first ?? settings.output
-        var reader = try BackwardReader(path)
-        guard var record = try reader.nextPosition() else {
+        guard var record = try JournalEnd(path).lastPositionRecord else {
             do { _ = try Files.status(path) } catch {
                 throw Failure(
                     .missingInput,

@@ -2,6 +2,7 @@ import Geo
 import Geocoder
 import PinfixControl
 import PinfixEngine
+import PinfixHistory
 import PinfixJournal
 import PinfixLinux
 import PinfixLocation
@@ -61,8 +62,8 @@ private func runTag(_ arguments: Arguments) throws(Failure) -> ExitStatus {
     let status = try? ControlClient.ask(.flush, socket: settings.socket)
     let service = status?.journal != nil && status?.journal == Files.resolved(settings.output) ? status : nil
     let book = try tags(in: settings.output)
-    var reader = try BackwardReader(settings.output)
-    let newest = try reader.nextPosition().flatMap(Event.init)
+    let end = try JournalEnd(settings.output)
+    let newest = end.history.lastPosition
     let change: Event.Kind
     let clock = KernelClock()
     var remarks: [String] = []
@@ -87,7 +88,7 @@ private func runTag(_ arguments: Arguments) throws(Failure) -> ExitStatus {
     // The service may have been given its format by a flag, and a JSON journal should stay all JSON.
     let isFormatGiven = arguments.settings.contains { $0.name == "format" }
     var lines = PendingLines()
-    lines.append(record, format: isFormatGiven || newest == nil ? settings.format : reader.format)
+    lines.append(record, format: isFormatGiven || newest == nil ? settings.format : end.format ?? settings.format)
     var journal = JournalSettings(path: settings.output, rotateSize: 0)
     // Only the service begins that file.
     journal.readable = settings.serviceJournal.readable.flatMap { Files.exists($0) ? $0 : nil }
@@ -113,13 +114,8 @@ private func staleWarning(of fix: Event, in journal: String, service: Status?, c
         if live.fix.coordinate.distance(to: stored.fix.coordinate) > reach { return warning(age) }
         if service?.state != .error { return nil }
     }
-    var reader = try BackwardReader(journal)
     var hasFailedSince = service?.state == .lost || service?.state == .error && service?.problem?.code != .journal
-    while let record = try reader.next(), !record.locatesReceiver {
-        if record.name == .error || record.name == .lost, record.text("code") != Problem.Code.settings.rawValue {
-            hasFailedSince = true
-        }
-    }
+    if try JournalEnd(journal).history.hasFailedSinceLastPosition { hasFailedSince = true }
     return age.isStale || hasFailedSince ? warning(age) : nil
 }
 

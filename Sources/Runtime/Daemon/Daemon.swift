@@ -4,6 +4,7 @@ import PinfixBoards
 import PinfixControl
 import PinfixEngine
 import PinfixGPIO
+import PinfixHistory
 import PinfixJournal
 import PinfixLinux
 import PinfixLocation
@@ -75,7 +76,6 @@ package final class Daemon: EventHandler {
         engine.onWarning = { [unowned self] in note(.warning($0), at: loop.clock.now) }
         sharing.onWarning = engine.onWarning
         server?.onRelay = sharing.add(relayClient:)
-        journal.onReport = { [unowned self] in announce($0) }
     }
 
     func start() {
@@ -86,7 +86,7 @@ package final class Daemon: EventHandler {
         sharing.apply(settings)
         if resumesTrack || settings.searchAtBoot { session.send(.start(resumesTrack ? .resume : .boot), at: now) }
         if settings.locator.hasWatchedRegion {
-            session.send(.keepWatch(.boot, resuming: machine.restoreAlarms(settings.output)), at: now)
+            session.send(.keepWatch(.boot, resuming: machine.restore(settings.output).alarms), at: now)
         }
         systemd.notifyReady(at: now)
     }
@@ -99,6 +99,7 @@ package final class Daemon: EventHandler {
         panel.setReceiverPower(false)
         journal.flush()
         try loop.run(journal)
+        for event in journal.takeReported() { announce(event) }
         panel.release()
         server = nil
         hooks.finish(on: loop, within: Self.hookGracePeriod)
@@ -110,6 +111,7 @@ package final class Daemon: EventHandler {
         guard !isEnding else { return false }
         buttonTag.prepare(&poller, session: session, timeout: settings.locator.timeout, at: now)
         let isWriting = journal.prepare(&poller, at: now)
+        for event in journal.takeReported() { announce(event) }
         engine.isWatched = isWatched
         sharing.connect()
         engine.watch(with: &poller, at: now, busy: isWriting)

@@ -2,6 +2,7 @@ import Glibc
 import PinfixBoards
 import PinfixEngine
 import PinfixGPIO
+import PinfixHistory
 import PinfixJournal
 import PinfixLinux
 import PinfixLocation
@@ -16,11 +17,7 @@ struct Machine {
 
     /// A bad flag throws. What is wrong with a file comes back beside usable settings.
     var loadSettings: () throws(Failure) -> Loaded
-    var restore: (_ journal: String) -> RestoredState = { RestoredState(journal: $0) }
-    var restoreAlarms: (_ journal: String) -> [Alarm] = { path in
-        var reader = try? BackwardReader(path)
-        return Alarm.standing { try? reader?.next() }
-    }
+    var restore: (_ journal: String) -> History = { History(endOf: $0) }
     var makeSource: (ReceiverSettings, Board?) -> any EpochSource = { $0.makeSource(headerUART: $1?.uart) }
     var makeAddresses: (_ indexPaths: [String]) -> AddressCache = { AddressCache(indexPaths: $0) }
     var makeDisk: (JournalSettings) -> any Disk = { DiskThread($0) }

@@ -8,8 +8,6 @@ import PinfixTextFile
 ///
 /// It reads only as far back as it is asked to.
 package struct BackwardReader {
-    /// The form of the record that `next` gave last.
-    package private(set) var format: RecordFormat = .text
     private var path: String
     private var lines: BackwardLines?
     private var older: [String]
@@ -24,26 +22,22 @@ package struct BackwardReader {
     }
 
     package mutating func next() throws(Failure) -> Record? {
-        while true {
-            guard let line = try lines?.previous() else {
-                guard let olderPath = older.popLast() else { return nil }
-                path = olderPath
-                try begin(try Self.open(path))
-                continue
-            }
-            if case .record(let record, let form) = JournalLine(line.bytes, isEnded: line.isEnded) {
-                format = form
-                return record
-            }
-        }
-    }
-
-    /// The newest record that says where the receiver was.
-    package mutating func nextPosition() throws(Failure) -> Record? {
-        while let record = try next() {
-            if record.locatesReceiver { return record }
+        while let line = try nextLine() {
+            if case .record(let record, _) = JournalLine(line.bytes, isEnded: line.isEnded) { return record }
         }
         return nil
+    }
+
+    mutating func nextLine() throws(Failure) -> BackwardLines.Line? {
+        while true {
+            if let line = try lines?.previous() {
+                if line.bytes.isEmpty { continue }
+                return line
+            }
+            guard let olderPath = older.popLast() else { return nil }
+            path = olderPath
+            try begin(try Self.open(path))
+        }
     }
 
     /// The tag that has just been appended. A track may have added a few records since.
@@ -119,45 +113,5 @@ extension TextEncoding {
     func isLineEnd(in bytes: [UInt8], at index: Int) -> Bool {
         let low = bytes[self == .utf16BigEndian ? index + 1 : index]
         return (low == 0x0A || low == 0x0D) && (self == .utf8 || bytes[index] == 0 || bytes[index + 1] == 0)
-    }
-}
-
-/// What the end of the journal says about the run before this one.
-///
-/// The journal is the only store, so nothing can disagree with it after a power cut.
-package struct RestoredState {
-    /// How far back to look. Years of failed searches must not slow the start.
-    private static let mostRecords: Int = 2000
-    /// These are counted apart: a boat that swings at anchor writes thousands a day, and no position.
-    private static let mostHeadings: Int = 100_000
-
-    package private(set) var wasTracking: Bool = false
-    package private(set) var lastPosition: Event?
-
-    /// `next` gives the journal's records, newest first.
-    package init(next: () -> Record?) {
-        var verdict: Bool?
-        var records = 0
-        var headings = 0
-        while records < Self.mostRecords, headings < Self.mostHeadings {
-            guard verdict == nil || lastPosition == nil, let record = next() else { break }
-            if record.name == .heading { headings += 1 } else { records += 1 }
-            verdict = verdict ?? Self.showsTracking(record)
-            if lastPosition == nil, record.locatesReceiver { lastPosition = Event(record) }
-        }
-        wasTracking = verdict ?? false
-    }
-
-    package init(journal path: String) {
-        var reader = try? BackwardReader(path)
-        self.init { try? reader?.next() }
-    }
-
-    private static func showsTracking(_ record: Record) -> Bool? {
-        switch record.name {
-        case .tracking, .position, .lost, .found, .paused, .resumed, .visit, .heading: true
-        case .searching, .fix, .stopped: false
-        case .error, .enter, .exit, .inside, .tag, .warning, .alarm, .silenced, .cleared, nil: nil
-        }
     }
 }

@@ -14,8 +14,6 @@ package final class JournalQueue: EventHandler {
     private static let longestWrite: Duration = .seconds(30)
 
     package var settings: JournalSettings
-    /// Gets each event in order: once its line is on the disk, or has been deferred, or has failed to get there.
-    package var onReport: (Event) -> Void = { _ in }
     package private(set) var failure: Failure?
     package private(set) var ticket: Ticket = 0
     /// The newest ticket whose write has been reported on.
@@ -73,10 +71,16 @@ package final class JournalQueue: EventHandler {
             poller.wake(at: writing.map { $0.since + Self.longestWrite } ?? nextWrite)
         }
         if writing != nil { disk.watch(with: &poller) }
-        let count = unreported.firstIndex { $0.ticket > reported } ?? unreported.count
-        for index in 0..<count { onReport(unreported[index].event) }
-        unreported.removeFirst(count)
         return !isSettled
+    }
+
+    /// Returns the events whose lines are now on the disk, deferred, or known to have failed, in order and once each.
+    /// Call it after `prepare`.
+    package func takeReported() -> [Event] {
+        let count = unreported.firstIndex { $0.ticket > reported } ?? unreported.count
+        guard count > 0 else { return [] }
+        defer { unreported.removeFirst(count) }
+        return unreported.prefix(count).map { $0.event }
     }
 
     private func takeReport(at now: Instant) {

@@ -36,6 +36,9 @@ package struct JournalReader {
         paths = unopened + (live == nil ? [] : [path])
     }
 
+    /// What the reader has left out or could not decode so far, apart from damaged lines. Show them after reading.
+    package var warnings: [String] { encodingProblem.map { [$0] } ?? [] }
+
     /// Reads just these files.
     init(files: [String]) {
         paths = files

@@ -1,5 +1,6 @@
 import Geo
 import Glibc
+import PinfixHistory
 import PinfixLinux
 import PinfixLocation
 import PinfixRecords
@@ -17,9 +18,9 @@ struct Pruner {
     private let files: JournalFiles
     private let time: Timestamp
     private var reader: JournalReader
-    private var book: TagBook = TagBook()
+    private var book: TagScan = TagScan()
     /// The book as the expired files leave it, once those have been read.
-    private var atRisk: TagBook?
+    private var atRisk: TagScan?
 
     init(_ files: JournalFiles, keep: Int, at time: Timestamp) {
         self.files = files
@@ -53,19 +54,19 @@ struct Pruner {
     }
 
     /// Repeats the tags that only the expired files state. Returns false if the files are no longer those that were read.
-    private mutating func carry(from atRisk: TagBook, holding held: LockedJournal?, format: RecordFormat) throws -> Bool
+    private mutating func carry(from atRisk: TagScan, holding held: LockedJournal?, format: RecordFormat) throws -> Bool
     {
         let journal = try held ?? LockedJournal(files.livePath)
         // While the files were read, another program may have rotated the journal or changed a tag.
         guard files.rotated == rotated else { return false }
         var latest = book
         var live = JournalReader(files: [files.livePath])
-        _ = try latest.read(&live, until: nil)
+        try latest.read(&live)
         var buffer = TextBuffer()
-        for tag in latest.tags(unchangedSince: atRisk) {
+        for tag in latest.book.tags(unchangedSince: atRisk.book) {
             tag.record(.keep, at: time).append(to: &buffer, format: format)
         }
-        for line in latest.spoiltLines(onlyIn: atRisk) { buffer.append(bytes: line[...] + [0x0A]) }
+        for line in latest.damagedLines(onlyIn: atRisk) { buffer.append(bytes: line[...] + [0x0A]) }
         if !buffer.bytes.isEmpty { try journal.append(buffer.bytes) }
         carried = buffer.bytes.count
         return true
@@ -76,7 +77,7 @@ struct Pruner {
         var reader = JournalReader(files: [path])
         var kept: [UInt8] = []
         while let line = try reader.nextLine() {
-            if TagBook.mayBeTag(line.bytes), TagBook.isAboutTag(line.bytes) { kept += line.bytes + [0x0A] }
+            if TagScan.isAboutTag(line.bytes) { kept += line.bytes + [0x0A] }
         }
         let file = try File(writing: path)
         try file.write(kept[...])

@@ -1,4 +1,5 @@
 import Geo
+import PinfixHistory
 import PinfixJournal
 import PinfixLinux
 import PinfixLocation
@@ -67,7 +68,7 @@ package struct Journey {
                     if tally.damaged <= Self.mostReports { warn(line.message) }
                 case .record(let record):
                     tally.records += 1
-                    book.apply(record)
+                    if record.name == .tag, let event = Event(record) { book.add(event) }
                     guard record.name != .tag else { continue }
                     if admits(record, &tally) { try take(record) }
                 }

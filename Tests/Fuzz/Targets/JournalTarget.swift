@@ -4,6 +4,7 @@ import Geo
 import Geocoder
 import PinfixEngine
 import PinfixExport
+import PinfixHistory
 import PinfixLinux
 import PinfixLocation
 
@@ -72,14 +73,14 @@ private func readBackward(_ path: String) throws -> [Record] {
 
 private func requireTags(of records: [Record], in path: String) throws {
     var book = TagBook()
-    for record in records { book.apply(record) }
+    for event in records.compactMap(Event.init) { book.add(event) }
     requireEqual(try TagBook(journal: path).tags, book.tags, "the quick scan for tags misses none")
     for tag in book.tags { try requireRoundTrip(tag.record(.keep, at: StoppedClock().wall)) }
 }
 
 /// What a restart, `pinfix last` and `pinfix status` make of the journal.
 private func requireResumable(_ path: String) throws {
-    let past = RestoredState(journal: path)
+    let past = History(endOf: path)
     guard let last = past.lastPosition, let place = last.place?.position else { return }
     var settings = LocatorSettings()
     settings.regions = [Region(name: "home", centre: place.fix.coordinate, radius: Metres(100))]

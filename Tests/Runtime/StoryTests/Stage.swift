@@ -2,6 +2,7 @@ import Geo
 import Glibc
 import PinfixControl
 import PinfixGPIO
+import PinfixHistory
 import PinfixJournal
 import PinfixLinux
 import PinfixLocation
@@ -57,12 +58,7 @@ final class Stage {
         Machine(
             loadSettings: { [self] in (settings, nil, settingsAreBad ? Failure(.settings, "A bad key.") : nil) },
             restore: { [disk] _ in
-                var lines = disk.written
-                return RestoredState { lines.popLast().flatMap { try? Record(parsing: $0[...]) } }
-            },
-            restoreAlarms: { [disk] _ in
-                var lines = disk.written
-                return Alarm.standing { lines.popLast().flatMap { try? Record(parsing: $0[...]) } }
+                History(disk.written.compactMap { try? Event(Record(parsing: $0[...])) })
             },
             makeSource: { [receiver] _, _ in receiver },
             makeAddresses: { [sabotage] _ in

@@ -1,5 +1,6 @@
 import Foundation
 import Geo
+import PinfixHistory
 import PinfixLinux
 import PinfixLocation
 import PinfixRecords
@@ -158,8 +159,7 @@ private let tornEnds: [(String, RecordDamage)] = [
     let tag = makeTag("camp").record(.add, at: christmas.advanced(by: .milliseconds(61_500)))
     #expect(tag.timestamp("fix_time") == christmas)
     try journal.append([numbered(0), tag, numbered(1, event: "visit")])
-    var reader = try BackwardReader(journal.path)
-    #expect(try reader.nextPosition() == numbered(0))
+    #expect(try JournalEnd(journal.path).lastPositionRecord == numbered(0))
 }
 
 @Test func recordsAreWrittenBetweenTheSlicesOfAScanAndATagRemovedMeanwhileStaysRemoved() throws {
@@ -199,13 +199,4 @@ func whatTheFirstReleaseGuessedIsNamedAndAnUpgradeConvertsIt(encoding: String.En
     #expect(try journal.forwards() == (records, []))
     #expect(try journal.backwards() == records)
     #expect(try EncodingUpgrade.convert(journal.path) == nil)
-}
-
-@Test(arguments: [
-    ("tracking", true), ("tracking lost tag warning error", true), ("tracking position stopped tag", false),
-    ("position searching error", false), ("", false),
-])
-func trackingResumesOnlyIfItWasRunning(events: String, expected: Bool) throws {
-    var records = try events.split(separator: " ").map { try Record(parsing: "12:00:00Z \($0)") }
-    #expect(RestoredState { records.popLast() }.wasTracking == expected)
 }

@@ -1,4 +1,5 @@
 import Foundation
+import PinfixHistory
 import PinfixJournal
 import PinfixLocation
 import Testing

@@ -16,7 +16,6 @@ private final class Bench: Disk {
 
     init() {
         queue = JournalQueue(JournalSettings(path: "journal"), disk: self)
-        queue.onReport = { [unowned self] in reported.append($0.name) }
     }
 
     func write(_ lines: PendingLines, settings: JournalSettings) { writing = lines }
@@ -39,6 +38,7 @@ private final class Bench: Disk {
     func turn(at seconds: Int) {
         var poller = Poller()
         _ = queue.prepare(&poller, at: Instant(sinceStart: .seconds(seconds)))
+        reported += queue.takeReported().map(\.name)
         deadline = poller.deadline?.sinceStart.inSeconds
     }
 }

@@ -1,6 +1,7 @@
 import Geo
 import PinfixControl
 import PinfixEngine
+import PinfixHistory
 import PinfixJournal
 import PinfixLinux
 import PinfixLocation
@@ -26,7 +27,7 @@ extension Command {
         do throws(Failure) {
             client = try ControlClient(arguments.has("watch") ? .watch : .status, socket: settings.socket)
         } catch {
-            if error.status == .unavailable, let last = RestoredState(journal: settings.output).lastPosition {
+            if error.status == .unavailable, let last = History(endOf: settings.output).lastPosition {
                 var status = Status(.notRunning, at: KernelClock().wall)
                 status.position = last
                 status.age = Age(of: last, at: KernelClock().moment)

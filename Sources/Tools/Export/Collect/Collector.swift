@@ -1,6 +1,8 @@
 import Geo
+import PinfixHistory
 import PinfixJournal
 import PinfixLinux
+import PinfixLocation
 import PinfixRecords
 import PinfixText
 
@@ -73,9 +75,8 @@ package struct Collector {
 
     /// The local day of the newest position. That is the receiver's, which knows better than the board.
     private func newestDay(in folder: CopyFolder) -> CalendarDate? {
-        guard var reader = try? BackwardReader("\(folder.path)/\(Self.journalName)"),
-            let newest = try? reader.nextPosition(), newest["clock"] == nil
-        else { return nil }
+        let end = try? JournalEnd("\(folder.path)/\(Self.journalName)")
+        guard let newest = end?.history.lastPosition, !newest.isClockUnsynced else { return nil }
         return LocalTime(newest.time)?.date
     }
 }

@@ -1,0 +1,74 @@
+import PinfixHistory
+import PinfixLinux
+import PinfixLocation
+import PinfixRecords
+
+/// What the newest records of a journal say. It reads backwards, and only as far as it has to.
+package struct JournalEnd {
+    /// How far back to read.
+    package enum Reach {
+        /// To the newest position, however old it is. `history.alarms` and `history.wasTracking` may be incomplete.
+        case lastPosition
+        /// Until all of `history` is known, but within limits, so that a long journal cannot delay the service's start.
+        case wholeHistory
+    }
+
+    /// Years of failed searches may follow the last position.
+    private static let mostParsedLines: Int = 2000
+    /// A boat that swings at anchor writes thousands of headings a day, and no position.
+    private static let mostLinesToPosition: Int = 100_000
+    /// An alarm from further back is not restored. If its cause remains, the next fixes raise it again.
+    private static let mostLinesToAlarm: Int = 10_000
+
+    package private(set) var history: History = History()
+    /// The newest record of any kind.
+    package private(set) var newestRecord: Record?
+    /// The form in which `newestRecord` is written.
+    package private(set) var format: RecordFormat?
+    /// The record of `history.lastPosition`, with any keys that this release does not know.
+    package private(set) var lastPositionRecord: Record?
+
+    /// A journal that does not exist has no records.
+    package init(_ path: String, reach: Reach = .lastPosition) throws(Failure) {
+        var reader = try BackwardReader(path)
+        var recent = RecentEvents()
+        var lineCount = 0
+        var parsedCount = 0
+        func hasReadEnough() -> Bool {
+            if reach == .lastPosition { return recent.knowsLastPosition }
+            let mostLines = recent.knowsLastPosition ? Self.mostLinesToAlarm : Self.mostLinesToPosition
+            return recent.isComplete || lineCount >= mostLines || parsedCount >= Self.mostParsedLines
+        }
+        while !hasReadEnough(), let line = try reader.nextLine() {
+            lineCount += 1
+            if Self.addsNothing(line.bytes, to: recent) { continue }
+            parsedCount += 1
+            guard case .record(let record, let form) = JournalLine(line.bytes, isEnded: line.isEnded) else { continue }
+            if newestRecord == nil {
+                newestRecord = record
+                format = form
+            }
+            guard let event = Event(record) else { continue }
+            if event.place != nil, lastPositionRecord == nil { lastPositionRecord = record }
+            recent.add(older: event)
+        }
+        history = recent.history
+    }
+
+    /// Most lines are positions and headings, of which only the newest matter. The others need not be parsed.
+    private static func addsNothing(_ line: ArraySlice<UInt8>, to recent: RecentEvents) -> Bool {
+        guard recent.knowsTracking else { return false }
+        // In both forms, the time and the event's name fit into this many bytes.
+        let start = line.prefix(56)
+        if start.contains(text: " heading heading_") || start.contains(text: #""event":"heading""#) { return true }
+        guard recent.knowsLastPosition else { return false }
+        return start.contains(text: " position lat=") || start.contains(text: #""event":"position""#)
+    }
+}
+
+extension History {
+    /// The state at the end of a journal, found in bounded time. It is empty if the journal cannot be read.
+    package init(endOf path: String) {
+        self = (try? JournalEnd(path, reach: .wholeHistory))?.history ?? History()
+    }
+}
