@@ -12,8 +12,6 @@ package struct TimeCheck: Sendable {
         case unsteady
     }
 
-    /// 2026-12-25. Move it on with each release.
-    package static let release: CalendarDate = CalendarDate(daysSince1970: 20_812)
     /// How far a date may lie past both the release and the system's. A fault in the week's number moves a date by 19.6
     /// years, and a date that had to be corrected for one may be an old log's.
     private static let mostYearsAhead: (stated: Int32, corrected: Int32) = (15, 5)
@@ -35,9 +33,9 @@ package struct TimeCheck: Sendable {
         guard let fix = epoch.fix else { throw .noFix }
         guard let date = fix.time.date, let milliseconds = fix.time.unixMilliseconds else { throw .noDate }
         guard !fix.isTimeUncertain, fix.time.millisecondOfDay < Timestamp.millisecondsPerDay else { throw .leapSeconds }
-        guard date >= Self.release else { throw .beforeRelease(date) }
+        guard date >= CalendarDate.release else { throw .beforeRelease(date) }
         let years = fix.rollover == nil ? Self.mostYearsAhead.stated : Self.mostYearsAhead.corrected
-        guard (date.daysSince1970 - max(today ?? Self.release, Self.release).daysSince1970) / 365 < years else {
+        guard (date.daysSince1970 - max(today ?? CalendarDate.release, CalendarDate.release).daysSince1970) / 365 < years else {
             throw .farAhead(date)
         }
         let time = Duration.milliseconds(milliseconds)

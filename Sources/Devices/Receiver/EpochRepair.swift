@@ -79,8 +79,9 @@ extension Fix {
 extension Epoch {
     /// GPS counts weeks in ten bits, so old firmware falls behind by whole multiples of 1024 weeks.
     private static let daysPerRollover: Int32 = 1024 * 7
-    /// 2026-01-01. No live fix is older than the year of this release.
-    private static let earliestDay: Int32 = 20_454
+    /// A date is corrected only if it lies before 1 January of the year of this release.
+    private static let earliestDay: Int32 =
+        (CalendarDate(year: CalendarDate.release.parts.year, month: 1, day: 1) ?? .release).daysSince1970
 
     func correctingWeekRollover() -> Epoch {
         var corrected = self

@@ -2,14 +2,14 @@ import Geo
 import PinfixLocation
 import Testing
 
-private let release = Int64(TimeCheck.release.daysSince1970) * 86_400_000
+private let release = Int64(CalendarDate.release.daysSince1970) * 86_400_000
 
 /// Each row is the receiver's time and the monotonic clock's in milliseconds. Returns which may set a clock.
 private func verdicts(_ rows: [(Int, Int)], years: Int = 0, today: Int = 0, change: (inout Fix) -> Void = { _ in })
     -> [Bool]
 {
     var check = TimeCheck()
-    let system = CalendarDate(daysSince1970: TimeCheck.release.daysSince1970 + Int32(today * 365))
+    let system = CalendarDate(daysSince1970: CalendarDate.release.daysSince1970 + Int32(today * 365))
     return rows.map { stated, seen in
         let time = Timestamp(unixMilliseconds: release + Int64(stated + years * 365 * 86_400_000))
         var fix = Fix(coordinate: Coordinate(latitude: 47, longitude: 9)!, time: time)
@@ -48,5 +48,5 @@ func aDateMustBeNearTheReleaseOrTheSystems(years: Int, today: Int, isCorrected: 
 
 @Test func unknownLeapSecondsKeepTheTimeBack() {
     #expect(!verdicts(steady) { $0.isTimeUncertain = true }.contains(true))
-    #expect(TimeCheck.release == CalendarDate(year: 2026, month: 12, day: 25))
+    #expect(CalendarDate.release == CalendarDate(year: 2026, month: 12, day: 25))
 }
