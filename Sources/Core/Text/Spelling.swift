@@ -6,6 +6,8 @@ extension Unicode.Scalar {
         default: false
         }
     }
+
+    package var isDigit: Bool { ("0"..."9").contains(self) }
 }
 
 extension StringProtocol {
@@ -59,10 +61,20 @@ extension StringProtocol {
         return candidates.first { typed.count >= 3 && ($0.utf8.starts(with: typed) || typed.starts(with: $0.utf8)) }
     }
 
+    /// The remedy "Did you mean 'x'?", or nil if no candidate is close.
+    package func didYouMean(_ candidates: [String], prefix: String = "") -> String? {
+        nearestSpelling(among: candidates).map { "Did you mean '\(prefix)\($0)'?" }
+    }
+
     /// " Did you mean 'x'?", or nothing if no candidate is close.
     package func suggestion(among candidates: [String], prefix: String = "") -> String {
         nearestSpelling(among: candidates).map { " Did you mean '\(prefix)\($0)'?" } ?? ""
     }
+}
+
+extension [String?] {
+    /// The sentences that are there, one after the other.
+    package var sentences: String { compactMap { $0 }.joined(separator: " ") }
 }
 
 extension [String] {

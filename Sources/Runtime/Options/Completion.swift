@@ -1,11 +1,13 @@
 /// Completion scripts for shells.
 extension Program {
+    /// The script matches "POSITION:COMMAND:PREVIOUS WORD:CURRENT WORD" against one pattern for each list of words.
     package var bashCompletion: String {
+        let firstWords = visibleCommands.map { $0.name } + ["--help", "--version"]
         var lines = [
             "_\(name)() {",
             "    local word=${COMP_WORDS[COMP_CWORD]} before=${COMP_WORDS[COMP_CWORD-1]} words=",
             "    case $COMP_CWORD:${COMP_WORDS[1]}:$before:$word in",
-            "    1:*) words='\((visibleCommands.map { $0.name } + ["--help", "--version"]).joined(separator: " "))' ;;",
+            "    1:*) words='\(firstWords.joined(separator: " "))' ;;",
         ]
         func offer(_ pattern: String, _ words: [String]) {
             if !words.isEmpty { lines.append("    \(pattern)) words='\(words.joined(separator: " "))' ;;") }
@@ -32,36 +34,48 @@ extension Program {
         ]
         for command in visibleCommands {
             var specs = completedOptions(of: command).map { option in
+                // zsh puts the help in brackets, so it must hold none itself.
                 let help = String(option.help.filter { !"[]\\".contains($0) })
                 let values = option.choices.isEmpty ? "_files" : "(\(option.choices.joined(separator: " ")))"
                 return "*--\(option.name)[\(help)]" + (option.needsValue ? ":value:\(values)" : "")
             }
             if !command.keywords.isEmpty { specs.append("1:kind:(\(command.keywords.joined(separator: " ")))") }
-            lines.append(
-                "\(command.name)) _arguments \((specs + ["*:file:_files"]).map(quoted).joined(separator: " ")) ;;")
+            specs.append("*:file:_files")
+            lines.append("\(command.name)) _arguments \(specs.map(quoted).joined(separator: " ")) ;;")
         }
         return (lines + ["esac"]).joined(separator: "\n")
     }
 
     package var fishCompletion: String {
-        visibleCommands.flatMap { command -> [String] in
+        var lines: [String] = []
+        for command in visibleCommands {
+            lines.append("complete -c \(name) -n __fish_use_subcommand -f -a \(command.name) -d \(quoted(command.summary))")
             let within = "complete -c \(name) -n '__fish_seen_subcommand_from \(command.name)'"
-            let itself = "complete -c \(name) -n __fish_use_subcommand -f -a \(command.name)"
-            return ["\(itself) -d \(quoted(command.summary))"] + command.keywords.map { "\(within) -a \($0)" }
-                + completedOptions(of: command).map { option in
-                    let choices = " -x -a \(quoted(option.choices.joined(separator: " ")))"
-                    let value = !option.choices.isEmpty ? choices : option.needsValue ? " -r" : ""
-                    return "\(within) -l \(option.name)\(value) -d \(quoted(option.help))"
-                }
-        }.joined(separator: "\n")
+            lines += command.keywords.map { "\(within) -a \($0)" }
+            for option in completedOptions(of: command) {
+                lines.append("\(within) -l \(option.name)\(fishValue(of: option)) -d \(quoted(option.help))")
+            }
+        }
+        return lines.joined(separator: "\n")
+    }
+
+    /// To fish, -r means that a value is required, and -x that it is required and is not a file.
+    private func fishValue(of option: Option) -> String {
+        switch option.value {
+        case .none, .yesOrNo: ""
+        case .named: " -r"
+        case .oneOf(let words): " -x -a \(quoted(words.joined(separator: " ")))"
+        }
     }
 
     private func completedOptions(of command: Command) -> [Option] {
         command.options + [.help] + listedSettings(of: command)
     }
 
+    /// Puts text in single quotes for a shell.
     private func quoted(_ text: String) -> String {
-        "'" + text.split(separator: "'" as Character, omittingEmptySubsequences: false).joined(separator: "'\\''") + "'"
+        let parts = text.split(separator: "'" as Character, omittingEmptySubsequences: false)
+        return "'" + parts.joined(separator: "'\\''") + "'"
     }
 }
 

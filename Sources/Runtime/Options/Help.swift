@@ -1,24 +1,28 @@
 import PinfixText
 
 extension Program {
+    private static let helpWidth: Int = 80
+    /// In a table, a longer term gets a line of its own.
+    private static let longestInlineTerm: Int = 24
+
     package var help: String {
         let list = Self.table(visibleCommands.map { ($0.name, $0.summary) })
         let closing = "'\(name) COMMAND --help' describes a command. '\(name) --version' shows the version."
         var lines = ["Usage: \(name) COMMAND [OPTIONS]", ""]
-        lines += summary.wrapped(to: 80)
+        lines += summary.wrapped(to: Self.helpWidth)
         lines += ["", "Commands:"] + list
-        lines += [""] + closing.wrapped(to: 80)
+        lines += [""] + closing.wrapped(to: Self.helpWidth)
         return lines.joined(separator: "\n")
     }
 
     package func help(for command: Command) -> String {
         var lines = synopses(of: command).enumerated().map { ($0 == 0 ? "Usage: " : "       ") + $1 }
         lines += ["", command.summary + "."]
-        if !command.details.isEmpty { lines += [""] + command.details.wrapped(to: 80) }
+        if !command.details.isEmpty { lines += [""] + command.details.wrapped(to: Self.helpWidth) }
         lines += ["", "Options:"] + Self.table((command.options + [.help]).map { ($0.synopsis, $0.help) })
         let listed = listedSettings(of: command)
         if !listed.isEmpty {
-            lines += ["", "Settings (each is also a key of the settings file; the flag wins):"]
+            lines += ["", "Settings (each is also a key of the settings file, which the flag overrides):"]
             lines += Self.table(listed.map { ($0.synopsis, $0.help) })
         }
         return lines.joined(separator: "\n")
@@ -33,68 +37,45 @@ extension Program {
         return settings.filter { $0.name == "config" || command.settings.contains($0.name) }
     }
 
+    /// Lays out terms and their meanings in two columns.
     private static func table(_ rows: [(term: String, meaning: String)]) -> [String] {
-        let width = min(rows.map { $0.term.count }.max() ?? 0, 24) + 4
-        return rows.flatMap { row -> [String] in
-            let term = "  " + row.term
-            var lines = row.meaning.wrapped(to: 80 - width).map { String(repeating: " ", count: width) + $0 }
-            guard term.count + 2 <= width, let first = lines.first else { return [term] + lines }
-            lines[0] = term + first.dropFirst(term.count)
-            return lines
-        }
-    }
-
-    /// The manual in roff. `closing` adds sections of terms and their meanings.
-    package func manPage(closing: [(title: String, rows: [(term: String, meaning: String)])]) -> String {
-        var lines = [
-            ".TH \(name.uppercased()) 1 \"\" \"\(name) \(Self.version)\" \"User Commands\"",
-            ".SH NAME", "\(name) \\- \(roff(summary))",
-            ".SH SYNOPSIS", ".B \(name)", "COMMAND [OPTIONS]",
-            ".SH COMMANDS",
-        ]
-        for command in visibleCommands {
-            lines.append(".SS \(command.name)")
-            lines += synopses(of: command).flatMap { ["\\fB\(roff($0))\\fR", ".br"] }.dropLast()
-            lines += [".PP", roff(command.summary + ".")]
-            for line in command.details.split(separator: "\n" as Character) {
-                lines += line.first == " " ? [".IP", ".EX", roff(line.trimmed), ".EE"] : [".PP", roff(String(line))]
+        let gap = "  "
+        let termWidth = min(rows.map { $0.term.count }.max() ?? 0, longestInlineTerm)
+        let indent = gap + String(repeating: " ", count: termWidth) + gap
+        var lines: [String] = []
+        for row in rows {
+            let term = gap + row.term
+            var meaning = row.meaning.wrapped(to: helpWidth - indent.count).map { indent + $0 }
+            if row.term.count <= termWidth, !meaning.isEmpty {
+                meaning[0] = term + meaning[0].dropFirst(term.count)
+            } else {
+                lines.append(term)
             }
-            lines += command.options.flatMap { entry($0.synopsis, $0.help) }
+            lines += meaning
         }
-        lines += [".SH SETTINGS", "Each is a flag of any command and a key of the settings file. The flag wins."]
-        lines += settings.flatMap { entry($0.synopsis, $0.help) }
-        for section in closing { lines += [".SH \(section.title)"] + section.rows.flatMap { entry($0, $1) } }
-        return lines.joined(separator: "\n")
-    }
-
-    private func entry(_ term: String, _ meaning: String) -> [String] {
-        [".TP", "\\fB\(roff(term))\\fR", roff(meaning)]
-    }
-
-    private func roff(_ text: String) -> String {
-        text.unicodeScalars.reduce(into: text.hasPrefix(".") ? "\\&" : "") { escaped, scalar in
-            switch scalar {
-            case "\\": escaped += "\\e"
-            case "-": escaped += "\\-"
-            case "'": escaped += "\\(aq"
-            default: escaped.unicodeScalars.append(scalar)
-            }
-        }
+        return lines
     }
 }
 
 extension String {
     /// Breaks each line at spaces so that it fits `width`. A line that begins with a space stays as it is.
     package func wrapped(to width: Int) -> [String] {
-        split(separator: "\n" as Character, omittingEmptySubsequences: false).flatMap { paragraph -> [String] in
-            if paragraph.isEmpty || paragraph.first == " " { return [String(paragraph)] }
-            return paragraph.split(separator: " " as Character).reduce(into: []) { lines, word in
-                if let last = lines.last, last.count + 1 + word.count <= width {
-                    lines[lines.count - 1] += " " + word
-                } else {
-                    lines.append(String(word))
-                }
+        var lines: [String] = []
+        for paragraph in split(separator: "\n" as Character, omittingEmptySubsequences: false) {
+            if paragraph.first == " " {
+                lines.append(String(paragraph))
+                continue
             }
+            var line = ""
+            for word in paragraph.split(separator: " " as Character) {
+                if !line.isEmpty, line.count + 1 + word.count > width {
+                    lines.append(line)
+                    line = ""
+                }
+                line += line.isEmpty ? word : " " + word
+            }
+            lines.append(line)
         }
+        return lines
     }
 }

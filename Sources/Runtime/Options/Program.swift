@@ -42,14 +42,15 @@ package struct Program: Sendable {
         // Settings may come before the command's name too: pinfix --config FILE status.
         let position = first.hasPrefix("-") ? words.firstIndex { command(named: $0) != nil } : 0
         guard let position, let command = command(named: words[position]) else {
-            let hint = first.suggestion(among: visibleCommands.map { $0.name })
-            throw Failure(.usage, "There is no command \(first.cited).\(hint) See '\(name) --help'.")
+            let remedies = [first.didYouMean(visibleCommands.map { $0.name }), "See '\(name) --help'."]
+            throw Failure(.usage, "There is no command \(first.cited).", remedy: remedies.sentences)
         }
         do throws(Failure) {
             return try run(command, with: Array(words[..<position] + words[(position + 1)...]))
         } catch {
             guard error.status == .usage else { throw error }
-            throw Failure(.usage, "\(error.message) See '\(name) \(command.name) --help'.")
+            let remedies = [error.remedy, "See '\(name) \(command.name) --help'."]
+            throw Failure(.usage, error.cause, remedy: remedies.sentences)
         }
     }
 
@@ -64,7 +65,7 @@ package struct Program: Sendable {
             throw Failure(.usage, "\(arguments.operands[command.operandCount.upperBound].cited) is not expected here.")
         }
         if arguments.operands.count < command.operandCount.lowerBound {
-            throw Failure(.usage, "Something is missing.", remedy: "Usage: \(synopses(of: command).alternatives).")
+            throw Failure(.usage, "The command needs more arguments.", remedy: "Usage: \(synopses(of: command).alternatives).")
         }
         return try command.run(arguments)
     }
@@ -72,46 +73,5 @@ package struct Program: Sendable {
     private func show(_ text: String) throws(Failure) -> ExitStatus {
         try Console.print(text)
         return .done
-    }
-}
-
-/// One subcommand of a program.
-package struct Command: Sendable {
-    package var name: String
-    /// One line with no full stop, for the list of commands.
-    package var summary: String
-    /// Each way to call it, without the program's and the command's names: "FILE [-o PAGE]".
-    package var usage: [String]
-    /// Paragraphs for its help. A line that begins with a space is an example, shown as it is.
-    package var details: String
-    /// Its own options. One hides a setting of the same name.
-    package var options: [Option]
-    /// The settings that its help lists. It accepts all of them.
-    package var settings: [String]
-    package var operandCount: ClosedRange<Int>
-    /// Words that complete as its first operand.
-    package var keywords: [String]
-    /// Every argument becomes an operand, for a command that hands them to another program.
-    package var passesArgumentsOn: Bool
-    package var isHidden: Bool
-    package var run: @Sendable (Arguments) throws(Failure) -> ExitStatus
-
-    package init(
-        _ name: String, summary: String, usage: [String] = [""], details: String = "", options: [Option] = [],
-        settings: [String] = [], operandCount: ClosedRange<Int> = 0...0, keywords: [String] = [],
-        passesArgumentsOn: Bool = false, isHidden: Bool = false,
-        run: @escaping @Sendable (Arguments) throws(Failure) -> ExitStatus
-    ) {
-        self.name = name
-        self.summary = summary
-        self.usage = usage
-        self.details = details
-        self.options = options
-        self.settings = settings
-        self.operandCount = operandCount
-        self.keywords = keywords
-        self.passesArgumentsOn = passesArgumentsOn
-        self.isHidden = isHidden
-        self.run = run
     }
 }

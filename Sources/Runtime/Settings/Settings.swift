@@ -6,9 +6,8 @@ import PinfixOptions
 import PinfixReceiver
 import PinfixRecords
 import PinfixText
-import PinfixTextFile
 
-/// Every setting, at its default until a file or a flag says otherwise.
+/// Every setting. The initial values here, and in the types of these properties, are the defaults.
 package struct Settings: Equatable, Sendable {
     package static let defaultPath: String = "/etc/pinfix/pinfix.conf"
     package static let defaultIndex: String = "/var/lib/pinfix/maps"
@@ -17,7 +16,7 @@ package struct Settings: Equatable, Sendable {
     package var board: String = "auto"
     package var panel: PanelSettings = PanelSettings()
     package var journal: JournalSettings = JournalSettings(path: "/var/lib/pinfix/fixes.log")
-    /// `once` and `track` write a journal only then.
+    /// Whether `--output` was given as a flag. `once` and `track` write a journal only if it was.
     package var outputIsFlag: Bool = false
     package var socket: String = ServiceReceiver.defaultSocket
     package var gpsdListen: Endpoint?
@@ -35,26 +34,34 @@ package struct Settings: Equatable, Sendable {
     package var output: String { journal.path }
     package var format: RecordFormat { journal.format }
 
-    /// The journal with its file for people, which only the service writes.
+    /// The journal's settings with the path of where.txt filled in. Only the service writes that file.
     package var serviceJournal: JournalSettings {
+        let usualPath = journal.isFile ? Files.folder(of: output) + "/where.txt" : nil
         var settings = journal
-        settings.readable = path(of: readable, usually: journal.isFile ? Files.folder(of: output) + "/where.txt" : nil)
+        settings.readable = path(of: readable, usually: usualPath)
         return settings
     }
 
-    /// A service that has no socket has no folder for it either.
+    /// The path of latest.json. It usually lies beside the control socket, so with no socket it has no usual path.
     package func latestPath(hasSocket: Bool) -> String? {
         path(of: latest, usually: hasSocket ? Files.folder(of: socket) + "/latest.json" : nil)
     }
 
-    /// Never the journal's own, which it would spoil.
-    private func path(of file: SideFile, usually: String?) -> String? {
-        let path: String? = if case .at(let path) = file { path } else if file == .usual { usually } else { nil }
-        return path.flatMap { FileLocation($0).path == FileLocation(output).path ? nil : $0 }
+    /// Returns the path of where.txt or latest.json. Returns nil if the file is turned off, or if the path is the
+    /// journal's: writing there would corrupt the journal.
+    private func path(of file: SideFile, usually usualPath: String?) -> String? {
+        let path: String? =
+            switch file {
+            case .usual: usualPath
+            case .off: nil
+            case .at(let path): path
+            }
+        guard let path, FileLocation(path).path != FileLocation(output).path else { return nil }
+        return path
     }
 }
 
-/// Where a file goes that is derived from the journal.
+/// Where to write a file that is derived from the journal: where.txt or latest.json.
 enum SideFile: Equatable, Sendable {
     case usual, off
     case at(String)
@@ -63,102 +70,96 @@ enum SideFile: Equatable, Sendable {
 package struct HookSettings: Equatable, Sendable {
     /// Each is a program followed by its arguments.
     package var commands: [[String]] = []
-    /// Nil means all.
+    /// The events for which the hooks are run. Nil means all of them.
     package var events: [Event.Name]?
     package var timeLimit: Duration = .seconds(10)
 
     package init() {}
 
-    /// Without one, only the LED tells of an alarm.
+    /// Whether any hook is run for an alarm. If none is, only the LED shows an alarm.
     package var hearAlarms: Bool { !commands.isEmpty && events?.contains(.alarm) ?? true }
 }
 
 extension Settings {
-    /// The settings as flags.
+    /// `--config`, and a flag for each setting.
     package static var options: [Option] {
-        [
-            Option(
-                "config", .named("FILE"),
-                help: "The settings file. Default: \(defaultPath), then /boot/firmware/pinfix.conf.")
-        ]
-            + Setting.all.map { $0.option }
+        let help = "The settings file. Default: \(defaultPath), then /boot/firmware/pinfix.conf."
+        return [Option("config", .named("FILE"), help: help)] + Setting.all.map { $0.option }
     }
 
-    /// The settings for a command, which any problem in the file ends.
+    /// The settings for a command that must not run if a settings file has a mistake.
     package init(_ arguments: Arguments) throws(Failure) {
         let (settings, problem) = try Self.load(arguments.settings)
         if let problem { throw problem }
         self = settings
     }
 
-    /// The settings as the service has them, for a command by which people would learn of a mistake in them.
+    /// The settings for a command that talks to the service or reads its journal.
+    ///
+    /// The service runs despite a mistake in a file, so such a command passes each mistake to `warn` and goes on with
+    /// the settings that the service has. It still throws if the file named by `--config` cannot be read: the defaults
+    /// would then lead the command to another service or journal than the one that the user meant.
     package init(_ arguments: Arguments, despiteMistakes warn: (String) -> Void) throws(Failure) {
-        let (settings, problem) = try Self.load(arguments.settings)
-        if let problem { warn(problem.message) }
-        self = settings
+        let files = Self.files(for: arguments.settings, root: "")
+        if let failure = files.namedFileFailure { throw failure }
+        self = try files.settings.overridden(by: arguments.settings)
+        for problem in files.problems { warn(problem) }
     }
 
-    /// The files, then the flags. A bad flag throws; what is wrong with a file comes back beside usable settings.
+    /// Reads the files, and then the flags. A bad flag throws. The problems of the files are returned, one to a line,
+    /// beside settings that can be used all the same.
     ///
     /// `root` is where the board's own file system is mounted.
     package static func load(_ flags: [Arguments.Given], root: String = "") throws(Failure) -> (
         settings: Settings, problem: Failure?
     ) {
-        let files = SettingsFiles(named: flags.last { $0.name == "config" }?.value, root: root)
-        var settings = files.settings
-        settings.prepareToOverride(flags.map { $0.name })
-        settings.outputIsFlag = flags.contains { $0.name == "output" }
+        let files = files(for: flags, root: root)
+        let problem = files.problems.isEmpty ? nil : Failure(.settings, files.problems.joined(separator: "\n"))
+        return (try files.settings.overridden(by: flags), problem)
+    }
+
+    private static func files(for flags: [Arguments.Given], root: String) -> SettingsFiles {
+        SettingsFiles(named: flags.last { $0.name == "config" }?.value, root: root)
+    }
+
+    private func overridden(by flags: [Arguments.Given]) throws(Failure) -> Settings {
+        var settings = self
+        var given: Set<String> = []
         for flag in flags {
             guard let setting = Setting.named(flag.name) else { continue }
-            do throws(Failure) {
-                try settings.apply(setting, SettingValue(name: "--" + flag.name, text: flag.value))
-            } catch {
-                throw Failure(.usage, error.message)
+            let value = SettingValue(name: "--" + flag.name, text: flag.value)
+            do throws(Failure) { try settings.set(setting, to: value, given: &given) } catch {
+                throw Failure(.usage, error.cause, remedy: error.remedy)
             }
         }
-        return (settings, files.problems.isEmpty ? nil : Failure(.settings, files.problems.joined(separator: "\n")))
+        settings.outputIsFlag = given.contains("output")
+        return settings
     }
 
-    /// A settings file in which every key is explained and commented out.
-    package static var commentedFile: String {
-        var lines = [
-            "# Settings for pinfix. To change one, remove the # before it and edit the value. Then run:",
-            "#   sudo systemctl reload pinfix",
-        ]
-        for group in Setting.groups {
-            lines += ["", "### \(group.title)"]
-            for setting in group.settings {
-                var help = setting.help
-                if case .oneOf(let choices) = setting.value { help += " One of \(choices.alternatives)." }
-                if case .named(let unit) = setting.value, ["METRES", "SECONDS", "DEGREES"].contains(unit) {
-                    help += " In \(unit.asciiLowercased)."
-                }
-                lines += [""] + help.wrapped(to: 78).map { "# " + $0 }
-                lines.append("#\(setting.name) = \(setting.standard ?? "")".trimmed)
-            }
-        }
-        lines += ["", "### Regions", "", "#[region home]", "#lat = 47.1393", "#lon = 9.5225", "#radius = 100"]
-        return lines.joined(separator: "\n")
-    }
-
-    mutating func apply(_ setting: Setting, _ value: SettingValue) throws(Failure) {
-        // An empty value is how people switch off what has no default.
-        if value.isWord(""), setting.standard != nil {
+    /// Stores one value from a file or from the flags. If the value is bad, nothing changes.
+    ///
+    /// `given` holds the names that the same file, or the flags, have set so far.
+    mutating func set(_ setting: Setting, to value: SettingValue, given: inout Set<String>) throws(Failure) {
+        // An empty value clears a setting that has no default. For any other setting it is a mistake.
+        if value.isEmpty, setting.defaultText != nil {
             throw Failure(.settings, "\(value.name) has no value.", remedy: "Give one, or leave the setting out.")
         }
-        guard !value.text.utf8.contains(0) else { throw value.rejection("text", hint: " Type the line again.") }
-        do {
-            try setting.apply(&self, value)
-        } catch {
-            throw error as? Failure ?? value.rejection("another value")
-        }
+        guard !value.text.utf8.contains(0) else { throw value.rejection("text", remedy: "Type the line again.") }
+        var changed = self
+        if !given.contains(setting.name) { changed.dropEarlierValues(replacedBy: setting.name, given: given) }
+        do { try setting.store(&changed, value) } catch { throw error as? Failure ?? value.rejection("another value") }
+        self = changed
+        given.insert(setting.name)
     }
 
-    /// What a later file or a flag gives replaces a list, and a device replaces a saved log.
-    mutating func prepareToOverride(_ names: [String]) {
-        if names.contains("index") { namedIndexes = [] }
-        if names.contains("on-event") { hooks.commands = [] }
-        if names.contains("start-command") { receiver.startCommands = [] }
-        if names.contains("device") { receiver.replay = nil }
+    /// A repeatable setting replaces the list from an earlier file, and `device` replaces an earlier file's `replay`.
+    private mutating func dropEarlierValues(replacedBy name: String, given: Set<String>) {
+        switch name {
+        case "index": namedIndexes = []
+        case "on-event": hooks.commands = []
+        case "start-command": receiver.startCommands = []
+        case "device" where !given.contains("replay"): receiver.replay = nil
+        default: break
+        }
     }
 }

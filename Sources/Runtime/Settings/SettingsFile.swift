@@ -4,8 +4,9 @@ import PinfixLocation
 import PinfixText
 import PinfixTextFile
 
-/// The meaning of a settings file. Each bad line is noted and leaves its setting at the default.
+/// What one settings file means. A bad line is noted as a problem, and leaves its setting as it was.
 package struct SettingsFile {
+    /// A region whose lines are still being read.
     private struct RegionDraft {
         let name: String
         let line: Int
@@ -13,10 +14,11 @@ package struct SettingsFile {
         var longitude: Double?
         var radius: Metres?
         var isWatched: Bool = false
+        /// One of its lines was bad and has been reported, so the region is dropped with no further message.
         var hasProblem: Bool = false
     }
 
-    package private(set) var settings: Settings = Settings()
+    package private(set) var settings: Settings
     /// Each names the file, the line and the remedy.
     package private(set) var problems: [String] = []
 
@@ -24,42 +26,42 @@ package struct SettingsFile {
     private(set) var regionLines: [String: [(key: String?, line: Int)]] = [:]
 
     static let regionKeys: [String] = ["lat", "lon", "radius", "watch"]
+    private static let regionKeyAliases: [String: String] = ["latitude": "lat", "longitude": "lon", "lng": "lon"]
+    /// People put these above their settings out of habit. They mean nothing.
+    private static let generalHeadings: [String] = ["pinfix", "general", "settings"]
     private static let radii: ClosedRange<Double> = 0.1...2e7
     private static let mostProblems: Int = 20
     private static let mostRegions: Int = 10_000
+    private static let longestRegionName: Int = 100
 
     private let path: String
     private var draft: RegionDraft?
-    private var regionNames: Set<String> = []
+    private var regions: [Region] = []
+    /// The settings that this file has set so far.
+    private var given: Set<String> = []
 
-    package init(_ bytes: [UInt8], path: String) {
+    /// `path` is only for messages. What the file sets replaces what `earlier` has, and so does a region of the same
+    /// name.
+    package init(_ bytes: [UInt8], path: String, overriding earlier: Settings = Settings()) {
         self.path = path
+        settings = earlier
         for entry in KeyValueFile(bytes).entries {
-            do throws(Failure) {
-                switch entry.content {
-                case .pair(let key, let text): try read(key, text, line: entry.line)
-                case .section(let heading): try begin(heading, at: entry)
-                case .badLine(let failure): throw failure
-                case .badHeading(let failure):
-                    finishRegion()
-                    draft = RegionDraft(name: "", line: entry.line, hasProblem: true)
-                    throw failure
-                }
-            } catch {
-                note(error.message, line: entry.line)
-            }
-            guard problems.count < Self.mostProblems else {
+            do throws(Failure) { try read(entry) } catch { note(error.message, line: entry.line) }
+            if problems.count >= Self.mostProblems {
                 note("Too many problems, so the rest was not read. Is this a settings file?", line: entry.line)
-                return
+                draft = nil
+                break
             }
         }
         finishRegion()
+        let replaced = Set(regions.map { $0.name })
+        settings.locator.regions = earlier.locator.regions.filter { !replaced.contains($0.name) } + regions
     }
 
-    /// The value of `--radius`, read as the file's is.
+    /// Reads the value of `--radius` by the same rules as a radius in the file.
     package static func radius(flag text: String) throws(Failure) -> Metres {
         do throws(Failure) { return try SettingValue(name: "--radius", text: text).metres(radii) } catch {
-            throw Failure(.usage, error.message)
+            throw Failure(.usage, error.cause, remedy: error.remedy)
         }
     }
 
@@ -67,67 +69,91 @@ package struct SettingsFile {
         problems.append("\(path.printable), line \(String(line)): \(message)")
     }
 
-    /// No setting shares a key with a region, so one that is added below the regions still counts.
-    private mutating func read(_ key: String, _ text: String, line: Int) throws(Failure) {
-        let value = SettingValue(name: key, text: text)
-        if let setting = Setting.named(key) { return try settings.apply(setting, value) }
-        guard (Self.regionKeys + ["latitude", "longitude", "lng"]).contains(key) else {
+    private mutating func read(_ entry: KeyValueFile.Entry) throws(Failure) {
+        switch entry.content {
+        case .pair(let key, let text):
+            let value = SettingValue(name: key, text: text)
+            // No setting has the name of a region's key, so a setting may also stand below the regions.
+            if let setting = Setting.named(key) { return try settings.set(setting, to: value, given: &given) }
+            try readRegionKey(value, line: entry.line)
+        case .section(let heading):
+            finishRegion()
+            if Self.generalHeadings.contains(heading.asciiLowercased) { return }
+            beginBadRegion(line: entry.line)
+            let name = try regionName(in: heading)
+            draft = RegionDraft(name: name, line: entry.line)
+            regionLines[name] = [(nil, entry.line)]
+        case .badHeading(let failure):
+            finishRegion()
+            beginBadRegion(line: entry.line)
+            throw failure
+        case .badLine(let failure):
+            throw failure
+        }
+    }
+
+    /// Collects the keys below a bad heading, so that they neither change the region above nor get messages too.
+    private mutating func beginBadRegion(line: Int) { draft = RegionDraft(name: "", line: line, hasProblem: true) }
+
+    private mutating func readRegionKey(_ value: SettingValue, line: Int) throws(Failure) {
+        let key = Self.regionKeyAliases[value.name] ?? value.name
+        guard Self.regionKeys.contains(key) else {
             let known = (draft == nil ? [] : Self.regionKeys) + Setting.all.map { $0.name }
-            let hint = key.suggestion(among: known)
-            throw Failure(.settings, "\(key.cited) is not a setting.\(hint.isEmpty ? " See 'man pinfix'." : hint)")
+            throw Failure(
+                .settings, "\(key.cited) is not a setting.", remedy: key.didYouMean(known) ?? "See 'man pinfix'.")
         }
         guard var region = draft else {
             throw Failure(
-                .settings, "'\(key)' belongs to a region.", remedy: "Put a heading such as [region home] above it.")
+                .settings, "'\(value.name)' belongs to a region.",
+                remedy: "Put a heading such as [region home] above it.")
         }
+        // This mark stays if the value is rejected below. Otherwise `region`, which lacks it, replaces the draft.
         draft?.hasProblem = true
         switch key {
+        case "lat": region.latitude = try value.degrees(-90...90, positive: "n", negative: "s").value
+        case "lon": region.longitude = try value.degrees(-180...180, positive: "e", negative: "w").value
         case "radius": region.radius = try value.metres(Self.radii)
-        case "watch": region.isWatched = try value.flag()
-        case "lat", "latitude": region.latitude = try value.degrees(-90...90, positive: "n", negative: "s").value
-        default: region.longitude = try value.degrees(-180...180, positive: "e", negative: "w").value
+        default: region.isWatched = try value.flag()
         }
         draft = region
-        regionLines[region.name]?.append((Self.regionKeys.first { key.hasPrefix($0) } ?? "lon", line))
+        regionLines[region.name]?.append((key, line))
     }
 
-    private mutating func begin(_ heading: String, at entry: KeyValueFile.Entry) throws(Failure) {
-        finishRegion()
+    /// Returns the NAME of "region NAME", if a new region may have it.
+    private func regionName(in heading: String) throws(Failure) -> String {
         let kind = String(heading.unicodeScalars.prefix { !$0.isBlank })
-        if ["pinfix", "general", "settings"].contains(heading.asciiLowercased) { return }
         let name = KeyValueFile.unquoted(String(heading.unicodeScalars.drop { !$0.isBlank }).trimmed)
-        // Its keys then have somewhere to go, and cause no further complaints.
-        draft = RegionDraft(name: name, line: entry.line, hasProblem: true)
         guard kind.asciiLowercased == "region", !name.isEmpty else {
             throw Failure(
                 .settings, "\(heading.cited) is not a heading.", remedy: "Write [region NAME], as in [region home].")
         }
-        guard name.utf8.count <= 100, !name.utf8.contains(UInt8(ascii: ",")) else {
+        guard name.utf8.count <= Self.longestRegionName, !name.utf8.contains(UInt8(ascii: ",")) else {
             throw Failure(
-                .settings, "A region's name has at most 100 bytes and no comma.", remedy: "Change \(name.cited).")
+                .settings, "A region's name has at most \(String(Self.longestRegionName)) bytes and no comma.",
+                remedy: "Change \(name.cited).")
         }
-        guard regionNames.insert(name).inserted else {
+        guard regionLines[name] == nil else {
             throw Failure(.settings, "There is already a region \(name.cited).", remedy: "Give this one another name.")
         }
-        guard regionNames.count <= Self.mostRegions else {
+        guard regionLines.count < Self.mostRegions else {
             throw Failure(.settings, "There are more than \(String(Self.mostRegions)) regions.", remedy: "Remove some.")
         }
-        draft?.hasProblem = false
-        regionLines[name] = [(nil, entry.line)]
+        return name
     }
 
     private mutating func finishRegion() {
-        guard let region = draft else { return }
-        draft = nil
-        if region.hasProblem { return }
-        guard let latitude = region.latitude, let longitude = region.longitude, let radius = region.radius,
-            let centre = Coordinate(latitude: latitude, longitude: longitude)
-        else {
-            let missing = region.latitude == nil ? "lat" : region.longitude == nil ? "lon" : "radius"
-            return note("Region \(region.name.cited) has no '\(missing)'. Add it below the heading.", line: region.line)
+        guard let region = draft.take(), !region.hasProblem else { return }
+        guard let latitude = region.latitude else { return note(region, lacks: "lat") }
+        guard let longitude = region.longitude, let centre = Coordinate(latitude: latitude, longitude: longitude) else {
+            return note(region, lacks: "lon")
         }
+        guard let radius = region.radius else { return note(region, lacks: "radius") }
         var finished = Region(name: region.name, centre: centre, radius: radius)
         finished.isWatched = region.isWatched
-        settings.locator.regions.append(finished)
+        regions.append(finished)
+    }
+
+    private mutating func note(_ region: RegionDraft, lacks key: String) {
+        note("Region \(region.name.cited) has no '\(key)'. Add it below the heading.", line: region.line)
     }
 }

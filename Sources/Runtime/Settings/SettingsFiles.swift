@@ -1,6 +1,4 @@
-import Geo
 import PinfixLinux
-import PinfixLocation
 import PinfixText
 import PinfixTextFile
 
@@ -8,52 +6,39 @@ import PinfixTextFile
 package struct SettingsFiles {
     private(set) var settings: Settings = Settings()
     private(set) var problems: [String] = []
+    /// Why the file that the user named could not be read, if it could not. It is among the problems too.
+    private(set) var namedFileFailure: Failure?
 
-    /// A file that is `named` is the only one, and must exist.
+    /// A file that is `named` must exist. It is the only one that is read, unless it is the usual file in /etc.
     init(named: String?, root: String) {
-        let main = named ?? root + Settings.defaultPath
-        if let bytes = read(main, mayBeMissing: named == nil) {
-            let file = SettingsFile(bytes, path: main)
-            settings = file.settings
-            problems = file.problems
+        do throws(Failure) { try read(named ?? root + Settings.defaultPath) } catch {
+            if named != nil { namedFileFailure = Failure(.settings, error.cause, remedy: error.remedy) }
+            if named != nil || !error.isMissing { problems.append(error.message) }
         }
-        guard named == nil || named == Settings.defaultPath else { return }
-        let found = Self.bootFiles(root: root)
-        if found.count > 1 {
-            problems.append("\(found[1].printable) is not read, as \(found[0].printable) is there too. Delete one.")
-        }
-        if let path = found.first, let bytes = read(path, mayBeMissing: true) { override(with: bytes, from: path) }
+        if named == nil || named == Settings.defaultPath { readBootFile(root: root) }
     }
 
-    /// Notepad adds .txt to a new file's name, and Windows then hides that.
+    /// The settings files that exist on the boot partition. Only the first is read.
+    ///
+    /// pinfix.conf.txt counts, because Notepad adds .txt to the name of a new file, and Windows then hides that.
     package static func bootFiles(root: String = "") -> [String] {
         let isOldLayout = Files.exists(root + "/boot/config.txt") && !Files.exists(root + "/boot/firmware/config.txt")
         let folders = ["/boot/firmware"] + (isOldLayout ? ["/boot"] : [])
         return folders.flatMap { ["\(root)\($0)/pinfix.conf", "\(root)\($0)/pinfix.conf.txt"] }.filter(Files.exists)
     }
 
-    private mutating func read(_ path: String, mayBeMissing: Bool) -> [UInt8]? {
-        do { return try Files.read(path, limit: KeyValueFile.sizeLimit) } catch {
-            if !(error.isMissing && mayBeMissing) { problems.append(error.message) }
-            return nil
+    private mutating func readBootFile(root: String) {
+        let found = Self.bootFiles(root: root)
+        guard let path = found.first else { return }
+        if found.count > 1 {
+            problems.append("\(found[1].printable) is not read, as \(path.printable) is there too. Delete one.")
         }
+        do throws(Failure) { try read(path) } catch { problems.append(error.message) }
     }
 
-    /// A bad line leaves the earlier file's value. A region replaces the one of the same name.
-    private mutating func override(with bytes: [UInt8], from path: String) {
-        let file = SettingsFile(bytes, path: path)
+    private mutating func read(_ path: String) throws(Failure) {
+        let file = SettingsFile(try Files.read(path, limit: KeyValueFile.sizeLimit), path: path, overriding: settings)
+        settings = file.settings
         problems += file.problems
-        var overridden: Set<String> = []
-        for entry in KeyValueFile(bytes).entries {
-            guard case .pair(let key, let text) = entry.content, let setting = Setting.named(key) else { continue }
-            var changed = settings
-            if !overridden.contains(key) { changed.prepareToOverride([key]) }
-            guard (try? changed.apply(setting, SettingValue(name: key, text: text))) != nil else { continue }
-            settings = changed
-            overridden.insert(key)
-        }
-        let names = Set(file.settings.locator.regions.map { $0.name })
-        settings.locator.regions =
-            settings.locator.regions.filter { !names.contains($0.name) } + file.settings.locator.regions
     }
 }

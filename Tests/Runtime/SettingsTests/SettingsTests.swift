@@ -1,12 +1,14 @@
 import Foundation
+import PinfixLinux
 import PinfixLocation
+import PinfixOptions
 import Testing
 
 @testable import PinfixSettings
 
 private func read(_ text: String) -> SettingsFile { SettingsFile(Array(text.utf8), path: "conf") }
 
-@Test func theStatedDefaultsAreTheRealOnes() {
+@Test func theDefaultsThatAreShownReadBackAsTheDefaults() {
     let uncommented = Settings.commentedFile.split(separator: "\n").prefix { $0 != "### Regions" }
         .filter { $0.dropFirst().first?.isLetter == true }.map { $0.dropFirst() }
     let file = read(uncommented.joined(separator: "\n"))
@@ -21,6 +23,7 @@ private func read(_ text: String) -> SettingsFile { SettingsFile(Array(text.utf8
     ("timeout = 90", "timeout = 1.5 min"), ("timeout = 7200", "timeout = 2 Hours"), ("uere = 7.5", "uere = 7,5m"),
     ("distance-filter = 1500", "distance-filter = 1.5km"), ("rotate-size = 4096", "rotate-size = 4 KB"),
     ("declination = -3.5", "declination = 3.5° W"), ("baud = 115200", "baud = 115,200"),
+    ("interval = 1500", "interval = 1 500 s"), ("declination = -3.5", "declination = − 3, 5"),
     ("search-at-boot = no", "Search_At_Boot: False"), ("hook-events = fix exit", "hook-events = Fix, exit"),
     ("gpsd-listen = localhost:2947", "gpsd-listen = 2947"), ("gpsd-listen = [::1]:2947", "gpsd_listen: [::1]"),
     ("[region a]\nlat=-47.139\nlon=9\nradius=5", "[Region \"a\"]\nLatitude = 47,139 S\nlng = 9E\nradius = 5 m"),
@@ -42,6 +45,8 @@ func spellingsMeanTheSame(plain: String, typed: String) {
     ("gpsd-listen = yes", "such as localhost:2947"), ("gpsd-listen = ::1:2947", "[::1]:2947"),
     ("gpsd-listen = 127.0.0.1:0", "an address and a port"), ("chrony-socket = yes", "/run/chrony.pinfix.sock"),
     ("start-command = AT+QGPSCFG=“outport”", "Type any quotes again"),
+    ("declination = -3.5 W", "Remove one of the two"), ("timeout = 1 30", "with no spaces"),
+    ("timeout = 5 ms", "seconds from"), ("hook-events = ,", "all, or any of"),
 ])
 func aBadLineIsNamedAndChangesNothing(text: String, advice: String) throws {
     let file = read("# heading\n" + text)
@@ -72,4 +77,38 @@ func anEmptyValueClearsWhatHasNoDefault(line: String) {
     #expect(file.settings.locator.regions.count == 10_000)
     #expect(file.problems.count == 1)
     #expect(read(String(repeating: "junk\n", count: 1000)).problems.count == 21)
+}
+
+@Test func theKeysBelowABadHeadingDoNotMoveTheRegionAbove() {
+    let home = "[region home]\nlat=1\nlon=2\nradius=3\n"
+    let file = read(home + "[region shop\nlat=4\nlon=5\nradius=6\n")
+    #expect(file.settings == read(home).settings)
+    #expect(file.problems.count == 1)
+}
+
+@Test(arguments: [
+    ("index = a\nindex = b", "index = c\nindex = d", "index = c\nindex = d"),
+    ("on-event = a", "on-event = 'b", "on-event = a"),
+    ("replay = a", "device = b", "device = b"),
+    ("timeout = 9", "replay = a\ndevice = b", "timeout = 9\ndevice = b\nreplay = a"),
+    ("[region a]\nlat=1\nlon=1\nradius=1", "[region a]\nlat=2\nlon=2\nradius=2", "[region a]\nlat=2\nlon=2\nradius=2"),
+    ("[region a]\nlat=1\nlon=1\nradius=1", "[region a]\nlat=x\nlon=2\nradius=2", "[region a]\nlat=1\nlon=1\nradius=1"),
+])
+func aLaterFileReplacesWhatItSetsWell(earlier: String, later: String, same: String) {
+    let file = SettingsFile(Array(later.utf8), path: "boot", overriding: read(earlier).settings)
+    #expect(file.settings == read(same).settings)
+}
+
+@Test func aMistakeIsNamedButANamedFileMustBeReadable() throws {
+    let path = NSTemporaryDirectory() + UUID().uuidString
+    let arguments = try Arguments(["--config", path], options: [], settings: Settings.options)
+    var warnings: [String] = []
+    #expect(throws: Failure.self) { try Settings(arguments) { warnings.append($0) } }
+
+    try Files.replace(path, with: Array("timout = 90\nsocket = mine\nformat = jsno\n".utf8))
+    defer { try? Files.remove(path) }
+    #expect(try Settings(arguments) { warnings.append($0) }.socket == "mine")
+    try #require(warnings.count == 2)
+    #expect(warnings[0].hasSuffix("line 1: 'timout' is not a setting. Did you mean 'timeout'?"))
+    #expect(throws: Failure.self) { try Settings(arguments) }
 }
