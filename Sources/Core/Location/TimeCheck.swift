@@ -35,7 +35,9 @@ package struct TimeCheck: Sendable {
         guard !fix.isTimeUncertain, fix.time.millisecondOfDay < Timestamp.millisecondsPerDay else { throw .leapSeconds }
         guard date >= CalendarDate.release else { throw .beforeRelease(date) }
         let years = fix.rollover == nil ? Self.mostYearsAhead.stated : Self.mostYearsAhead.corrected
-        guard (date.daysSince1970 - max(today ?? CalendarDate.release, CalendarDate.release).daysSince1970) / 365 < years else {
+        guard
+            (date.daysSince1970 - max(today ?? CalendarDate.release, CalendarDate.release).daysSince1970) / 365 < years
+        else {
             throw .farAhead(date)
         }
         let time = Duration.milliseconds(milliseconds)

@@ -30,7 +30,8 @@ extension Command {
 
     private static let statuses: [(term: String, meaning: String)] = [
         ("0", "Done."), ("1", "No fix."), ("64", "Wrong usage."), ("65", "Bad data."), ("66", "Missing input."),
-        ("69", "No receiver, or no service."), ("74", "An error of input or output."), ("77", "No permission."),
+        ("69", "No receiver, or no service."), ("74", "A file could not be read or written."),
+        ("77", "Permission was denied."),
         ("78", "Bad settings."),
     ]
 }

@@ -3,7 +3,7 @@ import PinfixLinux
 import PinfixOptions
 
 extension Command {
-    /// The builder is a program of its own, so that the service carries no OpenStreetMap reader.
+    /// Runs pinfix-index. That is a separate program, so that the service does not have to link an OpenStreetMap reader.
     static let index: Command = Command(
         "index", summary: "Build or describe an address index",
         usage: ["build MAP [-o INDEX] [--bbox WEST,SOUTH,EAST,NORTH] [--language CODE]", "info [INDEX...]"],
@@ -17,14 +17,17 @@ extension Command {
         let name = "pinfix-index"
         let beside = Files.programFolder.map { $0 + "/" + name }
         let program = beside.flatMap { Files.exists($0) ? $0 : nil } ?? name
+        // execvp returns only if it fails.
         let error = withCStrings([name] + arguments.operands) { words in
             execvp(program, words)
             return Errno.last
         }
         let advice = "Install the pinfix-index package, or build the index on another machine and copy it here."
-        guard error.isMissing else { throw Failure(.unavailable, "Cannot run \(program): \(error.reason). \(advice)") }
+        guard error.isMissing else {
+            throw Failure(.unavailable, "Cannot run \(program): \(error.reason).", remedy: advice)
+        }
         guard arguments.operands.contains(where: { $0 == "--help" || $0 == "-h" }) else {
-            throw Failure(.unavailable, "The program \(name) is not installed. \(advice)")
+            throw Failure(.unavailable, "The program \(name) is not installed.", remedy: advice)
         }
         try Console.print(Program.pinfix.help(for: .index))
         return .done

@@ -7,27 +7,40 @@ import PinfixText
 import PinfixTextFile
 
 extension Command {
-    /// The package and the installer run it when they replace the first release.
+    /// The package and scripts/install run this command when they replace release 1.0.0.
     static let upgrade: Command = Command(
         "upgrade", summary: "Convert the first release's settings and journals to UTF-8, keeping copies",
         options: [Option("root", .named("DIR"), help: "Work on the system that is mounted here.")], isHidden: true
     ) { arguments throws(Failure) in
         let tree = try Tree(root: arguments.value("root") ?? "/")
-        let boards = "/etc/pinfix/boards"
-        let boardFiles = ((try? Files.names(in: tree[boards])) ?? []).filter { $0.asciiLowercased.hasSuffix(".board") }
-        var isDone = ([Settings.defaultPath] + boardFiles.map { boards + "/" + $0 }).compactMap(tree.resolved).map {
-            convert(tree[$0])
-        }
-        // Only now can the name of the journal be read.
-        let output = tree[try tree.settings(flags: []).settings.output]
-        let journal = JournalFiles(output)
-        // The service's user can make links there, and root must not be led by one to some other file.
-        let isOwn = journal.livePath == output || JournalFiles.isJournal(journal.livePath)
-        isDone += (journal.rotated.filter { Files.target(ofLink: $0) == nil } + (isOwn ? [journal.livePath] : [])).map(
-            convert)
-        return isDone.contains(false) ? .inputOutput : .done
+        // The settings come first, because they name the journal, and cannot be read until they are converted.
+        let failedSettings = settingsFiles(in: tree).filter { !convert($0) }
+        let failedJournals = try journalFiles(in: tree).filter { !convert($0) }
+        return failedSettings.isEmpty && failedJournals.isEmpty ? .done : .inputOutput
     }
 
+    /// The settings file and the user's own board files.
+    private static func settingsFiles(in tree: Tree) -> [String] {
+        let folder = "/etc/pinfix/boards"
+        let names = (try? Files.names(in: tree[folder])) ?? []
+        let boardFiles = names.filter { $0.asciiLowercased.hasSuffix(".board") }.map { folder + "/" + $0 }
+        return ([Settings.defaultPath] + boardFiles).compactMap(tree.resolved).map { tree[$0] }
+    }
+
+    /// The rotated journals and the live one.
+    ///
+    /// This command runs as root, and the service's user can make symbolic links in the journal's folder. A link could
+    /// lead root to rewrite any file. So links among the rotated files are skipped, and the live journal may be a link
+    /// only if it leads to a journal.
+    private static func journalFiles(in tree: Tree) throws(Failure) -> [String] {
+        let output = tree[try tree.settings(flags: []).settings.output]
+        let journal = JournalFiles(output)
+        var paths = journal.rotated.filter { Files.target(ofLink: $0) == nil }
+        if journal.livePath == output || JournalFiles.isJournal(journal.livePath) { paths.append(journal.livePath) }
+        return paths
+    }
+
+    /// Converts a file if it needs that, and tells the user. Returns false if the conversion failed.
     private static func convert(_ path: String) -> Bool {
         do throws(Failure) {
             guard let copy = try EncodingUpgrade.convert(path) else { return true }

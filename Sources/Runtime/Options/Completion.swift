@@ -49,7 +49,8 @@ extension Program {
     package var fishCompletion: String {
         var lines: [String] = []
         for command in visibleCommands {
-            lines.append("complete -c \(name) -n __fish_use_subcommand -f -a \(command.name) -d \(quoted(command.summary))")
+            lines.append(
+                "complete -c \(name) -n __fish_use_subcommand -f -a \(command.name) -d \(quoted(command.summary))")
             let within = "complete -c \(name) -n '__fish_seen_subcommand_from \(command.name)'"
             lines += command.keywords.map { "\(within) -a \($0)" }
             for option in completedOptions(of: command) {

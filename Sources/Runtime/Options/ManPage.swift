@@ -10,7 +10,10 @@ extension Program {
             ".SH COMMANDS",
         ]
         lines += visibleCommands.flatMap(section)
-        lines += [".SH SETTINGS", "Each setting is both a flag of any command and a key of the settings file. A flag overrides the file."]
+        lines += [
+            ".SH SETTINGS",
+            "Each setting is both a flag of any command and a key of the settings file. A flag overrides the file.",
+        ]
         lines += settings.flatMap { entry($0.synopsis, $0.help) }
         for section in closing { lines += [".SH \(section.title)"] + section.rows.flatMap { entry($0, $1) } }
         return lines.joined(separator: "\n")

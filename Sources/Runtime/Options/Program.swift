@@ -65,7 +65,8 @@ package struct Program: Sendable {
             throw Failure(.usage, "\(arguments.operands[command.operandCount.upperBound].cited) is not expected here.")
         }
         if arguments.operands.count < command.operandCount.lowerBound {
-            throw Failure(.usage, "The command needs more arguments.", remedy: "Usage: \(synopses(of: command).alternatives).")
+            throw Failure(
+                .usage, "The command needs more arguments.", remedy: "Usage: \(synopses(of: command).alternatives).")
         }
         return try command.run(arguments)
     }

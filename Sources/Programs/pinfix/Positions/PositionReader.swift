@@ -11,35 +11,40 @@ struct PositionReader {
         var message: String
     }
 
-    /// In bytes. A table's other columns may be long.
+    /// The longest row of a table, in bytes. It is generous, because the other columns may hold long texts.
     static let rowLimit: Int = 65536
+    /// The longest line, in bytes, that is tried as a position by itself.
     private static let positionLimit: Int = 1024
+    /// The header of a table must come within this many lines.
     private static let titleLimit: Int = 100
 
+    /// Nil until a header has been read.
     private var columns: Columns?
     private var sums: ColumnSums = ColumnSums()
-    /// Rows have come with more cells than a position, and no header.
-    private var isBareTable: Bool = false
+    /// Whether the input has shown itself to be a table with no header: a row had a position and other cells.
+    private var isTableWithoutHeader: Bool = false
     /// A row whose quoted cell goes on in the next line.
     private var openRow: Line?
     /// Until the first position or header, a line that is neither may be a table's title.
     private var mayBeTitle: Bool = true
     private var hasPositions: Bool = false
+    /// The lines that may be titles. They are dropped if a header follows, and otherwise reported as errors.
     private var titles: [Line] = []
     private var problems: ArraySlice<Problem> = []
     private var badCount: Int = 0
     private var firstBad: Problem?
 
-    /// Sums up the lines that had an error. Empty ones do not count.
+    /// The failure with which the command ends if any line had an error. An empty line does not count as one.
     var failure: Failure? {
         guard let firstBad else { return nil }
         let count = badCount == 1 ? "" : "\(badCount) lines have an error. "
         return Failure(.badData, "\(count)Line \(firstBad.line): \(firstBad.message)")
     }
 
-    /// The position that `line` completes, if any. The problems from `nextProblem` come before it.
+    /// Returns the position in `line`, if it has one. Report what `nextProblem` gives before answering that position,
+    /// because those problems belong to earlier lines.
     mutating func read(_ line: Line) -> Coordinate? {
-        guard let columns else { return read(plain: line) }
+        guard let columns else { return read(withoutHeader: line) }
         var row = line
         if let start = openRow.take() {
             row.number = start.number
@@ -60,13 +65,13 @@ struct PositionReader {
             hasPositions = true
             return point
         } catch {
-            // Tables that were joined together each bring their header.
+            // If several tables were joined into one file, this row may be the header of the next.
             if !Cells.areEmpty(in: row.bytes), !takeHeader(row) { add(error.message, for: row) }
             return nil
         }
     }
 
-    /// Gives the lines that were held as titles their errors, as no header has come.
+    /// Reports the lines that were held as possible titles as errors, because no header has followed them.
     mutating func releaseTitles() {
         for line in titles {
             do throws(Failure) { _ = try position(in: line) } catch { add(error.message, for: line) }
@@ -74,7 +79,7 @@ struct PositionReader {
         titles = []
     }
 
-    /// Call it at the end of the input.
+    /// Reports what is still held back at the end of the input.
     mutating func finish() {
         releaseTitles()
         guard let row = openRow.take() else { return }
@@ -83,14 +88,15 @@ struct PositionReader {
 
     mutating func nextProblem() -> Problem? { problems.popFirst() }
 
-    private mutating func read(plain line: Line) -> Coordinate? {
+    private mutating func read(withoutHeader line: Line) -> Coordinate? {
         do throws(Failure) {
             let point = try position(in: line)
             if mayBeTitle { endTitles() }
             hasPositions = true
             return point
         } catch {
-            guard !takeHeader(line), !(isBareTable && Cells.areEmpty(in: line.bytes)) else { return nil }
+            if takeHeader(line) { return nil }
+            if isTableWithoutHeader, Cells.areEmpty(in: line.bytes) { return nil }
             if mayBeTitle { titles.append(line) } else { add(error.message, for: line) }
             if line.number >= Self.titleLimit { endTitles() }
             return nil
@@ -101,7 +107,7 @@ struct PositionReader {
         if !line.isCut {
             if let point = try? Coordinate(parsing: line.text) { return point }
             if let point = try Columns.position(inRow: line.bytes) {
-                isBareTable = true
+                isTableWithoutHeader = true
                 return point
             }
         }
@@ -109,13 +115,18 @@ struct PositionReader {
             throw Failure(.badData, "The line is too long to be a position.")
         }
         guard line.isUTF8 else { throw Failure(.badData, "The line is not UTF-8.", remedy: Line.remedyForNotUTF8) }
-        if Cells.delimiters.contains(where: { Cells(line.bytes, delimiter: $0).values.count { !$0.isEmpty } > 2 }) {
-            let advice = "If this is a table, give it a header that names the columns lat and lon."
-            do throws(Failure) { return try Coordinate(typed: line.text) } catch {
-                throw Failure(.badData, "\(error.message) \(advice)")
-            }
+        do throws(Failure) { return try Coordinate(typed: line.text) } catch {
+            guard Self.looksLikeRow(line) else { throw error }
+            let remedy = "If this is a table, give it a header that names the columns lat and lon."
+            throw Failure(.badData, error.message, remedy: remedy)
         }
-        return try Coordinate(typed: line.text)
+    }
+
+    /// Whether some delimiter splits the line into more filled cells than a position has.
+    private static func looksLikeRow(_ line: Line) -> Bool {
+        Cells.delimiters.contains { delimiter in
+            Cells(line.bytes, delimiter: delimiter).values.count { !$0.isEmpty } > 2
+        }
     }
 
     private mutating func endTitles() {
@@ -123,18 +134,17 @@ struct PositionReader {
         mayBeTitle = false
     }
 
+    /// If the line is a header, begins a table with it and returns true.
     private mutating func takeHeader(_ line: Line) -> Bool {
-        // A heading may hold a line break, and then the header began among the titles.
-        let start = titles.firstIndex { $0.bytes.count { $0 == Cells.quote } % 2 == 1 } ?? titles.count
-        let joined = ArraySlice((titles[start...] + [line]).map { $0.bytes }.joined(separator: [Cells.space]))
-        let isHalfQuoted = line.bytes.count { $0 == Cells.quote } % 2 == 1
-        guard !line.isCut, let found = Columns(header: isHalfQuoted ? joined : line.bytes, line: line.number) else {
+        guard !line.isCut, let found = Columns(header: wholeHeader(endingWith: line), line: line.number) else {
             return false
         }
-        // Among rows, "Lat Krabang" and "Long Beach" are no header.
+        // Once there have been positions, a row with places such as "Lat Krabang" and "Long Beach" must not pass for a
+        // header. So only one-word names count then, or the same names as before.
         guard !hasPositions || found.hasBareNames || found.names == columns?.names else { return false }
         if mayBeTitle {
-            // Titles that came ahead of the header through a slow pipe have had their answers, but are no fault.
+            // Through a slow pipe, titles are answered with errors before their header arrives. They must not make the
+            // command fail.
             badCount = 0
             firstBad = nil
         }
@@ -143,6 +153,15 @@ struct PositionReader {
         titles = []
         mayBeTitle = false
         return true
+    }
+
+    /// A quoted heading may hold a line break. The header then began on an earlier line, which was held as a title.
+    private func wholeHeader(endingWith line: Line) -> ArraySlice<UInt8> {
+        guard Cells.haveUnpairedQuote(in: line.bytes),
+            let start = titles.firstIndex(where: { Cells.haveUnpairedQuote(in: $0.bytes) })
+        else { return line.bytes }
+        let parts = titles[start...].map { $0.bytes } + [line.bytes]
+        return ArraySlice(parts.joined(separator: [Cells.space]))
     }
 
     private mutating func add(_ message: String, for line: Line) {
@@ -154,19 +173,24 @@ struct PositionReader {
     }
 }
 
-/// Catches a table's row of totals, which may well be in range. Its label alone could be a filling station's name.
+/// Recognises a table's row of totals, whose sums may happen to be a valid position.
+///
+/// The row must have both a label such as "Total" and the sums of the rows above. The label alone is not enough,
+/// because Total is also the name of a chain of filling stations.
 private struct ColumnSums {
+    /// In degrees. A spreadsheet may show its sums rounded.
+    private static let tolerance: Double = 0.001
     private static let labels: Set<String> = ["total", "totals", "sum", "summe", "gesamt", "ergebnis"]
 
     private var latitude: Double = 0
     private var longitude: Double = 0
 
     mutating func add(_ point: Coordinate, from cells: Cells) throws(Failure) {
-        if abs(point.latitude - latitude) < 0.001, abs(point.longitude - longitude) < 0.001,
+        if abs(point.latitude - latitude) < Self.tolerance, abs(point.longitude - longitude) < Self.tolerance,
             let label = cells.values.first(where: { Self.labels.contains($0.asciiLowercased) })
         {
             throw Failure(
-                .badData, "The row \(label.cited) is the sum of those above, and no position.", remedy: "Remove it.")
+                .badData, "The row \(label.cited) is the sum of those above, and not a position.", remedy: "Remove it.")
         }
         latitude += point.latitude
         longitude += point.longitude
