@@ -97,8 +97,8 @@ let sources: [Target] = [
     program(
         "pinfix",
         imports: [
-            "Geo", "Text", "NMEA", "Location", "Records", "Linux", "TextFile", "Boards", "GPIO", "Receiver", "Journal",
-            "Geocoder", "Options", "Settings", "Control", "Engine", "Daemon", "Simulator", "Export", "Setup",
+            "Geo", "Text", "NMEA", "Location", "Records", "History", "Linux", "TextFile", "Boards", "GPIO", "Receiver",
+            "Journal", "Geocoder", "Options", "Settings", "Control", "Engine", "Daemon", "Simulator", "Export", "Setup",
             "StatusView",
         ]),
     program(
@@ -135,7 +135,7 @@ let unitTests: [Target] = [
             "Engine", "Daemon", "Simulator",
         ]),
     tests("API/PinfixKitTests", imports: ["Linux", "PinfixKit", "Simulator"]),
-    tests("Tools/SetupTests", imports: ["Simulator", "Setup"]),
+    tests("Tools/SetupTests", imports: ["Linux", "TextFile", "Settings", "Simulator", "Setup"]),
     tests("Tools/StatusViewTests", imports: ["Geo", "Location", "Control", "StatusView"]),
     tests("Tools/SimulatorTests", imports: ["Geo", "NMEA", "Simulator"]),
     tests("Tools/ExportTests", imports: ["Geo", "Records", "Linux", "Export"]),

@@ -68,19 +68,39 @@ need_python() {
     cp "$ROOT/Tests/requirements.txt" "$VENV/requirements.txt"
 }
 
+# unpack_packages FOLDER PACKAGE...: leaves the packages' files in FOLDER, and installs only the libraries they need.
+unpack_packages() {
+    local folder=$1 file libraries
+    shift
+    update_package_lists
+    mapfile -t libraries < <(apt-cache depends "$@" | awk '$1 ~ /^(Pre)?Depends:$/ && $2 ~ /^lib/ {print $2}' | sort -u)
+    need_packages "${libraries[@]}"
+    say "Unpacking $* into $folder"
+    rm -rf "$folder" "$folder.part"
+    mkdir -p "$folder.part"
+    (cd "$folder.part" && apt-get -qq -o APT::Sandbox::User="$(id -un)" download "$@")
+    for file in "$folder.part"/*.deb; do dpkg-deb -x "$file" "$folder.part/root"; done
+    mv "$folder.part/root" "$folder"
+    rm -r "$folder.part"
+}
+
 # Leaves Debian's gpsd, its clients and chrony in $UNPACKED. Installing them would start services, take any USB receiver,
 # and remove the machine's own time service.
 need_gpsd_and_chrony() {
-    local packages=(gpsd gpsd-clients gpsd-tools python3-gps libgps-dev chrony) file libraries
     "$UNPACKED/usr/sbin/gpsd" -V >/dev/null 2>&1 && "$UNPACKED/usr/sbin/chronyd" -v >/dev/null 2>&1 && return 0
-    update_package_lists
-    mapfile -t libraries < <(apt-cache depends "${packages[@]}" | awk '$1 == "Depends:" && $2 ~ /^lib/ {print $2}' | sort -u)
-    need_packages "${libraries[@]}"
-    say "Unpacking gpsd and chrony into $UNPACKED"
-    rm -rf "$UNPACKED" "$UNPACKED.part"
-    mkdir -p "$UNPACKED.part"
-    (cd "$UNPACKED.part" && apt-get -qq -o APT::Sandbox::User="$(id -un)" download "${packages[@]}")
-    for file in "$UNPACKED.part"/*.deb; do dpkg-deb -x "$file" "$UNPACKED.part/root"; done
-    mv "$UNPACKED.part/root" "$UNPACKED"
-    rm -r "$UNPACKED.part"
+    unpack_packages "$UNPACKED" gpsd gpsd-clients gpsd-tools python3-gps libgps-dev chrony
+}
+
+# Puts systemctl on the PATH, for the tests of 'pinfix setup'. A machine without systemd, such as a container, gets
+# only that one program.
+need_systemctl() {
+    local folder=$ROOT/.build/systemd
+    command -v systemctl >/dev/null && return 0
+    if ! "$folder/path/systemctl" --version >/dev/null 2>&1; then
+        unpack_packages "$folder" systemd
+        mkdir "$folder/path"
+        # It is in /bin on Debian 12, and in /usr/bin on Debian 13.
+        find "$folder" -path '*/bin/systemctl' -exec ln -s {} "$folder/path/" ';'
+    fi
+    PATH=$PATH:$folder/path
 }

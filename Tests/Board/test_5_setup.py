@@ -26,6 +26,19 @@ def test_setup_twice_and_undo_restore_each_boards_boot_files(guest):
         assert guest.run(f"pinfix setup --yes --undo >/dev/null; {FINGERPRINT}") == before, board
 
 
+def test_setup_masks_a_login_and_enables_a_unit_and_undo_takes_both_back(guest):
+    login, socket = "serial-getty@ttyS1.service", "pinfix-gpsd.socket"
+    states = f"systemctl is-enabled {login} {socket} || true"
+    guest.run(f"echo >{SETTINGS}; {BOOT_FILES} systemctl enable {login}")
+    try:
+        guest.run("pinfix setup --yes --board pi-4 --gpsd")
+        assert guest.run(states).split() == ["masked", "enabled"]
+        guest.run("pinfix setup --yes --undo")
+        assert guest.run(states).split() == ["enabled", "disabled"]
+    finally:
+        guest.run(f"systemctl unmask {login}; systemctl disable {login} {socket}")
+
+
 @pytest.fixture
 def set_up(guest):
     def run(**settings):

@@ -12,6 +12,7 @@ from compare import losses, parse_lines
 from guest import JOURNAL, SETTINGS, Receiver
 from released import STORED
 from support import pinfix
+from test_5_setup import BOOT_FILES, FINGERPRINT
 
 MAP = "/var/lib/pinfix/maps/town.pinfix"
 ROTATED = f"{JOURNAL}.20260101T000000Z"
@@ -51,7 +52,7 @@ def old_board(released_package, guest, tmp_path):
 
 
 def upgrade(guest):
-    """Returns the first fix of the new service. Nobody is there to answer if dpkg asks."""
+    """Installs the new package with no terminal for dpkg to ask on, and returns the new service's first fix."""
     known = len(guest.journal())
     guest.install()
     return guest.wait_for_record("fix ", after=known)
@@ -88,6 +89,21 @@ def test_an_upgrade_keeps_settings_journals_and_maps_and_starts_the_new_program(
     running = f"/proc/{guest.service('MainPID')}/exe"
     assert guest.run(f"readlink {running}") == "/usr/bin/pinfix", "not the old file, which is deleted"
     assert guest.run(f"md5sum {running}").split()[0] == hashlib.md5(new_program()).hexdigest()
+
+
+def test_undo_takes_back_the_first_releases_setup(old_board):
+    guest = old_board
+    guest.run(BOOT_FILES)
+    before = guest.run(FINGERPRINT)
+    setup = "pinfix setup --yes --board pi-4 --output /srv/gps/fixes.log"
+    guest.run(setup)
+    assert guest.run(FINGERPRINT) != before and guest.succeeds("test -e /etc/pinfix/setup.list")
+
+    guest.install()
+
+    assert "nothing to change" in guest.run(setup)
+    guest.run("pinfix setup --yes --undo")
+    assert guest.run(FINGERPRINT) == before and not guest.succeeds("test -e /etc/pinfix/setup.list")
 
 
 def test_an_upgrade_converts_what_only_the_first_release_could_read(old_board):

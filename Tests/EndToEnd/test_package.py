@@ -86,7 +86,7 @@ def test_the_optional_units_are_installed_but_off_and_a_purge_takes_their_links(
     units = ["pinfix-gpsd.socket", "pinfix-set-clock.service"]
     assert run("systemctl", "--root", root, "is-enabled", *units).split() == ["enabled"] * 2
     dpkg("--purge", "pinfix")
-    assert list(root.glob("etc/systemd/system/*/pinfix*")) == []
+    assert list(root.glob("etc/systemd/**/pinfix*")) == []
 
 
 def test_a_purge_ends_the_copy_to_sticks(package, dpkg, tmp_path):

@@ -6,7 +6,7 @@ import shutil
 import subprocess
 
 import pytest
-from support import PINFIX, ROOT
+from support import PINFIX, ROOT, pinfix
 from test_setup import BOM, CMDLINE, CONFIG, DROP_IN, Card
 
 SETTINGS = "etc/pinfix/pinfix.conf"
@@ -14,6 +14,8 @@ CLOCK = "etc/chrony/conf.d/50-pinfix-setup.conf"
 CHRONY_DROP_IN = "etc/systemd/system/chrony.service.d/50-pinfix-setup.conf"
 SOCKET_LINK = "etc/systemd/system/sockets.target.wants/pinfix-gpsd.socket"
 CLOCK_LINK = "etc/systemd/system/multi-user.target.wants/pinfix-set-clock.service"
+SOCKET_MARK = "etc/systemd/system/pinfix-gpsd.socket.d/50-pinfix-setup.conf"
+CLOCK_MARK = "etc/systemd/system/pinfix-set-clock.service.d/50-pinfix-setup.conf"
 UNITS = ["pinfix.service", "pinfix-gpsd.socket", "pinfix-set-clock.service"]
 ALL = ["--chrony", "--set-clock", "--gpsd"]
 NETWORK = [line for line in (ROOT / "packaging/hooks/network.conf").read_text().splitlines() if line[0] not in "#["]
@@ -28,6 +30,7 @@ def card(tmp_path):
         card.put(f"usr/lib/systemd/system/{unit}", (ROOT / "packaging" / unit).read_bytes())
     card.put(SETTINGS, b"accuracy = 25\n")
     card.put("usr/sbin/chronyd", b"")
+    card.put("etc/chrony/conf.d/README", b"")
     card.put("etc/chrony/chrony.conf", b"confdir /etc/chrony/conf.d\n")
     return card
 
@@ -38,19 +41,24 @@ def lines(data):
 
 @pytest.mark.parametrize(
     ("flag", "added"),
-    [("--gpsd", {SOCKET_LINK}), ("--set-clock", {CLOCK_LINK}), ("--chrony", {CLOCK, CHRONY_DROP_IN, SETTINGS})],
+    [
+        ("--gpsd", {SOCKET_LINK, SOCKET_MARK}),
+        ("--set-clock", {CLOCK_LINK, CLOCK_MARK}),
+        ("--chrony", {CLOCK, CHRONY_DROP_IN, SETTINGS}),
+    ],
 )
 def test_each_flag_turns_on_only_its_own_and_leaves_the_sandbox_shut(card, flag, added):
     before = card.everything()
     after = card.round_trip(flag, "--board", "none")
     changed = {str(path.relative_to(card.root)) for path in after if after[path] != before.get(path)}
-    assert changed == added | {"etc/pinfix/setup.list"}
+    assert changed == added
 
 
 def test_a_dry_run_shows_all_three_and_a_plain_setup_keeps_them(card):
     before = card.everything()
     shown = card.setup("--dry-run", *ALL).stdout
-    assert all(part in shown for part in ["+ refclock SOCK", "+ chrony-socket", SOCKET_LINK, CLOCK_LINK, "Every user"])
+    assert all(part in shown for part in ["+ refclock SOCK", "+ chrony-socket", "Every user"])
+    assert all(f"Run systemctl enable {unit}" in shown for unit in UNITS[1:])
     assert card.everything() == before
     for flag in ALL:
         card.setup("--yes", flag)
@@ -121,6 +129,32 @@ def test_a_unit_that_the_owner_enabled_is_not_undone(card):
     (card.root / CLOCK_LINK).parent.mkdir(parents=True)
     (card.root / CLOCK_LINK).symlink_to("/usr/lib/systemd/system/pinfix-set-clock.service")
     assert card.root / CLOCK_LINK in card.round_trip("--set-clock")
+
+
+def test_without_systemctl_nothing_changes_but_a_dry_run_works(card):
+    before = card.everything()
+    command = ["setup", "--root", card.root, "--gpsd"]
+    environment = os.environ | {"PATH": str(card.root)}
+    assert "Run systemctl enable" in pinfix(*command, "--dry-run", env=environment).stdout
+    assert "need systemctl" in pinfix(*command, "--yes", env=environment, status=69).stderr
+    assert card.everything() == before
+
+
+def test_a_failure_of_systemctl_is_reported_and_can_be_undone(card):
+    card.put("etc/systemd/system/sockets.target.wants", b"A file where the folder should be.")
+    before = card.everything()
+    assert "'systemctl enable pinfix-gpsd.socket' failed" in card.setup("--yes", "--gpsd", status=74).stderr
+    card.setup("--undo", "--yes")
+    assert card.everything() == before
+
+
+def test_undo_disables_a_unit_whose_file_is_gone_and_names_one_that_is_masked(card):
+    card.setup("--yes", "--gpsd", "--set-clock")
+    (card.root / "usr/lib/systemd/system/pinfix-gpsd.socket").unlink()
+    (card.root / "etc/systemd/system/pinfix-set-clock.service").symlink_to("/dev/null")
+    assert "pinfix-set-clock.service is masked" in card.setup("--undo", "--yes").stdout
+    assert not (card.root / SOCKET_LINK).is_symlink()
+    assert "nothing to undo" in card.setup("--undo").stdout
 
 
 def remove(path):

@@ -60,7 +60,7 @@ def test_systemd_knows_every_line_of_the_copys_unit(tmp_path):
 )
 def test_the_derived_files_get_their_folders(card, settings, opened):
     card.put(SETTINGS, settings.encode())
-    after = card.round_trip()
+    after = card.round_trip(keeps=opened)
     assert (lines(after.get(card.root / DROP_IN)) or []) == [f'ReadWritePaths="-{folder}"' for folder in opened]
     assert all(card.root / folder[1:] in after for folder in opened)
 
@@ -84,7 +84,7 @@ def test_a_journal_on_a_stick_that_is_away_gets_no_folder_on_the_card(card, path
     card.put(path, text.encode())
     flags = ["--output", f"{point}/gps/a.log"]
     assert f"Nothing is mounted on {point}," in card.setup("--dry-run", *flags).stdout
-    after = card.round_trip(*flags)
+    after = card.round_trip(*flags, keeps=[point])
     assert [name for name in after if name.is_relative_to(card.root / point[1:])] == [card.root / point[1:]]
     assert lines(after[card.root / DROP_IN]) == [f'ReadWritePaths="-{point}"']
     rule = after.get(card.root / MOUNT_RULE)
@@ -93,5 +93,5 @@ def test_a_journal_on_a_stick_that_is_away_gets_no_folder_on_the_card(card, path
 
 def test_a_partition_of_the_system_is_not_opened_whole(card):
     card.put("etc/fstab", b"/dev/sda2 / ext4 defaults 0 1\n/dev/sda3 /home ext4 defaults 0 2\n")
-    after = card.round_trip("--output", "/home/pi/gps/a.log")
+    after = card.round_trip("--output", "/home/pi/gps/a.log", keeps=["/home/pi/gps"])
     assert lines(after[card.root / DROP_IN]) == ["ProtectHome=tmpfs", 'BindPaths="-/home/pi/gps"']

@@ -29,7 +29,20 @@ package struct Child {
     package func reap() -> Ending? {
         var status: CInt = 0
         guard waitpid(process, &status, WNOHANG) != 0 else { return nil }
-        return status & 0x7F == 0 ? .exited(status: status >> 8 & 0xFF) : .signalled(status & 0x7F)
+        return Self.ending(of: status)
+    }
+
+    /// Waits until it has ended. The child must not be used again.
+    package func wait() throws(Errno) -> Ending {
+        var status: CInt = 0
+        try systemCall { waitpid(process, &status, 0) }
+        return Self.ending(of: status)
+    }
+
+    /// Does the work of the C macros WTERMSIG and WEXITSTATUS, which Swift cannot call.
+    private static func ending(of waitStatus: CInt) -> Ending {
+        let signal = waitStatus & 0x7F
+        return signal == 0 ? .exited(status: waitStatus >> 8 & 0xFF) : .signalled(signal)
     }
 
     /// Kills it, with whatever it has started.

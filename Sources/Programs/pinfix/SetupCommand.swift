@@ -12,20 +12,20 @@ extension Command {
             "--undo [--yes | --dry-run] [--root DIR]",
         ],
         details: """
-            Switches the header's UART on and takes the login console off it. If the settings name the activity LED, \
-            a file outside /var/lib/pinfix, a pipe, the network or chrony, it lets the service reach them.
+            Switches the header's UART on and takes the login console off it. It also lets the service use whichever \
+            of these the settings name: the activity LED, a file outside /var/lib/pinfix, a pipe, the network, chrony.
 
             It shows its changes and asks first, keeps a backup beside each boot file, and is safe to repeat.
             """,
         options: [
             Option("chrony", help: "Give chrony the receiver's time."),
             Option("set-clock", help: "Set the clock from the receiver once at each boot, without chrony."),
-            Option("gpsd", help: "Serve gpsd's programs on this board."),
+            Option("gpsd", help: "Let programs for gpsd on this board, such as cgps, read the position."),
             Option("usb-copy", help: "Copy the journal to any FAT or exFAT stick that is plugged in."),
-            Option("yes", letter: "y", help: "Do not ask. Needed when there is no terminal."),
+            Option("yes", letter: "y", help: "Make the changes without asking. Needed when there is no terminal."),
             Option("dry-run", letter: "n", help: "Only show the changes."),
-            Option("undo", help: "Take setup's changes back, and keep any that were made since."),
-            Option("root", .named("DIR"), help: "Work on the card that is mounted here, with its settings."),
+            Option("undo", help: "Take back setup's changes, and keep your own later edits."),
+            Option("root", .named("DIR"), help: "Set up the card that is mounted at DIR, using the card's own settings."),
         ],
         settings: ["board", "device", "led", "output", "config"]
     ) { arguments throws(Failure) in
@@ -36,9 +36,13 @@ extension Command {
             try Console.print(arguments.has("undo") ? "There is nothing to undo." : "There is nothing to change.")
             return .done
         }
-        guard !arguments.has("dry-run"), try isConfirmed(arguments) else {
+        if arguments.has("dry-run") {
             try Console.print("Nothing was changed.")
-            return arguments.has("dry-run") ? .done : .noFix
+            return .done
+        }
+        guard try isConfirmed(arguments) else {
+            try Console.print("Nothing was changed.")
+            return .noFix
         }
         try plan.carryOut()
         try Console.print("Done. The changes take effect when the board next boots: sudo reboot")
@@ -58,7 +62,9 @@ private func makePlan(_ arguments: Arguments, in tree: Tree) throws(Failure) -> 
                 "--undo takes back all of setup's changes.",
                 remedy: "Run it alone, then set up again what you want to keep.")
         }
-        return try Plan(undoing: tree)
+        // Undo must work even if the settings cannot be read.
+        let board = try? tree.settings(flags: arguments.settings).settings.board
+        return try Plan(undoing: tree, boardSetting: board)
     }
     let (settings, problem) = try tree.settings(flags: arguments.settings)
     if let problem { throw problem }

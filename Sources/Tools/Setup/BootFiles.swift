@@ -5,13 +5,16 @@ import PinfixText
 
 /// The config.txt and cmdline.txt that a Raspberry Pi boots with.
 package struct BootFiles {
-    let tree: Tree
-    /// Empty when the tree is the boot partition alone.
-    let folder: String
-    let config: FirmwareConfig
+    /// Raspberry Pi OS leaves a /boot/config.txt with this sentence, when the real file is in /boot/firmware.
+    private static let movedNotice: String = "The file you are looking for has moved"
+    private static let usualCommandLine: String = "cmdline.txt"
+
+    private let tree: Tree
+    private let folder: String
+    private let config: FirmwareConfig
     private let board: Board?
 
-    /// Nil if there is no config.txt, or only the note that it has moved.
+    /// Returns nil if the tree has no real config.txt.
     package init?(in tree: Tree, board: Board?) throws(Failure) {
         self.tree = tree
         self.board = board
@@ -19,146 +22,118 @@ package struct BootFiles {
             guard let bytes = try tree.read(folder + "/config.txt") else { continue }
             if bytes.textLines.contains(where: { $0.hasPrefix(Self.movedNotice) }) { continue }
             self.folder = folder
-            config = FirmwareConfig(bytes, board: board) { try? tree.read("\(folder)/\($0)") }
+            config = FirmwareConfig(bytes, board: board) { name in try? tree.read("\(folder)/\(name)") }
             return
         }
         return nil
     }
 
-    private static let movedNotice: String = "The file you are looking for has moved"
+    /// Whether the tree is only the boot partition, without the rest of the system.
+    var isWholeTree: Bool { folder.isEmpty }
 
     package var configPath: String { folder + "/config.txt" }
 
-    /// config.txt may name another file, or a folder to look in first.
+    /// In config.txt, `cmdline=` may name another file, and `os_prefix=` a folder in which to look for it first.
     package var commandLinePath: String {
-        let name = config.values(of: "cmdline").first.flatMap { $0 } ?? "cmdline.txt"
-        let prefixed = "\(folder)/\(config.values(of: "os_prefix").first.flatMap { $0 } ?? "")\(name)"
+        let name = config.certainValue(of: "cmdline") ?? Self.usualCommandLine
+        let prefix = config.certainValue(of: "os_prefix") ?? ""
+        let prefixed = "\(folder)/\(prefix)\(name)"
         return tree.has(prefixed) ? prefixed : "\(folder)/\(name)"
     }
 
-    /// The lines that the board's UART needs, and that are not in force.
+    /// The lines of config.txt that the board's UART needs, and that are not sure to be in force.
     package var missingLines: [String] { config.missing(board?.configLines ?? []) }
 
-    /// The names of the header's UART. On a Pi 5, serial0 is the debug socket unless config.txt moves it.
-    package var headerPorts: [String] {
-        guard var ports = board?.consoles, !ports.isEmpty else { return [] }
-        let found = PortFinder(headerUART: board?.uart, root: tree.prefix).header.map(Files.name(of:))
-        if let found, !ports.contains(found) { ports.append(found) }
-        let isMoved = config.mayBeOn("enable_uart") || config.mayBeOn("dtparam=uart0_console")
-        return isMoved && !ports.contains("serial0") ? ports + ["serial0"] : ports
-    }
+    /// The names under which the kernel may know the header's UART.
+    package var headerPorts: [String] { board.map(headerPorts(on:)) ?? [] }
 
-    /// The words of cmdline.txt that claim the header's UART.
+    /// The words of cmdline.txt that give the header's UART to a console or to the kernel's debugger.
     package var consoleWords: [String] {
-        KernelCommandLine((try? tree.read(commandLinePath)) ?? []).claims(on: headerPorts)
+        let bytes = (try? tree.read(commandLinePath)) ?? []
+        return KernelCommandLine(bytes).claims(on: headerPorts)
     }
 
-    /// The console goes first, so that a power cut cannot leave it on a UART that is switched on.
+    /// Plans to take the console off the header's UART, and then to switch the UART on.
+    ///
+    /// In this order, a power cut between the two cannot leave a console on a UART that a receiver talks to.
     func prepare(in plan: inout Plan) throws(Failure) {
+        let boards = knownBoards(with: board)
         if !headerPorts.isEmpty {
-            let file = try EditedFile(commandLinePath, in: tree, reverting: KernelCommandLine.reverting)
-            let line = try KernelCommandLine(file.text(), path: tree[file.path])
-            if let freed = line.freeing(headerPorts) { file.change(to: freed.bytes, in: &plan) }
+            let file = try BootFile(commandLinePath, in: tree)
+            if let freed = try editableCommandLine(in: file).freeing(headerPorts) {
+                file.change(to: freed.bytes, backingUp: commandLineWithoutSetup(file, boards: boards), in: &plan)
+            }
         }
-        let file = try EditedFile(configPath, in: tree, reverting: FirmwareConfig.reverting)
-        _ = try file.text()
-        file.change(to: config.adding(board?.configLines ?? []), in: &plan)
+        let file = try BootFile(configPath, in: tree)
+        try file.checkIsPlainText()
+        let changed = config.adding(board?.configLines ?? [])
+        file.change(to: changed, backingUp: configWithoutSetup(file, boards: boards), in: &plan)
     }
 
-    func undo(in plan: inout Plan) throws(Failure) {
-        try EditedFile(configPath, in: tree, reverting: FirmwareConfig.reverting).undo(in: &plan)
-        let usual = folder + "/cmdline.txt"
-        for path in commandLinePath == usual ? [usual] : [commandLinePath, usual] {
-            guard tree.has(path + EditedFile.backupSuffix) else { continue }
-            let file = try EditedFile(path, in: tree, reverting: KernelCommandLine.reverting)
-            if file.isEditedSince { _ = try KernelCommandLine(file.text(), path: tree[path]) }
-            file.undo(in: &plan)
+    /// Plans to take setup's changes out of both files, for whichever board they were made.
+    func undo(namedBoard: Board?, in plan: inout Plan) throws(Failure) {
+        let boards = knownBoards(with: namedBoard)
+        let file = try BootFile(configPath, in: tree)
+        file.restore(to: configWithoutSetup(file, boards: boards), in: &plan)
+        for line in ConfigMarks.usersLines(in: file.current, setupsLines: boards.flatMap { $0.configLines }) {
+            plan.notes.append(
+                "\(tree[configPath].printable) has \(line.cited) between setup's marks. No known board file asks for "
+                    + "that line, so it stays.")
+        }
+        for path in possibleCommandLinePaths where tree.has(path + BootFile.backupSuffix) {
+            let file = try BootFile(path, in: tree)
+            if file.current != file.backup { _ = try editableCommandLine(in: file) }
+            file.restore(to: commandLineWithoutSetup(file, boards: boards), in: &plan)
         }
     }
-}
 
-/// A boot file, with the two copies beside it that tell setup's changes from everyone else's.
-struct EditedFile {
-    typealias Reverting = (_ current: [UInt8], _ original: [UInt8], _ written: [UInt8]) -> [UInt8]
+    /// Every file that the firmware of some board may take its command line from.
+    private var possibleCommandLinePaths: [String] {
+        let names = [Self.usualCommandLine] + config.possibleValues(of: "cmdline").compactMap { $0 }
+        let prefixes = [""] + config.possibleValues(of: "os_prefix").compactMap { $0 }
+        return prefixes.flatMap { prefix in names.map { "\(folder)/\(prefix)\($0)" } }.withoutRepeats
+    }
 
-    static let backupSuffix: String = ".pinfix-backup"
-    private static let writtenSuffix: String = ".pinfix-written"
+    /// A card can move from one board to another, so an earlier run may have been for any of these boards.
+    private func knownBoards(with namedBoard: Board?) -> [Board] {
+        var boards = BoardCatalogue(root: tree["/"]).paths.compactMap { try? Board(path: $0) }
+        if let namedBoard { boards.append(namedBoard) }
+        return boards
+    }
 
-    let path: String
-    private let shownPath: String
-    private let current: [UInt8]
-    /// The file without setup's changes.
-    private let reverted: [UInt8]
-    private let hasBackup: Bool
-    let isEditedSince: Bool
-
-    init(_ path: String, in tree: Tree, reverting: Reverting) throws(Failure) {
-        self.path = path
-        shownPath = tree[path].printable
-        let original = try tree.read(path + Self.backupSuffix)
-        guard let current = try tree.read(path) else {
-            let source = original == nil ? "the system's image" : shownPath + Self.backupSuffix
-            throw Failure(
-                .missingInput, "\(shownPath) is missing.", remedy: "Copy it back from \(source) before you reboot.")
+    private func headerPorts(on board: Board) -> [String] {
+        guard !board.consoles.isEmpty else { return [] }
+        var ports = board.consoles
+        if let found = PortFinder(headerUART: board.uart, root: tree.prefix).header {
+            ports.append(Files.name(of: found))
         }
-        let written = try tree.read(path + Self.writtenSuffix) ?? original ?? current
-        self.current = current
-        hasBackup = original != nil
-        isEditedSince = current != written && current != original
-        reverted = if let original, isEditedSince { reverting(current, original, written) } else { original ?? current }
+        // On a Pi 5, serial0 is the debug socket, unless one of these two settings moves it to the header.
+        if config.mayBeOn("enable_uart") || config.mayBeOn("dtparam=uart0_console") { ports.append("serial0") }
+        return ports.withoutRepeats
     }
 
-    /// The bytes, if the firmware can read them.
-    func text() throws(Failure) -> [UInt8] {
-        guard current.contains(0) else { return current }
-        throw Failure(
-            .badData,
-            "\(shownPath) is damaged or saved as UTF-16, which the firmware cannot read. Save it as plain UTF-8 "
-                + "text, then run pinfix setup again.")
+    private func editableCommandLine(in file: BootFile) throws(Failure) -> KernelCommandLine {
+        try file.checkIsPlainText()
+        let line = KernelCommandLine(file.current)
+        try line.checkIsSound(path: tree[file.path])
+        return line
     }
 
-    func change(to bytes: [UInt8], in plan: inout Plan) {
-        guard bytes != current else { return }
-        plan.describe("Change", path, from: current, to: bytes)
-        plan.preparations += [
-            (.expect(current), path), (.write(reverted), path + Self.backupSuffix),
-            (.write(bytes), path + Self.writtenSuffix),
-        ]
-        plan.steps.append((.write(bytes), path))
+    private func configWithoutSetup(_ file: BootFile, boards: [Board]) -> [UInt8] {
+        let bytes = ConfigMarks.removing(from: file.current, setupsLines: boards.flatMap { $0.configLines })
+        guard bytes != file.current, let backup = file.backup else { return bytes }
+        // If the file's last line had no line end, setup added one before its block. Only the backup is without it.
+        let differsOnlyInLastLineEnd = bytes.starts(with: backup) && bytes.textLines == backup.textLines
+        return differsOnlyInLastLineEnd ? backup : bytes
     }
 
-    func undo(in plan: inout Plan) {
-        guard hasBackup else { return }
-        if reverted != current {
-            plan.describe(
-                isEditedSince ? "Restore, keeping later edits," : "Restore", path, from: current, to: reverted)
-            plan.preparations.append((.expect(current), path))
-            plan.steps.append((.write(reverted), path))
-        }
-        plan.describe("Remove", path + Self.backupSuffix)
-        plan.steps += [(.remove, path + Self.writtenSuffix), (.remove, path + Self.backupSuffix)]
-    }
-}
-
-/// Boot files are edited as bytes, so that whatever setup leaves alone stays as it was.
-extension [UInt8] {
-    /// Where the text begins, after any byte order mark.
-    var textStart: Int { starts(with: [0xEF, 0xBB, 0xBF]) ? 3 : 0 }
-
-    /// Without the line end, outer spaces and any byte order mark.
-    var lineText: String { String(decoding: self, as: UTF8.self).trimmed }
-    var textLines: [String] { savedLines.map { $0.lineText } }
-
-    /// Each with its line end, so that the file can be put together again byte for byte.
-    var savedLines: [[UInt8]] {
-        var lines: [[UInt8]] = []
-        var start = 0
-        for (index, byte) in enumerated() {
-            let isLast = index + 1 == count
-            guard isLast || byte == 0x0A || byte == 0x0D && self[index + 1] != 0x0A else { continue }
-            lines.append(Array(self[start...index]))
-            start = index + 1
-        }
-        return lines
+    private func commandLineWithoutSetup(_ file: BootFile, boards: [Board]) -> [UInt8] {
+        guard let backup = file.backup else { return file.current }
+        let current = KernelCommandLine(file.current)
+        let original = KernelCommandLine(backup)
+        let restored = current.restoringConsoles(of: original, on: ["serial0"] + boards.flatMap(headerPorts(on:)))
+        if restored.words == current.words { return file.current }
+        // Only the backup has the spacing and the byte order mark that the file had.
+        return restored.words == original.words ? backup : restored.bytes
     }
 }

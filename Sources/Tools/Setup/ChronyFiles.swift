@@ -1,13 +1,17 @@
-import Glibc
 import PinfixLinux
 import PinfixText
 
-/// What chrony needs before it takes samples from the service: a reference clock, and a socket that is not root's alone.
+/// The two files that chrony needs to take time samples from the service.
+///
+/// One declares the socket as a reference clock. The other lets the service write to it, as chrony makes it for root only.
 package struct ChronyFiles {
     /// Debian's AppArmor profile lets chronyd make only /run/chrony.*.sock.
     package static let usualSocket: String = "/run/chrony.pinfix.sock"
-    static let clockPath: String = "/etc/chrony/conf.d/50-pinfix-setup.conf"
-    package static let dropInPath: String = "/etc/systemd/system/chrony.service.d/50-pinfix-setup.conf"
+    package static let dropInPath: String = SetupFile.dropInPath(of: "chrony.service")
+
+    static let clock: SetupFile = SetupFile(
+        path: "/etc/chrony/conf.d/50-pinfix-setup.conf", forms: [clockLine(for: SetupFile.anyValue)])
+    static let dropIn: SetupFile = SetupFile(path: dropInPath, forms: dropInLines(for: SetupFile.anyValue))
 
     private static let mainPath: String = "/etc/chrony/chrony.conf"
 
@@ -17,13 +21,11 @@ package struct ChronyFiles {
     init(socket: String, in tree: Tree) throws(Failure) {
         self.socket = socket
         self.tree = tree
-        // chrony's file has no quoting, and the two units' sandboxes share nothing else that chronyd may write.
-        let isPlain = socket.utf8.allSatisfy { isalnum(CInt($0)) != 0 || "/_-.".utf8.contains($0) }
-        guard isPlain, ["/run", "/var/run"].contains(Files.folder(of: socket)) else {
+        // chrony.conf has no quoting. /run is the only folder that chronyd may write in and the service can see.
+        guard socket.isAlphanumeric(orIn: "/_-."), ["/run", "/var/run"].contains(Files.folder(of: socket)) else {
             throw Failure(
-                .settings,
-                "chrony-socket is \(socket.cited). Both services need a plain name in /run itself. "
-                    + "Set it to \(Self.usualSocket).")
+                .settings, "chrony-socket is \(socket.cited), but chrony and pinfix need a plain name directly in /run.",
+                remedy: "Set it to \(Self.usualSocket).")
         }
     }
 
@@ -31,31 +33,22 @@ package struct ChronyFiles {
         ["/usr/sbin", "/usr/bin", "/usr/local/sbin"].contains { tree.has($0 + "/chronyd") }
     }
 
-    /// Nil if the user has named the socket to chrony already.
-    var clock: [UInt8]? {
-        let others = tree.lines(of: Self.mainPath) + tree.linesBeside(Self.clockPath)
-        guard !others.contains(where: { Self.words(of: $0).starts(with: ["refclock", "SOCK", socket]) }) else {
-            return nil
-        }
-        // A sentence comes a little after the second that it names. The delay keeps NTP servers from being ruled out.
-        return Sandbox.file(["refclock SOCK \(socket) refid GPS poll 2 offset 0.2 delay 0.5"])
+    /// Empty if the user has already declared this socket to chrony.
+    var clockLines: [String] {
+        let usersLines = tree.lines(of: Self.mainPath) + tree.linesBeside(Self.clock.path)
+        let isDeclared = usersLines.contains { Self.words(of: $0).starts(with: ["refclock", "SOCK", socket]) }
+        return isDeclared ? [] : [Self.clockLine(for: socket)]
     }
 
-    /// With the dash, chrony still starts if the socket is gone. With the plus, the commands run as root.
-    var dropIn: [UInt8] {
-        Sandbox.file([
-            "[Service]", "ExecStartPost=-+/bin/chgrp \(Sandbox.group) \(socket)",
-            "ExecStartPost=-+/bin/chmod 660 \(socket)",
-        ])
-    }
+    var dropInLines: [String] { Self.dropInLines(for: socket) }
 
     var notes: [String] {
         var notes: [String] = []
-        let folder = Files.folder(of: Self.clockPath)
+        let folder = Files.folder(of: Self.clock.path)
         let readsFolder = tree.lines(of: Self.mainPath).map(Self.words).contains { words in
             ["confdir", "include"].contains(words.first) && words.contains { $0.isPath(within: folder) }
         }
-        if !readsFolder, clock != nil {
+        if !readsFolder, !clockLines.isEmpty {
             notes.append("chrony does not read \(folder). Add the line 'confdir \(folder)' to its chrony.conf.")
         }
         let name = Files.name(of: socket)
@@ -63,6 +56,19 @@ package struct ChronyFiles {
             notes.append("AppArmor may keep chrony from making \(socket). It allows \(Self.usualSocket).")
         }
         return notes
+    }
+
+    /// `offset` corrects for the time by which a sentence follows the second that it names. `delay` tells chrony that
+    /// this time is uncertain, so that chrony does not reject NTP servers for disagreeing with the receiver.
+    private static func clockLine(for socket: String) -> String {
+        "refclock SOCK \(socket) refid GPS poll 2 offset 0.2 delay 0.5"
+    }
+
+    /// The dash lets chrony start even if a command fails, and the plus runs the command as root.
+    private static func dropInLines(for socket: String) -> [String] {
+        Sandbox.serviceSection([
+            "ExecStartPost=-+/bin/chgrp \(Sandbox.group) \(socket)", "ExecStartPost=-+/bin/chmod 660 \(socket)",
+        ])
     }
 
     private static func words(of line: String) -> [String] {

@@ -1,146 +1,157 @@
 import PinfixBoards
 import PinfixText
+import PinfixTextFile
 
 /// A Raspberry Pi's config.txt, read as the firmware would read it on one board.
 struct FirmwareConfig {
-    enum Reach { case never, maybe, always }
+    /// Whether the firmware obeys a line. It is `maybe` under a filter that setup cannot judge, such as `[EDID=…]`.
+    private enum Applies { case never, maybe, always }
 
-    struct Assignment {
-        /// `enable_uart`, or `dtparam=uart0`.
+    private struct Assignment {
+        /// Such as `enable_uart` or `dtparam=uart0`.
         var key: String
         var value: String
-        var reach: Reach = .always
-        /// Its place in the main file, if it has a line there to itself.
-        var line: Int?
+        var applies: Applies = .always
+        /// The index of its line in config.txt. Nil if it is in an included file, or shares its line with another.
+        var lineIndex: Int?
 
-        /// Only a `dtparam` takes words such as on and yes.
-        func agrees(_ other: String?) -> Bool {
-            other == value || key.hasPrefix("dtparam=") && value.yesOrNo != nil && other?.yesOrNo == value.yesOrNo
+        /// For a `dtparam`, words such as on, yes and 1 mean the same. Other values must be equal.
+        func agrees(with other: String?) -> Bool {
+            if other == value { return true }
+            guard key.hasPrefix("dtparam="), let isOn = value.yesOrNo else { return false }
+            return other?.yesOrNo == isOn
         }
     }
 
-    private static let opening: String = "# Added by pinfix setup. 'pinfix setup --undo' takes it out."
-    private static let closing: String = "# End of pinfix setup."
-    private static let silencer: [UInt8] = Array("#pinfix-setup# ".utf8)
-    private static let includeLimit: Int = 64
+    /// Ends the reading of files that include each other.
+    private static let mostIncludes: Int = 64
 
-    private let lines: [[UInt8]]
-    /// The digit that its filters share: 4 for `[pi4]`, `[pi400]` and `[cm4]`.
+    private let saved: [UInt8]
+    /// The digit in the model filters that may match this board: 4 for `[pi4]`, `[pi400]` and `[cm4]`.
     private let generation: Character?
     private var assignments: [Assignment] = []
-    /// Filters of different kinds add up, while one model's replaces another's.
-    private var filters: (model: String?, other: String?)
+    /// The filters in force. A model filter replaces the one before it, and adds to a filter of another kind.
+    private var modelFilter: String?
+    private var otherFilter: String?
     private var includeCount: Int = 0
 
+    /// `included` returns the bytes of a file that an `include` line names.
     init(_ bytes: [UInt8], board: Board?, included: (String) -> [UInt8]?) {
-        lines = bytes.savedLines
-        let model = board?.compatible.first?.drop { $0 != "," }.dropFirst()
-        generation = model?.hasPrefix("model-zero") == true ? "0" : model?.first.flatMap { $0.isNumber ? $0 : nil }
-        read(bytes.textLines, isMain: true, included: included)
+        saved = bytes
+        generation = board.flatMap(Self.generation)
+        read(bytes.textLines, isMainFile: true, included: included)
     }
 
     /// Every value that `key` may end up with. Nil stands for the firmware's default.
-    func values(of key: String) -> [String?] {
-        assignments.filter { $0.key == key }.reduce([nil]) { $1.reach == .always ? [$1.value] : $0 + [$1.value] }
+    func possibleValues(of key: String) -> [String?] {
+        var values: [String?] = [nil]
+        for assignment in assignments where assignment.key == key {
+            if assignment.applies == .always { values.removeAll() }
+            values.append(assignment.value)
+        }
+        return values
     }
 
-    func mayBeOn(_ key: String) -> Bool { values(of: key).contains { $0?.yesOrNo == true } }
+    /// The value from the last line for `key` that the firmware is sure to obey.
+    func certainValue(of key: String) -> String? { assignments.last { $0.key == key && $0.applies == .always }?.value }
 
-    /// Those of `wanted` that are not sure to be in force.
+    func mayBeOn(_ key: String) -> Bool { possibleValues(of: key).contains { $0?.yesOrNo == true } }
+
+    /// The lines of `wanted` that are not sure to be in force.
     func missing(_ wanted: [String]) -> [String] {
-        wanted.filter { line in
-            !Self.assignments(in: line).allSatisfy { wish in values(of: wish.key).allSatisfy(wish.agrees) }
-        }
+        wanted.filter { line in !Self.assignments(in: line).allSatisfy(isInForce) }
     }
 
-    /// The file with the `wanted` lines in force: added at the end, with those that contradict them commented out.
+    /// The file with the missing lines of `wanted` added at its end, and the lines that contradict them commented out.
     func adding(_ wanted: [String]) -> [UInt8] {
-        let additions = missing(wanted)
-        var lines = lines
-        guard !additions.isEmpty else { return Array(lines.joined()) }
-        let wishes = additions.flatMap(Self.assignments)
-        for found in assignments where found.reach == .always {
-            guard let index = found.line, wishes.contains(where: { $0.key == found.key && !$0.agrees(found.value) })
-            else { continue }
-            lines[index].insert(contentsOf: Self.silencer, at: lines[index].textStart)
+        var additions = missing(wanted)
+        guard !additions.isEmpty else { return saved }
+        var text = EditableText(saved)
+        let needed = additions.flatMap(Self.assignments)
+        for found in assignments where found.applies == .always {
+            let contradicts = needed.contains { $0.key == found.key && !$0.agrees(with: found.value) }
+            guard contradicts, let index = found.lineIndex else { continue }
+            text.lines[index].bytes.insert(contentsOf: ConfigMarks.commentPrefix, at: 0)
         }
-        let bytes = Array(lines.joined())
-        var block = [nil, 0x0A, 0x0D].contains(bytes.last) ? [Self.opening] : ["", Self.opening]
-        if filters.model != nil || filters.other != nil { block.append("[all]") }
-        block += additions + [Self.closing, ""]
-        return bytes + block.joined(separator: bytes.contains(0x0D) ? "\r\n" : "\n").utf8
+        if modelFilter != nil || otherFilter != nil { additions.insert(ConfigMarks.allBoards, at: 0) }
+        ConfigMarks.appendBlock(additions, to: &text)
+        return text.bytes
     }
 
-    /// `current` without what setup put into `written`, and with every later edit.
-    static func reverting(_ current: [UInt8], original: [UInt8], written: [UInt8]) -> [UInt8] {
-        let added = written.textLines.lacking(original.textLines)
-        var kept: [[UInt8]] = []
-        var isInBlock = false
-        var isFollowed = false
-        // Backwards, because an [all] must stay if settings that were added since rely on it.
-        for var line in current.savedLines.reversed() {
-            let text = line.lineText
-            if text == opening || text == closing {
-                isInBlock = text == closing
-                continue
-            }
-            if isInBlock, added.contains(text), !(text == "[all]" && isFollowed) { continue }
-            let start = line.textStart
-            if line[start...].starts(with: silencer) { line.removeSubrange(start..<start + silencer.count) }
-            if !text.isEmpty, !text.hasPrefix("#") { isFollowed = text != "[all]" }
-            kept.append(line)
-        }
-        return Array(kept.reversed().joined())
-    }
+    private func isInForce(_ wanted: Assignment) -> Bool { possibleValues(of: wanted.key).allSatisfy(wanted.agrees) }
 
-    private var reach: Reach {
-        if filters.other == "none" { return .never }
-        guard let model = filters.model else { return filters.other == nil ? .always : .maybe }
+    /// Whether the firmware obeys a line under the filters that are in force.
+    private var applies: Applies {
+        if otherFilter == "none" { return .never }
+        guard let modelFilter else { return otherFilter == nil ? .always : .maybe }
         guard let generation else { return .maybe }
-        guard model.dropFirst(2).first == generation else { return .never }
-        return model == "pi" + String(generation) && filters.other == nil ? .always : .maybe
+        guard modelFilter.first(where: { $0.isNumber }) == generation else { return .never }
+        // [pi4] matches every board of its generation, while [pi400] and [cm4] match only some.
+        return modelFilter == "pi\(generation)" && otherFilter == nil ? .always : .maybe
     }
 
-    private mutating func read(_ lines: [String], isMain: Bool, included: (String) -> [UInt8]?) {
-        for (index, text) in lines.enumerated() {
-            if text.hasPrefix("[") {
-                enter(text.dropFirst().prefix { $0 != "]" }.trimmed.asciiLowercased)
-            } else if reach == .never {
+    private mutating func read(_ lines: [String], isMainFile: Bool, included: (String) -> [UInt8]?) {
+        for (index, line) in lines.enumerated() {
+            if line.hasPrefix("[") {
+                enter(filter: line.dropFirst().prefix { $0 != "]" }.trimmed.asciiLowercased)
+            } else if applies == .never {
                 continue
-            } else if text.words.first == "include" {
+            } else if line.words.first == "include" {
                 includeCount += 1
-                guard includeCount <= Self.includeLimit, let bytes = included(text.dropFirst(7).trimmed) else {
-                    continue
-                }
-                read(bytes.textLines, isMain: false, included: included)
+                let name = line.dropFirst("include".count).trimmed
+                guard includeCount <= Self.mostIncludes, let bytes = included(name) else { continue }
+                read(bytes.textLines, isMainFile: false, included: included)
             } else {
-                let found = Self.assignments(in: text)
-                let place = isMain && found.count == 1 ? index : nil
-                assignments += found.map { Assignment(key: $0.key, value: $0.value, reach: reach, line: place) }
+                let found = Self.assignments(in: line)
+                let lineIndex = isMainFile && found.count == 1 ? index : nil
+                assignments += found.map {
+                    Assignment(key: $0.key, value: $0.value, applies: applies, lineIndex: lineIndex)
+                }
             }
         }
     }
 
-    private mutating func enter(_ filter: String) {
+    private mutating func enter(filter: String) {
         if filter == "all" {
-            filters = (nil, nil)
+            modelFilter = nil
+            otherFilter = nil
         } else if filter.hasPrefix("pi") || filter.hasPrefix("cm") {
-            filters.model = filter
-        } else if filters.other != "none" {
-            filters.other = filter
+            modelFilter = filter
+        } else if otherFilter != "none" {
+            otherFilter = filter
         }
+    }
+
+    /// Reads the generation from a device tree name such as `raspberrypi,4-model-b`. A Zero's filters have the digit 0.
+    private static func generation(of board: Board) -> Character? {
+        guard let model = board.compatible.first?.drop(while: { $0 != "," }).dropFirst() else { return nil }
+        if model.hasPrefix("model-zero") { return "0" }
+        guard let digit = model.first, digit.isNumber else { return nil }
+        return digit
     }
 
     private static func assignments(in line: String) -> [Assignment] {
-        func divide(_ text: some StringProtocol) -> (key: String, value: String) {
-            (text.prefix { $0 != "=" }.trimmed.asciiLowercased, text.drop { $0 != "=" }.dropFirst().trimmed)
+        let (key, value) = splitAtEqualsSign(line.prefix { $0 != "#" })
+        switch key {
+        case "":
+            return []
+        case "dtoverlay":
+            // One overlay does not replace another, so each is a key of its own.
+            return [Assignment(key: "dtoverlay=" + value, value: "on")]
+        case "dtparam":
+            // A line may set several parameters, and one with no value is switched on.
+            return value.words.map { parameter in
+                let (name, value) = splitAtEqualsSign(parameter[...])
+                return Assignment(key: "dtparam=" + name, value: value.isEmpty ? "on" : value)
+            }
+        default:
+            return [Assignment(key: key, value: value)]
         }
-        let (key, value) = divide(line.prefix { $0 != "#" })
-        // Overlays add up, so each is a key of its own.
-        if key == "dtoverlay" { return [Assignment(key: "dtoverlay=" + value, value: "on")] }
-        guard key == "dtparam" else { return key.isEmpty ? [] : [Assignment(key: key, value: value)] }
-        return value.words.map { divide($0) }.map {
-            Assignment(key: "dtparam=" + $0.key, value: $0.value.isEmpty ? "on" : $0.value)
-        }
+    }
+
+    private static func splitAtEqualsSign(_ text: Substring) -> (key: String, value: String) {
+        let key = text.prefix { $0 != "=" }
+        let value = text[key.endIndex...].dropFirst()
+        return (key.trimmed.asciiLowercased, value.trimmed)
     }
 }

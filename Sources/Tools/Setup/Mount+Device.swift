@@ -1,37 +1,45 @@
-import Glibc
 import PinfixLinux
 import PinfixText
 
-/// What setup and the copy to a stick need to know of a disk that /etc/fstab or a mount unit gives a place to.
+/// What setup and the copy to a stick need to know of a disk that /etc/fstab or a mount unit names.
 extension Mount {
     private static let tags: [String] = ["LABEL", "UUID", "PARTLABEL", "PARTUUID", "ID"]
 
-    /// For `LABEL=LOG` and its like, the link that udev makes.
+    /// The path of the disk. For a source such as `LABEL=LOG`, it is the link that udev makes: /dev/disk/by-label/LOG.
     package var device: String {
         let tag = String(source.prefix { $0 != "=" })
-        let value = source.utf8.dropFirst(tag.utf8.count + 1).filter { !"\"'".utf8.contains($0) }
-        let escaped = value.flatMap { byte in
-            let isPlain = byte >= 0x80 || isalnum(CInt(byte)) != 0 || "#+-.:=@_".utf8.contains(byte)
-            return isPlain ? [byte] : Array("\\x\(byte < 16 ? "0" : "")\(String(byte, radix: 16))".utf8)
-        }
-        let link = "/dev/disk/by-\(tag.asciiLowercased)/\(String(decoding: escaped, as: UTF8.self))"
-        return Self.tags.contains(tag) ? link : source
+        guard Self.tags.contains(tag) else { return source }
+        let value = source.unicodeScalars.dropFirst(tag.count + 1).filter { $0 != "\"" && $0 != "'" }
+        return "/dev/disk/by-\(tag.asciiLowercased)/" + value.map(Self.spelledByUdev).joined()
     }
 
     func isMounted(in tree: Tree) -> Bool {
-        guard let device = try? Files.status(tree[folder]).device else { return false }
-        // A bind mount may have its parent's device.
-        return device != (try? Files.status(tree[Files.folder(of: folder)]).device)
-            || Mount.all(in: "/proc/self/mounts").contains { $0.folder == tree[folder] }
+        guard let status = try? Files.status(tree[folder]) else { return false }
+        let parent = try? Files.status(tree[Files.folder(of: folder)])
+        if status.device != parent?.device { return true }
+        // A bind mount may be on the same device as its parent, so only the kernel's list shows it.
+        return Mount.all(in: "/proc/self/mounts").contains { $0.folder == tree[folder] }
     }
 
-    /// A udev rule that mounts it whenever it comes, as systemd does so only at boot. Nil unless it is a disk that the
-    /// system may boot without, and its names need no quoting.
+    /// A udev rule that mounts the disk whenever it is plugged in. By itself, systemd mounts it only at boot.
+    ///
+    /// It is nil unless the disk is optional (`nofail`), is to be mounted by itself, and has names that need no quoting.
     var rule: String? {
-        let isPlain = (device + folder).utf8.allSatisfy { isalnum(CInt($0)) != 0 || "/_-.:".utf8.contains($0) }
-        guard isPlain, device.isPath(within: "/dev/disk"), options.contains("nofail"), !options.contains("noauto")
-        else { return nil }
-        return "ACTION==\"add\", SUBSYSTEM==\"block\", SYMLINK==\"\(device.dropFirst("/dev/".count))\", "
-            + "RUN+=\"/bin/systemctl --no-block start \(folder)\""
+        guard options.contains("nofail"), !options.contains("noauto") else { return nil }
+        guard device.isPath(within: "/dev/disk"), (device + folder).isAlphanumeric(orIn: "/_-.:") else { return nil }
+        return Self.rule(mounting: String(device.dropFirst("/dev/".count)), on: folder)
+    }
+
+    /// `link` is the disk's path without /dev/.
+    static func rule(mounting link: String, on folder: String) -> String {
+        #"ACTION=="add", SUBSYSTEM=="block", SYMLINK=="\#(link)", RUN+="/bin/systemctl --no-block start \#(folder)""#
+    }
+
+    /// In the name of a link, udev writes most ASCII punctuation as \xHH.
+    private static func spelledByUdev(_ scalar: Unicode.Scalar) -> String {
+        let character = String(scalar)
+        if !scalar.isASCII || character.isAlphanumeric(orIn: "#+-.:=@_") { return character }
+        let digits = String(scalar.value, radix: 16)
+        return digits.count == 1 ? "\\x0" + digits : "\\x" + digits
     }
 }

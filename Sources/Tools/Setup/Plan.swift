@@ -1,185 +1,111 @@
 import Glibc
-import PinfixBoards
-import PinfixJournal
 import PinfixLinux
-import PinfixSettings
 import PinfixText
 
-/// What setup would do, worked out in full before anything is touched.
+/// The changes that setup would make. All of them are worked out, and shown to the user, before any is made.
 package struct Plan {
     enum Action {
-        /// Stops the plan if a file is no longer what it was planned from.
+        /// Stops the plan if the file no longer holds these bytes, from which its new contents were worked out.
         case expect([UInt8])
         case write([UInt8])
-        case link(to: String)
-        case remove, makeFolder, giveToService, removeFolderIfEmpty
+        case remove
+        case makeFolder
+        case giveToService
+        case removeFolderIfEmpty
+        case systemctl(Systemctl)
     }
 
-    typealias Step = (action: Action, path: String)
+    struct Step {
+        let action: Action
+        /// The path as the board sees it.
+        let path: String
+
+        init(_ action: Action, _ path: String) {
+            self.action = action
+            self.path = path
+        }
+    }
 
     let tree: Tree
-    /// The changes, for people.
-    package private(set) var summary: [String] = []
-    /// What is left to do by hand.
+    /// The lines that show the changes to the user.
+    package internal(set) var summary: [String] = []
+    /// Warnings, and steps that the user must take by hand.
     package var notes: [String] = []
-    /// Checks and backups, all on the disk before the first of `steps`.
+    /// Checks and backups. They are all done, and on the disk, before the first of `steps` begins.
     var preparations: [Step] = []
     var steps: [Step] = []
 
     package var isEmpty: Bool { steps.isEmpty }
 
+    /// Adds a change to the summary, with the lines that it takes out of the file and those that it puts in.
     mutating func describe(_ verb: String, _ path: String, from old: [UInt8] = [], to new: [UInt8] = []) {
         summary.append("\(verb) \(tree[path].printable)")
-        summary += old.textLines.lacking(new.textLines).map { "  - \($0.printable)" }
-        summary += new.textLines.lacking(old.textLines).map { "  + \($0.printable)" }
+        summary += old.textLines.subtracting(new.textLines).map { "  - \($0.printable)" }
+        summary += new.textLines.subtracting(old.textLines).map { "  + \($0.printable)" }
+    }
+
+    /// Plans to replace a file that other programs may edit too, while the user is being asked.
+    mutating func edit(_ path: String, from old: [UInt8], to new: [UInt8]) {
+        preparations.append(Step(.expect(old), path))
+        steps.append(Step(.write(new), path))
+    }
+
+    mutating func remove(_ path: String, holding bytes: [UInt8] = []) {
+        describe("Remove", path, from: bytes)
+        steps.append(Step(.remove, path))
     }
 
     package func carryOut() throws(Failure) {
-        for step in preparations + steps {
-            // Removing a link does not follow it.
-            let followed = if case .remove = step.action { Files.folder(of: step.path) } else { step.path }
-            // A card's absolute links point into this machine.
-            guard tree.resolved(followed) != nil else {
-                throw Failure(
-                    .badData,
-                    "\(tree[step.path].printable) leads out of \(tree.prefix.printable) through a link, so nothing "
-                        + "was changed. Run pinfix setup on the board itself.")
-            }
+        for step in preparations + steps { try check(step) }
+        // systemd and udev warn about files that not everyone can read.
+        let previousMask = umask(0o022)
+        defer { umask(previousMask) }
+        do throws(Failure) {
+            for step in preparations + steps { try take(step) }
+        } catch {
+            guard error.isPermission else { throw error }
+            throw Failure(.permission, error.cause, remedy: "Use sudo.")
         }
-        for step in preparations + steps {
-            if case .expect(let bytes) = step.action, try tree.read(step.path) != bytes {
-                throw Failure(
-                    .badData, "\(tree[step.path].printable) has just been edited.", remedy: "Run pinfix setup again.")
-            }
-            do throws(Failure) { try take(step) } catch {
-                guard error.isPermission else { throw error }
-                throw Failure(.permission, error.cause, remedy: "Use sudo.")
-            }
+    }
+
+    /// Throws if the step must not or cannot be taken, so that no plan is left half done for that reason.
+    private func check(_ step: Step) throws(Failure) {
+        if case .systemctl = step.action { try Systemctl.checkIsInstalled() }
+        // Removing a link does not follow it, so only the links above it matter then.
+        let followedPath = if case .remove = step.action { Files.folder(of: step.path) } else { step.path }
+        // An absolute link on a mounted card points to a file of the machine that setup runs on.
+        guard tree.resolved(followedPath) != nil else {
+            throw Failure(
+                .badData,
+                "\(tree[step.path].printable) leads out of \(tree.prefix.printable) through a link, so nothing was "
+                    + "changed.",
+                remedy: "Run pinfix setup on the board itself.")
         }
     }
 
     private func take(_ step: Step) throws(Failure) {
         let path = tree[step.path]
-        // systemd and udev warn about files that not everyone can read.
-        let previousMask = umask(0o022)
-        defer { umask(previousMask) }
         switch step.action {
-        case .expect: return
+        case .expect(let bytes):
+            guard try tree.read(step.path) != bytes else { return }
+            throw Failure(.badData, "\(path.printable) has just been edited.", remedy: "Run pinfix setup again.")
         case .write(let bytes):
             try Files.replace(path, with: bytes)
-            // FAT notes a file's place and size in its folder entry, which the rename has just moved.
+            // FAT keeps a file's position and size in its folder entry. The rename made a new entry, so sync again.
             try File(reading: path).sync()
-        case .link(let target): try systemCall(writing: path) { symlink(target, path) }
-        case .remove: if tree.has(step.path) { try Files.remove(path) }
-        case .makeFolder: try Files.makeFolder(path)
+        case .remove:
+            if tree.has(step.path) { try Files.remove(path) }
+        case .makeFolder:
+            try Files.makeFolder(path)
         case .giveToService:
-            // FAT has no owners. Doctor tells whether the service can write there.
+            // Both calls fail on FAT, which has no owners. Doctor reports whether the service can write there.
             _ = lchown(path, tree.serviceUser ?? .max, tree.serviceGroup ?? .max)
             _ = chmod(path, 0o770)
-        case .removeFolderIfEmpty: rmdir(path)
+        case .removeFolderIfEmpty:
+            rmdir(path)
+        case .systemctl(let command):
+            try command.run(in: tree)
         }
         try? Files.syncFolder(Files.folder(of: path))
-    }
-}
-
-extension Array where Element: Hashable {
-    var withoutRepeats: [Element] {
-        var seen: Set<Element> = []
-        return filter { seen.insert($0).inserted }
-    }
-
-    /// The elements that are left once each of `others` has cancelled one.
-    func lacking(_ others: [Element]) -> [Element] {
-        var counts = Dictionary(others.map { ($0, 1) }, uniquingKeysWith: +)
-        return filter { element in
-            counts[element, default: 0] -= 1
-            return counts[element, default: 0] < 0
-        }
-    }
-}
-
-extension Plan {
-    /// The changes that make the board ready for these settings.
-    package init(preparing tree: Tree, for settings: Settings, sharing: Sharing) throws(Failure) {
-        self.tree = tree
-        let board = try Board.find(settings.board, root: tree["/"])
-        let boot = try BootFiles(in: tree, board: board)
-        var additions = try Additions(in: tree)
-        let source = Source(settings.receiver, in: tree)
-        if let place = source.place {
-            notes.append("The receiver is \(place), so the header's UART is left as it is.")
-        } else if let board {
-            try prepareUART(of: board, boot: boot)
-            for port in boot?.headerPorts ?? board.uart.map({ [Files.name(of: $0)] }) ?? [] {
-                additions.maskGetty(on: port, in: &self)
-            }
-        } else if settings.board.trimmed.asciiLowercased != "none" {
-            let names = BoardCatalogue(root: tree["/"]).paths.map(Board.name(ofFile:))
-            let advice = "Name it with --board: \((names + ["the path of a board file"]).alternatives)."
-            guard boot == nil else { throw Failure(.settings, "Cannot tell which board this is for. \(advice)") }
-            notes.append("This board is unknown, so its UART is left as it is. A USB receiver needs none. \(advice)")
-        }
-        let sandbox = try Sandbox(
-            output: settings.output, readable: settings.serviceJournal.readable,
-            latest: settings.latestPath(hasSocket: false),
-            activityLEDs: try Self.activityLEDs(for: settings, on: board), in: tree)
-        let dropIn = sandbox.dropIn(with: source.unitLines + (settings.gpsdListen == nil ? [] : Sandbox.networkLines))
-        guard boot?.folder != "" else {
-            guard !sharing.isWanted else {
-                throw Failure(
-                    .missingInput,
-                    "This is only the boot partition, and --chrony, --set-clock, --gpsd and --usb-copy need the "
-                        + "system's. Run pinfix setup on the board, or give --root the card's other partition.")
-            }
-            if dropIn != nil {
-                notes.append("This is only the boot partition. Run pinfix setup on the board too.")
-            }
-            return
-        }
-        try additions.put(sandbox.rule, at: Sandbox.rulePath, in: &self)
-        try additions.put(dropIn, at: Sandbox.dropInPath, in: &self)
-        try additions.put(sandbox.mountRule, at: Sandbox.mountRulePath, in: &self)
-        for point in sandbox.folders.compactMap({ $0.emptyMountPoint }).withoutRepeats where !tree.has(point) {
-            additions.makeMountPoint(point, in: &self)
-        }
-        for folder in sandbox.folders where folder.needsMaking { additions.makeServiceFolder(folder.path, in: &self) }
-        try prepareUSBCopy(isAsked: sharing.usbCopy, sandbox: sandbox, &additions)
-        try share(sharing, for: settings, &additions)
-        additions.save(in: &self)
-        notes += sandbox.notes + source.notes(in: tree)
-    }
-
-    /// The changes that take back all of setup's. It needs neither the settings nor the board.
-    package init(undoing tree: Tree) throws(Failure) {
-        self.tree = tree
-        if let boot = try BootFiles(in: tree, board: nil) {
-            try boot.undo(in: &self)
-        } else if tree.has("/boot/firmware") {
-            notes.append(
-                "\(tree["/boot/firmware"].printable) has no config.txt. If it is not mounted, mount it and undo again.")
-        }
-        var additions = try Additions(in: tree)
-        try removeChronySetting(&additions)
-        try additions.undo(in: &self)
-    }
-
-    private mutating func prepareUART(of board: Board, boot: BootFiles?) throws(Failure) {
-        notes += board.notes.map { $0.printable }
-        guard !board.configLines.isEmpty || !board.consoles.isEmpty else { return }
-        guard let boot else {
-            throw Failure(
-                .missingInput,
-                "There is no config.txt to edit in \(tree["/boot/firmware"].printable) or \(tree["/boot"].printable). "
-                    + "Mount the boot partition there, then run pinfix setup again.")
-        }
-        try boot.prepare(in: &self)
-    }
-
-    private static func activityLEDs(for settings: Settings, on board: Board?) throws(Failure) -> [String] {
-        let wiring = Wiring(settings.panel, defaults: board?.panel)
-        guard wiring.connections.contains(where: { $0.line == .activity }) else { return [] }
-        if let names = board?.panel.activityLEDs, !names.isEmpty { return names }
-        throw Failure(
-            .settings, "No activity LED is known on this board.", remedy: "Name it with --board, or wire an LED.")
     }
 }

@@ -2,24 +2,31 @@ import Glibc
 import PinfixLinux
 import PinfixText
 
-/// What the service's unit must be allowed beyond its own folder.
+/// The LEDs and folders that the settings make the service use, and the lines that let its systemd unit reach them.
 package struct Sandbox {
     package static let user: String = "pinfix"
     package static let group: String = "dialout"
-    package static let dropInPath: String = "/etc/systemd/system/pinfix.service.d/50-pinfix-setup.conf"
-    static let rulePath: String = "/etc/udev/rules.d/61-pinfix-activity-led.rules"
-    static let mountRulePath: String = "/etc/udev/rules.d/62-pinfix-mount.rules"
-    /// Looking up a host's name asks the kernel for the board's own addresses, over netlink.
+    package static let dropInPath: String = SetupFile.dropInPath(of: Unit.service.name)
+    /// AF_NETLINK is needed because looking up a host's name asks the kernel for the board's own addresses.
     package static let networkLines: [String] = [
         "PrivateNetwork=no", "IPAddressDeny=", "RestrictAddressFamilies=AF_UNIX AF_INET AF_INET6 AF_NETLINK",
     ]
+    static let sharedTmpLine: String = "PrivateTmp=no"
 
-    private static let heading: String =
-        "# Written by pinfix setup, from its settings. Put your own lines in another file."
+    /// The forms of the lines that open folders to a unit, with the heading of their section.
+    static let folderForms: [String] = serviceSection(
+        [sharedTmpLine, line(allowingWritesIn: SetupFile.anyValue)] + lines(showingInHome: SetupFile.anyValue))
+
+    static let dropIn: SetupFile = SetupFile(path: dropInPath, forms: folderForms + networkLines)
+    static let ledRule: SetupFile = SetupFile(
+        path: "/etc/udev/rules.d/61-pinfix-activity-led.rules", forms: [rule(forLEDs: [SetupFile.anyValue])])
+    static let mountRule: SetupFile = SetupFile(
+        path: "/etc/udev/rules.d/62-pinfix-mount.rules",
+        forms: [Mount.rule(mounting: SetupFile.anyValue, on: SetupFile.anyValue)])
 
     private let tree: Tree
     private let leds: [String]
-    /// Those that the unit does not allow already.
+    /// The folders that the packaged unit does not let the service write in.
     let folders: [WrittenFolder]
 
     package init(output: String, readable: String? = nil, latest: String? = nil, activityLEDs: [String], in tree: Tree)
@@ -27,9 +34,10 @@ package struct Sandbox {
     {
         self.tree = tree
         leds = activityLEDs
-        if let odd = leds.first(where: { !$0.utf8.allSatisfy { isalnum(CInt($0)) != 0 || ":_-.".utf8.contains($0) } }) {
+        if let badName = leds.first(where: { !$0.isAlphanumeric(orIn: ":_-.") }) {
             throw Failure(
-                .settings, "\(odd.cited) is not the name of an LED.", remedy: "Correct activity-led in the board file.")
+                .settings, "\(badName.cited) is not the name of an LED.",
+                remedy: "Correct activity-led in the board file.")
         }
         var folders: [WrittenFolder] = []
         for (setting, file) in [("output", output), ("readable", readable), ("latest", latest)] {
@@ -57,40 +65,54 @@ package struct Sandbox {
             || tree.linesBeside(dropInPath).contains { keys.contains($0.prefix { $0 != "=" }) }
     }
 
-    package static func isInHome(_ path: String) -> Bool {
-        ["/home", "/root", "/run/user"].contains(where: path.isPath)
-    }
+    /// ProtectKernelTunables= makes /sys read-only. Each path here is a link, which systemd follows to the LED's folder.
+    var ledLines: [String] { leds.map { Self.line(allowingWritesIn: "/sys/class/leds/" + $0) } }
+    var folderLines: [String] { folders.flatMap { $0.unitLines } }
 
-    /// `more` are the lines that the receiver and its sharing need.
-    func dropIn(with more: [String]) -> [UInt8]? {
-        // ProtectKernelTunables= closes /sys. systemd follows these links to the LED's real folder.
-        let lines = leds.map { "ReadWritePaths=" + Self.optional("/sys/class/leds/" + $0) } + folderLines + more
-        return lines.isEmpty ? nil : Self.file(["[Service]"] + lines.withoutRepeats)
-    }
-
-    var folderLines: [String] { folders.flatMap { $0.unitLines }.withoutRepeats }
-
-    var mountRule: [UInt8]? {
-        let lines = folders.compactMap { $0.mount?.rule }.withoutRepeats
-        return lines.isEmpty ? nil : Self.file(lines)
-    }
-
-    var rule: [UInt8]? {
-        guard !leds.isEmpty else { return nil }
-        let files = "/sys%p/brightness /sys%p/trigger"
-        let match = "ACTION!=\"remove\", SUBSYSTEM==\"leds\", KERNEL==\"\(leds.joined(separator: "|"))\""
-        return Self.file(["\(match), RUN+=\"/bin/chgrp gpio \(files)\", RUN+=\"/bin/chmod g+w \(files)\""])
-    }
+    var ledRuleLines: [String] { leds.isEmpty ? [] : [Self.rule(forLEDs: leds)] }
+    var mountRuleLines: [String] { folders.compactMap { $0.mount?.rule }.withoutRepeats }
 
     package var notes: [String] { folders.flatMap { $0.notes } }
 
-    /// A path in a unit file's spelling. With the dash, a missing one does not stop the service.
-    static func optional(_ path: String) -> String {
-        let escaped = path.unicodeScalars.map { scalar in
-            scalar == "%" ? "%%" : scalar == "\"" || scalar == "\\" ? "\\" + String(scalar) : String(scalar)
-        }
-        return "\"-\(escaped.joined())\""
+    /// Whether the unit's ProtectHome= hides this path.
+    package static func isInHome(_ path: String) -> Bool { ["/home", "/root", "/run/user"].contains(where: path.isPath) }
+
+    /// The lines under their heading, or nothing if there are none.
+    static func serviceSection(_ lines: [String]) -> [String] {
+        lines.isEmpty ? [] : ["[Service]"] + lines.withoutRepeats
     }
 
-    static func file(_ lines: [String]) -> [UInt8] { ([heading] + lines).flatMap { Array($0.utf8) + [0x0A] } }
+    static func line(allowingWritesIn path: String) -> String { "ReadWritePaths=" + optionalPath(path) }
+
+    /// systemd can open no path below ProtectHome=yes. ProtectHome=tmpfs hides the homes too, and allows one to be bound.
+    static func lines(showingInHome path: String) -> [String] {
+        ["ProtectHome=tmpfs", "BindPaths=" + optionalPath(path)]
+    }
+
+    /// Quotes a path for a unit file. The dash before it lets the service start even if the path is missing.
+    private static func optionalPath(_ path: String) -> String {
+        var escaped = ""
+        for scalar in path.unicodeScalars {
+            switch scalar {
+            case "%": escaped += "%%"
+            case "\"", "\\": escaped += "\\\(scalar)"
+            default: escaped.unicodeScalars.append(scalar)
+            }
+        }
+        return "\"-\(escaped)\""
+    }
+
+    /// The udev rule that lets the group gpio drive these LEDs.
+    private static func rule(forLEDs names: [String]) -> String {
+        let files = "/sys%p/brightness /sys%p/trigger"
+        let match = #"ACTION!="remove", SUBSYSTEM=="leds", KERNEL=="\#(names.joined(separator: "|"))""#
+        return #"\#(match), RUN+="/bin/chgrp gpio \#(files)", RUN+="/bin/chmod g+w \#(files)""#
+    }
+}
+
+extension String {
+    /// Whether the text has only ASCII letters, digits and `punctuation`, and so needs no quoting in a rule or a unit.
+    func isAlphanumeric(orIn punctuation: String) -> Bool {
+        utf8.allSatisfy { isalnum(CInt($0)) != 0 || punctuation.utf8.contains($0) }
+    }
 }

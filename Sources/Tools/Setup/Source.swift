@@ -1,41 +1,41 @@
 import PinfixLinux
 import PinfixReceiver
-import PinfixSettings
 import PinfixText
 
 /// The kind of thing that `device` names, and what the service's unit must be allowed to reach it.
 package enum Source: Equatable {
-    /// `auto`, or a port that may be the header's.
+    /// `auto`, or a serial port that may be the header's UART.
     case port
     case usb(String)
     /// A receiver with a driver in the kernel.
     case gnss(String)
-    /// A path outside /dev, with its links followed. Its writer may not have made it yet.
+    /// A named pipe, with the links in its path followed. Any path outside /dev counts, as it may not exist yet.
     case pipe(String)
     case standardInput
     case network(NetworkAddress)
 
     package init(_ receiver: ReceiverSettings, in tree: Tree) {
         let device = receiver.device ?? "/dev/serial0"
-        // A card's link to a port leads nowhere until the board runs.
-        let target = Files.target(ofLink: tree[device]).flatMap { $0.isPath(within: "/dev") ? $0 : nil }
-        let path = target ?? tree.resolved(device) ?? device
+        let path = Self.followingLinks(device, in: tree)
+        let isUSB = device.hasPrefix("/dev/serial/by-") || path.hasPrefix("/dev/ttyUSB") || path.hasPrefix("/dev/ttyACM")
         if let network = receiver.network {
             self = .network(network)
         } else if device == "-" {
             self = .standardInput
-        } else if device.hasPrefix("/dev/serial/by-") || ["/dev/ttyUSB", "/dev/ttyACM"].contains(where: path.hasPrefix)
-        {
+        } else if isUSB {
             self = .usb(device)
         } else if path.hasPrefix("/dev/gnss") {
             self = .gnss(device)
+        } else if !path.isPath(within: "/dev") || path.isPath(within: "/dev/shm") {
+            self = .pipe(path)
+        } else if (try? Files.status(tree[path]))?.kind == .pipe {
+            self = .pipe(path)
         } else {
-            let isPipe = (try? Files.status(tree[path]))?.kind == .pipe
-            self = isPipe || !path.isPath(within: "/dev") || path.isPath(within: "/dev/shm") ? .pipe(path) : .port
+            self = .port
         }
     }
 
-    /// Where the receiver is, if that is surely not the header.
+    /// Words that complete "The receiver is …". Nil if the receiver may be on the header's UART.
     package var place: String? {
         switch self {
         case .port: nil
@@ -47,18 +47,19 @@ package enum Source: Equatable {
         }
     }
 
-    /// A pipe can be opened for writing on a read-only mount, so it need only be in sight.
+    /// The lines that the service's drop-in needs for this source.
+    ///
+    /// A pipe only has to be visible. It needs no ReadWritePaths=, because a read-only mount does not restrict pipes.
     package var unitLines: [String] {
         switch self {
         case .network: Sandbox.networkLines
-        case .pipe(let path) where ["/tmp", "/var/tmp"].contains(where: path.isPath): ["PrivateTmp=no"]
-        case .pipe(let path) where Sandbox.isInHome(path) && path.printable == path:
-            ["ProtectHome=tmpfs", "BindPaths=" + Sandbox.optional(path)]
+        case .pipe(let path) where ["/tmp", "/var/tmp"].contains(where: path.isPath): [Sandbox.sharedTmpLine]
+        case .pipe(let path) where Sandbox.isInHome(path) && path.printable == path: Sandbox.lines(showingInHome: path)
         case .port, .usb, .gnss, .pipe, .standardInput: []
         }
     }
 
-    /// What keeps the service from reading it, and is not setup's to change.
+    /// Advice on anything that keeps the service from reading this source, and that setup does not change itself.
     func notes(in tree: Tree) -> [String] {
         if self == .standardInput { return ["The service has no standard input. Set 'device' to a named pipe for it."] }
         guard case .pipe(let path) = self else { return [] }
@@ -67,7 +68,15 @@ package enum Source: Equatable {
         guard let status = try? Files.status(tree[path]) else {
             return ["There is no \(path.printable) yet. To make the pipe, run: sudo mkfifo \(word) && \(share)"]
         }
-        guard tree.serviceHas(0o4, to: status) else { return ["The service may not read the pipe. Run: \(share)"] }
+        guard tree.serviceHas(Tree.readRight, to: status) else {
+            return ["The service may not read the pipe. Run: \(share)"]
+        }
         return Sandbox.isInHome(path) ? ["Whenever \(path.printable) is made anew, restart the service."] : []
+    }
+
+    private static func followingLinks(_ device: String, in tree: Tree) -> String {
+        // A mounted card has an empty /dev, so a link into /dev cannot be followed there. Its text is taken instead.
+        if let target = Files.target(ofLink: tree[device]), target.isPath(within: "/dev") { return target }
+        return tree.resolved(device) ?? device
     }
 }

@@ -7,7 +7,14 @@ import PinfixText
 /// The file system that is being set up: this machine's, or a card that is mounted in it.
 /// Paths are given as the board will see them.
 package struct Tree: Sendable {
-    /// Absolute, with no slash at the end, so empty for this machine.
+    /// The rights that `serviceHas` asks about, as bits of a file's mode.
+    package static let readRight: mode_t = 0o4
+    package static let writeRight: mode_t = 0o2
+    package static let executeRight: mode_t = 0o1
+
+    private static let largestFile: Int = 1 << 20
+
+    /// The absolute path of the tree's root, with no slash at the end. It is empty for this machine's own root.
     package let prefix: String
 
     package init(root: String) throws(Failure) {
@@ -22,64 +29,66 @@ package struct Tree: Sendable {
     /// Where `path` is on this machine.
     package subscript(path: String) -> String { prefix + path }
 
-    /// A card's settings are its own, not this machine's.
+    /// Loads the settings from the files in this tree, so that a card is set up by its own settings.
     package func settings(flags: [Arguments.Given]) throws(Failure) -> (settings: Settings, problem: Failure?) {
         try Settings.load(flags, root: prefix)
     }
 
-    /// Whether the name is taken, even by a link that leads nowhere.
+    /// Whether anything is at `path`. A link that leads nowhere counts.
     package func has(_ path: String) -> Bool {
         var raw = stat()
         return lstat(self[path], &raw) == 0
     }
 
-    func isMasked(_ path: String) -> Bool { Files.resolved(self[path]) == "/dev/null" }
-
-    /// Nil if the file is missing.
+    /// Returns nil if the file is missing. Anything but a regular file is an error, as reading a pipe could hang.
     func read(_ path: String) throws(Failure) -> [UInt8]? {
         do throws(Failure) {
             guard try Files.status(self[path]).kind == .regular else { throw Errno(EINVAL).reading(self[path]) }
-            return try Files.read(self[path], limit: 1 << 20)
+            return try Files.read(self[path], limit: Self.largestFile)
         } catch {
             guard error.isMissing else { throw error }
             return nil
         }
     }
 
-    /// Empty for a file that cannot be read.
+    /// Returns no lines for a file that cannot be read.
     package func lines(of path: String) -> [String] { ((try? read(path)) ?? []).textLines }
 
     /// The lines of the other `.conf` files in the folder of `path`.
     package func linesBeside(_ path: String) -> [String] {
         let folder = Files.folder(of: path)
-        return ((try? Files.names(in: self[folder])) ?? []).map { "\(folder)/\($0)" }
-            .filter { $0 != path && $0.hasSuffix(".conf") }.flatMap(lines)
+        let names = (try? Files.names(in: self[folder])) ?? []
+        let others = names.filter { $0.hasSuffix(".conf") && $0 != Files.name(of: path) }
+        return others.flatMap { lines(of: "\(folder)/\($0)") }
     }
 
-    /// `path` with its links followed as far as it exists, or nil if they lead out of the tree.
+    /// Follows the links in the part of `path` that exists. Returns nil if they lead out of the tree.
     package func resolved(_ path: String) -> String? {
-        guard let real = Files.resolved(self[path]) else {
-            let parent = Files.folder(of: path)
-            guard parent != path, let above = resolved(parent) else { return nil }
-            let name = Files.name(of: path)
-            if name == "." || name == ".." { return name == "." ? above : Files.folder(of: above) }
-            return (above == "/" ? "/" : above + "/") + name
+        if let real = Files.resolved(self[path]) {
+            guard real.isPath(within: prefix) else { return nil }
+            return real == prefix ? "/" : String(real.unicodeScalars.dropFirst(prefix.unicodeScalars.count))
         }
-        guard real.isPath(within: prefix) else { return nil }
-        return real == prefix ? "/" : String(decoding: real.utf8.dropFirst(prefix.utf8.count), as: UTF8.self)
-    }
-
-    /// `folder` and those above it that do not exist, outermost first.
-    func missingFolders(upTo folder: String) -> [String] {
-        folder == "/" || has(folder) ? [] : missingFolders(upTo: Files.folder(of: folder)) + [folder]
+        let parent = Files.folder(of: path)
+        guard parent != path, let folder = resolved(parent) else { return nil }
+        switch Files.name(of: path) {
+        case ".": return folder
+        case "..": return Files.folder(of: folder)
+        case let name: return folder == "/" ? "/" + name : folder + "/" + name
+        }
     }
 
     var serviceUser: uid_t? { Account.user(named: Sandbox.user, root: prefix)?.number }
     var serviceGroup: gid_t? { Account.group(named: Sandbox.group, root: prefix)?.number }
 
-    /// Whether a file's mode gives the service these `rights`: 4 to read, 2 to write, 1 to enter.
+    /// Whether a file's owner, group and mode give the service's user all of these `rights`.
     package func serviceHas(_ rights: mode_t, to status: FileStatus) -> Bool {
-        (status.permissions >> (status.owner == serviceUser ? 6 : status.group == serviceGroup ? 3 : 0)) & rights
-            == rights
+        // A mode holds three bits of rights each for the owner, the group and everyone else.
+        var granted = status.permissions
+        if status.owner == serviceUser {
+            granted >>= 6
+        } else if status.group == serviceGroup {
+            granted >>= 3
+        }
+        return granted & rights == rights
     }
 }

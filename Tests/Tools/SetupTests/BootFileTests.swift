@@ -1,7 +1,12 @@
 import PinfixSimulator
+import PinfixTextFile
 import Testing
 
 @testable import PinfixSetup
+
+private let ports: [String] = ["serial0", "ttyS0"]
+
+private func commandLine(_ text: String) -> KernelCommandLine { KernelCommandLine(Array(text.utf8)) }
 
 private func config(_ bytes: [UInt8]) -> FirmwareConfig { FirmwareConfig(bytes, board: nil) { _ in nil } }
 
@@ -22,20 +27,53 @@ func anyConfigGainsItsLinesOnceAndLosesOnlyThem(seed: UInt64) {
     #expect(config(written).missing(wanted).isEmpty)
     #expect(config(written).adding(wanted) == written)
     let edit = Array("# later\n".utf8)
-    #expect(FirmwareConfig.reverting(edit + written, original: original, written: written) == edit + original)
+    #expect(ConfigMarks.removing(from: edit + written, setupsLines: wanted) == edit + original)
 }
 
 @Test(arguments: [
-    // The original, what it has become since setup, and what undo makes of that.
+    // Each row has the line before setup, the line after setup and later edits, and the line after undo.
     ("console=serial0 console=tty1 root=a", "console=tty1 root=b quiet", "console=serial0 console=tty1 root=b quiet"),
     ("console=tty1 console=ttyS0 root=a", "quiet console=tty1 root=b", "quiet console=tty1 console=ttyS0 root=b"),
     ("console=serial0 root=a", "console=tty1 root=b\n", "console=serial0 root=b\n"),
     ("root=a console=serial0 console=tty1", "root=b console=tty1", "console=serial0 root=b console=tty1"),
-    ("console=serial0 console=tty1 root=a", "root=b  console=serial0", "root=b  console=serial0"),
+    ("console=serial0 console=tty1 root=a", "root=b console=serial0", "root=b console=serial0"),
+    ("console=serial0 console=tty1 console=ttyGS0 root=a quiet", "root=a", "console=serial0 root=a"),
     ("root=a console=ttyS0 -- console=ttyS0", "console=tty1 root=b -- x", "console=ttyS0 root=b -- x"),
 ])
-func undoKeepsTheNewRoot(original: String, current: String, expected: String) throws {
-    let written = try #require(KernelCommandLine(Array(original.utf8)).freeing(["serial0", "ttyS0"])).bytes
-    let reverted = KernelCommandLine.reverting(Array(current.utf8), original: Array(original.utf8), written: written)
-    #expect(String(decoding: reverted, as: UTF8.self) == expected)
+func undoKeepsTheNewRoot(original: String, current: String, expected: String) {
+    let restored = commandLine(current).restoringConsoles(of: commandLine(original), on: ports)
+    #expect(String(decoding: restored.bytes, as: UTF8.self) == expected)
+}
+
+@Test(arguments: 0..<200)
+func anyCommandLineLosesOnlyItsSerialConsolesAndGetsThemBackInOrder(seed: UInt64) {
+    var random = SeededRandom(seed: seed)
+    let pool = [
+        "console=serial0,115200", "console=ttyS0", "kgdboc=ttyS0", "console=tty1", "console=ttyGS0", "root=a", "quiet",
+        "a=\"b console=ttyS0\"", "--",
+    ]
+    let words = (0..<Int.random(in: 0..<7, using: &random)).map { _ in pool.randomElement(using: &random)! }
+    let original = commandLine(words.joined(separator: " "))
+    let freed = KernelCommandLine((original.freeing(ports) ?? original).bytes)
+    #expect(freed.claims(on: ports).isEmpty)
+    #expect(freed.freeing(ports) == nil)
+    #expect(original.words.subtracting(freed.words).count == original.claims(on: ports).count)
+    #expect(freed.restoringConsoles(of: original, on: ports).words == original.words)
+}
+
+@Test(arguments: [
+    // Each row has the lines in setup's block, the lines after it, and the lines that undo leaves of both.
+    (["enable_uart=1"], [], []),
+    (["enable_uart=1", "dtoverlay=disable-bt"], [], ["dtoverlay=disable-bt"]),
+    (["enable_uart=0"], [], ["enable_uart=0"]),
+    (["enable_uart=1"], ["enable_uart=1"], ["enable_uart=1"]),
+    (["[all]", "enable_uart=1"], ["# note", "[all]", "a=1"], ["# note", "[all]", "a=1"]),
+    (["[all]", "enable_uart=1"], ["# note", "a=1"], ["[all]", "# note", "a=1"]),
+    (["[all]", "a=1", "enable_uart=1"], [], ["[all]", "a=1"]),
+] as [([String], [String], [String])])
+func undoKeepsTheUsersLinesInAndAfterTheBlock(block: [String], later: [String], expected: [String]) {
+    var text = EditableText([])
+    ConfigMarks.appendBlock(block, to: &text)
+    text.append(later)
+    #expect(ConfigMarks.removing(from: text.bytes, setupsLines: ["enable_uart=1"]).textLines == expected)
 }

@@ -69,7 +69,7 @@ private func list(_ settings: Settings) throws(Failure) {
 }
 
 private func add(_ name: String, at place: String, _ arguments: Arguments, settings: Settings) throws(Failure) {
-    _ = try RegionEdit.heading(for: name)
+    _ = try SettingsEditor.heading(for: name)
     guard arguments.has("here") == place.isEmpty else {
         throw Failure(
             .usage, "Give either --here or a position, as in 47.14,9.52.", remedy: "Put a name with spaces in quotes.")
@@ -103,6 +103,7 @@ private func add(_ name: String, at place: String, _ arguments: Arguments, setti
                 + "\(limit.spelled). Give the antenna more sky, or choose a larger radius.")
     }
     try store.change { edit throws(Failure) in try edit.setting(region) }
+    if let warning = store.volatilityWarning { Console.warn(warning) }
 
     var report = "\(old == nil ? "Added" : "Replaced") region \(name.cited) in \(store.path.printable): "
     report += region.spelled + (accuracy.map { ", from a fix good to \($0.spelled)." } ?? ".")
@@ -117,7 +118,8 @@ private func remove(_ name: String, _ arguments: Arguments, settings: Settings) 
         throw Failure(.badData, "There is no region \(name.cited).\(hint) See 'pinfix region list'.")
     }
     let store = try RegionStore(arguments, changing: name)
-    try store.change { edit throws(Failure) in try edit.removing(name) }
+    try store.change { edit throws(Failure) in try edit.removing(region: name) }
+    if let warning = store.volatilityWarning { Console.warn(warning) }
     try Console.print("Removed region \(name.cited) from \(store.path.printable). It was \(old.spelled).")
     try reloadService(settings, expectsWatch: false)
 }

@@ -17,15 +17,27 @@ private let encodings: [@Sendable (String) -> [UInt8]] = [
     { ("\u{FEFF}" + $0).utf16.flatMap { [UInt8($0 >> 8), UInt8($0 & 0xFF)] } },
 ]
 
-@Suite struct RegionEditTests {
+@Suite struct SettingsEditorTests {
     @Test(arguments: encodings.indices, ["\n", "\r\n", "\r"])
     func addingAndRemovingKeepEveryOtherByte(encoding: Int, end: String) throws {
         func file(_ lines: [String]) -> [UInt8] { encodings[encoding](lines.map { $0 + end }.joined()) }
         let own = ["[region home] # Städtle", "lat=1", "", "lon : 2", "radius = 3 m", "mode = track  ; mine"]
-        let added = try RegionEdit(file(own), path: "f").setting(anchor())
+        let added = try SettingsEditor(file(own), path: "f").setting(anchor())
         #expect(added == file(own + ["[region anchor]", "lat = -33.5", "lon = 151.25", "radius = 30", "watch = yes"]))
-        #expect(try RegionEdit(added, path: "f").removing("anchor") == file(own))
-        #expect(try RegionEdit(file(own), path: "f").removing("home") == file(["", "mode = track  ; mine"]))
+        #expect(try SettingsEditor(added, path: "f").removing(region: "anchor") == file(own))
+        #expect(try SettingsEditor(file(own), path: "f").removing(region: "home") == file(["", "mode = track  ; mine"]))
+    }
+
+    @Test(arguments: encodings.indices, ["\n", "\r\n", "\r"])
+    func aLineIsAddedMovedAndRemovedEvenInAFileWithAMistake(encoding: Int, end: String) {
+        func file(_ lines: [String]) -> [UInt8] { encodings[encoding](lines.map { $0 + end }.joined()) }
+        func editor(_ lines: [String]) -> SettingsEditor { SettingsEditor(file(lines), path: "f") }
+        let own = ["# Müller", "timeuot = 5", "mode = track # edited"]
+        let line = "mode = track"
+        #expect(editor(own).ending(withLine: line) == file(own + [line]))
+        #expect(editor([line] + own).ending(withLine: line) == file(own + [line]))
+        #expect(editor([line] + own).removing(line: line) == file(own))
+        #expect(editor(own).removing(line: line) == file(own))
     }
 
     @Test(arguments: [
@@ -36,21 +48,23 @@ private let encodings: [@Sendable (String) -> [UInt8]] = [
         ("watch=off\nlatitude=1\nlon=2\nradius=5\nuere=4", "watch=yes\nlatitude=-33.5\nlon=151.25\nradius=30\nuere=4"),
     ])
     func replacingChangesOnlyTheValues(before: String, after: String) throws {
-        let bytes = try RegionEdit(Array(("[region anchor]\n" + before).utf8), path: "f").setting(anchor())
+        let bytes = try SettingsEditor(Array(("[region anchor]\n" + before).utf8), path: "f").setting(anchor())
         #expect(String(decoding: bytes, as: UTF8.self) == "[region anchor]\n" + after)
     }
 
     @Test(arguments: ["Bob's bay", "berth #4", "\"x\"", "a]b", "Ærø"]) func anOddNameReadsBack(name: String) throws {
-        let bytes = try RegionEdit([], path: "f").setting(anchor(name, isWatched: false))
-        #expect(try RegionEdit(bytes, path: "f").regions == [anchor(name, isWatched: false)])
+        let bytes = try SettingsEditor([], path: "f").setting(anchor(name, isWatched: false))
+        #expect(SettingsFile(bytes, path: "f").settings.locator.regions == [anchor(name, isWatched: false)])
     }
 
     @Test(arguments: ["", "a,b", " a", "a]\nmode=track\n[region b", String(repeating: "x", count: 101)])
     func aBadNameIsRefused(name: String) {
-        #expect(throws: Failure.self) { try RegionEdit([], path: "f").setting(anchor(name)) }
+        #expect(throws: Failure.self) { try SettingsEditor([], path: "f").setting(anchor(name)) }
     }
 
     @Test func aFileWithAMistakeIsRefused() {
-        #expect(throws: Failure.self) { try RegionEdit(Array("[region a]\nwatch = maybe".utf8), path: "f") }
+        let editor = SettingsEditor(Array("[region a]\nwatch = maybe".utf8), path: "f")
+        #expect(throws: Failure.self) { try editor.setting(anchor()) }
+        #expect(throws: Failure.self) { try editor.removing(region: "a") }
     }
 }

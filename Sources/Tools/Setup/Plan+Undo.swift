@@ -1,0 +1,28 @@
+import PinfixBoards
+import PinfixLinux
+import PinfixText
+
+extension Plan {
+    /// The changes that take back all of setup's, and keep what the user has edited since.
+    ///
+    /// It works whatever has become of the settings. `boardSetting` matters only if it is the path of a board file.
+    package init(undoing tree: Tree, boardSetting: String? = nil) throws(Failure) {
+        self.tree = tree
+        if let boot = try BootFiles(in: tree, board: nil) {
+            let namedBoard = boardSetting.flatMap { try? Board.find($0, root: tree["/"]) }
+            try boot.undo(namedBoard: namedBoard, in: &self)
+        } else if tree.has("/boot/firmware") {
+            notes.append(
+                "\(tree["/boot/firmware"].printable) has no config.txt. If it is not mounted, mount it and undo again.")
+        }
+        let earlier = try EarlierSetup(in: tree)
+        removeChronySetting(earlier: earlier)
+        let files = [
+            Sandbox.dropIn, Sandbox.ledRule, Sandbox.mountRule, ChronyFiles.clock, ChronyFiles.dropIn,
+            USBCopyFiles.rule, USBCopyFiles.dropIn,
+        ]
+        for file in files { try remove(file) }
+        try undoUnits(listed: earlier.unitCalls)
+        earlier.removeListAndFolders(in: &self)
+    }
+}
