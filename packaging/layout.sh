@@ -2,7 +2,7 @@
 # Where pinfix's files go. Shared by scripts/install and scripts/package, which set DESTINATION (a staging folder, or
 # nothing) and PREFIX, and define run_pinfix. Each path that is written is printed, without DESTINATION.
 
-# put MODE PATH: stdin becomes that file. Renaming it into place is safe while the old program runs.
+# put MODE PATH: writes standard input to PATH. The file is renamed into place, so a running program can be replaced.
 put() {
     install -D -m "$1" /dev/stdin "$DESTINATION$2.new"
     mv -f "$DESTINATION$2.new" "$DESTINATION$2"

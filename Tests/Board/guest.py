@@ -24,7 +24,7 @@ ENDLESS = {"timeout": 3000, "cold_start": 3000}
 
 
 def wait_for(condition, what, pause=0.4):
-    """Asks seldom: each question costs the emulated board dearly."""
+    """Polls with long pauses, because each command takes much of the emulated board's processor time."""
     return support.wait_for(lambda: condition() or time.sleep(pause), what, WAIT_LIMIT)
 
 
@@ -44,7 +44,7 @@ class Guest:
         self.qemu = None
 
     def connect(self, name):
-        # By way of a descriptor, since a socket's path may be no longer than 107 bytes.
+        # Reach the socket through its folder's descriptor, since a socket's path may have at most 107 bytes.
         folder = os.open(self.folder, os.O_PATH)
         client = socket.socket(socket.AF_UNIX)
         try:
@@ -67,7 +67,7 @@ class Guest:
         self.received = b""
 
     def monitor(self, command):
-        """What QEMU's monitor answers."""
+        """Sends a command to QEMU's monitor, and returns the answer."""
         with self.connect("monitor") as client:
             client.settimeout(WAIT_LIMIT)
             client.sendall(command.encode() + b"\n")
@@ -89,7 +89,7 @@ class Guest:
         self.commands.close()
 
     def pull_the_plug(self):
-        """Whatever the guest has not yet sent to its disk is lost."""
+        """Kills QEMU, so that whatever the guest has not yet sent to its disk is lost."""
         if self.qemu:
             self.qemu.kill()
             self.qemu.wait()
@@ -123,7 +123,7 @@ class Guest:
         return self.run(f'[ ! -e {JOURNAL} ] || echo "$(<{JOURNAL})"').splitlines()
 
     def wait_for_record(self, pattern, after=0):
-        """The first line, past the first `after`, whose text after its time matches."""
+        """Waits for a journal line whose text after the time matches. The first `after` lines are skipped."""
         wanted = re.compile(rf"\S+ {pattern}")
         return wait_for(lambda: next(filter(wanted.match, self.journal()[after:]), None), f"a record {pattern!r}")
 

@@ -13,7 +13,7 @@ def flashes(count):
     return [(0, 1850), *[(1, 150), (0, 250)] * (count - 1), (1, 150), (0, 1850)]
 
 
-# Each is a level and its milliseconds, through one whole cycle.
+# A rhythm is one whole cycle, as pairs of a level and its length in milliseconds.
 SEARCHING = [(1, 500), (0, 500), (1, 500), (0, 500)]
 DONE = [(0, 150), (1, 4850), (0, 150)]
 DONE_BUT_INACCURATE = [(0, 150), (1, 250), (0, 150), (1, 4450), (0, 150)]
@@ -50,5 +50,5 @@ class LED:
         )
 
     def expect(self, rhythm):
-        """A busy host can stretch a cycle, so this waits for one that is true."""
+        """A busy host can stretch a cycle, so this waits until one cycle has the right lengths."""
         wait_for(lambda: self.has_shown(rhythm), f"the rhythm {rhythm}", pause=1)

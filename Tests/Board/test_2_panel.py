@@ -23,7 +23,7 @@ def test_a_press_with_twenty_bounces_counts_once(guest):
     def bounce():
         guest.restart(search_at_boot="no", **ENDLESS)
         longest_gaps = guest.run("bounce down; sleep 0.2; bounce up").split()
-        # If the host stalled the guest for longer, that was two presses.
+        # If the host stalled the guest for longer than this, the bounces rightly counted as two presses.
         return max(map(int, longest_gaps)) < 25_000
 
     with Receiver(guest, "uart", NO_FIX):

@@ -10,7 +10,7 @@ from support import records, sentence
 
 SOCKET, SET_CLOCK = "pinfix-gpsd.socket", "pinfix-set-clock.service"
 YEAR = 365 * 86400
-# As the package leaves it, less the servers and files that this board cannot have.
+# Installs chrony as its package would, but without NTP servers and files that this board does not have.
 INSTALL_CHRONY = """
 dpkg-deb --fsys-tarfile /opt/chrony.deb | tar x -C / --keep-directory-symlink --exclude './usr/share/[dm]*'
 echo 'u _chrony -' | systemd-sysusers -

@@ -41,7 +41,7 @@ class CopyLog:
 
 @pytest.fixture(scope="module")
 def box(installed, first_boot):
-    """The card's settings put the journal on a stick that is away. The boot partition's put it back on the root."""
+    """The settings in /etc put the journal on an absent stick. Those on the boot partition move it to the root."""
     guest = installed
     if not guest.succeeds("test -e /usr/bin/pinfix"):
         guest.install()
@@ -89,7 +89,7 @@ def test_a_journal_on_the_overlay_is_called_volatile(guest, box):
 def test_a_stick_that_is_pulled_early_does_no_harm_and_the_next_try_works(guest, box):
     earlier = {name: box.stick.read(name) for name in box.stick.names() if "." in name.split("/")[-1]}
     journal, log, led = guest.journal(), CopyLog(guest), LED(guest)
-    # So slow that the copy cannot end by itself.
+    # The stick is made so slow that the copy is still running when it is pulled.
     box.stick.plug("throttling.iops-write=1")
     led.expect(COPYING)
     mounts = "grep -sh usb-copy/stick /proc/[0-9]*/mounts || true"
@@ -123,7 +123,7 @@ def test_exfat_gets_the_copy_and_a_full_locked_or_mounted_stick_is_left_as_it_wa
 
     device = guest.run("blkid -t TYPE=exfat -o device")
     assert "volatile" in guest.run(f"mount -o ro {device} /opt; cat /opt/pinfix-*/copy-0001*/fixes.log")
-    # No line of fstab names either, and the root lies below the overlay.
+    # Neither disk is in fstab, and the overlay hides the root disk's own mount.
     for mounted in device, "/dev/vda":
         assert "mounted or in use" in guest.run(f"pinfix usb-copy {mounted}")
     guest.run("umount /opt")

@@ -25,7 +25,8 @@ extension Command {
             Option("yes", letter: "y", help: "Make the changes without asking. Needed when there is no terminal."),
             Option("dry-run", letter: "n", help: "Only show the changes."),
             Option("undo", help: "Take back setup's changes, and keep your own later edits."),
-            Option("root", .named("DIR"), help: "Set up the card that is mounted at DIR, using the card's own settings."),
+            Option(
+                "root", .named("DIR"), help: "Set up the card that is mounted at DIR, using the card's own settings."),
         ],
         settings: ["board", "device", "led", "output", "config"]
     ) { arguments throws(Failure) in

@@ -90,7 +90,8 @@ package struct SettingsEditor {
             }
         }
         throw Failure(
-            .usage, "\(name.cited) cannot name a region.", remedy: "Use plain text of at most 100 bytes, with no comma.")
+            .usage, "\(name.cited) cannot name a region.", remedy: "Use plain text of at most 100 bytes, with no comma."
+        )
     }
 
     /// Throws if the file has a mistake, because the service would refuse to reload it after the edit.

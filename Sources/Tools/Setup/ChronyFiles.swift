@@ -24,7 +24,8 @@ package struct ChronyFiles {
         // chrony.conf has no quoting. /run is the only folder that chronyd may write in and the service can see.
         guard socket.isAlphanumeric(orIn: "/_-."), ["/run", "/var/run"].contains(Files.folder(of: socket)) else {
             throw Failure(
-                .settings, "chrony-socket is \(socket.cited), but chrony and pinfix need a plain name directly in /run.",
+                .settings,
+                "chrony-socket is \(socket.cited), but chrony and pinfix need a plain name directly in /run.",
                 remedy: "Set it to \(Self.usualSocket).")
         }
     }

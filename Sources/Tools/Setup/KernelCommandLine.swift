@@ -51,7 +51,8 @@ struct KernelCommandLine {
         let root = "root=".utf8
         guard words.contains(where: { $0.starts(with: root) && $0.count > root.count }) else {
             throw Failure(
-                .badData, "\(path.printable) has no root=, so it may be damaged or not the file that the board boots with.",
+                .badData,
+                "\(path.printable) has no root=, so it may be damaged or not the file that the board boots with.",
                 remedy: "Repair it, or take the serial console out of the real one by hand.")
         }
     }

@@ -92,6 +92,7 @@ extension Plan {
         guard wiring.connections.contains(where: { $0.line == .activity }) else { return [] }
         if let names = board?.panel.activityLEDs, !names.isEmpty { return names }
         throw Failure(
-            .settings, "No activity LED is known on this board.", remedy: "Name the board with --board, or wire an LED.")
+            .settings, "No activity LED is known on this board.", remedy: "Name the board with --board, or wire an LED."
+        )
     }
 }

@@ -42,7 +42,8 @@ extension Plan {
         let dropInFolders = (try? Files.names(in: tree[Unit.folder])) ?? []
         let logins = dropInFolders.filter { $0.hasPrefix("serial-getty@") && $0.hasSuffix(".service.d") }
             .map { Unit(name: String($0.dropLast(".d".count))) }
-        let possible = [Unit.gpsdSocket, .setClock].map { Systemctl(.disable, $0) } + logins.map { Systemctl(.unmask, $0) }
+        let possible =
+            [Unit.gpsdSocket, .setClock].map { Systemctl(.disable, $0) } + logins.map { Systemctl(.unmask, $0) }
         let marked = possible.filter { tree.has($0.unit.mark.path) }
         for call in (marked + listed).withoutRepeats where !call.isDone(in: tree) {
             if call.verb == .disable, call.unit.isMasked(in: tree) {

@@ -75,7 +75,9 @@ package struct Sandbox {
     package var notes: [String] { folders.flatMap { $0.notes } }
 
     /// Whether the unit's ProtectHome= hides this path.
-    package static func isInHome(_ path: String) -> Bool { ["/home", "/root", "/run/user"].contains(where: path.isPath) }
+    package static func isInHome(_ path: String) -> Bool {
+        ["/home", "/root", "/run/user"].contains(where: path.isPath)
+    }
 
     /// The lines under their heading, or nothing if there are none.
     static func serviceSection(_ lines: [String]) -> [String] {

@@ -17,7 +17,8 @@ package enum Source: Equatable {
     package init(_ receiver: ReceiverSettings, in tree: Tree) {
         let device = receiver.device ?? "/dev/serial0"
         let path = Self.followingLinks(device, in: tree)
-        let isUSB = device.hasPrefix("/dev/serial/by-") || path.hasPrefix("/dev/ttyUSB") || path.hasPrefix("/dev/ttyACM")
+        let isUSB =
+            device.hasPrefix("/dev/serial/by-") || path.hasPrefix("/dev/ttyUSB") || path.hasPrefix("/dev/ttyACM")
         if let network = receiver.network {
             self = .network(network)
         } else if device == "-" {

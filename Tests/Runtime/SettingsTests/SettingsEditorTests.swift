@@ -25,7 +25,8 @@ private let encodings: [@Sendable (String) -> [UInt8]] = [
         let added = try SettingsEditor(file(own), path: "f").setting(anchor())
         #expect(added == file(own + ["[region anchor]", "lat = -33.5", "lon = 151.25", "radius = 30", "watch = yes"]))
         #expect(try SettingsEditor(added, path: "f").removing(region: "anchor") == file(own))
-        #expect(try SettingsEditor(file(own), path: "f").removing(region: "home") == file(["", "mode = track  ; mine"]))
+        #expect(
+            try SettingsEditor(file(own), path: "f").removing(region: "home") == file(["", "mode = track  ; mine"]))
     }
 
     @Test(arguments: encodings.indices, ["\n", "\r\n", "\r"])

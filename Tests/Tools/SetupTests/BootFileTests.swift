@@ -61,16 +61,17 @@ func anyCommandLineLosesOnlyItsSerialConsolesAndGetsThemBackInOrder(seed: UInt64
     #expect(freed.restoringConsoles(of: original, on: ports).words == original.words)
 }
 
-@Test(arguments: [
-    // Each row has the lines in setup's block, the lines after it, and the lines that undo leaves of both.
-    (["enable_uart=1"], [], []),
-    (["enable_uart=1", "dtoverlay=disable-bt"], [], ["dtoverlay=disable-bt"]),
-    (["enable_uart=0"], [], ["enable_uart=0"]),
-    (["enable_uart=1"], ["enable_uart=1"], ["enable_uart=1"]),
-    (["[all]", "enable_uart=1"], ["# note", "[all]", "a=1"], ["# note", "[all]", "a=1"]),
-    (["[all]", "enable_uart=1"], ["# note", "a=1"], ["[all]", "# note", "a=1"]),
-    (["[all]", "a=1", "enable_uart=1"], [], ["[all]", "a=1"]),
-] as [([String], [String], [String])])
+@Test(
+    arguments: [
+        // Each row has the lines in setup's block, the lines after it, and the lines that undo leaves of both.
+        (["enable_uart=1"], [], []),
+        (["enable_uart=1", "dtoverlay=disable-bt"], [], ["dtoverlay=disable-bt"]),
+        (["enable_uart=0"], [], ["enable_uart=0"]),
+        (["enable_uart=1"], ["enable_uart=1"], ["enable_uart=1"]),
+        (["[all]", "enable_uart=1"], ["# note", "[all]", "a=1"], ["# note", "[all]", "a=1"]),
+        (["[all]", "enable_uart=1"], ["# note", "a=1"], ["[all]", "# note", "a=1"]),
+        (["[all]", "a=1", "enable_uart=1"], [], ["[all]", "a=1"]),
+    ] as [([String], [String], [String])])
 func undoKeepsTheUsersLinesInAndAfterTheBlock(block: [String], later: [String], expected: [String]) {
     var text = EditableText([])
     ConfigMarks.appendBlock(block, to: &text)

@@ -16,7 +16,8 @@ final class Card {
         tree = try Tree(root: root)
         try put("dtparam=audio=on\n", at: Self.config)
         try put("console=serial0,115200 console=tty1 root=/dev/mmcblk0p2\n", at: Self.commandLine)
-        try put("config-line = enable_uart=1\nconsole = serial0\nactivity-led = ACT\n", at: "/etc/pinfix/boards/a.board")
+        try put(
+            "config-line = enable_uart=1\nconsole = serial0\nactivity-led = ACT\n", at: "/etc/pinfix/boards/a.board")
         try put("board = a\n" + settings, at: Settings.defaultPath)
         try put("", at: "/usr/sbin/chronyd")
         try put("confdir /etc/chrony/conf.d\n", at: "/etc/chrony/chrony.conf")
