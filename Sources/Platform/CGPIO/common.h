@@ -10,7 +10,7 @@
 #include <string.h>
 #include <time.h>
 
-// gpiod.h states no version, but only version 1 has this macro.
+// gpiod.h has no version macro, so tell the versions apart by a macro that only libgpiod 1 defines.
 #ifdef GPIOD_LINE_BULK_MAX_LINES
 #define PINFIX_LIBGPIOD 1
 #else
@@ -19,7 +19,7 @@
 
 #define PINFIX_CONSUMER "pinfix"
 
-/// errno after a failed call, and never 0, which would read as success.
+/// Returns errno after a failed call. It never returns 0, which the caller would take for success.
 static inline int failure(void) { return errno ? errno : EIO; }
 
 static inline void copy_name(char *destination, const char *name) {
@@ -28,14 +28,16 @@ static inline void copy_name(char *destination, const char *name) {
     destination[length] = 0;
 }
 
-/// libgpiod's reads block, so ask first.
+/// Returns 0 if an edge waits, EAGAIN if none does, and ENODEV if the chip is gone. Call it before reading an edge,
+/// because libgpiod's reads block.
 static inline int check_readable(int descriptor) {
     struct pollfd request = {.fd = descriptor, .events = POLLIN};
     if (poll(&request, 1, 0) <= 0) return EAGAIN;
     return request.revents & (POLLERR | POLLHUP | POLLNVAL) ? ENODEV : 0;
 }
 
-/// Edges carry CLOCK_MONOTONIC from Linux 5.7. Older kernels use the wall clock, whose far larger stamps give 0.
+/// Returns how long ago an edge happened. Since Linux 5.7, edges are stamped with CLOCK_MONOTONIC. Older kernels
+/// use the wall clock, so their stamps seem to lie in the future, and the age is then given as 0.
 static inline int64_t age_of(int64_t stamp_ns) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);

@@ -71,7 +71,7 @@ int pinfix_line_request(const char *chip_path, unsigned offset, bool output, boo
     made->edges = gpiod_edge_event_buffer_new(1);
     struct gpiod_chip *chip = made->edges ? gpiod_chip_open(chip_path) : NULL;
     int error = chip ? request(chip, made, output, active_low) : failure();
-    if (chip) gpiod_chip_close(chip);  // A request outlives its chip.
+    if (chip) gpiod_chip_close(chip);  // The request stays valid after the chip is closed.
     if (error) {
         pinfix_line_release(made);
         return error;

@@ -5,7 +5,7 @@ package enum Gesture: Equatable, Sendable {
     case hold
 }
 
-/// Turns a bouncing contact into presses and holds. A level counts once the line has been quiet for 30 ms.
+/// Turns the edges of a bouncing contact into presses and holds. A level counts once it has lasted for `quiet`.
 package struct ButtonGestures: Sendable {
     package static let quiet: Duration = .milliseconds(30)
     package static let holdTime: Duration = .seconds(2)
@@ -13,14 +13,15 @@ package struct ButtonGestures: Sendable {
     private enum State {
         case up
         case down(since: Instant)
-        /// Down, but its release means nothing: it was held, or was down from the start.
-        case spent
+        /// The button is down, but its release is no press: a hold was already reported, or it was down at the start.
+        case awaitingRelease
     }
 
     private var state: State
+    /// The latest edge, until its level has lasted for `quiet`.
     private var unsettled: (at: Instant, isDown: Bool)?
 
-    package init(isDown: Bool) { state = isDown ? .spent : .up }
+    package init(isDown: Bool) { state = isDown ? .awaitingRelease : .up }
 
     /// When `advance` next has work to do.
     package var deadline: Instant? {
@@ -29,15 +30,16 @@ package struct ButtonGestures: Sendable {
         return nil
     }
 
-    /// Takes an edge with the time at which it happened. So a press counts even if it was all over before anyone
-    /// looked, as during a slow write to the card.
+    /// Takes an edge with the time at which the kernel saw it. A press therefore counts even if the process was busy
+    /// until after the button was released.
     package mutating func edge(isDown: Bool, at instant: Instant) -> Gesture? {
         defer { unsettled = (instant, isDown) }
         guard let unsettled, instant - unsettled.at >= Self.quiet else { return nil }
         return settle(isDown: unsettled.isDown, since: unsettled.at)
     }
 
-    /// Reads the level, if it is due, rather than trust the last edge: the kernel drops edges when its queue is full.
+    /// Settles the latest edge once the line is quiet, and reports a hold once it is long enough. It reads the level
+    /// with `isDown` and does not trust the latest edge, because the kernel drops edges when its queue is full.
     package mutating func advance(to now: Instant, isDown: () -> Bool) -> Gesture? {
         if let last = unsettled {
             guard now - last.at >= Self.quiet else { return nil }
@@ -45,7 +47,7 @@ package struct ButtonGestures: Sendable {
             if let gesture = settle(isDown: isDown(), since: last.at) { return gesture }
         }
         guard case .down(let since) = state, now - since >= Self.holdTime else { return nil }
-        state = .spent
+        state = .awaitingRelease
         return .hold
     }
 
@@ -57,10 +59,10 @@ package struct ButtonGestures: Sendable {
         case (.down(let since), false):
             state = .up
             return instant - since >= Self.holdTime ? .hold : .press
-        case (.spent, false):
+        case (.awaitingRelease, false):
             state = .up
             return nil
-        case (.up, false), (.down, true), (.spent, true):
+        case (.up, false), (.down, true), (.awaitingRelease, true):
             return nil
         }
     }

@@ -3,42 +3,34 @@ import PinfixBoards
 import PinfixLinux
 import PinfixText
 
-/// What the service needs of the LEDs, the button and the receiver's power line. Tests replace it.
-package protocol FrontPanel: AnyObject {
-    /// What is missing, busy or lost, each with advice.
-    var problems: [String] { get }
-
-    /// Showing what is already shown leaves its rhythm alone.
-    func show(_ indication: Indication, at now: Instant)
-    /// Flickers briefly, then goes back to what was shown.
-    func acknowledge(at now: Instant)
-    func setReceiverPower(_ isOn: Bool)
-    /// Tries the missing lines again: at boot a chip, or the right to use it, can come after the service.
-    func retryMissingLines(at now: Instant)
-    func watch(with poller: inout Poller)
-    func advance(to now: Instant, poller: Poller) -> Gesture?
-    /// Puts the LEDs out and frees every line. Some kernels go on driving a freed line at its last level.
-    func release()
-}
-
-/// The real lines. It never fails: it uses what works and lists the rest.
+/// The front panel on real GPIO lines. No method throws: the panel uses the lines that work, and lists the others in
+/// `problems`.
 package final class Panel: FrontPanel {
+    /// One line of the wiring, and its present state.
     private struct Slot {
         let connection: Connection
         var output: (any OutputPin)?
         var isActive: Bool = false
-        var problem: String?
+        var problem: Failure?
     }
 
-    /// A chattering line must not hold up the loop. Edges beyond these wait for the next turn.
+    private struct Button {
+        let pin: any InputPin
+        /// The button's index in `slots`.
+        let slot: Int
+        var gestures: ButtonGestures
+    }
+
+    /// The most edges that one call of `advance` reads, so that a noisy line cannot hold up the event loop.
     private static let edgesPerTurn: Int = 64
-    /// The pauses between retries double up to this, and then end: nothing wakes for a line that never comes.
+    /// The pause between retries doubles from 1 s up to this length. Then the retries stop, so that a line that never
+    /// appears does not wake the process for ever.
     private static let longestRetryPause: Duration = .seconds(256)
 
     private let source: any PinSource
     private let conflicts: [String]
     private var slots: [Slot]
-    private var button: (pin: any InputPin, slot: Int, gestures: ButtonGestures)?
+    private var button: Button?
     private var shown: (indication: Indication, since: Instant) = (.idle, .zero)
     private var acknowledgedAt: Instant?
     private var nextLightChange: Instant?
@@ -60,7 +52,10 @@ package final class Panel: FrontPanel {
 
     deinit { release() }
 
-    package var problems: [String] { conflicts + slots.compactMap { $0.problem } }
+    package var problems: [String] { failures.map { $0.message } }
+
+    /// The same as `problems`, with each remedy apart from its cause.
+    package var failures: [Failure] { conflicts.map { Failure(.unavailable, $0) } + slots.compactMap { $0.problem } }
 
     /// Whether `retryMissingLines` has anything to try.
     var hasMissingLines: Bool { slots.contains { $0.problem != nil } }
@@ -68,7 +63,7 @@ package final class Panel: FrontPanel {
     /// The lines that are in use.
     package var connections: [Connection] { slots.filter { $0.problem == nil }.map { $0.connection } }
 
-    /// Readable when the button has moved. Retrying, or losing the chip, changes it.
+    /// It is readable when the button has moved. Do not keep it: it changes when the line is lost or claimed again.
     var descriptor: CInt? { button?.pin.descriptor }
 
     /// When `advance` must next be called, if the button does not move first.
@@ -93,14 +88,20 @@ package final class Panel: FrontPanel {
         let gesture = advance(to: now, buttonReadable: poller.isReady(descriptor))
         if let (due, pause) = retry, due <= now {
             retryMissingLines(at: now)
-            retry = hasMissingLines && pause < Self.longestRetryPause ? (now + pause * 2, pause * 2) : nil
+            retry = nil
+            if hasMissingLines, pause < Self.longestRetryPause {
+                let nextPause = pause * 2
+                retry = (now + nextPause, nextPause)
+            }
         }
         return gesture
     }
 
     func advance(to now: Instant, buttonReadable: Bool) -> Gesture? {
         if let nextLightChange, nextLightChange <= now { updateOutputs(at: now) }
-        guard let button, buttonReadable || button.gestures.deadline.map({ $0 <= now }) == true else { return nil }
+        guard let button else { return nil }
+        let isGestureDue = button.gestures.deadline.map { $0 <= now } ?? false
+        guard buttonReadable || isGestureDue else { return nil }
         do throws(Errno) {
             for _ in 0..<Self.edgesPerTurn {
                 guard let edge = try button.pin.nextEdge() else {
@@ -139,27 +140,31 @@ package final class Panel: FrontPanel {
         do throws(Failure) {
             if connection.role == .button {
                 let pin = try source.input(for: connection)
-                button = (pin, index, ButtonGestures(isDown: (try? pin.isActive()) ?? true))
+                // If the level cannot be read, assume that the button is down, so that its release is no press.
+                let isDown = (try? pin.isActive()) ?? true
+                button = Button(pin: pin, slot: index, gestures: ButtonGestures(isDown: isDown))
             } else {
                 slots[index].output = try source.output(for: connection)
             }
         } catch {
-            note(error.message, for: index)
+            note(error, for: index)
         }
     }
 
     private func updateOutputs(at now: Instant) {
         let flicker = acknowledgedAt.flatMap { Acknowledgement.light(at: now, since: $0) }
         let light = flicker ?? shown.indication.light(at: now, since: shown.since)
+        // Where each state has its own LED, the one for `done` shows the flicker.
         let state = flicker == nil ? shown.indication.state : .done
-        var isSeen = false
+        // The process wakes for the pattern only if a working LED shows it, or must resume it after the flicker.
+        var needsWaking = false
         for index in slots.indices {
             guard case .led(let states) = slots[index].connection.role else { continue }
             let showsState = !states.isDisjoint(with: state)
             drive(index, to: showsState && light.isOn)
-            if slots[index].output != nil, showsState || flicker != nil { isSeen = true }
+            if slots[index].output != nil, showsState || flicker != nil { needsWaking = true }
         }
-        nextLightChange = isSeen ? light.until : nil
+        nextLightChange = needsWaking ? light.until : nil
     }
 
     private func drive(_ index: Int, to isActive: Bool) {
@@ -175,16 +180,20 @@ package final class Panel: FrontPanel {
     private func lose(_ index: Int, to error: Errno) {
         slots[index].output = nil
         if button?.slot == index { button = nil }
-        note("The line stopped working: \(error.reason). Check that its chip is still there.", for: index)
+        let failure = Failure(
+            .unavailable, "The line stopped working: \(error.reason).", remedy: "Check that its chip is still there.")
+        note(failure, for: index)
     }
 
-    private func note(_ problem: String, for index: Int) {
+    private func note(_ failure: Failure, for index: Int) {
         let connection = slots[index].connection
-        slots[index].problem = "'\(connection.setting)' (\(connection.line.text.printable)) is not in use. \(problem)"
+        let cause = "'\(connection.setting)' (\(connection.line.text.printable)) is not in use. \(failure.cause)"
+        slots[index].problem = Failure(.unavailable, cause, remedy: failure.remedy)
     }
 }
 
 extension Indication {
+    /// Which LED shows this indication, where each state has its own.
     fileprivate var state: Connection.States {
         switch self {
         case .idle: []

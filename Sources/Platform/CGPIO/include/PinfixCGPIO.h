@@ -1,4 +1,4 @@
-// One face for libgpiod 1 and 2. Levels are logical: with active_low, "active" is 0 V.
+// One interface to both libgpiod 1 and 2. A line is "active" at 3.3 V, or at 0 V if it is requested with active_low.
 // Unless noted, a function returns 0, or an errno.
 #ifndef PINFIX_CGPIO_H
 #define PINFIX_CGPIO_H
@@ -11,10 +11,10 @@ enum { PINFIX_GPIO_NAME_SIZE = 33 };
 
 typedef struct pinfix_line pinfix_line;
 
-/// `label` takes PINFIX_GPIO_NAME_SIZE bytes.
+/// Reads a chip's label and its number of lines. `label` must have room for PINFIX_GPIO_NAME_SIZE bytes.
 int pinfix_chip_describe(const char *chip_path, char *label, unsigned *line_count);
 
-/// The name that a line's user gave, or "". `holder` takes PINFIX_GPIO_NAME_SIZE bytes.
+/// Reads the name under which a line was claimed, or "". `holder` must have room for PINFIX_GPIO_NAME_SIZE bytes.
 int pinfix_line_holder(const char *chip_path, unsigned offset, char *holder);
 
 /// An output starts inactive. An input reports both edges, and is pulled towards inactive.
