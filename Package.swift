@@ -69,7 +69,8 @@ let sources: [Target] = [
         imports: [
             "Geo", "Text", "Location", "Records", "Linux", "TextFile", "Boards", "Receiver", "Journal", "Options",
         ]),
-    module("Runtime/Checks", imports: ["Geo", "Text", "Records", "Linux", "Journal", "Geocoder", "Settings"]),
+    module(
+        "Runtime/Checks", imports: ["Geo", "Text", "Location", "Records", "Linux", "Journal", "Geocoder", "Settings"]),
     module(
         "Runtime/Control", imports: ["Geo", "Text", "Location", "Records", "Linux", "TextFile", "Receiver", "Settings"]),
     module("Runtime/Engine", imports: ["Geo", "Text", "Location", "Linux", "Receiver", "Geocoder"]),
@@ -91,6 +92,12 @@ let sources: [Target] = [
         "Tools/Setup", imports: ["Text", "Linux", "TextFile", "Boards", "Receiver", "Journal", "Options", "Settings"]),
     module(
         "Tools/StatusView", imports: ["Geo", "Text", "Location", "Records", "Linux", "Receiver", "Options", "Control"]),
+    module(
+        "Tools/Doctor",
+        imports: [
+            "Geo", "Text", "NMEA", "Location", "Records", "Linux", "Boards", "GPIO", "Receiver", "Journal", "Geocoder",
+            "Options", "Settings", "Checks", "Control", "Engine", "Setup", "StatusView",
+        ]),
     // LZ4 is linked in: few maps need it, and a minimal Debian lacks it.
     module("Tools/COsmium", links: ["z", "bz2", ":liblz4.a", "expat"]),
     module("Tools/IndexBuilder", imports: ["Text", "Linux", "Geocoder", "COsmium"]),
@@ -98,8 +105,8 @@ let sources: [Target] = [
         "pinfix",
         imports: [
             "Geo", "Text", "NMEA", "Location", "Records", "History", "Linux", "TextFile", "Boards", "GPIO", "Receiver",
-            "Journal", "Geocoder", "Options", "Settings", "Control", "Engine", "Daemon", "Simulator", "Export", "Setup",
-            "StatusView",
+            "Journal", "Geocoder", "Options", "Settings", "Checks", "Control", "Engine", "Daemon", "Simulator",
+            "Export", "Setup", "StatusView", "Doctor",
         ]),
     program(
         "pinfix-index",
@@ -125,6 +132,7 @@ let unitTests: [Target] = [
     tests("Runtime/OptionsTests", imports: ["Linux", "Options"]),
     tests("Runtime/SettingsTests", imports: ["Geo", "Location", "Linux", "Settings"]),
     tests("Runtime/ControlTests", imports: ["Geo", "Records", "Linux", "Receiver", "Control"]),
+    tests("Runtime/ChecksTests", imports: ["Geo", "Records", "Linux", "Journal", "Settings", "Checks"]),
     tests("Runtime/EngineTests", imports: ["Geo", "Location", "Records", "Linux", "Receiver", "Engine"]),
     tests("Runtime/DaemonTests", imports: ["Geo", "Linux", "GPIO", "Control", "Daemon"]),
     tests(
@@ -137,11 +145,13 @@ let unitTests: [Target] = [
     tests("API/PinfixKitTests", imports: ["Linux", "PinfixKit", "Simulator"]),
     tests("Tools/SetupTests", imports: ["Linux", "TextFile", "Settings", "Simulator", "Setup"]),
     tests("Tools/StatusViewTests", imports: ["Geo", "Location", "Control", "StatusView"]),
+    tests(
+        "Tools/DoctorTests",
+        imports: [
+            "Geo", "Location", "Records", "Linux", "Receiver", "Journal", "Settings", "Checks", "Control", "Doctor",
+        ]),
     tests("Tools/SimulatorTests", imports: ["Geo", "NMEA", "Simulator"]),
     tests("Tools/ExportTests", imports: ["Geo", "Records", "Linux", "Export"]),
-    tests(
-        "Tools/CommandTests",
-        imports: ["Geo", "Records", "Linux", "Receiver", "Settings", "Control", "Daemon", "pinfix"]),
 ]
 
 let package: Package = Package(

@@ -97,7 +97,7 @@ def test_a_tcp_source_and_chrony_work_through_their_drop_ins(guest, set_up):
     try:
         with Receiver(guest, "uart", true_time):
             guest.restart(device="tcp://127.0.0.1:10110", search_at_boot="no")
-            assert "lacks the drop-in" in doctor(guest)["port"]["message"]
+            assert "sandbox keeps it from the network" in doctor(guest)["port"]["message"]
             guest.run("pinfix setup --yes --chrony; systemctl daemon-reload; systemctl restart chrony pinfix")
             found = doctor(guest)
             assert [found[check]["result"] for check in ["port", "chrony", "gpsd"]] == ["ok"] * 3, json.dumps(found)

@@ -157,11 +157,11 @@ def test_the_boot_partitions_file_wins_and_its_mistakes_are_told(serve, port, fo
         (b"#!/bin/sh\ntouch $0.ran\n", 0o755, None),
         (b"#!/usr/bin/env sh\n", 0o755, None),
         (None, 0, "does not exist"),
-        (b"#!/bin/sh\n", 0o644, "may not be run"),
+        (b"#!/bin/sh\n", 0o644, "lacks read or execute permission"),
         (b"#!/bin/sh\r\n", 0o755, "LF line ends"),
         (b"\xef\xbb\xbf#!/bin/sh\n", 0o755, "no byte order mark"),
         (b"echo\n", 0o755, "names no interpreter"),
-        (b"#!/usr/bin/env pyhton\n", 0o755, "needs 'pyhton'"),
+        (b"#!/usr/bin/env pyhton\n", 0o755, "The interpreter 'pyhton'"),
     ],
 )
 def test_doctor_checks_a_hook_without_running_it(folder, content, mode, words):

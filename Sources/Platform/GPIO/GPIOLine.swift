@@ -20,7 +20,8 @@ final class GPIOLine: OutputPin, InputPin {
         let chip = try GPIOChip.find(chipName)
         guard offset < chip.lineCount else {
             throw Failure(
-                .settings, "\(chip.path) has only \(chip.lineCount) lines, counted from 0.", remedy: "Choose another line.")
+                .settings, "\(chip.path) has only \(chip.lineCount) lines, counted from 0.",
+                remedy: "Choose another line.")
         }
         let isOutput = connection.role != .button
         var claimed: OpaquePointer?
@@ -57,6 +58,7 @@ final class GPIOLine: OutputPin, InputPin {
         }
         let holder = chip.holder(ofLine: offset)?.cited ?? "another program or a driver"
         return Failure(
-            .unavailable, "The line is busy: \(holder) holds it.", remedy: "Stop that program or driver, or choose another line.")
+            .unavailable, "The line is busy: \(holder) holds it.",
+            remedy: "Stop that program or driver, or choose another line.")
     }
 }

@@ -54,6 +54,9 @@ package enum Files {
 
     package static func exists(_ path: String) -> Bool { access(path, F_OK) == 0 }
 
+    /// Whether nothing is at `path`. It is false for a path in a folder that may not be entered, as is `exists`.
+    package static func isMissing(_ path: String) -> Bool { !exists(path) && Errno.last.isMissing }
+
     /// Reads a whole file, and fails with EFBIG as soon as it proves longer than `limit`.
     package static func read(_ path: String, limit: Int) throws(Failure) -> [UInt8] {
         let file = try File(reading: path)

@@ -10,6 +10,8 @@ package struct Denial: Equatable, Sendable {
         case closedFolder = "closed-folder"
         /// The process can reach the file, but lacks the permission that it needs.
         case forbidden
+        /// The process may not create the file, because it may not write to the folder.
+        case forbiddenFolder = "forbidden-folder"
         /// The file system is mounted read-only, at least for this process.
         case readOnly = "read-only"
         /// The file system is mounted with `noexec`.

@@ -24,6 +24,7 @@ extension Finding {
         record["path"] = .nonEmpty(path)
         record["denied"] = denial.map { .word($0.reason.rawValue) }
         record["uid"] = denial.map { .integer(Int($0.user)) }
+        record["folder_id"] = .nonEmpty(folderIdentity)
         return record
     }
 
@@ -40,6 +41,7 @@ extension Finding {
         }
         settings = record.text("settings")?.split(separator: "\n" as Character).map(String.init) ?? []
         path = record.text("path")
+        folderIdentity = record.text("folder_id")
         if let reason = record.text("denied").flatMap(Denial.Reason.init),
             let user = record.integer("uid").flatMap(uid_t.init(exactly:))
         {

@@ -26,6 +26,8 @@ package struct Finding: Equatable, Sendable {
     package var path: String?
     /// Set if the kernel refused the use of `path`. Another process can then compare that with what it sees itself.
     package var denial: Denial?
+    /// Set for a file that can be written: `Folder.identity` of the folder in which the writes would land.
+    package var folderIdentity: String?
 
     package init(
         _ check: Check, _ result: Result, _ message: String, remedy: String? = nil, run commands: [String] = []
@@ -49,11 +51,19 @@ package struct Finding: Equatable, Sendable {
 
     package var isFailure: Bool { exitStatus != nil }
 
+    /// The message and then the remedy.
+    package var sentences: String { [message, remedy].compactMap { $0 }.joined(separator: " ") }
+
     package var asWarning: Finding {
         var finding = self
         finding.result = .warning
         return finding
     }
+
+    /// The warning for settings that watch a region, but pass its alarm to no hook.
+    package static let unheardAlarm: Finding = Finding(
+        .hook, .warning, "No hook gets 'alarm', so only the LED would show an alarm.",
+        remedy: "Set 'on-event', and have 'hook-events' include alarm.")
 
     /// Returns the finding with `path` and `denial` set. A relative path is made absolute, because the process that
     /// reads the finding may have another working folder.

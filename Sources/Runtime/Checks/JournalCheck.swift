@@ -22,13 +22,20 @@ struct JournalCheck {
         guard journal.isFile else { return [streamFinding] }
         // The side files usually share the journal's folder, so they would only repeat its failure.
         if let failure = Self.failure(appendingTo: path) { return [failure] }
-        let problems = [
+        let others = [
             rotationWarning,
-            journal.readable.flatMap(Self.failure(appendingTo:)),
-            latestPath.flatMap(Self.failure(creating:)),
+            journal.readable.flatMap { Self.failure(appendingTo: $0) ?? writable(sideFile: $0) },
+            // latest.json is never written in place. A new file is renamed over it.
+            latestPath.flatMap { Self.failure(creating: $0) ?? writable(sideFile: $0) },
             spaceProblem,
-        ].compactMap { $0 }
-        return problems.contains { $0.isFailure } ? problems : problems + [lastRecord]
+        ]
+        return [lastRecord] + others.compactMap { $0 }
+    }
+
+    /// A side file gets a line of its own only if it is in another folder than the journal.
+    private func writable(sideFile path: String) -> Finding? {
+        guard Folder.holding(path) != Folder.holding(journal.path) else { return nil }
+        return Self.passed("\(path) can be written.", path: path)
     }
 
     /// The finding for an `output` that is no regular file. It is not opened, because closing a pipe again would tell
@@ -44,7 +51,7 @@ struct JournalCheck {
 
     /// Rotation renames the journal, which needs write permission on its folder.
     private var rotationWarning: Finding? {
-        let folder = Self.nearestFolder(above: journal.path)
+        let folder = Folder.nearest(above: journal.path)
         guard journal.rotateSize > 0, let error = accessError(folder, mode: W_OK) else { return nil }
         return Finding(
             .journal, .warning, "The journal cannot be rotated, because \(folder) cannot be written: \(error.reason).",
@@ -53,7 +60,7 @@ struct JournalCheck {
 
     private var spaceProblem: Finding? {
         var disk = statvfs()
-        guard statvfs(Self.nearestFolder(above: journal.path), &disk) == 0, disk.f_blocks > 0 else { return nil }
+        guard statvfs(Folder.nearest(above: journal.path), &disk) == 0, disk.f_blocks > 0 else { return nil }
         let freeBytes = UInt64(disk.f_bavail) &* UInt64(disk.f_frsize)
         guard freeBytes < Self.lowSpace else { return nil }
         return Finding(
@@ -66,8 +73,8 @@ struct JournalCheck {
         let path = journal.path
         do throws(Failure) {
             var reader = try BackwardReader(path)
-            guard let last = try reader.next() else { return Finding(.journal, .passed, "\(path) has no records yet.") }
-            return Finding(.journal, .passed, "\(path) ends with '\(last.event)' at \(last.time.iso8601).")
+            guard let last = try reader.next() else { return Self.passed("\(path) has no records yet.", path: path) }
+            return Self.passed("\(path) ends with '\(last.event)' at \(last.time.iso8601).", path: path)
         } catch {
             return Finding(.journal, error)
         }
@@ -86,19 +93,22 @@ struct JournalCheck {
 
     /// Checks that a new file could be put at `path`, together with any folders that are missing above it.
     private static func failure(creating path: String) -> Finding? {
-        accessError(nearestFolder(above: path), mode: W_OK | X_OK).map { failure($0, writing: path) }
+        let folder = Folder.nearest(above: path)
+        // On a read-only mount the kernel may name missing rights first, but more rights would not help.
+        if Folder.isReadOnly(folder) { return failure(Errno(EROFS), writing: path) }
+        guard let error = accessError(folder, mode: W_OK | X_OK) else { return nil }
+        var finding = failure(error, writing: path)
+        if finding.denial?.reason == .forbidden { finding.denial?.reason = .forbiddenFolder }
+        return finding
+    }
+
+    private static func passed(_ message: String, path: String) -> Finding {
+        var finding = Finding(.journal, .passed, message).about(path)
+        finding.folderIdentity = Folder.identity(of: Folder.holding(path))
+        return finding
     }
 
     private static func failure(_ error: Errno, writing path: String) -> Finding {
         Finding(.journal, error.writing(path)).about(path, denial: Denial(error, at: path))
-    }
-
-    /// The deepest folder above `path` that exists. A symbolic link at `path` is followed first.
-    private static func nearestFolder(above path: String) -> String {
-        var folder = Files.folder(of: JournalFiles(path).livePath)
-        while accessError(folder, mode: F_OK)?.code == ENOENT, Files.folder(of: folder) != folder {
-            folder = Files.folder(of: folder)
-        }
-        return folder
     }
 }

@@ -1,5 +1,6 @@
 import Geo
 import Geocoder
+import PinfixChecks
 import PinfixControl
 import PinfixEngine
 import PinfixJournal
@@ -167,7 +168,7 @@ private func reloadService(_ settings: Settings, expectsWatch: Bool) throws(Fail
             .settings, "\(outcome) The service reads another settings file.", remedy: "Name that one with --config.")
     }
     try Console.print("The service is keeping the watch. 'pinfix status' shows how it stands.")
-    if !settings.hooks.hearAlarms { Console.warn("\(HookCheck.unheardAlarm) \(HookCheck.alarmRemedy)") }
+    if !settings.hooks.hearAlarms { Console.warn(Finding.unheardAlarm.sentences) }
 }
 
 extension Metres {

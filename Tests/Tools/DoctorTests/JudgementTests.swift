@@ -1,13 +1,12 @@
 import Foundation
 import Geo
 import PinfixControl
-import PinfixDaemon
 import PinfixReceiver
 import PinfixRecords
 import Testing
 
+@testable import PinfixDoctor
 @testable import PinfixLinux
-@testable import pinfix
 
 private func status(_ keys: String) throws -> Status {
     try #require(
@@ -60,8 +59,6 @@ func aPressShowsInTheServicesState(before: String, after: String, isPress: Bool)
 ])
 func eachRefusalHasItsOwnRemedy(group: String, mode: Int, members: [String], remedy: String) {
     let rights = Rights(
-        port: "/absent/ttyS0", permissions: mode_t(mode), group: Account(name: group, number: 5, members: members),
-        user: "pi",
-        isInGroupNow: false)
-    #expect(rights.refusal.lines(width: nil).joined().contains(remedy))
+        port: "/absent/ttyS0", permissions: mode_t(mode), group: Account(name: group, number: 5, members: members))
+    #expect(rights.refusal(of: Rights.Login(user: "pi", groups: [])).lines(width: nil).joined().contains(remedy))
 }

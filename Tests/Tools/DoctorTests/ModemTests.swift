@@ -3,7 +3,7 @@ import PinfixReceiver
 import PinfixSettings
 import Testing
 
-@testable import pinfix
+@testable import PinfixDoctor
 
 /// What the kernel and udev show of a modem with four ports, the first of which is ttyUSB1.
 private func plug(_ id: String, product: String = "Android", hasLinks: Bool = true) throws -> [Modem] {

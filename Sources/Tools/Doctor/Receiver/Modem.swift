@@ -1,21 +1,25 @@
+import PinfixChecks
 import PinfixLinux
 import PinfixText
 
-/// A SIMCom or Quectel modem on USB. Its receiver is off until it is sent a command, on another port than the NMEA's.
+/// A SIMCom or Quectel modem on USB. It has several serial ports. Its GPS receiver stays off until an AT command arrives
+/// on one of them, and then sends NMEA on another.
 struct Modem: Equatable {
+    /// The makers' names by USB vendor ID.
     private static let makers: [String: String] = ["2c7c": "Quectel", "1e0e": "SIMCom"]
     private static let quectelCommands: [String] = ["AT+QGPSCFG=\"outport\",\"usbnmea\"", "AT+QGPS=1"]
+    /// The numbers of the USB interfaces that carry NMEA and AT commands, on every model that is known here.
     private static let nmeaInterface: Int = 1
     private static let commandInterface: Int = 2
 
-    /// `vendor:product`.
+    /// The USB IDs, as `vendor:product`.
     let id: String
     let maker: String
     let product: String
-    /// By the number of the USB interface.
+    /// The path of each serial port, by the number of its USB interface.
     var ports: [Int: String] = [:]
 
-    /// `root` is empty for this machine.
+    /// Finds the modems in /sys. Tests give a `root` folder that stands in for the file system's root.
     static func all(root: String = "") -> [Modem] {
         var modems: [String: Modem] = [:]
         let links = ((try? Files.names(in: root + "/dev/serial/by-id")) ?? []).map { "/dev/serial/by-id/" + $0 }
@@ -29,14 +33,14 @@ struct Modem: Equatable {
             let modem = Modem(
                 id: "\(vendor):\(Files.attribute(usb + "/idProduct") ?? "")", maker: maker,
                 product: Files.attribute(usb + "/product") ?? "")
-            // The numbers of ttyUSB change with what else is plugged in.
+            // Prefer the link in /dev/serial/by-id, because the ttyUSB numbers depend on what else is plugged in.
             let link = links.first { Files.target(ofLink: root + $0).map(Files.name(of:)) == name }
             modems[usb, default: modem].ports[number] = link ?? "/dev/" + name
         }
         return modems.sorted { $0.key < $1.key }.map { $0.value }
     }
 
-    /// Nil for a model whose ports and commands are not known.
+    /// The lines of the settings file that start this modem. Returns nil for a model that is not known.
     var settings: [String]? {
         guard let commands, let nmea = ports[Self.nmeaInterface], let start = ports[Self.commandInterface] else {
             return nil
@@ -62,7 +66,7 @@ struct Modem: Equatable {
     private var commands: [String]? {
         switch id {
         case "2c7c:0121", "2c7c:0125", "2c7c:0296": Self.quectelCommands
-        // The SIM7000 and the SIM7600 share an id.
+        // The SIM7000 and the SIM7600 have the same USB ID, so the product name must tell them apart.
         case "1e0e:9001" where product.words.contains { $0.hasPrefix("SIM7000") }: ["AT+CGNSCFG=1", "AT+CGNSPWR=1"]
         case "1e0e:9001": ["AT+CGPS=1,1"]
         default: nil
