@@ -45,7 +45,7 @@ package struct BootFiles {
     package var missingLines: [String] { config.missing(board?.configLines ?? []) }
 
     /// The names under which the kernel may know the header's UART.
-    package var headerPorts: [String] { board.map(headerPorts(on:)) ?? [] }
+    var headerPorts: [String] { board.map(headerPorts(on:)) ?? [] }
 
     /// The words of cmdline.txt that give the header's UART to a console or to the kernel's debugger.
     package var consoleWords: [String] {

@@ -6,7 +6,7 @@ import PinfixText
 /// One declares the socket as a reference clock. The other lets the service write to it, as chrony makes it for root only.
 package struct ChronyFiles {
     /// Debian's AppArmor profile lets chronyd make only /run/chrony.*.sock.
-    package static let usualSocket: String = "/run/chrony.pinfix.sock"
+    static let usualSocket: String = "/run/chrony.pinfix.sock"
     package static let dropInPath: String = SetupFile.dropInPath(of: "chrony.service")
 
     static let clock: SetupFile = SetupFile(

@@ -6,9 +6,8 @@ import PinfixText
 package struct Sandbox {
     package static let user: String = "pinfix"
     package static let group: String = "dialout"
-    package static let dropInPath: String = SetupFile.dropInPath(of: Unit.service.name)
     /// AF_NETLINK is needed because looking up a host's name asks the kernel for the board's own addresses.
-    package static let networkLines: [String] = [
+    static let networkLines: [String] = [
         "PrivateNetwork=no", "IPAddressDeny=", "RestrictAddressFamilies=AF_UNIX AF_INET AF_INET6 AF_NETLINK",
     ]
     static let sharedTmpLine: String = "PrivateTmp=no"
@@ -17,22 +16,21 @@ package struct Sandbox {
     static let folderForms: [String] = serviceSection(
         [sharedTmpLine, line(allowingWritesIn: SetupFile.anyValue)] + lines(showingInHome: SetupFile.anyValue))
 
-    static let dropIn: SetupFile = SetupFile(path: dropInPath, forms: folderForms + networkLines)
+    static let dropIn: SetupFile = SetupFile(
+        path: SetupFile.dropInPath(of: Unit.service.name), forms: folderForms + networkLines)
     static let ledRule: SetupFile = SetupFile(
         path: "/etc/udev/rules.d/61-pinfix-activity-led.rules", forms: [rule(forLEDs: [SetupFile.anyValue])])
     static let mountRule: SetupFile = SetupFile(
         path: "/etc/udev/rules.d/62-pinfix-mount.rules",
         forms: [Mount.rule(mounting: SetupFile.anyValue, on: SetupFile.anyValue)])
 
-    private let tree: Tree
     private let leds: [String]
     /// The folders that the packaged unit does not let the service write in.
     let folders: [WrittenFolder]
 
-    package init(output: String, readable: String? = nil, latest: String? = nil, activityLEDs: [String], in tree: Tree)
+    init(output: String, readable: String?, latest: String?, activityLEDs: [String], in tree: Tree)
         throws(Failure)
     {
-        self.tree = tree
         leds = activityLEDs
         if let badName = leds.first(where: { !$0.isAlphanumeric(orIn: ":_-.") }) {
             throw Failure(
@@ -47,24 +45,6 @@ package struct Sandbox {
         self.folders = folders
     }
 
-    /// Whether the unit may write its files. A drop-in of the user's own that opens any path is trusted.
-    package var allowsOutput: Bool {
-        let present = tree.lines(of: Self.dropInPath)
-        return folders.allSatisfy { folder in
-            [folder.unitLines, folder.unitLines(opening: folder.path)].contains { $0.allSatisfy(present.contains) }
-        }
-            || tree.linesBeside(Self.dropInPath).contains {
-                $0.hasPrefix("ReadWritePaths") || $0.hasPrefix("BindPaths")
-            }
-    }
-
-    /// Whether setup's drop-in has these lines. One of the user's own that sets any of their keys is trusted.
-    package static func allows(_ lines: [String], in tree: Tree) -> Bool {
-        let keys = lines.map { $0.prefix { $0 != "=" } }
-        return lines.allSatisfy(tree.lines(of: dropInPath).contains)
-            || tree.linesBeside(dropInPath).contains { keys.contains($0.prefix { $0 != "=" }) }
-    }
-
     /// ProtectKernelTunables= makes /sys read-only. Each path here is a link, which systemd follows to the LED's folder.
     var ledLines: [String] { leds.map { Self.line(allowingWritesIn: "/sys/class/leds/" + $0) } }
     var folderLines: [String] { folders.flatMap { $0.unitLines } }
@@ -72,10 +52,10 @@ package struct Sandbox {
     var ledRuleLines: [String] { leds.isEmpty ? [] : [Self.rule(forLEDs: leds)] }
     var mountRuleLines: [String] { folders.compactMap { $0.mount?.rule }.withoutRepeats }
 
-    package var notes: [String] { folders.flatMap { $0.notes } }
+    var notes: [String] { folders.flatMap { $0.notes } }
 
     /// Whether the unit's ProtectHome= hides this path.
-    package static func isInHome(_ path: String) -> Bool {
+    static func isInHome(_ path: String) -> Bool {
         ["/home", "/root", "/run/user"].contains(where: path.isPath)
     }
 

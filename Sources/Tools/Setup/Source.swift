@@ -37,7 +37,7 @@ package enum Source: Equatable {
     }
 
     /// Words that complete "The receiver is …". Nil if the receiver may be on the header's UART.
-    package var place: String? {
+    var place: String? {
         switch self {
         case .port: nil
         case .usb(let path): "on USB (\(path.printable))"
@@ -51,7 +51,7 @@ package enum Source: Equatable {
     /// The lines that the service's drop-in needs for this source.
     ///
     /// A pipe only has to be visible. It needs no ReadWritePaths=, because a read-only mount does not restrict pipes.
-    package var unitLines: [String] {
+    var unitLines: [String] {
         switch self {
         case .network: Sandbox.networkLines
         case .pipe(let path) where ["/tmp", "/var/tmp"].contains(where: path.isPath): [Sandbox.sharedTmpLine]

@@ -8,9 +8,9 @@ import PinfixText
 /// Paths are given as the board will see them.
 package struct Tree: Sendable {
     /// The rights that `serviceHas` asks about, as bits of a file's mode.
-    package static let readRight: mode_t = 0o4
-    package static let writeRight: mode_t = 0o2
-    package static let executeRight: mode_t = 0o1
+    static let readRight: mode_t = 0o4
+    static let writeRight: mode_t = 0o2
+    static let executeRight: mode_t = 0o1
 
     private static let largestFile: Int = 1 << 20
 
@@ -52,10 +52,10 @@ package struct Tree: Sendable {
     }
 
     /// Returns no lines for a file that cannot be read.
-    package func lines(of path: String) -> [String] { ((try? read(path)) ?? []).textLines }
+    func lines(of path: String) -> [String] { ((try? read(path)) ?? []).textLines }
 
     /// The lines of the other `.conf` files in the folder of `path`.
-    package func linesBeside(_ path: String) -> [String] {
+    func linesBeside(_ path: String) -> [String] {
         let folder = Files.folder(of: path)
         let names = (try? Files.names(in: self[folder])) ?? []
         let others = names.filter { $0.hasSuffix(".conf") && $0 != Files.name(of: path) }
@@ -81,7 +81,7 @@ package struct Tree: Sendable {
     var serviceGroup: gid_t? { Account.group(named: Sandbox.group, root: prefix)?.number }
 
     /// Whether a file's owner, group and mode give the service's user all of these `rights`.
-    package func serviceHas(_ rights: mode_t, to status: FileStatus) -> Bool {
+    func serviceHas(_ rights: mode_t, to status: FileStatus) -> Bool {
         // A mode holds three bits of rights each for the owner, the group and everyone else.
         var granted = status.permissions
         if status.owner == serviceUser {

@@ -40,9 +40,8 @@ struct WrittenFolder {
     ///
     /// On a disk they open the whole mount point. The disk may be away when the service starts, and systemd skips a
     /// path that does not exist then.
-    var unitLines: [String] { unitLines(opening: mount?.folder ?? path) }
-
-    func unitLines(opening folder: String) -> [String] {
+    var unitLines: [String] {
+        let folder = mount?.folder ?? path
         // A temporary folder is opened whole, because the service must make its own folder in it after each boot.
         if let temporaryFolder { return [Sandbox.sharedTmpLine, Sandbox.line(allowingWritesIn: temporaryFolder)] }
         if Sandbox.isInHome(folder) { return Sandbox.lines(showingInHome: folder) }
