@@ -130,7 +130,7 @@ let unitTests: [Target] = [
     tests("Storage/JournalTests", imports: ["Geo", "Location", "Records", "History", "Linux", "TextFile", "Journal"]),
     tests("Storage/GeocoderTests", imports: ["Geo", "Linux", "Geocoder", "Simulator", "IndexBuilder"]),
     tests("Runtime/OptionsTests", imports: ["Linux", "Options"]),
-    tests("Runtime/SettingsTests", imports: ["Geo", "Location", "Linux", "Settings"]),
+    tests("Runtime/SettingsTests", imports: ["Geo", "Location", "Linux", "Options", "Settings"]),
     tests("Runtime/ControlTests", imports: ["Geo", "Records", "Linux", "Receiver", "Control"]),
     tests("Runtime/ChecksTests", imports: ["Geo", "Records", "Linux", "Journal", "Settings", "Checks"]),
     tests("Runtime/EngineTests", imports: ["Geo", "Location", "Records", "Linux", "Receiver", "Engine"]),
@@ -151,7 +151,7 @@ let unitTests: [Target] = [
             "Geo", "Location", "Records", "Linux", "Receiver", "Journal", "Settings", "Checks", "Control", "Doctor",
         ]),
     tests("Tools/SimulatorTests", imports: ["Geo", "NMEA", "Simulator"]),
-    tests("Tools/ExportTests", imports: ["Geo", "Records", "Linux", "Export"]),
+    tests("Tools/ExportTests", imports: ["Geo", "Records", "Linux", "Journal", "Export"]),
 ]
 
 let package: Package = Package(

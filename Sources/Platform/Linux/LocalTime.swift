@@ -34,8 +34,16 @@ package struct LocalTime: Equatable, Sendable {
         minute = Int(parts.tm_min)
     }
 
+    /// The present moment by the system's clock, which may never have been set.
+    package static var now: LocalTime? { LocalTime(Timestamp(unixMilliseconds: Clocks.wall.wholeMilliseconds)) }
+
     /// "Fri 25 Dec 09:13", always 16 characters.
     package var spelled: String { "\(spelledDay) \(spelledTime)" }
+
+    /// "Fri 25 Dec 09:13" for a moment in `thisYear`, and "Fri 25 Dec 2026 09:13" for any other.
+    package func spelled(thisYear: Int?) -> String {
+        year == thisYear ? spelled : "\(spelledDay) \(String(year)) \(spelledTime)"
+    }
 
     /// "Fri 25 Dec", or "Sat  2 Jan".
     package var spelledDay: String {

@@ -1,6 +1,7 @@
 import Geocoder
 import PinfixControl
 import PinfixExport
+import PinfixJournal
 import PinfixLinux
 import PinfixLocation
 import PinfixOptions

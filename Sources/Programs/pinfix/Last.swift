@@ -16,20 +16,21 @@ extension Command {
     ) { arguments throws(Failure) in
         let settings = try Settings(arguments, despiteMistakes: Console.warn)
         let path = arguments.operands.first ?? settings.output
-        guard var record = try JournalEnd(path).lastPositionRecord else {
-            do { _ = try Files.status(path) } catch {
-                throw Failure(
-                    .missingInput,
-                    "There is no journal at \(path.printable).", remedy: "Start the service, or name one with --output."
-                )
-            }
-            if let problem = JournalReader.findEncodingProblem(in: path) { throw Failure(.badData, problem) }
-            throw Failure(
-                .noFix, "\(path.printable) holds no fix yet.", remedy: "'pinfix status' shows how the search is going.")
-        }
+        JournalFiles(path).packedWarning.map(Console.warn)
+        guard var record = try JournalEnd(path).lastPositionRecord else { throw reasonForNoFix(in: path) }
         if record.hasReplacedBytes { JournalReader.findEncodingProblem(in: path).map(Console.warn) }
         if let fix = Event(record) { record.add(Age(of: fix, at: KernelClock().moment)) }
         try Console.print(record.line(settings.format))
         return .done
     }
+}
+
+private func reasonForNoFix(in journal: String) -> Failure {
+    guard Files.exists(journal) else {
+        let remedy = "Start the service, or name a journal with --output."
+        return Failure(.missingInput, "There is no journal at \(journal.printable).", remedy: remedy)
+    }
+    if let problem = JournalReader.findEncodingProblem(in: journal) { return Failure(.badData, problem) }
+    let remedy = "'pinfix status' shows how the search is going."
+    return Failure(.noFix, "\(journal.printable) holds no fix yet.", remedy: remedy)
 }

@@ -1,4 +1,5 @@
 import PinfixExport
+import PinfixJournal
 import PinfixLinux
 import PinfixOptions
 import PinfixRecords

@@ -2,36 +2,42 @@ import PinfixLinux
 import PinfixRecords
 import Synchronization
 
-/// Takes one write at a time, and reports on it later. Tests replace it.
+/// What a `JournalQueue` writes to. It takes one write at a time, and reports on it later. Tests use a fake one.
 package protocol Disk: AnyObject {
     func write(_ lines: PendingLines, settings: JournalSettings)
-    /// There is no report on it, and only the newest of several need be written.
+    /// Replaces a file with one record. No report follows. If several records wait, only the newest need be written.
     func replace(_ path: String, with record: Record)
-    /// Adds what becomes ready when there is a report.
+    /// Makes `poller` wake up when a report is ready.
     func watch(with poller: inout Poller)
     func takeReport() -> DiskReport?
 }
 
+/// The outcome of one `Disk.write`.
 package struct DiskReport: Sendable {
     var unwritten: PendingLines
     var failure: Failure?
-    /// Whether the disk wants another turn, even with nothing to write.
+    /// Whether pruning is unfinished. The queue then calls `write` again, even with no lines.
     var isPruning: Bool = false
 }
 
-/// The real disk, on a thread of its own.
+/// The real disk, written on a thread of its own.
 package final class DiskThread: Disk, @unchecked Sendable {
-    /// Only the thread uses these two.
+    /// How long one write may spend on pruning, and so how long the next record may have to wait for it.
+    private static let pruningSlice: Duration = .milliseconds(200)
+
+    // Only jobs use these two properties. Jobs run one at a time, so they need no lock.
     private var writer: JournalWriter
-    private var hasWarned: Bool = false
+    private var hasWarnedOfLatest: Bool = false
+
     private let latest: Mutex<(path: String, record: Record)?> = Mutex(nil)
     private let report: Mutex<DiskReport?> = Mutex(nil)
     private let thread: (worker: WorkerThread, done: Wakeup)?
 
-    /// If it is not `isNeeded`, as for a command that replays a log, or cannot be had, the caller does the waiting.
+    /// A command that replays a log may wait for the disk, so for it the thread is not `isNeeded`. Jobs then run on
+    /// the caller's thread, as they also do if no thread can be started.
     package init(_ settings: JournalSettings, isNeeded: Bool = true) {
         thread = isNeeded ? try? (WorkerThread(sleepingOn: Wakeup()), Wakeup()) : nil
-        writer = JournalWriter(settings, pruningTime: isNeeded ? .milliseconds(200) : nil)
+        writer = JournalWriter(settings, pruningTime: isNeeded ? Self.pruningSlice : nil)
     }
 
     package func write(_ lines: PendingLines, settings: JournalSettings) {
@@ -46,21 +52,11 @@ package final class DiskThread: Disk, @unchecked Sendable {
     }
 
     package func replace(_ path: String, with record: Record) {
-        let isQueued = latest.withLock { latest in
+        let isJobWaiting = latest.withLock { latest in
             defer { latest = (path, record) }
             return latest != nil
         }
-        guard !isQueued else { return }
-        submit { [self] in
-            guard let (path, record) = latest.withLock({ $0.take() }) else { return }
-            do throws(Failure) {
-                try replaceLatest(path, with: Array((record.line(.json) + "\n").utf8))
-                hasWarned = false
-            } catch {
-                if !hasWarned { Console.warn(error.message) }
-                hasWarned = true
-            }
-        }
+        if !isJobWaiting { submit { [self] in writeLatest() } }
     }
 
     package func watch(with poller: inout Poller) { poller.add(thread?.done.descriptor.number) }
@@ -70,7 +66,19 @@ package final class DiskThread: Disk, @unchecked Sendable {
         return report.withLock { $0.take() }
     }
 
+    private func writeLatest() {
+        guard let (path, record) = latest.withLock({ $0.take() }) else { return }
+        do throws(Failure) {
+            try LatestFile.replace(path, with: record)
+            hasWarnedOfLatest = false
+        } catch {
+            if !hasWarnedOfLatest { Console.warn(error.message) }
+            hasWarnedOfLatest = true
+        }
+    }
+
     private func submit(_ job: @escaping WorkerThread.Job) {
-        if (try? thread?.worker.submit(job)) == nil { job() }
+        let isQueued = (try? thread?.worker.submit(job)) != nil
+        if !isQueued { job() }
     }
 }

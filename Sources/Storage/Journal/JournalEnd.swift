@@ -60,9 +60,9 @@ package struct JournalEnd {
         guard recent.knowsTracking else { return false }
         // In both forms, the time and the event's name fit into this many bytes.
         let start = line.prefix(56)
-        if start.contains(text: " heading heading_") || start.contains(text: #""event":"heading""#) { return true }
+        if start.contains(text: "Z heading ") || start.contains(text: #""event":"heading""#) { return true }
         guard recent.knowsLastPosition else { return false }
-        return start.contains(text: " position lat=") || start.contains(text: #""event":"position""#)
+        return start.contains(text: "Z position ") || start.contains(text: #""event":"position""#)
     }
 }
 

@@ -5,199 +5,60 @@ import PinfixLocation
 import PinfixRecords
 import PinfixText
 
-package struct JournalSettings: Equatable, Sendable {
-    package var path: String
-    package var format: RecordFormat
-    /// The size in bytes past which the file moves to a dated name. Zero means never.
-    package var rotateSize: Int
-    /// How many rotated files to keep. Nil keeps all.
-    package var keep: Int?
-    /// A `rotate-size` so small that its unit was probably forgotten. `rotateSize` is then zero.
-    package var ambiguousSize: Int?
-    /// The path of the file for people, if there is to be one.
-    package var readable: String?
-
-    package init(path: String, format: RecordFormat = .text, rotateSize: Int = 64 << 20, keep: Int? = nil) {
-        self.path = path
-        self.format = format
-        self.rotateSize = rotateSize
-        self.keep = keep
-    }
-}
-
-/// Appends, syncs, rotates and prunes, and waits for the disk while it does.
+/// Appends lines to the journal, syncs them, and rotates it. Its caller waits for the disk.
 ///
-/// The file is open only during `write`, so it may be moved or deleted at any time.
+/// The file is open only during `write`, so a user may move or delete it at any time.
 package struct JournalWriter {
-    /// The most that one write takes, so that a long queue is never in memory twice.
+    /// The most bytes in one append. Joining all of a long queue would hold it in memory twice.
     private static let batchSize: Int = 64 << 10
+    /// How long a pipe or a terminal may refuse a line before the write fails.
+    private static let streamTimeout: Duration = .seconds(1)
 
     package var settings: JournalSettings {
         didSet {
             guard settings != oldValue else { return }
-            pruner = nil
-            hasLookedBack = false
+            retention.apply(settings)
             mountedDevice = nil
         }
     }
-    /// How long one `write` may spend on reading old files for `keep`. Nil is as long as it takes.
+    /// How long one `write` may spend on pruning. With nil it finishes the pruning.
     private let pruningTime: Duration?
-    private var pruner: Pruner?
-    /// Whether a prune that an earlier run left unfinished has been looked for.
-    private var hasLookedBack: Bool = false
-    /// By the monotonic clock. A prune that has failed is not begun again before then.
-    private var nextPrune: Duration = .zero
-    /// Tags that were carried into the live file do not count towards its size, or they could fill it alone.
-    private var carried: Int = 0
-    /// The journal's device when its disk was last found to be mounted.
+    private var retention: Retention
+    private var warnings: WriterWarnings = WriterWarnings()
+    /// The device that held the journal when its disk was last found to be mounted.
     private var mountedDevice: UInt?
-    /// What is wrong beside the records themselves. Each is written once, until it has been mended.
-    private var problems: [Problem.Code: (message: String, isWritten: Bool)] = [:]
+    /// The live file as the last append of a landmark left it. If it is still like that, its end need not be read.
+    private var known: (status: FileStatus, order: TimeOrder)?
 
     package init(_ settings: JournalSettings, pruningTime: Duration? = nil) {
         self.settings = settings
         self.pruningTime = pruningTime
+        retention = Retention(settings)
     }
 
     /// Whether `write` has work left even with no lines.
-    var isPruning: Bool { pruner != nil }
+    var isPruning: Bool { retention.isPruning }
 
-    /// Returns once the lines are on the disk. What could not be written stays in `lines`.
+    /// Returns once the lines are on the disk. If it throws, those that were not written stay in `lines`.
     package mutating func write(_ lines: inout PendingLines) throws(Failure) {
         let deadline = pruningTime.map { Clocks.monotonic + $0 }
         try requireMountedDisk()
-        do throws(Failure) {
-            prune(until: deadline)
-            while let first = lines.entries.first {
+        retention.advance(until: deadline)
+        while let first = lines.entries.first {
+            do throws(Failure) {
                 if let stream = try openStream() {
-                    try write(&lines, to: stream, at: first.time)
-                    continue
+                    try write(&lines, to: stream)
+                } else {
+                    try writeBatch(from: &lines, startingWith: first, pruningUntil: deadline)
                 }
-                do throws(Failure) { try writeBatch(from: &lines, at: first.time, pruningUntil: deadline) } catch {
-                    guard error.isFull, makeRoom(at: first.time, until: deadline) else { throw error }
-                }
+            } catch {
+                if error.isFull, retention.makeRoom(datedLike: first, until: deadline) { continue }
+                throw explained(error)
             }
-        } catch {
-            guard error.errno?.code == EWOULDBLOCK else { throw error.errno?.writing(settings.path) ?? error }
-            throw Failure(
-                .inputOutput,
-                "Cannot write \(settings.path.printable): another program keeps it locked or full.",
-                remedy: "Find it with fuser.")
         }
     }
 
-    /// Under the mount point of a missing stick, records would land on the card and be hidden when the stick comes.
-    private mutating func requireMountedDisk() throws(Failure) {
-        let location = FileLocation(settings.path)
-        guard location.device != mountedDevice, settings.isFile else { return }
-        if let failure = location.mountFailure { throw failure }
-        mountedDevice = location.device
-    }
-
-    private mutating func writeBatch(
-        from lines: inout PendingLines, at time: Timestamp, pruningUntil deadline: Duration?
-    ) throws(Failure) {
-        let files = JournalFiles(settings.path)
-        var journal = try LockedJournal(files.livePath)
-        if settings.rotateSize > 0, journal.status.size - carried >= settings.rotateSize, rotate(files, at: time) {
-            journal = try LockedJournal(files.livePath)
-        }
-        if journal.status.size == 0 { carried = 0 }
-        let room = settings.rotateSize - (journal.status.size - carried)
-        if journal.status.size == 0 || !hasLookedBack, beginPrune(at: time) { prune(until: deadline, holding: journal) }
-        hasLookedBack = true
-        let count = lines.count(filling: room > 0 ? min(room, Self.batchSize) : Self.batchSize)
-        let batch = warnings(for: lines, at: time) + lines.entries.prefix(count)
-        try journal.append(batch.flatMap { $0.bytes })
-        markWritten(count, of: &lines)
-        guard let readable = settings.readable, batch.contains(where: { $0.summary != nil }) else { return }
-        do throws(Failure) {
-            try ReadableFile(readable).append(batch, mounted: mountedDevice)
-            problems[.readable] = nil
-        } catch {
-            note(.readable, "\(error.message) The journal is whole.")
-        }
-    }
-
-    /// Returns whether there is a new prune to do.
-    private mutating func beginPrune(at time: Timestamp) -> Bool {
-        let files = JournalFiles(settings.path)
-        guard settings.rotateSize > 0, let keep = settings.keep, Clocks.monotonic >= nextPrune,
-            pruner?.rotated != files.rotated
-        else { return false }
-        pruner = Pruner(files, keep: keep, at: time)
-        return true
-    }
-
-    /// On a full disk, deletes what `keep` does not cover. Returns whether anything has gone.
-    private mutating func makeRoom(at time: Timestamp, until deadline: Duration?) -> Bool {
-        guard beginPrune(at: time), let oldest = pruner?.expired.first else {
-            if pruner?.expired.isEmpty == true { pruner = nil }
-            return false
-        }
-        prune(until: deadline)
-        return !Files.exists(oldest)
-    }
-
-    /// Files that cannot be dealt with now stay until the next rotation.
-    private mutating func prune(until deadline: Duration?, holding journal: LockedJournal? = nil) {
-        do {
-            if try pruner?.advance(until: deadline, holding: journal, format: settings.format) == false { return }
-        } catch {
-            if deadline != nil { nextPrune = Clocks.monotonic + .seconds(5) }
-        }
-        guard let finished = pruner.take() else { return }
-        carried += finished.carried
-        for path in finished.expired where !Files.exists(path) {
-            settings.readable.map(ReadableFile.init)?.remove(like: path)
-        }
-    }
-
-    /// A file that cannot be rotated grows on, which loses nothing.
-    private mutating func rotate(_ files: JournalFiles, at time: Timestamp) -> Bool {
-        do throws(Failure) {
-            let target = files.nextRotatedPath(at: time)
-            guard !Files.exists(target) else { throw Errno(EEXIST).writing(target) }
-            try Files.rename(files.livePath, to: target)
-            settings.readable.map(ReadableFile.init)?.rotate(like: target)
-            problems[.rotation] = nil
-            return true
-        } catch {
-            note(
-                .rotation,
-                "Cannot rotate the journal: \(error.errno?.reason ?? error.cause). Let pinfix write to its folder.")
-            return false
-        }
-    }
-
-    private mutating func note(_ code: Problem.Code, _ message: String) {
-        problems[code] = (message, problems[code]?.isWritten ?? false)
-    }
-
-    /// The writer's own records. They go first, so that the last line still shows where things stand.
-    private func warnings(for lines: PendingLines, at time: Timestamp) -> [PendingLines.Entry] {
-        var own = PendingLines()
-        if lines.dropped > 0 {
-            let loss = "\(String(lines.dropped)) records were dropped while the journal could not be written."
-            var record = Record(time: time, event: Event.Name.warning.rawValue)
-            record["code"] = .word(Problem.Code.dropped.rawValue)
-            record["count"] = .integer(lines.dropped)
-            record["message"] = .text("\(loss) Keep more of its disk free.")
-            own.append(record, format: settings.format)
-        }
-        for (code, problem) in problems where !problem.isWritten {
-            own.append(Record(Event(.warning(Problem(code, problem.message)), at: time)), format: settings.format)
-        }
-        return own.entries
-    }
-
-    private mutating func markWritten(_ count: Int, of lines: inout PendingLines) {
-        lines.removeFirst(count)
-        lines.dropped = 0
-        for code in problems.keys { problems[code]?.isWritten = true }
-    }
-
-    /// Under systemd these are sockets, which cannot be opened by name.
+    /// The descriptor for a name such as /dev/stdout. Under systemd it is a socket, which cannot be opened by name.
     package static func standardStream(_ path: String) -> Descriptor? {
         switch path {
         case "-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1": .standardOutput
@@ -206,19 +67,112 @@ package struct JournalWriter {
         }
     }
 
-    /// A terminal, pipe or /dev/null, which has no end to mend and nothing to sync. Nil for a file.
-    private func openStream() throws(Failure) -> File? {
-        if let standard = Self.standardStream(settings.path) { return File(standard, name: settings.path) }
-        guard let kind = try? Files.status(settings.path).kind, kind != .regular else { return nil }
-        return try File(writing: settings.path, flags: O_WRONLY | O_NONBLOCK)
+    /// Names the journal as the user wrote its path, even if the error came from a link's target or from a folder.
+    private func explained(_ failure: Failure) -> Failure {
+        guard let errno = failure.errno else { return failure }
+        guard errno.code == EWOULDBLOCK else { return errno.writing(settings.path) }
+        let reason =
+            settings.isFile ? "another program keeps it locked" : "the program that reads it has stopped reading"
+        let remedy = "Find that program with 'fuser -v \(settings.path.shellWord.printable)'."
+        return Failure(.inputOutput, "Cannot write \(settings.path.printable): \(reason).", remedy: remedy)
     }
 
-    private mutating func write(_ lines: inout PendingLines, to stream: File, at time: Timestamp) throws(Failure) {
+    /// Throws if the journal belongs on a disk that is not mounted. Records would land in the empty mount point, and
+    /// be hidden as soon as the disk is mounted.
+    private mutating func requireMountedDisk() throws(Failure) {
+        let location = FileLocation(settings.path)
+        guard location.device != mountedDevice, settings.isFile else { return }
+        if let failure = location.mountFailure { throw failure }
+        mountedDevice = location.device
+    }
+
+    // MARK: Writing to a file
+
+    private mutating func writeBatch(
+        from lines: inout PendingLines, startingWith first: PendingLines.Entry, pruningUntil deadline: Duration?
+    ) throws(Failure) {
+        let files = JournalFiles(settings.path)
+        var journal = try LockedJournal(files.livePath)
+        if settings.rotateSize > 0, room(in: journal) <= 0, rotate(files, at: first.time) {
+            journal = try LockedJournal(files.livePath)
+        }
+        if journal.status.size == 0 { retention.noteEmptyLiveFile() }
+        // A file that has no room left is one that is never rotated, or that could not be.
+        let room = room(in: journal)
+        let count = lines.count(filling: room > 0 ? min(room, Self.batchSize) : Self.batchSize)
+        retention.beginIfDue(datedLike: first, until: deadline, holding: journal)
+        let batch = warnings.entries(before: lines, format: settings.format) + lines.entries.prefix(count)
+        try append(batch, to: journal)
+        markWritten(count, of: &lines)
+        appendToReadableFile(batch)
+    }
+
+    /// The bytes left until rotation. Tags that pruning has repeated do not count, or they alone could fill each new file.
+    private func room(in journal: LockedJournal) -> Int {
+        settings.rotateSize - (journal.status.size - retention.carriedBytes)
+    }
+
+    private mutating func append(_ batch: [PendingLines.Entry], to journal: LockedJournal) throws(Failure) {
+        guard batch.contains(where: { $0.isLandmark }) else { return try journal.append(batch.flatMap { $0.bytes }) }
+        var order: TimeOrder
+        if let known, known.status == (try journal.file.status()) {
+            order = known.order
+        } else {
+            order = try TimeOrder(endOf: journal.file)
+        }
+        try journal.append(batch.flatMap { order.line(for: $0) })
+        known = (try? journal.file.status()).map { ($0, order) }
+    }
+
+    /// A failure here becomes a warning, and does not fail the write.
+    private mutating func appendToReadableFile(_ batch: [PendingLines.Entry]) {
+        let lines = batch.compactMap { $0.readable }
+        guard let path = settings.readable, !lines.isEmpty else { return }
+        do throws(Failure) {
+            try ReadableFile(path).append(lines, mountedDevice: mountedDevice)
+            warnings.clear(.readable)
+        } catch {
+            warnings.raise(Problem(.readable, "\(error.message) The journal itself is not affected."))
+        }
+    }
+
+    /// Returns false if the file cannot be rotated. It then keeps growing, so no record is lost.
+    private mutating func rotate(_ files: JournalFiles, at time: Timestamp) -> Bool {
+        do throws(Failure) {
+            let target = files.nextRotatedPath(at: time)
+            guard !Files.exists(target) else { throw Errno(EEXIST).writing(target) }
+            try Files.rename(files.livePath, to: target)
+            if let readable = settings.readable { ReadableFile(readable).rotate(like: target) }
+            warnings.clear(.rotation)
+            return true
+        } catch {
+            let reason = error.errno?.reason ?? error.cause
+            warnings.raise(Problem(.rotation, "Cannot rotate the journal: \(reason). Let pinfix write to its folder."))
+            return false
+        }
+    }
+
+    private mutating func markWritten(_ count: Int, of lines: inout PendingLines) {
+        lines.removeFirst(count)
+        lines.dropped = 0
+        warnings.markWritten()
+    }
+
+    // MARK: Writing to a stream
+
+    /// Opens a terminal, a pipe or /dev/null, which is neither locked, synced nor rotated. Returns nil for a file.
+    private func openStream() throws(Failure) -> File? {
+        if let standard = Self.standardStream(settings.path) { return File(standard, name: settings.path) }
+        return settings.isFile ? nil : try File(writing: settings.path, flags: O_WRONLY | O_NONBLOCK)
+    }
+
+    private mutating func write(_ lines: inout PendingLines, to stream: File) throws(Failure) {
         while let entry = lines.entries.first {
-            guard stream.descriptor.wait(for: POLLOUT, timeout: .seconds(1)) else {
+            guard stream.descriptor.wait(for: POLLOUT, timeout: Self.streamTimeout) else {
                 throw Errno(EWOULDBLOCK).writing(stream.name)
             }
-            try stream.write((warnings(for: lines, at: time) + [entry]).flatMap { $0.bytes }[...])
+            let batch = warnings.entries(before: lines, format: settings.format) + [entry]
+            try stream.write(batch.flatMap { $0.bytes }[...])
             markWritten(1, of: &lines)
         }
     }

@@ -2,104 +2,78 @@ import Glibc
 import PinfixLinux
 import PinfixTextFile
 
-/// The live file of a journal, open for appending and locked against other writers until it is let go.
+/// The live file of a journal, open for appending. Other writers are locked out for as long as this value exists.
 struct LockedJournal {
     let file: File
+    /// As it was when the lock was taken.
     let status: FileStatus
-    private let path: String
 
-    /// Any reader can take the lock too, so the wait for it must end.
+    /// Any user who may read the journal can take its lock and keep it, so the wait has a limit.
     private static let lockTimeout: Duration = .seconds(1)
+    private static let retryMicroseconds: UInt32 = 2000
 
     /// Creates the file and its folders if they are missing.
     init(_ path: String) throws(Failure) {
+        try self.init(locking: path)
+        // An editor may have saved the journal in another encoding. Records are appended in UTF-8 only.
+        guard try file.isUTF16() else { return }
+        try file.convertToUTF8(at: path)
+        self = try LockedJournal(locking: path)
+    }
+
+    private init(locking path: String) throws(Failure) {
         let deadline = Clocks.monotonic + Self.lockTimeout
-        self.path = path
         repeat {
-            let opened = try Self.open(path)
+            let opened = try File.appending(to: path, syncsFolders: true)
             if flock(opened.descriptor.number, LOCK_EX | LOCK_NB) != 0, errno == EWOULDBLOCK {
-                usleep(2000)
+                usleep(Self.retryMicroseconds)
                 continue
             }
-            let found = try opened.status()
-            // The writer before us may have rotated the file that we opened.
-            if (try? Files.status(path))?.inode == found.inode {
+            let openedStatus = try opened.status()
+            // The writer that had the lock before may have rotated the file since it was opened. Then open the new one.
+            if (try? Files.status(path))?.inode == openedStatus.inode {
                 file = opened
-                status = found
+                status = openedStatus
                 return
             }
         } while Clocks.monotonic < deadline
         throw Errno(EWOULDBLOCK).writing(path)
     }
 
-    /// Appends whole lines with one write and syncs them. On failure the file is as it was before.
+    /// Appends whole lines with one write and syncs them. If it fails, the file is left as it was.
     func append(_ lines: [UInt8]) throws(Failure) {
         let size = try file.status().size
-        var tail = try BackwardLines(file)
-        let mending = Self.mending(for: try tail.previous()?.bytes ?? [], in: file, tail.encoding, size: size)
+        let ending = try endingForTornLine(size: size)
         do throws(Failure) {
-            try file.write(mending[...] + TextEncoding.utf8.convert(lines[...], to: tail.encoding))
+            try file.write(ArraySlice(ending.utf8) + lines)
             try file.syncData()
-            if size == 0 { try Self.syncFolder(Files.folder(of: path)) }
+            if size == 0 { try Files.syncFolderIfPossible(Files.folder(of: file.name)) }
         } catch {
-            // Part of a line may have fitted, and a failed sync may have lost any of it. All will be written again.
+            // Only part of a line may have fitted, or the sync may have lost some. The caller writes all of them again.
             if (try? file.status().size) != size { try? file.truncate(to: size) }
             throw error
         }
     }
 
-    /// What must follow a last line that has no line end, so that it cannot swallow the next record.
-    private static func mending(
-        for last: ArraySlice<UInt8>, in file: File, _ encoding: TextEncoding, size: Int
-    ) -> [UInt8] {
-        let padding = [UInt8](repeating: 0, count: size % encoding.width)
-        let end = (try? file.bytes(in: max(size - encoding.width, 0)..<size)) ?? []
-        if size == 0 || padding.isEmpty && end.count == encoding.width && encoding.isLineEnd(in: end, at: 0) {
-            return []
+    /// What to append to a last line that has no line end, so that the next record begins on a line of its own.
+    private func endingForTornLine(size: Int) throws(Failure) -> String {
+        guard try file.endsInMidLine(size: size) else { return "" }
+        var lines = BackwardLines(file, before: size)
+        guard let last = try lines.previous(), !last.isEnded else { return "\n" }
+        // A line end alone would make a fix that was cut off in mid-number look whole. The extra word keeps it damaged.
+        if case .damaged = JournalLine(last.bytes, isEnded: false),
+            case .record = JournalLine(last.bytes, isEnded: true)
+        {
+            return " torn\n"
         }
-        // With a line end alone, a fix that was cut in the middle of a number would pass for a whole one.
-        var ending = "\n"
-        if case .damaged = JournalLine(last, isEnded: false), case .record = JournalLine(last, isEnded: true) {
-            ending = " torn\n"
-        }
-        return padding + TextEncoding.utf8.convert(ArraySlice(ending.utf8), to: encoding)
+        return "\n"
     }
+}
 
-    /// Opens a file for appending. A new one is for its owner and the group dialout.
-    static func open(_ path: String, syncs: Bool = true) throws(Failure) -> File {
-        let flags = O_RDWR | O_APPEND | O_NONBLOCK
-        do throws(Failure) { return try File(writing: path, flags: flags) } catch {
-            guard error.errno?.code == ENOENT else { throw error }
-        }
-        let folder = Files.folder(of: path)
-        if syncs { try makeFolder(folder) } else { try Files.makeFolder(folder) }
-        let file: File
-        do throws(Failure) { file = try File(writing: path, flags: flags | O_CREAT | O_EXCL, mode: 0o600) } catch {
-            guard error.errno?.code == EEXIST else { throw error }
-            return try File(writing: path, flags: flags)
-        }
-        // Root gives the file to whoever owns the folder, or the service could not write to it afterwards.
-        // These fail for a user outside the group, and on FAT; the journal works all the same.
-        if geteuid() == 0, let home = try? Files.status(folder) {
-            _ = fchown(file.descriptor.number, home.owner, home.group)
-        }
-        if let dialout = Account.dialout?.number { _ = fchown(file.descriptor.number, uid_t.max, dialout) }
-        _ = fchmod(file.descriptor.number, 0o660)
-        return file
-    }
-
-    private static func makeFolder(_ folder: String) throws(Failure) {
-        let parent = Files.folder(of: folder)
-        guard !Files.exists(folder), parent != folder else { return }
-        try makeFolder(parent)
-        try Files.makeFolder(folder)
-        try syncFolder(parent)
-    }
-
-    private static func syncFolder(_ folder: String) throws(Failure) {
-        do throws(Failure) { try Files.syncFolder(folder) } catch {
-            // Some file systems cannot sync a folder, and some folders may be written but not read.
-            guard error.errno?.code == EINVAL || error.isPermission else { throw error }
-        }
+extension File {
+    /// Whether the file's last line has no line end, as after a power cut.
+    func endsInMidLine(size: Int) throws(Failure) -> Bool {
+        guard size > 0, let last = try bytes(in: size - 1..<size).first else { return false }
+        return last != .lineFeed && last != .carriageReturn
     }
 }

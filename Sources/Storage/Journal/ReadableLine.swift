@@ -4,68 +4,84 @@ import PinfixLocation
 import PinfixRecords
 import PinfixText
 
-extension Record {
-    /// A line of `where.txt` and `pinfix log`.
-    package static func readableLine(_ summary: String, at time: Timestamp) -> String {
-        "\(LocalTime(time)?.spelled ?? time.iso8601)  \(summary)"
+/// An event in a few words, as a line of `where.txt` and `pinfix log`. The address comes first.
+package struct ReadableLine: Sendable {
+    private let time: Timestamp
+    private let summary: String
+
+    /// Returns nil for an event that gets no line: a heading, a tag that pruning repeats, and a track's position,
+    /// unless `withPositions`.
+    package init?(_ event: Event, withPositions: Bool = false) {
+        if event.name == .position, !withPositions { return nil }
+        guard var parts = Self.parts(of: event.kind) else { return nil }
+        if event.isClockUnsynced { parts.append("(clock not set)") }
+        time = event.time
+        summary = parts.compactMap { $0?.printable }.joined(separator: "  ")
     }
 
-    /// What the record says, in a few words and with the address first. Nil for one that tells people nothing new.
-    package func summary(withPositions: Bool = false) -> String? {
-        let region = text("region")?.cited ?? "a region"
-        let parts: [String?]
-        switch name {
-        case .searching: parts = ["Searching"]
-        case .tracking: parts = ["Tracking"]
-        case .stopped: parts = ["Stopped"]
-        case .error: parts = [problem("Error")]
-        case .warning: parts = [problem("Warning")]
-        case .alarm: parts = [problem("ALARM")]
-        case .silenced: parts = ["Alarm silenced"]
-        case .cleared: parts = ["Alarm for \(region) is over"]
-        case .lost: parts = [problem("Lost")]
-        case .fix: parts = place()
-        case .position: parts = withPositions ? place() : []
-        case .found: parts = place("found again")
-        case .paused: parts = place("standing")
-        case .resumed: parts = place("moving again")
-        case .visit: parts = place("stayed" + (seconds("duration_s").map { " " + $0.spelledForPeople } ?? ""))
-        case .enter: parts = place("entered \(region)")
-        case .exit: parts = place("left \(region)")
-        case .inside: parts = place("inside \(region)")
-        case .tag: parts = tagParts
-        case .heading, nil: parts = []
-        }
-        guard !parts.isEmpty else { return nil }
-        let doubt = self["clock"] == nil ? nil : "(clock not set)"
-        return (parts + [doubt]).compactMap { $0?.printable }.joined(separator: "  ")
+    /// The line in local time, without a line end. It shows the year unless that is `thisYear`.
+    /// Finding the local time reads the time zone's file, so the event loop must not call this.
+    package func text(thisYear: Int?) -> String {
+        "\(LocalTime(time)?.spelled(thisYear: thisYear) ?? time.iso8601)  \(summary)"
     }
 
-    /// Several mistakes in the settings come as several lines of one message.
-    private func problem(_ label: String) -> String {
-        label + ": " + (text("message") ?? text("code") ?? "").split(separator: "\n").joined(separator: " ")
-    }
-
-    private var tagParts: [String?] {
-        let tag = text("name")?.cited ?? ""
-        return switch text("action").flatMap(Tag.Action.init) ?? .add {
-        case .add: place("tagged \(tag)" + (self["stale"] == .flag(true) ? " on an old fix" : ""))
-        case .edit, .move: place("tag \(tag) changed")
-        case .rename: place("tag \(text("old_name")?.cited ?? "") renamed \(tag)")
-        case .remove: ["Tag \(tag) removed"]
-        case .keep: []
+    private static func parts(of kind: Event.Kind) -> [String?]? {
+        switch kind {
+        case .searching: ["Searching"]
+        case .tracking: ["Tracking"]
+        case .stopped: ["Stopped"]
+        case .error(let problem): ["Error: " + oneLine(problem)]
+        case .warning(let problem): ["Warning: " + oneLine(problem)]
+        case .lost(let problem): ["Lost: " + oneLine(problem)]
+        case .alarm(.raised, let alarm): ["ALARM: " + alarm.cause.message]
+        case .alarm(.silenced, _): ["Alarm silenced"]
+        case .alarm(.cleared, let alarm): ["Alarm for \(alarm.region.name.cited) is over"]
+        case .fix(let place, _, _), .position(let place): parts(of: place)
+        case .found(let place): parts(of: place, "found again")
+        case .paused(let place): parts(of: place, "standing")
+        case .resumed(let place): parts(of: place, "moving again")
+        case .visit(let place, let stay):
+            parts(of: place, stay.duration > .zero ? "stayed \(stay.duration.spelledForPeople)" : "stayed")
+        case .region(.enter, let region, let place): parts(of: place, "entered \(region.name.cited)")
+        case .region(.exit, let region, let place): parts(of: place, "left \(region.name.cited)")
+        case .region(.inside, let region, let place): parts(of: place, "inside \(region.name.cited)")
+        case .tag(let tag, let action, let oldName): parts(of: tag, action, oldName: oldName)
+        case .heading: nil
         }
     }
 
-    private func place(_ note: String? = nil) -> [String?] {
-        let accuracy = number("accuracy_m").map { "±\($0.spelled(decimals: $0 < 1 ? 1 : 0)) m" }
-        let position = coordinate.map { coordinate in
-            var buffer = TextBuffer()
-            buffer.append(coordinate.latitude, decimals: 5)
-            buffer.append(", ")
-            buffer.append(coordinate.longitude, decimals: 5)
-            return buffer.string
+    private static func parts(of place: Place, _ note: String? = nil) -> [String?] {
+        let accuracy = place.position.accuracy.map(spelled) ?? "accuracy unknown"
+        return [place.address?.text, note, accuracy, spelled(place.position.fix.coordinate)]
+    }
+
+    private static func parts(of tag: Tag, _ action: Tag.Action, oldName: String?) -> [String?]? {
+        let name = tag.name.cited
+        let note: String
+        switch action {
+        case .add: note = tag.isStale ? "tagged \(name) on an old fix" : "tagged \(name)"
+        case .edit, .move: note = "tag \(name) changed"
+        case .rename: note = "tag \(oldName?.cited ?? "") renamed \(name)"
+        case .remove: return ["Tag \(name) removed"]
+        case .keep: return nil
         }
-        return [text("address"), note, accuracy ?? (name == .tag ? nil : "accuracy unknown"), position]
+        return [tag.address?.text, note, tag.accuracy.map(spelled), spelled(tag.coordinate)]
+    }
+
+    /// A message about the settings has a line for each mistake.
+    private static func oneLine(_ problem: Problem) -> String {
+        problem.message.split(separator: "\n").joined(separator: " ")
+    }
+
+    private static func spelled(_ accuracy: Metres) -> String {
+        "±\(accuracy.value.spelled(decimals: accuracy.value < 1 ? 1 : 0)) m"
+    }
+
+    private static func spelled(_ coordinate: Coordinate) -> String {
+        var buffer = TextBuffer()
+        buffer.append(coordinate.latitude, decimals: 5)
+        buffer.append(", ")
+        buffer.append(coordinate.longitude, decimals: 5)
+        return buffer.string
     }
 }

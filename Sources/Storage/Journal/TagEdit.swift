@@ -4,21 +4,23 @@ import PinfixLinux
 import PinfixLocation
 import PinfixText
 
-/// The changes that `pinfix tag` makes to one tag, as the event that states them.
+/// A user's request to add, change or remove one tag. Its methods check it, and return the event to store.
 package struct TagEdit {
     package var name: String
-    /// An empty note or category clears it.
+    /// Nil leaves the note or the category as it is, and an empty text clears it.
     package var note: String?
     package var category: String?
     package var newName: String?
     package var newPlace: (coordinate: Coordinate, address: Address)?
 
+    /// In characters. The limits keep a tag's line short enough to read back, even with every character escaped.
     package static let nameLimit: Int = 200
     package static let noteLimit: Int = 2000
 
     package init(name: String) { self.name = name }
 
-    /// Puts the name on `fix`. A tag that has the name already moves there, and keeps its note and category.
+    /// Adds the tag at `place`, where the receiver was at `time`. If a tag has that name already, it moves there and
+    /// keeps its note and category.
     package func adding(at place: Place, time: Timestamp, isStale: Bool = false, to book: TagBook) throws(Failure)
         -> Event.Kind
     {
@@ -26,16 +28,17 @@ package struct TagEdit {
         tag.isStale = isStale
         tag.note = book[tag.name]?.note
         tag.category = book[tag.name]?.category
-        return .tag(try described(tag), .add)
+        return .tag(try applyingTexts(to: tag), .add)
     }
 
+    /// Edits, moves or renames a tag that exists.
     package func changing(_ book: TagBook) throws(Failure) -> Event.Kind {
         let old = try existing(in: book)
-        var tag = try described(old)
+        var tag = try applyingTexts(to: old)
         if let newPlace {
             tag.coordinate = newPlace.coordinate
             tag.address = newPlace.address
-            // What the receiver said of the old place no longer holds.
+            // The receiver measured these at the old place.
             tag.accuracy = nil
             tag.altitude = nil
             tag.isStale = false
@@ -57,13 +60,13 @@ package struct TagEdit {
         let names = book.tags.map { $0.name }
         let nearest = name.nearestSpelling(among: names.map { $0.asciiLowercased })
         let hint = names.first { $0.asciiLowercased == nearest }.map { " Did you mean \($0.cited)?" } ?? ""
-        throw Failure(.badData, "No tag is named \(name.cited).\(hint) 'pinfix tag --list' shows them all.")
+        throw Failure(.badData, "No tag is named \(name.cited).\(hint)", remedy: "'pinfix tag --list' shows them all.")
     }
 
-    private func described(_ original: Tag) throws(Failure) -> Tag {
+    private func applyingTexts(to original: Tag) throws(Failure) -> Tag {
         var tag = original
-        if let note { tag.note = try Self.within(Self.noteLimit, note, called: "note") }
-        if let category { tag.category = try Self.within(Self.nameLimit, category, called: "category") }
+        if let note { tag.note = try Self.checked(note, called: "note", limit: Self.noteLimit) }
+        if let category { tag.category = try Self.checked(category, called: "category", limit: Self.nameLimit) }
         return tag
     }
 
@@ -71,11 +74,10 @@ package struct TagEdit {
         guard !name.trimmed.isEmpty else {
             throw Failure(.usage, "A tag's name cannot be empty.", remedy: "Give it one.")
         }
-        return try within(nameLimit, name, called: "name")
+        return try checked(name, called: "name", limit: nameLimit)
     }
 
-    /// The limits keep a tag's record, with every character escaped, short enough to be read back.
-    private static func within(_ limit: Int, _ text: String, called what: String) throws(Failure) -> String {
+    private static func checked(_ text: String, called what: String, limit: Int) throws(Failure) -> String {
         guard text.unicodeScalars.count <= limit else {
             throw Failure(.usage, "A tag's \(what) has at most \(String(limit)) characters.", remedy: "Shorten it.")
         }

@@ -2,7 +2,6 @@ import PinfixHistory
 import PinfixLinux
 import PinfixLocation
 import PinfixRecords
-import PinfixText
 import PinfixTextFile
 
 /// Finds the tags in a journal's lines, and the lines of tags that an editor has damaged.
@@ -69,7 +68,7 @@ extension TagBook {
         try scan.read(&reader)
         reader.warnings.forEach(warn)
         for (line, _) in scan.damaged {
-            let place = "line \(String(line.number)) of \(line.file.printable)"
+            let place = line.place.spelled
             warn("The tag on \(place) cannot be read: \(line.damage.explanation). Mend that line, or delete it.")
         }
         self = scan.book

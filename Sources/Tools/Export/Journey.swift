@@ -73,7 +73,7 @@ package struct Journey {
                     if admits(record, &tally) { try take(record) }
                 }
             }
-            if let problem = reader.encodingProblem { warn(problem) }
+            reader.warnings.forEach(warn)
             try take(nil)
         }
         for tag in book.tags {

@@ -55,7 +55,7 @@ private let tornEnds: [(String, RecordDamage)] = [
     #expect(try journal.backwards() == [numbered(0), numbered(1)])
     let (records, damaged) = try journal.forwards()
     #expect(records == [numbered(0), numbered(1)])
-    #expect(damaged.map { [$0.number: $0.damage] } == [[2: damage]])
+    #expect(damaged.map(\.place.position) == [.number(2)] && damaged.map(\.damage) == [damage])
 }
 
 @Test func aMovedOrDeletedJournalIsMadeAgain() throws {

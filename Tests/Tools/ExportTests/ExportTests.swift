@@ -1,6 +1,7 @@
 import Foundation
 import Geo
 import PinfixExport
+import PinfixJournal
 import PinfixLinux
 import PinfixRecords
 import Testing

@@ -1,0 +1,86 @@
+import Geo
+import PinfixLocation
+import PinfixRecords
+import PinfixText
+
+/// The lines that wait to be written to the journal, in order.
+package struct PendingLines: Sendable {
+    struct Entry {
+        /// With its line end.
+        var bytes: [UInt8]
+        var time: Timestamp
+        var isClockUnsynced: Bool
+        var isRoutine: Bool
+        var isLandmark: Bool
+        /// Its line in `where.txt`, if it gets one.
+        var readable: ReadableLine?
+
+        init(_ record: Record, event: Event?, format: RecordFormat) {
+            var buffer = TextBuffer()
+            record.append(to: &buffer, format: format)
+            // `map` makes a copy with no spare capacity, so that `byteLimit` bounds the memory that is really used.
+            bytes = buffer.bytes.map { $0 }
+            time = record.time
+            isClockUnsynced = record.isClockUnsynced
+            isRoutine = record.name?.isRoutine == true
+            isLandmark = record.isLandmark
+            readable = event.flatMap { ReadableLine($0) }
+        }
+
+        /// An event with the time of this entry. The writer dates its own records so, as it knows no better time.
+        func simultaneousEvent(_ kind: Event.Kind) -> Event { Event(kind, at: time, isClockUnsynced: isClockUnsynced) }
+    }
+
+    /// How many bytes may wait while the journal cannot be written.
+    static let byteLimit: Int = 512 << 10
+
+    private(set) var entries: [Entry] = []
+    private(set) var byteCount: Int = 0
+    /// How many records `trim` has dropped since a warning about that was last written.
+    var dropped: Int = 0
+
+    package init() {}
+
+    package mutating func append(_ event: Event, format: RecordFormat) {
+        append(Entry(Record(event), event: event, format: format))
+    }
+
+    package mutating func append(_ record: Record, format: RecordFormat) {
+        append(Entry(record, event: Event(record), format: format))
+    }
+
+    mutating func append(_ later: PendingLines) {
+        entries += later.entries
+        byteCount += later.byteCount
+        dropped += later.dropped
+    }
+
+    /// Drops entries until the rest fit `byteLimit`. The oldest positions and headings go first, and then other events.
+    mutating func trim() {
+        while byteCount > Self.byteLimit {
+            let index = entries.firstIndex { $0.isRoutine } ?? 0
+            byteCount -= entries.remove(at: index).bytes.count
+            dropped += 1
+        }
+    }
+
+    /// How many of the first entries it takes to reach `room` bytes, or all of them if they do not.
+    func count(filling room: Int) -> Int {
+        var total = 0
+        for (index, entry) in entries.enumerated() {
+            total += entry.bytes.count
+            if total >= room { return index + 1 }
+        }
+        return entries.count
+    }
+
+    mutating func removeFirst(_ count: Int) {
+        for entry in entries.prefix(count) { byteCount -= entry.bytes.count }
+        entries.removeFirst(count)
+    }
+
+    private mutating func append(_ entry: Entry) {
+        entries.append(entry)
+        byteCount += entry.bytes.count
+    }
+}

@@ -1,0 +1,37 @@
+import Glibc
+import PinfixLinux
+import PinfixTextFile
+
+/// `where.txt`, the summary of the journal for people. It holds nothing that the journal lacks, so it is never synced.
+struct ReadableFile {
+    private let path: String
+
+    init(_ path: String) { self.path = JournalFiles(path).livePath }
+
+    /// `mountedDevice` is a device that is known to be mounted. For a file on it, the mount tables are not read.
+    func append(_ lines: [ReadableLine], mountedDevice: UInt?) throws(Failure) {
+        let location = FileLocation(path)
+        if location.device != mountedDevice, location.missingMount != nil { throw Errno(ENOMEDIUM).writing(path) }
+        var file = try File.appending(to: path)
+        // An editor may have saved the file in another encoding. Lines are appended in UTF-8 only.
+        if try file.status().kind == .regular, try file.isUTF16() {
+            try file.convertToUTF8(at: path)
+            file = try File.appending(to: path)
+        }
+        var text = try file.endsInMidLine(size: try file.status().size) ? "\n" : ""
+        // Each line shows its year, because the file may be read in any later year.
+        for line in lines { text += line.text(thisYear: nil) + "\n" }
+        try file.write(ArraySlice(text.utf8))
+    }
+
+    /// Renames the file so that it has the same stamp as `rotated`, a file of the journal.
+    func rotate(like rotated: String) {
+        let target = companion(of: rotated)
+        if (try? Files.status(path))?.kind == .regular, !Files.exists(target) { try? Files.rename(path, to: target) }
+    }
+
+    /// Deletes the file that has the same stamp as `rotated`, a file of the journal.
+    func remove(like rotated: String) { try? Files.remove(companion(of: rotated)) }
+
+    private func companion(of rotated: String) -> String { path + "." + rotated.suffix(JournalFiles.stampLength) }
+}
