@@ -40,7 +40,7 @@ func aProgramsFirstLineIsReadAsTheKernelReadsIt(header: String, format: ProgramF
     #expect(ProgramFormat(header: Array(header.utf8)) == format)
 }
 
-private let hooks: [(text: String, mode: mode_t, status: ExitStatus?, denial: Denial.Reason?)] = [
+private let hooks: [(text: String, mode: mode_t, status: PinfixLinux.ExitStatus?, denial: Denial.Reason?)] = [
     ("#!/bin/sh\n", 0o755, nil, nil), ("#!/bin/sh\n", 0o644, .permission, .forbidden),
     ("#!/absent/sh\n", 0o755, .missingInput, .missing), ("echo\n", 0o755, .badData, nil),
     ("#!/bin\n", 0o755, .settings, nil),
@@ -49,7 +49,9 @@ private let hooks: [(text: String, mode: mode_t, status: ExitStatus?, denial: De
 ]
 
 @Test(arguments: hooks)
-func aHookAndItsInterpreterAreChecked(text: String, mode: mode_t, status: ExitStatus?, denial: Denial.Reason?) throws {
+func aHookAndItsInterpreterAreChecked(
+    text: String, mode: mode_t, status: PinfixLinux.ExitStatus?, denial: Denial.Reason?
+) throws {
     let scratch = try Scratch()
     defer { withExtendedLifetime(scratch) {} }
     let finding = HookCheck().finding(for: try scratch.put("hook", text, mode: mode))

@@ -24,7 +24,7 @@ private let time = Timestamp(unixMilliseconds: 0)
 
 @Test func theFirstFailureGivesTheExitStatus() {
     var report = DoctorReport(format: .json, width: nil)
-    let steps: [(Finding.Result, ExitStatus)] = [
+    let steps: [(Finding.Result, PinfixLinux.ExitStatus)] = [
         (.warning, .done), (.failed(.permission), .permission), (.failed(.settings), .permission),
     ]
     for (result, status) in steps {
