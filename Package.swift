@@ -72,13 +72,17 @@ let sources: [Target] = [
     module(
         "Runtime/Checks", imports: ["Geo", "Text", "Location", "Records", "Linux", "Journal", "Geocoder", "Settings"]),
     module(
-        "Runtime/Control", imports: ["Geo", "Text", "Location", "Records", "Linux", "TextFile", "Receiver", "Settings"]),
+        "Runtime/Control",
+        imports: [
+            "Geo", "Text", "Location", "Records", "History", "Linux", "TextFile", "Receiver", "Journal", "Settings",
+            "Checks",
+        ]),
     module("Runtime/Engine", imports: ["Geo", "Text", "Location", "Linux", "Receiver", "Geocoder"]),
     module(
         "Runtime/Daemon",
         imports: [
-            "Geo", "Text", "Location", "Records", "History", "Gpsd", "Linux", "Boards", "GPIO", "Receiver", "Journal",
-            "Options", "Settings", "Control", "Engine",
+            "Geo", "Text", "Location", "Records", "History", "Gpsd", "Linux", "TextFile", "Boards", "GPIO", "Receiver",
+            "Journal", "Options", "Settings", "Checks", "Control", "Engine",
         ]),
 
     module("API/PinfixKit", imports: ["Geo", "Location", "Linux", "Boards", "Receiver", "Geocoder", "Engine"]),
@@ -104,7 +108,7 @@ let sources: [Target] = [
     program(
         "pinfix",
         imports: [
-            "Geo", "Text", "NMEA", "Location", "Records", "History", "Linux", "TextFile", "Boards", "GPIO", "Receiver",
+            "Geo", "Text", "NMEA", "Location", "Records", "History", "Linux", "TextFile", "Boards", "Receiver",
             "Journal", "Geocoder", "Options", "Settings", "Checks", "Control", "Engine", "Daemon", "Simulator",
             "Export", "Setup", "StatusView", "Doctor",
         ]),
@@ -131,10 +135,10 @@ let unitTests: [Target] = [
     tests("Storage/GeocoderTests", imports: ["Geo", "Linux", "Geocoder", "Simulator", "IndexBuilder"]),
     tests("Runtime/OptionsTests", imports: ["Linux", "Options"]),
     tests("Runtime/SettingsTests", imports: ["Geo", "Location", "Linux", "Options", "Settings"]),
-    tests("Runtime/ControlTests", imports: ["Geo", "Records", "Linux", "Receiver", "Control"]),
+    tests("Runtime/ControlTests", imports: ["Geo", "Location", "Records", "Linux", "Receiver", "Checks", "Control"]),
     tests("Runtime/ChecksTests", imports: ["Geo", "Records", "Linux", "Journal", "Settings", "Checks"]),
-    tests("Runtime/EngineTests", imports: ["Geo", "Location", "Records", "Linux", "Receiver", "Engine"]),
-    tests("Runtime/DaemonTests", imports: ["Geo", "Linux", "GPIO", "Control", "Daemon"]),
+    tests("Runtime/EngineTests", imports: ["Geo", "Location", "Records", "History", "Linux", "Engine"]),
+    tests("Runtime/DaemonTests", imports: ["Geo", "Location", "Linux", "GPIO", "Control", "Daemon"]),
     tests(
         "Runtime/StoryTests",
         imports: [

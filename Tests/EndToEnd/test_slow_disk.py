@@ -19,7 +19,7 @@ TRACK = ("--mode", "track", "--distance-filter", "0")
 def disk(folder):
     library = folder / "slow_disk.so"
     subprocess.run(["cc", "-shared", "-fPIC", "-o", library, Path(__file__).with_name("slow_disk.c")], check=True)
-    flags = {name: folder / name for name in ("hold_sync", "sync_waits", "slow_read")}
+    flags = {name: folder / name for name in ("hold_sync", "sync_waits", "slow_read", "slow_sync", "hold_read")}
     variables = {name.upper(): str(path) for name, path in flags.items()}
     return SimpleNamespace(**flags, env={**os.environ, **variables, "LD_PRELOAD": str(library)})
 
@@ -48,6 +48,48 @@ def test_a_long_sync_loses_no_position_and_status_answers_meanwhile(port, serve,
     disk.hold_sync.unlink()
     service.wait_for("position", 12)
     assert_unbroken(service.records())
+
+
+def test_tag_on_slow_card(port, serve, disk):
+    """With syncs of 1.2 s the service holds the journal's lock nearly all the time."""
+    service = serve(*TRACK, env=disk.env)
+    port.talk(lambda second: burst(second, (47 + second * 14 / 111_195, 9.5)))
+    service.wait_for("position")
+    disk.slow_sync.touch()
+    printed = [pinfix("tag", f"stop {count}", "--output", service.journal, *service.common) for count in range(10)]
+    assert [result.stderr for result in printed] == [""] * 10
+    assert service.records("tag") == [json.loads(result.stdout) for result in printed]
+    places = [tag["lat"] for tag in service.records("tag")]
+    assert places == sorted(places) and places[0] < places[-1]
+    assert all("Liechtenstein" in tag["address"] or "Switzerland" in tag["address"] for tag in service.records("tag"))
+
+
+def test_an_index_that_cannot_be_read_holds_up_neither_status_nor_positions(folder, port, serve, disk):
+    (folder / "town.pinfix").write_bytes(bytes(4096))
+    service = serve(*TRACK, "--index", folder / "town.pinfix", env=disk.env)
+    service.ask()
+    disk.hold_read.touch()
+    port.talk()
+    let_epochs_pass(port, 4)
+    assert service.ask()["device"] == str(port.path)
+    first = service.wait_for("position")
+    assert "address" not in first and "in time" in first["address_error"]
+    disk.hold_read.unlink()
+    wait_for(lambda: "address" in service.records("position")[-1], "an address")
+    assert_unbroken(service.records())
+
+
+def test_settings_that_cannot_be_read_hold_up_no_command(port, serve, disk):
+    service = serve("--search-at-boot", "no", env=disk.env)
+    service.ask()
+    service.config.write_text("mode = track\n")
+    disk.hold_read.touch()
+    service.process.send_signal(signal.SIGHUP)
+    port.talk()
+    assert service.ask("start")["mode"] == "once"
+    service.wait_for("fix")
+    disk.hold_read.unlink()
+    service.wait_for_status(lambda status: status["mode"] == "track")
 
 
 def test_an_alarm_reaches_its_hook_while_a_sync_hangs(folder, port, serve, disk):

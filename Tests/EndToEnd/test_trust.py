@@ -171,7 +171,7 @@ def test_a_tag_after_a_failed_search_is_marked_stale_until_it_is_moved(port, ser
     assert "stale" not in records(pinfix(*change, "--move", "1,2").stdout)[0]
 
 
-def test_a_tag_is_stale_while_a_newer_fix_cannot_be_written(port, serve):
+def test_a_tag_is_on_the_newest_fix_and_waits_with_it_while_the_journal_cannot_be_written(port, serve):
     service = serve()
     port.talk()
     service.wait_for("fix")
@@ -179,7 +179,10 @@ def test_a_tag_is_stale_while_a_newer_fix_cannot_be_written(port, serve):
     port.talk(lambda second: burst(second, ELSEWHERE))
     service.press()
     service.wait_for_status(lambda status: status.get("lat") == 10 and status["state"] == "error")
-    assert tag(service, "old")[0] is True
+    refused = pinfix("tag", "new", "--output", service.journal, *service.common, status=74)
+    assert "waits in the service" in refused.stderr and not refused.stdout
+    resource.prlimit(service.process.pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
+    assert service.wait_for("tag")["lat"] == 10
 
 
 def test_a_standing_track_keeps_its_last_position_fresh(port, serve):

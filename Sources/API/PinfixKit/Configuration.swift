@@ -101,7 +101,7 @@ extension GPS {
             settings.trackAccuracy = trackAccuracy
             settings.headingFilter = headingFilter
             settings.regions = regions
-            // A pause closes the port, which is not one listener's to close.
+            // A pause would close the port, which other callers may be sharing.
             settings.autoPause = false
             return settings
         }

@@ -36,7 +36,7 @@ extension GPS {
         /// The reason for ``Kind/lost``.
         public internal(set) var problem: GPSError?
 
-        /// Whether the next one of its kind makes up for missing it.
+        /// Whether the event may be dropped for a slow reader, because the next one of its kind replaces it.
         var isRoutine: Bool { kind == .position || kind == .heading }
     }
 

@@ -15,9 +15,9 @@ public final class GPS: Sendable {
     private let source: Source
     private let configuration: Configuration
     private let reader: Reader
-    /// An index may have to wait for the disk.
+    /// The thread for `address(of:)`, since reading an index may have to wait for the disk.
     private let lookups: WorkerThread = WorkerThread()
-    /// Only that thread uses it.
+    /// Only the `lookups` thread uses the geocoder.
     private nonisolated(unsafe) let geocoder: Geocoder
 
     /// Creates a receiver. Nothing is opened or checked before it is first used.
@@ -73,7 +73,7 @@ public final class GPS: Sendable {
         try Task.checkCancellation()
         try source.check()
         try configuration.check()
-        // A shared log would be half read by the time that a second reader joined.
+        // Each caller gets its own reader of a saved log. A shared one would be half read when the second caller joined.
         let chosen = source.isLive ? reader : Reader(source: source, configuration: configuration)
         return try chosen.subscribe(request)
     }
@@ -111,7 +111,7 @@ extension GPS {
     }
 }
 
-/// Ends a subscription when its last holder goes. The queue cannot, as the reading thread holds that too.
+/// Ends a subscription when its iterator is dropped. The queue's own `deinit` cannot, as the reading thread keeps it alive.
 private final class Lease {
     let queue: EventQueue
 

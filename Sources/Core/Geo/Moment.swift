@@ -4,12 +4,15 @@ package struct Moment: Equatable, Sendable {
     package var instant: Instant
     /// The wall clock. On a board with no battery clock it may be years off.
     package var wall: Timestamp
+    /// Whether something, such as NTP, has set the wall clock.
+    package var isSynchronised: Bool
     /// A word that differs from one boot to the next.
     package var bootID: String?
 
-    package init(instant: Instant, wall: Timestamp, bootID: String?) {
+    package init(instant: Instant, wall: Timestamp, isSynchronised: Bool, bootID: String?) {
         self.instant = instant
         self.wall = wall
+        self.isSynchronised = isSynchronised
         self.bootID = bootID
     }
 }

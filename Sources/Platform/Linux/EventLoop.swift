@@ -126,7 +126,7 @@ package protocol SystemClock {
 }
 
 extension SystemClock {
-    package var moment: Moment { Moment(instant: now, wall: wall, bootID: bootID) }
+    package var moment: Moment { Moment(instant: now, wall: wall, isSynchronised: isSynchronised, bootID: bootID) }
 }
 
 package struct KernelClock: SystemClock {

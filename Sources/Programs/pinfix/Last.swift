@@ -1,5 +1,5 @@
 import PinfixControl
-import PinfixEngine
+import PinfixHistory
 import PinfixJournal
 import PinfixLinux
 import PinfixLocation
@@ -17,9 +17,10 @@ extension Command {
         let settings = try Settings(arguments, despiteMistakes: Console.warn)
         let path = arguments.operands.first ?? settings.output
         JournalFiles(path).packedWarning.map(Console.warn)
-        guard var record = try JournalEnd(path).lastPositionRecord else { throw reasonForNoFix(in: path) }
+        let end = try JournalEnd(path)
+        guard var record = end.lastPositionRecord else { throw reasonForNoFix(in: path) }
         if record.hasReplacedBytes { JournalReader.findEncodingProblem(in: path).map(Console.warn) }
-        if let fix = Event(record) { record.add(Age(of: fix, at: KernelClock().moment)) }
+        if let age = end.history.age(at: KernelClock().moment) { record.add(age) }
         try Console.print(record.line(settings.format))
         return .done
     }

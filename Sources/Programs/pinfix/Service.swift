@@ -29,10 +29,10 @@ extension Command {
 
     private init(_ request: ControlRequest, summary: String) {
         self.init(
-            request.rawValue, summary: summary, details: "Prints the status that follows.",
+            request.word, summary: summary, details: "Prints the status that follows.",
             settings: ["socket", "format"]
         ) { arguments throws(Failure) in
-            let settings = try Settings(arguments)
+            let settings = try Settings(arguments, despiteMistakes: Console.warn)
             try Console.print(try ControlClient.ask(request, socket: settings.socket).line(settings.format))
             return .done
         }

@@ -1,7 +1,6 @@
 import Geo
 import Geocoder
 import PinfixControl
-import PinfixEngine
 import PinfixHistory
 import PinfixJournal
 import PinfixLinux
@@ -13,14 +12,14 @@ import PinfixText
 
 extension Command {
     static let tag: Command = Command(
-        "tag", summary: "Name the newest stored fix, or list and change the tags",
+        "tag", summary: "Name the newest fix, or list and change the tags",
         usage: [
             "NAME [--note TEXT] [--category WORD]", "NAME --rename NEW | --move LAT,LON | --edit | --remove",
             "[--list]",
         ],
         details: """
-            Each change is appended to the journal as a record, whether the service is running or not. \
-            Put -- before a name that starts with a dash.
+            Each change is appended to the journal as a record: by the service if it is running, and otherwise by this \
+            command. Put -- before a name that starts with a dash.
 
              pinfix tag camp --note "By the river"
              pinfix tag camp --move 47.1410,9.5215
@@ -38,7 +37,7 @@ extension Command {
 }
 
 private func runTag(_ arguments: Arguments) throws(Failure) -> ExitStatus {
-    let settings = try Settings(arguments)
+    let settings = try Settings(arguments, despiteMistakes: Console.warn)
     let changes = arguments.options.map { $0.name }.filter { $0 != "list" }
     guard let name = arguments.operands.first else {
         if let change = changes.first { throw Failure(.usage, "--\(change) needs the name of a tag.") }
@@ -48,84 +47,54 @@ private func runTag(_ arguments: Arguments) throws(Failure) -> ExitStatus {
     if arguments.has("remove"), let other = changes.first(where: { $0 != "remove" }) {
         throw Failure(.usage, "--remove does not go with --\(other).")
     }
-    var edit = TagEdit(name: name)
-    edit.note = arguments.value("note")
-    edit.category = arguments.value("category")
-    edit.newName = arguments.value("rename")
-    if let text = arguments.value("move") {
-        let place: Coordinate
-        do { place = try Coordinate(parsing: text) } catch { throw Failure(.usage, "--move: \(error.description)") }
-        edit.newPlace = (place, Geocoder(indexPaths: settings.indexPaths).address(of: place))
-    }
-
-    // A running service may be holding the newest positions back.
-    let status = try? ControlClient.ask(.flush, socket: settings.socket)
-    let service = status?.journal != nil && status?.journal == Files.resolved(settings.output) ? status : nil
+    let edit = try TagEdit(name: name, arguments, settings)
     let book = try tags(in: settings.output)
-    let end = try JournalEnd(settings.output)
-    let newest = end.history.lastPosition
-    let change: Event.Kind
-    let clock = KernelClock()
-    var remarks: [String] = []
-    if arguments.has("remove") {
-        change = try edit.removing(from: book)
-    } else if ["rename", "move", "edit"].contains(where: arguments.has) {
-        change = try edit.changing(book)
-    } else if let newest, let place = newest.place {
-        let warning = try staleWarning(of: newest, in: settings.output, service: service, clock: clock)
-        if let warning { remarks.append(warning) }
-        change = try edit.adding(at: place, time: newest.time, isStale: warning != nil, to: book)
-        if let old = book[name]?.coordinate, old != place.position.fix.coordinate {
-            let place = "\(old.latitude.spelled(decimals: 8)),\(old.longitude.spelled(decimals: 8))"
-            remarks.append("Moved the tag \(name.cited) here from \(place).")
-        }
-    } else {
-        throw Failure(
-            .noFix, "\(settings.output.printable) holds no fix to tag.", remedy: "Run 'pinfix start' to get one.")
-    }
-    let record = Record(EventClock(clock, after: newest).event(change, at: clock.now, isLive: true))
-
-    // The service may have been given its format by a flag, and a JSON journal should stay all JSON.
     let isFormatGiven = arguments.settings.contains { $0.name == "format" }
-    var lines = PendingLines()
-    lines.append(record, format: isFormatGiven || newest == nil ? settings.format : end.format ?? settings.format)
-    var journal = JournalSettings(path: settings.output, rotateSize: 0)
-    // Only the service begins that file.
-    journal.readable = settings.serviceJournal.readable.flatMap { Files.exists($0) ? $0 : nil }
-    var writer = JournalWriter(journal)
-    try writer.write(&lines)
-    // For its hooks and its LED. The tag is stored whether it hears or not.
-    if service != nil { _ = try? ControlClient.ask(.tagged, socket: settings.socket) }
-    remarks.forEach(Console.warn)
-    try Console.print(record.line(settings.format))
+    let tagger = Tagger(settings, format: isFormatGiven ? settings.format : nil)
+    let stored: StoredTag
+    if arguments.has("remove") {
+        stored = try tagger.store(try edit.removing(from: book))
+    } else if ["rename", "move", "edit"].contains(where: arguments.has) {
+        stored = try tagger.store(try edit.changing(book))
+    } else {
+        // A name that is in use moves to the new place, and keeps its note and category.
+        let old = book[name]
+        stored = try tagger.add(
+            TagRequest(name: name, note: edit.note ?? old?.note, category: edit.category ?? old?.category))
+        remark(on: stored, replacing: old)
+    }
+    try Console.print(Record(stored.event).line(settings.format))
     return .done
 }
 
-/// Nil if the newest stored fix still says where the receiver is.
-private func staleWarning(of fix: Event, in journal: String, service: Status?, clock: KernelClock) throws(Failure)
-    -> String?
-{
-    let age = Age(of: fix, at: clock.moment)
-    if let live = service?.position?.place?.position, service?.age?.isStale == false, let stored = fix.place?.position,
-        service?.state != .lost, service?.state != .searching
-    {
-        // A track writes nothing while it stands, and a journal that cannot be written falls behind.
-        let reach = service?.state == .paused ? live.wander : max(live.accuracy ?? Metres(0), Metres(10))
-        if live.fix.coordinate.distance(to: stored.fix.coordinate) > reach { return warning(age) }
-        if service?.state != .error { return nil }
+extension TagEdit {
+    fileprivate init(name: String, _ arguments: Arguments, _ settings: Settings) throws(Failure) {
+        self.init(name: name)
+        note = arguments.value("note")
+        category = arguments.value("category")
+        newName = arguments.value("rename")
+        guard let text = arguments.value("move") else { return }
+        let place: Coordinate
+        do { place = try Coordinate(parsing: text) } catch { throw Failure(.usage, "--move: \(error.description)") }
+        newPlace = (place, Geocoder(indexPaths: settings.indexPaths).address(of: place))
     }
-    var hasFailedSince = service?.state == .lost || service?.state == .error && service?.problem?.code != .journal
-    if try JournalEnd(journal).history.hasFailedSinceLastPosition { hasFailedSince = true }
-    return age.isStale || hasFailedSince ? warning(age) : nil
 }
 
-private func warning(_ age: Age) -> String {
-    let howOld = age.duration.map { "is \($0.spelledForPeople) old" } ?? "is of unknown age"
-    return "The tagged fix \(howOld), and may not be where you are: the tag is marked stale. "
-        + "Tag again once there is a new fix; 'pinfix start' searches for one."
+/// Says if a new tag is on a stale fix, and where it was before if it has moved.
+private func remark(on stored: StoredTag, replacing old: Tag?) {
+    if stored.tag?.isStale == true {
+        let howOld = stored.fixAge.map { "is \($0.spelledForPeople) old" } ?? "is of unknown age"
+        Console.warn(
+            "The tagged fix \(howOld), and may not be where you are: the tag is marked stale. "
+                + "Tag again once there is a new fix; 'pinfix start' searches for one.")
+    }
+    if let old, old.coordinate != stored.tag?.coordinate {
+        let place = "\(old.coordinate.latitude.spelled(decimals: 8)),\(old.coordinate.longitude.spelled(decimals: 8))"
+        Console.warn("Moved the tag \(old.name.cited) here from \(place).")
+    }
 }
 
-/// A journal that does not exist yet has none.
+/// A journal that does not exist yet has no tags.
 private func tags(in journal: String) throws(Failure) -> TagBook {
     var reader = try BackwardReader(journal)
     guard try reader.next() != nil || (try? Files.status(journal))?.kind == .regular else { return TagBook() }

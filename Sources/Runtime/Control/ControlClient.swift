@@ -1,98 +1,99 @@
-import Geo
 import Glibc
+import PinfixChecks
 import PinfixLinux
-import PinfixReceiver
 import PinfixRecords
-import PinfixSettings
 import PinfixText
 import PinfixTextFile
 
 /// A command's side of the control socket.
 package struct ControlClient {
-    private static let timeout: Duration = .seconds(15)
+    private static let advice: String = "See 'systemctl status pinfix'."
 
     package let descriptor: Descriptor
     private let path: String
+    private let timeout: Duration
     private var lines: LineSplitter = LineSplitter(limit: 65536)
     private var buffer: [UInt8] = [UInt8](repeating: 0, count: 4096)
 
-    /// Fails as `unavailable` if no service is listening.
+    /// Connects and sends the request. Fails as `unavailable` if no service is listening.
     package init(_ request: ControlRequest, socket path: String) throws(Failure) {
         self.path = path.printable
+        timeout = request.longestWait
         do throws(Errno) {
             descriptor = try Descriptor.connected(to: path)
-            try descriptor.write(request.rawValue + "\n")
+            try descriptor.write(request.line[...])
         } catch {
-            let problem = "Cannot reach the service on \(path.printable): \(error.reason)."
-            if error.isPermission {
-                throw Failure(.permission, problem, remedy: "Join the dialout group, or use sudo.")
-            }
-            guard error.isMissing || error.code == ECONNREFUSED else {
-                throw Failure(.inputOutput, problem, remedy: "See 'systemctl status pinfix'.")
-            }
-            throw Failure(
-                .unavailable,
-                "The service is not running: nothing listens on \(path.printable). "
-                    + "Start it with 'sudo systemctl start pinfix' or 'pinfix run'.")
+            throw Self.failure(error, reaching: path.printable)
         }
     }
 
-    /// Makes one request and returns the status after it.
+    /// Makes one request, and returns the status that follows from it.
     package static func ask(_ request: ControlRequest, socket path: String) throws(Failure) -> Status {
+        try answer(to: request, socket: path).status
+    }
+
+    /// Has the service check its journal, indexes and hooks.
+    package static func check(socket path: String) throws(Failure) -> [Finding] {
+        try answer(to: .check, socket: path).findings
+    }
+
+    package static func answer(to request: ControlRequest, socket path: String) throws(Failure) -> Answer {
         var client = try ControlClient(request, socket: path)
-        return try client.next()
+        return try client.nextAnswer()
     }
 
     /// Waits for the next status.
-    package mutating func next() throws(Failure) -> Status {
-        var satellites: [Satellite] = []
+    package mutating func next() throws(Failure) -> Status { try nextAnswer().status }
+
+    private mutating func nextAnswer() throws(Failure) -> Answer {
+        var reader = AnswerReader()
         while true {
-            guard let line = lines.next() else {
-                try receive()
-                continue
-            }
+            let line = try nextLine()
             let record = try? Record(parsing: line.bytes)
-            if let record, record.event != "status", satellites.count < 1000 {
-                if let satellite = Satellite(record) { satellites.append(satellite) }
-            } else if let record, let status = Status(record, satellites: satellites) {
-                return status
-            } else {
+            switch record.map({ reader.add($0) }) {
+            case .incomplete?: continue
+            case .answer(let answer)?: return answer
+            case .refusal(let failure)?: throw failure
+            case .invalid?, nil:
                 throw Failure(
                     .badData, "What answers on \(path) is not this pinfix.", remedy: "Check the 'socket' setting.")
             }
         }
     }
 
-    private mutating func receive() throws(Failure) {
-        guard descriptor.wait(for: POLLIN, timeout: Self.timeout) else {
-            throw Failure(
-                .inputOutput, "The service on \(path) does not answer.", remedy: "See 'systemctl status pinfix'.")
+    private mutating func nextLine() throws(Failure) -> Line {
+        while true {
+            if let line = lines.next() { return line }
+            guard descriptor.wait(for: POLLIN, timeout: timeout) else {
+                throw Failure(.inputOutput, "The service on \(path) does not answer.", remedy: Self.advice)
+            }
+            guard case .bytes(let count)? = try? descriptor.read(into: &buffer) else {
+                throw Failure(.unavailable, "The service on \(path) hung up.", remedy: Self.advice)
+            }
+            lines.add(buffer[..<count])
         }
-        guard case .bytes(let count)? = try? descriptor.read(into: &buffer) else {
-            throw Failure(.unavailable, "The service on \(path) hung up.", remedy: "See 'systemctl status pinfix'.")
+    }
+
+    private static func failure(_ error: Errno, reaching path: String) -> Failure {
+        if error.isMissing || error.code == ECONNREFUSED {
+            return Failure(
+                .unavailable, "The service is not running: nothing listens on \(path).",
+                remedy: "Start it with 'sudo systemctl start pinfix' or 'pinfix run'.")
         }
-        lines.add(buffer[..<count])
+        let cause = "Cannot reach the service on \(path): \(error.reason)."
+        if error.isPermission { return Failure(.permission, cause, remedy: "Join the dialout group, or use sudo.") }
+        return Failure(.inputOutput, cause, remedy: advice)
     }
 }
 
-extension Settings {
-    /// The running service as a source, if it holds the port that these settings name. A port has only one owner.
-    package var serviceHoldingPort: (any EpochSource)? {
-        guard receiver.replay == nil, receiver.network == nil, receiver.device != "-",
-            let status = try? ControlClient.ask(.status, socket: socket),
-            let held = status.link?.path ?? status.heldPipe
-                ?? status.waiting.flatMap({ $0.preventsListening ? nil : $0.port }),
-            receiver.device.map({ Files.resolved($0) ?? $0 == Files.resolved(held) }) ?? true
-        else { return nil }
-        return serviceSource
-    }
-
-    /// The service as a source, if it runs at all.
-    package var runningService: (any EpochSource)? {
-        (try? Descriptor.connected(to: socket)).map { _ in serviceSource }
-    }
-
-    private var serviceSource: any EpochSource {
-        ServiceReceiver(socket: socket, acceptsMissingChecksums: receiver.acceptsMissingChecksums)
+extension ControlRequest {
+    /// How long a client waits for an answer.
+    fileprivate var longestWait: Duration {
+        switch self {
+        // The service answers these only when the write has succeeded or failed, and a write may hang for 30 s.
+        case .tag, .changeTag: .seconds(90)
+        // It answers every other request within 13 s, whatever the disk does.
+        default: .seconds(15)
+        }
     }
 }

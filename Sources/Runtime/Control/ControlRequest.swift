@@ -1,35 +1,104 @@
+import Geo
+import PinfixLinux
+import PinfixLocation
+import PinfixRecords
 import PinfixText
 
-/// What a client may ask: one word and a line end. The answer to each but `relay` is the status that follows from it.
-package enum ControlRequest: String, CaseIterable, Sendable {
+/// What a client may ask of the service. On the socket it is one line: a word, and then any arguments.
+///
+/// The service gives an `Answer` to every request but `relay`.
+package enum ControlRequest: Equatable, Sendable {
     case status, start, stop
-    /// A status each second and at each change, with the receiver kept open, until the client hangs up.
+    /// Send a status each second and at each change until the client hangs up, and keep the receiver open meanwhile.
     case watch
-    /// Write deferred positions now.
+    /// Write the deferred positions now.
     case flush
-    /// `pinfix tag` has appended a record, which the hooks and the LED should know of.
-    case tagged
-    /// The receiver's bytes in `RelayFrame`s, with the receiver kept open, until the client hangs up.
+    /// Send the receiver's bytes in `RelayFrame`s until the client hangs up, and keep the receiver open meanwhile.
     case relay
     /// Read the settings again, as on SIGHUP.
     case reload
-    /// How a copy to a stick stands, for the LED.
-    case copying, copied
-    case copyFailed = "copy-failed"
+    /// Check that the service can use its journal, indexes and hooks, as its own user and inside its own sandbox.
+    case check
+    /// Tag the place where the receiver is. The arguments are `key=value` pairs.
+    case tag(TagRequest)
+    /// Store a change to an existing tag. The argument is the change's whole `tag` record.
+    case changeTag(Tag, Tag.Action, oldName: String?)
+    /// These three say how a copy to a stick is going, so that the LED can show it.
+    case copying, copied, copyFailed
 
-    package enum Reading: Equatable {
-        case incomplete, invalid
-        case request(ControlRequest)
+    /// The longest line in bytes. It leaves room for a tag's longest name and note with every character escaped.
+    package static let lengthLimit: Int = 32 << 10
+
+    private static let withoutArguments: [ControlRequest] = [
+        .status, .start, .stop, .watch, .flush, .relay, .reload, .check, .copying, .copied, .copyFailed,
+    ]
+
+    /// The word that begins the request's line.
+    package var word: String {
+        switch self {
+        case .status: "status"
+        case .start: "start"
+        case .stop: "stop"
+        case .watch: "watch"
+        case .flush: "flush"
+        case .relay: "relay"
+        case .reload: "reload"
+        case .check: "check"
+        case .tag: "tag"
+        case .changeTag: "change-tag"
+        case .copying: "copying"
+        case .copied: "copied"
+        case .copyFailed: "copy-failed"
+        }
     }
 
-    package static let lengthLimit: Int = 64
+    /// The request as it is sent, with its line end.
+    package var line: [UInt8] {
+        var buffer = TextBuffer()
+        buffer.append(word)
+        switch self {
+        case .tag(let request):
+            buffer.append(" ")
+            request.arguments.appendFields(to: &buffer, format: .text)
+        case .changeTag(let tag, let action, let oldName):
+            buffer.append(" ")
+            // The text form would leave out the parts of the address. The service gives the record its time.
+            let change = Event(.tag(tag, action, oldName: oldName), at: tag.fixTime)
+            Record(change).append(to: &buffer, format: .json)
+        default: buffer.append("\n")
+        }
+        return buffer.bytes
+    }
 
-    /// The meaning of all that a client has sent so far. `hasEnded` says that no more will come.
-    package static func read(_ bytes: ArraySlice<UInt8>, hasEnded: Bool) -> Reading {
-        let line = bytes.prefix { $0 != 0x0A }
-        if line.count >= lengthLimit { return .invalid }
-        if line.count == bytes.count, !hasEnded { return .incomplete }
-        let word = String(decoding: line, as: UTF8.self).trimmed.asciiLowercased
-        return ControlRequest(rawValue: word).map(Reading.request) ?? .invalid
+    /// Reads a request from a line with no line end.
+    package init(parsing line: ArraySlice<UInt8>) throws(Failure) {
+        let text = line.drop { $0.isLineSpace }
+        let head = text.prefix { !$0.isLineSpace }
+        let arguments = text.dropFirst(head.count).drop { $0.isLineSpace }
+        let word = String(decoding: head, as: UTF8.self).asciiLowercased
+        switch word {
+        case "tag": self = .tag(try TagRequest(parsing: arguments))
+        case "change-tag": self = try Self.changeTag(parsing: arguments)
+        default:
+            guard let request = Self.withoutArguments.first(where: { $0.word == word }) else {
+                let words = Self.withoutArguments.map { $0.word } + ["tag", "change-tag"]
+                throw Failure(.usage, "That is not a request.", remedy: "Send \(words.alternatives).")
+            }
+            guard arguments.isEmpty else {
+                throw Failure(.usage, "The request '\(word)' takes no arguments.", remedy: "Send the word alone.")
+            }
+            self = request
+        }
+    }
+
+    private static func changeTag(parsing argument: ArraySlice<UInt8>) throws(Failure) -> ControlRequest {
+        guard let record = try? Record(parsing: argument),
+            case .tag(let tag, let action, let oldName)? = Event(record)?.kind
+        else {
+            throw Failure(
+                .usage, "The argument of 'change-tag' is not a tag record.",
+                remedy: "Send the record as the journal would hold it.")
+        }
+        return .changeTag(tag, action, oldName: oldName)
     }
 }

@@ -1,42 +1,82 @@
 import Geo
-import PinfixEngine
-import PinfixLinux
 import PinfixLocation
 
-/// What a hold of the button does. It cannot say that a fix is old, so it tags only a current one, and searches for it.
+/// Decides what a hold of the button does.
+///
+/// An LED cannot say that a fix is old, so the button tags only a current fix. If there is none, it searches for one.
 struct ButtonTag {
-    private static let failureShownFor: Duration = .seconds(15)
-
-    /// When the button was held, while the tag waits for its fix.
-    private var asked: Instant?
-    /// A failed search shows its own error. Otherwise the LED shows one until then.
-    private var failureEnd: Instant?
-
-    var showsFailure: Bool { failureEnd != nil }
-
-    mutating func ask(_ session: Session, at now: Instant) {
-        guard asked == nil, !session.tagCurrentFix(asked: now, at: now) else { return }
-        asked = now
-        session.send(.locate, at: now)
+    enum Action: Equatable {
+        case tag, search, reportFailure
     }
 
-    /// A track never gives up by itself, so one that is lost gets `timeout`.
-    mutating func prepare(_ poller: inout Poller, session: Session, timeout: Duration, at now: Instant) {
-        if let failureEnd, failureEnd <= now { self.failureEnd = nil }
-        defer { poller.wake(at: failureEnd) }
-        guard let asked else { return }
-        let status = session.status
-        let deadline = status.phase == .lost && session.warmUpLeft(at: now) == nil ? asked + timeout : nil
-        if session.tagCurrentFix(asked: asked, at: now) || status.phase == .idle {
-            self.asked = nil
-        } else if status.wantsReceiver, deadline.map({ now < $0 }) ?? true {
-            poller.wake(at: deadline)
-        } else {
-            self.asked = nil
-            if case .failed = status.phase {} else { failureEnd = now + Self.failureShownFor }
-            let message = "Nothing was tagged, as no current fix came. See 'pinfix status', then hold the button again."
-            session.onEvent(
-                session.event(.warning(Problem(session.snapshot.problem?.code ?? .noSignal, message)), at: now))
+    private enum State {
+        case idle
+        /// The button was held, and there has not yet been a look for a current fix.
+        case held(at: Instant)
+        case searching(heldAt: Instant)
+        case showingFailure(until: Instant)
+    }
+
+    private static let failureShownFor: Duration = .seconds(15)
+
+    private var state: State = .idle
+    /// When `advance` must be called next, if nothing else happens.
+    private(set) var deadline: Instant?
+
+    /// When the button was held, while its tag is still to be made. The fix must have been current at that time.
+    var heldAt: Instant? {
+        switch state {
+        case .held(let instant), .searching(let instant): instant
+        case .idle, .showingFailure: nil
+        }
+    }
+
+    var showsFailure: Bool {
+        if case .showingFailure = state { true } else { false }
+    }
+
+    mutating func hold(at now: Instant) {
+        if heldAt == nil { state = .held(at: now) }
+    }
+
+    /// A track never gives up by itself, so the tag waits for one that is lost only for `patience`. Nil is no limit.
+    mutating func advance(hasCurrentFix: Bool, status: Locator.Status, patience: Duration?, at now: Instant) -> Action?
+    {
+        deadline = nil
+        switch state {
+        case .idle: return nil
+        case .showingFailure(let end):
+            if now < end { deadline = end } else { state = .idle }
+            return nil
+        case .held where hasCurrentFix, .searching where hasCurrentFix:
+            state = .idle
+            return .tag
+        case .held(let heldAt):
+            state = .searching(heldAt: heldAt)
+            deadline = now
+            return .search
+        case .searching(let heldAt): return wait(for: status, until: patience.map { heldAt + $0 }, at: now)
+        }
+    }
+
+    private mutating func wait(for status: Locator.Status, until limit: Instant?, at now: Instant) -> Action? {
+        let hasRunOut = limit.map { $0 <= now } ?? false
+        switch status.phase {
+        case .idle:
+            // Someone has stopped the search, and so no longer wants the tag.
+            state = .idle
+            return nil
+        case _ where status.wantsReceiver && !hasRunOut:
+            deadline = limit
+            return nil
+        case .failed:
+            // The LED shows the search's own error.
+            state = .idle
+            return .reportFailure
+        case .searching, .done, .tracking, .lost, .paused:
+            state = .showingFailure(until: now + Self.failureShownFor)
+            deadline = now + Self.failureShownFor
+            return .reportFailure
         }
     }
 }

@@ -3,15 +3,16 @@ import PinfixControl
 import PinfixGPIO
 import PinfixLinux
 
-/// What the LED says of a copy to a stick.
+/// What the LED shows of a copy to a stick.
 ///
-/// The copier repeats its word each second, and each word lapses. So a service that starts late still hears it, and a
-/// copier that dies leaves nothing on the LED for good.
+/// The copier repeats its request each second, and each request is shown only for a limited time. So a service that starts
+/// late still hears of the copy, and a copier that dies does not leave its pattern on the LED for ever.
 struct CopySignal {
+    /// A copier that has been silent for this long is taken to have failed.
     private static let silenceLimit: Duration = .seconds(60)
-    /// Short, so that it is over before the next stick is in.
+    /// Success is shown briefly, so that it is over before the next stick is plugged in.
     private static let successLength: Duration = .seconds(3)
-    /// Long enough to be counted by someone who has just pulled the stick.
+    /// Failure is shown long enough for someone who has just pulled the stick to count the flashes.
     private static let failureLength: Duration = .seconds(20)
 
     private var shown: (indication: Indication, until: Instant)?

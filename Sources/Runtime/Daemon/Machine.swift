@@ -8,32 +8,38 @@ import PinfixLinux
 import PinfixLocation
 import PinfixOptions
 import PinfixReceiver
-import PinfixRecords
 import PinfixSettings
 
 /// All that the service takes from the machine that it runs on, apart from the time. Tests replace its parts.
 struct Machine {
-    typealias Loaded = (settings: Settings, board: Board?, problem: Failure?)
-
-    /// A bad flag throws. What is wrong with a file comes back beside usable settings.
-    var loadSettings: () throws(Failure) -> Loaded
-    var restore: (_ journal: String) -> History = { History(endOf: $0) }
-    var makeSource: (ReceiverSettings, Board?) -> any EpochSource = { $0.makeSource(headerUART: $1?.uart) }
-    var makeAddresses: (_ indexPaths: [String]) -> AddressCache = { AddressCache(indexPaths: $0) }
+    var loadConfiguration: @Sendable () throws(Failure) -> Configuration
+    /// The thread for work that may wait for the disk: reloading the settings, and checking the files that they name.
+    var worker: WorkerThread? = WorkerThread()
+    var loadHistory: (_ journal: String) -> History = History.init(endOf:)
+    var makeSource: (Configuration) -> any EpochSource = { $0.settings.receiver.makeSource(headerUART: $0.board?.uart) }
+    var makeAddressFinder: (Settings) -> AddressFinder = { AddressFinder(for: $0) }
     var makeDisk: (JournalSettings) -> any Disk = { DiskThread($0) }
-    var findWarnings: (JournalSettings) -> [Problem] = { $0.warnings }
-    var makePanel: (PanelSettings, Board?) -> any FrontPanel = { Panel($0, defaults: $1?.panel) }
+    var makePanel: (Configuration) -> any FrontPanel = { Panel($0.settings.panel, defaults: $0.board?.panel) }
     var makeServer: (_ path: String) throws(Failure) -> any RequestServer = ControlServer.init
-    /// Those that systemd listens on for gpsd's clients.
+    /// The sockets on which systemd listens for gpsd's clients.
     var passedSockets: [Descriptor] = []
+    /// Writes to the system's log.
     var warn: (String) -> Void = Console.warn
+}
+
+extension AddressFinder {
+    /// A saved log can wait for the disk, and is read much faster without a second thread.
+    convenience init(for settings: Settings) {
+        self.init(indexPaths: settings.indexPaths, on: settings.receiver.replay == nil ? WorkerThread() : nil)
+    }
 }
 
 extension Daemon {
     /// Runs the service until SIGTERM or SIGINT.
     package static func run(flags: [Arguments.Given]) throws(Failure) {
         let machine = Machine(
-            loadSettings: { () throws(Failure) in try load(flags) }, passedSockets: Descriptor.passedBySystemd())
+            loadConfiguration: { () throws(Failure) in try Configuration(flags: flags) },
+            passedSockets: Descriptor.passedBySystemd())
         let loop = try EventLoop(catching: [SIGINT, SIGTERM, SIGCHLD, SIGUSR1, SIGHUP])
         let daemon = try Daemon(on: machine, loop: loop)
         daemon.start()
@@ -41,17 +47,9 @@ extension Daemon {
         try daemon.finish()
     }
 
-    /// Puts the LEDs out. A crash can leave one lit.
+    /// Puts the LEDs out, since a crash can leave one lit.
     package static func darken(flags: [Arguments.Given]) throws(Failure) {
-        let (settings, board, _) = try load(flags)
-        Panel(settings.panel, defaults: board?.panel).release()
-    }
-
-    private static func load(_ flags: [Arguments.Given]) throws(Failure) -> Machine.Loaded {
-        let (settings, problem) = try Settings.load(flags)
-        do throws(Failure) { return (settings, try Board.find(settings.board), problem) } catch {
-            let message = (problem.map { $0.message + "\n" } ?? "") + error.message
-            return (settings, try? Board.find("auto"), Failure(.settings, message))
-        }
+        let configuration = try Configuration(flags: flags)
+        Panel(configuration.settings.panel, defaults: configuration.board?.panel).release()
     }
 }

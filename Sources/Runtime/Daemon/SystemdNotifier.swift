@@ -2,16 +2,17 @@ import Geo
 import Glibc
 import PinfixLinux
 
-/// Talks to systemd through its notify socket. Started any other way, it does nothing.
+/// Talks to systemd through its notify socket. If systemd did not start the service, it does nothing.
 struct SystemdNotifier {
     private static let retryPause: Duration = .milliseconds(250)
 
     /// When the watchdog next needs a sign of life.
     private var pingDue: Instant?
-    /// When to say that the service is ready, until that has been said. systemd kills one that never says it.
+    /// When to try again to say that the service is ready. systemd kills a service that never says so.
     private var readyDue: Instant?
 
     private let path: String?
+    /// Half the watchdog's time limit, as systemd recommends. Nil if there is no watchdog.
     private let period: Duration?
     private let ping: [UInt8] = Array("WATCHDOG=1".utf8)
     private var connection: Descriptor?
@@ -24,9 +25,10 @@ struct SystemdNotifier {
         pingDue = period.map { _ in now }
     }
 
-    /// The socket's queue is shared by every service, and can be full during a boot.
+    /// All services share the socket's queue, and it can be full during a boot. The message is then sent again later.
     mutating func notifyReady(at now: Instant) {
-        readyDue = path != nil && send(Array("READY=1".utf8)) == 0 ? now + Self.retryPause : nil
+        let isQueueFull = path != nil && send(Array("READY=1".utf8)) == 0
+        readyDue = isQueueFull ? now + Self.retryPause : nil
     }
 
     mutating func notify(_ message: @autoclosure () -> String) {

@@ -3,61 +3,66 @@ import PinfixLinux
 import PinfixLocation
 import PinfixReceiver
 
-/// Joins one source of epochs to the sessions that search and track by it, for the service, the commands and PinfixKit.
+/// Joins one source of epochs to the sessions that search and track with it. The service, the commands and PinfixKit
+/// each run one.
 ///
-/// The source is open while anyone needs it. The engine reads no clock, and knows no GPIO, record or settings file.
+/// The engine keeps the source open while a session or a watcher needs it. It returns the sessions' actions to its
+/// caller, and knows nothing of GPIO, records or settings files.
 package final class Engine {
+    /// An action, with the session that calls for it.
+    package typealias Output = (session: Session, action: Session.Action)
+
     private enum Port: Equatable {
         case closed
-        /// Closed for a while, by a track that goes on.
+        /// The port is closed while a track is paused, or between the searches of mode `significant`.
         case resting
-        /// Each new attempt opens it anew, which discards what has waited.
+        /// Each new attempt opens the port again, which discards the bytes that have waited in it.
         case open(attempt: Int)
 
-        var isOpen: Bool { self != .closed && self != .resting }
+        var isOpen: Bool {
+            if case .open = self { true } else { false }
+        }
     }
 
-    package private(set) var source: any EpochSource
-    package var addresses: AddressCache
-    /// Someone watches the sky or shares the receiver, so a live port stays open between searches.
+    /// Whether someone watches the sky or shares the receiver. A live port then stays open between searches.
     package var isWatched: Bool = false
-    /// Whether the receiver's power follows `wantsPower`.
+    /// Whether a GPIO line switches the receiver's power on and off as `wantsPower` changes.
     package var switchesPower: Bool = false
-    /// Gets each epoch that has kept pace, with the time of its arrival.
+    /// Gets each epoch that the sessions get, with the time of its arrival.
     package var onEpoch: (Epoch, Instant) -> Void = { _, _ in }
+    /// Gets all that a live source hears, before any check that it is current.
     package var onTraffic: ((Traffic) -> Void)? { didSet { source.onTraffic = onTraffic } }
-    package var onWarning: (Problem) -> Void = { _ in }
     package let clock: any SystemClock
+
+    private var feed: any Feed
     private var sessions: [Session] = []
     private var port: Port = .closed
-    private var pace: PaceCheck = PaceCheck()
-    /// The monotonic clock begins when the board comes up, and its receiver with it.
+    /// The monotonic clock starts when the board is powered, and the receiver is powered with it.
     private var poweredAt: Instant = .zero
     private var isPowered: Bool = false
-    private var hasWarned: Bool = false
+    private var hasPassedOnWarning: Bool = false
 
-    package init(source: any EpochSource, addresses: AddressCache, clock: any SystemClock) {
-        self.source = source
-        self.addresses = addresses
+    package init(source: any EpochSource, clock: any SystemClock) {
+        feed = makeFeed(from: source)
         self.clock = clock
     }
 
-    /// A paused track keeps the receiver awake, or each look would be a new start for it.
+    package var source: any EpochSource { feed.source }
+
+    /// Why no current NMEA arrives, or nil while it does.
+    package var diagnosis: Diagnosis? { feed.diagnosis }
+
+    /// A paused track keeps the receiver powered. Otherwise each check of the position would be a new start for it.
     package var wantsPower: Bool { wantsSource || sessions.contains { $0.status.phase == .paused } }
 
     /// When the receiver was last powered or woken, as far as is known.
     package var startedAt: Instant { max(poweredAt, source.startedAt ?? .zero) }
 
-    /// Why no current NMEA arrives, or nil while it does.
-    package var diagnosis: Diagnosis? {
-        if let diagnosis = source.diagnosis { return diagnosis }
-        guard let fault = pace.fault, let path = source.link?.path else { return nil }
-        return fault == .standsStill ? .frozen(path) : .outOfPace(path)
-    }
-
-    /// `lastPosition` is from an earlier run. If that was a track, `resumes` takes the state of the regions from it.
+    /// `lastPosition` is from an earlier run. If that run was a track that `resumes`, its regions carry over.
     package func addSession(_ settings: LocatorSettings, lastPosition: Event? = nil, resumes: Bool = false) -> Session {
-        let session = Session(on: self, settings: settings, lastPosition: lastPosition, resumes: resumes)
+        let locator = Locator(settings: settings, resumingAt: resumes ? lastPosition?.place?.position : nil)
+        let eventClock = EventClock(after: lastPosition, isPresent: feed.isPresent) { [clock] in clock.moment }
+        let session = Session(locator, clock: eventClock)
         sessions.append(session)
         return session
     }
@@ -69,90 +74,120 @@ package final class Engine {
 
     package func replaceSource(with other: any EpochSource, at now: Instant) {
         source.close(.end(retry: nil), at: now)
-        source = other
+        feed = makeFeed(from: other)
         source.onTraffic = onTraffic
-        hasWarned = false
+        for session in sessions { session.clock.isPresent = feed.isPresent }
+        hasPassedOnWarning = false
         port = .closed
         updateSource(at: now)
     }
 
-    /// A log can wait for whoever takes the events, and does while they are `busy`. A receiver cannot.
-    package func watch(with poller: inout Poller, at now: Instant, busy: Bool = false) {
+    /// Gives one session an input, and returns what it calls for.
+    package func send(_ input: Locator.Input, to session: Session, at now: Instant) -> [Session.Action] {
+        let actions = session.handle(input, at: source.time(at: now), diagnosis: diagnosis)
         updateSource(at: now)
-        if source.isLive || !busy { source.watch(with: &poller) }
-        // A log's deadlines fall due as it is read, however long that takes.
-        for session in sessions where source.isLive || !session.status.isRunning {
-            poller.wake(at: session.deadline.map { now + ($0 - source.time(at: now)) })
+        return actions
+    }
+
+    /// Starts a session for someone who is waiting, and should hear of a missing device now and not at the timeout.
+    package func startOrFail(_ session: Session, at now: Instant) -> [Session.Action] {
+        let actions = send(.start(.command), to: session, at: now)
+        session.failsIfUnreachable = true
+        return actions + failIfUnreachable(session, at: now)
+    }
+
+    /// Names what the loop should wait for. A saved log is not read on while its reader `isBusy`.
+    package func watch(with poller: inout Poller, at now: Instant, isBusy: Bool = false) {
+        updateSource(at: now)
+        feed.watch(with: &poller, isBusy: isBusy)
+        for session in sessions where feed.needsTimer(for: session) {
+            guard let deadline = session.deadline else { continue }
+            poller.wake(at: now + (deadline - source.time(at: now)))
         }
     }
 
-    package func advance(to now: Instant, poller: Poller) {
-        // A log is read on while a track rests, since that is how its time passes.
-        source.advance(to: now, poller: poller) { epoch, arrival in
-            if source.isLive { pace.take(epoch, arrival: arrival) } else { pass(epoch, arrival: arrival, at: now) }
+    /// Reads the source and plays the deadlines that are due. Returns what the sessions call for, in order.
+    package func advance(to now: Instant, poller: Poller) -> [Output] {
+        var outputs: [Output] = []
+        feed.advance(to: now, poller: poller, poweredAt: poweredAt) { deliver($0, at: now, outputs: &outputs) }
+        if !hasPassedOnWarning, let warning = source.warning {
+            hasPassedOnWarning = true
+            outputs += sessions.map { ($0, .warn(Problem(.settings, warning))) }
         }
-        pace.endRead()
-        while let (epoch, arrival) = pace.next() {
-            for session in sessions { session.note(poweredUp: startedAt, at: now) }
-            pass(epoch, arrival: arrival, at: now)
+        for session in sessions where session.failsIfUnreachable {
+            outputs += failIfUnreachable(session, at: now).map { (session, $0) }
         }
-        if !hasWarned, let warning = source.warning {
-            hasWarned = true
-            onWarning(Problem(.settings, warning))
-        }
-        if source.isLive, port.isOpen {
-            let trouble = diagnosis?.trouble
-            for session in sessions { session.note(trouble, at: now) }
-        } else if !source.isLive, source.hasEnded {
-            deliver(.trouble(diagnosis?.trouble), at: now)
-        }
-        for session in sessions { session.failIfUnreachable(at: now) }
-        if source.hasEnded { deliver(.endOfInput, at: now) }
+        if source.hasEnded { deliver(.endOfInput, at: now, outputs: &outputs) }
         updateSource(at: now)
         for session in sessions {
-            if let due = session.deadline, due <= source.time(at: now) { session.send(.tick, at: now) }
+            guard let deadline = session.deadline, deadline <= source.time(at: now) else { continue }
+            for action in send(.tick, to: session, at: now) { outputs.append((session, action)) }
         }
+        return outputs
     }
 
-    /// Opens or closes the source, as the sessions now wish.
+    /// Opens or closes the source, as the sessions and watchers now need it.
     package func updateSource(at now: Instant) {
         let wasPowered = isPowered
         isPowered = wantsPower
         if switchesPower, isPowered, !wasPowered { poweredAt = now }
-        if wantsSource {
-            let wanted = Port.open(attempt: sessions.reduce(0) { max($0, $1.attempt) })
-            // Nothing has waited in a port that is being watched, and its watchers must see no gap.
-            if port != wanted, !(port.isOpen && isWatched && source.isLive) {
-                source.open(at: now)
-                pace = PaceCheck()
-            }
-            port = wanted
-            return
-        }
+        if wantsSource { openSource(at: now) } else { closeSource(at: now) }
+    }
+
+    private var isShared: Bool { isWatched && feed.isPresent }
+
+    private var wantsSource: Bool { isShared || sessions.contains { $0.status.wantsReceiver } }
+
+    private func openSource(at now: Instant) {
+        var attempt = 0
+        for session in sessions { attempt = max(attempt, session.attempt) }
+        // A shared port is read all the time, so it holds no old bytes. Opening it again would give its watchers a gap.
+        let isFresh = port == .open(attempt: attempt) || port.isOpen && isShared
+        if !isFresh { feed.open(at: now) }
+        port = .open(attempt: attempt)
+    }
+
+    private func closeSource(at now: Instant) {
         let isTracking = sessions.contains { $0.status.isTracking }
-        guard port.isOpen || port == .resting && !isTracking else { return }
-        let wake = sessions.reduce(nil) { Instant.earliest($0, $1.status.nextWake) }
-        let pause = wake.map { $0 - source.time(at: now) }
-        source.close(isTracking ? pause.map(CloseReason.sleep) ?? .nap : .end(retry: pause), at: now)
-        port = isTracking ? .resting : .closed
+        let newPort: Port = isTracking ? .resting : .closed
+        guard port != .closed, port != newPort else { return }
+        var nextWake: Instant?
+        for session in sessions { nextWake = Instant.earliest(nextWake, session.status.nextWake) }
+        let pause = nextWake.map { $0 - source.time(at: now) }
+        let reason: CloseReason =
+            switch (isTracking, pause) {
+            case (true, let pause?): .sleep(pause)
+            case (true, nil): .nap
+            case (false, _): .end(retry: pause)
+            }
+        source.close(reason, at: now)
+        port = newPort
     }
 
-    private var wantsSource: Bool { isWatched && source.isLive || sessions.contains { $0.status.wantsReceiver } }
-
-    private func pass(_ epoch: Epoch, arrival: Instant, at now: Instant) {
-        onEpoch(epoch, arrival)
-        deliver(.epoch(epoch, receivedAt: arrival), at: now)
-    }
-
-    private func deliver(_ input: Locator.Input, at now: Instant) {
+    private func deliver(_ input: Locator.Input, at now: Instant, outputs: inout [Output]) {
+        if case .epoch(let epoch, let arrival) = input { onEpoch(epoch, arrival) }
         let time = source.time(at: now)
         for session in sessions {
-            // A log skips over the times at which a live loop would have woken.
-            while !source.isLive, session.status.isRunning, let due = session.deadline, due < time {
-                session.handle(.tick, at: due)
+            func handle(_ input: Locator.Input, at time: Instant) {
+                for action in session.handle(input, at: time, diagnosis: diagnosis) {
+                    outputs.append((session, action))
+                }
             }
-            // What comes between searches is no business of the retries that follow a failed one.
-            if session.status.isRunning { session.handle(input, at: time) }
+            while session.status.isRunning, let deadline = feed.skippedDeadline(of: session, before: time) {
+                handle(.tick, at: deadline)
+            }
+            // A session that waits to retry a failed search must not hear what the source gives to others meanwhile.
+            if session.status.isRunning { handle(input, at: time) }
         }
+    }
+
+    /// Ends the session with an error if the source cannot be opened. A connection is given time to succeed or fail.
+    private func failIfUnreachable(_ session: Session, at now: Instant) -> [Session.Action] {
+        if case .link(_, .connecting)? = diagnosis { return [] }
+        session.failsIfUnreachable = false
+        guard session.status.isRunning, let diagnosis, diagnosis.preventsListening else { return [] }
+        let actions = session.fail(with: diagnosis, at: source.time(at: now))
+        updateSource(at: now)
+        return actions
     }
 }

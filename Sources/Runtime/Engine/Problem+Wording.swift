@@ -4,6 +4,8 @@ import PinfixLocation
 import PinfixReceiver
 import PinfixText
 
+// The messages for a failed search, a lost track, and a time that cannot be trusted.
+
 extension Problem {
     package init(_ diagnosis: Diagnosis) { self.init(diagnosis.trouble, diagnosis: diagnosis) }
 
@@ -18,8 +20,14 @@ extension Problem {
     }
 
     init(lostTo trouble: ReceiverTrouble?, refusal: Refusal?, diagnosis: Diagnosis?) {
-        let sky = "The signal is lost, or too poor to use. Tracking goes on when the antenna sees more sky."
-        self = trouble.map { Problem($0, diagnosis: diagnosis) } ?? refusal.map(Problem.init) ?? Problem(.noSignal, sky)
+        if let trouble {
+            self.init(trouble, diagnosis: diagnosis)
+        } else if let refusal {
+            self.init(refusal)
+        } else {
+            self.init(
+                .noSignal, "The signal is lost, or too poor to use. Tracking goes on when the antenna sees more sky.")
+        }
     }
 
     private init(_ trouble: ReceiverTrouble, diagnosis: Diagnosis?) {
@@ -81,16 +89,17 @@ extension Refusal {
 
 extension TimeCheck.Doubt {
     package var message: String {
-        func spelled(_ date: CalendarDate) -> String { "in \(String(date.parts.year))" }
-        return switch self {
+        switch self {
         case .noFix: "The receiver has no fix, and until then its time may be anything. Give the antenna open sky."
         case .noDate: "The receiver states no date. Turn RMC or ZDA on in its settings."
         case .leapSeconds:
             "The receiver is unsure of the leap seconds. Give it 20 minutes of open sky, and turn NAV-PVT or NAV-TIMEGPS on."
         case .beforeRelease(let date):
-            "The receiver's date, \(spelled(date)), is before this release of pinfix. Check that it is no saved log."
+            "The receiver reports a date in \(String(date.parts.year)), before this release of pinfix, so the date cannot be "
+                + "right. Check that 'device' is a live receiver and not a recording."
         case .farAhead(let date):
-            "The receiver's date, \(spelled(date)), is too far ahead to believe. Update its firmware, or pinfix."
+            "The receiver reports a date in \(String(date.parts.year)), which is too far ahead to believe. "
+                + "Update the receiver's firmware, or update pinfix."
         case .unsteady: "The receiver's time does not keep pace with a clock. Check that its line is not overloaded."
         }
     }

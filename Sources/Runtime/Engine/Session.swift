@@ -1,91 +1,81 @@
 import Geo
-import PinfixLinux
 import PinfixLocation
 import PinfixReceiver
-import PinfixText
 
-/// One user's searches and tracks on an engine. It runs a locator, and makes an `Event` of each of its reports.
+/// One user's searches and tracks. It runs a `Locator`, and turns each of its reports into an `Event` with a time.
+///
+/// Its instants are by the source's clock, which is `source.time(at:)`. Its events have no address yet, because finding
+/// one may have to wait for the disk: `AddressQueue` adds it.
 package final class Session {
+    package enum Action: Equatable, Sendable {
+        case record(Event)
+        /// Write the positions that have been deferred.
+        case flush
+        /// Tell the user of something that does not stop the search, such as a doubtful choice of source.
+        case warn(Problem)
+
+        package var event: Event? {
+            if case .record(let event) = self { event } else { nil }
+        }
+    }
+
     /// Where things stand at one moment.
     package struct Snapshot {
         package let phase: Locator.Phase
+        /// When the next retry, or the next search of mode `significant`, begins.
         package let nextWake: Instant?
         /// Why the last search failed, or why the track is lost.
         package let problem: Problem?
-        /// The fix in hand of a search or a track that runs.
-        fileprivate let latest: Position?
-        fileprivate let lastPosition: Event?
+        /// The best fix of a search that is running, or the newest of a track.
+        package let livePosition: Position?
+        /// Someone who asks for a new fix must not be shown the old one as if it were the answer.
+        package let hidesStoredPosition: Bool
     }
 
-    package var onEvent: (Event) -> Void = { _ in }
-    /// Called when the positions that the settings defer are due to be written.
-    package var onFlush: () -> Void = {}
-    /// The newest event with a place, from this run or an earlier one.
-    package private(set) var lastPosition: Event?
-    // The locator's own, kept here since it is large and would be copied for each question.
+    /// What the locator has been told during one attempt. The source repeats both at every turn of the loop.
+    private struct Told {
+        let attempt: Int
+        var poweredUp: Instant?
+        var isReceiverWell: Bool = false
+    }
+
+    // These four are copied from the locator after each input, because they are asked for at every turn of the loop.
     package private(set) var status: Locator.Status
     private(set) var attempt: Int = 0
     private(set) var deadline: Instant?
     private var latest: Position?
-    private var regionsInside: [String] = []
 
-    private unowned let engine: Engine
+    var clock: EventClock
+    /// Set while someone waits to hear whether the source can be opened at all.
+    var failsIfUnreachable: Bool = false
+
     private var locator: Locator
-    private var clock: EventClock
+    private var regionsInside: [String] = []
     private var problem: Problem?
-    /// A new search shows no fix but its own.
-    private var showsLastPosition: Bool = true
-    /// Set while someone waits to hear whether the receiver can be reached at all.
-    private var awaitsSource: Bool = false
-    /// What this attempt has been told already. Both seldom change, and are asked about at each turn.
-    private var told: (attempt: Int, poweredUp: Instant?, isWell: Bool) = (0, nil, false)
-    private var actions: [Locator.Action] = []
+    private var hidesStoredPosition: Bool = false
+    private var told: Told = Told(attempt: 0)
 
-    init(on engine: Engine, settings: LocatorSettings, lastPosition: Event?, resumes: Bool) {
-        self.engine = engine
-        self.lastPosition = lastPosition
-        locator = Locator(settings: settings, resumingAt: resumes ? lastPosition?.place?.position : nil)
+    init(_ locator: Locator, clock: EventClock) {
+        self.locator = locator
+        self.clock = clock
         status = locator.status
-        clock = EventClock(engine.clock, after: engine.source.isLive ? lastPosition : nil)
     }
 
+    /// Why the NMEA that arrives gives no fix, when the sky is not the reason.
     package var refusal: Refusal? { locator.refusal }
 
     package var snapshot: Snapshot {
-        var latest = status.isRunning ? latest : nil
-        latest?.regions = status.isTracking ? regionsInside : []
+        var livePosition = status.isRunning ? latest : nil
+        livePosition?.regions = status.isTracking ? regionsInside : []
         return Snapshot(
-            phase: status.phase, nextWake: status.nextWake, problem: problem, latest: latest,
-            lastPosition: showsLastPosition ? lastPosition : nil)
+            phase: status.phase, nextWake: status.nextWake, problem: problem, livePosition: livePosition,
+            hidesStoredPosition: hidesStoredPosition)
     }
 
-    /// The position to show for a snapshot. Its address is looked up only now.
-    package func position(in snapshot: Snapshot) -> Event? {
-        snapshot.latest.map { event(.position(place($0)), stated: $0.fix.time) } ?? snapshot.lastPosition
-    }
-
-    package func send(_ input: Locator.Input, at now: Instant) {
-        handle(input, at: engine.source.time(at: now))
-        engine.updateSource(at: now)
-    }
-
-    /// Starts for someone who is waiting, and wants to hear of a missing device now and not at the timeout.
-    package func startOrFail(at now: Instant) {
-        send(.start(.command), at: now)
-        awaitsSource = true
-        failIfUnreachable(at: now)
-    }
-
-    /// A connection takes a moment to succeed or fail.
-    func failIfUnreachable(at now: Instant) {
-        guard awaitsSource else { return }
-        if case .link(_, .connecting)? = engine.diagnosis { return }
-        awaitsSource = false
-        guard status.isRunning, let diagnosis = engine.diagnosis, diagnosis.preventsListening else { return }
-        let wasTracking = status.isTracking
-        send(.trouble(diagnosis.trouble), at: now)
-        send(.endOfInput, at: now)
-        if wasTracking, engine.source.isLive { emit(event(.error(Problem(diagnosis)), at: now)) }
+    /// The newest fix of this run that is final. The best fix of a search is not final until the search ends.
+    package var newestFix: Event? {
+        guard status.phase != .searching, let latest else { return nil }
+        return event(for: latest)
     }
 
     /// A new mode counts from the next start.
@@ -94,147 +84,110 @@ package final class Session {
         copyState()
     }
 
-    package func time(at now: Instant) -> EventClock.Reading {
-        clock.time(at: engine.source.time(at: now), isLive: engine.source.isLive)
+    /// What the time is, by the receiver if it has given one.
+    package func time(at instant: Instant) -> EventClock.Reading { clock.time(at: instant) }
+
+    /// Makes an event that does not come from the locator, such as a tag or a warning.
+    package func event(_ kind: Event.Kind, at instant: Instant) -> Event { clock.event(kind, at: instant) }
+
+    /// Makes a `position` event, to show or to tag a position that has no record of its own.
+    package func event(for position: Position) -> Event { event(at: position, Event.Kind.position) }
+
+    /// How long the wait for a steady position may still take, or nil if there is no such wait.
+    package func warmUpLeft(at instant: Instant) -> Duration? {
+        locator.warmUpEnd.map { max($0 - instant, .zero) }
     }
 
-    /// An event that happens now, and is not the locator's.
-    package func event(_ kind: Event.Kind, at now: Instant) -> Event {
-        clock.event(kind, at: engine.source.time(at: now), isLive: engine.source.isLive)
-    }
-
-    /// How long the wait for a steady position may still take, while there is one.
-    package func warmUpLeft(at now: Instant) -> Duration? {
-        locator.warmUpEnd.map { max($0 - engine.source.time(at: now), .zero) }
-    }
-
-    /// Tags the last fix with a name made from the time, such as `2026-12-25-081403`.
-    ///
-    /// Returns false, and tags nothing, unless that fix is final and was still fresh when the tag was `asked` for.
-    package func tagCurrentFix(asked: Instant, at now: Instant) -> Bool {
-        switch status.phase {
-        case .searching, .lost, .failed: return false
-        case .idle, .done, .tracking, .paused: break
-        }
-        let current = latest.map { event(.position(place($0)), stated: $0.fix.time) }
-        guard let fix = current ?? lastPosition, let place = fix.place else { return false }
-        guard
-            !engine.source.isLive && current != nil
-                || !Age(
-                    of: fix,
-                    at: Moment(
-                        instant: max(asked, place.position.receivedAt), wall: engine.clock.wall,
-                        bootID: engine.clock.bootID)
-                ).isStale
-        else { return false }
-        onEvent(event(.tag(Tag(name: time(at: now).value.asName, on: place, at: fix.time), .add), at: now))
-        return true
-    }
-
-    func note(poweredUp instant: Instant, at now: Instant) {
-        guard status.wantsReceiver, told.poweredUp != instant else { return }
-        told.poweredUp = instant
-        handle(.poweredUp(instant), at: now)
-    }
-
-    func note(_ trouble: ReceiverTrouble?, at now: Instant) {
-        guard status.wantsReceiver, trouble != nil || !told.isWell else { return }
-        told.isWell = trouble == nil
-        handle(.trouble(trouble), at: now)
-    }
-
-    func handle(_ input: Locator.Input, at time: Instant) {
-        locator.handle(input, at: time, actions: &actions)
+    /// Returns what the input calls for. `diagnosis` explains a search that fails, or a track that is lost.
+    func handle(_ input: Locator.Input, at instant: Instant, diagnosis: @autoclosure () -> Diagnosis?) -> [Action] {
+        guard isNews(input) else { return [] }
+        var decisions: [Locator.Action] = []
+        locator.handle(input, at: instant, actions: &decisions)
         copyState()
         if let latest { clock.set(to: latest.fix.time, at: latest.receivedAt) }
-        for action in actions {
-            switch action {
-            case .report(let report): emit(event(for: report, at: time))
+        var actions: [Action] = []
+        for decision in decisions {
+            switch decision {
+            case .report(let report):
+                actions.append(record(event(for: report, at: instant, diagnosis: diagnosis())))
             case .flush:
-                onFlush()
-                // A track says nothing when its log ends, unless the log is at fault.
-                if let diagnosis = engine.diagnosis, case .log = diagnosis, !status.isRunning {
-                    emit(clock.event(.error(Problem(diagnosis)), at: time, isLive: false))
+                actions.append(.flush)
+                // The locator ends a track without a word when its log ends. A log that is at fault needs an error.
+                if !status.isRunning, let diagnosis = diagnosis(), case .log = diagnosis {
+                    actions.append(record(event(.error(Problem(diagnosis)), at: instant)))
                 }
             }
         }
-        actions.removeAll(keepingCapacity: true)
+        return actions
+    }
+
+    /// Ends the search or the track with an error, because the source cannot be opened.
+    func fail(with diagnosis: Diagnosis, at instant: Instant) -> [Action] {
+        var actions = handle(.trouble(diagnosis.trouble), at: instant, diagnosis: diagnosis)
+        actions += handle(.endOfInput, at: instant, diagnosis: diagnosis)
+        // A search reports its own failure, but a track only ends.
+        let hasError = actions.contains { $0.event?.name == .error }
+        if !hasError { actions.append(record(event(.error(Problem(diagnosis)), at: instant))) }
+        return actions
+    }
+
+    /// Filters out what the source repeats at every turn, so that the locator does no work for it.
+    private func isNews(_ input: Locator.Input) -> Bool {
+        switch input {
+        case .poweredUp(let instant):
+            guard status.wantsReceiver, told.poweredUp != instant else { return false }
+            told.poweredUp = instant
+        case .trouble(let trouble):
+            guard status.wantsReceiver, trouble != nil || !told.isReceiverWell else { return false }
+            told.isReceiverWell = trouble == nil
+        default: break
+        }
+        return true
     }
 
     private func copyState() {
         (status, attempt, deadline, latest, regionsInside) = locator.summary
-        if told.attempt != attempt { told = (attempt, nil, false) }
+        if told.attempt != attempt { told = Told(attempt: attempt) }
     }
 
-    private func emit(_ event: Event) {
+    /// Notes what the event means for the snapshot, and returns the action that records it.
+    private func record(_ event: Event) -> Action {
         switch event.kind {
         case .error(let cause), .lost(let cause): problem = cause
-        case .searching(let trigger), .tracking(let trigger, _):
-            engine.addresses.forget()
+        case .searching(let trigger):
             problem = nil
-            if event.name == .searching, trigger != .boot { showsLastPosition = false }
-        case .fix, .position, .found, .stopped: problem = nil
+            if trigger != .boot { hidesStoredPosition = true }
+        case .tracking, .fix, .position, .found, .stopped: problem = nil
         case .paused, .resumed, .visit, .region, .alarm, .heading, .tag, .warning: break
         }
-        if event.place != nil {
-            lastPosition = event
-            showsLastPosition = true
-        }
-        onEvent(event)
-        if event.name == .searching || event.name == .tracking {
-            engine.addresses.newWarnings().forEach(engine.onWarning)
-        }
+        if event.place != nil { hidesStoredPosition = false }
+        return .record(event)
     }
 
-    private func event(for report: Report, at time: Instant) -> Event {
-        let isLive = engine.source.isLive
-        func now(_ kind: Event.Kind) -> Event { clock.event(kind, at: time, isLive: isLive) }
-        func at(_ position: Position, _ kind: (Place) -> Event.Kind) -> Event {
-            event(kind(place(position)), stated: position.fix.time)
-        }
+    private func event(for report: Report, at instant: Instant, diagnosis: Diagnosis?) -> Event {
         switch report {
-        case .searching(let trigger): return now(.searching(trigger))
-        case .tracking(let trigger, let mode): return now(.tracking(trigger, mode))
-        case .stopped: return now(.stopped)
-        case .alarm(let change, let alarm): return now(.alarm(change, alarm))
-        case .failed(let cause, let took):
-            return now(.error(Problem(cause, after: took, diagnosis: engine.diagnosis)))
+        case .searching(let trigger): event(.searching(trigger), at: instant)
+        case .tracking(let trigger, let mode): event(.tracking(trigger, mode), at: instant)
+        case .stopped: event(.stopped, at: instant)
+        case .alarm(let change, let alarm): event(.alarm(change, alarm), at: instant)
+        case .failed(let cause, let took): event(.error(Problem(cause, after: took, diagnosis: diagnosis)), at: instant)
         case .lost(let trouble, let refusal):
-            return now(.lost(Problem(lostTo: trouble, refusal: refusal, diagnosis: engine.diagnosis)))
-        case .fix(let position, let reason, let took): return at(position) { .fix($0, reason: reason, took: took) }
-        case .position(let position): return at(position, Event.Kind.position)
-        case .found(let position): return at(position, Event.Kind.found)
-        case .paused(let position): return at(position, Event.Kind.paused)
-        case .resumed(let position): return at(position, Event.Kind.resumed)
-        case .visit(let position, let stay): return at(position) { .visit($0, isLive ? clock.dated(stay) : stay) }
-        case .region(let change, let region, let position): return at(position) { .region(change, region, $0) }
-        case .heading(let heading, let stated):
-            return stated.map { event(.heading(heading), stated: $0) } ?? now(.heading(heading))
+            event(.lost(Problem(lostTo: trouble, refusal: refusal, diagnosis: diagnosis)), at: instant)
+        case .fix(let position, let reason, let took): event(at: position) { .fix($0, reason: reason, took: took) }
+        case .position(let position): event(at: position, Event.Kind.position)
+        case .found(let position): event(at: position, Event.Kind.found)
+        case .paused(let position): event(at: position, Event.Kind.paused)
+        case .resumed(let position): event(at: position, Event.Kind.resumed)
+        case .visit(let position, let stay): event(at: position) { .visit($0, clock.dated(stay)) }
+        case .region(let change, let region, let position): event(at: position) { .region(change, region, $0) }
+        case .heading(let heading, let time?): clock.event(.heading(heading), stated: time)
+        case .heading(let heading, nil): event(.heading(heading), at: instant)
         }
     }
 
-    private func event(_ kind: Event.Kind, stated time: Timestamp) -> Event {
-        let time = clock.dated(time, isLive: engine.source.isLive)
-        return Event(kind, at: time.value, isClockUnsynced: time.isUnsynced)
-    }
-
-    private func place(_ position: Position) -> Place {
-        let address = engine.addresses.address(of: position)
-        return Place(position, address: address, boot: engine.source.isLive ? engine.clock.bootID : nil)
-    }
-}
-
-extension Timestamp {
-    fileprivate var asName: String {
-        let seconds = Int(millisecondOfDay) / 1000
-        var name = TextBuffer()
-        if let (year, month, day) = date?.parts {
-            for part in [year, month, day] {
-                name.append(part, width: 2)
-                name.append(ascii: "-")
-            }
-        }
-        for part in [seconds / 3600, seconds / 60 % 60, seconds % 60] { name.append(part, width: 2) }
-        return name.string
+    /// An event with a place takes the time of its fix.
+    private func event(at position: Position, _ kind: (Place) -> Event.Kind) -> Event {
+        let place = Place(position, address: nil, boot: clock.bootID)
+        return clock.event(kind(place), stated: position.fix.time)
     }
 }

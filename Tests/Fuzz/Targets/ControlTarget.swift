@@ -4,26 +4,31 @@ import PinfixControl
 import PinfixLinux
 import PinfixReceiver
 import PinfixRecords
+import PinfixTextFile
 
 @testable import PinfixDaemon
 
 /// The input is what a client sends to the service, and then what a service sends to a client.
 func fuzzControl(_ trial: Trial) throws {
-    let sent = Array(trial.bytes.prefix(2 * ControlRequest.lengthLimit))
-    let verdict = ControlRequest.read(sent[...], hasEnded: true)
-    require(verdict != .incomplete, "a request that has ended is judged")
-    let start = sent.prefix(trial.number(0...sent.count))
-    let early = ControlRequest.read(start, hasEnded: false)
-    require(early == .incomplete || early == verdict, "more bytes never change a verdict", early)
-    require(early != .incomplete || start.count < ControlRequest.lengthLimit, "the wait for a request is bounded")
-    if verdict != .request(.relay) { try requireServed(trial.chunks(of: sent), as: verdict) }
+    let sent = Array(trial.bytes.prefix(256))
+    var lines = LineSplitter(limit: ControlRequest.lengthLimit)
+    lines.add(sent[...])
+    lines.finish()
+    let request = try? ControlRequest(parsing: lines.next()?.bytes ?? [])
+    if let request {
+        let again = try ControlRequest(parsing: request.line.dropLast())
+        requireEqual(
+            try ControlRequest(parsing: again.line.dropLast()), again, "a request crosses the socket unchanged")
+    }
+    try requireServed(trial.chunks(of: sent), as: request)
 
     requireRelayFrames(trial.bytes)
     for status in try receive(trial.bytes) {
         requireOneLine(status.line(.text))
         requireOneLine(status.line(.json))
         requireJSON(Array(status.line(.json).utf8))
-        requireEqual(try receive(status.frame).map(\.frame), [status.frame], "a status crosses the socket unchanged")
+        let sent = Answer(status).lines
+        requireEqual(try receive(sent).map { Answer($0).lines }, [sent], "a status crosses the socket unchanged")
     }
 }
 
@@ -44,20 +49,18 @@ private enum Sockets {
     static let impostor = try! Descriptor.listening(at: impostorPath, permissions: 0o600)
 }
 
-private func requireServed(_ chunks: [[UInt8]], as verdict: ControlRequest.Reading) throws {
+private func requireServed(_ chunks: [[UInt8]], as expected: ControlRequest?) throws {
     let server = Sockets.server
     var requests: [ControlRequest] = []
     var poller = Poller()
     func turn() {
         poller.wait(timeout: .zero)
-        server.advance(to: .zero, poller: poller) { request in
+        for (request, client) in server.advance(to: .zero, poller: poller) {
             requests.append(request)
-            return 0
+            client.send(Answer(Status(.idle, at: Timestamp(unixMilliseconds: 0))).lines)
         }
         poller.removeAll()
-        server.prepare(&poller, at: .zero, reported: 0, hasChanged: false) { _ in
-            Status(.idle, at: Timestamp(unixMilliseconds: 0))
-        }
+        server.watch(with: &poller, at: .zero)
     }
     turn()
     let client = try Descriptor.connected(to: server.path)
@@ -65,11 +68,11 @@ private func requireServed(_ chunks: [[UInt8]], as verdict: ControlRequest.Readi
     for chunk in chunks where (try? client.write(chunk[...])) != nil { turn() }
     shutdown(client.number, CInt(SHUT_WR))
     for _ in 0..<2 { turn() }
-    var reply = [UInt8](repeating: 0, count: 256)
+    var reply = [UInt8](repeating: 0, count: 1024)
     guard case .bytes(let count) = try client.read(into: &reply) else { return require(false, "a client is answered") }
     requireJSON(Array(reply[..<count]))
-    requireEqual((try? Record(parsing: reply[..<count]))?.event == "status", verdict != .invalid, "the answer fits")
-    requireEqual(requests.map { .request($0) }, verdict == .invalid ? [] : [verdict], "a request is acted on once")
+    requireEqual((try? Record(parsing: reply[..<count]))?.event == "status", expected != nil, "the answer fits")
+    requireEqual(requests, expected.map { [$0] } ?? [], "a request is acted on once")
     shutdown(client.number, CInt(SHUT_RDWR))
     turn()
     require(poller.deadline == nil && !server.hasWatchers, "a client that has gone is forgotten")

@@ -151,14 +151,10 @@ private func replay(_ log: [UInt8], decoded: Decoded, isLenient: Bool, settings:
 /// The records of `pinfix once` or `pinfix track` on a log.
 func replay(_ path: String, isLenient: Bool, settings: LocatorSettings) -> [Record] {
     let loop = EventLoop(clock: StoppedClock())
-    let replay = Replay(
-        Engine(
-            source: LogReplay(path: path, acceptsMissingChecksums: isLenient),
-            addresses: AddressCache { _ in Address(match: .none) }, clock: loop.clock), settings: settings)
-    var records: [Record] = []
-    replay.session.onEvent = { records.append(Record($0)) }
-    replay.session.send(.start(.command), at: loop.clock.now)
+    let source = LogReplay(path: path, acceptsMissingChecksums: isLenient)
+    let replay = Replay(Engine(source: source, clock: loop.clock), settings: settings)
     require((0..<10).contains { _ in !(try! loop.turn(replay)) }, "a replay ends with its log")
+    let records = replay.actions.compactMap(\.event).map { Record($0) }
     let outcomes = records.filter { $0.event == "fix" || $0.event == "error" }
     require(settings.mode != .once || outcomes.count == 1, "a search has exactly one outcome", records)
     return records
@@ -168,12 +164,17 @@ private final class Replay: EventHandler {
     let engine: Engine
     let session: Session
 
-    init(_ engine: Engine, settings: LocatorSettings) { (self.engine, session) = (engine, engine.addSession(settings)) }
+    private(set) var actions: [Session.Action]
+
+    init(_ engine: Engine, settings: LocatorSettings) {
+        (self.engine, session) = (engine, engine.addSession(settings))
+        actions = engine.send(.start(.command), to: session, at: engine.clock.now)
+    }
 
     func prepare(_ poller: inout Poller, at now: Instant) -> Bool {
         engine.watch(with: &poller, at: now)
         return session.status.isRunning
     }
 
-    func advance(to now: Instant, poller: Poller) { engine.advance(to: now, poller: poller) }
+    func advance(to now: Instant, poller: Poller) { actions += engine.advance(to: now, poller: poller).map(\.action) }
 }

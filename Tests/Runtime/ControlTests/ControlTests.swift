@@ -1,20 +1,75 @@
 import Geo
 import Glibc
+import PinfixChecks
 import PinfixLinux
+import PinfixLocation
 import PinfixReceiver
 import PinfixRecords
 import Testing
 
 @testable import PinfixControl
 
-private let requests: [(String, Bool, ControlRequest.Reading)] = [
-    ("status\n", false, .request(.status)), (" Stop\r\n", false, .request(.stop)), ("start", true, .request(.start)),
-    ("start", false, .incomplete), ("", true, .invalid), (String(repeating: " ", count: 64), false, .invalid),
+private let noon = Timestamp(unixMilliseconds: 1_798_200_000_000)
+
+private func event(_ line: String) -> Event { Event(try! Record(parsing: line))! }
+
+private let camp = event(
+    #"{"time":"2026-12-25T12:00:00Z","event":"tag","action":"rename","name":"Camp \"1\"","old_name":"camp","#
+        + #""lat":47.1,"lon":9.5,"address":"Städtle 32","match":"house","road":"Städtle"}"#)
+
+private let requests: [(String, ControlRequest?)] = [
+    ("status", .status), (" Stop\r", .stop), ("copy-failed", .copyFailed), ("tag", .tag(TagRequest())),
+    (#"tag name="a b" note="""#, .tag(TagRequest(name: "a b", note: ""))),
+    ("tag name=camp", .tag(TagRequest(name: "camp"))),
+    ("", nil), ("tagged", nil), ("stop now", nil), ("tag camp", nil), ("tag name=7", nil), (#"tag nmae="x""#, nil),
+    ("change-tag", nil), ("change-tag 2026-12-25T12:00:00Z stopped", nil),
 ]
 
 @Test(arguments: requests)
-func aRequestIsOneShortLine(text: String, hasEnded: Bool, expected: ControlRequest.Reading) {
-    #expect(ControlRequest.read(Array(text.utf8)[...], hasEnded: hasEnded) == expected)
+func aRequestIsAWordAndItsArguments(line: String, expected: ControlRequest?) {
+    #expect((try? ControlRequest(parsing: ArraySlice(line.utf8))) == expected)
+}
+
+@Test func aRequestCrossesTheSocketWhole() throws {
+    guard case .tag(let tag, let action, let oldName) = camp.kind else { throw TagRequest.noFix }
+    let awkward = TagRequest(name: "yes", note: "a\n\"b\" \\ \u{1B} ü", category: "7")
+    for request: ControlRequest in [.check, .tag(awkward), .changeTag(tag, action, oldName: oldName)] {
+        #expect(request.line.count { $0 == 0x0A } == 1)
+        #expect(try ControlRequest(parsing: request.line.dropLast()) == request)
+    }
+}
+
+@Test func aTagWithNoNameIsNamedForItsTime() throws {
+    let fix = event("2026-12-25T08:14:03Z fix lat=1 lon=2")
+    let tag = StoredTag(Event(try TagRequest().tag(on: fix, isStale: false, at: noon), at: noon)).tag
+    #expect(tag?.name == "2026-12-25-120000" && tag?.fixTime == fix.time)
+}
+
+private func read(_ lines: [UInt8]) throws -> AnswerReader.Progress? {
+    var reader = AnswerReader()
+    return try lines.split(separator: 0x0A).map { reader.add(try Record(parsing: $0)) }.last
+}
+
+@Test(arguments: [WatchState?.none, .off, .waiting, .alarm(.outside, isSilenced: false)])
+func theKeysOfTheLastEventDoNotChangeTheStatus(watch: WatchState?) throws {
+    var status = Status(.tracking, at: noon)
+    status.watch = watch
+    status.position = event(
+        #"{"time":"2026-12-25T11:00:00Z","event":"exit","lat":1,"lon":2,"match":"town","state":"Bavaria","#
+            + #""region":"anchor","region_lat":1,"region_lon":2,"region_radius_m":30,"watch":true}"#)
+    guard case .answer(let answer)? = try read(Answer(status).lines) else { throw TagRequest.noFix }
+    #expect(answer.status.watch == watch && answer.status.state == .tracking)
+    #expect(answer.status.position?.place == status.position?.place)
+}
+
+@Test func anAnswerAndARefusalCrossTheSocketWhole() throws {
+    let failure = Failure(.permission, "It failed. Twice.", remedy: "Try again.")
+    let sent = Answer(
+        Status(.idle, at: noon), tag: StoredTag(camp, fixAge: .seconds(42)), findings: [Finding(.hook, failure)])
+    guard case .answer(let answer)? = try read(sent.lines),
+        case .refusal(let refusal)? = try read(Answer.line(refusingWith: failure, at: noon))
+    else { throw TagRequest.noFix }
+    #expect(answer == sent && refusal == failure)
 }
 
 private let port = "/dev/ttyUSB3"
@@ -29,7 +84,7 @@ private let diagnoses: [Diagnosis] =
 func aDiagnosisCrossesTheSocketWhateverItsWords(diagnosis: Diagnosis) throws {
     var status = Status(.searching, at: Timestamp(unixMilliseconds: 0))
     status.waiting = diagnosis
-    var record = try Record(parsing: status.frame[...])
+    var record = Record(status)
     record["waiting"] = .text("Other words.")
     #expect(Status(record, satellites: []) == status)
 

@@ -67,24 +67,21 @@ final class FakePanel: FrontPanel {
     func release() {}
 }
 
-/// One client at a time, which is answered in the turn of its request.
-final class FakeServer: RequestServer {
+/// One client at a time.
+final class FakeServer: RequestServer, Requester {
     var hasWatchers = false
-    var onRelay: (Descriptor) -> Void = { _ in }
+    let watchers: [any Requester] = []
+    let isConnected = true
     var request: ControlRequest?
-    var answer: Status?
-    private var asked: ControlRequest?
+    /// The last record of each answer that the stage has not looked at yet.
+    var answers: [Record] = []
 
-    func advance(to now: Instant, poller: Poller, perform: (ControlRequest) -> JournalQueue.Ticket) {
-        guard let request = request.take() else { return }
-        _ = perform(request)
-        asked = request
+    func watch(with poller: inout Poller, at now: Instant) {}
+
+    func advance(to now: Instant, poller: Poller) -> [(request: ControlRequest, client: any Requester)] {
+        request.take().map { [($0, self)] } ?? []
     }
 
-    func prepare(
-        _ poller: inout Poller, at now: Instant, reported: JournalQueue.Ticket, hasChanged: Bool,
-        status: (ControlRequest) -> Status
-    ) {
-        answer = asked.take().map(status)
-    }
+    func send(_ lines: [UInt8]) { answers.append(try! Record(parsing: lines.split(separator: 0x0A).last!)) }
+    func handOver() -> Descriptor? { nil }
 }

@@ -49,7 +49,6 @@ struct Referee {
             try Foul.unless(holds, .oneOutcome, "'\(record.event)' while \(activity)")
         }
         let awaitsOutcome = activity == .searching || mayRetry
-        try Self.checkAddress(of: record)
         try Foul.unless(record.coordinate != Story.elsewhere, .noOldPlace, record.line(.text))
         switch record.event {
         case "searching":

@@ -55,20 +55,22 @@ final class Stage {
     }
 
     private var machine: Machine {
-        Machine(
-            loadSettings: { [self] in (settings, nil, settingsAreBad ? Failure(.settings, "A bad key.") : nil) },
-            restore: { [disk] _ in
-                History(disk.written.compactMap { try? Event(Record(parsing: $0[...])) })
+        // With no worker, the stage's settings are read on the stage's own thread.
+        nonisolated(unsafe) let stage = self
+        return Machine(
+            loadConfiguration: {
+                Configuration(stage.settings, mistake: stage.settingsAreBad ? Failure(.settings, "A bad key.") : nil)
             },
-            makeSource: { [receiver] _, _ in receiver },
-            makeAddresses: { [sabotage] _ in
-                AddressCache { query in
+            worker: nil,
+            loadHistory: { [disk] _ in History(disk.written.compactMap { Event(try! Record(parsing: $0[...])) }) },
+            makeSource: { [receiver] _ in receiver },
+            makeAddressFinder: { [sabotage] _ in
+                AddressFinder(on: nil) { query in
                     Address(
                         match: .house, text: Referee.address(of: sabotage == .staleAddress ? Story.home : query.place))
                 }
             },
-            makeDisk: { [disk] _ in disk }, findWarnings: { _ in [] }, makePanel: { [panel] _, _ in panel },
-            makeServer: { [server] _ in server },
+            makeDisk: { [disk] _ in disk }, makePanel: { [panel] _ in panel }, makeServer: { [server] _ in server },
             warn: { _ in })
     }
 
@@ -97,15 +99,14 @@ final class Stage {
         try Foul.unless(referee.activity != .searching, .oneOutcome, "the service ended and left a search open")
         try Foul.unless(journal.count == disk.written.count, .nothingLost, "records still wait at the end")
         try Foul.unless(!receiver.isOpen, .portCloses, "it is open at the end")
+        for line in disk.written { try Referee.checkAddress(of: try! Record(parsing: line[...])) }
     }
 
     private func boot(after opening: [Happening] = []) {
         daemon = try! Daemon(on: machine, loop: loop)
-        let record = session.onEvent
-        session.onEvent = { [unowned self] event in
+        daemon.recorder.observer = { [unowned self] event in
             let copies = event.name != .fix ? 1 : sabotage == .lostOutcome ? 0 : sabotage == .doubledOutcome ? 2 : 1
             for _ in 0..<copies {
-                record(event)
                 noteFoul { () throws(Foul) in try read(Record(event)) }
             }
         }
@@ -156,12 +157,12 @@ final class Stage {
             // A search may run out its old timeout before it takes up the new one.
             search = search.map { ($0.attempt, max($0.limit, now + new.coldStart + new.timeout)) }
             let places = receiver.places
-            daemon.handle(signal: SIGHUP, at: now)
+            reload()
             receiver.places = places
             isStoppedByHand = false
         case .badReload:
             settingsAreBad = true
-            daemon.handle(signal: SIGHUP, at: now)
+            reload()
             settingsAreBad = false
         case .crash:
             receiver.close(.end(retry: nil), at: now)
@@ -176,6 +177,12 @@ final class Stage {
             noteFoul { () throws(Foul) in try Foul.unless(referee.hasAlarm, .watchRuns, "a restart ended the alarm") }
         }
         daemon.advance(to: now, poller: Poller())
+    }
+
+    private func reload() {
+        var poller = Poller()
+        daemon.handle(signal: SIGHUP, at: now)
+        daemon.advanceReload(&poller, at: now)
     }
 
     private func noteFoul(_ body: () throws(Foul) -> Void) {
@@ -202,7 +209,8 @@ final class Stage {
     private func check(deadline: Instant?) throws(Foul) {
         if let deadline, deadline <= now { turnsWithoutSleep += 1 }
         try Foul.unless(turnsWithoutSleep <= 3, .loopSleeps, "the deadline stays in the past")
-        if let position = server.answer?.position { try Referee.checkAddress(of: Record(position)) }
+        for answer in server.answers { try Referee.checkAddress(of: answer) }
+        server.answers = []
         try checkSearch()
         try checkLED()
         if settings.locator.regions.contains(where: { $0.isWatched }), !isStoppedByHand {

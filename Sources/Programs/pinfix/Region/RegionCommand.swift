@@ -2,7 +2,7 @@ import Geo
 import Geocoder
 import PinfixChecks
 import PinfixControl
-import PinfixEngine
+import PinfixDaemon
 import PinfixJournal
 import PinfixLinux
 import PinfixLocation
@@ -82,7 +82,7 @@ private func add(_ name: String, at place: String, _ arguments: Arguments, setti
     guard let isWatched = arguments.value("watch").map({ $0.yesOrNo }) ?? (old?.isWatched == true) else {
         throw Failure(.usage, "--watch takes yes or no.")
     }
-    // Before the search, so that nobody waits for a fix only to be told to use sudo.
+    // The file is checked before the search, so that nobody waits for a fix only to be told to use sudo.
     let store = try RegionStore(arguments, changing: name)
 
     let centre: Coordinate
@@ -125,32 +125,18 @@ private func remove(_ name: String, _ arguments: Arguments, settings: Settings) 
     try reloadService(settings, expectsWatch: false)
 }
 
-/// The fix of a search that begins now. The journal's last one may be from before the boat moved.
+/// Searches for a new fix, because the last one in the journal may be from before the boat moved.
 private func currentPosition(_ settings: Settings, _ arguments: Arguments) throws(Failure) -> Position {
-    var settings = settings
-    settings.locator.mode = .once
-    settings.locator.regions = []
-    settings.hooks = HookSettings()
-    settings.outputIsFlag = false
     guard settings.receiver.replay == nil else {
         throw Failure(
             .settings, "A saved log does not say where you are.", remedy: "Give a position, or leave 'replay' out.")
     }
     if Descriptor.standardError.isTerminal { Console.warn("Searching for a new fix. Ctrl-C changes nothing.") }
     let namesDevice = arguments.settings.contains { $0.name == "device" }
-    let search = try Foreground(settings, through: namesDevice ? nil : settings.runningService, isQuiet: true)
-    _ = try search.run()
-    guard let event = search.lastPosition, case .fix(let place, let reason, _) = event.kind, reason != .stopped else {
-        throw Failure(.noFix, "Nothing was changed: the search was stopped.")
-    }
-    guard !Age(of: event, at: KernelClock().moment).isStale else {
-        throw Failure(
-            .noFix, "Nothing was changed: the best fix is too old by now.", remedy: "Check 'pinfix status', and retry.")
-    }
-    return place.position
+    return try Foreground.findPosition(settings, through: namesDevice ? nil : settings.runningService)
 }
 
-/// Whoever asks for a watch and gets status 0 may go to sleep, so a watch that does not run is a failure.
+/// Has the service read the change. Someone who sets a watch goes to sleep afterwards, so it is an error if none runs.
 private func reloadService(_ settings: Settings, expectsWatch: Bool) throws(Failure) {
     let status: Status
     do throws(Failure) { status = try ControlClient.ask(.reload, socket: settings.socket) } catch {
@@ -176,7 +162,7 @@ extension Metres {
 }
 
 extension Region {
-    /// With the centre as `region add` takes it, so that a mistake can be undone.
+    /// The centre is written as `region add` takes it, so that the user can undo a mistake by copying it.
     fileprivate var spelled: String {
         let place = "\(centre.latitude.spelled(decimals: 7)),\(centre.longitude.spelled(decimals: 7))"
         return "\(radius.spelled) around \(place)\(isWatched ? ", watched" : "")"

@@ -1,6 +1,5 @@
 import Geo
 import PinfixControl
-import PinfixEngine
 import PinfixHistory
 import PinfixJournal
 import PinfixLinux
@@ -19,20 +18,19 @@ extension Command {
 
             While anyone watches, the service keeps the receiver open, so that an antenna can be aimed.
             """,
-        options: [Option("watch", help: "Keep showing it: a sky plot on a terminal, else a record each second.")],
+        options: [
+            Option(
+                "watch",
+                help: "Keep showing the status: with a sky plot on a terminal, and otherwise as a record each second.")
+        ],
         settings: ["socket", "format", "output"]
     ) { arguments throws(Failure) in
-        let settings = try Settings(arguments)
+        let settings = try Settings(arguments, despiteMistakes: Console.warn)
         var client: ControlClient
         do throws(Failure) {
             client = try ControlClient(arguments.has("watch") ? .watch : .status, socket: settings.socket)
         } catch {
-            if error.status == .unavailable, let last = History(endOf: settings.output).lastPosition {
-                var status = Status(.notRunning, at: KernelClock().wall)
-                status.position = last
-                status.age = Age(of: last, at: KernelClock().moment)
-                try show(status, in: settings.format)
-            }
+            if error.status == .unavailable { try showLastPosition(settings) }
             throw error
         }
         if arguments.has("watch"), isForPeople(settings.format), Environment["TERM"] != "dumb" {
@@ -44,6 +42,17 @@ extension Command {
         }
         return .done
     }
+}
+
+/// With no service to ask, the journal still says where the box was.
+private func showLastPosition(_ settings: Settings) throws(Failure) {
+    let history = History(endOf: settings.output)
+    guard history.lastPosition != nil else { return }
+    let now = KernelClock().moment
+    var status = Status(.notRunning, at: now.wall)
+    status.position = history.lastPosition
+    status.age = history.age(at: now)
+    try show(status, in: settings.format)
 }
 
 private func isForPeople(_ format: RecordFormat) -> Bool { format == .text && Descriptor.standardOutput.isTerminal }

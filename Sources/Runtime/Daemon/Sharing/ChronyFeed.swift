@@ -9,15 +9,18 @@ import PinfixText
 
 /// Sends the receiver's time to chrony's SOCK reference clock, once a second.
 struct ChronyFeed {
-    /// chronyd may start after pinfix, or be restarting.
+    /// chronyd may start after pinfix, or be restarting, so a few refused samples are not worth a warning.
     private static let failuresBeforeWarning: Int = 10
+    /// With no sample for this long, the feed counts as waiting again.
     private static let longestGap: Duration = .seconds(5)
 
     let path: String
     private var check: TimeCheck = TimeCheck()
     private var doubt: TimeCheck.Doubt?
+    /// The second of the newest sample, and when it was taken.
     private var latest: (second: Int64, at: Instant)?
     private var samples: Int = 0
+    /// The error of the newest sample, and how many in a row have failed.
     private var failure: (error: Errno, count: Int)?
 
     init(path: String) { self.path = path }
@@ -33,14 +36,15 @@ struct ChronyFeed {
         guard time.components.seconds != latest?.second else { return nil }
         latest = (time.components.seconds, began)
         do throws(Errno) {
-            // By path each time, since chronyd makes a new socket when it restarts.
+            // The sample is sent to the path and not over a connection, since chronyd makes a new socket when it restarts.
             try Descriptor.send(Self.sample(time, whenSystemHad: Clocks.wall(at: began)), to: path)
             samples += 1
             failure = nil
         } catch {
             failure = (error, (failure?.count ?? 0) + 1)
         }
-        return failure.flatMap { $0.count == Self.failuresBeforeWarning ? Problem(.chrony, advice(on: $0.error)) : nil }
+        guard let failure, failure.count == Self.failuresBeforeWarning else { return nil }
+        return Problem(.chrony, advice(on: failure.error))
     }
 
     func status(of engine: Engine, at now: Instant) -> Status.Chrony {
@@ -49,28 +53,33 @@ struct ChronyFeed {
             let cause = replay ?? engine.diagnosis?.failure.message ?? (doubt ?? .noFix).message
             return Status.Chrony(state: .waiting, samples: samples, message: cause)
         }
-        return Status.Chrony(
-            state: failure == nil ? .sending : .failing, samples: samples, message: failure.map { advice(on: $0.error) }
-        )
+        guard let failure else { return Status.Chrony(state: .sending, samples: samples, message: nil) }
+        return Status.Chrony(state: .failing, samples: samples, message: advice(on: failure.error))
     }
 
-    /// chrony's `struct sock_sample`, as 64-bit systems lay it out. It is no pulse, and announces no leap second.
+    /// Returns chrony's `struct sock_sample`, as a little-endian 64-bit system lays it out.
     static func sample(_ time: Duration, whenSystemHad system: Duration) -> [UInt8] {
-        let (seconds, attoseconds) = system.components
-        let words: [UInt64] = [
-            UInt64(truncatingIfNeeded: seconds), UInt64(truncatingIfNeeded: attoseconds / 1_000_000_000_000),
-            (time - system).inSeconds.bitPattern, 0, 0x534F_434B << 32,
-        ]
-        return (0..<40).map { UInt8(truncatingIfNeeded: words[$0 / 8] >> ($0 % 8 * 8)) }
+        let seconds = UInt64(truncatingIfNeeded: system.components.seconds)
+        let microseconds = UInt64(truncatingIfNeeded: system.components.attoseconds / 1_000_000_000_000)
+        let offset = (time - system).inSeconds.bitPattern
+        // The sample is not from a pulse, and announces no leap second.
+        let pulseAndLeap: UInt64 = 0
+        // Four bytes of padding come before the magic number, which spells "SOCK".
+        let paddingAndMagic: UInt64 = 0x534F_434B << 32
+        return [seconds, microseconds, offset, pulseAndLeap, paddingAndMagic].flatMap { word in
+            (0..<8).map { byte in UInt8(truncatingIfNeeded: word >> (8 * byte)) }
+        }
     }
 
     private func advice(on error: Errno) -> String {
         let remedy =
-            error.isPermission
-            ? "Run 'sudo pinfix setup --chrony' and reboot."
-            : error.isMissing
-                ? "Start chrony, with a 'refclock SOCK' line for that path, as 'sudo pinfix setup --chrony' writes."
-                : "See 'systemctl status chrony'."
+            if error.isPermission {
+                "Run 'sudo pinfix setup --chrony' and reboot."
+            } else if error.isMissing {
+                "Start chrony, with a 'refclock SOCK' line for that path, as 'sudo pinfix setup --chrony' writes."
+            } else {
+                "See 'systemctl status chrony'."
+            }
         return "Cannot send the time to \(path.printable): \(error.reason). \(remedy)"
     }
 }

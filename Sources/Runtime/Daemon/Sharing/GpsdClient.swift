@@ -3,14 +3,14 @@ import PinfixGpsd
 import PinfixLinux
 import PinfixText
 
-/// One connection from a program that speaks gpsd's protocol. A method that returns false has given it up.
+/// One connection from a program that speaks gpsd's protocol. If a method returns false, the caller must drop the client.
 final class GpsdClient {
-    /// A client that leaves this much untaken is not reading. The kernel has room for more, so no line is ever cut.
+    /// A client that leaves this many bytes unread is dropped. The kernel's buffer is larger, so no line is sent in part.
     private static let backlogLimit: Int = 65536
 
     private let socket: Descriptor
     private var requests: GpsdRequestReader = GpsdRequestReader()
-    /// No less than the kernel still holds, which saves asking it at each write.
+    /// An upper bound on the bytes that the client has not read. The kernel is asked only when it passes the limit.
     private var backlog: Int = 0
 
     init(_ socket: Descriptor) {
@@ -38,10 +38,16 @@ final class GpsdClient {
         }
     }
 
-    /// Sends the forms that it watches.
+    /// Sends the forms that the client has asked to watch.
     func send(reports: [UInt8], sentences: [UInt8], raw: [UInt8]) -> Bool {
         guard watch.isEnabled else { return true }
-        let heard = watch.raw == 2 ? raw : watch.raw == 1 || watch.nmea ? sentences : []
+        // In gpsd's protocol, raw=2 asks for the receiver's exact bytes, and raw=1 for its sentences.
+        let heard: [UInt8] =
+            switch watch.raw {
+            case 2: raw
+            case 1: sentences
+            default: watch.nmea ? sentences : []
+            }
         return send(heard) && (!watch.json || send(reports))
     }
 

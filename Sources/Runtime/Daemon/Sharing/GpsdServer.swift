@@ -7,18 +7,20 @@ import PinfixLocation
 import PinfixReceiver
 import PinfixSettings
 
-/// Serves gpsd's protocol, read-only. No client can make it wait or grow.
+/// Serves gpsd's protocol, read-only. No client can make the service wait, or use more than a bounded amount of memory.
 final class GpsdServer {
     private static let mostClients: Int = 64
-    /// After this long with no epoch, the last fix is withdrawn.
+    /// After this long with no epoch, clients are told that there is no fix.
     private static let longestGap: Duration = .seconds(5)
     /// An epoch that has waited longer, as when the service was held up, is not passed on.
     private static let longestDelay: Duration = .seconds(2)
-    /// A little under a second, so that a receiver's jitter skips no turn.
+    /// The sky is reported once a second. The period is a little shorter, or an epoch that came early would be skipped.
     private static let skyPeriod: Duration = .milliseconds(950)
 
     private let engine: Engine
+    /// The listening sockets that systemd has passed in.
     private let passed: [Descriptor]
+    /// The listening sockets that the service has made for `gpsd-listen`.
     private var own: [Descriptor] = []
     private var endpoint: Endpoint?
     private var namedDevice: String?
@@ -26,7 +28,7 @@ final class GpsdServer {
     private var clients: [GpsdClient] = []
     private var latest: (fix: Fix, at: Instant)?
     private var nextSky: Instant = .zero
-    /// What this turn has brought, in each of the forms that a client may watch.
+    // These three hold what has come during this turn of the loop, in each of the forms that a client may ask for.
     private var reports: GpsdWriter = GpsdWriter(device: "")
     private var sentences: SentenceStream = SentenceStream()
     private var raw: [UInt8] = []
@@ -41,7 +43,7 @@ final class GpsdServer {
     /// Nil while nothing listens.
     var clientCount: Int? { passed.isEmpty && own.isEmpty ? nil : clients.count }
 
-    /// Returns what is wrong, or unwise.
+    /// Takes new settings. Returns a warning if it cannot listen, or if the position is exposed to the network.
     func apply(_ new: Settings) -> [Problem] {
         let keepsListening = new.gpsdListen == endpoint && !own.isEmpty
         endpoint = new.gpsdListen
@@ -49,7 +51,7 @@ final class GpsdServer {
         uere = new.locator.uere
         var problems: [Problem] = []
         if !keepsListening {
-            // Whoever came in by the old address may no longer be welcome.
+            // The new address may be meant to shut out clients that came in by the old one, so all are dropped.
             if !own.isEmpty { clients = [] }
             own = []
             if let endpoint, let problem = listen(on: endpoint) { problems.append(problem) }
@@ -73,11 +75,11 @@ final class GpsdServer {
         raw += bytes
     }
 
-    /// Another instrument on the line makes epochs with no position sentence, which do not say that the fix is lost.
     func take(_ epoch: Epoch, arrival: Instant) {
         let now = engine.clock.now
-        guard engine.source.isLive, now - arrival < Self.longestDelay, epoch.refusal != .noSentence || latest == nil
-        else { return }
+        guard engine.source.isLive, now - arrival < Self.longestDelay else { return }
+        // Another instrument on the same line makes epochs with no position sentence. They do not mean that the fix is lost.
+        if epoch.refusal == .noSentence, latest != nil { return }
         latest = epoch.fix.map { ($0, arrival) }
         guard hasWatchers else { return }
         sentences.add(epoch.fix, at: now)
@@ -134,7 +136,7 @@ final class GpsdServer {
     private func accept(from listener: Descriptor) {
         guard let client = listener.accept().map(GpsdClient.init) else { return }
         if clients.count >= Self.mostClients {
-            // Idle connections cannot lock everyone out, and a newcomer cannot push out a watcher.
+            // An idle client makes room, so that idle ones cannot lock everyone out. A client that watches is never dropped.
             guard let idle = clients.firstIndex(where: { !$0.watch.isEnabled }) else {
                 return client.dismiss("There are already \(Self.mostClients) clients. Close one.")
             }
@@ -151,7 +153,7 @@ final class GpsdServer {
         }
         for address in endpoint.listeningAddresses {
             do throws(Errno) { own.append(try Descriptor.listening(on: address)) } catch {
-                // A board need not have IPv6 as well.
+                // One address is enough. For `localhost`, the second is that of IPv6, which a board may lack.
                 guard own.isEmpty else { continue }
                 let remedy =
                     error.code == EADDRINUSE

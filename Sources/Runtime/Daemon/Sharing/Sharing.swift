@@ -6,17 +6,16 @@ import PinfixLocation
 import PinfixReceiver
 import PinfixSettings
 
-/// Everyone beside the journal who uses the service's receiver: gpsd's clients, chrony, and other pinfix programs.
+/// Shares the service's receiver with gpsd's clients, chrony, and other pinfix programs.
 final class Sharing {
-    /// What people should hear of, in the journal.
-    var onWarning: (Problem) -> Void = { _ in }
-
     private let engine: Engine
     private let gpsd: GpsdServer
     private var chrony: ChronyFeed?
     private var relay: RelayServer = RelayServer()
+    /// Warnings that came up while the receiver was read, and that `advance` has yet to return.
+    private var warnings: [Problem] = []
 
-    /// `sockets` are those that systemd listens on for gpsd's clients.
+    /// `sockets` are those on which systemd listens for gpsd's clients.
     init(engine: Engine, sockets: [Descriptor]) {
         self.engine = engine
         gpsd = GpsdServer(engine: engine, passed: sockets)
@@ -24,15 +23,15 @@ final class Sharing {
 
     var needsReceiver: Bool { gpsd.hasWatchers || chrony != nil || relay.hasClients }
 
-    /// Clients that are connected stay so.
-    func apply(_ settings: Settings) {
+    /// Takes new settings, and returns warnings about them. Clients stay connected unless `gpsd-listen` has changed.
+    func apply(_ settings: Settings) -> [Problem] {
         if chrony?.path != settings.chronySocket { chrony = settings.chronySocket.map(ChronyFeed.init) }
-        for problem in gpsd.apply(settings) { onWarning(problem) }
+        return gpsd.apply(settings)
     }
 
     func add(relayClient: Descriptor) { relay.add(relayClient) }
 
-    /// With nobody to share with, the receiver is read as seldom as a search allows.
+    /// Listens to the engine only while there is someone to share with, which spares work for each byte otherwise.
     func connect() {
         guard needsReceiver != (engine.onTraffic != nil) else { return }
         engine.onTraffic = needsReceiver ? { [unowned self] in take($0) } : nil
@@ -44,9 +43,12 @@ final class Sharing {
         relay.prepare(&poller, engine: engine)
     }
 
-    func advance(to now: Instant, poller: Poller) {
+    /// Serves the clients, and returns any new warnings.
+    func advance(to now: Instant, poller: Poller) -> [Problem] {
         gpsd.advance(to: now, poller: poller)
         relay.advance(poller: poller)
+        defer { warnings = [] }
+        return warnings
     }
 
     func describe(in status: inout Status, at now: Instant) {
@@ -61,44 +63,7 @@ final class Sharing {
             relay.send(.bytes(bytes, at: time))
         case .burstEnd: relay.send(.burstEnd)
         case .epoch(let epoch, let began):
-            if let problem = chrony?.take(epoch, began: began, clock: engine.clock) { onWarning(problem) }
+            if let problem = chrony?.take(epoch, began: began, clock: engine.clock) { warnings.append(problem) }
         }
-    }
-}
-
-/// Passes the receiver's bytes to `pinfix once`, `set-clock` and PinfixKit, which have asked on the control socket.
-private struct RelayServer {
-    private static let mostClients: Int = 32
-
-    /// Each with the state that it was last told.
-    private var clients: [(socket: Descriptor, state: RelayState?)] = []
-
-    var hasClients: Bool { !clients.isEmpty }
-
-    mutating func add(_ socket: Descriptor) {
-        if clients.count < Self.mostClients { clients.append((socket, nil)) }
-    }
-
-    /// A client that has let the kernel's buffer fill is not reading.
-    mutating func send(_ frame: RelayFrame) {
-        guard hasClients else { return }
-        let bytes = frame.encoded
-        clients.removeAll { !$0.socket.send(bytes) }
-    }
-
-    mutating func prepare(_ poller: inout Poller, engine: Engine) {
-        guard hasClients else { return }
-        let diagnosis = engine.source.isLive ? engine.diagnosis : .link("", .serviceReplays)
-        let state = RelayState(link: engine.source.link, diagnosis: diagnosis, startedAt: engine.startedAt)
-        clients.removeAll { $0.state != state && !$0.socket.send(RelayFrame.state(state).encoded) }
-        for index in clients.indices {
-            clients[index].state = state
-            poller.add(clients[index].socket.number, reading: false)
-        }
-    }
-
-    /// Only a hang-up makes a client ready.
-    mutating func advance(poller: Poller) {
-        if hasClients { clients.removeAll { $0.state != nil && poller.isReady($0.socket.number) } }
     }
 }

@@ -55,7 +55,7 @@ extension Observation {
     init(listeningTo receiver: any EpochSource, timer: ListeningTimer) throws(Failure) {
         var timer = timer
         var observation = Observation()
-        let engine = Engine(source: receiver, addresses: AddressCache(indexPaths: []), clock: KernelClock())
+        let engine = Engine(source: receiver, clock: KernelClock())
         var refusals = RefusalTally()
         engine.onEpoch = { epoch, _ in
             refusals.note(epoch)
@@ -76,7 +76,7 @@ extension Observation {
             observation.counts = (receiver as? SerialReceiver)?.counts
             return !timer.isOver(after: observation, at: now)
         } advance: { now, poller in
-            engine.advance(to: now, poller: poller)
+            _ = engine.advance(to: now, poller: poller)
         }.run()
         self = observation
     }

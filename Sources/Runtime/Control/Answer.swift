@@ -1,0 +1,85 @@
+import Geo
+import PinfixChecks
+import PinfixLinux
+import PinfixLocation
+import PinfixRecords
+import PinfixText
+
+/// What the service says to a request.
+///
+/// On the socket it is JSON Lines: any `tag` or `check` records, a `satellite` record for each satellite, and last the
+/// `status` record. A request that is refused gets one `error` record instead.
+package struct Answer: Equatable, Sendable {
+    /// How things stand once the request has been carried out.
+    package var status: Status
+    /// What `tag` or `change-tag` has stored.
+    package var tag: StoredTag?
+    /// What `check` has found.
+    package var findings: [Finding]
+
+    package init(_ status: Status, tag: StoredTag? = nil, findings: [Finding] = []) {
+        self.status = status
+        self.tag = tag
+        self.findings = findings
+    }
+
+    package var lines: [UInt8] {
+        var buffer = TextBuffer()
+        if let tag {
+            var record = Record(tag.event)
+            record["age_s"] = .rounded(tag.fixAge?.inSeconds, decimals: 0)
+            record.append(to: &buffer, format: .json)
+        }
+        for finding in findings { finding.record(at: status.time).append(to: &buffer, format: .json) }
+        for satellite in status.satellites { Record(satellite, at: status.time).append(to: &buffer, format: .json) }
+        Record(status).append(to: &buffer, format: .json)
+        return buffer.bytes
+    }
+
+    /// The line that refuses a request.
+    package static func line(refusingWith failure: Failure, at time: Timestamp) -> [UInt8] {
+        var record = Record(time: time, event: "error")
+        record["message"] = .text(failure.cause)
+        record["remedy"] = .nonEmpty(failure.remedy)
+        record["exit_status"] = .integer(Int(failure.status.rawValue))
+        return Array((record.line(.json) + "\n").utf8)
+    }
+}
+
+/// Puts an answer together from its records.
+struct AnswerReader {
+    enum Progress {
+        case incomplete
+        case answer(Answer)
+        case refusal(Failure)
+        /// The records are not those of this pinfix.
+        case invalid
+    }
+
+    /// No real answer has this many records. The limit bounds the memory that a wrong peer can make a client use.
+    private static let mostRecords: Int = 1000
+
+    private var count: Int = 0
+    private var satellites: [Satellite] = []
+    private var findings: [Finding] = []
+    private var tag: StoredTag?
+
+    mutating func add(_ record: Record) -> Progress {
+        count += 1
+        switch record.event {
+        case "status":
+            guard let status = Status(record, satellites: satellites) else { return .invalid }
+            return .answer(Answer(status, tag: tag, findings: findings))
+        case "error":
+            let number = record.integer("exit_status").flatMap(Int32.init(exactly:))
+            guard let status = number.flatMap(ExitStatus.init), status != .done, let cause = record.text("message")
+            else { return .invalid }
+            return .refusal(Failure(status, cause.printable, remedy: record.text("remedy")?.printable))
+        case "tag": tag = Event(record).map { StoredTag($0, fixAge: record.seconds("age_s")) }
+        default:
+            if let satellite = Satellite(record) { satellites.append(satellite) }
+            if let finding = Finding(record) { findings.append(finding) }
+        }
+        return count < Self.mostRecords ? .incomplete : .invalid
+    }
+}
