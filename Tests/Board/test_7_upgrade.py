@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from compare import losses, parse_lines
 from guest import JOURNAL, SETTINGS, Receiver
-from released import STORED
+from released import FIRST
 from support import pinfix
 from test_5_setup import BOOT_FILES, FINGERPRINT
 
@@ -32,7 +32,7 @@ def released_package():
 def old_board(released_package, guest, tmp_path):
     """The release runs with edited settings, a map and a rotated journal. It has written a fix, which is tagged."""
     folder = guest.share / "released"
-    shutil.copytree(STORED, folder, dirs_exist_ok=True)
+    shutil.copytree(FIRST.stored, folder, dirs_exist_ok=True)
     shutil.copy(released_package, folder / "pinfix.deb")
     log = tmp_path / "town.nmea"
     log.write_text(pinfix("simulate", "static", "--at", "47.1399,9.5187", "--warm", "--duration", "3000").stdout)

@@ -1,4 +1,4 @@
-"""Reads what pinfix prints, and finds what it has lost since the release. Additions are never a loss."""
+"""Reads what pinfix prints, and finds which values it has lost since a release. Additions are not losses."""
 
 import csv
 import io

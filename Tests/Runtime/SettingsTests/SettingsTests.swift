@@ -112,3 +112,17 @@ func aLaterFileReplacesWhatItSetsWell(earlier: String, later: String, same: Stri
     #expect(warnings[0].hasSuffix("line 1: 'timout' is not a setting. Did you mean 'timeout'?"))
     #expect(throws: Failure.self) { try Settings(arguments) }
 }
+
+/// Each value in these files differs from the default, so leaving out any line must change what the file means.
+@Test(arguments: ["1.0.0", "1.1.0"])
+func everyKeyThatAReleaseStoredStillCounts(release: String) throws {
+    let url = URL(filePath: #filePath + "/../../../Compatibility/\(release)/stored/every-key.conf").standardized
+    let lines = try String(contentsOf: url, encoding: .utf8).split(separator: "\n").filter { $0.first != "#" }
+    let whole = read(lines.joined(separator: "\n"))
+    #expect(lines.count > 40 && whole.problems == [])
+    for index in lines.indices {
+        var rest = lines
+        rest.remove(at: index)
+        #expect(read(rest.joined(separator: "\n")).settings != whole.settings, "\(lines[index])")
+    }
+}
