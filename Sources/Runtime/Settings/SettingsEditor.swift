@@ -110,10 +110,11 @@ package struct SettingsEditor {
         let afterDivider = line.drop { !isDivider($0) }.dropFirst()
         var oldValue = afterDivider.drop(while: isSpace).prefix { !beginsComment($0) }
         while let last = oldValue.last, isSpace(last) { oldValue.removeLast() }
-        let rest = line[oldValue.endIndex...]
         // After an unquoted value, a comment counts only if a space comes before it.
-        let gap = rest.first.map(beginsComment) == true ? " " : ""
-        return Array(line[..<oldValue.startIndex]) + Array((value + gap).utf8) + rest
+        let needsSpace = line[oldValue.endIndex...].first.map(beginsComment) == true
+        var edited = line
+        edited.replaceSubrange(oldValue.indices, with: (needsSpace ? value + " " : value).utf8)
+        return edited
     }
 
     /// Reads the edited file back. Throws unless it has the regions `names`, and every other setting as it was.
