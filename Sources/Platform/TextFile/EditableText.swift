@@ -19,7 +19,7 @@ package struct EditableText: Equatable, Sendable {
         mark = ByteOrderMark(startOf: saved[...])
         var decoder = TextDecoder()
         var scanner = LineScanner(decoder.decode(saved[...], isLast: true))
-        while let line = scanner.next() { lines.append(Line(bytes: Array(line.text), end: line.end)) }
+        while let line = scanner.next() { lines.append(Line(bytes: Array(scanner.buffer[line.text]), end: line.end)) }
         if !scanner.rest.isEmpty { lines.append(Line(bytes: Array(scanner.rest), end: nil)) }
     }
 

@@ -20,7 +20,7 @@ package enum LineEnd: Sendable {
 
 /// Finds the lines in one buffer. `LineSplitter` uses it for streams, and `EditableText` for whole files.
 struct LineScanner {
-    private let buffer: ArraySlice<UInt8>
+    let buffer: ArraySlice<UInt8>
     private var start: Int
     /// The index of the next line feed and of the next carriage return, or the buffer's end if there is none.
     /// They are remembered, so that a buffer which lacks one of them is searched for it only once.
@@ -35,13 +35,13 @@ struct LineScanner {
     /// What follows the last line that `next` gave.
     var rest: ArraySlice<UInt8> { buffer[start...] }
 
-    /// Returns nil when no line end is left.
-    mutating func next() -> (text: ArraySlice<UInt8>, end: LineEnd)? {
+    /// Returns where in `buffer` the next line's text is, or nil when no line end is left.
+    mutating func next() -> (text: Range<Int>, end: LineEnd)? {
         if nextLineFeed < start { nextLineFeed = find(.lineFeed) }
         if nextReturn < start { nextReturn = find(.carriageReturn) }
         let textEnd = min(nextLineFeed, nextReturn)
         guard textEnd < buffer.endIndex else { return nil }
-        let text = buffer[start..<textEnd]
+        let text = start..<textEnd
         start = textEnd + 1
         if textEnd == nextLineFeed { return (text, .lineFeed) }
         guard start == nextLineFeed, start < buffer.endIndex else { return (text, .carriageReturn) }

@@ -49,7 +49,7 @@ package struct LineSplitter {
     }
 
     package mutating func next() -> Line? {
-        if let line = scanner.next() { return finishLine(with: line.text) }
+        if let line = scanner.next() { return finishLine(with: scanner.buffer[line.text]) }
         keep(scanner.rest)
         // Release the caller's buffer, so that the next read into it does not have to copy it.
         scanner = LineScanner([])

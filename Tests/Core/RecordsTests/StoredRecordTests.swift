@@ -14,7 +14,7 @@ func everyRecordThatAReleaseStoredBecomesAnEventWithAllItsValues(release: String
     for line in lines {
         let stored = try Record(parsing: String(line))
         let event = try #require(Event(stored), "\(line)")
-        let again = try Record(parsing: Record(event).line(.json))
+        let again = try Record(parsing: Record(event).line(journal == "json.log" ? .json : .text))
         #expect(again.time == stored.time && again.event == stored.event, "\(line)")
         // An alarm's message is worded anew from its code.
         for field in stored.fields where stored.name != .alarm || field.key != "message" {

@@ -29,7 +29,12 @@ func argumentsAreSorted(line: String, options: String, settings: String, operand
     ("-o", "-o needs a value."), ("-x", "There is no option '-x'."),
 ])
 func mistakesAreUsageErrors(line: String, message: String) {
-    #expect(throws: Failure(.usage, message)) { try parse(line) }
+    do throws(Failure) {
+        _ = try parse(line)
+        Issue.record("The line was accepted.")
+    } catch {
+        #expect(error.status == .usage && error.message == message)
+    }
 }
 
 @Test func helpIsLaidOutInColumns() {
