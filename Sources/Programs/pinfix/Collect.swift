@@ -10,15 +10,16 @@ extension Command {
     static let collect: Command = Command(
         "collect", summary: "Copy the journal to a stick, with a CSV, a GPX and a map", usage: ["FOLDER"],
         details: """
-            Each copy is a new folder, inside one that is named for this box. Nothing that is there already is \
-            changed. It prints the new folder once all of it is on the disk.
+            Each copy goes into a new folder, inside a folder that is named after this box. No existing file is \
+            changed. The command prints the new folder's path once the whole copy is on the disk.
 
              pinfix collect /media/stick
             """,
         options: [.leaflet], settings: ["output", "readable", "index"], operandCount: 1...1
     ) { arguments throws(Failure) in
         Drafts.removeOnInterruption()
-        // The service runs on with a mistake in a settings file, and the copy may be the only way to read of it.
+        // Copy in spite of a mistake in the service's settings. On a box with no screen, notes.txt may be the only way
+        // to learn of it. A file named by --config must be right, as for any command.
         let (settings, mistake) = try Settings.load(arguments.settings)
         if let mistake, arguments.settings.contains(where: { $0.name == "config" }) { throw mistake }
         var collector = Collector(journal: settings.output)

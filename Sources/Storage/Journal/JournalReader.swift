@@ -54,9 +54,9 @@ package struct JournalReader {
 
     /// `-` is standard input. A journal that has rotated files needs no live file.
     ///
-    /// With `start`, most of the records before that time are skipped unread. The reader gives the last position
-    /// before `start`, if there is one, and every record from there on. It may give some earlier records too, with
-    /// gaps between them, so the caller must still check each time.
+    /// With `start`, most of the records before that time are skipped unread. The reader gives the last position or
+    /// heading before `start`, if there is one, and every record from there on. It may give some earlier records too,
+    /// with gaps between them, so the caller must still check each time.
     package init(_ path: String, from start: Timestamp? = nil) throws(Failure) {
         guard path != "-" else {
             self.init(files: [], live: try InputFile(path))

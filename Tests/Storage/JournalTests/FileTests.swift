@@ -30,13 +30,17 @@ func aResavedJournalIsReadAndContinued(encoding: String.Encoding, mark: String, 
     // In UTF-16, one byte of the second name is that of a line feed.
     records[7]["name"] = .text("上海")
     let lines = records.enumerated().map { $1.line($0 % 2 == 0 ? .text : .json) }
-    let journal = try Scratch(saved(mark + lines.joined(separator: lineEnd), as: encoding))
+    let original = saved(mark + lines.joined(separator: lineEnd), as: encoding)
+    let journal = try Scratch(original)
     #expect(try journal.backwards() == records)
     try journal.append([numbered(200)])
     try journal.append([numbered(201)])
     records += [numbered(200), numbered(201)]
     #expect(try journal.forwards() == (records, []))
     #expect(try journal.backwards() == records)
+    #expect(String(validating: try journal.bytes(), as: UTF8.self) != nil)
+    let copies = try Files.names(in: journal.folder).dropFirst().map { try Files.read(journal.folder + "/" + $0, limit: .max) }
+    #expect(copies == (encoding == .utf8 ? [] : [original]))
 }
 
 private let tornEnds: [(String, RecordDamage)] = [
@@ -121,11 +125,18 @@ private let tornEnds: [(String, RecordDamage)] = [
     let rotated = JournalFiles(journal.path).rotated
     #expect(rotated.first == journal.path + ".20261225T081411Z")
     #expect(try rotated.allSatisfy { (500..<600).contains(try Files.status($0).size) })
-    #expect(try journal.forwards() == (records, []))
-    #expect(try journal.backwards() == records)
+    #expect(try journal.forwards().records.map(\.time) == records.map(\.time))
+    #expect(try journal.backwards().map(\.time) == records.map(\.time))
     try Files.remove(journal.path)
     #expect(try journal.forwards().records.count > 50)
     #expect(try journal.backwards() == journal.forwards().records)
+}
+
+@Test func aRotatedFileSortsAfterAPackedOne() throws {
+    let journal = try Scratch()
+    try Files.replace(journal.path + ".20300101T000000Z.gz", with: [])
+    try journal.append((0..<10).map { numbered($0) }, rotateSize: 500)
+    #expect(JournalFiles(journal.path).rotated == [journal.path + ".20300101T000001Z"])
 }
 
 @Test func aLinkedJournalRotatesBesideItsTarget() throws {

@@ -34,8 +34,8 @@ final class Scratch {
         try writer.write(&lines)
     }
 
-    func forwards() throws -> (records: [Record], damaged: [DamagedLine]) {
-        var reader = try JournalReader(path)
+    func forwards(from start: Timestamp? = nil) throws -> (records: [Record], damaged: [DamagedLine]) {
+        var reader = try JournalReader(path, from: start)
         var result: (records: [Record], damaged: [DamagedLine]) = ([], [])
         while let entry = try reader.next() {
             switch entry {

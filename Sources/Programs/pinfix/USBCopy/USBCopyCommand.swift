@@ -7,7 +7,7 @@ import PinfixSettings
 import PinfixSetup
 
 extension Command {
-    /// `pinfix-usb-copy@.service` runs it as root, for each stick that setup's udev rule sees.
+    /// `pinfix-usb-copy@.service` runs this as root. A udev rule from `pinfix setup` starts that unit for each stick.
     static let usbCopy: Command = Command(
         "usb-copy", summary: "Mount a stick, collect onto it and unmount it, showing each step on the LED",
         usage: ["DEVICE"], settings: ["socket"], operandCount: 1...1, isHidden: true
@@ -18,7 +18,7 @@ extension Command {
             try Console.print("\(stick.path) is left alone: /etc/fstab or a mount unit names its disk.")
             return .done
         }
-        // A mistake in the settings is for collect to report.
+        // Ignore any mistake in the settings here. `pinfix collect` reports it in notes.txt.
         return try USBCopy(stick: stick, socket: try tree.settings(flags: arguments.settings).settings.socket).run()
     }
 }
@@ -26,12 +26,12 @@ extension Command {
 private struct USBCopy {
     private static let folder: String = "/run/pinfix-usb-copy"
     private static let mountPoint: String = folder + "/stick"
-    /// In seconds. A stick that is left in must not hide the LED's other codes for good.
+    /// For how many seconds the LED shows the outcome at most. A stick that is left in must not hide its other codes.
     private static let longestSignal: Int = 300
 
     private let stick: Stick
     private let socket: String
-    /// Locked during a copy, so that there is one at a time and the LED speaks of that one.
+    /// This folder is locked during a copy. Only one copy runs at a time, so it is clear which one the LED shows.
     private let turn: Descriptor
 
     init(stick: Stick, socket: String) throws(Failure) {
@@ -52,7 +52,7 @@ private struct USBCopy {
             try copy()
             try Console.print("The copy is on \(stick.path), which is unmounted and safe to pull.")
         } catch {
-            let cause = stick.isPresent ? error.message : "It was pulled early. Plug it in again, and wait for the LED."
+            let cause = stick.isPresent ? error.message : "The stick was pulled early. Plug it in again, and wait for the LED."
             Console.warn("The copy to \(stick.path) failed. \(cause)")
             status = error.status
         }
@@ -74,7 +74,8 @@ private struct USBCopy {
         if let failure { throw failure }
     }
 
-    /// As the service's user, who can make links beside the journal that root must not follow.
+    /// Runs `pinfix collect` as the service's user. That user can put links beside the journal, and root would follow
+    /// them to files that the user may not read.
     private func collect(with program: String) throws(Failure) {
         let asService = ["setpriv", "--reuid", Sandbox.user, "--regid", Sandbox.group, "--init-groups"]
         let child: Child
@@ -89,9 +90,9 @@ private struct USBCopy {
             switch child.reap() {
             case nil: tell(.copying)
             case .exited(status: 0)?: return
-            case .exited?: throw Failure(.inputOutput, "The message before this one says why.")
+            case .exited?: throw Failure(.inputOutput, "The previous message, from pinfix collect, says why.")
             case .signalled?:
-                throw Failure(.inputOutput, "It was killed, perhaps for want of memory.", remedy: "Try again.")
+                throw Failure(.inputOutput, "pinfix collect was killed, perhaps because memory ran out.", remedy: "Try again.")
             }
         }
     }
@@ -100,13 +101,14 @@ private struct USBCopy {
     private func signal(_ outcome: ControlRequest) {
         for second in 0..<Self.longestSignal {
             flock(turn.number, LOCK_UN)
-            // The stick's next partition may be waiting for its turn, and then it is not yet safe to pull.
+            // Give a waiting copy time to take the lock. It may be for another partition of this stick, which is then
+            // not yet safe to pull.
             usleep(second == 0 ? 200_000 : 1_000_000)
             guard flock(turn.number, LOCK_SH | LOCK_NB) == 0, second == 0 || stick.isPresent else { return }
             tell(outcome)
         }
     }
 
-    /// The copy needs no service. Without one there is only no LED.
+    /// Asks the service to show a step on the LED. The copy goes on if no service is running.
     private func tell(_ request: ControlRequest) { _ = try? ControlClient.ask(request, socket: socket) }
 }

@@ -1,27 +1,37 @@
-import Glibc
 import PinfixLinux
 import PinfixText
 
-/// The name of a box's folder on a stick: `pinfix-van-3fa9c2`.
+/// The name of a box's folder on a stick, such as `pinfix-van-3fa9c2`: its host name, and a hash of its identity.
 package enum BoxName {
+    /// The board's serial number is preferred, because cloned cards share a machine-id, and a read-only root may get a
+    /// new one at each boot.
+    private static let identityFiles: [String] = ["/sys/firmware/devicetree/base/serial-number", "/etc/machine-id"]
+    private static let longestHost: Int = 40
+
     package static var current: String {
-        var name = [UInt8](repeating: 0, count: 256)
-        _ = name.withUnsafeMutableBytes { gethostname($0.baseAddress!.assumingMemoryBound(to: CChar.self), 255) }
-        // The board's serial number comes first: cloned cards share a machine-id, and a read-only root may not keep one.
-        let identities = ["/sys/firmware/devicetree/base/serial-number", "/etc/machine-id"].compactMap(Files.attribute)
-        return spelled(
-            host: String(decoding: name.prefix { $0 != 0 }, as: UTF8.self),
-            identity: identities.first { $0.utf8.contains { $0 > UInt8(ascii: "0") } } ?? "")
+        // A board that has no serial number gives zeros, with a NUL at the end.
+        let identities = identityFiles.compactMap(Files.attribute)
+        let identity = identities.first { $0.utf8.contains { $0 > UInt8(ascii: "0") } }
+        return spelled(host: Files.attribute("/proc/sys/kernel/hostname") ?? "", identity: identity ?? "")
     }
 
-    /// Only small letters, digits and hyphens, which FAT takes however it is mounted. The prefix rules out `con` and `aux`.
+    /// The name has only lower-case letters, digits and hyphens, which FAT accepts with any mount options. Its prefix
+    /// keeps it from being a name that Windows reserves, such as `con`.
     package static func spelled(host: String, identity: String) -> String {
-        let words = host.asciiLowercased.utf8.prefix(40).split {
-            !(0x61...0x7A).contains($0) && !(0x30...0x39).contains($0)
-        }
-        // FNV-1a, cut short: it tells boxes apart without giving their identity away.
-        let hash = identity.utf8.reduce(0x811C_9DC5 as UInt32) { ($0 ^ UInt32($1)) &* 0x0100_0193 }
-        let mark = String(String(hash >> 8 | 1 << 24, radix: 16).dropFirst())
-        return (["pinfix"] + words.map { String(decoding: $0, as: UTF8.self) } + [mark]).joined(separator: "-")
+        let letters = UInt8(ascii: "a")...UInt8(ascii: "z")
+        let digits = UInt8(ascii: "0")...UInt8(ascii: "9")
+        let words = host.asciiLowercased.utf8.prefix(longestHost).split { !letters.contains($0) && !digits.contains($0) }
+        let parts = ["pinfix"] + words.map { String(decoding: $0, as: UTF8.self) } + [shortHash(of: identity)]
+        return parts.joined(separator: "-")
+    }
+
+    /// The first six hexadecimal digits of the 32-bit FNV-1a hash. They tell boxes apart without revealing the identity.
+    /// Changing this would give each box a second folder on the sticks that it has used.
+    private static func shortHash(of identity: String) -> String {
+        let offsetBasis: UInt32 = 0x811C_9DC5
+        let prime: UInt32 = 0x0100_0193
+        let hash = identity.utf8.reduce(offsetBasis) { ($0 ^ UInt32($1)) &* prime }
+        let digits = String(hash >> 8, radix: 16)
+        return String(repeating: "0", count: 6 - digits.count) + digits
     }
 }

@@ -6,17 +6,17 @@ import PinfixLocation
 import PinfixRecords
 import PinfixText
 
-/// Copies a journal to a stick, with the files that a PC opens.
+/// Copies a journal to a stick, and adds a CSV, a GPX and a map that are made from it.
 package struct Collector {
-    /// The file for people that goes along, if it is there.
+    /// The path of `where.txt`. It is copied too, if it exists.
     package var readable: String?
-    /// With none, the copy has no map.
+    /// If this is nil, the copy has no map.
     package var page: MapPage?
-    /// What the copy lacks, and why. They go on the stick too, as nobody may be reading standard error.
+    /// What the copy lacks, and why. They also go to `notes.txt`, since a box with no screen shows no errors.
     package private(set) var notes: [String] = []
     private let journal: String
 
-    /// The copy's names are fixed, so that FAT takes them whatever the settings say.
+    /// The copy has fixed names, because the journal's own name may be one that FAT does not allow.
     private static let journalName: String = "fixes.log"
 
     package init(journal: String) { self.journal = journal }
@@ -26,19 +26,20 @@ package struct Collector {
     /// Returns the new folder, once all of it is on the disk.
     package mutating func collect(into target: String, box: String) throws(Failure) -> String {
         guard RotatingFile(journal).exists else {
-            let advice = "Start the service, or name one with --output."
-            throw Failure(.missingInput, "There is no journal at \(journal.printable). \(advice)")
+            let remedy = "Start the service, or name a journal with --output."
+            throw Failure(.missingInput, "There is no journal at \(journal.printable).", remedy: remedy)
         }
         let folder = try CopyFolder(in: target, box: box)
         do throws(Failure) {
             try fill(folder)
             return try folder.commit(day: newestDay(in: folder))
         } catch {
-            let isThere = (try? Files.names(in: Files.folder(of: folder.path))) != nil
-            let cause = isThere ? error.message : "\(target.printable) went away. Plug it in, and collect again."
-            throw Failure(
-                isThere ? error.status : .inputOutput, "\(cause) This copy is not finished. Earlier ones are untouched."
-            )
+            var failure = error
+            if (try? Files.names(in: Files.folder(of: folder.path))) == nil {
+                failure = Failure(.inputOutput, "\(target.printable) went away.", remedy: "Plug it in, and collect again.")
+            }
+            failure.cause += " This copy is not finished. Earlier ones are untouched."
+            throw failure
         }
     }
 
@@ -51,7 +52,7 @@ package struct Collector {
             }
         }
         var remarks: [String] = []
-        // Reading the copy makes all the files agree, whatever the service has written since.
+        // Export from the copy, not from the journal. All the files then agree, even if the service writes meanwhile.
         func journey() throws(Failure) -> Journey {
             try Journey(journals: ["\(folder.path)/\(Self.journalName)"], window: try TimeWindow()) {
                 remarks.append($0)
@@ -62,10 +63,11 @@ package struct Collector {
             try journey().write(to: GPXWriter(try folder.output("fixes.gpx")))
             try page?.write(try journey(), to: try folder.output("map.html"))
         } catch {
-            // A journal that pinfix cannot read is all the more worth taking home.
+            // Keep the copy of a journal that pinfix cannot read. The user may be able to repair it.
             guard error.status == .badData else { throw error }
             remarks.append(error.message)
         }
+        // The folder is about to be renamed, so the notes name its files without it.
         for remark in remarks { note(remark.without((folder.path + "/").printable)) }
         guard !notes.isEmpty else { return }
         let output = try folder.output("notes.txt")
@@ -73,7 +75,7 @@ package struct Collector {
         try output.finish()
     }
 
-    /// The local day of the newest position. That is the receiver's, which knows better than the board.
+    /// The local date of the newest position. It comes from the receiver, so it is right even if the board's clock is not.
     private func newestDay(in folder: CopyFolder) -> CalendarDate? {
         let end = try? JournalEnd("\(folder.path)/\(Self.journalName)")
         guard let newest = end?.history.lastPosition, !newest.isClockUnsynced else { return nil }
@@ -82,7 +84,7 @@ package struct Collector {
 }
 
 extension String {
-    /// The text with the first `part` in it left out.
+    /// Returns the text without the first occurrence of `part`.
     fileprivate func without(_ part: String) -> String {
         guard let start = utf8.indices.first(where: { utf8[$0...].starts(with: part.utf8) }) else { return self }
         return String(decoding: Array(utf8[..<start]) + utf8[start...].dropFirst(part.utf8.count), as: UTF8.self)

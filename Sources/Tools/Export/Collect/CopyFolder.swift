@@ -5,22 +5,28 @@ import PinfixLinux
 import PinfixRecords
 import PinfixText
 
-/// The new folder of one copy. It is `copy-0003.part` until `commit`, and is removed if dropped before that.
+/// The new folder of one copy. Its name is like `copy-0003.part` until `commit`. If it is released before that, it is
+/// removed again.
 ///
-/// Nothing is written in any older folder, so nothing there can come to harm, whoever has edited it.
+/// A copy never writes to the folders of earlier copies, so it cannot harm them or what a user has added to them.
 final class CopyFolder {
+    /// The folder that the user named, which is usually a stick's mount point.
     private let target: String
+    /// The folder in `target` that holds all the copies from this box.
     private let box: String
     private let isBoxNew: Bool
+    /// The path of the copy, without `.part` or the date.
     private let stem: String
     private var files: [String] = []
 
     private static let prefix: String = "copy-"
+    /// A folder with this number or a higher one was renamed by hand, and counting does not go on from it.
+    private static let implausibleNumber: Int = 1_000_000
 
     var path: String { stem + ".part" }
 
     init(in target: String, box name: String) throws(Failure) {
-        // A missing folder is most often a stick that is not mounted, and making it would fill the card.
+        // Do not create a missing folder. It usually means that the stick is not mounted, and the copy would fill the card.
         guard (try? Files.status(target))?.kind == .directory else {
             throw Failure(
                 .missingInput, "There is no folder \(target.printable).",
@@ -28,11 +34,12 @@ final class CopyFolder {
         }
         if let failure = FileLocation(target).mountFailure { throw failure }
         let box = (target.utf8.last == UInt8(ascii: "/") ? target : target + "/") + name
-        var raw = stat()
-        let isBoxNew = lstat(box, &raw) != 0
-        guard isBoxNew || raw.st_mode & S_IFMT == S_IFDIR else {
-            throw Failure(
-                .inputOutput, "\(box.printable) is a link or a file, where a folder belongs.", remedy: "Rename it.")
+        let isLink = Files.target(ofLink: box) != nil
+        let kind = try? Files.status(box).kind
+        let isBoxNew = kind == nil
+        guard !isLink, isBoxNew || kind == .directory else {
+            let cause = "The copy needs the folder \(box.printable), but a link or a file has that name."
+            throw Failure(.inputOutput, cause, remedy: "Rename it.")
         }
         do throws(Failure) {
             if isBoxNew { try Self.make(box) }
@@ -53,7 +60,7 @@ final class CopyFolder {
         if isBoxNew { rmdir(box) }
     }
 
-    /// A file of the copy, which takes `name` once it is whole and synced.
+    /// Begins a file of the copy. It appears under `name` only once it is complete and synced.
     func output(_ name: String) throws(Failure) -> Output {
         let file = "\(path)/\(name)"
         files.append(file)
@@ -61,7 +68,7 @@ final class CopyFolder {
         return try Output(path: file, sparing: [])
     }
 
-    /// Gives the folder its final name, which it returns once that is on the disk.
+    /// Gives the folder its final name, which ends with `day` if that is known. Returns its path once that is synced.
     func commit(day: CalendarDate?) throws(Failure) -> String {
         let final = stem + (day.map { "-" + $0.iso8601 } ?? "")
         try Files.rename(path, to: final)
@@ -74,13 +81,12 @@ final class CopyFolder {
         try systemCall(writing: folder) { mkdir(folder, 0o777) }
     }
 
-    /// Copies are counted, because the board's clock may be wrong. FAT does not tell capitals from small letters.
+    /// Copies are numbered, and not named by the time, because the board's clock may be wrong.
     private static func nextName(after names: [String]) -> String {
-        let taken = Set(
-            names.map { $0.asciiLowercased }.filter { $0.hasPrefix(prefix) }.compactMap {
-                Int($0.dropFirst(prefix.count).prefix { ("0"..."9").contains($0) })
-            })
-        var number = (taken.filter { $0 < 1_000_000 }.max() ?? 0) + 1
+        // FAT ignores the case of a name.
+        let copies = names.map { $0.asciiLowercased }.filter { $0.hasPrefix(prefix) }
+        let taken = Set(copies.compactMap { Int($0.dropFirst(prefix.count).prefix { ("0"..."9").contains($0) }) })
+        var number = (taken.filter { $0 < implausibleNumber }.max() ?? 0) + 1
         while taken.contains(number) { number += 1 }
         var name = TextBuffer()
         name.append(prefix)

@@ -7,68 +7,64 @@ import PinfixText
 struct RotatingFile {
     private let files: JournalFiles
 
-    /// A journal that rotates faster than the stick takes it would never be caught up with.
+    /// How often to look for files that were rotated during the copy. Without a limit, the copy of a journal that
+    /// rotates faster than the stick can be written would never end.
     private static let mostRounds: Int = 8
+    /// A writer's lock is waited for this many times, 1 s in all.
+    private static let lockAttempts: Int = 100
+    private static let retryMicroseconds: UInt32 = 10_000
 
     init(_ path: String) { files = JournalFiles(path) }
 
-    var exists: Bool { (try? Files.status(files.livePath)).map { $0.kind == .regular } ?? !files.rotated.isEmpty }
+    var exists: Bool {
+        guard let status = try? Files.status(files.livePath) else { return files.hasOldFiles }
+        return status.kind == .regular
+    }
 
-    /// Copies it as `name`, and its rotated files as `name` with their stamps, with no line missed or doubled.
+    /// Copies the live file as `name`, and each older file as `name` with its stamp. No line is missed or doubled.
     ///
-    /// The live file goes last: tags move there from a file that is pruned before its turn.
+    /// The live file is copied last. If the service prunes an old file before it is copied, its tags are there by then.
     func copy(to folder: CopyFolder, as name: String) throws(Failure) {
         var copied: Set<String> = []
-        var live: Descriptor?
+        var live: File?
         for _ in 0..<Self.mostRounds {
-            live = try Self.open(files.livePath)
-            let inode = try? live?.status().inode
-            // The open file may have been rotated already, and then it and all after it are not older.
-            let older = files.rotated.prefix { inode == nil || (try? Files.status($0))?.inode != inode }
-            let waiting = older.filter { copied.insert($0).inserted }
+            live = try File.ifExists(reading: files.livePath)
+            // The live file may have been rotated since it was opened. Copy only the files that are older than it.
+            let older = files.packed + files.rotated(before: live?.descriptor)
+            let waiting = older.filter { !copied.contains($0) }
             if waiting.isEmpty { break }
+            copied.formUnion(waiting)
             for path in waiting {
-                guard let file = try Self.open(path) else { continue }
-                let stamp = String(decoding: path.utf8.dropFirst(files.livePath.utf8.count), as: UTF8.self)
-                try Self.copy(file, at: path, to: try folder.output(name + stamp))
+                guard let file = try File.ifExists(reading: path) else { continue }
+                let ending = String(decoding: path.utf8.dropFirst(files.livePath.utf8.count), as: UTF8.self)
+                try Self.copy(file, to: try folder.output(name + ending))
             }
         }
         let output = try folder.output(name)
-        if let live { try Self.copy(live, at: files.livePath, to: output) } else { try output.finish() }
+        if let live { try Self.copy(live, to: output) } else { try output.finish() }
     }
 
-    /// Nil if it has gone.
-    private static func open(_ path: String) throws(Failure) -> Descriptor? {
-        do throws(Errno) { return try Descriptor(path: path, flags: O_RDONLY | O_NONBLOCK) } catch {
-            guard error.isMissing else { throw error.reading(path) }
-            return nil
-        }
-    }
-
-    private static func copy(_ file: Descriptor, at path: String, to output: Output) throws(Failure) {
+    private static func copy(_ file: File, to output: Output) throws(Failure) {
         var chunk = [UInt8](repeating: 0, count: Output.chunkSize)
-        var left: Int
-        do throws(Errno) { left = try sizeBetweenWrites(of: file) } catch { throw error.reading(path) }
-        while left > 0 {
-            let count: Int
-            do throws(Errno) { count = min(try file.readWaiting(into: &chunk), left) } catch {
-                throw error.reading(path)
-            }
+        var remaining = try sizeBetweenWrites(of: file)
+        while remaining > 0 {
+            let count = min(try file.read(into: &chunk), remaining)
             if count == 0 { break }
-            left -= count
+            remaining -= count
             output.buffer.append(bytes: chunk[..<count])
             try output.drain()
         }
         try output.finish()
     }
 
-    /// Writers hold the lock while a line is half written. One that keeps it for a second is not waited for.
-    private static func sizeBetweenWrites(of file: Descriptor) throws(Errno) -> Int {
-        for _ in 0..<100 {
-            if flock(file.number, LOCK_SH | LOCK_NB) == 0 || errno != EWOULDBLOCK { break }
-            usleep(10_000)
+    /// The file's size at a moment when no line is half written, which is when no writer holds its lock.
+    /// If the lock is not released in time, it returns the size anyway.
+    private static func sizeBetweenWrites(of file: File) throws(Failure) -> Int {
+        for _ in 0..<lockAttempts {
+            if flock(file.descriptor.number, LOCK_SH | LOCK_NB) == 0 || errno != EWOULDBLOCK { break }
+            usleep(retryMicroseconds)
         }
-        defer { flock(file.number, LOCK_UN) }
+        defer { flock(file.descriptor.number, LOCK_UN) }
         return try file.status().size
     }
 }
