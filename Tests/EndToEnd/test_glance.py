@@ -2,8 +2,10 @@
 
 import json
 import os
+import re
 import select
 import subprocess
+from datetime import UTC, datetime
 
 import pytest
 from live import VADUZ
@@ -31,8 +33,13 @@ LINES = [
 ]
 
 
+def without_year(text):
+    """Whether a line shows its year depends on the year in which the test runs."""
+    return re.sub(r"(?m)^(.{10}) \d{4}", r"\1", text.rstrip())
+
+
 def log(*arguments, **options):
-    return pinfix("log", "--config", "/dev/null", *arguments, env=VIENNA, **options).stdout.splitlines()
+    return without_year(pinfix("log", "--config", "/dev/null", *arguments, env=VIENNA, **options).stdout).splitlines()
 
 
 def test_log_prints_local_times_and_the_address_first():
@@ -42,19 +49,51 @@ def test_log_prints_local_times_and_the_address_first():
     assert len(log("-", "--all", stdin=JOURNAL)) == len(LINES) + 1
 
 
+def test_log_shows_the_year_of_a_record_from_another_year():
+    year = datetime.now(UTC).year
+    journal = "".join(f"{year + offset}-07-01T10:00:00Z stopped\n" for offset in (-1, 0, 1))
+    printed = pinfix("log", "--config", "/dev/null", "-", stdin=journal, env={**os.environ, "TZ": "UTC"}).stdout
+    times = [text[5:].removesuffix("  Stopped") for text in printed.splitlines()]
+    assert times == [f"1 Jul {year - 1} 10:00", "1 Jul 10:00", f"1 Jul {year + 1} 10:00"]
+
+
+def test_a_journal_saved_as_utf_16_is_read_and_then_converted_once(serve, port, folder):
+    journal = folder / "fixes.log"
+    saved = JOURNAL.replace("\n", "\r\n").encode("utf-16")
+    journal.write_bytes(saved)
+    (folder / "where.txt").write_bytes("Earlier\r\n".encode("utf-16"))
+    plain = ["--config", "/dev/null", "--output", journal]
+    assert pinfix("last", *plain).stdout.startswith("2026-12-25T08:16:00Z exit ")
+    assert HOUSE in pinfix("status", *plain, "--socket", folder / "none", status=69).stdout
+    assert journal.read_bytes() == saved
+    service = serve("--mode", "track", "--search-at-boot", "no")
+    service.wait_for_status(lambda status: "resume" in journal.read_text(errors="replace"))
+    service.end()
+    assert log(journal)[: len(LINES)] == LINES and journal.read_text().startswith(JOURNAL)
+    assert (folder / "where.txt").read_text().startswith("Earlier\n")
+    assert [path.read_bytes() for path in folder.glob("fixes.log.*")] == [saved]
+
+
+def test_last_names_a_mistake_in_the_settings_and_goes_on(folder):
+    (folder / "fixes.log").write_text(JOURNAL)
+    (folder / "conf").write_text(f"timout = 90\noutput = {folder}/fixes.log\n")
+    result = pinfix("last", "--config", folder / "conf")
+    assert "timout" in result.stderr and HOUSE in result.stdout
+
+
 def test_log_follows_half_lines_and_rotations(folder, peers):
     journal = folder / "fixes.log"
     first, second, third = JOURNAL.splitlines(keepends=True)[:3]
     journal.write_text(first + second[:25])
     command = [PINFIX, "log", "--config", "/dev/null", "--follow", journal]
     output = peers.start(*command, stdout=subprocess.PIPE, text=True, env=VIENNA).stdout
-    assert output.readline() == LINES[0] + "\n"
+    assert without_year(output.readline()) == LINES[0]
     with journal.open("a") as file:
         file.write(second[25:])
     journal.rename(folder / "fixes.log.20261225T000000Z")
     (folder / "fixes.log.20261225T000001Z").write_text(third)
     journal.write_text(first)
-    assert [output.readline().rstrip() for _ in range(3)] == [*LINES[1:3], LINES[0]]
+    assert [without_year(output.readline()) for _ in range(3)] == [*LINES[1:3], LINES[0]]
 
     # As an editor saves it. What it holds is not printed again.
     (folder / "edited").write_text(first)
@@ -66,7 +105,7 @@ def test_log_follows_half_lines_and_rotations(folder, peers):
         return select.select([output], [], [], 0.3)[0]
 
     wait_for(hears_more, "a line after the edit")
-    assert output.readline().rstrip() == LINES[1]
+    assert without_year(output.readline()) == LINES[1]
 
 
 def test_where_and_latest_follow_the_journal(serve, port, folder):
@@ -75,9 +114,10 @@ def test_where_and_latest_follow_the_journal(serve, port, folder):
     fix = service.wait_for("fix")
     service.wait_for_status(lambda status: status["state"] == "done")
     pinfix("tag", "camp", *service.common, "--output", service.journal, env=VIENNA)
-    lines = (folder / "where.txt").read_text().splitlines()
-    assert lines == log(service.journal) and len(lines) == 3
-    assert lines[1] == f"Fri 25 Dec 13:00  {fix['address']}  ±5 m  47.13927, 9.52250"
+    text = (folder / "where.txt").read_text()
+    lines = text.splitlines()
+    assert without_year(text).splitlines() == log(service.journal) and len(lines) == 3
+    assert lines[1] == f"Fri 25 Dec 2026 13:00  {fix['address']}  ±5 m  47.13927, 9.52250"
     assert json.loads((folder / "latest.json").read_text()) == fix
     assert {(folder / name).stat().st_mode & 0o777 for name in ("where.txt", "latest.json")} == {0o660}
     service.end()
