@@ -131,7 +131,9 @@ let unitTests: [Target] = [
     tests("Platform/BoardsTests", imports: ["Linux", "Boards"]),
     tests("Platform/GPIOTests", imports: ["Geo", "Linux", "Boards", "GPIO"]),
     tests("Devices/ReceiverTests", imports: ["Geo", "NMEA", "Linux", "Receiver"]),
-    tests("Storage/JournalTests", imports: ["Geo", "Location", "Records", "History", "Linux", "TextFile", "Journal", "Simulator"]),
+    tests(
+        "Storage/JournalTests",
+        imports: ["Geo", "Location", "Records", "History", "Linux", "TextFile", "Journal", "Simulator"]),
     tests("Storage/GeocoderTests", imports: ["Geo", "Linux", "Geocoder", "Simulator", "IndexBuilder"]),
     tests("Runtime/OptionsTests", imports: ["Linux", "Options"]),
     tests("Runtime/SettingsTests", imports: ["Geo", "Location", "Linux", "Options", "Settings"]),

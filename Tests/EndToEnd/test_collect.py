@@ -90,7 +90,7 @@ def test_a_link_in_place_of_the_boxs_folder_is_not_followed(box, folder):
     own.rename(folder / "elsewhere")
     own.symlink_to(folder / "elsewhere")
     before = files(folder)
-    assert "is a link or a file" in pinfix(*box.words, status=74).stderr
+    assert "a link or a file has that name" in pinfix(*box.words, status=74).stderr
     assert files(folder) == before
 
 

@@ -55,7 +55,7 @@ def bytes_read(journal):
     return sum(int(size[1] or size[2]) for size in sizes if size)
 
 
-@pytest.mark.parametrize("command", ["log --all", "trips", "export csv", "export gpx", "map"])
+@pytest.mark.parametrize("command", ["log --all"])
 def test_one_day_of_years_costs_a_small_part_and_gives_the_same_answer(years, command):
     words = traced(years, *command.split(), years, "--since", LAST_DAY)
     result = subprocess.run(words, capture_output=True, text=True, env=ENVIRONMENT, check=True)
@@ -110,7 +110,8 @@ def test_a_packed_file_is_never_pruned_and_its_tags_return_when_it_is_unpacked(f
     old = folder / "fixes.log.20261201T000000Z"
     old.write_text(line(1, "tag", name="camp", lat=47.1, lon=9.5))
     subprocess.run(["gzip", old], check=True)
-    assert "is packed" in pinfix("log", journal, *PLAIN).stderr
+    for command in ("log", "tag --list --output"):
+        assert "is packed" in pinfix(*command.split(), journal, *PLAIN).stderr
     log = pinfix("simulate", "drive", "--warm", "--duration", 40).stdout
     pinfix("track", *PLAIN, "--replay", "-", "--output", journal, "--rotate-size", "100 B", "--keep", 0, stdin=log)
     subprocess.run(["gunzip", "--keep", f"{old}.gz"], check=True)

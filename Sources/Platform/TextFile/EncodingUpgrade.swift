@@ -13,7 +13,7 @@ package enum EncodingUpgrade {
     package static func convert(_ path: String) throws(Failure) -> String? {
         guard let path = Files.resolved(path), try Files.status(path).kind == .regular else { return nil }
         let file = try File(reading: path)
-        if try file.isUTF16() { return nil }
+        if try file.needsDecoding() { return nil }
         let utf16 = try unmarkedUTF16(in: file)
         if utf16 == nil, try isValidUTF8(file) { return nil }
         waitForLock(on: file)

@@ -1,5 +1,3 @@
-import Glibc
-
 extension UInt8 {
     package static var lineFeed: UInt8 { UInt8(ascii: "\n") }
     package static var carriageReturn: UInt8 { UInt8(ascii: "\r") }
@@ -49,12 +47,5 @@ struct LineScanner {
         return (text, .carriageReturnAndLineFeed)
     }
 
-    private func find(_ byte: UInt8) -> Int {
-        let offset = start - buffer.startIndex
-        return buffer.withUnsafeBytes { bytes in
-            guard let base = bytes.baseAddress, let found = memchr(base + offset, CInt(byte), bytes.count - offset)
-            else { return buffer.endIndex }
-            return buffer.startIndex + base.distance(to: found)
-        }
-    }
+    private func find(_ byte: UInt8) -> Int { buffer.index(ofByte: byte, from: start) ?? buffer.endIndex }
 }

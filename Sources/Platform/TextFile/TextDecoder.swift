@@ -104,11 +104,11 @@ extension ArraySlice<UInt8> {
 
 extension File {
     /// Whether the file begins with the byte order mark of UTF-16. It must be a regular file, open for reading.
-    package func isUTF16() throws(Failure) -> Bool {
+    package func needsDecoding() throws(Failure) -> Bool {
         ByteOrderMark(startOf: try bytes(in: 0..<2)[...])?.isUTF16 == true
     }
 
-    /// Rewrites a file for which `isUTF16` holds as UTF-8, and returns the path of the copy that is kept of it.
+    /// Rewrites a file that `needsDecoding` as UTF-8, and returns the path of the copy that is kept of it.
     ///
     /// It takes no lock, so the caller may hold one. Afterwards `path` is a new file, and must be opened again.
     @discardableResult

@@ -97,7 +97,8 @@ private func remark(on stored: StoredTag, replacing old: Tag?) {
 /// A journal that does not exist yet has no tags.
 private func tags(in journal: String) throws(Failure) -> TagBook {
     var reader = try BackwardReader(journal)
-    guard try reader.next() != nil || (try? Files.status(journal))?.kind == .regular else { return TagBook() }
+    let hasFiles = (try? Files.status(journal))?.kind == .regular || JournalFiles(journal).hasOldFiles
+    guard try reader.next() != nil || hasFiles else { return TagBook() }
     return try TagBook(journal: journal, warn: Console.warn)
 }
 

@@ -1,6 +1,5 @@
 import Glibc
 import PinfixLinux
-import PinfixLocation
 import PinfixRecords
 import PinfixTextFile
 
@@ -34,22 +33,13 @@ package struct BackwardReader {
         }
     }
 
-    /// The tag that has just been appended. A track may have added a few records since.
-    package static func newestTag(in path: String) -> Event? {
-        var reader = try? BackwardReader(path)
-        for _ in 0..<32 {
-            if let record = try? reader?.next(), record.name == .tag { return Event(record) }
-        }
-        return nil
-    }
-
     /// Returns nil for a pipe or a device, which has no end to read from.
     private static func lines(of file: File?) throws(Failure) -> (any BackwardLineSource)? {
         guard let file else { return nil }
         let status = try file.status()
         if status.kind == .directory { throw Errno(EISDIR).reading(file.name) }
         guard status.kind == .regular else { return nil }
-        if try file.isUTF16() { return DecodedBackwardLines(file.name) }
+        if try file.needsDecoding() { return DecodedBackwardLines(file.name) }
         return BackwardLines(file, before: status.size)
     }
 }

@@ -2,6 +2,7 @@ import PinfixHistory
 import PinfixLinux
 import PinfixLocation
 import PinfixRecords
+import PinfixTextFile
 
 /// What the newest records of a journal say. It reads backwards, and only as far as it has to.
 package struct JournalEnd {

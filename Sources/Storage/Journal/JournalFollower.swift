@@ -65,7 +65,7 @@ package struct JournalFollower {
         let wasDeleted = old.links == 0
         if wasDeleted { return new.size > old.size / 2 }
         let wasRotated = files.rotated(before: input.descriptor) != files.rotated
-        return !wasRotated && (try? File(input.descriptor, name: input.name).isUTF16()) == true
+        return !wasRotated && (try? File(input.descriptor, name: input.name).needsDecoding()) == true
     }
 
     /// The file that follows the open one, or nil if the open one is the newest.

@@ -43,7 +43,7 @@ struct JournalSearch {
     func seek(in input: InputFile) throws(Failure) -> Timestamp? {
         let file = File(input.descriptor, name: input.name)
         let status = try file.status()
-        guard status.kind == .regular, try !file.isUTF16() else { return nil }
+        guard status.kind == .regular, try !file.needsDecoding() else { return nil }
         guard let landmark = try startingPoint(in: file, size: status.size), landmark.offset > 0 else { return nil }
         return lseek(input.descriptor.number, landmark.offset, SEEK_SET) < 0 ? nil : landmark.time
     }

@@ -16,7 +16,7 @@ struct LockedJournal {
     init(_ path: String) throws(Failure) {
         try self.init(locking: path)
         // An editor may have saved the journal in another encoding. Records are appended in UTF-8 only.
-        guard try file.isUTF16() else { return }
+        guard try file.needsDecoding() else { return }
         try file.convertToUTF8(at: path)
         self = try LockedJournal(locking: path)
     }

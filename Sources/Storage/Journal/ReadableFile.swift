@@ -14,7 +14,7 @@ struct ReadableFile {
         if location.device != mountedDevice, location.missingMount != nil { throw Errno(ENOMEDIUM).writing(path) }
         var file = try File.appending(to: path)
         // An editor may have saved the file in another encoding. Lines are appended in UTF-8 only.
-        if try file.status().kind == .regular, try file.isUTF16() {
+        if try file.status().kind == .regular, try file.needsDecoding() {
             try file.convertToUTF8(at: path)
             file = try File.appending(to: path)
         }

@@ -105,9 +105,9 @@ func aFileInUTF16IsConvertedAndACopyIsKept(encoding: String.Encoding) throws {
     let original = Array(try #require(("\u{FEFF}" + text).data(using: encoding)))
     try Files.replace(path, with: original)
     let file = try File(reading: path)
-    #expect(try file.isUTF16())
+    #expect(try file.needsDecoding())
     let copy = try file.convertToUTF8(at: path)
     #expect(try Files.read(copy, limit: .max) == original)
     #expect(try Files.read(path, limit: .max) == Array(text.utf8))
-    #expect(try !File(reading: path).isUTF16())
+    #expect(try !File(reading: path).needsDecoding())
 }

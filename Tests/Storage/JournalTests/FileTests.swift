@@ -39,7 +39,9 @@ func aResavedJournalIsReadAndContinued(encoding: String.Encoding, mark: String, 
     #expect(try journal.forwards() == (records, []))
     #expect(try journal.backwards() == records)
     #expect(String(validating: try journal.bytes(), as: UTF8.self) != nil)
-    let copies = try Files.names(in: journal.folder).dropFirst().map { try Files.read(journal.folder + "/" + $0, limit: .max) }
+    let copies = try Files.names(in: journal.folder).dropFirst().map {
+        try Files.read(journal.folder + "/" + $0, limit: .max)
+    }
     #expect(copies == (encoding == .utf8 ? [] : [original]))
 }
 

@@ -22,7 +22,8 @@ private func repeated(_ line: String, _ count: Int) -> String { String(repeating
     #expect(end.lastPositionRecord?.text("colour") == "red" && end.history.hasFailedSinceLastPosition)
 }
 
-@Test(arguments: [(9000, 1), (11_000, 0)]) func anAlarmIsRestoredFromBehindManyPositions(count: Int, alarms: Int) throws {
+@Test(arguments: [(9000, 1), (11_000, 0)]) func anAlarmIsRestoredFromBehindManyPositions(count: Int, alarms: Int) throws
+{
     let scratch = try journal(alarm + repeated("08:00:02Z position lat=47.1 lon=9.5", count))
     let history = History(endOf: scratch.path)
     #expect(history.alarms.count == alarms && history.wasTracking)

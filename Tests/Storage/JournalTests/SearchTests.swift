@@ -66,9 +66,13 @@ func aSearchMissesNoRecordAndSkipsMostOthers(seed: UInt64, lineEnd: String) thro
 }
 
 /// Each batch is appended by a new writer, as after a restart. The one record from the future is too few to be probed.
-@Test(arguments: RecordFormat.allCases) func aFileInWhichTheTimeWentBackIsMarkedAndReadWhole(format: RecordFormat) throws {
+@Test(arguments: RecordFormat.allCases) func aFileInWhichTheTimeWentBackIsMarkedAndReadWhole(format: RecordFormat)
+    throws
+{
     let journal = try Scratch()
-    for batch in [hours(0..<602) + hours(5000..<5001), [numbered(0, event: "stopped")], hours(602..<900), hours(900..<1200)] {
+    for batch in [
+        hours(0..<602) + hours(5000..<5001), [numbered(0, event: "stopped")], hours(602..<900), hours(900..<1200),
+    ] {
         try journal.append(batch, format: format)
     }
     let read = try journal.forwards(from: time(atHour: 5000)).records

@@ -52,7 +52,8 @@ struct Stick {
         } catch {
             guard error.code == EROFS || error.code == EACCES else {
                 throw Failure(
-                    .inputOutput, "Cannot mount the stick: \(error.reason).", remedy: "Let a PC check it, or try another.")
+                    .inputOutput, "Cannot mount the stick: \(error.reason).",
+                    remedy: "Let a PC check it, or try another.")
             }
             throw Failure(.inputOutput, "The stick is read-only.", remedy: "Unlock it, or try another.")
         }
@@ -62,11 +63,13 @@ struct Stick {
     func unmount(from folder: String) throws(Failure) {
         do throws(Errno) { try systemCall { umount(folder) } } catch {
             throw Failure(
-                .inputOutput, "Cannot unmount the stick: \(error.reason).", remedy: "Shut the board down before you pull it.")
+                .inputOutput, "Cannot unmount the stick: \(error.reason).",
+                remedy: "Shut the board down before you pull it.")
         }
         guard isPresent, try isInUse() else { return }
         throw Failure(
-            .inputOutput, "Another program has mounted the stick meanwhile.", remedy: "Eject it there before you pull it.")
+            .inputOutput, "Another program has mounted the stick meanwhile.",
+            remedy: "Eject it there before you pull it.")
     }
 
     /// exFAT has its name in the first sector, after a jump instruction of three bytes.
@@ -76,5 +79,7 @@ struct Stick {
         return sector.dropFirst(3).starts(with: "EXFAT   ".utf8) ? "exfat" : "vfat"
     }
 
-    private static func entry(of device: String) -> String? { Files.resolved("/sys/class/block/" + Files.name(of: device)) }
+    private static func entry(of device: String) -> String? {
+        Files.resolved("/sys/class/block/" + Files.name(of: device))
+    }
 }

@@ -52,7 +52,8 @@ private struct USBCopy {
             try copy()
             try Console.print("The copy is on \(stick.path), which is unmounted and safe to pull.")
         } catch {
-            let cause = stick.isPresent ? error.message : "The stick was pulled early. Plug it in again, and wait for the LED."
+            let cause =
+                stick.isPresent ? error.message : "The stick was pulled early. Plug it in again, and wait for the LED."
             Console.warn("The copy to \(stick.path) failed. \(cause)")
             status = error.status
         }
@@ -92,7 +93,8 @@ private struct USBCopy {
             case .exited(status: 0)?: return
             case .exited?: throw Failure(.inputOutput, "The previous message, from pinfix collect, says why.")
             case .signalled?:
-                throw Failure(.inputOutput, "pinfix collect was killed, perhaps because memory ran out.", remedy: "Try again.")
+                throw Failure(
+                    .inputOutput, "pinfix collect was killed, perhaps because memory ran out.", remedy: "Try again.")
             }
         }
     }

@@ -20,7 +20,9 @@ package enum BoxName {
     package static func spelled(host: String, identity: String) -> String {
         let letters = UInt8(ascii: "a")...UInt8(ascii: "z")
         let digits = UInt8(ascii: "0")...UInt8(ascii: "9")
-        let words = host.asciiLowercased.utf8.prefix(longestHost).split { !letters.contains($0) && !digits.contains($0) }
+        let words = host.asciiLowercased.utf8.prefix(longestHost).split {
+            !letters.contains($0) && !digits.contains($0)
+        }
         let parts = ["pinfix"] + words.map { String(decoding: $0, as: UTF8.self) } + [shortHash(of: identity)]
         return parts.joined(separator: "-")
     }

@@ -36,7 +36,8 @@ package struct Collector {
         } catch {
             var failure = error
             if (try? Files.names(in: Files.folder(of: folder.path))) == nil {
-                failure = Failure(.inputOutput, "\(target.printable) went away.", remedy: "Plug it in, and collect again.")
+                failure = Failure(
+                    .inputOutput, "\(target.printable) went away.", remedy: "Plug it in, and collect again.")
             }
             failure.cause += " This copy is not finished. Earlier ones are untouched."
             throw failure

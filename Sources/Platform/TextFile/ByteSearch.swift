@@ -1,6 +1,6 @@
 import Glibc
 
-// Every line of a journal is searched, and memchr does that many times faster than a loop over its bytes.
+// These run on every line of a long file, where memchr is many times faster than a loop over the bytes.
 
 extension ArraySlice<UInt8> {
     /// The index of the first `byte` at or after `start`.
@@ -14,10 +14,10 @@ extension ArraySlice<UInt8> {
         }
     }
 
-    func contains(byte: UInt8) -> Bool { index(ofByte: byte, from: startIndex) != nil }
+    package func contains(byte: UInt8) -> Bool { index(ofByte: byte, from: startIndex) != nil }
 
     /// It looks for the last byte of `text` first, so it is quickest when that byte is rare.
-    func contains(text: StaticString) -> Bool {
+    package func contains(text: StaticString) -> Bool {
         text.withUTF8Buffer { wanted in
             guard let lastByte = wanted.last else { return true }
             var from = startIndex + wanted.count - 1
