@@ -9,8 +9,8 @@ import Testing
 @testable import PinfixLinux
 
 private func status(_ keys: String) throws -> Status {
-    try #require(
-        Status(try Record(parsing: "2026-12-25T08:00:00Z status lat=1 lon=2 took_s=1 " + keys), satellites: []))
+    let start = "2026-12-25T08:00:00Z status fix_time=2026-12-25T08:00:00Z lat=1 lon=2 took_s=1 "
+    return try #require(Status(try Record(parsing: start + keys), satellites: []))
 }
 
 private func talking(heard: Int, isUsed: Bool = false) -> Observation {

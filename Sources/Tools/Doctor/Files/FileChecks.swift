@@ -67,7 +67,22 @@ struct FileChecks {
 }
 
 extension FileChecks {
+    /// Has the checks made by the service if it runs, and otherwise makes them in this process.
     init(settings: Settings, service: Service) {
-        self.init(settings: settings, service: service, checker: .doctor, findings: OwnChecks.run(settings))
+        guard service.status != nil else {
+            self.init(settings: settings, service: service, checker: .doctor, findings: OwnChecks.run(settings))
+            return
+        }
+        do throws(Failure) {
+            let limits = ServiceLimits(hooks: settings.hooks.commands.compactMap { $0.first })
+            let findings = try ControlClient.check(socket: settings.socket).map(limits.explain)
+            self.init(settings: settings, service: service, checker: .service, findings: findings)
+        } catch {
+            self.init(settings: settings, service: service, checker: .doctor, findings: OwnChecks.run(settings))
+            var failure = Finding(.service, error)
+            failure.message =
+                "The service did not check its files and hooks, so they are checked with your rights. \(error.cause)"
+            requestFailure = [failure]
+        }
     }
 }
