@@ -10,7 +10,8 @@ import PinfixSettings
 package enum OwnChecks {
     /// Checks the indexes, the journal with its side files, the hooks, and the feeds for other programs.
     ///
-    /// It runs no hook and creates no file. It waits for the disk, and shares no state, so call it from a worker thread.
+    /// It runs no hook and creates no file. It waits for the disk, and shares no state, so call it from a worker
+    /// thread.
     package static func run(_ settings: Settings) -> [Finding] {
         let indexFindings = indexes(at: settings.indexPaths)
         let journalFindings = JournalCheck(settings).findings

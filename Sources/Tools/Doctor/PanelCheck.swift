@@ -66,7 +66,8 @@ struct PanelCheck {
         return findings
     }
 
-    /// The service holds the lines, so doctor cannot see the button. It watches for the change of state that a press causes.
+    /// The service holds the lines, so doctor cannot see the button. It watches for the change of state that a press
+    /// causes.
     func exercise(serviceOn socket: String, prompt: (String) -> Void) throws(Failure) -> [Finding] {
         guard !wiring.connections.isEmpty else { return [Self.nothingToTry] }
         guard let button = wiring.connections.first(where: { $0.role == .button }) else {

@@ -63,7 +63,8 @@ struct SkyPlot {
         }
     }
 
-    /// Puts the label to the right of the satellite's mark, or else to the left. If neither side is free, it is left out.
+    /// Puts the label to the right of the satellite's mark, or else to the left. If neither side is free, it is left
+    /// out.
     private func drawLabel(of satellite: Satellite, on canvas: inout Canvas, avoiding taken: inout Set<Spot>) {
         guard let mark = spot(of: satellite) else { return }
         let length = satellite.label.count

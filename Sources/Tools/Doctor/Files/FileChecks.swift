@@ -55,8 +55,8 @@ struct FileChecks {
         return status.warning.map { [$0] } ?? []
     }
 
-    /// The service's journal is meant to be written by the service alone. So it is no failure if doctor, which checks in
-    /// place of the service, may not write it.
+    /// The service's journal is meant to be written by the service alone. So it is no failure if doctor, which checks
+    /// in place of the service, may not write it.
     private func excusingDoctorsRights(_ finding: Finding) -> Finding {
         guard checker == .doctor, finding.exitStatus == .permission, let path = finding.path else { return finding }
         if case .absent = service, settings.output != Settings().output { return finding }

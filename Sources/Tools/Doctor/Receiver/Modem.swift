@@ -2,8 +2,8 @@ import PinfixChecks
 import PinfixLinux
 import PinfixText
 
-/// A SIMCom or Quectel modem on USB. It has several serial ports. Its GPS receiver stays off until an AT command arrives
-/// on one of them, and then sends NMEA on another.
+/// A SIMCom or Quectel modem on USB. It has several serial ports. Its GPS receiver stays off until an AT command
+/// arrives on one of them, and then sends NMEA on another.
 struct Modem: Equatable {
     /// The makers' names by USB vendor ID.
     private static let makers: [String: String] = ["2c7c": "Quectel", "1e0e": "SIMCom"]
