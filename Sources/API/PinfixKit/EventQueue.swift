@@ -72,7 +72,8 @@ final class EventQueue: Sendable {
         }
         if hasRoomAgain { wakeup.signal() }
         if event == nil, isAbandoned {
-            // Wait for the port to be closed, because the caller may open it again as soon as it hears of the cancellation.
+            // Wait for the port to be closed, because the caller may open it again as soon as it hears of the
+            // cancellation.
             await news()
             throw CancellationError()
         }

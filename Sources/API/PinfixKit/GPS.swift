@@ -73,7 +73,8 @@ public final class GPS: Sendable {
         try Task.checkCancellation()
         try source.check()
         try configuration.check()
-        // Each caller gets its own reader of a saved log. A shared one would be half read when the second caller joined.
+        // Each caller gets its own reader of a saved log. A shared one would be half read when the second caller
+        // joined.
         let chosen = source.isLive ? reader : Reader(source: source, configuration: configuration)
         return try chosen.subscribe(request)
     }
@@ -111,7 +112,8 @@ extension GPS {
     }
 }
 
-/// Ends a subscription when its iterator is dropped. The queue's own `deinit` cannot, as the reading thread keeps it alive.
+/// Ends a subscription when its iterator is dropped. The queue's own `deinit` cannot, as the reading thread keeps it
+/// alive.
 private final class Lease {
     let queue: EventQueue
 

@@ -12,7 +12,8 @@ public struct GPSError: Error, Hashable, Sendable, CustomStringConvertible {
         public static let noReceiver: Code = Code(description: "no-receiver")
         /// The user may not open it.
         public static let permission: Code = Code(description: "permission")
-        /// Another program has the port, or another ``GPS`` of this one. If it is the service, use ``GPS/Source/service``.
+        /// Another program has the port, or another ``GPS`` of this one. If it is the service, use
+        /// ``GPS/Source/service``.
         public static let busy: Code = Code(description: "busy")
         /// The port is silent.
         public static let noData: Code = Code(description: "no-data")

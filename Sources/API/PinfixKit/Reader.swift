@@ -43,7 +43,8 @@ final class Reader: Sendable {
         }
     }
 
-    /// Returns the new callers, or nil if the loop should end. Its port is closed by then, so the next loop can open it.
+    /// Returns the new callers, or nil if the loop should end. Its port is closed by then, so the next loop can open
+    /// it.
     func takeCallers(isIdle: Bool) -> [Caller]? {
         running.withLock { running in
             let callers = running?.joining ?? []

@@ -4,7 +4,7 @@ import Geo
 ///
 /// This is the only place that judges whether a fix is current, so `status`, `last`, `tag` and the button agree.
 package struct Age: Equatable, Sendable {
-    /// A paused track checks its position at least this often, so its fix stays current.
+    /// A fix older than this is stale. It is the longest time for which a paused track leaves the receiver unread.
     private static let currentFor: Duration = .seconds(15)
     /// How far in the future a fix may seem to lie before the wall clock is taken to be wrong.
     private static let clockTolerance: Duration = .seconds(2)

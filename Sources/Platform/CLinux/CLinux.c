@@ -73,10 +73,10 @@ void pinfix_clear_event(int descriptor) {
 int pinfix_start_thread(void *(*body)(void *), void *argument) {
     sigset_t blocked, callers;
     sigfillset(&blocked);
-    // A fault whose signal is blocked kills the process, past any handler.
+    // These must stay unblocked. If one is blocked when its fault happens, the process dies without running its handler.
     const int faults[] = {SIGBUS, SIGSEGV, SIGILL, SIGFPE, SIGTRAP};
     for (size_t index = 0; index < sizeof faults / sizeof *faults; index++) sigdelset(&blocked, faults[index]);
-    // A thread inherits its mask, so it never has a moment without one.
+    // Block the signals before the thread is created. It inherits the mask, so it can never receive one.
     pthread_sigmask(SIG_BLOCK, &blocked, &callers);
     pthread_t thread;
     int error = pthread_create(&thread, NULL, body, argument);
@@ -125,14 +125,14 @@ int pinfix_next_option(int count, char *const *arguments, int *position, const c
         options[index] = (struct option){names[index], kinds[index], NULL, 256 + index};
     }
     options[name_count] = (struct option){0};
-    // Each step starts afresh on the rest of the arguments, so that no state outlives it.
+    // Setting optind to 0 resets getopt, so that each call parses the remaining arguments with no state from the last.
     int skipped = *position - 1;
     optind = 0;
     opterr = 0;
     optarg = NULL;
     int result = getopt_long(count - skipped, arguments + skipped, letters, options, NULL);
     *value = optarg;
-    // A cluster such as -ab leaves optind where it was. No command has two letters to cluster.
+    // optind has not moved if letters are joined, as in -ab. That is not supported, so it counts as unknown.
     if (optind == 1) result = '?';
     *position = skipped + (optind > 1 ? optind : 2);
     return result;

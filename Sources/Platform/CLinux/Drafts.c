@@ -1,4 +1,5 @@
-// In C, since a signal handler must not allocate or lock, which any line of Swift may do.
+// Removes unfinished files on a signal. This is in C because a signal handler must not allocate or lock, and any line
+// of Swift may do so.
 #include "PinfixCLinux.h"
 
 #include <signal.h>
@@ -18,7 +19,7 @@ static void remove_drafts_and_end(int number) {
     for (struct draft *draft = newest; draft; draft = draft->older) {
         if (unlink(draft->path) != 0) rmdir(draft->path);
     }
-    // Dying of the signal tells a shell to stop its script too.
+    // End by the signal and not by exit(), so that a shell which runs this command stops its script too.
     signal(number, SIG_DFL);
     raise(number);
 }

@@ -1,19 +1,20 @@
 import Glibc
 
-/// A user or a group, as glibc knows it. Its look-ups are not for two threads at once.
+/// A user or a group. glibc's look-ups share one buffer, so two threads must not use them at the same time.
 package struct Account: Equatable, Sendable {
     package var name: String
     package var number: UInt32
-    /// A group's users, apart from those whose main group it is.
+    /// The users that /etc/group lists for a group. A user whose main group it is may not be among them.
     package var members: [String] = []
 
-    /// The group whose members may read the receiver, and so its fixes.
+    /// The group that may open serial ports. Its members could read the receiver anyway, so they may read the journal
+    /// too.
     package static let dialout: Account? = group(named: "dialout")
 
     package static func user(number: uid_t) -> Account? { getpwuid(number).map { Account($0.pointee) } }
     package static func group(number: gid_t) -> Account? { getgrgid(number).map { Account($0.pointee) } }
 
-    /// `root` is where another system's card is mounted.
+    /// To look in another system's files, give as `root` the folder where its card is mounted.
     package static func user(named name: String, root: String = "") -> Account? {
         if root.isEmpty { return getpwnam(name).map { Account($0.pointee) } }
         return find(name, in: root + "/etc/passwd") { fgetpwent($0).map { Account($0.pointee) } }

@@ -15,14 +15,15 @@ package final class Descriptor: Sendable {
 
     package init(owning number: CInt) { self.number = number }
 
-    /// Opens `path` with open(2)'s flags. It is never inherited, and never becomes the controlling terminal.
+    /// Opens `path` with open(2)'s flags. Child processes do not inherit it, and it never becomes the controlling
+    /// terminal.
     package convenience init(path: String, flags: CInt = O_RDONLY, mode: mode_t = 0o666) throws(Errno) {
         self.init(owning: try systemCall { open(path, flags | O_CLOEXEC | O_NOCTTY, mode) })
     }
 
     deinit { close(number) }
 
-    /// Reads into the start of `buffer`, which must not be empty; from `offset` if given, else from the position.
+    /// Reads into the start of `buffer`, which must not be empty. With no `offset`, it reads from the file's position.
     package func read(into buffer: inout [UInt8], at offset: Int? = nil) throws(Errno) -> ReadOutcome {
         do throws(Errno) {
             let count = try systemCall {
@@ -49,7 +50,7 @@ package final class Descriptor: Sendable {
         }
     }
 
-    /// One write(2). Returns how many bytes it took, which is 0 if it would block.
+    /// Calls write(2) once. Returns how many bytes were written, which is 0 if the call would have blocked.
     package func writeSome(_ bytes: ArraySlice<UInt8>) throws(Errno) -> Int {
         do throws(Errno) {
             return try systemCall { bytes.withUnsafeBytes { Glibc.write(number, $0.baseAddress, $0.count) } }

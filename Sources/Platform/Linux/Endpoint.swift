@@ -13,18 +13,27 @@ package struct Endpoint: Equatable, Sendable, CustomStringConvertible {
 
     /// Reads `HOST:PORT`, with an IPv6 address in brackets. With a `defaultPort`, the port may be left out.
     package init?(_ text: String, defaultPort: UInt16? = nil) {
-        let isBracketed = text.hasPrefix("[")
-        let name = isBracketed ? text.dropFirst().prefix { $0 != "]" } : text.prefix { $0 != ":" }
-        let rest = text.dropFirst(name.count + (isBracketed ? 2 : 0))
-        let number = rest.isEmpty ? defaultPort : rest.hasPrefix(":") ? UInt16(rest.dropFirst()) : nil
+        let name: Substring
+        let rest: Substring
+        if text.hasPrefix("[") {
+            guard let closing = text.firstIndex(of: "]") else { return nil }
+            name = text[..<closing].dropFirst()
+            rest = text[closing...].dropFirst()
+        } else {
+            name = text.prefix { $0 != ":" }
+            rest = text.dropFirst(name.count)
+        }
+        guard rest.isEmpty || rest.hasPrefix(":") else { return nil }
+        guard let number = rest.isEmpty ? defaultPort : UInt16(rest.dropFirst()), number > 0 else { return nil }
         let isPlain = name.allSatisfy { $0.isASCII && ($0.isLetter || $0.isNumber || ".-_:%".contains($0)) }
-        guard let number, number > 0, isPlain, !name.isEmpty, !isBracketed || text.contains("]") else { return nil }
+        guard isPlain, !name.isEmpty else { return nil }
         self.init(host: String(name), port: number)
     }
 
     package var description: String { (host.contains(":") ? "[\(host)]" : host) + ":" + String(port) }
 
-    /// Where to listen, found without a name server: `localhost` is both loopback addresses, and other names are none.
+    /// The addresses to listen on. No name server is asked: `localhost` gives both loopback addresses, and any other
+    /// name gives none.
     package var listeningAddresses: [SocketAddress] {
         (host.asciiLowercased == "localhost" ? ["127.0.0.1", "::1"] : [host])
             .flatMap { SocketAddress.all(for: Endpoint(host: $0, port: port), asksForNames: false) }

@@ -20,7 +20,7 @@ package struct Errno: Error, Equatable, Sendable {
     package var isMissing: Bool { code == ENOENT || code == ENOTDIR }
 }
 
-/// Runs a system call that returns -1 on failure, again if a signal interrupts it.
+/// Runs a system call that returns -1 on failure. If a signal interrupts the call, it is made again.
 @discardableResult
 package func systemCall<Result: FixedWidthInteger>(_ call: () -> Result) throws(Errno) -> Result {
     while true {

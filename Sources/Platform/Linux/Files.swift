@@ -11,13 +11,13 @@ package struct FileStatus: Equatable, Sendable {
     package var group: gid_t
     package var device: UInt
     package var inode: UInt
-    /// Zero for an open file that has been deleted.
+    /// The number of hard links. It is zero for an open file that has been deleted.
     package var links: Int
-    /// For a device's node, the number of its driver.
+    /// For a device node, the major number, which says which driver it belongs to.
     package var major: Int
-    /// Since 1970, by the wall clock.
+    /// When the content last changed, as a time since 1970 by the wall clock.
     package var modified: Duration
-    /// When it was made, or its owner or rights last changed.
+    /// When the file was created, or its content, owner or permissions last changed.
     package var changed: Duration
 
     init(_ raw: stat) {
@@ -43,9 +43,9 @@ package struct FileStatus: Equatable, Sendable {
     }
 }
 
-/// Whole files and folders, by path.
+/// Operations on whole files and folders, by path. Each error names the path.
 package enum Files {
-    /// Follows symbolic links.
+    /// If `path` is a symbolic link, this gives the status of what it leads to.
     package static func status(_ path: String) throws(Failure) -> FileStatus {
         var raw = stat()
         guard stat(path, &raw) == 0 else { throw Errno.last.reading(path) }
@@ -69,7 +69,7 @@ package enum Files {
         return bytes
     }
 
-    /// A small file of /sys or /proc without its line end, or nil if it cannot be read.
+    /// Returns the text of a small file in /sys or /proc without its line end, or nil if it cannot be read.
     package static func attribute(_ path: String) -> String? {
         (try? read(path, limit: 65536)).map { String(decoding: $0, as: UTF8.self).trimmed }
     }
@@ -80,7 +80,8 @@ package enum Files {
         defer { closedir(stream) }
         var names: [String] = []
         while let entry = readdir(stream) {
-            // An entry is only as long as its name, so its 256-byte field must not be copied whole.
+            // `d_name` is declared as 256 bytes, but an entry ends after its name. Copying the whole field could read
+            // past it.
             guard let field = entry.pointer(to: \.d_name) else { continue }
             let name = String(cString: UnsafeRawPointer(field).assumingMemoryBound(to: CChar.self))
             if name != "." && name != ".." { names.append(name) }
@@ -95,12 +96,12 @@ package enum Files {
         return String(cString: absolute)
     }
 
-    /// What a symbolic link holds, or nil if `path` is none.
+    /// The path that a symbolic link holds, or nil if `path` is not a link.
     package static func target(ofLink path: String) -> String? {
         var target = [CChar](repeating: 0, count: Int(PATH_MAX))
         let length = readlink(path, &target, target.count)
-        return length > 0
-            ? String(decoding: target[..<length].map { UInt8(truncatingIfNeeded: $0) }, as: UTF8.self) : nil
+        guard length > 0 else { return nil }
+        return String(decoding: target[..<length].map { UInt8(truncatingIfNeeded: $0) }, as: UTF8.self)
     }
 
     package static func folder(of path: String) -> String {

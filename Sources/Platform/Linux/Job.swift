@@ -11,7 +11,7 @@ package final class Job<Result: Sendable>: Sendable {
     /// With no `worker`, or if the process has run out of threads or descriptors, the work is done here and now.
     package init(on worker: WorkerThread?, _ work: @escaping @Sendable () -> Result) {
         finished = worker == nil ? nil : try? Wakeup()
-        let run: WorkerThread.Job = { [self] in
+        let run: WorkerThread.Work = { [self] in
             let result = work()
             outcome.withLock { $0 = result }
             finished?.signal()

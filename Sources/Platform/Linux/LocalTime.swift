@@ -4,10 +4,10 @@ import Glibc
 /// A moment as the clocks show it in the board's time zone, or in the one that `TZ` names.
 package struct LocalTime: Equatable, Sendable {
     package let year: Int
-    /// From 1.
+    /// January is 1.
     package let month: Int
     package let day: Int
-    /// From 0, which is Sunday.
+    /// Sunday is 0.
     package let weekday: Int
     package let hour: Int
     package let minute: Int
@@ -17,7 +17,7 @@ package struct LocalTime: Equatable, Sendable {
         "Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec",
     ]
 
-    /// Nil for a time with no date, as a zone's offset depends on the day.
+    /// Returns nil for a time with no date, because a zone's offset depends on the day.
     package init?(_ time: Timestamp) {
         guard let date = time.date else { return nil }
         // A leap second belongs to the minute that it ends.

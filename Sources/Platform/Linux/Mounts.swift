@@ -15,7 +15,7 @@ package struct Mount: Equatable, Sendable {
         self.options = options
     }
 
-    /// None if the file cannot be read.
+    /// Reads a table such as /etc/fstab. The list is empty if the file cannot be read.
     package static func all(in table: String) -> [Mount] {
         guard let file = setmntent(table, "re") else { return [] }
         defer { endmntent(file) }

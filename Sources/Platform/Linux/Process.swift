@@ -10,7 +10,8 @@ package struct Child {
 
     private let process: pid_t
 
-    /// `input` is all there before the program starts, so one that never reads holds nobody up.
+    /// Standard input is a file in memory that holds `input`. Unlike a pipe, it cannot block us if the program never
+    /// reads.
     package init(_ command: [String], environment: [String], input: [UInt8]) throws(Errno) {
         guard !command.isEmpty else { throw Errno(ENOENT) }
         let file = Descriptor(owning: try systemCall { pinfix_open_memory_file() })
@@ -45,7 +46,7 @@ package struct Child {
         return signal == 0 ? .exited(status: waitStatus >> 8 & 0xFF) : .signalled(signal)
     }
 
-    /// Kills it, with whatever it has started.
+    /// Kills the program's process group, which includes any programs that it has started.
     package func kill() { Glibc.kill(-process, SIGKILL) }
 }
 
@@ -68,42 +69,4 @@ package func withCStrings<Result>(_ strings: [String], _ body: ([UnsafeMutablePo
     let copies = strings.map { strdup($0) } + [nil]
     defer { for copy in copies { free(copy) } }
     return body(copies)
-}
-
-/// glibc's getopt_long, one argument at a time.
-package struct OptionScanner {
-    /// The raw values are getopt's `no_argument`, `required_argument` and `optional_argument`.
-    package enum Value: CInt, Sendable { case none, required, optional }
-
-    package enum Step: Equatable {
-        case option(index: Int, value: String?)
-        case unknown, missingValue
-    }
-
-    private let options: [(name: String, letter: Unicode.Scalar?, value: Value)]
-
-    package init(_ options: [(name: String, letter: Unicode.Scalar?, value: Value)]) { self.options = options }
-
-    /// Takes the option at the front of `arguments`, with its value.
-    package func take(from arguments: inout ArraySlice<String>) -> Step {
-        let letters = options.reduce("+:") { letters, option in
-            letters + (option.letter.map { String($0) + (option.value == .required ? ":" : "") } ?? "")
-        }
-        let window = ["pinfix"] + arguments.prefix(2)
-        var position: CInt = 1
-        let (result, value) = withCStrings(window) { words in
-            withCStrings(options.map { $0.name }) { names in
-                var value: UnsafePointer<CChar>?
-                let result = pinfix_next_option(
-                    CInt(window.count), words, &position, letters, CInt(options.count), names,
-                    options.map { $0.value.rawValue }, &value)
-                return (result, value.map { String(cString: $0) })
-            }
-        }
-        arguments = arguments.dropFirst(Int(position) - 1)
-        if result >= 256 { return .option(index: Int(result) - 256, value: value) }
-        if result == CInt(UInt8(ascii: ":")) { return .missingValue }
-        return options.firstIndex { $0.letter?.value == UInt32(clamping: result) }
-            .map { .option(index: $0, value: value) } ?? .unknown
-    }
 }

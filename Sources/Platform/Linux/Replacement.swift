@@ -1,16 +1,18 @@
 import Glibc
 
-/// A file that is written beside `path` and takes its place only on `commit`. Dropped before that, it is removed.
+/// A draft that is written beside `path`, and takes its place only on `commit`. Without a commit, the draft is removed.
 package final class Replacement {
     package let file: File
     private let path: String
     private let draftPath: String
 
-    /// A file that is already there passes on its owner and permissions; a new one gets `mode`, less the umask.
+    /// The draft gets the owner and permissions of the file that it replaces. If there is none, it gets `mode` less the
+    /// umask.
     package init(of path: String, mode: mode_t = 0o666) throws(Failure) {
         let target = Files.resolved(path) ?? path
         let old = try? Files.status(target)
-        // Renaming over a folder fails late, and over a device such as /dev/null would destroy it.
+        // Renaming over a folder would fail only after all the work. Renaming over a device such as /dev/null would
+        // destroy it.
         if let old, old.kind != .regular { throw Errno(old.kind == .directory ? EISDIR : EINVAL).writing(path) }
         self.path = target
         draftPath = "\(Files.folder(of: target))/.\(Files.name(of: target)).\(getpid()).part"

@@ -1,11 +1,11 @@
 import Glibc
 import PinfixCLinux
 
-/// Where a socket listens or leads, in the kernel's own form.
+/// The address that a socket listens on or connects to, as the bytes of a `sockaddr`.
 package struct SocketAddress: Equatable, Sendable {
     private var bytes: [UInt8]
 
-    /// A local socket. A path that begins with `@` is abstract.
+    /// The address of a Unix socket. A path that begins with `@` is in the abstract namespace, and has no file.
     package init(path: String) throws(Errno) {
         var name = Array(path.utf8)
         guard name.count < MemoryLayout.size(ofValue: sockaddr_un().sun_path) else { throw Errno(ENAMETOOLONG) }
@@ -29,7 +29,7 @@ package struct SocketAddress: Equatable, Sendable {
         bytes = Array(UnsafeRawBufferPointer(start: entry.ai_addr, count: Int(entry.ai_addrlen)))
     }
 
-    /// The host's TCP addresses, or none if it is unknown. Asking for a name can wait for seconds.
+    /// The host's TCP addresses, or none if it is unknown. Asking a name server can take seconds.
     package static func all(for endpoint: Endpoint, asksForNames: Bool = true) -> [SocketAddress] {
         var hints = addrinfo()
         hints.ai_socktype = CInt(SOCK_STREAM.rawValue)
@@ -43,11 +43,14 @@ package struct SocketAddress: Equatable, Sendable {
     /// Whether only this machine can reach it.
     package var isLocal: Bool {
         switch family {
+        // The address begins at byte 4 of a `sockaddr_in`, and at byte 8 of a `sockaddr_in6`.
         case AF_INET: return bytes.dropFirst(4).first == 127
         case AF_INET6:
             let address = bytes.dropFirst(8).prefix(16)
             let zeros = [UInt8](repeating: 0, count: 10)
-            return address.starts(with: zeros + [0, 0, 0, 0, 0, 1]) || address.starts(with: zeros + [255, 255, 127])
+            let loopback = zeros + [0, 0, 0, 0, 0, 1]
+            let mappedIPv4Loopback = zeros + [255, 255, 127]
+            return address.starts(with: loopback) || address.starts(with: mappedIPv4Loopback)
         default: return true
         }
     }
@@ -64,7 +67,7 @@ package struct SocketAddress: Equatable, Sendable {
     }
 }
 
-/// Sockets, all non-blocking.
+// Sockets. None of them blocks.
 extension Descriptor {
     /// Listens at `path`, which is created with exactly these permissions.
     package static func listening(at path: String, permissions: mode_t) throws(Errno) -> Descriptor {
@@ -75,9 +78,9 @@ extension Descriptor {
 
     package static func listening(on address: SocketAddress) throws(Errno) -> Descriptor {
         let listener = try socket(address.family, SOCK_STREAM)
-        // Without it, a restart would have to wait for the last run's connections to time out.
+        // Without SO_REUSEADDR, a restart would have to wait for the last run's connections to time out.
         listener.setOption(SOL_SOCKET, SO_REUSEADDR, to: 1)
-        // At boot, DHCP may not yet have given the board its address.
+        // IP_FREEBIND allows an address that the board does not have yet, as at boot before DHCP has answered.
         listener.setOption(CInt(IPPROTO_IP), IP_FREEBIND, to: 1)
         try address.use { bind(listener.number, $0, $1) }
         try systemCall { listen(listener.number, 64) }
@@ -102,12 +105,12 @@ extension Descriptor {
     /// False in a sandbox that has no network, where even looking up a name fails for no clear reason.
     package static var mayUseNetwork: Bool { (try? socket(AF_INET, SOCK_STREAM)) != nil }
 
-    /// The listening sockets that systemd has passed to this process. Ask only once.
+    /// The listening sockets that systemd has passed to this process. Call this only once, as the result owns them.
     package static func passedBySystemd() -> [Descriptor] {
         guard Environment["LISTEN_PID"].flatMap({ pid_t($0) }) == getpid(),
             let count = Environment["LISTEN_FDS"].flatMap({ UInt8($0) })
         else { return [] }
-        // They arrive blocking, and hooks would inherit them.
+        // systemd passes them from number 3 on. They must be made non-blocking, and be kept from hooks.
         return (3..<3 + CInt(count)).filter {
             fcntl($0, F_SETFD, FD_CLOEXEC) == 0 && fcntl($0, F_SETFL, O_NONBLOCK) == 0
         }
@@ -117,7 +120,8 @@ extension Descriptor {
     package var connectionError: Errno? {
         var code: CInt = 0
         var size = socklen_t(MemoryLayout<CInt>.size)
-        return getsockopt(number, SOL_SOCKET, SO_ERROR, &code, &size) != 0 ? .last : code == 0 ? nil : Errno(code)
+        guard getsockopt(number, SOL_SOCKET, SO_ERROR, &code, &size) == 0 else { return .last }
+        return code == 0 ? nil : Errno(code)
     }
 
     /// The next waiting client of a listening socket.
@@ -125,18 +129,18 @@ extension Descriptor {
         (try? systemCall { pinfix_accept(number) }).map(Descriptor.init(owning:))
     }
 
-    /// Sends each write at once, and holds about this much for a peer that is slow.
+    /// Makes TCP send each write at once, and has the kernel hold about `size` bytes for a peer that is slow.
     package func sendPromptly(buffering size: Int) {
         setOption(CInt(IPPROTO_TCP), TCP_NODELAY, to: 1)
         setOption(SOL_SOCKET, SO_SNDBUF, to: CInt(size))
     }
 
-    /// Returns whether all of `bytes` were taken. A peer that has gone raises no signal.
+    /// Returns whether all of `bytes` were sent without waiting. If the peer has gone, there is no SIGPIPE.
     package func send(_ bytes: [UInt8]) -> Bool {
         (try? systemCall { Glibc.send(number, bytes, bytes.count, CInt(MSG_NOSIGNAL)) }) == bytes.count
     }
 
-    /// One datagram to whoever has the local socket at `path` now.
+    /// Sends one datagram to the process that has the Unix socket at `path` at this moment.
     package static func send(_ datagram: [UInt8], to path: String) throws(Errno) {
         let sender = try socket(AF_UNIX, SOCK_DGRAM)
         try SocketAddress(path: path).use { sendto(sender.number, datagram, datagram.count, 0, $0, $1) }

@@ -29,23 +29,23 @@ extension Descriptor {
         return modes
     }
 
-    /// Puts `modes` back once what was written has left at the present speed.
+    /// Restores `modes`, but first lets the bytes that were written go out at the present speed.
     package func restore(_ modes: termios) {
         var modes = modes
-        // TCSADRAIN alone would wait for ever on a USB device that takes no data.
+        // TCSADRAIN alone would wait for ever on a USB device that takes no data, so wait 250 ms at most.
         for _ in 0..<25 where unsentBytes > 0 { usleep(10_000) }
         let isStuck = unsentBytes > 0
         if isStuck { discardQueued() }
         _ = try? systemCall { tcsetattr(number, isStuck ? TCSANOW : TCSADRAIN, &modes) }
     }
 
-    /// What has been written to a terminal or a socket, and has not yet left.
+    /// How many bytes have been written to this terminal or socket and are still in the kernel's buffer.
     package var unsentBytes: Int {
         var count: CInt = 0
         return ioctl(number, UInt(TIOCOUTQ), &count) == 0 ? Int(count) : 0
     }
 
-    /// Throws away what waits to be read or sent.
+    /// Throws away the bytes that are waiting in the kernel to be read or sent.
     package func discardQueued() { tcflush(number, TCIOFLUSH) }
 
     /// While set, opening the terminal again fails with EBUSY for everyone but root.
@@ -59,7 +59,7 @@ extension Descriptor {
 
 /// A new pseudo-terminal in raw mode. What is written to `controller` is read from `path`.
 package struct PseudoTerminal {
-    /// Non-blocking.
+    /// This side does not block.
     package let controller: Descriptor
     package let path: String
 
@@ -71,12 +71,14 @@ package struct PseudoTerminal {
     }
 }
 
-/// While it lives, a terminal passes each key on at once and echoes none. Ctrl-C and Ctrl-Z stay signals.
+/// While this object exists, the terminal passes on each key at once and does not echo it.
+///
+/// Ctrl-C and Ctrl-Z still send their signals.
 package final class KeyInput {
     package let terminal: Descriptor
     private var former: termios = termios()
 
-    /// Nil for anything but the terminal in whose foreground this process runs.
+    /// Returns nil unless `terminal` is a terminal and this process runs in its foreground.
     package init?(_ terminal: Descriptor) {
         self.terminal = terminal
         guard tcgetpgrp(terminal.number) == getpgrp(), tcgetattr(terminal.number, &former) == 0 else { return nil }
@@ -85,6 +87,6 @@ package final class KeyInput {
         tcsetattr(terminal.number, TCSANOW, &modes)
     }
 
-    // Keys that were not read must not reach the shell.
+    /// Restores the terminal. TCSAFLUSH discards keys that were not read, so that they do not reach the shell.
     deinit { if former.c_cflag != 0 { tcsetattr(terminal.number, TCSAFLUSH, &former) } }
 }

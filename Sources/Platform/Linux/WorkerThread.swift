@@ -2,7 +2,7 @@ import Glibc
 import PinfixCLinux
 import Synchronization
 
-/// Lets one thread wake another that polls.
+/// Lets one thread wake another that is waiting in poll(2).
 package struct Wakeup: Sendable {
     package let descriptor: Descriptor
 
@@ -12,21 +12,22 @@ package struct Wakeup: Sendable {
     package func clear() { pinfix_clear_event(descriptor.number) }
 }
 
-/// Runs jobs one after another on a thread of its own, which starts with the first job and takes no signals.
+/// Runs tasks one after another on a thread of its own. The thread starts with the first task, and receives no signals.
 package final class WorkerThread: Sendable {
-    package typealias Job = @Sendable () -> Void
+    package typealias Work = @Sendable () -> Void
 
-    /// Nil while there is no thread.
-    private let jobs: Mutex<[Job]?> = Mutex(nil)
+    /// The tasks that are waiting to be run. Nil while there is no thread.
+    private let tasks: Mutex<[Work]?> = Mutex(nil)
     private let wakeup: Wakeup?
 
-    /// With a `wakeup` to sleep on, the thread stays for good. With none, it ends whenever it runs out of jobs.
+    /// With a `wakeup`, the thread sleeps between tasks and never ends. With none, it ends whenever it runs out of
+    /// tasks.
     package init(sleepingOn wakeup: Wakeup? = nil) { self.wakeup = wakeup }
 
-    package func submit(_ job: @escaping Job) throws(Errno) {
-        let code = jobs.withLock { jobs -> CInt in
-            let code = jobs == nil ? start() : 0
-            if code == 0 { jobs = (jobs ?? []) + [job] }
+    package func submit(_ task: @escaping Work) throws(Errno) {
+        let code = tasks.withLock { tasks -> CInt in
+            let code = tasks == nil ? start() : 0
+            if code == 0 { tasks = (tasks ?? []) + [task] }
             return code
         }
         guard code == 0 else { throw Errno(code) }
@@ -45,20 +46,20 @@ package final class WorkerThread: Sendable {
     }
 
     private func serve() {
-        while let taken = takeJobs() {
-            for job in taken { job() }
+        while let taken = takeTasks() {
+            for task in taken { task() }
             guard taken.isEmpty else { continue }
             wakeup?.descriptor.wait(for: POLLIN)
             wakeup?.clear()
         }
     }
 
-    /// Nil ends the thread.
-    private func takeJobs() -> [Job]? {
-        jobs.withLock { jobs in
-            let taken = jobs ?? []
-            jobs = taken.isEmpty && wakeup == nil ? nil : []
-            return jobs == nil ? nil : taken
+    /// Returns the waiting tasks, or nil if the thread should end.
+    private func takeTasks() -> [Work]? {
+        tasks.withLock { tasks in
+            let taken = tasks ?? []
+            tasks = taken.isEmpty && wakeup == nil ? nil : []
+            return tasks == nil ? nil : taken
         }
     }
 }

@@ -89,8 +89,8 @@ extension Record {
 
     /// Adds the keys of a fix, and nothing else that its event says.
     ///
-    /// The last known position may come from any event with a place, such as an `exit`. The other keys of such an event,
-    /// like the `watch` of its region, would be taken for those of the status.
+    /// The last known position may come from any event with a place, such as an `exit`. The other keys of such an
+    /// event, like the `watch` of its region, would be taken for those of the status.
     private mutating func addKeys(ofFix event: Event) {
         guard var place = event.place else { return }
         // The status gives the fix's age, so it does not need the boot and the uptime from which that is worked out.

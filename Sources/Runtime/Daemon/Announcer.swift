@@ -21,7 +21,8 @@ final class Announcer {
         systemd = SystemdNotifier(at: now)
     }
 
-    /// Takes an event as soon as it has happened. Only those that switch a siren go to the hooks before they are written.
+    /// Takes an event as soon as it has happened. Only those that switch a siren go to the hooks before they are
+    /// written.
     func announce(unwritten event: Event) {
         if event.name.isUrgent { hooks.enqueue(event) }
     }

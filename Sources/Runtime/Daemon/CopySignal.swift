@@ -5,8 +5,8 @@ import PinfixLinux
 
 /// What the LED shows of a copy to a stick.
 ///
-/// The copier repeats its request each second, and each request is shown only for a limited time. So a service that starts
-/// late still hears of the copy, and a copier that dies does not leave its pattern on the LED for ever.
+/// The copier repeats its request each second, and each request is shown only for a limited time. So a service that
+/// starts late still hears of the copy, and a copier that dies does not leave its pattern on the LED for ever.
 struct CopySignal {
     /// A copier that has been silent for this long is taken to have failed.
     private static let silenceLimit: Duration = .seconds(60)

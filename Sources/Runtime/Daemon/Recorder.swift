@@ -7,7 +7,8 @@ import PinfixLocation
 
 /// Takes a session's events to the journal: each gets its address, and then is written. It waits for neither.
 ///
-/// It gives each event back once it is safe to show: when it is on the disk, has been deferred, or has failed to get there.
+/// It gives each event back once it is safe to show: when it is on the disk, has been deferred, or has failed to get
+/// there.
 final class Recorder {
     /// A count of the actions taken so far. `isSafe` tells when all actions up to a mark have been carried out.
     typealias Mark = Int

@@ -6,8 +6,8 @@ import PinfixText
 
 /// Looks addresses up, one at a time, without making the event loop wait for the disk that holds the indexes.
 ///
-/// A caller asks for an address at each turn of the loop until it gets one. The loop calls `collect` first in each turn,
-/// and `watch` last.
+/// A caller asks for an address at each turn of the loop until it gets one. The loop calls `collect` first in each
+/// turn, and `watch` last.
 package final class AddressFinder {
     package struct Query: Equatable, Sendable {
         package let place: Coordinate

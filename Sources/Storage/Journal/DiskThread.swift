@@ -77,7 +77,7 @@ package final class DiskThread: Disk, @unchecked Sendable {
         }
     }
 
-    private func submit(_ job: @escaping WorkerThread.Job) {
+    private func submit(_ job: @escaping WorkerThread.Work) {
         let isQueued = (try? thread?.worker.submit(job)) != nil
         if !isQueued { job() }
     }

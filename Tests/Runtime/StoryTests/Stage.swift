@@ -212,7 +212,9 @@ final class Stage {
         for answer in server.answers { try Referee.checkAddress(of: answer) }
         server.answers = []
         try checkSearch()
-        try checkLED()
+        // A tag gets its address after the journal's part of a turn, so the loop turns again at once to write it.
+        let isTagging = unwritten.last?.event == "tag" && deadline.map { $0 <= now } == true
+        if !isTagging { try checkLED() }
         if settings.locator.regions.contains(where: { $0.isWatched }), !isStoppedByHand {
             let isRunning = referee.activity == .tracking && !referee.isSignificant && receiver.isOpen
             try Foul.unless(isRunning, .watchRuns, "a region is watched in \(session.status)")
@@ -222,7 +224,7 @@ final class Stage {
         try Foul.unless(receiver.isOpen == mayBeOpen, .portCloses, "open is \(receiver.isOpen) in \(session.status)")
         let mayRun = referee.activity != .resting || referee.mayRetry
         try Foul.unless(mayRun || isWatched || !receiver.isOpen, .portCloses, "it is open after the outcome")
-        if !mayRun, !isWatched, !disk.lastWriteFailed, disk.writing == nil, now >= tagFailureEnd {
+        if !mayRun, !isWatched, !isTagging, !disk.lastWriteFailed, disk.writing == nil, now >= tagFailureEnd {
             try Foul.unless(deadline == nil, .loopSleeps, "an idle service has a deadline")
         }
     }

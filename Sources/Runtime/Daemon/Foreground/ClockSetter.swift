@@ -18,10 +18,12 @@ package final class ClockSetter: EventHandler {
     private let waitsForPort: Bool
     private var check: TimeCheck = TimeCheck()
     private var doubt: TimeCheck.Doubt = .noFix
-    /// The receiver's time minus the monotonic clock's. It stays valid if another program steps the wall clock meanwhile.
+    /// The receiver's time minus the monotonic clock's. It stays valid if another program steps the wall clock
+    /// meanwhile.
     private var offset: Duration?
 
-    /// With `waitsForPort`, a port that cannot be opened is no error until `timeLimit`: it may be plugged in a little later.
+    /// With `waitsForPort`, a port that cannot be opened is no error until `timeLimit`: it may be plugged in a little
+    /// later.
     package init(source: any EpochSource, timeLimit: Duration, waitsForPort: Bool) {
         engine = Engine(source: source, clock: KernelClock())
         self.timeLimit = timeLimit

@@ -36,7 +36,8 @@ struct ChronyFeed {
         guard time.components.seconds != latest?.second else { return nil }
         latest = (time.components.seconds, began)
         do throws(Errno) {
-            // The sample is sent to the path and not over a connection, since chronyd makes a new socket when it restarts.
+            // The sample is sent to the path and not over a connection, since chronyd makes a new socket when it
+            // restarts.
             try Descriptor.send(Self.sample(time, whenSystemHad: Clocks.wall(at: began)), to: path)
             samples += 1
             failure = nil

@@ -3,9 +3,11 @@ import PinfixGpsd
 import PinfixLinux
 import PinfixText
 
-/// One connection from a program that speaks gpsd's protocol. If a method returns false, the caller must drop the client.
+/// One connection from a program that speaks gpsd's protocol. If a method returns false, the caller must drop the
+/// client.
 final class GpsdClient {
-    /// A client that leaves this many bytes unread is dropped. The kernel's buffer is larger, so no line is sent in part.
+    /// A client that leaves this many bytes unread is dropped. The kernel's buffer is larger, so no line is sent in
+    /// part.
     private static let backlogLimit: Int = 65536
 
     private let socket: Descriptor

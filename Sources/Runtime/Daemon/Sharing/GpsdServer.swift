@@ -78,7 +78,8 @@ final class GpsdServer {
     func take(_ epoch: Epoch, arrival: Instant) {
         let now = engine.clock.now
         guard engine.source.isLive, now - arrival < Self.longestDelay else { return }
-        // Another instrument on the same line makes epochs with no position sentence. They do not mean that the fix is lost.
+        // Another instrument on the same line makes epochs with no position sentence. They do not mean that the fix is
+        // lost.
         if epoch.refusal == .noSentence, latest != nil { return }
         latest = epoch.fix.map { ($0, arrival) }
         guard hasWatchers else { return }
@@ -136,7 +137,8 @@ final class GpsdServer {
     private func accept(from listener: Descriptor) {
         guard let client = listener.accept().map(GpsdClient.init) else { return }
         if clients.count >= Self.mostClients {
-            // An idle client makes room, so that idle ones cannot lock everyone out. A client that watches is never dropped.
+            // An idle client makes room, so that idle ones cannot lock everyone out. A client that watches is never
+            // dropped.
             guard let idle = clients.firstIndex(where: { !$0.watch.isEnabled }) else {
                 return client.dismiss("There are already \(Self.mostClients) clients. Close one.")
             }
