@@ -35,6 +35,7 @@ struct ButtonTag {
         if case .showingFailure = state { true } else { false }
     }
 
+    /// A hold while a tag is still to be made does nothing. One after a failure tries again, and ends its display.
     mutating func hold(at now: Instant) {
         if heldAt == nil { state = .held(at: now) }
     }

@@ -141,7 +141,7 @@ final class Stage {
         case .receiverClock(let jump, lasts: false): receiver.clockGlitch = jump
         case .wallClock(let jump): clock.wallError += jump
         case .press: (referee.settingsAreBad, panel.gesture) = (false, .press)
-        case .hold: (held, panel.gesture) = (held == .zero ? now : held, .hold)
+        case .hold: (held, panel.gesture, tagFailureEnd) = (held == .zero ? now : held, .hold, .zero)
         case .start: server.request = .start
         case .stop:
             server.request = .stop
