@@ -1,6 +1,8 @@
 /// A place in words. A part that is not known is nil, never empty.
 public struct Address: Hashable, Sendable {
     /// What was matched, from the most to the least exact.
+    ///
+    /// Later versions may add cases, so give a `switch` a `default`.
     public enum Match: String, Sendable {
         /// A mapped house number or house name.
         case house
@@ -8,11 +10,11 @@ public struct Address: Hashable, Sendable {
         case interpolated
         /// A named street.
         case street
-        /// A city or district with no street near by, or a country with no town in reach.
+        /// A city or district with no street nearby, or a country with no town within 1,000 km.
         case area
         /// A town of the built-in table.
         case town
-        /// Nothing, as far out at sea.
+        /// Nothing was matched. This happens far out at sea.
         case none
     }
 
@@ -20,9 +22,9 @@ public struct Address: Hashable, Sendable {
     public var match: Match
     /// How far the matched thing is from the position.
     public var distance: Metres?
-    /// The street line of the runner-up, if the position's accuracy cannot tell the two apart. Nil when sure.
+    /// The street line of another house or street that the position's accuracy cannot rule out, if there is one.
     public var alternative: String?
-    /// The named campsite, park, hut, marina, hospital or building that holds the position.
+    /// The named campsite, park, hut, marina, hospital or building that contains the position.
     public var place: String?
     /// The house's own name, with or without a number.
     public var houseName: String?
@@ -50,13 +52,16 @@ public struct Address: Hashable, Sendable {
     public var line1: String?
     /// The city line, in the country's own order.
     public var line2: String?
-    /// The whole address on one line, with its doubts: "Städtle 32 or 34, 9490 Vaduz, Liechtenstein".
+    /// The whole address on one line. It shows any doubt: "Städtle 32 or 34, 9490 Vaduz, Liechtenstein".
     public var text: String?
-    /// What was wrong with an index, if the lookup met damage and had to do without it.
+    /// Why an index could not be used for this lookup, if one was missing or damaged.
     public var indexProblem: String?
 
-    /// Creates an address, such as a test needs. Its other parts can then be set.
-    @inlinable public init(match: Match, text: String? = nil) {
+    /// Creates an address with no parts. They can then be set, as a test might need.
+    public init(match: Match) { self.match = match }
+
+    /// Creates an address that has only its text.
+    public init(match: Match, text: String?) {
         self.match = match
         self.text = text
     }

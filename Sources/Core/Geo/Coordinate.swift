@@ -31,8 +31,12 @@ public struct Degrees: Hashable, Sendable {
     /// The same direction, from 0 up to but not including 360.
     package var normalized: Degrees {
         let turned = value - (value / 360).rounded(.down) * 360
+        // A tiny negative angle is rounded to exactly 360.
         return Degrees(turned < 360 ? turned : 0)
     }
+
+    /// The same angle in degrees, from -180 up to but not including 180.
+    package var asLongitude: Double { Degrees(value + 180).normalized.value - 180 }
 
     /// The smaller angle between two directions, from 0 to 180.
     package func separation(from other: Degrees) -> Degrees {
@@ -55,21 +59,33 @@ public struct Coordinate: Hashable, Sendable {
         self.longitude = longitude
     }
 
+    /// The mean radius. Distances are measured on a sphere, which is within 0.5% of the true ellipsoid.
     package static let earthRadius: Metres = Metres(6_371_009)
 
     /// The great-circle distance to `other`.
     public func distance(to other: Coordinate) -> Metres {
+        // The haversine formula: sin²(arc / 2) = sin²(Δlat / 2) + cos(lat₁) × cos(lat₂) × sin²(Δlon / 2).
         let north = sin(Degrees(other.latitude - latitude).radians / 2)
         let east = sin(Degrees(other.longitude - longitude).radians / 2)
-        let narrowing = cos(Degrees(latitude).radians) * cos(Degrees(other.latitude).radians)
-        let haversine = north * north + narrowing * east * east
+        let cosines = cos(Degrees(latitude).radians) * cos(Degrees(other.latitude).radians)
+        let haversine = north * north + cosines * east * east
         return Self.earthRadius * (2 * asin(min(1, max(0, haversine).squareRoot())))
     }
 
-    /// Where a line from the centre of the Earth comes out. The z axis points north, and the x axis to 0° N, 0° E.
+    /// The point's direction from the centre of the Earth. The z axis points north, and the x axis to 0° N, 0° E.
+    package var unitVector: SIMD3<Double> {
+        let north = Degrees(latitude).radians
+        let east = Degrees(longitude).radians
+        return SIMD3(cos(north) * cos(east), cos(north) * sin(east), sin(north))
+    }
+
+    /// The inverse of `unitVector`. The vector may have any length.
     package init(towards vector: SIMD3<Double>) {
-        latitude = min(max(Degrees(radians: atan2(vector.z, hypot(vector.x, vector.y))).value, -90), 90)
-        longitude = min(max(Degrees(radians: atan2(vector.y, vector.x)).value, -180), 180)
+        let north = Degrees(radians: atan2(vector.z, hypot(vector.x, vector.y)))
+        let east = Degrees(radians: atan2(vector.y, vector.x))
+        // Rounding could put either one just out of range.
+        latitude = min(max(north.value, -90), 90)
+        longitude = min(max(east.value, -180), 180)
     }
 
     /// The direction in which the great circle to `other` sets out.
@@ -81,13 +97,15 @@ public struct Coordinate: Hashable, Sendable {
         return Degrees(radians: atan2(sin(east) * cos(to), north)).normalized
     }
 
+    /// Returns the point that is reached by following a great circle that sets out on `bearing`.
     package func moved(by distance: Metres, towards bearing: Degrees) -> Coordinate {
         let arc = distance.value / Self.earthRadius.value
         let from = Degrees(latitude).radians
-        let height = sin(from) * cos(arc) + cos(from) * sin(arc) * cos(bearing.radians)
-        let east = atan2(sin(bearing.radians) * sin(arc) * cos(from), cos(arc) - sin(from) * height)
-        let wrapped = Degrees(longitude + Degrees(radians: east).value + 180).normalized.value - 180
-        return Coordinate(latitude: Degrees(radians: asin(min(1, max(-1, height)))).value, longitude: wrapped) ?? self
+        let sineOfLatitude = sin(from) * cos(arc) + cos(from) * sin(arc) * cos(bearing.radians)
+        let east = atan2(sin(bearing.radians) * sin(arc) * cos(from), cos(arc) - sin(from) * sineOfLatitude)
+        let newLatitude = Degrees(radians: asin(min(1, max(-1, sineOfLatitude)))).value
+        let newLongitude = Degrees(longitude + Degrees(radians: east).value).asLongitude
+        return Coordinate(latitude: newLatitude, longitude: newLongitude) ?? self
     }
 }
 
@@ -99,7 +117,7 @@ public struct Region: Hashable, Sendable {
     public var centre: Coordinate
     /// The radius of the circle.
     public var radius: Metres
-    /// Whether a track keeps an anchor watch on it.
+    /// Whether the region has an anchor watch, which raises an alarm when the receiver leaves it.
     package var isWatched: Bool = false
 
     /// Creates a region.

@@ -1,14 +1,14 @@
-/// All that a receiver said about one instant.
+/// Everything that a receiver reported about one instant.
 public struct Epoch: Hashable, Sendable {
-    /// The receiver's clock. It means nothing before the first fix.
+    /// The receiver's clock. Before the first fix it may be wrong by any amount.
     public var time: Timestamp?
     /// The position, if the receiver has a valid one.
     public var fix: Fix?
     /// Satellites with a signal strength above zero in the latest GSV sentences, or nil if none has been sent.
     public var satellitesHeard: Int?
-    /// What a compass on the same line said.
+    /// The headings from a compass on the same serial line.
     public var compass: CompassReading = CompassReading()
-    /// Why there is no fix, when the sky is not the reason.
+    /// Why there is no fix, if the reason is something other than a lack of satellites.
     package var refusal: Refusal?
 
     /// Creates an epoch with no compass reading.
@@ -32,7 +32,7 @@ public struct CompassReading: Hashable, Sendable {
     @inlinable public init() {}
 }
 
-/// Why no NMEA is arriving. The receiver's owner knows the details and words the message.
+/// Why no NMEA is arriving. The `Receiver` module knows the details, and writes the message for the user.
 package enum ReceiverTrouble: String, Sendable {
     case noReceiver = "no-receiver"
     case permission, busy
@@ -44,22 +44,22 @@ package enum ReceiverTrouble: String, Sendable {
 
 /// Why an epoch has no fix although the receiver has not said that it lacks one.
 package enum Refusal: Hashable, Sendable {
-    /// No GGA, GNS, RMC or GLL came, nor a UBX message with a position.
+    /// The epoch has no GGA, GNS, RMC or GLL sentence, and no UBX message with a position.
     case noSentence
     /// The sentences state places far apart, and none has a majority.
     case placesDisagree
     /// One field says that there is a fix, and a more trusted one that there is none.
     case statusesDisagree
     case unknownStatus, noTime
-    /// No later epoch has shown that the receiver's clock runs.
+    /// No later epoch has shown that the receiver's clock advances, so the position may be an old one.
     case unconfirmed
     case deadReckoning, manualInput, simulator
-    /// A minus sign beside N or E.
+    /// A coordinate has both a minus sign and the letter N or E, which contradict each other.
     case minusSign
     case zeroCoordinates, unreadableCoordinates, coordinatesOutOfRange
 }
 
-/// A position that the receiver vouches for, with what it said about that instant.
+/// A position that the receiver reports as valid, with its other measurements for that instant.
 public struct Fix: Hashable, Sendable {
     /// The corrections that went into a fix. Later versions may add more.
     public struct Quality: Hashable, Sendable, CustomStringConvertible {
@@ -81,16 +81,20 @@ public struct Fix: Hashable, Sendable {
         case rtkFixed = "rtk-fixed"
     }
 
-    /// What shows a fix to be weak when its own epoch does not count the satellites.
+    /// The evidence that a fix is weak, for an epoch that does not state how many satellites it used.
     package enum Weakness: Hashable, Sendable {
-        /// A 2D fix, with one to three satellites in GSA or with no count in UBX.
+        /// It is a 2D fix, for which GSA lists one to three satellites, or UBX gives no count.
         case listedInGSA
+        /// The latest count, from an earlier epoch, was one to three. `hdop` is from that epoch.
         case countedEarlier(hdop: Double?)
     }
 
     package enum Rollover: String, Sendable {
         case corrected
     }
+
+    /// Receivers state an HDOP of 99 or more when they have no real value.
+    package static var unknownHDOP: Double { 99 }
 
     /// Where the receiver is.
     public var coordinate: Coordinate
@@ -114,7 +118,7 @@ public struct Fix: Hashable, Sendable {
     /// Position dilution of precision in hundredths, as UBX states it. HDOP is never greater.
     package var pdopHundredths: UInt16?
     package var weakness: Weakness?
-    /// Set when the stated date was whole GPS week rollovers behind.
+    /// Set if the receiver's date was behind by one or more GPS week rollovers of 1,024 weeks, and has been corrected.
     package var rollover: Rollover?
     /// Height above the ellipsoid minus height above mean sea level.
     package var geoidSeparation: Metres?
@@ -128,18 +132,24 @@ public struct Fix: Hashable, Sendable {
     /// The corrections that the receiver applied, or nil for a plain fix.
     public var quality: Quality? { correction.map { Quality(description: $0.rawValue) } }
 
-    /// Whether the position rests on only one to three satellites. With no count of its own, the latest one holds.
-    public var isWeak: Bool { satellitesUsed.map { $0 >= 1 && $0 <= 3 } ?? (weakness != nil) }
+    /// Whether the position rests on only one to three satellites.
+    ///
+    /// If this epoch does not state a count, the latest earlier count decides.
+    public var isWeak: Bool {
+        guard let satellitesUsed else { return weakness != nil }
+        return (1...3).contains(satellitesUsed)
+    }
 
     /// The radius that holds about two fixes in three: HDOP × `uere`, and at least 100 m for a weak fix.
     ///
-    /// It is nil when HDOP is missing, 0, or 99 and over. A fix that is weak by an earlier count may use its HDOP too.
-    /// A fix from u-blox's binary protocol that lacks HDOP uses PDOP, which errs on the large side.
+    /// It is nil when HDOP is missing, 0, or 99 and over. If a fix is weak because of an earlier epoch's count, it may
+    /// use that epoch's HDOP. A fix from u-blox's binary protocol that lacks HDOP uses PDOP, which is never smaller.
     public func accuracy(uere: Metres = Metres(5)) -> Metres? {
         var hdop = hdop
         if hdop == nil, case .countedEarlier(let earlier)? = weakness { hdop = earlier }
-        if let pdopHundredths, !(0.01..<99).contains(hdop ?? 0) { hdop = Double(pdopHundredths) / 100 }
-        guard let hdop, hdop > 0, hdop < 99 else { return nil }
+        let hasRealHDOP = (0.01..<Self.unknownHDOP).contains(hdop ?? 0)
+        if !hasRealHDOP, let pdopHundredths { hdop = Double(pdopHundredths) / 100 }
+        guard let hdop, hdop > 0, hdop < Self.unknownHDOP else { return nil }
         return isWeak ? max(uere * hdop, Metres(100)) : uere * hdop
     }
 }
@@ -154,7 +164,7 @@ package struct Satellite: Hashable, Sendable {
     package var number: Int
     package var elevation: Degrees?
     package var azimuth: Degrees?
-    /// Carrier to noise density in dB-Hz, of its strongest signal; 0 when it is not heard.
+    /// The carrier-to-noise density of the satellite's strongest signal, in dB-Hz. It is 0 if the satellite is not heard.
     package var strength: Int
     package var isUsed: Bool
 

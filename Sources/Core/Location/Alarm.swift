@@ -1,6 +1,6 @@
 import Geo
 
-/// Why a watched region needs attention.
+/// An alarm of an anchor watch: the region, and what is wrong.
 package struct Alarm: Equatable, Sendable {
     package enum Cause: String, Sendable {
         case outside
@@ -11,7 +11,7 @@ package struct Alarm: Equatable, Sendable {
         package var message: String {
             switch self {
             case .outside: "The receiver is outside the watched circle. Check the anchor, or remove the region."
-            case .noFix: "The watch is blind: no fix is good enough to judge by. Check the receiver and its antenna."
+            case .noFix: "No fix is accurate enough to keep the anchor watch. Check the receiver and its antenna."
             case .unknown: "The watch raised an alarm, and its record does not say why. Check the anchor."
             }
         }
@@ -30,22 +30,29 @@ package struct Alarm: Equatable, Sendable {
     }
 }
 
-/// How the watched regions stand, taken together.
+/// The state of an anchor watch. With several watches, the most urgent state stands for them all.
 package enum WatchState: Equatable, Sendable {
-    /// A region is to be watched, but no track runs.
+    /// The settings ask for a watch, but no track is running.
     case off
     /// No fix has yet shown the receiver to be inside.
     case waiting
     case on
     case alarm(Alarm.Cause, isSilenced: Bool)
 
-    package var cause: Alarm.Cause? { if case .alarm(let cause, _) = self { cause } else { nil } }
+    package var cause: Alarm.Cause? {
+        guard case .alarm(let cause, _) = self else { return nil }
+        return cause
+    }
 
+    /// A higher number is more urgent.
     var urgency: Int {
         switch self {
         case .off, .on: 0
         case .waiting: 1
-        case .alarm(let cause, let isSilenced): (isSilenced ? 2 : 4) + (cause == .outside ? 1 : 0)
+        case .alarm(.noFix, isSilenced: true), .alarm(.unknown, isSilenced: true): 2
+        case .alarm(.outside, isSilenced: true): 3
+        case .alarm(.noFix, isSilenced: false), .alarm(.unknown, isSilenced: false): 4
+        case .alarm(.outside, isSilenced: false): 5
         }
     }
 }

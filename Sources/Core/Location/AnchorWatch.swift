@@ -1,89 +1,113 @@
 import Geo
 
 extension Region {
-    /// With worse fixes a watch could not tell dragging from their own scatter.
+    /// With a worse accuracy than this, a watch could not tell a dragging anchor from the scatter of the fixes.
     package var worstAccuracyToWatch: Metres { max(radius * 0.5, Metres(10)) }
 }
 
-/// The watch on one region. An ordinary region keeps false exits away by distance, and this one by time.
+/// The anchor watch on one region.
+///
+/// An ordinary region avoids false exits by a wide margin beyond its edge. A watch must notice a short drag, so its
+/// margin is narrow, and it requires the fixes to stay outside for some time.
 struct AnchorWatch {
-    /// How much longer the fixes must lie outside than not. Reflections come in bursts of a few seconds.
+    /// Where the fixes so far have shown the receiver to be.
+    private enum Side {
+        case unknown, inside, outside
+    }
+
+    /// `evidence` must reach this before an exit counts. Reflections come in bursts of only a few seconds.
     private static let proofOfLeaving: Duration = .seconds(10)
+    /// `evidence` must reach this before a return counts. It is longer, so that an alarm does not end too readily.
     private static let proofOfReturn: Duration = .seconds(30)
-    /// A signal that comes and goes must not make the alarm do so too.
-    private static let proofOfSight: Duration = .seconds(10)
-    /// No fix counts for more than this, so that it takes three of them to prove anything.
+    /// Good fixes must come for this long to clear a `no-fix` alarm, so that a flickering signal gives a steady alarm.
+    private static let proofOfSignal: Duration = .seconds(10)
+    /// One fix counts for at most this much time, so it takes at least three fixes to prove anything.
     private static let longestStep: Duration = .seconds(4)
-    private static let longestBlindness: Duration = .seconds(30)
-    /// A receiver that has just been switched on needs this long to find the sky and to stop drifting.
+    /// The `no-fix` alarm is raised after this long without a good fix.
+    private static let longestGap: Duration = .seconds(30)
+    /// The same limit for a receiver that has just been switched on. It must find satellites and stop drifting first.
     private static let longestStart: Duration = .seconds(120)
 
     let region: Region
-    /// The region's place in the settings.
+    /// The region's index in the settings.
     var index: Int
     private(set) var alarm: Alarm?
     private var isSilenced: Bool = false
-    private var isAdrift: Bool = false
-    private var hasBeenInside: Bool = false
-    /// The time that speaks against `isAdrift`, less the time that speaks for it.
+    private var side: Side = .unknown
+    /// A timer that counts up while fixes contradict `side`, and down to zero while they do not.
     private var evidence: Duration = .zero
     private var lastSample: Instant?
-    private var blindAt: Instant
-    /// While blind, how long good fixes must still come.
+    /// When the `no-fix` alarm is raised, unless a good fix comes first.
+    private var goodFixDue: Instant
+    /// How much longer good fixes must come before the `no-fix` alarm is cleared. It is zero if there is no such alarm.
     private var recovery: Duration = .zero
 
     init(_ region: Region, index: Int, at now: Instant, isStarting: Bool) {
         self.region = region
         self.index = index
-        blindAt = now + (isStarting ? Self.longestStart : Self.longestBlindness)
+        goodFixDue = now + (isStarting ? Self.longestStart : Self.longestGap)
     }
 
-    var deadline: Instant? { recovery < Self.proofOfSight ? blindAt : nil }
+    /// When `review(at:)` must next be called. It is nil once the signal is gone, until a good fix comes.
+    var deadline: Instant? { recovery < Self.proofOfSignal ? goodFixDue : nil }
 
     var state: WatchState {
-        alarm.map { .alarm($0.cause, isSilenced: isSilenced) } ?? (hasBeenInside ? .on : .waiting)
+        if let alarm { return .alarm(alarm.cause, isSilenced: isSilenced) }
+        return side == .unknown ? .waiting : .on
     }
 
-    /// Returns the side of the edge that the receiver is known to be on: true for inside, or nil if there is doubt.
+    /// Returns true if the receiver is known to be inside, false if it is known to be outside, and nil if in doubt.
     mutating func take(_ sample: Sample, at now: Instant) -> Bool? {
-        let step = min(max(sample.at - (lastSample ?? sample.at), .zero), Self.longestStep)
+        let sinceLastSample = sample.at - (lastSample ?? sample.at)
+        let step = min(max(sinceLastSample, .zero), Self.longestStep)
         lastSample = sample.at
         let accuracy = sample.position.assumedAccuracy
-        let isSound = accuracy <= region.worstAccuracyToWatch
-        if isSound {
-            blindAt = now + Self.longestBlindness
+        let isGoodFix = accuracy <= region.worstAccuracyToWatch
+        if isGoodFix {
+            goodFixDue = now + Self.longestGap
             recovery = max(recovery - step, .zero)
         }
-        let beyond = sample.place.distance(to: region.centre) - region.radius
-        let isInside = isSound && beyond <= Metres(0)
-        // Up to 6 m, `accuracy` is mostly an allowance that every fix gets. More than that is a sign of real scatter.
-        let isOutside = beyond > max(accuracy * 2 - Metres(9), Metres(3))
-        evidence = (isAdrift ? isInside : isOutside) ? evidence + step : max(evidence - step, .zero)
-        if evidence >= (isAdrift ? Self.proofOfReturn : Self.proofOfLeaving) {
-            isAdrift.toggle()
-            evidence = .zero
+
+        let beyondEdge = sample.place.distance(to: region.centre) - region.radius
+        let isFixInside = isGoodFix && beyondEdge <= Metres(0)
+        // The margin is 3 m up to an accuracy of 6 m, because that much is mostly an allowance that every fix gets.
+        // A worse accuracy shows real scatter, and each further metre of it adds 2 m.
+        let margin = max(accuracy * 2 - Metres(9), Metres(3))
+        let isFixOutside = beyondEdge > margin
+
+        if side == .outside {
+            if weigh(contradicts: isFixInside, for: step, proof: Self.proofOfReturn) { side = .inside }
+        } else if weigh(contradicts: isFixOutside, for: step, proof: Self.proofOfLeaving) {
+            side = .outside
+        } else if isFixInside {
+            side = .inside
         }
-        if isInside, !isAdrift { hasBeenInside = true }
-        return isAdrift ? false : isInside ? true : nil
+        if side == .outside { return false }
+        return isFixInside ? true : nil
     }
 
-    /// The change in the alarm that the fixes so far, or their absence, call for.
+    /// Raises, changes or clears the alarm as the fixes so far require. Returns the report, if there was a change.
     mutating func review(at now: Instant) -> Report? {
-        if now >= blindAt { recovery = Self.proofOfSight }
-        let cause: Alarm.Cause? = isAdrift ? .outside : recovery > .zero ? .noFix : nil
+        if now >= goodFixDue { recovery = Self.proofOfSignal }
+        let cause = causeForAlarm
         guard cause != alarm?.cause else { return nil }
-        let ended = alarm
-        alarm = cause.map { Alarm($0, region: region) }
         isSilenced = false
-        return alarm.map { .alarm(.raised, $0) } ?? ended.map { .alarm(.cleared, $0) }
+        guard let cause else { return alarm.take().map { .alarm(.cleared, $0) } }
+        let raised = Alarm(cause, region: region)
+        alarm = raised
+        return .alarm(.raised, raised)
     }
 
-    /// Takes up an alarm from before a restart, if it was for this circle. A record rounds the circle's numbers.
+    /// Continues an alarm from before a restart, if it was for this same circle.
     mutating func resume(_ alarm: Alarm) {
+        // The journal rounds the centre and the radius, so allow them to differ by 10 cm in all.
         let shift = alarm.region.centre.distance(to: region.centre).value
         let growth = abs(alarm.region.radius.value - region.radius.value)
         guard alarm.region.name == region.name, shift + growth < 0.1 else { return }
-        if alarm.cause == .outside { isAdrift = true } else { recovery = Self.proofOfSight }
+        switch alarm.cause {
+        case .outside: side = .outside
+        case .noFix, .unknown: recovery = Self.proofOfSignal
+        }
     }
 
     mutating func silence() -> Report? {
@@ -91,26 +115,47 @@ struct AnchorWatch {
         isSilenced = true
         return .alarm(.silenced, alarm)
     }
+
+    /// Being outside outranks having no fix.
+    private var causeForAlarm: Alarm.Cause? {
+        if side == .outside { return .outside }
+        return recovery > .zero ? .noFix : nil
+    }
+
+    /// Runs the `evidence` timer up or down by `step`. If it reaches `proof`, it is reset and the result is true.
+    private mutating func weigh(contradicts: Bool, for step: Duration, proof: Duration) -> Bool {
+        evidence = contradicts ? evidence + step : max(evidence - step, .zero)
+        guard evidence >= proof else { return false }
+        evidence = .zero
+        return true
+    }
 }
 
-// The watches are the context's and not the tracker's, which is copied for each epoch.
+// The watches belong to the context and not to the tracker. The tracker is copied for each epoch, and changing an
+// array inside a copy would allocate.
 extension Context {
     var watchState: WatchState? {
-        watches.max { $0.state.urgency < $1.state.urgency }?.state ?? (regions.hasWatched ? .off : nil)
+        if let mostUrgent = watches.max(by: { $0.state.urgency < $1.state.urgency }) { return mostUrgent.state }
+        return regions.hasWatched ? .off : nil
     }
 
     var watchDeadline: Instant? { watches.reduce(nil) { Instant.earliest($0, $1.deadline) } }
 
-    /// Watches these regions from now on. One that has changed begins afresh, and its alarm ends.
+    /// Keeps a watch on each watched region in `all`, and ends the other watches.
+    ///
+    /// An unchanged region keeps its watch. A region that has changed gets a new one, and its old alarm is cleared.
     mutating func watch(_ all: [Region], isStarting: Bool) {
         let old = watches
-        var left = Dictionary(old.map { ($0.region, $0) }) { first, _ in first }
-        watches = all.indices.filter { all[$0].isWatched }.map { index in
-            var watch = left.removeValue(forKey: all[index])
-            watch?.index = index
-            return watch ?? AnchorWatch(all[index], index: index, at: now, isStarting: isStarting)
+        var unclaimed = Dictionary(old.map { ($0.region, $0) }) { first, _ in first }
+        watches = []
+        for (index, region) in all.enumerated() where region.isWatched {
+            var watch =
+                unclaimed.removeValue(forKey: region)
+                ?? AnchorWatch(region, index: index, at: now, isStarting: isStarting)
+            watch.index = index
+            watches.append(watch)
         }
-        for watch in old where left[watch.region] != nil {
+        for watch in old where unclaimed[watch.region] != nil {
             if let alarm = watch.alarm { report(.alarm(.cleared, alarm)) }
         }
     }

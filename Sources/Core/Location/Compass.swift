@@ -2,7 +2,7 @@ import Geo
 
 /// Works out the heading from a compass on the line, or else from the course over ground.
 struct Compass {
-    /// A compass may speak less often than the receiver, so its word stands for a while.
+    /// A compass may send less often than the receiver, so its last reading is used for this long.
     private static let memory: Duration = .seconds(3)
 
     private var lastReading: (reading: CompassReading, at: Instant)?
@@ -13,6 +13,9 @@ struct Compass {
         if reading.trueHeading != nil || reading.magneticHeading != nil { lastReading = (reading, now) }
     }
 
+    /// Derives a missing true or magnetic heading from the other one, if the magnetic variation is known.
+    ///
+    /// `declination` is the user's setting for the variation. The receiver's own value is preferred.
     func heading(course: Degrees?, declination: Degrees?, at now: Instant) -> Heading? {
         var heading = Heading(trueNorth: course, magnetic: nil, source: .course)
         if let (reading, time) = lastReading, now - time <= Self.memory {
@@ -28,13 +31,16 @@ struct Compass {
     }
 }
 
-/// Picks the headings that have turned far enough from the last one picked.
+/// Admits a heading if it has turned far enough since the last one admitted, or if it comes from another source.
 struct HeadingFilter {
+    /// In degrees. A turn of exactly the limit must count, even if rounding has made it slightly smaller.
+    private static let roundingError: Double = 1e-9
+
     private var last: Heading?
 
     mutating func admits(_ heading: Heading, turnedBy least: Degrees) -> Bool {
         if let last, last.source == heading.source, let turn = Self.turn(from: last, to: heading) {
-            guard turn.value > 0, turn.value >= least.value - 1e-9 else { return false }
+            guard turn.value > 0, turn.value >= least.value - Self.roundingError else { return false }
         }
         last = heading
         return true

@@ -1,25 +1,30 @@
 import Geo
 
-/// Counts what the journal is holding back, and says when it must be written.
+/// Keeps count of the positions and headings that the journal holds back in memory, and says when to write them.
 struct Deferral {
-    /// Bounds the memory that held records take, whatever the settings.
+    /// At most this many records are held, whatever the settings. That bounds the memory and the loss in a power cut.
     static let mostHeld: Int = 1000
 
     private var heldSince: Instant?
     private var count: Int = 0
     private var travelled: Metres = Metres(0)
     private var lastPlace: Coordinate?
-    /// When the newest position that is held came, and the newest that has been written.
+    /// When the newest held position was received.
     private var newestHeld: Instant?
+    /// When the newest position on the disk was received.
     private var newestWritten: Instant?
 
+    /// Returns when the held records must be written at the latest.
     func deadline(_ settings: LocatorSettings) -> Instant? {
-        // After a reload that switches deferral off, what is still held is due at once.
+        // If a reload has switched deferral off, any records that are still held are due at once.
         guard settings.defersWrites else { return heldSince }
-        let limit = settings.deferTime > .zero ? heldSince.map { $0 + settings.deferTime } : nil
-        // A heartbeat is for whoever reads the file, so that is where it must show.
+        var limit: Instant?
+        if settings.deferTime > .zero, let heldSince { limit = heldSince + settings.deferTime }
         guard settings.heartbeat > .zero, let newestHeld else { return limit }
-        return Instant.earliest(limit, newestWritten.map { $0 + settings.heartbeat } ?? newestHeld)
+        // A heartbeat tells whoever reads the journal that the box is alive. So the newest position on the disk must
+        // never be older than the heartbeat, and the first position is written at once.
+        let heartbeatDue = newestWritten.map { $0 + settings.heartbeat } ?? newestHeld
+        return Instant.earliest(limit, heartbeatDue)
     }
 
     mutating func note(_ action: Locator.Action, at now: Instant, settings: LocatorSettings) {
@@ -29,17 +34,16 @@ struct Deferral {
             if let lastPlace { travelled = travelled + lastPlace.distance(to: position.fix.coordinate) }
             lastPlace = position.fix.coordinate
             newestHeld = position.receivedAt
-            fallthrough
+            hold(at: now)
         case .report(.heading):
-            heldSince = heldSince ?? now
-            count += 1
+            hold(at: now)
         case .report, .flush:
-            // Any other record takes the held ones to the disk ahead of it.
+            // Before the journal writes any other record, it writes the held ones.
             clear()
         }
     }
 
-    /// Whether a limit has been reached. If so, the count starts again.
+    /// Returns true if the held records must be written now, and from then on counts them as written.
     mutating func isDue(at now: Instant, settings: LocatorSettings) -> Bool {
         guard count > 0 else { return false }
         let isFarEnough = settings.deferDistance.value > 0 && travelled >= settings.deferDistance
@@ -47,6 +51,11 @@ struct Deferral {
         guard isFarEnough || isLongEnough || count >= Self.mostHeld else { return false }
         clear()
         return true
+    }
+
+    private mutating func hold(at now: Instant) {
+        heldSince = heldSince ?? now
+        count += 1
     }
 
     private mutating func clear() {

@@ -1,22 +1,25 @@
 import Geo
 
-/// Every decision about searching and tracking. It reads no clock and does no I/O: inputs go in, actions come out.
+/// Makes every decision about searching and tracking.
+///
+/// It reads no clock and does no I/O. The caller gives it inputs with their time, and performs the actions it returns.
 package struct Locator {
     package enum Input: Sendable {
-        /// Does nothing while a search or a track is running.
+        /// Starts a search or a track, as the mode says. It does nothing if one is already running.
         case start(Trigger)
         case press, stop
-        /// Begins or ends the track that watched regions call for. Send it after a start of the program or a reload.
-        /// The alarms are those that stood when the program last ended.
+        /// Starts a track if a region is watched, or ends one that ran only for a watch that has been removed.
+        /// Send it when the program starts and after a reload. `resuming` has the alarms that were raised and not
+        /// cleared when the program last ended.
         case keepWatch(Trigger, resuming: [Alarm] = [])
-        /// A fix is wanted now, whatever the mode. It starts no track.
+        /// Asks for a fix now, whatever the mode. It wakes a resting track, or else starts a single search.
         case locate
-        /// When the receiver was last powered or woken, as far as is known.
+        /// Says when the receiver was last powered on or woken, as far as that is known.
         case poweredUp(Instant)
-        /// The program is ending. A track reports no `stopped`, so that it is resumed.
+        /// The program is ending. A track does not report `stopped`, so that the next start resumes it.
         case shutDown
         case epoch(Epoch, receivedAt: Instant)
-        /// Why no NMEA arrives, or nil once it does. Each new `attempt` begins by assuming `.noData`.
+        /// Says why no NMEA is arriving, or nil once it is. Each time the port is opened, `.noData` is assumed.
         case trouble(ReceiverTrouble?)
         case tick, endOfInput
     }
@@ -28,8 +31,9 @@ package struct Locator {
     }
 
     package enum Phase: Equatable, Sendable {
-        /// A track is `searching` too, until its first fix.
-        case idle, searching
+        case idle
+        /// A search is running, or a track is waiting for its first fix.
+        case searching
         case done(missedAccuracy: Bool)
         case failed(SearchFailure)
         case tracking, lost, paused
@@ -37,30 +41,31 @@ package struct Locator {
 
     package struct Status: Equatable, Sendable {
         package var phase: Phase
-        /// Whether a track is running, in either mode.
+        /// Whether a track is running, in mode `track` or `significant`.
         package var isTracking: Bool = false
         /// Whether the port should be open.
         package var wantsReceiver: Bool = false
         /// When a retry or the next search of mode `significant` begins.
         package var nextWake: Instant?
-        /// Nil unless a region is to be watched.
+        /// The state of the anchor watch. It is nil if no region is watched.
         package var watch: WatchState?
+        /// When the running mode needs its next tick.
         var deadline: Instant?
 
         /// Whether a search or a track is under way.
         package var isRunning: Bool { isTracking || wantsReceiver }
     }
 
-    /// What is running. A single search is also what rests between runs, as it holds their outcome.
+    /// The mode that is running. When nothing runs this is `once`, which then holds the last search's outcome.
     private enum Run {
         case once(SingleFix)
         case track(Tracker)
         case significant(SignificantChanges)
     }
 
-    /// Grows each time `wantsReceiver` turns true.
+    /// Counts the openings of the port. It goes up by one each time `wantsReceiver` turns true.
     package private(set) var attempt: Int = 0
-    /// Kept beside the run, which is large and would be copied for each question.
+    /// This is stored and not computed, because getting it from `run` would copy that large value each time.
     package private(set) var status: Status = Status(phase: .idle)
 
     private var context: Context
@@ -68,10 +73,10 @@ package struct Locator {
     private var freshness: FreshnessFilter = FreshnessFilter(openedAt: .zero)
     private var compass: Compass = Compass()
     private var deferral: Deferral = Deferral()
-    /// Whether the track that runs has kept a watch, and so may be running only for that.
+    /// Whether the running track has kept an anchor watch. If so, it may be running only because of the watch.
     private var hasWatched: Bool = false
 
-    /// `last` is where a track was before a restart, with the regions that held it.
+    /// `last` is the last position before a restart, with the names of the regions that it was in.
     package init(settings: LocatorSettings, resumingAt last: Position? = nil) {
         context = Context(settings: settings, regions: RegionMonitor(settings.regions, resumingAt: last))
     }
@@ -84,34 +89,34 @@ package struct Locator {
     /// The best fix of a search, or the newest of a track.
     package var latest: Position? { context.latest }
 
-    /// When the wait for a steady position ends at the latest, while there is one.
+    /// The latest time at which the wait for a steady position will end. It is nil if there is no such wait.
     package var warmUpEnd: Instant? {
         guard status.wantsReceiver, let end = context.warmUp.end(context.settings) else { return nil }
         if case .track = run { return context.warmUp.isStarting ? end : nil }
         return Instant.earliest(end, status.deadline)
     }
 
-    /// Why the NMEA that arrives gives no fix, when the sky is not the reason.
+    /// Why the arriving NMEA gives no fix, if the reason is something other than a lack of satellites.
     package var refusal: Refusal? { context.health.refusal }
 
-    /// The regions that hold the receiver, as the reports so far have it.
+    /// The names of the regions that the receiver is in, according to the reports so far.
     package var regionsInside: [String] { context.regions.inside }
 
-    /// All that is asked at each turn of the loop, in one call.
+    /// Everything that the event loop needs on each turn, in one call.
     package var summary: (status: Status, attempt: Int, deadline: Instant?, latest: Position?, regionsInside: [String])
     {
         (status, attempt, deadline, latest, regionsInside)
     }
 
-    /// Takes new settings. A new mode counts from the next start.
+    /// Takes new settings. A change of mode takes effect at the next start.
     package mutating func apply(_ settings: LocatorSettings) {
         context.settings = settings
         context.regions.replace(with: settings.regions)
     }
 
-    /// Appends what the input calls for to `actions`.
+    /// Handles one input, and appends the resulting actions to `actions`. Reusing that array avoids an allocation.
     package mutating func handle(_ input: Input, at now: Instant, actions: inout [Action]) {
-        let first = actions.count
+        let firstNew = actions.count
         let before = status
         context.now = now
         swap(&actions, &context.actions)
@@ -120,25 +125,24 @@ package struct Locator {
         status.watch = context.watchState
         swap(&actions, &context.actions)
         if status.wantsReceiver, !before.wantsReceiver {
-            // A nap leaves the receiver running, and is too short for a wait.
+            // The port is about to be opened. After a paused track's nap, there is no new wait for a steady position,
+            // because the receiver has kept running.
             if before.phase != .paused { context.warmUp.beginSearch(at: now) }
             attempt += 1
             freshness = FreshnessFilter(openedAt: now)
             context.health = ReceiverHealth()
         }
-        for index in first..<actions.count { deferral.note(actions[index], at: now, settings: context.settings) }
+        for index in firstNew..<actions.count { deferral.note(actions[index], at: now, settings: context.settings) }
         if deferral.isDue(at: now, settings: context.settings) { actions.append(.flush) }
     }
 
     private mutating func dispatch(_ input: Input) {
         switch input {
         case .start(let trigger): if !status.isRunning { start(trigger) }
-        // A sleepy hand must not be able to end a watch.
-        case .press where !context.watches.isEmpty: context.silenceAlarms()
+        case .press: press()
         case .keepWatch(let trigger, let alarms):
             keepWatch(trigger)
             context.resume(alarms)
-        case .press: if status.isRunning { finish(.stop) } else { start(.button) }
         case .locate: if !status.wantsReceiver { step(status.isTracking ? .wake : .start(.button)) }
         case .poweredUp(let instant):
             if status.wantsReceiver { context.warmUp.notePowerUp(at: instant, now: context.now) }
@@ -148,8 +152,20 @@ package struct Locator {
         case .trouble(let trouble): context.health.note(trouble)
         case .tick: step(.tick)
         case .epoch(let epoch, let receivedAt):
+            // If a deadline passed before this epoch arrived, handle that first. It may close the port.
             if status.wantsReceiver, let deadline, deadline < receivedAt { step(.tick) }
             if status.wantsReceiver { take(epoch, receivedAt: receivedAt) }
+        }
+    }
+
+    private mutating func press() {
+        if !context.watches.isEmpty {
+            // During an anchor watch the button only silences alarms, so that nobody ends the watch by mistake at night.
+            context.silenceAlarms()
+        } else if status.isRunning {
+            finish(.stop)
+        } else {
+            start(.button)
         }
     }
 
@@ -169,8 +185,10 @@ package struct Locator {
         if case .track = run {
             watch(context.settings.regions)
             if !context.watches.isEmpty {
+                // A watch needs every fix, so end a nap at once.
                 if !status.wantsReceiver { step(.wake) }
             } else if hasWatched, mode != .track {
+                // The last watch has been removed, and the track ran only for it. Go back to the configured mode.
                 finish(.stop)
                 if mode == .significant { start(trigger) }
             }
@@ -203,7 +221,7 @@ package struct Locator {
     private mutating func finish(_ ending: Ending) {
         guard status.isTracking else { return step(.finish(ending)) }
         if ending != .shutDown { step(.finish(ending)) }
-        // Only a stop by hand ends an alarm. Otherwise its cause may well remain.
+        // Only a stop by hand clears the alarms. After a shutdown their cause may remain, so they are left to resume.
         if ending == .stop { watch([]) } else { context.watches = [] }
         hasWatched = false
         run = .once(SingleFix())
@@ -227,58 +245,5 @@ package struct Locator {
             status = changes.status
             run = .significant(changes)
         }
-    }
-}
-
-/// Why a search or a track is made to end.
-enum Ending {
-    case stop, shutDown, endOfInput
-}
-
-/// What the locator passes to the mode that is running.
-enum Step {
-    case start(Trigger)
-    /// With its position if that is fresh. The heading is the epoch's own: a compass gives one with no fix.
-    case epoch(Epoch, Position?, Heading?)
-    case tick
-    /// Ends a track's rest before its time.
-    case wake
-    case finish(Ending)
-}
-
-/// What outlives a search or a track, and what every mode needs while it handles an event.
-struct Context {
-    var settings: LocatorSettings
-    var regions: RegionMonitor
-    /// Empty unless a track runs.
-    var watches: [AnchorWatch] = []
-    var health: ReceiverHealth = ReceiverHealth()
-    var warmUp: WarmUp = WarmUp()
-    var latest: Position?
-    var now: Instant = .zero
-    /// The caller's own array, on loan for the length of one event.
-    var actions: [Locator.Action] = []
-
-    mutating func report(_ report: Report) { actions.append(.report(report)) }
-
-    /// The position with the names of the regions that it lies in.
-    func named(_ position: Position) -> Position {
-        var named = position
-        named.regions = regions.inside
-        return named
-    }
-
-    mutating func reportCrossings(at position: Position) {
-        for (change, region) in regions.move(to: position, skipsWatched: !watches.isEmpty) {
-            report(.region(change, region, named(position)))
-        }
-    }
-
-    mutating func report(_ visit: Visit?) {
-        guard let visit else { return }
-        var place = visit.place
-        // The visit is known only once it is left, so the regions of the moment are not its own.
-        place.regions = regions.names(around: place.fix.coordinate)
-        report(.visit(place, visit.stay))
     }
 }

@@ -15,7 +15,8 @@ package struct LocatorSettings: Equatable, Sendable {
     package var uere: Metres = Metres(5)
     package var timeout: Duration = .seconds(60)
     package var coldStart: Duration = .seconds(300)
-    /// The longest wait for the position to be steady. Zero turns off the wait and the error that it adds.
+    /// The longest wait for the position to be steady. Zero turns off the wait, and with it the error that
+    /// `WarmUp` adds to each accuracy.
     package var warmUp: Duration = .seconds(60)
     package var distanceFilter: Metres = Metres(10)
     package var trackAccuracy: Metres = Metres(50)
@@ -23,12 +24,13 @@ package struct LocatorSettings: Equatable, Sendable {
     package var significantDistance: Metres = Metres(500)
     package var activity: Activity = .other
     package var autoPause: Bool = true
-    /// The longest time between the positions of a track. Zero is no limit.
+    /// The longest time between the positions of a track. Zero means no limit.
     package var heartbeat: Duration = .zero
-    /// Positions wait until this much travel or time has gathered. Zero switches that limit off.
+    /// Positions are held in memory until the receiver has travelled this far, or `deferTime` has passed.
+    /// Zero switches either limit off.
     package var deferDistance: Metres = Metres(0)
     package var deferTime: Duration = .zero
-    /// The turn that earns a heading report, or nil for no such reports.
+    /// The minimum turn between two heading reports. With nil, headings are not reported by themselves.
     package var headingFilter: Degrees?
     package var declination: Degrees?
     package var regions: [Region] = []
@@ -37,6 +39,6 @@ package struct LocatorSettings: Equatable, Sendable {
 
     package var hasWatchedRegion: Bool { regions.contains { $0.isWatched } }
 
-    /// Makes the mode `track` if a region is watched, as no other mode looks all the time.
+    /// Makes the mode `track` if a region is watched, because the other modes do not follow every fix.
     package mutating func trackIfWatching() { if hasWatchedRegion { mode = .track } }
 }

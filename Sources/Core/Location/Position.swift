@@ -16,16 +16,16 @@ package struct Heading: Equatable, Sendable {
     }
 }
 
-/// A fix with what the state machines know about it.
+/// A fix, with its estimated accuracy, its heading and the time at which it was received.
 package struct Position: Equatable, Sendable {
-    /// Its course is nil while the receiver stands still.
+    /// The fix's course is nil while the receiver stands still.
     package var fix: Fix
     package var accuracy: Metres?
     package var heading: Heading?
     package var receivedAt: Instant
-    /// The names of the regions that it lies in. Filled in reports only.
+    /// The names of the regions that the position lies in. It is filled in only for reports.
     package var regions: [String] = []
-    /// How many more it lies in, if it was read from a record that had no room for them.
+    /// For a position read from the journal: how many more region names its record had no room for.
     package var regionsOmitted: Int = 0
 
     package init(fix: Fix, accuracy: Metres?, heading: Heading?, receivedAt: Instant) {
@@ -35,10 +35,12 @@ package struct Position: Equatable, Sendable {
         self.receivedAt = receivedAt
     }
 
-    /// Below about a knot, a stated speed and course are the receiver's own noise.
+    /// In metres a second. Below this, about one knot, a stated speed and course are the receiver's own noise.
     static let slowestMovement: Double = 0.5
+    /// In metres a second. It is a slow walk, which the noise of a standing receiver seldom keeps up.
+    static let walkingPace: Double = 0.8
 
-    /// A fix as it is reported: with its accuracy, and with no course while standing.
+    /// Gives the fix its accuracy, and drops its course if the receiver is standing.
     init(_ fix: Fix, uere: Metres, receivedAt: Instant) {
         self.init(fix: fix, accuracy: fix.accuracy(uere: uere), heading: nil, receivedAt: receivedAt)
         if (fix.metresPerSecond ?? 0) < Self.slowestMovement { self.fix.course = nil }
@@ -46,33 +48,40 @@ package struct Position: Equatable, Sendable {
 
     /// Whether the accuracy is known and no worse than `limit`.
     func isWithin(_ limit: Metres) -> Bool {
-        // In binary, 1.1 × 3 comes out a hair above 3.3.
-        accuracy.map { $0.value <= limit.value + 1e-9 } ?? false
+        guard let accuracy else { return false }
+        // Allow for rounding: in floating point, 1.1 × 3 is slightly more than 3.3.
+        return accuracy.value <= limit.value + 1e-9
     }
 
-    /// The accuracy to reckon with, for a receiver that states none too.
+    /// The accuracy if it is known. Otherwise 10 m, which is typical of a cheap receiver, or 100 m for a weak fix.
     package var assumedAccuracy: Metres { accuracy ?? Metres(fix.isWeak ? 100 : 10) }
 
-    /// How far the fixes of a standing receiver may stray. Low HDOP does not shrink it: reflections remain.
+    /// How far the fixes of a standing receiver may stray: 15 m + 2 × the accuracy.
+    ///
+    /// It is never less than 25 m, because reflections move a fix without raising its HDOP.
     package var wander: Metres { Metres(15) + max(assumedAccuracy, Metres(5)) * 2 }
 
     func distance(to other: Position) -> Metres { fix.coordinate.distance(to: other.fix.coordinate) }
 }
 
-/// A usable position on the clock by which movement is judged.
+/// A usable position, with the time by which speeds and durations are measured.
 struct Sample {
+    /// If the receiver's clock advances by more than this between two fixes, it may have jumped.
+    private static let longestStep: Duration = .seconds(10)
+
     var position: Position
     var at: Instant
 
     var place: Coordinate { position.fix.coordinate }
 
-    /// Fixes reach us in bunches, so the receiver's clock spaces them better, unless it has leapt.
+    /// The time since `previous` is taken from the receiver's clock, because the port may deliver fixes in bunches.
+    /// If that clock has jumped or stood still, the times of arrival are used.
     init(_ position: Position, after previous: Sample?) {
         self.position = position
         at = position.receivedAt
         guard let previous else { return }
         let step = position.fix.time.elapsed(since: previous.position.fix.time)
-        let isOrdinary = step > .zero && step <= .seconds(10)
+        let isOrdinary = step > .zero && step <= Self.longestStep
         at = previous.at + (isOrdinary ? step : position.receivedAt - previous.position.receivedAt)
     }
 }
@@ -89,10 +98,10 @@ struct MeanPlace {
         add(next, share: 1 / count)
     }
 
-    /// Moves that share of the way to `next`.
+    /// Moves the mean by `share` of the way to `next`, taking the short way across the 180th meridian.
     mutating func add(_ next: Coordinate, share: Double) {
-        let east = Degrees(next.longitude - place.longitude + 180).normalized.value - 180
-        let longitude = Degrees(place.longitude + east * share + 180).normalized.value - 180
+        let east = Degrees(next.longitude - place.longitude).asLongitude
+        let longitude = Degrees(place.longitude + east * share).asLongitude
         let latitude = place.latitude + (next.latitude - place.latitude) * share
         place = Coordinate(latitude: latitude, longitude: longitude) ?? place
     }

@@ -1,72 +1,78 @@
 import Geo
 import Glibc
 
-/// Which regions the receiver is in, with hysteresis at their edges.
+/// Keeps track of which regions the receiver is in.
+///
+/// A crossing counts only some way beyond the edge, so that a receiver that stands on an edge does not cross it
+/// again and again.
 struct RegionMonitor {
-    /// A region as a ball in space, so that a distance costs no trigonometry.
+    /// A region as a ball in three dimensions, so that testing a position against it needs no trigonometry.
     private struct Ball {
         let centre: Point
+        /// In metres, along the straight line through the Earth from the centre to the edge.
         let radius: Double
         let isWatched: Bool
-        /// Nil until a first fix decides.
+        /// It is nil until the first fix.
         var isInside: Bool?
     }
 
-    /// Metres from the centre of the Earth.
+    /// A position on the Earth's surface, in metres from its centre.
     private struct Point {
-        private let x: Double
-        private let y: Double
-        private let z: Double
+        private let vector: SIMD3<Double>
 
-        init(_ coordinate: Coordinate) {
-            let north = Degrees(coordinate.latitude).radians
-            let east = Degrees(coordinate.longitude).radians
-            x = Coordinate.earthRadius.value * cos(north) * cos(east)
-            y = Coordinate.earthRadius.value * cos(north) * sin(east)
-            z = Coordinate.earthRadius.value * sin(north)
-        }
+        init(_ coordinate: Coordinate) { vector = coordinate.unitVector * Coordinate.earthRadius.value }
 
         func distance(to other: Point) -> Double {
-            let dx = x - other.x
-            let dy = y - other.y
-            let dz = z - other.z
-            return (dx * dx + dy * dy + dz * dz).squareRoot()
+            let difference = vector - other.vector
+            return (difference * difference).sum().squareRoot()
         }
     }
 
-    /// The names of the regions that hold the receiver, in the order of the settings.
+    /// The names of the regions that the receiver is in, in the order of the settings.
     private(set) var inside: [String] = []
     private(set) var hasWatched: Bool = false
     private var regions: [Region] = []
     private var balls: [Ball] = []
-    /// Nothing can change within `clearance` of the place where the regions were last gone through.
+    /// Where all regions were last tested, and the distance from there to the nearest edge. Within that distance no
+    /// region can be entered or left, so the test is skipped.
     private var lastScan: (place: Point, clearance: Double)?
 
-    /// Takes their state from the last position before a restart, if there is one.
+    /// `last` is the last position before a restart, if there is one. It says which regions the receiver was in.
     init(_ regions: [Region], resumingAt last: Position?) {
         guard let last else {
             load(regions) { _ in nil }
             return
         }
         let inside = Set(last.regions)
+        // A receiver can be this far inside a region without having entered it yet.
         let margin = max(last.accuracy ?? Metres(0), Metres(50))
         load(regions) { region in
             if inside.contains(region.name) { return true }
             let depth = region.radius - last.fix.coordinate.distance(to: region.centre)
+            // The record had no room for all names, so the geometry must decide.
             if last.regionsOmitted > 0 { return depth >= Metres(0) }
-            // A region that lay all round the receiver and was not named has been added since.
-            return depth < min(margin, region.radius * 0.5) ? false : nil
+            // If the receiver was deep inside a region that its record does not name, the region has been added since.
+            let isNewRegion = depth >= min(margin, region.radius * 0.5)
+            return isNewRegion ? nil : false
         }
     }
 
-    /// Regions that keep their name keep their state, but for a watched one that has changed: that is a new anchorage.
+    /// Takes new regions. One that keeps its name keeps its state, unless it is watched and has been moved or resized,
+    /// which makes it a new anchorage.
     mutating func replace(with regions: [Region]) {
-        let states = Dictionary(zip(self.regions.map { $0.name }, balls.map { $0.isInside })) { first, _ in first }
-        let known = Set(self.regions)
-        load(regions) { $0.isWatched && !known.contains($0) ? nil : states[$0.name] ?? nil }
+        let oldStates = zip(self.regions, balls).map { region, ball in (region.name, ball.isInside) }
+        let stateByName = Dictionary(oldStates) { first, _ in first }
+        let oldRegions = Set(self.regions)
+        load(regions) { region in
+            if region.isWatched, !oldRegions.contains(region) { return nil }
+            guard let state = stateByName[region.name] else { return nil }
+            return state
+        }
     }
 
-    /// The crossings that this position proves, exits first. A track leaves watched regions to their watches.
+    /// Returns the crossings that this position proves, exits first.
+    ///
+    /// With `skipsWatched`, watched regions are left to their `AnchorWatch`.
     mutating func move(to position: Position, skipsWatched: Bool) -> [(RegionChange, Region)] {
         guard !balls.isEmpty else { return [] }
         let place = Point(position.fix.coordinate)
@@ -75,12 +81,14 @@ struct RegionMonitor {
         var entries: [(RegionChange, Region)] = []
         var clearance: Double = .infinity
         for index in balls.indices where !(skipsWatched && balls[index].isWatched) {
+            // How far inside the region the position is. It is negative outside.
             let depth = balls[index].radius - place.distance(to: balls[index].centre)
             switch balls[index].isInside {
             case nil:
                 balls[index].isInside = depth >= 0
                 if depth >= 0 { entries.append((.inside, regions[index])) }
-            // Half the radius is always deep enough, or a small region could never be entered.
+            // To enter, a fix must be inside by its accuracy. Half the radius is always enough, or else a small region
+            // could never be entered.
             case false? where depth >= min(position.assumedAccuracy.value, balls[index].radius / 2):
                 balls[index].isInside = true
                 entries.append((.enter, regions[index]))
@@ -98,7 +106,7 @@ struct RegionMonitor {
         return exits + entries
     }
 
-    /// Takes a watch's word for the side of its region that the receiver is on.
+    /// Sets a watched region's state as its `AnchorWatch` has judged it. Returns the change to report, if any.
     mutating func settle(_ region: Region, at index: Int, isInside: Bool) -> RegionChange? {
         guard balls.indices.contains(index), balls[index].isInside != isInside, regions[index] == region else {
             return nil
@@ -106,7 +114,8 @@ struct RegionMonitor {
         let wasKnown = balls[index].isInside != nil
         balls[index].isInside = isInside
         listInside()
-        return isInside ? (wasKnown ? .enter : .inside) : wasKnown ? .exit : nil
+        guard wasKnown else { return isInside ? .inside : nil }
+        return isInside ? .enter : .exit
     }
 
     /// Whether a region that has not been entered begins within `reach`.
@@ -116,12 +125,11 @@ struct RegionMonitor {
         return balls.contains { $0.isInside != true && place.distance(to: $0.centre) < $0.radius + reach.value }
     }
 
-    /// The regions that hold a place, by geometry alone.
+    /// Returns the names of the regions that contain a place, regardless of their current state.
     func names(around coordinate: Coordinate) -> [String] {
         let place = Point(coordinate)
-        return balls.indices.filter { place.distance(to: balls[$0].centre) <= balls[$0].radius }.map {
-            regions[$0].name
-        }
+        let containing = balls.indices.filter { place.distance(to: balls[$0].centre) <= balls[$0].radius }
+        return containing.map { regions[$0].name }
     }
 
     private mutating func load(_ regions: [Region], isInside: (Region) -> Bool?) {

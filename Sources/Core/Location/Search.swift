@@ -1,48 +1,65 @@
 import Geo
 
-/// One search: keeps the best fix and knows when it is good enough.
+/// One search. It keeps the best fix, and decides when that is good enough.
 struct Search {
+    /// A search has settled if a fix that is no better lies this close to the best one, this long after it.
     private static let settledWithin: Metres = Metres(1)
     private static let settledAfter: Duration = .seconds(10)
 
     private(set) var best: Position?
     private(set) var timer: SearchTimer
+    /// Whether a fix that is not weak has come. Until then, a cold start keeps extending the timeout.
     private var hasSolidFix: Bool = false
-    private var hasCount: Bool = false
+    /// Whether any fix has stated how many satellites it used.
+    private var hasSatelliteCount: Bool = false
+    /// Whether the last fix that was not weak came during the wait for a steady position.
     private var wasWaiting: Bool = false
 
     init(at now: Instant, settings: LocatorSettings) { timer = SearchTimer(at: now, settings: settings) }
 
-    /// Takes an epoch, with its position if that passed the gate, and says whether the search is over.
+    /// Takes an epoch, with its position if it has a fresh one. Returns a reason if the search is now over.
     mutating func take(_ epoch: Epoch, position: Position?, _ context: Context) -> EndReason? {
-        let settings = context.settings
-        if let fix = position?.fix, fix.satellitesUsed != nil, !hasCount {
-            hasCount = true
-            // The first count of satellites speaks for the fixes before it, which had none.
+        if let fix = position?.fix, fix.satellitesUsed != nil, !hasSatelliteCount {
+            hasSatelliteCount = true
+            // If the first count of satellites is low, the earlier fixes, which had no count, were weak too.
             if fix.isWeak {
                 best = nil
                 hasSolidFix = false
             }
         }
-        if context.warmUp.isStarting, context.warmUp.end(settings) == nil { hasSolidFix = false }
-        if let position, !position.fix.isWeak { hasSolidFix = true }
-        if !hasSolidFix { timer.extend(for: epoch, at: context.now, settings: settings) }
-        if context.warmUp.isStarting, let end = context.warmUp.end(settings) {
-            timer.extend(past: end, settings: settings)
-        }
+        extendTimeout(for: epoch, position: position, context)
         guard let position else { return nil }
-        let isWaiting = !context.warmUp.isOver && !position.fix.isWeak
-        // A lower HDOP is no reason to keep a place that the receiver has drifted or travelled away from.
-        let supersedes = !position.fix.isWeak && (isWaiting || wasWaiting || context.warmUp.motion.isMoving)
-        if !position.fix.isWeak { wasWaiting = isWaiting }
-        if let best, !supersedes, !position.outranks(best) { return Self.settles(position, on: best) ? .settled : nil }
+
+        var replacesBest = false
+        if !position.fix.isWeak {
+            // While the receiver drifts or travels, the latest fix replaces the best one even if its HDOP is worse.
+            // So does the fix that ends the wait.
+            let isWaiting = !context.warmUp.isOver
+            replacesBest = isWaiting || wasWaiting || context.warmUp.motion.isMoving
+            wasWaiting = isWaiting
+        }
+        if let best, !replacesBest, !position.outranks(best) {
+            return Self.settles(position, on: best) ? .settled : nil
+        }
         best = position
-        return context.warmUp.isOver && position.isWithin(settings.accuracy) ? .accurate : nil
+        return context.warmUp.isOver && position.isWithin(context.settings.accuracy) ? .accurate : nil
     }
 
-    /// A receiver that hung before it was steady has given nothing to go by.
+    /// Returns the fix to report. There is none if the receiver froze before its position was steady.
     func result(_ context: Context) -> Position? {
-        context.health.trouble == .frozen && !context.warmUp.isOver ? nil : best
+        let frozeWhileDrifting = context.health.trouble == .frozen && !context.warmUp.isOver
+        return frozeWhileDrifting ? nil : best
+    }
+
+    /// Extends the timeout during a cold start, and during the wait for a starting receiver.
+    private mutating func extendTimeout(for epoch: Epoch, position: Position?, _ context: Context) {
+        let settings = context.settings
+        let waitEnd = context.warmUp.end(settings)
+        // A starting receiver whose wait has no end yet has had no fix, or has lost it. It is still in its cold start.
+        if context.warmUp.isStarting, waitEnd == nil { hasSolidFix = false }
+        if let position, !position.fix.isWeak { hasSolidFix = true }
+        if !hasSolidFix { timer.extend(for: epoch, at: context.now, settings: settings) }
+        if context.warmUp.isStarting, let waitEnd { timer.extend(past: waitEnd, settings: settings) }
     }
 
     private static func settles(_ position: Position, on best: Position) -> Bool {
@@ -53,6 +70,7 @@ struct Search {
 }
 
 extension Position {
+    /// The smaller accuracy wins. Failing that, a fix that is not weak wins, and then one whose accuracy is known.
     fileprivate func outranks(_ other: Position) -> Bool {
         if let accuracy, let theirs = other.accuracy, accuracy != theirs { return accuracy < theirs }
         if fix.isWeak != other.fix.isWeak { return other.fix.isWeak }
@@ -60,8 +78,11 @@ extension Position {
     }
 }
 
-/// How long to wait for a first fix: `timeout`, restarted for as long as a cold start is making progress.
+/// Times the wait for a first fix. The wait lasts for `timeout`, which restarts while a cold start is making progress.
 struct SearchTimer {
+    /// The time that is allowed for the next fix to arrive after the wait for a steady position has ended.
+    private static let timeForNextFix: Duration = .seconds(2)
+
     let started: Instant
     private(set) var deadline: Instant
 
@@ -70,44 +91,17 @@ struct SearchTimer {
         deadline = now + settings.timeout
     }
 
-    /// Call for each epoch while no fix worth keeping has come.
+    /// Restarts the timeout if the receiver hears satellites. Call it for each epoch until a good fix has come.
     mutating func extend(for epoch: Epoch, at now: Instant, settings: LocatorSettings) {
+        // A receiver that sends no GSV is assumed to hear satellites.
         let isHeard = epoch.satellitesHeard.map { $0 > 0 } ?? true
         guard isHeard, now - started < settings.coldStart else { return }
         deadline = now + settings.timeout
     }
 
-    /// Leaves time for the fix that ends a wait.
+    /// Moves the deadline past the `end` of the wait for a steady position, within the longest time a search may take.
     mutating func extend(past end: Instant, settings: LocatorSettings) {
-        deadline = max(deadline, min(end + .seconds(2), started + settings.coldStart + settings.timeout))
-    }
-}
-
-/// Lets through only the fixes that are fresh and in order, from one opening of the port.
-struct FreshnessFilter {
-    private static let longestWait: Duration = .seconds(5)
-    /// A step forward of more than this may be a wild timestamp.
-    private static let longestStep: Duration = .seconds(10)
-
-    private let opened: Instant
-    private var previous: Timestamp?
-    private var lastAdmitted: Timestamp?
-    /// Where the clock stood before `previous`, if that was a leap.
-    private var beforeLeap: Timestamp?
-
-    init(openedAt opened: Instant) { self.opened = opened }
-
-    mutating func admits(_ time: Timestamp, receivedAt: Instant, at now: Instant) -> Bool {
-        guard receivedAt >= opened, now - receivedAt <= Self.longestWait else { return false }
-        let step = previous.map { time.elapsed(since: $0) }
-        let isLater = step.map { $0 > .zero } ?? true
-        let undoesLeap = step != .zero && beforeLeap.map { time.elapsed(since: $0) > .zero } ?? false
-        let isRepeat = time == lastAdmitted
-        beforeLeap = (step ?? .zero) > Self.longestStep ? previous : nil
-        // A refused fix counts as the previous one too, or a clock that was set back would be shut out for good.
-        previous = time
-        guard isLater || undoesLeap, !isRepeat else { return false }
-        lastAdmitted = time
-        return true
+        let latest = started + settings.coldStart + settings.timeout
+        deadline = max(deadline, min(end + Self.timeForNextFix, latest))
     }
 }

@@ -1,92 +1,126 @@
 import Geo
 
-/// Mode `significant`: one search each `interval`, and a position only after a long move.
+/// Runs mode `significant`: one search in each `interval`, and a position only after a long move.
 struct SignificantChanges {
+    private enum State {
+        case searching(Search)
+        /// The port is closed until the next search.
+        case resting(until: Instant)
+    }
+
+    /// How the last search ended.
+    private enum Outcome {
+        case noneYet
+        case fix
+        /// `backOff` is the wait that followed. It doubles with each further failure.
+        case failure(backOff: Duration)
+    }
+
     private static let longestBackOff: Duration = .seconds(3600)
-    /// A search for a heartbeat begins this much sooner than the length of the last one asks for.
+    /// The port stays closed for at least this long between two searches.
+    private static let shortestRest: Duration = .seconds(1)
+    /// A search for a heartbeat is expected to take up to this much longer than the last search did.
     private static let heartbeatSlack: Duration = .seconds(2)
 
-    private var phase: Locator.Phase = .searching
-    /// Nil while a search runs.
-    private var nextWake: Instant?
-    private var search: Search?
-    /// The wait after the last search, if that failed.
-    private var backOff: Duration?
+    private var state: State
+    private var outcome: Outcome = .noneYet
     private var spacing: DistanceFilter = DistanceFilter()
     private var visits: VisitDetector = VisitDetector()
     private var previous: Sample?
-    /// When the last position that was written came.
+    /// When the last position that was reported was received.
     private var lastWritten: Instant?
 
-    init(at now: Instant, settings: LocatorSettings) { search = Search(at: now, settings: settings) }
-
-    private var deadline: Instant? { search?.timer.deadline ?? nextWake }
+    init(at now: Instant, settings: LocatorSettings) { state = .searching(Search(at: now, settings: settings)) }
 
     var status: Locator.Status {
-        Locator.Status(
-            phase: phase, isTracking: true, wantsReceiver: search != nil, nextWake: nextWake, deadline: deadline)
+        let phase: Locator.Phase =
+            switch outcome {
+            case .noneYet: .searching
+            case .fix: .tracking
+            case .failure: .lost
+            }
+        switch state {
+        case .searching(let search):
+            return Locator.Status(phase: phase, isTracking: true, wantsReceiver: true, deadline: search.timer.deadline)
+        case .resting(let end):
+            return Locator.Status(phase: phase, isTracking: true, nextWake: end, deadline: end)
+        }
     }
 
     mutating func handle(_ step: Step, _ context: inout Context) {
-        switch step {
-        case .start(let trigger): context.report(.tracking(trigger, .significant))
-        case .epoch(let epoch, let position, _):
-            let reason = search?.take(epoch, position: position, context)
-            if reason != nil { endSearch(&context) }
-        case .tick:
-            guard let deadline, context.now >= deadline else { return }
-            if search != nil { endSearch(&context) } else { handle(.wake, &context) }
-        case .wake:
-            search = Search(at: context.now, settings: context.settings)
-            nextWake = nil
-        case .finish:
-            if let best = search?.result(context) { follow(best, &context) }
+        switch (step, state) {
+        case (.start(let trigger), _): context.report(.tracking(trigger, .significant))
+        case (.epoch(let epoch, let position, _), .searching(var search)):
+            let reason = search.take(epoch, position: position, context)
+            state = .searching(search)
+            if reason != nil { end(search, &context) }
+        case (.epoch, .resting): break
+        case (.tick, .searching(let search)): if context.now >= search.timer.deadline { end(search, &context) }
+        case (.tick, .resting(let end)): if context.now >= end { beginSearch(context) }
+        case (.wake, _): beginSearch(context)
+        case (.finish, .searching(let search)):
+            if let best = search.result(context) { follow(best, &context) }
             context.report(visits.finish())
+        case (.finish, .resting): context.report(visits.finish())
         }
     }
 
-    private mutating func endSearch(_ context: inout Context) {
-        guard let ended = search else { return }
-        search = nil
-        let interval = max(context.settings.interval, .seconds(1))
-        if let best = ended.result(context) {
-            backOff = nil
-            let onTheBeat = ended.timer.started + interval
-            nextWake = onTheBeat > context.now ? onTheBeat : context.now + interval
-            let lead = context.now - ended.timer.started + Self.heartbeatSlack
-            // A second search that close behind this one would only cost power.
-            if let due = heartbeatSearch(lead: lead, context), due <= context.now + lead { spacing = DistanceFilter() }
-            follow(best, &context)
-            let heartbeat = heartbeatSearch(lead: lead, context).map { max($0, context.now + .seconds(1)) }
-            nextWake = Instant.earliest(nextWake, heartbeat)
+    private mutating func beginSearch(_ context: Context) {
+        state = .searching(Search(at: context.now, settings: context.settings))
+    }
+
+    private mutating func end(_ search: Search, _ context: inout Context) {
+        let interval = max(context.settings.interval, Self.shortestRest)
+        guard let best = search.result(context) else { return backOff(from: interval, &context) }
+
+        let expectedLength = context.now - search.timer.started + Self.heartbeatSlack
+        // If the search for the next heartbeat would begin very soon, save its power: let this fix be the heartbeat.
+        if let start = startOfHeartbeatSearch(taking: expectedLength, context), start <= context.now + expectedLength {
+            spacing.admitNext()
+        }
+        follow(best, &context)
+
+        // The interval runs from start to start, unless this search has taken longer than the whole interval.
+        var next = search.timer.started + interval
+        if next <= context.now { next = context.now + interval }
+        if let start = startOfHeartbeatSearch(taking: expectedLength, context) {
+            next = min(next, max(start, context.now + Self.shortestRest))
+        }
+        state = .resting(until: next)
+    }
+
+    /// After a failed search, reports the loss once and doubles the wait. A heartbeat limits the wait.
+    private mutating func backOff(from interval: Duration, _ context: inout Context) {
+        var lastWait = interval
+        if case .failure(let backOff) = outcome {
+            lastWait = backOff
         } else {
-            let wait = max(interval, min((backOff ?? interval) * 2, Self.longestBackOff))
-            backOff = wait
-            let heartbeat = context.settings.heartbeat
-            nextWake = context.now + (heartbeat > .zero ? min(wait, heartbeat) : wait)
-            if phase != .lost {
-                context.report(.lost(trouble: context.health.trouble, refusal: context.health.refusal))
-            }
-            phase = .lost
+            context.report(.lost(trouble: context.health.trouble, refusal: context.health.refusal))
         }
+        var wait = max(interval, min(lastWait * 2, Self.longestBackOff))
+        outcome = .failure(backOff: wait)
+        if context.settings.heartbeat > .zero { wait = min(wait, context.settings.heartbeat) }
+        state = .resting(until: context.now + wait)
     }
 
-    /// When a search that takes `lead` must begin, to give the next heartbeat.
-    private func heartbeatSearch(lead: Duration, _ context: Context) -> Instant? {
-        context.settings.heartbeat > .zero ? lastWritten.map { $0 + (context.settings.heartbeat - lead) } : nil
+    /// Returns when a search of that length must begin to give the next heartbeat in time.
+    private func startOfHeartbeatSearch(taking length: Duration, _ context: Context) -> Instant? {
+        guard context.settings.heartbeat > .zero, let lastWritten else { return nil }
+        return lastWritten + (context.settings.heartbeat - length)
     }
 
+    /// Acts on the fix that a search has ended with.
     private mutating func follow(_ position: Position, _ context: inout Context) {
         context.latest = position
-        if phase == .lost { context.report(.found(context.named(position))) }
-        phase = .tracking
+        if case .failure = outcome { context.report(.found(context.named(position))) }
+        outcome = .fix
         let sample = Sample(position, after: previous)
         previous = sample
         context.report(visits.take(sample))
         context.reportCrossings(at: position)
-        // A rough fix proves a move only when the move is longer than its error too.
-        let doubt = position.isWithin(context.settings.trackAccuracy) ? Metres(0) : position.assumedAccuracy
-        guard spacing.admits(sample.place, movedBy: context.settings.significantDistance + doubt) else { return }
+        // An inaccurate fix must have moved by its own error as well, or the move could be that error alone.
+        let error = position.isWithin(context.settings.trackAccuracy) ? Metres(0) : position.assumedAccuracy
+        guard spacing.admits(sample.place, movedBy: context.settings.significantDistance + error) else { return }
         lastWritten = position.receivedAt
         context.report(.position(context.named(position)))
     }

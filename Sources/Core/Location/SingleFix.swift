@@ -1,28 +1,43 @@
 import Geo
 
-/// Mode `once`: a search, its outcome, and the retries of one that failed at boot.
+/// Runs mode `once`: one search and its outcome. If a search at boot fails, it is retried.
 struct SingleFix {
-    private var phase: Locator.Phase = .idle
-    private var search: Search?
-    private var retries: RetrySchedule?
-    private var isRetry: Bool = false
+    private enum State {
+        /// No search has run, or the last one was stopped before it had a fix.
+        case idle
+        case searching(Search, isRetry: Bool)
+        case done(missedAccuracy: Bool)
+        case failed(SearchFailure)
+    }
 
-    private var deadline: Instant? { search?.timer.deadline ?? retries?.next }
+    private var state: State = .idle
+    /// Set from a search at boot until there is a fix or a stop. A search by hand in between does not end the retries.
+    private var retries: RetrySchedule?
 
     var status: Locator.Status {
-        Locator.Status(phase: phase, wantsReceiver: search != nil, nextWake: retries?.next, deadline: deadline)
+        let nextRetry = retries?.next
+        switch state {
+        case .searching(let search, _):
+            return Locator.Status(phase: .searching, wantsReceiver: true, deadline: search.timer.deadline)
+        case .idle: return Locator.Status(phase: .idle)
+        case .done(let missedAccuracy): return Locator.Status(phase: .done(missedAccuracy: missedAccuracy))
+        case .failed(let failure):
+            return Locator.Status(phase: .failed(failure), nextWake: nextRetry, deadline: nextRetry)
+        }
     }
 
     mutating func handle(_ step: Step, _ context: inout Context) {
         switch step {
         case .start(let trigger): start(trigger, &context)
         case .epoch(let epoch, let position, _):
-            let reason = search?.take(epoch, position: position, context)
-            context.latest = search?.best
+            guard case .searching(var search, let isRetry) = state else { return }
+            let reason = search.take(epoch, position: position, context)
+            state = .searching(search, isRetry: isRetry)
+            context.latest = search.best
             if let reason { end(reason, &context) }
         case .tick:
-            guard let deadline, context.now >= deadline else { return }
-            if search != nil { end(.timeout, &context) } else { start(.retry, &context) }
+            guard let deadline = status.deadline, context.now >= deadline else { return }
+            if case .searching = state { end(.timeout, &context) } else { start(.retry, &context) }
         case .wake: break
         case .finish(let ending): finish(ending, &context)
         }
@@ -31,62 +46,62 @@ struct SingleFix {
     private mutating func start(_ trigger: Trigger, _ context: inout Context) {
         if trigger == .boot { retries = RetrySchedule() }
         retries?.searchBegan()
-        isRetry = trigger == .retry && retries != nil
-        search = Search(at: context.now, settings: context.settings)
-        phase = .searching
+        let isRetry = trigger == .retry && retries != nil
+        state = .searching(Search(at: context.now, settings: context.settings), isRetry: isRetry)
         context.latest = nil
         if !isRetry { context.report(.searching(trigger)) }
     }
 
-    /// Ends the search and the retries, whichever there are.
+    /// Ends the search if one is running, and cancels any retries.
     private mutating func finish(_ ending: Ending, _ context: inout Context) {
-        if search != nil {
+        if case .searching = state {
             end(ending == .endOfInput ? .endOfInput : .stopped, &context)
         } else if retries != nil, ending == .stop {
-            phase = .idle
+            state = .idle
             context.report(.stopped)
         }
         retries = nil
     }
 
+    /// Ends the running search, and reports its outcome.
     private mutating func end(_ reason: EndReason, _ context: inout Context) {
-        guard let ended = search else { return }
-        search = nil
-        let took = context.now - ended.timer.started
-        if let best = ended.result(context) {
+        guard case .searching(let search, let isRetry) = state else { return }
+        let took = context.now - search.timer.started
+        if let best = search.result(context) {
             retries = nil
-            phase = .done(missedAccuracy: !best.isWithin(context.settings.accuracy))
+            state = .done(missedAccuracy: !best.isWithin(context.settings.accuracy))
             context.reportCrossings(at: best)
             context.report(.fix(context.named(best), reason: reason, took: took))
         } else if reason == .stopped {
-            phase = .idle
+            state = .idle
             context.report(.stopped)
         } else {
             let failure = context.health.failure
+            state = .failed(failure)
+            // A retry that fails in the same way as the search before it is not reported again.
             let isNews = retries?.failed(with: failure, at: context.now) ?? true
-            phase = .failed(failure)
             if isNews || !isRetry { context.report(.failed(failure, after: took)) }
         }
     }
 }
 
-/// The retries of a boot search: pauses that double from 1 to 15 minutes.
+/// Schedules the retries of a search at boot. The pauses double from 1 minute, up to 15 minutes.
 struct RetrySchedule {
     private static let longestPause: Duration = .seconds(900)
 
-    /// Nil while a search runs.
+    /// When the next retry begins. It is nil while a search runs.
     private(set) var next: Instant?
     private var pause: Duration = .seconds(60)
     private var lastFailure: SearchFailure?
 
     mutating func searchBegan() { next = nil }
 
-    /// Plans the next try, and says whether this failure differs from the one before.
+    /// Schedules the next retry. Returns true if this failure differs from the one before.
     mutating func failed(with failure: SearchFailure, at now: Instant) -> Bool {
         next = now + pause
         pause = min(pause * 2, Self.longestPause)
         defer { lastFailure = failure }
-        // The count of satellites changes by the minute, and is no news.
+        // The number of satellites heard changes by the minute, so a change in it is not a different failure.
         if case .noSignal = failure, case .noSignal? = lastFailure { return false }
         return failure != lastFailure
     }

@@ -1,0 +1,87 @@
+import Geo
+import Glibc
+
+/// Tells a receiver's real movement, which its stated speed explains, from the drift of its position.
+///
+/// Speeds are in metres a second.
+struct DriftMonitor {
+    /// A starting receiver that states no speed must be this fast to count as moving. Drift seldom keeps this pace up.
+    private static let cyclingPace: Double = 5
+    /// The pace must last this long to count as movement.
+    private static let proofOfMovement: Duration = .seconds(3)
+    /// The time constant of the running means from which drift is measured.
+    private static let memorySeconds: Double = 10
+    /// The real speed may exceed the stated one by this factor.
+    private static let speedMargin: Double = 1.25
+
+    private var previous: Sample?
+    /// The sample since which the position has been steady, and the metres that the stated speeds add up to since then.
+    private var anchor: (sample: Sample, travelled: Double)?
+    /// The first sample of the current run at a moving pace.
+    private var movingSince: Sample?
+    /// Exponential running means of the place and of the stated speed.
+    private var mean: (place: MeanPlace, speed: Double)?
+
+    /// How long the position has stayed in one place, apart from the movement that the stated speed explains.
+    var steadyFor: Duration {
+        guard let previous, let anchor else { return .zero }
+        return previous.at - anchor.sample.at
+    }
+
+    var isMoving: Bool {
+        guard let previous, let movingSince, previous.at - movingSince.at >= Self.proofOfMovement else { return false }
+        // A standing receiver may state a speed, so the position must really have moved as well.
+        return movingSince.place.distance(to: previous.place).value >= Position.walkingPace
+            * Self.proofOfMovement.inSeconds
+    }
+
+    /// How far the position has recently moved with no speed to explain it.
+    var drift: Metres {
+        guard let previous, let mean, !isMoving else { return Metres(0) }
+        // At a constant speed, the mean place lags behind the position by speed × the time constant.
+        let explained = Metres(mean.speed * Self.memorySeconds * Self.speedMargin)
+        return max(mean.place.place.distance(to: previous.place) - explained, Metres(0))
+    }
+
+    mutating func take(_ position: Position, isStarting: Bool) {
+        let sample = Sample(position, after: previous)
+        let before = previous ?? sample
+        let seconds = (sample.at - before.at).inSeconds
+        previous = sample
+        var statedSpeed = position.fix.metresPerSecond
+        // After a start, a low speed is part of the drift, and must not explain it away.
+        if isStarting, let speed = statedSpeed, speed < Position.slowestMovement { statedSpeed = 0 }
+
+        updateAnchor(with: sample, travelled: (statedSpeed ?? 0) * seconds)
+        updateMeans(with: sample, speed: statedSpeed ?? 0, seconds: seconds)
+
+        // With no stated speed, the speed comes from the positions. Then only a high pace tells movement from drift.
+        let speed = statedSpeed ?? (seconds > 0 ? before.place.distance(to: sample.place).value / seconds : 0)
+        let leastSpeed = statedSpeed == nil && isStarting ? Self.cyclingPace : Position.walkingPace
+        if speed < leastSpeed {
+            movingSince = nil
+        } else if movingSince == nil {
+            movingSince = sample
+        }
+    }
+
+    /// The position is steady while it stays near the anchor: within a quarter of its accuracy, but at least 1 m, plus
+    /// the distance that the stated speed explains. Otherwise this sample becomes the new anchor.
+    private mutating func updateAnchor(with sample: Sample, travelled step: Double) {
+        let travelled = (anchor?.travelled ?? 0) + step
+        let reach = max(Metres(1), sample.position.assumedAccuracy * 0.25) + Metres(travelled * Self.speedMargin)
+        if let start = anchor?.sample, start.place.distance(to: sample.place) <= reach {
+            anchor = (start, travelled)
+        } else {
+            anchor = (sample, 0)
+        }
+    }
+
+    private mutating func updateMeans(with sample: Sample, speed: Double, seconds: Double) {
+        let share = 1 - exp(-seconds / Self.memorySeconds)
+        var (place, meanSpeed) = mean ?? (MeanPlace(sample.place), 0)
+        place.add(sample.place, share: share)
+        meanSpeed += (speed - meanSpeed) * share
+        mean = (place, meanSpeed)
+    }
+}
