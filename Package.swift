@@ -61,7 +61,8 @@ let sources: [Target] = [
 
     module("Storage/Journal", imports: ["Geo", "Text", "Location", "Records", "History", "Linux", "TextFile"]),
     module("Storage/CTowns", exclude: ["borders.bin", "towns.bin"]),
-    module("Storage/Geocoder", imports: ["Geo", "Text", "Linux", "CTowns"]),
+    module("Storage/AddressIndex", imports: ["Geo", "Text", "Linux"]),
+    module("Storage/Geocoder", imports: ["Geo", "Text", "Linux", "CTowns", "AddressIndex"]),
 
     module("Runtime/Options", imports: ["Text", "Linux"]),
     module(
@@ -89,7 +90,8 @@ let sources: [Target] = [
 
     module("Tools/Simulator", imports: ["Geo", "Text", "NMEA", "Linux"]),
     module(
-        "Tools/Export", imports: ["Geo", "Text", "Location", "Records", "History", "Linux", "Journal", "Geocoder"],
+        "Tools/Export",
+        imports: ["Geo", "Text", "Location", "Records", "History", "Linux", "Journal", "AddressIndex", "Geocoder"],
         resources: page
     ),
     module(
@@ -99,12 +101,12 @@ let sources: [Target] = [
     module(
         "Tools/Doctor",
         imports: [
-            "Geo", "Text", "NMEA", "Location", "Records", "Linux", "Boards", "GPIO", "Receiver", "Journal", "Geocoder",
-            "Options", "Settings", "Checks", "Control", "Engine", "Setup", "StatusView",
+            "Geo", "Text", "NMEA", "Location", "Records", "Linux", "Boards", "GPIO", "Receiver", "Journal",
+            "AddressIndex", "Geocoder", "Options", "Settings", "Checks", "Control", "Engine", "Setup", "StatusView",
         ]),
     // LZ4 is linked in: few maps need it, and a minimal Debian lacks it.
     module("Tools/COsmium", links: ["z", "bz2", ":liblz4.a", "expat"]),
-    module("Tools/IndexBuilder", imports: ["Text", "Linux", "Geocoder", "COsmium"]),
+    module("Tools/IndexBuilder", imports: ["Geo", "Text", "Records", "Linux", "AddressIndex", "Geocoder", "COsmium"]),
     program(
         "pinfix",
         imports: [
@@ -113,8 +115,7 @@ let sources: [Target] = [
             "Export", "Setup", "StatusView", "Doctor",
         ]),
     program(
-        "pinfix-index",
-        imports: ["Geo", "Text", "Records", "Linux", "Journal", "Geocoder", "Options", "Settings", "IndexBuilder"]),
+        "pinfix-index", imports: ["Text", "Linux", "Journal", "Geocoder", "Options", "Settings", "IndexBuilder"]),
 ]
 
 let unitTests: [Target] = [
@@ -134,7 +135,7 @@ let unitTests: [Target] = [
     tests(
         "Storage/JournalTests",
         imports: ["Geo", "Location", "Records", "History", "Linux", "TextFile", "Journal", "Simulator"]),
-    tests("Storage/GeocoderTests", imports: ["Geo", "Linux", "Geocoder", "Simulator", "IndexBuilder"]),
+    tests("Storage/GeocoderTests", imports: ["Geo", "Linux", "AddressIndex", "Geocoder", "Simulator", "IndexBuilder"]),
     tests("Runtime/OptionsTests", imports: ["Linux", "Options"]),
     tests("Runtime/SettingsTests", imports: ["Geo", "Location", "Linux", "Options", "Settings"]),
     tests("Runtime/ControlTests", imports: ["Geo", "Location", "Records", "Linux", "Receiver", "Checks", "Control"]),

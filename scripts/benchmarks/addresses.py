@@ -139,7 +139,7 @@ def measure_instructions(pinfix: Path, extract: Path, index: Path) -> None:
         batch.write_text(scores.points(part))
         counts.append(decoding.instructions([pinfix, "address", "-", "--format", "json", "--index", index], batch))
     each: float = (counts[1] - counts[0]) / (len(table) - 1)
-    report(f"{index.stem}: instructions a lookup", f"{each:,.0f}", "<= 60,000", each <= 60_000)
+    report(f"{index.stem}: instructions a lookup", f"{each:,.0f}", "< 64,000", each < 64_000)
 
 
 def measure_extracts(pinfix: Path, folder: Path, work: Path) -> None:

@@ -12,8 +12,8 @@ extension Command {
         "address", summary: "Name the address at a position, offline", usage: ["LAT LON", "-"],
         details: """
             A position may be written in decimal degrees, in degrees, minutes and seconds, or as a geo: link. \
-            With -, each line of standard input is answered by one line; a bad one gets an error in its place. \
-            A spreadsheet's CSV is read by the columns that its header names lat and lon.
+            With -, positions are read from standard input, and each line gets one line of output: an address or an \
+            error. In a spreadsheet's CSV, the position is taken from the columns named lat and lon.
              pinfix address -33.86 151.21
              pinfix address geo:47.14,9.52 --format json
              pinfix address - < points.csv
@@ -21,8 +21,9 @@ extension Command {
         options: [
             Option(
                 "accuracy", .named("METRES"),
-                help: "How exact the position is. A house that it cannot rule out is given as the alternative. "
-                    + "Above 25 the answer is a street, and above 1000 an area.")
+                help:
+                    "The accuracy of the position. If that cannot rule out a second house, it is given as the alternative. "
+                    + "Above 25 m no house is named, and above 1000 m no street.")
         ],
         settings: ["index", "format"], operandCount: 1...16
     ) { arguments throws(Failure) in
@@ -30,7 +31,8 @@ extension Command {
         var answers = AddressAnswers(
             geocoder: Geocoder(indexPaths: settings.indexPaths), format: settings.format,
             accuracy: try arguments.number("accuracy", in: 0...100_000_000).map { Metres($0) })
-        // A damaged index still gets its answer, but one that is not there is a slip in the command.
+        // With a damaged index, the answer comes from the other sources and carries an error. A missing index ends
+        // the command, because its path was probably mistyped.
         let problems = answers.geocoder.indexes().compactMap { $0.problem }
         if let missing = problems.first(where: { $0.status == .missingInput }) { throw missing }
         if arguments.operands == ["-"] { return try answers.answerStandardInput() }
@@ -40,7 +42,11 @@ extension Command {
     }
 }
 
+/// Looks up positions, and collects the lines to print.
 private struct AddressAnswers {
+    /// While more input is waiting, the output is written in blocks of at least this many bytes.
+    private static let outputBlockSize: Int = 32768
+
     let geocoder: Geocoder
     let format: RecordFormat
     let accuracy: Metres?
@@ -57,7 +63,7 @@ private struct AddressAnswers {
             let point = reader.read(line)
             report(&reader)
             if let point { answer(point) }
-            try Console.drain(&output, threshold: 32768)
+            try Console.drain(&output, threshold: Self.outputBlockSize)
         }
         reader.finish()
         report(&reader)
@@ -66,6 +72,7 @@ private struct AddressAnswers {
         return .done
     }
 
+    /// Prints an error record for each line that was not a position.
     private mutating func report(_ reader: inout PositionReader) {
         while let problem = reader.nextProblem() {
             var record: Record = .bare
@@ -79,10 +86,11 @@ private struct AddressAnswers {
         from lines: inout LineReader, for reader: inout PositionReader
     ) throws(Failure) -> Line? {
         if let line = lines.nextBuffered() { return line }
-        // Whoever writes the next line may be waiting for the answers so far.
+        // The next read may block, and the program that writes the input may be waiting for the answers so far.
         reader.releaseTitles()
         report(&reader)
         try Console.drain(&output)
+        // An index may be rebuilt during the wait.
         defer { geocoder.refresh() }
         return try lines.next()
     }

@@ -1,30 +1,34 @@
-// Its public types appear in this module's own, so one import gives a client both.
+// The interface of this module uses Geo's types, such as `Coordinate` and `Address`, so one import gives a client both.
 @_exported import Geo
 import Glibc
+import PinfixAddressIndex
 import PinfixLinux
 
 /// Turns positions into addresses, with no network.
 ///
 /// It keeps a few pages of its indexes in memory, so use one geocoder from one task at a time.
 public final class Geocoder {
-    /// Where `pinfix index build` puts indexes. It is no problem if this folder is missing.
+    /// Where `pinfix index build` puts indexes. It is not an error if this folder is missing.
     package static let defaultFolder: String = "/var/lib/pinfix/maps"
 
-    /// Further than this from all that an index holds, in metres, the built-in towns know better.
+    /// In metres. An index is not used for a position further than this outside its bounds, because the built-in
+    /// towns give a better answer there.
     private static let indexReach: Double = 5000
+    /// A lookup checks for changed indexes if the last check is this old.
+    private static let refreshInterval: Duration = .seconds(1)
 
     private let indexPaths: [String]
     private let cache: PageCache = PageCache()
     private let borders: Borders = Borders()
-    /// The newest first.
+    /// The open indexes, the newest first.
     private var files: [IndexFile] = []
-    /// Of the open files, and of the indexes that cannot be opened.
+    /// A status for each index, including those that could not be opened.
     private var statuses: [IndexStatus] = []
     private var nextRefresh: Duration = .zero
 
     /// Creates a geocoder over index files, or folders of them. With none, it names a town and the country.
     ///
-    /// Nothing is read before the first lookup. Indexes that are rebuilt, added or removed count within a second.
+    /// Nothing is read before the first lookup. Indexes that are rebuilt, added or removed are noticed within a second.
     public init(indexPaths: [String]) { self.indexPaths = indexPaths }
 
     /// The best address for `point`. An `accuracy` that cannot tell two houses apart yields an
@@ -35,7 +39,7 @@ public final class Geocoder {
         address(of: point, accuracy: accuracy, motion: nil)
     }
 
-    /// With a `motion`, it is the road that is being travelled.
+    /// With a `motion`, the address names the road that is being travelled, and not a house beside it.
     package func address(of point: Coordinate, accuracy: Metres?, motion: Motion?) -> Address {
         refreshIfDue()
         defer { cache.endLookup() }
@@ -43,19 +47,19 @@ public final class Geocoder {
         func isNear(_ file: IndexFile) -> Bool {
             query.squaredDistance(to: file.header.bounds) <= Self.indexReach * Self.indexReach
         }
-        var files = files.allSatisfy(isNear) ? files : files.filter(isNear)
+        var files = files
+        if !files.allSatisfy(isNear) { files = files.filter(isNear) }
         let builtIn = BuiltInPlaces(point: point, borders: borders)
-        var address = Address(match: .none)
         var problem = statuses.first { $0.problem != nil }?.problem
+        // If the lookup meets damage, its answer cannot be trusted. It is repeated without the damaged index.
         while true {
-            Lookup(files: files, builtIn: builtIn, query: query, accuracy: accuracy, motion: motion).describe(
-                in: &address)
-            guard let damaged = files.firstIndex(where: { $0.isDamaged }) else { break }
+            var address = Address(match: .none)
+            address.indexProblem = problem?.message
+            let lookup = Lookup(files: files, builtIn: builtIn, query: query, accuracy: accuracy, motion: motion)
+            lookup.describe(in: &address)
+            guard let damaged = files.firstIndex(where: { $0.isDamaged }) else { return address }
             problem = files.remove(at: damaged).takeDamage()
-            address = Address(match: .none)
         }
-        address.indexProblem = problem?.message
-        return address
     }
 
     /// Picks up indexes that were rebuilt, added or removed.
@@ -65,7 +69,7 @@ public final class Geocoder {
         statuses = []
         for path in indexPaths {
             do throws(Failure) {
-                for candidate in try Self.candidates(at: path) { open(candidate, unlessAmong: known) }
+                for candidate in try Self.candidates(at: path) { open(candidate, reusing: known) }
             } catch {
                 if error.isMissing, path == Self.defaultFolder { continue }
                 statuses.append(IndexStatus(path: path, problem: error))
@@ -73,10 +77,10 @@ public final class Geocoder {
         }
         if files.count > 1 { files.sort { $0.isNewer(than: $1) } }
         cache.refresh()
-        nextRefresh = Clocks.monotonic + .seconds(1)
+        nextRefresh = Clocks.monotonic + Self.refreshInterval
     }
 
-    /// Each index, with what is wrong with it. `verifying` reads every page, and not only the first.
+    /// Returns the status of each index. With `verifying`, every page is checked, and not only the header.
     package func indexes(verifying: Bool = false) -> [IndexStatus] {
         refresh()
         guard verifying else { return statuses }
@@ -86,44 +90,39 @@ public final class Geocoder {
         }
     }
 
-    /// A newer index that holds all that the one at `path` does.
+    /// Returns a newer index that covers everything that the index at `path` covers, if there is one.
     package func successor(of path: String) -> IndexStatus? {
         refreshIfDue()
         defer { cache.endLookup() }
         guard let rank = files.firstIndex(where: { $0.path == path }) else { return nil }
-        return files[..<rank].first { $0.supersedes(files[rank]) }.map { IndexStatus(path: $0.path, header: $0.header) }
+        guard let newer = files[..<rank].first(where: { $0.supersedes(files[rank]) }) else { return nil }
+        return IndexStatus(path: newer.path, header: newer.header)
     }
 
-    /// The OpenStreetMap files among the indexes that no index was built from as they now are.
+    /// Returns the OpenStreetMap files in the index folders that have no index, or have changed since it was built.
     package func unbuiltMaps() -> [UnbuiltMap] {
         let maps = indexPaths.flatMap(UnbuiltMap.all(in:))
         if !maps.isEmpty { refresh() }
         return maps.filter { map in !files.contains(where: map.isSource(of:)) }
     }
 
-    /// Up to `limit` pieces of named streets that touch the box, the more important roads first.
+    /// Returns up to `limit` pieces of named streets that touch the box, the more important roads first.
     ///
     /// A box whose west edge lies east of its east edge crosses the 180th meridian. Damaged parts are left out.
     package func streets(southWest: Coordinate, northEast: Coordinate, limit: Int) -> [Street] {
         refreshIfDue()
         defer { cache.endLookup() }
-        let box = Box(southWest: southWest, northEast: northEast)
-        var byKind: [[Feature]] = Street.Kind.allCases.map { _ in [] }
-        files.forEach(in: .streets, touching: box) { feature in
-            let rank = min(Int(feature.kind), byKind.count - 1)
-            if byKind[rank].count < limit, feature.box.touches(box) { byKind[rank].append(feature) }
-        }
-        let streets = byKind.joined().prefix(max(limit, 0)).compactMap(Street.init)
-        for file in files { _ = file.takeDamage() }
+        let streets = Street.all(in: Box(southWest: southWest, northEast: northEast), of: files, limit: limit)
+        forgetDamage()
         return streets
     }
 
-    /// Up to `limit` of the indexes' cities, towns, villages and hamlets in the box, the larger ones first.
+    /// Returns up to `limit` of the indexes' cities, towns, villages and hamlets in the box, the larger ones first.
     package func settlements(southWest: Coordinate, northEast: Coordinate, limit: Int) -> [Settlement] {
         refreshIfDue()
         defer { cache.endLookup() }
         let found = Settlement.all(in: Box(southWest: southWest, northEast: northEast), of: files, limit: limit)
-        for file in files { _ = file.takeDamage() }
+        forgetDamage()
         return found
     }
 
@@ -132,7 +131,11 @@ public final class Geocoder {
 
     private func refreshIfDue() { if Clocks.monotonic >= nextRefresh { refresh() } }
 
-    private func open(_ path: String, unlessAmong known: [IndexFile]) {
+    /// Keeps damage that was met while drawing a map from spoiling the next lookup, which may not need that page.
+    private func forgetDamage() { for file in files { _ = file.takeDamage() } }
+
+    /// Adds the index at `path`. It is not opened again if it is among the `known` ones and has not changed.
+    private func open(_ path: String, reusing known: [IndexFile]) {
         let unchanged = known.first { $0.path == path && $0.isCurrent }
         do throws(Failure) {
             let file = if let unchanged { unchanged } else { try IndexFile(path: path, cache: cache) }
@@ -143,53 +146,32 @@ public final class Geocoder {
         }
     }
 
-    /// `path` itself, or what may be an index if it is a folder.
+    /// If `path` is a folder, returns the files in it that may be indexes. Otherwise it returns `path` itself.
     private static func candidates(at path: String) throws(Failure) -> [String] {
         guard try Files.status(path).kind == .directory else { return [path] }
         let folder = path.utf8.last == UInt8(ascii: "/") ? path : path + "/"
         let visible = try Files.names(in: path).filter { $0.utf8.first != UInt8(ascii: ".") }
-        return visible.map { folder + $0 }.filter(claimsToBeIndex)
+        return visible.map { folder + $0 }.filter(mayBeIndex)
     }
 
-    /// A folder may hold other things too, such as the map that an index was built from.
-    private static func claimsToBeIndex(_ path: String) -> Bool {
+    /// Tells indexes from the other files that a folder may hold, such as the map that an index was built from.
+    private static func mayBeIndex(_ path: String) -> Bool {
         if [IndexFormat.fileExtension, ".idx", ".index"].contains(where: path.hasSuffix) { return true }
         guard (try? Files.status(path))?.kind == .regular else { return false }
-        var start = IndexFormat.magic
-        // What cannot be read may well be an index, and the reason should be heard.
-        guard let outcome = try? Descriptor(path: path, flags: O_RDONLY | O_NONBLOCK).read(into: &start),
-            case .bytes(let count) = outcome
-        else { return true }
-        // A power cut can leave zeros in place of a copied file's first page.
-        return IndexFormat.resemblesMagic(start[..<count]) || start[..<count].allSatisfy { $0 == 0 }
+        // Treat an unreadable file as an index, so that the user sees the error from opening it.
+        guard let start = try? File(reading: path, flags: O_NONBLOCK).bytes(in: IndexFormat.magic.indices) else {
+            return true
+        }
+        // A power cut during a copy can leave an index empty, or with zeros in place of its first page.
+        return IndexFormat.resemblesMagic(start) || start.allSatisfy { $0 == 0 }
     }
 }
 
+/// The outcome of opening one index.
 package struct IndexStatus: Sendable {
     package var path: String
-    /// Why the index cannot be used, and what to do.
+    /// Why the index cannot be used, and what to do about it.
     package var problem: Failure?
-    /// What the index says about itself, if it could be opened.
+    /// The index's header, if the index could be opened.
     package var header: IndexHeader?
-}
-
-/// A piece of a named street, for drawing.
-package struct Street: Equatable, Sendable {
-    /// From the most to the least important. The raw values are stored in indexes.
-    package enum Kind: UInt8, CaseIterable, Sendable {
-        case motorway, primary, secondary, residential, service, path
-    }
-
-    package var name: String
-    package var kind: Kind
-    package var points: [Coordinate]
-}
-
-extension Street {
-    init?(_ feature: Feature) {
-        guard let name = feature[.name] else { return nil }
-        var line: [GridPoint] = []
-        feature.forEachSegment { start, end in line += line.isEmpty ? [start, end] : [end] }
-        self.init(name: name, kind: Kind(rawValue: feature.kind) ?? .path, points: line.compactMap { $0.coordinate })
-    }
 }

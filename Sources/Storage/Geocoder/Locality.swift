@@ -1,66 +1,60 @@
 import Geo
+import PinfixAddressIndex
 
-/// Finds the district, city, state, postcode and country that an object's own tags leave open. Lengths are in metres.
+/// Finds the district, city, state, postcode and country of a position. Lengths are in metres.
+///
+/// docs/addresses.md lists the sources in the order in which they are tried.
 struct Locality {
-    /// How far from its node a city, town, village and hamlet may reach.
-    private static let nodeReaches: [Double] = [12_000, 5000, 2500, 800]
-    /// How far a city's node may be from a point inside the district of the same name.
+    /// A city's node is sought up to this far from the position, to see whether a boundary has the city's name.
     private static let namesakeReach: Double = 30_000
+    /// The `admin_level`s at which a boundary may be a city of the same name.
+    private static let namesakeLevels: ClosedRange<UInt8> = 4...10
+    /// A town's name counts only from this level down. A state or a county is often named after a town within it.
+    private static let townNamesakeLevel: UInt8 = 8
 
     let files: [IndexFile]
     var query: QueryPoint
     let builtIn: BuiltInPlaces
 
-    /// Takes what `feature` states, and fills the gaps from boundaries, settlements, neighbours and built-in tables.
+    /// Takes the parts that `feature`'s own tags give. It fills the gaps from boundaries, place nodes, neighbouring
+    /// houses and the built-in tables.
     ///
-    /// An address that has matched nothing yet becomes an `area` or a `town`.
+    /// If nothing has been matched yet, the match becomes `area` or `town`.
     func complete(_ address: inout Address, from feature: Feature?) {
         if let feature { address.fillLocality(from: feature) }
         var areas: [Feature] = []
-        files.forEach(in: .areas, touching: Box(query.point)) { if $0.contains(query.point) { areas.append($0) } }
-        fillRegions(of: &address, from: areas)
-        // A clipped map has lost its country, which decides what the levels of its boundaries mean.
+        files.forEach(in: .areas, touching: Box(query.point)) { area in
+            if area.contains(query.point) { areas.append(area) }
+        }
+        fillCountryAndState(of: &address, from: areas)
+        // The country decides what each level of boundary means. A clipped map often lacks its country's outline, so
+        // the built-in borders stand in for it.
         let territory =
             address.countryCode.map(Borders.Territory.country) ?? builtIn.borders.territory(at: builtIn.point)
-        let levels = Levels(country: territory.code)
+        let levels = Levels.of(country: territory.code)
         let isPostcodeDisputed = fillPostcode(of: &address, from: areas, country: territory.code) == .disputed
-        let boundary = areas.first(ofKinds: levels.city)
-        if levels.suburbIsCity, address.match != .none {
-            address.city = address.district ?? boundary?[.name] ?? neighbours.district() ?? address.city
-        }
-        if !levels.suburbIsCity, let own = address.city,
-            let around = boundary ?? areas.first(ofKinds: levels.lastResort),
-            around[.name] != own, neighbours.contradict(cityOf: address)
-        {
-            address.city = boundary == nil ? neighbours.city() : nil
-        }
-        if address.city == nil,
-            let settlement = boundary.map(Hit.init(inside:)) ?? settlement(among: areas)
-        {
-            address.fillCity(from: settlement)
-        }
-        if address.city == nil, address.match != .none { address.city = neighbours.city() }
-        if address.city == nil, let area = areas.first(ofKinds: levels.lastResort) {
-            address.fillCity(from: Hit(inside: area))
-        }
+        fillCity(of: &address, from: areas, levels: levels)
+        // This comes after the city, whose boundary or node may have brought a postcode of its own.
         if isPostcodeDisputed { address.postcode = nil }
         builtIn.complete(&address, drawnIn: territory) { town in
-            hasBorders && countries(leftOnTheWayTo: GridPoint(town.coordinate)).contains(town.countryCode)
+            hasBorders && bordersCrossed(onTheWayTo: GridPoint(town.coordinate)).contains(town.countryCode)
         }
         if address.district == nil, let name = areas.first(ofKinds: levels.district)?[.name], name != address.city {
             address.district = name
         }
     }
 
-    /// Whether a national border lies before `hit`. A clipped map often keeps one, though it loses the country.
+    /// Whether a national border runs between the position and `hit`.
+    ///
+    /// A clipped map often keeps a stretch of border even though it has lost the country's outline.
     func isAbroad(_ hit: Hit) -> Bool {
-        hasBorders && !countries(leftOnTheWayTo: hit.feature.box.centre).isEmpty
+        hasBorders && !bordersCrossed(onTheWayTo: hit.feature.box.centre).isEmpty
     }
 
     private var hasBorders: Bool { files.contains { $0.header[.borders].featureCount > 0 } }
     private var neighbours: Neighbours { Neighbours(locality: self) }
 
-    private func fillRegions(of address: inout Address, from areas: [Feature]) {
+    private func fillCountryAndState(of address: inout Address, from areas: [Feature]) {
         if let country = areas.first(where: { $0.kind == AreaKind.country }) {
             let code = country[.countryCode]
             if address.countryCode == nil { address.countryCode = code }
@@ -72,7 +66,9 @@ struct Locality {
         }
     }
 
-    /// Returns what the neighbours said, if they were asked.
+    /// Tries a postal district, then the neighbours, then the smallest boundary that has a postcode.
+    ///
+    /// Returns the neighbours' answer, or nil if they were not needed.
     private func fillPostcode(
         of address: inout Address, from areas: [Feature], country: String?
     ) -> Neighbours.Postcode? {
@@ -82,98 +78,140 @@ struct Locality {
         if case .known(let code) = answer {
             address.postcode = code
         } else {
-            address.postcode = areas.filter { $0.has(.postcode) }.max { $0.kind < $1.kind }?[.postcode]
+            let smallest = areas.filter { $0.has(.postcode) }.max { $0.kind < $1.kind }
+            address.postcode = smallest?[.postcode]
         }
         return answer
     }
 
-    /// For a point in no boundary at a city's level.
-    private func settlement(among areas: [Feature]) -> Hit? {
-        (areas.first(ofKinds: [AreaKind.town, AreaKind.village]) ?? namesake(among: areas)).map(Hit.init(inside:))
-            ?? settlementNode()
+    private func fillCity(of address: inout Address, from areas: [Feature], levels: Levels) {
+        let boundary = areas.first(ofKinds: levels.city)
+        if levels.suburbIsCity {
+            if address.match != .none {
+                address.city = address.district ?? boundary?[.name] ?? neighbours.district() ?? address.city
+            }
+        } else if let tagged = address.city, let area = boundary ?? areas.first(ofKinds: levels.lastResort),
+            area[.name] != tagged, neighbours.contradict(cityOf: address)
+        {
+            // Both the boundary and the neighbours contradict the object's own city tag, so the tag is a mistake.
+            address.city = boundary == nil ? neighbours.city() : nil
+        }
+        if address.city == nil, let settlement = boundary.map(Hit.init(inside:)) ?? settlement(among: areas) {
+            address.fillCity(from: settlement)
+        }
+        if address.city == nil, address.match != .none { address.city = neighbours.city() }
+        if address.city == nil, let area = areas.first(ofKinds: levels.lastResort) {
+            address.fillCity(from: Hit(inside: area))
+        }
     }
 
-    /// A city that is a district or a state of its own, as Munich and Vienna are, has no boundary at a city's level.
+    /// Finds the settlement of a position that is in no boundary at a city's level.
+    private func settlement(among areas: [Feature]) -> Hit? {
+        if let area = areas.first(ofKinds: [AreaKind.town, AreaKind.village]) ?? namesake(among: areas) {
+            return Hit(inside: area)
+        }
+        return nearestSettlementNode()
+    }
+
+    /// Returns the smallest boundary that has the name of a city or town nearby.
+    ///
+    /// This finds cities such as Munich and Vienna. They are a county or a state of their own, and so they have no
+    /// boundary at a city's level.
     private func namesake(among areas: [Feature]) -> Feature? {
-        let districts = areas.filter { (4...10).contains($0.kind) }.map { (area: $0, name: $0[.name]) }
-        guard !districts.isEmpty else { return nil }
-        // A state or county is named after a mere town more often than it is one.
-        let admitsTowns = districts.contains { $0.area.kind >= 8 }
+        let candidates = areas.filter { Self.namesakeLevels.contains($0.kind) }.map { (area: $0, name: $0[.name]) }
+        guard !candidates.isEmpty else { return nil }
+        let mayBeTown = candidates.contains { $0.area.kind >= Self.townNamesakeLevel }
         var smallest: Feature?
-        files.search(.towns, around: query, reach: Self.namesakeReach) { place in
-            let isCity = place.feature.kind == SettlementKind.city.rawValue
-            guard isCity || admitsTowns, let name = place.feature[.name] else { return Self.namesakeReach }
-            for (area, own) in districts where own == name && (isCity || area.kind >= 8) {
-                if area.kind > smallest?.kind ?? 0 { smallest = area }
+        files.search(.towns, around: query, reach: Self.namesakeReach) { node in
+            let isCity = node.feature.kind == SettlementKind.city.rawValue
+            guard isCity || mayBeTown, let name = node.feature[.name] else { return Self.namesakeReach }
+            for (area, areaName) in candidates where areaName == name {
+                guard isCity || area.kind >= Self.townNamesakeLevel else { continue }
+                // A higher level is a smaller area.
+                if area.kind > (smallest?.kind ?? 0) { smallest = area }
             }
             return Self.namesakeReach
         }
         return smallest
     }
 
-    /// The place node that is nearest for its size.
-    private func settlementNode() -> Hit? {
+    /// Returns the place node with the least distance / radius, of those whose radius reaches the position.
+    private func nearestSettlementNode() -> Hit? {
         var best: Hit?
         var leastShare = 1.0
-        for (layer, largest) in [(Layer.villages, SettlementKind.village), (.towns, .city)] {
-            let reach = Self.nodeReaches[Int(largest.rawValue)]
-            files.search(layer, around: query, reach: reach * leastShare) { hit in
-                let share = hit.distance / Self.nodeReaches[min(Int(hit.feature.kind), 3)]
+        for (layer, largestKind) in [(Layer.villages, SettlementKind.village), (.towns, .city)] {
+            files.search(layer, around: query, reach: largestKind.radius * leastShare) { hit in
+                let kind = SettlementKind(rawValue: hit.feature.kind) ?? .hamlet
+                let share = hit.distance / kind.radius
                 if share < leastShare, !isAbroad(hit) {
                     best = hit
                     leastShare = share
                 }
-                return reach * leastShare
+                return largestKind.radius * leastShare
             }
         }
         return best
     }
 
-    /// The countries that hold just one of the query point and `target`, by the stretches of border between them.
-    private func countries(leftOnTheWayTo target: GridPoint) -> [String] {
+    /// Returns the countries whose border the straight path to `target` crosses an odd number of times.
+    ///
+    /// Each of those countries contains either the position or `target`, but not both.
+    private func bordersCrossed(onTheWayTo target: GridPoint) -> [String] {
         var box = Box(query.point)
-        box.include(Box(GridPoint(x: query.point.x &+ GridPoint.wrapped(target.x &- query.point.x), y: target.y)))
-        var all: [String] = []
-        // Two indexes may hold the same border, so each is counted alone.
+        box.include(Box(target.unwrapped(near: query.point)))
+        var countries: [String] = []
+        // Two indexes may hold the same border, and their crossings would cancel out. So each is counted separately.
         for file in files where file.header[.borders].featureCount > 0 {
             var odd: [String] = []
             [file].forEach(in: .borders, touching: box) { border in
                 guard border.separates(query, from: target), let code = border[.countryCode] else { return }
                 if let known = odd.firstIndex(of: code) { odd.remove(at: known) } else { odd.append(code) }
             }
-            all += odd
+            countries += odd
         }
-        return all
+        return countries
     }
 }
 
-/// The `admin_level`s that hold a country's municipalities and their districts, best first.
+/// The `admin_level`s at which a country's municipalities and their districts are mapped, the preferred level first.
 private struct Levels {
-    var city: [UInt8] = [8, 7]
+    var city: [UInt8]
     var district: [UInt8] = []
-    /// For a point that no settlement reaches, and no neighbour speaks for.
+    /// The levels that name the city if no settlement is near and no neighbouring house names one.
     var lastResort: [UInt8] = [8, 7]
-    /// Australia's addresses name the suburb, and not the city that it is part of.
+    /// Australian addresses name the suburb, and not the city that it is part of.
     var suburbIsCity: Bool = false
 
-    init(country: String?) {
+    static func of(country: String?) -> Levels {
         switch country {
-        case "au":
-            city = [9, 10]
-            suburbIsCity = true
-        case "nl": city = [10, 8]
-        case "jp", "pt": city = [7]
-        case "gb", "ie", "ru", "ua", "by", "cn": city = []
-        case "co", "id", "kr", "nz", "ph", "se", "th", "tr", "vn":
-            city = [country == "id" ? 5 : country == "se" ? 7 : 6]
-            district = [8]
-            lastResort = []
-        default: district = [10, 9]
+        case "au": Levels(city: [9, 10], suburbIsCity: true)
+        case "nl": Levels(city: [10, 8])
+        case "jp", "pt": Levels(city: [7])
+        // In these countries, no level of boundary reliably gives the town that an address names.
+        case "gb", "ie", "ru", "ua", "by", "cn": Levels(city: [])
+        // In these countries level 8 is a district, so it must never be taken for the city.
+        case "id": Levels(city: [5], district: [8], lastResort: [])
+        case "co", "kr", "nz", "ph", "th", "tr", "vn": Levels(city: [6], district: [8], lastResort: [])
+        case "se": Levels(city: [7], district: [8], lastResort: [])
+        default: Levels(city: [8, 7], district: [10, 9])
+        }
+    }
+}
+
+extension SettlementKind {
+    /// How far a settlement of this kind is taken to extend from its node, in metres.
+    fileprivate var radius: Double {
+        switch self {
+        case .city: 12_000
+        case .town: 5000
+        case .village: 2500
+        case .hamlet: 800
         }
     }
 }
 
 extension [Feature] {
+    /// Returns an area of the earliest kind in `kinds` for which there is one.
     fileprivate func first(ofKinds kinds: [UInt8]) -> Feature? {
         for kind in kinds {
             for area in self where area.kind == kind { return area }
@@ -187,6 +225,7 @@ extension Hit {
 }
 
 extension Address {
+    /// Names `settlement` as the city. If nothing has been matched yet, the settlement is the match.
     fileprivate mutating func fillCity(from settlement: Hit) {
         city = settlement.feature[.name]
         fillLocality(from: settlement.feature)
@@ -195,7 +234,7 @@ extension Address {
         distance = Metres(settlement.distance)
     }
 
-    /// Fills what is still open from a feature's own tags.
+    /// Fills the parts that are still unknown from a feature's own tags.
     fileprivate mutating func fillLocality(from feature: Feature) {
         if city == nil { city = feature.city }
         if postcode == nil { postcode = feature[.postcode] }

@@ -1,25 +1,32 @@
 import Geo
+import PinfixAddressIndex
 
-/// The rules that choose between a house, a street, an area and a town. Lengths are in metres.
+/// One lookup, with the rules that choose between a house, a street, an area and a town. Lengths are in metres.
+///
+/// docs/addresses.md lists the rules under "What is matched".
 struct Lookup {
-    /// A house this near is meant, even from the middle of another street.
+    /// A house this near is matched even if another street is nearer. It is about the distance from a door to the
+    /// middle of the road.
     static let doorReach: Double = 16
-    /// Up to here a house is meant unless another street is nearer.
+    /// A house up to this distance is matched unless another street is nearer. It allows for a garden.
     static let houseReach: Double = 50
-    static let streetReach: Double = 800
-    /// A house with no street of its own takes one this near.
+    /// A street further away than this no longer describes the position.
+    private static let streetReach: Double = 800
+    /// A house's street is sought within this distance, which allows for a long drive.
     static let drivewayReach: Double = 250
-    /// From further off, the position is only "near" a street.
+    /// Further than this from its street, or with a worse accuracy than this, a position is only "near" the street.
     private static let roadsideReach: Double = 100
-    /// With a poorer accuracy, houses cannot be told apart; then streets.
-    static let houseAccuracy: Double = 25
+    /// With a worse accuracy than this, houses cannot be told apart, so none is named.
+    private static let houseAccuracy: Double = 25
+    /// With a worse accuracy than this, no street is named either.
     private static let streetAccuracy: Double = 1000
 
-    /// The newest first.
+    /// The indexes, the newest first.
     let files: [IndexFile]
+    /// It is 0 for an exact position.
     let accuracy: Double
     let query: QueryPoint
-    let locality: Locality
+    private let locality: Locality
     private let motion: Motion?
 
     init(files: [IndexFile], builtIn: BuiltInPlaces, query: QueryPoint, accuracy: Metres?, motion: Motion?) {
@@ -30,125 +37,144 @@ struct Lookup {
         locality = Locality(files: files, query: query, builtIn: builtIn)
     }
 
-    /// Fills a blank address. It is large, so it is built in place.
+    /// Fills in `address`, which must be blank. An address is large, so it is built in place and not returned.
     func describe(in address: inout Address) {
         var doubt = Doubt()
         var placeAccuracy = accuracy
-        var site: QueryPoint?
+        var house: QueryPoint?
         if accuracy <= Self.streetAccuracy {
-            if let motion, let road = RoadMatch(motion, at: query, accuracy: accuracy, in: files),
-                motion.isFasterThanWalking || !isAtDoor(ratherThan: road.best)
-            {
+            if let road = travelledRoad() {
                 describe(street: road.best, in: &address)
                 doubt.runnerUp = road.runnerUp.map { Door(road: $0) }
-                // The buildings beside a road are not where its traffic is. A park around it may be.
+                // Traffic is not in the buildings beside the road, but it may be in a park around the road. Treating
+                // the fix as a poor one lets only large places be named.
                 placeAccuracy = max(accuracy, Self.houseReach)
             } else {
-                site = describeHouseOrStreet(in: &address, doubt: &doubt)
+                house = describeHouseOrStreet(in: &address, doubt: &doubt)
             }
         }
         if address.match == .none { locality.complete(&address, from: nil) }
-        address.place = place(accuracy: placeAccuracy)
-        // The house next door is not the address of the place.
-        if let place = address.place, let site, address.distance != Metres(0), !holds(place, site) {
+        address.place = namedPlace(accuracy: placeAccuracy)
+        // A house outside the named place is not the place's address, so write "Chapel, near Main 1".
+        if let place = address.place, let house, address.distance != Metres(0), !isInPlace(house, named: place) {
             doubt.isOnlyNear = true
         }
         if address.country == nil { address.country = address.countryCode.flatMap(Towns.countryName) }
         Wording(countryCode: address.countryCode).apply(to: &address, doubt: doubt)
     }
 
-    /// Someone may stroll about a house, and a receiver that stands in one may seem to.
-    private func isAtDoor(ratherThan road: Hit) -> Bool {
-        accuracy <= Self.houseAccuracy && files.nearest(.houses, to: query, reach: road.distance) != nil
+    /// Returns the road that the fix is moving along, or nil if it should be matched as a standing fix.
+    private func travelledRoad() -> RoadMatch? {
+        guard let motion, let road = RoadMatch(motion, at: query, accuracy: accuracy, in: files) else { return nil }
+        if motion.isFasterThanWalking || accuracy > Self.houseAccuracy { return road }
+        // At walking pace, a house that is nearer than the road wins. Someone may be strolling around it, and a
+        // receiver that stands indoors can seem to move.
+        let nearerHouse = files.nearest(.houses, to: query, reach: road.best.distance)
+        return nearerHouse == nil ? road : nil
     }
 
-    /// Returns where the house is, if one was matched.
+    /// Matches a house, an interpolated number or a street. Returns where the house or the number is, if one matched.
     private func describeHouseOrStreet(in address: inout Address, doubt: inout Doubt) -> QueryPoint? {
-        // A vehicle that is on no named road is not at a door either.
+        // A fast fix that fits no named road is on an unnamed one, and so it is not at a house.
         let isPassing = motion?.isFasterThanWalking ?? false
-        let namesHouses = accuracy <= Self.houseAccuracy && !isPassing
-        let house = namesHouses ? nearestHouse() : nil
+        let mayNameHouse = accuracy <= Self.houseAccuracy && !isPassing
+        let house = mayNameHouse ? nearestHouse() : nil
         if let house, house.distance <= Self.doorReach, !isAbroad(house) {
             return describe(house: house, in: &address, doubt: &doubt)
         }
+
         let street = files.nearest(.streets, to: query, reach: Self.streetReach)
-        let line =
-            namesHouses ? files.nearest(.interpolations, to: query, reach: house?.distance ?? Self.houseReach) : nil
-        if let line, isMeant(line, beside: street), let number = line.feature.number(nearest: query) {
+        if mayNameHouse,
+            let line = files.nearest(.interpolations, to: query, reach: house?.distance ?? Self.houseReach),
+            isPreferred(line, to: street), let number = line.feature.number(nearest: query)
+        {
             address.match = .interpolated
             address.houseNumber = number
             describe(door: line, at: query, in: &address, doubt: &doubt)
             return query
         }
-        if let house, isMeant(house, beside: street), !isAbroad(house) {
+        if let house, isPreferred(house, to: street), !isAbroad(house) {
             return describe(house: house, in: &address, doubt: &doubt)
         }
-        guard let (meant, reach) = streetAmongHouses(nearest: street) else { return nil }
-        describe(street: meant, in: &address)
-        doubt.isOnlyNear = isPassing || meant.distance > reach || accuracy > Self.roadsideReach
-        if !doubt.isOnlyNear { doubt.runnerUp = runnerUp(toStreet: meant) }
+
+        guard let (chosen, reach) = chooseStreet(nearest: street) else { return nil }
+        describe(street: chosen, in: &address)
+        doubt.isOnlyNear = isPassing || chosen.distance > reach || accuracy > Self.roadsideReach
+        if !doubt.isOnlyNear { doubt.runnerUp = runnerUp(toStreet: chosen) }
         return nil
     }
 
-    /// Someone among the houses of one street is on that street, though another may run just behind them.
+    /// Chooses the street to name. Beyond the returned `reach` from the hit, the position is only "near" the street.
     ///
-    /// If that street is not near, the house stands in for it. Beyond `reach` from the hit, one is no longer on it.
-    private func streetAmongHouses(nearest street: Hit?) -> (hit: Hit, reach: Double)? {
-        let gap = min(street?.distance ?? .infinity, Self.drivewayReach)
-        guard let house = files.nearest(.houses, to: query, reach: gap, having: .name), !isAbroad(house) else {
+    /// If a house is nearer than any street, its own street is chosen, even if another one runs just behind it.
+    /// If the house's street is not mapped nearby, the hit is the house itself, whose label has the street's name.
+    private func chooseStreet(nearest street: Hit?) -> (hit: Hit, reach: Double)? {
+        let reach = min(street?.distance ?? .infinity, Self.drivewayReach)
+        guard let house = files.nearest(.houses, to: query, reach: reach, having: .name), !isAbroad(house) else {
             return street.map { ($0, Self.roadsideReach) }
         }
         let road = house.feature[.name]
-        let own = files.nearest(.streets, to: query, reach: Self.drivewayReach) { $0.feature.isNamed(road) }
-        return own.map { ($0, Self.roadsideReach) } ?? (house, Self.houseReach)
+        let ownStreet = files.nearest(.streets, to: query, reach: Self.drivewayReach) { $0.feature.isNamed(road) }
+        guard let ownStreet else { return (house, Self.houseReach) }
+        return (ownStreet, Self.roadsideReach)
     }
 
-    /// The nearest house, and of several that hold the point, the smallest.
+    /// Returns the nearest house. If several outlines contain the position, it returns the smallest.
     private func nearestHouse() -> Hit? {
         var best: Hit?
-        var least = Double.infinity
+        var leastRank = Double.infinity
         files.search(.houses, around: query, reach: Self.houseReach) { hit in
             let rank = Self.rank(of: hit)
-            if rank < least || (rank == least && best.map { Self.isCloser(hit.feature, than: $0.feature) } == true) {
+            if rank < leastRank {
                 best = hit
-                least = rank
+                leastRank = rank
+            } else if rank == leastRank, let other = best?.feature, Self.winsTie(hit.feature, against: other) {
+                best = hit
             }
-            return min(least, Self.houseReach)
+            return min(leastRank, Self.houseReach)
         }
-        // A building that has only a name may hold the node with its number.
+        // A building's outline may have only a name, while a node inside it has the number. Prefer that node.
         guard let outline = best?.feature, outline.isPolygon, outline.has(.houseName), outline.houseNumber == nil else {
             return best
         }
-        return files.nearest(.houses, to: query, reach: Self.houseReach) {
+        let numbered = files.nearest(.houses, to: query, reach: Self.houseReach) {
             $0.feature.houseNumber != nil && outline.isOneHouse(with: $0.feature)
-        } ?? best
+        }
+        return numbered ?? best
     }
 
-    /// A plot of land yields to the houses on it.
+    /// The distance by which houses are compared. A plot of land counts as further away, so that a house on it wins.
     static func rank(of house: Hit) -> Double {
-        house.distance + (house.feature.kind == HouseKind.grounds.rawValue ? doorReach : 0)
+        let isGrounds = house.feature.kind == HouseKind.grounds.rawValue
+        return isGrounds ? house.distance + doorReach : house.distance
     }
 
-    private static func isCloser(_ feature: Feature, than other: Feature) -> Bool {
-        let box = feature.box
+    /// Of two houses at the same distance, the smaller wins. If their boxes are the same, one that has a street wins.
+    private static func winsTie(_ house: Feature, against other: Feature) -> Bool {
+        let box = house.box
         let otherBox = other.box
-        guard box != otherBox else { return !other.has(.name) && feature.has(.name) }
+        guard box != otherBox else { return house.has(.name) && !other.has(.name) }
         return Double(box.width) * Double(box.height) < Double(otherBox.width) * Double(otherBox.height)
     }
 
-    private func isMeant(_ hit: Hit, beside street: Hit?) -> Bool {
-        guard let street, street.distance < hit.distance else { return true }
-        return hit.feature[.name].map { $0 == street.feature[.name] } ?? false
+    /// Whether a house or an interpolation line is matched in place of the nearest street. It is, unless that street
+    /// is nearer and is not its own street.
+    private func isPreferred(_ door: Hit, to street: Hit?) -> Bool {
+        guard let street, street.distance < door.distance else { return true }
+        guard let ownStreet = door.feature[.name] else { return false }
+        return ownStreet == street.feature[.name]
     }
 
+    /// Whether a national border runs between the position and `hit`.
     func isAbroad(_ hit: Hit) -> Bool { hit.distance > 0 && locality.isAbroad(hit) }
 
-    /// The street of a house or an interpolation line at `site`.
+    /// Returns the street of a house or an interpolation line: the one in its tags, or else the nearest one to `site`.
     func road(of feature: Feature, at site: @autoclosure () -> QueryPoint) -> String? {
-        feature[.name] ?? feature[.addressPlace]
-            ?? files.nearest(.streets, to: site(), reach: Self.drivewayReach)?.feature[.name]
+        if let tagged = feature[.name] ?? feature[.addressPlace] { return tagged }
+        return files.nearest(.streets, to: site(), reach: Self.drivewayReach)?.feature[.name]
     }
 
+    /// Returns the centre of the house.
     private func describe(house: Hit, in address: inout Address, doubt: inout Doubt) -> QueryPoint {
         address.match = .house
         address.houseNumber = house.feature.houseNumber
@@ -159,14 +185,16 @@ struct Lookup {
         return site
     }
 
+    /// Fills in the parts that a house and an interpolated number have in common.
     private func describe(door: Hit, at site: QueryPoint, in address: inout Address, doubt: inout Doubt) {
         address.distance = Metres(door.distance)
         address.road = road(of: door.feature, at: site)
         doubt.runnerUp = runnerUp(to: Door(address), at: door)
         if address.unit != nil, !isSure(ofUnitIn: address, at: door) { address.unit = nil }
-        var ofDoor = locality
-        ofDoor.query = site
-        ofDoor.complete(&address, from: door.feature)
+        // The city and the postcode are those of the house. The position may lie across a boundary from it.
+        var aroundDoor = locality
+        aroundDoor.query = site
+        aroundDoor.complete(&address, from: door.feature)
     }
 
     private func describe(street: Hit, in address: inout Address) {
@@ -174,15 +202,8 @@ struct Lookup {
         address.distance = Metres(street.distance)
         address.road = street.feature[.name]
         address.roadRef = street.feature[.ref]
-        locality.complete(
-            &address, from: street.distance <= Self.houseReach && !isAbroad(street) ? street.feature : nil)
-    }
-}
-
-extension Feature {
-    /// Of an interpolation line: the number at its nearest point, or so many metres further along.
-    func number(nearest query: QueryPoint, movedBy step: Double = 0) -> String? {
-        let (reached, length) = progress(nearest: query)
-        return houseNumber.flatMap(NumberSeries.init(stored:))?.number(at: length > 0 ? (reached + step) / length : 0)
+        // The street's own tags, such as its postcode, apply only close to it.
+        let tagsApply = street.distance <= Self.houseReach && !isAbroad(street)
+        locality.complete(&address, from: tagsApply ? street.feature : nil)
     }
 }

@@ -1,38 +1,51 @@
-// The campsites, parks, huts, marinas, hospitals and buildings that have a name.
-extension Lookup {
-    /// A hut that is mapped as a node is taken to reach this far, in metres.
-    private static let nodeReach: Double = 10
-    /// An entrance is often drawn a little outside its wall.
-    private static let wallReach: Double = 2
+import PinfixAddressIndex
 
+// Finds the named campsite, park, hut, marina, hospital or building around a position. Lengths are in metres.
+extension Lookup {
+    /// A place that is mapped as a single node is taken to be a circle of this radius.
+    private static let nodeRadius: Double = 10
+    /// A house counts as inside a place up to this far outside it, because entrances are often drawn outside the wall.
+    private static let wallReach: Double = 2
     /// Up to this accuracy, even the smallest hut is named.
     private static let goodAccuracy: Double = 10
 
-    /// The smallest named place around the point. A poor fix cannot be said to lie in a small one.
-    func place(accuracy: Double) -> String? {
-        var outline: Feature?
-        var node: Hit?
-        let least = accuracy > Self.goodAccuracy ? Self.placeKind(radius: accuracy - Self.goodAccuracy) : 0
-        files.search(.places, around: query, reach: Self.nodeReach) { hit in
+    /// Returns the name of the smallest place that contains the position.
+    ///
+    /// A poor fix cannot show that the receiver is inside a small place. If the accuracy is worse than 10 m, a place
+    /// is named only if its area is at least π × (accuracy − 10 m)².
+    func namedPlace(accuracy: Double) -> String? {
+        let leastSize = accuracy > Self.goodAccuracy ? Self.size(ofCircle: accuracy - Self.goodAccuracy) : 0
+        var smallestOutline: Feature?
+        var nearestNode: Hit?
+        files.search(.places, around: query, reach: Self.nodeRadius) { hit in
+            // An outline's kind is its size.
             let kind = hit.feature.kind
             if kind == PlaceKind.node {
-                if hit.distance < node?.distance ?? .infinity { node = hit }
-            } else if hit.distance == 0, kind >= least, outline.map({ kind < $0.kind }) ?? true {
-                outline = hit.feature
+                if hit.distance < (nearestNode?.distance ?? .infinity) { nearestNode = hit }
+            } else if hit.distance == 0, kind >= leastSize {
+                let isSmaller = smallestOutline.map { kind < $0.kind } ?? true
+                if isSmaller { smallestOutline = hit.feature }
             }
-            return Self.nodeReach
+            return Self.nodeRadius
         }
-        guard let node = node?.feature, Self.placeKind(radius: Self.nodeReach) >= least else { return outline?[.name] }
-        guard let outline, let name = outline[.name] else { return node[.name] }
-        let isWithin = Self.placeKind(radius: Self.nodeReach) < outline.kind && holds(name, QueryPoint(node.box.centre))
-        return isWithin ? node[.name] : name
+        guard let node = nearestNode?.feature else { return smallestOutline?[.name] }
+        let nodeSize = Self.size(ofCircle: Self.nodeRadius)
+        guard nodeSize >= leastSize else { return smallestOutline?[.name] }
+        guard let outline = smallestOutline, let outlineName = outline[.name] else { return node[.name] }
+        // The node wins only if it is a smaller place within the outline, such as a hut in a park.
+        let isNodeWithin = nodeSize < outline.kind && isInPlace(QueryPoint(node.box.centre), named: outlineName)
+        return isNodeWithin ? node[.name] : outlineName
     }
 
-    func holds(_ place: String, _ site: QueryPoint) -> Bool {
-        files.nearest(.places, to: site, reach: Self.nodeReach) {
-            ($0.feature.kind == PlaceKind.node || $0.distance <= Self.wallReach) && $0.feature[.name] == place
-        } != nil
+    /// Whether `site` lies in a place of that name.
+    func isInPlace(_ site: QueryPoint, named name: String) -> Bool {
+        let place = files.nearest(.places, to: site, reach: Self.nodeRadius) { hit in
+            let containsSite = hit.feature.kind == PlaceKind.node || hit.distance <= Self.wallReach
+            return containsSite && hit.feature[.name] == name
+        }
+        return place != nil
     }
 
-    private static func placeKind(radius: Double) -> UInt8 { PlaceKind.kind(ofSquareMetres: .pi * radius * radius) }
+    /// Returns the kind that a round place of this radius would have.
+    private static func size(ofCircle radius: Double) -> UInt8 { PlaceKind.kind(ofSquareMetres: .pi * radius * radius) }
 }

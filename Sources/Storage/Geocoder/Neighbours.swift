@@ -1,96 +1,119 @@
 import Geo
+import PinfixAddressIndex
 
-/// What the houses around a place say of its postcode and city. Lengths are in metres.
+/// Takes a missing postcode, city or district from the tags of the houses nearby. Lengths are in metres.
 struct Neighbours {
-    /// So many of the nearest are asked.
+    enum Postcode: Equatable {
+        case known(String)
+        case unknown
+        /// The neighbours have different postcodes, so not even the town's own postcode can be trusted here.
+        case disputed
+    }
+
+    /// How many of the nearest houses are consulted: enough that one wrong tag does not decide.
     private static let count: Int = 6
+    /// Houses further away than about a block are not consulted.
     private static let reach: Double = 150
+    /// The reach in the `samples` layer. It is twice the spacing of the samples, so that several are found.
     private static let sampleReach: Double = 300
-    /// Here a postcode covers part of one street, or one house, so only the houses next door know it.
-    private static let finePostcodes: [String] = [
+    /// In these countries a postcode covers one house or part of one street, so only the houses next door share it.
+    private static let countriesWithFinePostcodes: [String] = [
         "gb", "im", "je", "gg", "ie", "nl", "ca", "pt", "br", "ar", "il", "ir", "sg",
     ]
 
     let locality: Locality
 
-    enum Postcode: Equatable {
-        case known(String)
-        case unknown
-        /// The neighbours differ, so not even the town's own postcode can be trusted here.
-        case disputed
-    }
-
-    /// The postcode of the address's street, or else the one that its neighbours all have.
+    /// Returns the postcode of the address's street, or else the one that all its neighbours have.
     func postcode(for address: Address, country: String?) -> Postcode {
-        let isAmongHouses = address.distance.map { $0.value <= Lookup.houseReach } ?? false
-        guard isAmongHouses else { return .unknown }
+        guard let distance = address.distance, distance.value <= Lookup.houseReach else { return .unknown }
         let road = address.road
         if let code = postcode(ofStreet: road) { return .known(code) }
-        let isFine = country.map(Self.finePostcodes.contains) ?? false
-        let houses = nearest(.houses, having: .postcode, reach: isFine ? Lookup.houseReach : Self.reach) {
-            !isFine || $0.feature.isNamed(road)
-        }
+
+        let hasFinePostcodes = country.map(Self.countriesWithFinePostcodes.contains) ?? false
+        let houses =
+            if hasFinePostcodes {
+                nearest(.houses, having: .postcode, reach: Lookup.houseReach) { $0.feature.isNamed(road) }
+            } else {
+                nearest(.houses, having: .postcode, reach: Self.reach)
+            }
         guard let first = houses.first, let code = first.feature[.postcode] else { return .unknown }
-        // The house's own entrance or outline is no guess.
+        // The nearest one may be the same house, mapped again as an entrance or an outline. Its postcode is certain.
         if address.match == .house, Door(first.feature).isSame(as: Door(address)) { return .known(code) }
         guard houses.dropFirst().allSatisfy({ $0.feature[.postcode] == code }) else { return .disputed }
+
+        if hasFinePostcodes { return Self.lies(address.houseNumber, between: houses) ? .known(code) : .unknown }
+        // A single neighbour is enough only if it is next door, on the same street.
         let isNextDoor = first.distance <= Lookup.houseReach && first.feature.isNamed(road)
-        let isEnough = isFine ? Self.lies(address.houseNumber, between: houses) : houses.count > 1 || isNextDoor
-        return isEnough ? .known(code) : .unknown
+        return houses.count > 1 || isNextDoor ? .known(code) : .unknown
     }
 
-    /// Whether a lower and a higher number on the same side of the street are among `houses`.
-    private static func lies(_ number: String?, between houses: [Hit]) -> Bool {
-        func value(_ number: String?) -> Int? { number.flatMap { Int($0.prefix { $0.isASCII && $0.isNumber }) } }
-        guard let own = value(number) else { return false }
-        let side = houses.compactMap { value($0.feature.houseNumber) }.filter { $0 % 2 == own % 2 }
-        return side.contains { $0 < own } && side.contains { $0 > own }
-    }
-
-    /// What the nearest house calls its city, unless it is alone in that and others agree.
+    /// Returns the nearest city name that two houses use. If no two houses agree, it returns the nearest house's.
     func city() -> String? {
-        let samples = nearest(.samples, having: .city, reach: Self.sampleReach) { _ in true }
+        let samples = nearest(.samples, having: .city, reach: Self.sampleReach)
         let cities = samples.compactMap { $0.feature.city }
-        return cities.first { city in cities.count { $0 == city } > 1 } ?? cities.first
+        let confirmed = cities.first { city in cities.count { $0 == city } > 1 }
+        return confirmed ?? cities.first
     }
 
-    /// The one that all the nearest houses name.
+    /// Returns the district that the nearest houses name, if they all name the same one.
     func district() -> String? {
-        let names = nearest(.houses, having: .district, reach: Self.reach) { _ in true }.map { $0.feature[.district] }
-        return names.allSatisfy { $0 == names[0] } ? names.first ?? nil : nil
+        let names = nearest(.houses, having: .district, reach: Self.reach).map { $0.feature[.district] }
+        guard let first = names.first, names.allSatisfy({ $0 == first }) else { return nil }
+        return first
     }
 
-    /// Whether at least two other houses name a city, and none names that of `address`.
+    /// Whether at least two other houses name a city, and none of them names the city of `address`.
     func contradict(cityOf address: Address) -> Bool {
         let door = Door(address)
         let houses = nearest(.houses, having: .city, reach: Self.reach) { !Door($0.feature).isSame(as: door) }
         return houses.count > 1 && !houses.contains { $0.feature[.city] == address.city }
     }
 
-    /// A long street changes its postcode on the way, and only some of its pieces may state one.
+    /// Whether `houses` include both a lower and a higher number on the same side of the street, odd or even.
+    private static func lies(_ number: String?, between houses: [Hit]) -> Bool {
+        func leadingNumber(of text: String?) -> Int? {
+            guard let text else { return nil }
+            return Int(text.prefix { $0.isASCII && $0.isNumber })
+        }
+        guard let own = leadingNumber(of: number) else { return false }
+        let numbers = houses.compactMap { leadingNumber(of: $0.feature.houseNumber) }
+        let sameSide = numbers.filter { $0 % 2 == own % 2 }
+        return sameSide.contains { $0 < own } && sameSide.contains { $0 > own }
+    }
+
+    /// Returns the postcode in the street's own tags.
+    ///
+    /// A long street changes its postcode along the way, and only some of its pieces may be tagged. So a tagged
+    /// piece does not count if an untagged piece is clearly nearer.
     private func postcode(ofStreet road: String?) -> String? {
-        func piece(having part: LabelPart, reach: Double) -> Hit? {
+        func nearestPiece(having part: LabelPart, reach: Double) -> Hit? {
             locality.files.nearest(.streets, to: locality.query, reach: reach, having: part) {
                 $0.feature.isNamed(road)
             }
         }
-        guard let coded = piece(having: .postcode, reach: Lookup.drivewayReach) else { return nil }
-        let nearer = coded.distance - Lookup.doorReach
-        if nearer > 0, piece(having: .name, reach: nearer) != nil { return nil }
-        return coded.feature[.postcode]
+        guard let tagged = nearestPiece(having: .postcode, reach: Lookup.drivewayReach) else { return nil }
+        let clearlyNearer = tagged.distance - Lookup.doorReach
+        if clearlyNearer > 0, nearestPiece(having: .name, reach: clearlyNearer) != nil { return nil }
+        return tagged.feature[.postcode]
     }
 
-    /// The nearest few on this side of any border, nearest first.
-    private func nearest(_ layer: Layer, having part: LabelPart, reach: Double, where accepts: (Hit) -> Bool) -> [Hit] {
-        locality.files.nearest(Self.count, of: layer, to: locality.query, reach: reach, having: part, where: accepts)
-            .filter { !locality.isAbroad($0) }
+    /// Returns the nearest few features that have `part`, nearest first, without those across a national border.
+    private func nearest(
+        _ layer: Layer, having part: LabelPart, reach: Double, where accepts: (Hit) -> Bool = { _ in true }
+    ) -> [Hit] {
+        let hits = locality.files.nearest(
+            Self.count, of: layer, to: locality.query, reach: reach, having: part, where: accepts)
+        return hits.filter { !locality.isAbroad($0) }
     }
 }
 
 extension Feature {
-    /// Its `addr:city`, unless that is a slip: a postcode, or a state's two letters.
+    /// The tag `addr:city`, unless a mapper has put a postcode or a state's two capital letters there by mistake.
     var city: String? {
-        guard let city = self[.city], city.utf8.contains(where: { $0 >= 0x41 }) else { return nil }
-        return city.utf8.count == 2 && city.utf8.allSatisfy { $0 &- 0x41 < 26 } ? nil : city
+        guard let city = self[.city] else { return nil }
+        // Digits, spaces and hyphens come before "A" in ASCII. The bytes of letters in every script come after it.
+        let hasLetter = city.utf8.contains { $0 >= UInt8(ascii: "A") }
+        let isStateCode = city.utf8.count == 2 && city.utf8.allSatisfy { $0.isASCIIUppercase }
+        return hasLetter && !isStateCode ? city : nil
     }
 }

@@ -1,20 +1,20 @@
 import Geo
 import Glibc
+import PinfixAddressIndex
 
-/// How a fix is moving.
+/// How a fix is moving. Speeds are in metres a second.
 package struct Motion: Equatable, Sendable {
-    /// In metres a second. A standing receiver's noise seldom reaches the first.
+    /// The noise of a standing receiver seldom reaches this speed.
     private static let walking: Double = 1
     private static let running: Double = 3
 
     let course: Degrees?
     let speed: Double
 
-    /// Nil unless the fix is plainly on the move.
+    /// Returns nil unless the fix is clearly moving. A fix with no course must be faster to count.
     package init?(of fix: Fix) {
-        guard let speed = fix.metresPerSecond, speed >= (fix.course == nil ? Self.running : Self.walking) else {
-            return nil
-        }
+        let leastSpeed = fix.course == nil ? Self.running : Self.walking
+        guard let speed = fix.metresPerSecond, speed >= leastSpeed else { return nil }
         course = fix.course
         self.speed = speed
     }
@@ -22,36 +22,41 @@ package struct Motion: Equatable, Sendable {
     var isFasterThanWalking: Bool { speed >= Self.running }
 }
 
-/// The road that a moving fix is on: the one that best explains both its position and its course.
+/// The road that a moving fix is on, which is the one that best explains both its position and its course.
 ///
-/// A cost is a sum of squared errors in standard deviations, and so twice the negative logarithm of a likelihood.
+/// Each road gets the cost (distance / σ of the position)² + (angle / σ of the course)², where σ is a standard
+/// deviation. The road's likelihood is proportional to exp(-cost / 2).
 struct RoadMatch {
-    /// Half a road's width, and the map's own error, in metres.
+    /// In metres. Half a road's width and the map's own error are added to the σ of the position.
     private static let laneError: Double = 3
-    /// Of the course against the mapped line, in radians. Bends are mapped as corners, and walkers weave.
+    /// The σ of the course against the mapped line, in radians. Bends are mapped as corners, and walkers weave.
     private static let drivingCourseError: Double = 0.25
     private static let walkingCourseError: Double = 0.5
-    /// At a greater cost the fix is not on that road. It is 4 deviations, which few real fixes on it reach.
+    /// A road with a greater cost is ruled out. The cost is that of 4 σ, which few real fixes on a road reach.
     private static let worstCost: Double = 16
-    /// A road that costs so much more than the best is five times less likely, and is ruled out.
+    /// A second road is named if its cost is within this of the best one's. Beyond it, it is five times less likely.
     private static let margin: Double = 3.2
-    /// No cycleway or footpath is taken faster, in metres a second.
+    /// In metres a second. A faster fix is unlikely to be on a cycleway or a footpath.
     private static let cyclingSpeed: Double = 7
+    /// The cost that is added to a path for such a fix. It is that of 3 σ.
+    private static let tooFastCost: Double = 9
 
     let best: Hit
+    /// The name of another road that is nearly as likely.
     let runnerUp: String?
 
-    /// Nil if no named road fits.
+    /// Returns nil if no named road fits.
     init?(_ motion: Motion, at query: QueryPoint, accuracy: Double, in files: [IndexFile]) {
-        // The accuracy holds two errors in three, which is 1.5 deviations on each axis.
+        // The accuracy is the radius that holds two fixes in three, which is 1.5 σ.
         let error = hypot(accuracy / 1.5, Self.laneError)
         let reach = min(error * Self.worstCost.squareRoot(), Lookup.drivewayReach)
+        // The cheapest piece of road, and the cheapest one with another name.
         var first: (cost: Double, hit: Hit, name: String)?
         var second: (cost: Double, name: String)?
         files.search(.streets, around: query, reach: reach) { hit in
             let cost = Self.cost(of: hit.feature, for: motion, at: query, error: error)
-            guard cost <= second?.cost ?? Self.worstCost, let name = hit.feature[.name] else { return reach }
-            if cost < first?.cost ?? .infinity {
+            guard cost <= (second?.cost ?? Self.worstCost), let name = hit.feature[.name] else { return reach }
+            if cost < (first?.cost ?? .infinity) {
                 if let first, first.name != name { second = (first.cost, first.name) }
                 first = (cost, hit, name)
             } else if name != first?.name {
@@ -61,11 +66,16 @@ struct RoadMatch {
         }
         guard let first else { return nil }
         best = first.hit
-        runnerUp = second.flatMap { $0.cost < first.cost + Self.margin ? $0.name : nil }
+        if let second, second.cost < first.cost + Self.margin {
+            runnerUp = second.name
+        } else {
+            runnerUp = nil
+        }
     }
 
+    /// Returns the least cost of the street's segments. `error` is the σ of the position.
     private static func cost(of street: Feature, for motion: Motion, at query: QueryPoint, error: Double) -> Double {
-        // With no course, every direction fits.
+        // With no course, the heading is a zero vector. That makes every angle 0, so every direction fits.
         let heading = motion.course.map { SIMD2(sin($0.radians), cos($0.radians)) } ?? .zero
         let courseError = motion.isFasterThanWalking ? drivingCourseError : walkingCourseError
         var least = Double.infinity
@@ -73,10 +83,13 @@ struct RoadMatch {
             let start = query.offset(of: from)
             let end = query.offset(of: to)
             guard start != end else { return }
-            let turn = atan2(abs(cross(end - start, heading)), abs(((end - start) * heading).sum())) / courseError
-            least = min(least, approach(from: start, to: end).squared / (error * error) + turn * turn)
+            // The angle is at most 90°, because a road may be travelled in either direction.
+            let angle = atan2(abs(crossProduct(end - start, heading)), abs(dotProduct(end - start, heading)))
+            let turn = angle / courseError
+            let distanceCost = closestApproach(from: start, to: end).squared / (error * error)
+            least = min(least, distanceCost + turn * turn)
         }
-        let isTooFast = street.kind == Street.Kind.path.rawValue && motion.speed > cyclingSpeed
-        return least + (isTooFast ? 9 : 0)
+        let isTooFast = street.kind == StreetKind.path.rawValue && motion.speed > cyclingSpeed
+        return isTooFast ? least + tooFastCost : least
     }
 }

@@ -1,31 +1,41 @@
 import Geo
+import PinfixAddressIndex
 
-/// What keeps an address from being stated flatly.
+/// The ways in which an address is uncertain. The address's text shows them.
 struct Doubt {
+    /// Another house or street that the position's accuracy cannot rule out.
     var runnerUp: Door?
-    /// The street or house is only the nearest one.
+    /// The position is not at the street or the house. That is only the nearest one.
     var isOnlyNear: Bool = false
 }
 
-/// The parts of a street line.
+/// The parts of a street line: the house's number, the house's name, and the street.
 struct Door {
     var number: String?
     var name: String?
     var road: String?
 
-    /// One address is often mapped twice, as an outline and as its entrance, and not always in the same spelling.
+    /// Whether both stand for the same address.
+    ///
+    /// An address is often mapped twice, as an outline and as its entrance, with different spellings or fewer tags.
     func isSame(as other: Door) -> Bool {
-        let isSameHouse = Self.agree(number, other.number) && (number != nil || Self.agree(name, other.name))
-        let isItsName = (number == nil || other.number == nil) && name != nil && Self.agree(name, other.name)
-        return (isSameHouse || isItsName) && (road == nil || other.road == nil || Self.agree(road, other.road))
+        let isSameHouse =
+            switch (number, other.number) {
+            case (.some, .some): Self.agree(number, other.number)
+            case (nil, nil): Self.agree(name, other.name)
+            // If only one of them has a number, only a name can show that they are the same house.
+            case (.some, nil), (nil, .some): name != nil && Self.agree(name, other.name)
+            }
+        guard isSameHouse else { return false }
+        return road == nil || other.road == nil || Self.agree(road, other.road)
     }
 
-    /// But for case, spaces, and "ß" against "ss".
+    /// Whether two texts are equal apart from case, spaces, and "ß" against "ss".
     static func agree(_ one: String?, _ other: String?) -> Bool {
         one == other || one.map(folded) == other.map(folded)
     }
 
-    private static func folded(_ text: String) -> [UInt8] { text.uppercased().utf8.filter { $0 != 0x20 } }
+    private static func folded(_ text: String) -> [UInt8] { text.uppercased().utf8.filter { $0 != UInt8(ascii: " ") } }
 }
 
 extension Door {
@@ -36,47 +46,55 @@ extension Door {
     }
 }
 
-// Finds the runner-up that the position's accuracy cannot rule out.
+// Finds the runner-up that the position's accuracy cannot rule out. Lengths are in metres.
 extension Lookup {
-    /// A runner-up must be so much further off than the winner to be ruled out. docs/addresses.md has the evidence.
+    /// A runner-up is ruled out only if it is this much further away than the winner.
     ///
-    /// A poor fix reaches more houses, any of which may be the true one, so it needs a wider margin.
+    /// Beyond 10 m the margin grows faster, because a poor fix reaches more houses, and any of them may be the true
+    /// one. The factors were chosen on real maps with simulated noise. docs/addresses.md has the results.
     private var margin: Double { 1.25 * accuracy + 0.5 * max(accuracy - 10, 0) }
 
+    /// Returns the nearest other address within the margin. `door` is the address of `winner`.
     func runnerUp(to door: Door, at winner: Hit) -> Door? {
         guard margin > 0 else { return nil }
         let reach = Self.rank(of: winner) + margin
-        let house = files.nearest(.houses, to: query, reach: reach) {
-            Self.rank(of: $0) < reach && !Door($0.feature).isSame(as: door) && !isAbroad($0)
-                && !$0.feature.isOneHouse(with: winner.feature)
+        let house = files.nearest(.houses, to: query, reach: reach) { hit in
+            guard Self.rank(of: hit) < reach, !Door(hit.feature).isSame(as: door) else { return false }
+            return !isAbroad(hit) && !hit.feature.isOneHouse(with: winner.feature)
         }
-        // An estimated number has its own neighbours on the line, and the houses at the line's ends lie beyond them.
-        if let estimate = runnerUp(onLineWithin: min(house?.distance ?? reach, reach), to: door) { return estimate }
+        // If an interpolation line is nearer than that house, one of the line's numbers is the runner-up.
+        let lineReach = min(house?.distance ?? reach, reach)
+        if let estimate = runnerUp(onLineWithin: lineReach, to: door) { return estimate }
         guard let house else { return nil }
         var other = Door(house.feature)
         other.road = road(of: house.feature, at: QueryPoint(house.feature.box.centre))
         return other
     }
 
+    /// Returns the nearest street of another name within the margin.
     func runnerUp(toStreet winner: Hit) -> Door? {
         guard margin > 0 else { return nil }
         let road = winner.feature[.name]
-        return files.nearest(.streets, to: query, reach: winner.distance + margin) {
-            abs($0.distance - winner.distance) < margin && $0.feature[.name] != road
-        }.map { Door(road: $0.feature[.name]) }
+        let other = files.nearest(.streets, to: query, reach: winner.distance + margin) { hit in
+            abs(hit.distance - winner.distance) < margin && hit.feature[.name] != road
+        }
+        return other.map { Door(road: $0.feature[.name]) }
     }
 
-    /// Flats and shops in one house share its number, and lie closer together than houses do.
+    /// Whether no other flat or shop of the same house lies within the margin.
     func isSure(ofUnitIn address: Address, at winner: Hit) -> Bool {
-        files.nearest(.houses, to: query, reach: winner.distance + margin, having: .unit) {
-            $0.feature[.unit] != address.unit && Door($0.feature).isSame(as: Door(address))
-        } == nil
+        let otherUnit = files.nearest(.houses, to: query, reach: winner.distance + margin, having: .unit) { hit in
+            hit.feature[.unit] != address.unit && Door(hit.feature).isSame(as: Door(address))
+        }
+        return otherUnit == nil
     }
 
+    /// Returns a number other than `door`'s that the nearest interpolation line gives within the margin.
     private func runnerUp(onLineWithin reach: Double, to door: Door) -> Door? {
         var best: Door?
         _ = files.nearest(.interpolations, to: query, reach: reach) { line in
-            // A step towards the next number also takes the position away from this one, so half the margin decides.
+            // A step along the line brings the next number nearer and takes this one further away. So a step of half
+            // the margin changes their difference by the whole margin. Shorter steps come first, to find the nearest.
             for step in [0, margin / 8, -margin / 8, margin / 2, -margin / 2] {
                 guard let number = line.feature.number(nearest: query, movedBy: step) else { continue }
                 let other = Door(number: number, road: road(of: line.feature, at: query))
@@ -91,11 +109,14 @@ extension Lookup {
 }
 
 extension Feature {
-    /// Whether one of the two has only a name, and one stands in the other's outline or on its wall.
+    /// Whether two features are one house, of which one has the number and the other only the name.
+    ///
+    /// That is so if either of them lies inside the other's outline, or within a metre of its wall.
     func isOneHouse(with other: Feature) -> Bool {
-        func holds(_ outline: Feature, _ door: Feature) -> Bool {
+        func encloses(_ outline: Feature, _ door: Feature) -> Bool {
             outline.isPolygon && outline.distance(from: QueryPoint(door.box.centre)) < 1
         }
-        return (houseNumber == nil) != (other.houseNumber == nil) && (holds(self, other) || holds(other, self))
+        let onlyOneHasNumber = (houseNumber == nil) != (other.houseNumber == nil)
+        return onlyOneHasNumber && (encloses(self, other) || encloses(other, self))
     }
 }

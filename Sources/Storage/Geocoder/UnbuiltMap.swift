@@ -1,7 +1,8 @@
+import PinfixAddressIndex
 import PinfixLinux
 import PinfixText
 
-/// An OpenStreetMap file that was put among the indexes, where lookups pass it over.
+/// An OpenStreetMap file that was put in an index folder. Lookups ignore it until an index is built from it.
 package struct UnbuiltMap: Equatable, Sendable {
     private let folder: String
     private let name: String
@@ -14,14 +15,16 @@ package struct UnbuiltMap: Equatable, Sendable {
     private var path: String { folder + (folder.hasSuffix("/") ? "" : "/") + name }
 
     static func all(in folder: String) -> [UnbuiltMap] {
-        ((try? Files.names(in: folder)) ?? []).filter(isMap).sorted().map {
-            UnbuiltMap(folder: folder, name: $0, modified: (try? Files.status(folder + "/" + $0))?.modified)
+        let names = (try? Files.names(in: folder)) ?? []
+        return names.filter(isMap).map { name in
+            let status = try? Files.status(folder + "/" + name)
+            return UnbuiltMap(folder: folder, name: name, modified: status?.modified)
         }
     }
 
-    /// A map that is newer than the index of its name is an update.
+    /// Whether `index` was built from this map. A map that is newer than the index is an update, and does not count.
     func isSource(of index: IndexFile) -> Bool {
-        index.header.source == name && index.status.modified >= modified ?? .zero
+        index.header.source == name && index.status.modified >= (modified ?? .zero)
     }
 
     private static func isMap(_ name: String) -> Bool {

@@ -1,16 +1,18 @@
 import Geo
+import PinfixAddressIndex
 
-/// How a country writes the two lines of an address.
+/// How one country writes an address.
 ///
-/// In a pattern, N is the number, R the road, C the city, S the state, A its abbreviation, P the postcode and
-/// L the street line. What stands between two letters is written only between two parts that are known.
+/// Each line has a pattern. In it, N is the house number, R the road, C the city, S the state, A the state's
+/// abbreviation, P the postcode and L the whole street line. The text before a letter is a separator, which is
+/// written only if that part is known and some earlier part was written.
 struct Wording {
-    private let street: StaticString
-    private let city: StaticString
-    /// The whole address, where it is not the street line followed by the city line.
-    private let cityFirst: StaticString?
+    private let streetPattern: StaticString
+    private let cityPattern: StaticString
+    /// The pattern of the whole address, in countries where it is not the street line followed by the city line.
+    private let wholePattern: StaticString?
 
-    private static let table: [(countries: String, street: StaticString, city: StaticString)] = [
+    private static let lineTable: [(countries: String, street: StaticString, city: StaticString)] = [
         ("us pr gu vi as mp fm mh", "N R", "C, A P"),
         ("ca au cc cx nf", "N R", "C A P"),
         ("gb ie im je gg gi mt nz za sg lk pk bd ke ug gh zw kh mv jm fk bm sa", "N R", "C P"),
@@ -44,144 +46,170 @@ struct Wording {
         ("cn tw kr kp jp", "R N", "P S C"),
     ]
 
-    private static let cityFirstTable: [(countries: String, whole: StaticString)] = [
+    private static let wholeTable: [(countries: String, whole: StaticString)] = [
         ("cn tw jp", "P S C L"), ("kr kp", "S C L, P"), ("hu", "P C, L"), ("ir", "C, L, P"), ("by kg", "S, P C, L"),
         ("kz", "P, S, C, L"),
     ]
 
-    private static let rows: Rows = Rows(table.map { $0.countries })
-    private static let cityFirstRows: Rows = Rows(cityFirstTable.map { $0.countries })
+    private static let lineRows: CountryTable<UInt8> = rows(of: lineTable.map { $0.countries })
+    private static let wholeRows: CountryTable<UInt8> = rows(of: wholeTable.map { $0.countries })
 
     init(countryCode: String?) {
-        let row = Self.rows[countryCode]
-        street = row.map { Self.table[$0].street } ?? "N R"
-        city = row.map { Self.table[$0].city } ?? "C P"
-        cityFirst = Self.cityFirstRows[countryCode].map { Self.cityFirstTable[$0].whole }
+        let code = countryCode ?? ""
+        if let row = Self.lineRows[code] {
+            (_, streetPattern, cityPattern) = Self.lineTable[Int(row)]
+        } else {
+            (streetPattern, cityPattern) = ("N R", "C P")
+        }
+        wholePattern = Self.wholeRows[code].map { Self.wholeTable[Int($0)].whole }
     }
 
-    static func hasRow(for countryCode: String) -> Bool { rows[countryCode] != nil }
+    static func hasRow(for countryCode: String) -> Bool { lineRows[countryCode] != nil }
 
-    /// Fills in `line1`, `line2`, `alternative` and `text` from the parts.
+    /// Fills in `line1`, `line2`, `alternative` and `text` from the other parts of `address`.
     func apply(to address: inout Address, doubt: Doubt = Doubt()) {
         let door = Door(address)
+        let locality = CityLine(
+            city: address.city, postcode: address.postcode, state: address.state, countryCode: address.countryCode ?? ""
+        )
         var line = Line()
-        address.line1 = streetLine(for: door, in: &line)
-        address.alternative = doubt.runnerUp.flatMap { streetLine(for: $0, in: &line) }
-        line.fill(city) { Self.part($0, of: &address) }
+        address.line1 = streetLine(for: door, using: &line)
+        if let runnerUp = doubt.runnerUp { address.alternative = streetLine(for: runnerUp, using: &line) }
+        line.fill(cityPattern) { locality.part($0) }
         address.line2 = line.take()
-        var street = streetInText(for: door, line1: address.line1, doubt: doubt, in: &line)
-        var rest = address.line2
-        if let cityFirst, let known = street {
-            line.fill(cityFirst) { $0 == "L" ? known : Self.part($0, of: &address) }
+
+        var street = fullStreetLine(for: door, line1: address.line1, doubt: doubt, using: &line)
+        var cityLine = address.line2
+        if let wholePattern, let knownStreet = street {
+            line.fill(wholePattern) { $0 == "L" ? knownStreet : locality.part($0) }
             street = line.take()
-            rest = nil
+            cityLine = nil
         }
-        if let place = address.place, !door.says(place, isTossUp: doubt.runnerUp != nil) {
-            line.append(place)
-        }
+
+        if let place = address.place, !door.mentions(place, hasRunnerUp: doubt.runnerUp != nil) { line.append(place) }
         if address.match == .town {
-            // A built-in town comes with its words, which need its direction.
+            // For a built-in town, `BuiltInPlaces` has already set `address.text` ("12 km S of Kinsale, Ireland"),
+            // because the text needs the bearing from the town.
             line.append(address.text)
         } else {
             line.append(street)
-            line.append(rest)
+            line.append(cityLine)
             line.append(address.country)
         }
         address.text = line.take()
     }
 
-    /// The street line with the house's name and the doubts: "Städtle 32 or 34", "Städtle 32 or Äulestrasse 5".
-    private func streetInText(for door: Door, line1: String?, doubt: Doubt, in line: inout Line) -> String? {
-        var text = line1
+    /// Returns the street line as the whole address shows it: with the house's name, the runner-up, or "near".
+    private func fullStreetLine(for door: Door, line1: String?, doubt: Doubt, using line: inout Line) -> String? {
+        guard var text = line1 else { return nil }
         if let other = doubt.runnerUp {
-            if let number = door.number, let second = other.number, other.road == door.road {
-                text = streetLine(for: Door(number: number + " or " + second, road: door.road), in: &line)
-            } else if let first = line1, let second = streetLine(for: other, in: &line) {
-                text = first + " or " + second
+            if let number = door.number, let otherNumber = other.number, other.road == door.road {
+                // "Städtle 32 or 34"
+                let both = Door(number: number + " or " + otherNumber, road: door.road)
+                text = streetLine(for: both, using: &line) ?? text
+            } else if let otherText = streetLine(for: other, using: &line) {
+                // "Städtle 32 or Äulestrasse 5"
+                text += " or " + otherText
             }
         } else if door.number != nil, let name = door.name {
-            text = line1.map { name + ", " + $0 }
+            text = name + ", " + text
         }
-        return doubt.isOnlyNear ? text.map { "near " + $0 } : text
+        return doubt.isOnlyNear ? "near " + text : text
     }
 
-    /// A house's name stands in for a number that it lacks.
-    private func streetLine(for door: Door, in line: inout Line) -> String? {
-        line.fill(street, with: door.part)
-        guard door.number == nil, let name = door.name else { return line.take() }
-        return line.take().map { name + ", " + $0 } ?? name
+    /// Returns the plain street line. A house with no number is given by its name: "Rose Cottage, Main Street".
+    private func streetLine(for door: Door, using line: inout Line) -> String? {
+        line.fill(streetPattern) { door.part($0) }
+        let text = line.take()
+        guard door.number == nil, let name = door.name else { return text }
+        guard let text else { return name }
+        return name + ", " + text
     }
 
-    /// The address is only read. As `inout` it is not copied.
-    private static func part(_ letter: Unicode.Scalar, of address: inout Address) -> String? {
+    /// Takes the list of countries from each row of a table, and returns each country's row number.
+    private static func rows(of countryLists: [String]) -> CountryTable<UInt8> {
+        var rows = CountryTable<UInt8>()
+        for (row, countries) in countryLists.enumerated() {
+            for code in countries.split(separator: " ") { rows[String(code)] = UInt8(row) }
+        }
+        return rows
+    }
+}
+
+/// The parts of a city line.
+private struct CityLine {
+    let city: String?
+    let postcode: String?
+    let state: String?
+    let countryCode: String
+
+    /// Returns the part that a letter of a pattern stands for.
+    func part(_ letter: Unicode.Scalar) -> String? {
         switch letter {
-        case "C": return address.city
-        case "P": return address.postcode
-        case "S": return address.state == address.city ? nil : address.state
-        case "A":
-            guard let state = address.state else { return nil }
-            return States.abbreviation(of: state, in: address.countryCode ?? "")
-        default: return nil
+        case "C": city
+        case "P": postcode
+        // A city that is its own state, such as Moscow, is written once.
+        case "S": state == city ? nil : state
+        case "A": state.map { States.abbreviation(of: $0, in: countryCode) }
+        default: nil
         }
     }
 }
 
 extension Door {
-    /// Whether its line holds `place` already. In a toss-up, a name beside a number is left out.
-    fileprivate func says(_ place: String, isTossUp: Bool) -> Bool {
-        Self.agree(road, place) || Self.agree(number, place) || (!isTossUp || number == nil) && Self.agree(name, place)
+    /// Whether the street line already shows the name of `place`, so that the address need not repeat it.
+    fileprivate func mentions(_ place: String, hasRunnerUp: Bool) -> Bool {
+        if Self.agree(road, place) || Self.agree(number, place) { return true }
+        // With a runner-up, the line leaves out the name of a house that has a number.
+        let showsHouseName = !hasRunnerUp || number == nil
+        return showsHouseName && Self.agree(name, place)
     }
 
-    fileprivate func part(_ letter: Unicode.Scalar) -> String? { letter == "N" ? number : letter == "R" ? road : nil }
-}
-
-/// The row of each country in a table. A dictionary would take tens of kilobytes.
-private struct Rows {
-    private var bySlot: [Int8] = Array(repeating: -1, count: 26 * 26)
-
-    init(_ lists: [String]) {
-        for (row, list) in lists.enumerated() {
-            for code in list.utf8.split(separator: 0x20) {
-                if let slot = Towns.slot(of: String(Substring(code))) { bySlot[slot] = Int8(row) }
-            }
+    /// Returns the part that a letter stands for in the pattern of a street line.
+    fileprivate func part(_ letter: Unicode.Scalar) -> String? {
+        switch letter {
+        case "N": number
+        case "R": road
+        default: nil
         }
     }
-
-    subscript(code: String?) -> Int? {
-        code.flatMap(Towns.slot(of:)).flatMap { bySlot[$0] < 0 ? nil : Int(bySlot[$0]) }
-    }
 }
 
-/// Joins the parts that are known. Bytes are quicker to append to than a string.
+/// Joins the parts of a line, and leaves out those that are not known.
+///
+/// One buffer of bytes serves all the lines of an address. Joining strings instead costs a lookup about 3% more.
 private struct Line {
     private var bytes: [UInt8] = []
 
+    /// Most addresses fit the reserved room.
     init() { bytes.reserveCapacity(96) }
 
-    /// What was appended since the last call.
+    /// Returns the line and starts a new one. Returns nil if the line has no parts.
     mutating func take() -> String? {
         defer { bytes.removeAll(keepingCapacity: true) }
         return bytes.isEmpty ? nil : String(decoding: bytes, as: UTF8.self)
     }
 
+    /// Appends a part after a comma.
     mutating func append(_ part: String?) {
-        guard let part else { return }
-        (", " as StaticString).withUTF8Buffer { append(part, after: $0[...]) }
+        let comma: StaticString = ", "
+        comma.withUTF8Buffer { append(part, after: $0[...]) }
     }
 
-    @inline(__always) mutating func fill(_ pattern: StaticString, with part: (Unicode.Scalar) -> String?) {
-        pattern.withUTF8Buffer { letters in
-            var start = 0
-            for index in letters.indices where letters[index] >= UInt8(ascii: "A") {
-                if let text = part(Unicode.Scalar(letters[index])) { append(text, after: letters[start..<index]) }
-                start = index + 1
+    /// Appends `pattern`, with each letter replaced by its part.
+    mutating func fill(_ pattern: StaticString, with part: (Unicode.Scalar) -> String?) {
+        pattern.withUTF8Buffer { symbols in
+            var separatorStart = 0
+            for index in symbols.indices where symbols[index].isASCIIUppercase {
+                append(part(Unicode.Scalar(symbols[index])), after: symbols[separatorStart..<index])
+                separatorStart = index + 1
             }
         }
     }
 
-    @inline(__always) private mutating func append(_ part: String, after separator: Slice<UnsafeBufferPointer<UInt8>>) {
+    private mutating func append(_ part: String?, after separator: Slice<UnsafeBufferPointer<UInt8>>) {
+        guard var part else { return }
         if !bytes.isEmpty { for byte in separator { bytes.append(byte) } }
-        var text = part
-        text.withUTF8 { bytes.append(contentsOf: $0) }
+        part.withUTF8 { bytes.append(contentsOf: $0) }
     }
 }

@@ -1,5 +1,6 @@
 import Geo
 import Geocoder
+import PinfixAddressIndex
 import PinfixLinux
 import PinfixRecords
 import PinfixText

@@ -1,27 +1,33 @@
-import Geocoder
+import PinfixAddressIndex
 import PinfixLinux
 
-/// Gives ways their nodes and relations their ways.
+/// Joins ways with their nodes, and relations with their ways, and hands the resulting shapes to a `FeatureSink`.
 ///
-/// Each step merges sorted streams, so the disk is read and written in long stretches, which an SD card needs.
+/// A large map does not fit in memory, so each join is a merge of sorted streams. That also means that the disk is read
+/// and written in long stretches, which an SD card needs.
+///
+/// Every node of every needed way gets a slot number. A way's slots are consecutive, so sorting the nodes' positions
+/// by slot puts them in the order in which the ways need them.
 struct Assembler: ~Copyable {
     private let extract: Extract
     private let features: FeatureSink
     private let context: BuildContext
-    /// By node id: which slot asks for it, and in the lowest bit whether it asks for the house number too.
+    /// Keyed by node id. Each record is a slot that needs the node, and a byte that is 1 if it needs the node's house.
     private let requests: Sorter
-    /// By the slot of its first node: a way that is needed. Each node of each such way has a slot.
+    /// Keyed by a way's first slot. Each record is the number of slots, the attributes, the name of the associated
+    /// street, and the way's `Parent`s.
     private let neededWays: Sorter
-    /// By slot: the node's position, then perhaps its house.
+    /// Keyed by slot. Each record is the node's position, followed by its house's attributes if they were requested.
     private let slots: Sorter
-    /// By relation id: whether a way is inner, then a stretch of it.
+    /// Keyed by relation id. Each record is a byte that is 1 for an inner way, and then one stretch of that way.
     private let outlines: Sorter
-    /// The current object's record, and the name of its associated street.
+    /// The record of the current node or way.
     private var object: ByteBuffer = ByteBuffer()
+    /// The street name that an `associatedStreet` relation gives the current object.
     private var street: ByteBuffer = ByteBuffer()
-    /// The ids of the relations that it outlines, each with "inner" in the lowest bit.
-    private var parents: [Int] = []
-    /// The current way's node ids.
+    /// The relations whose outline the current way is part of.
+    private var parents: [Parent] = []
+    /// The node ids of the current way.
     private var wayNodes: ByteBuffer = ByteBuffer()
     private(set) var missingNodes: MissingNodes = MissingNodes()
 
@@ -42,6 +48,7 @@ struct Assembler: ~Copyable {
         try shapeRelations()
     }
 
+    /// Picks the ways that give a feature or belong to a relation, and requests their nodes.
     private mutating func requestNodes() throws(Failure) {
         var ways = extract.ways.drain()
         var memberships = extract.wayMemberships.drain()
@@ -54,24 +61,32 @@ struct Assembler: ~Copyable {
             let attributeList = object.reader
             if nodes.isAtEnd, !attributeList.isAtEnd { missingNodes.waysLeftOut += 1 }
             guard !attributeList.isAtEnd || !parents.isEmpty, !nodes.isAtEnd else { continue }
-            let wantsNumbers = Attributes.first(.interpolations, among: attributeList) == nil ? 0 : 1
+            // An interpolation line needs the house numbers of its nodes.
+            let needsHouses = Attributes.first(.interpolations, among: attributeList) != nil
             let first = slot
             var node = 0
             while !nodes.isAtEnd {
                 node &+= nodes.signedVarint()
-                requests.add(id: node) { $0.append(varint: slot << 1 | wantsNumbers) }
+                requests.add(id: node) { record in
+                    record.append(varint: slot)
+                    record.append(flag: needsHouses)
+                }
                 slot += 1
             }
             neededWays.add(id: first) { record in
                 record.append(varint: slot - first)
                 record.append(field: attributeList)
                 record.append(field: street.reader)
-                for parent in parents { record.append(signedVarint: parent) }
+                for parent in parents {
+                    record.append(signedVarint: parent.id)
+                    record.append(flag: parent.isInner)
+                }
             }
         }
         neededWays.close()
     }
 
+    /// Adds the features that are single nodes, and answers the ways' requests.
     private mutating func placeNodes() throws(Failure) {
         var nodes = extract.nodes.drain()
         var memberships = extract.nodeMemberships.drain()
@@ -79,10 +94,12 @@ struct Assembler: ~Copyable {
         while let id = nodes.key {
             try context.step(.locating, of: extract.nodes.count)
             object.removeAll()
-            // Ways may repeat a node's position, without its tags.
-            nodes.forEach(at: id) { if $0.remaining > object.count { object.replace(with: $0) } }
+            // A node may come several times, with and without its tags. The longest record is the one with tags.
+            nodes.forEach(at: id) { record in
+                if record.remaining > object.count { object.replace(with: record) }
+            }
             var attributeList = object.reader
-            let position = attributeList.take(8)
+            let position = attributeList.take(GridPoint.storedSize)
             var house: Attributes?
             if !attributeList.isAtEnd { readMemberships(&memberships, of: id) }
             while var attributes = Attributes.read(from: &attributeList) {
@@ -94,14 +111,16 @@ struct Assembler: ~Copyable {
             }
             requested.forEach(at: id) { request in
                 let slot = request.varint()
-                slots.add(id: slot >> 1) { record in
+                let needsHouse = request.flag()
+                slots.add(id: slot) { record in
                     record.append(position)
-                    if slot & 1 == 1 { house?.write(to: &record) }
+                    if needsHouse { house?.write(to: &record) }
                 }
             }
         }
     }
 
+    /// Adds the features that are ways, and passes each way on to the relations that it is part of.
     private mutating func shapeWays() throws(Failure) {
         var ways = neededWays.drain()
         var located = slots.drain()
@@ -119,17 +138,19 @@ struct Assembler: ~Copyable {
                 if attributes.layer == .houses || attributes.layer == .interpolations {
                     attributes.name = attributes.name.or(associatedStreet)
                 }
-                // The ways of a boundary repeat its tags, and an island among them is no country of its own.
-                let isPartOfBoundary = attributes.layer == .areas && !record.isAtEnd
+                // The ways of a boundary often repeat its tags. A closed one, such as an island's coast, must not
+                // become a country or a state of its own.
+                let hasParents = !record.isAtEnd
+                let isPartOfBoundary = attributes.layer == .areas && hasParents
                 if !isPartOfBoundary || !AreaKind.administrative.contains(attributes.kind) {
                     way.add(attributes, to: features)
                 }
             }
             while !record.isAtEnd {
-                let parent = record.signedVarint()
+                let parent = Parent(id: record.signedVarint(), isInner: record.flag())
                 for stretch in way.stretches {
-                    outlines.add(id: parent >> 1) { record in
-                        record.append(byte: UInt8(parent & 1))
+                    outlines.add(id: parent.id) { record in
+                        record.append(flag: parent.isInner)
                         record.append(line: way.points[stretch])
                     }
                 }
@@ -138,6 +159,7 @@ struct Assembler: ~Copyable {
         }
     }
 
+    /// Adds the features that are relations.
     private mutating func shapeRelations() throws(Failure) {
         var relations = extract.relations.drain()
         var stretches = outlines.drain()
@@ -145,7 +167,7 @@ struct Assembler: ~Copyable {
         while let id = relations.key {
             try context.step(.joining, of: extract.relations.count)
             var outline = Outline()
-            stretches.forEach(at: id) { outline.add(isInner: $0.byte() == 1, line: $0.line()) }
+            stretches.forEach(at: id) { outline.add(isInner: $0.flag(), line: $0.line()) }
             readMemberships(&memberships, of: id)
             var attributeList = relations.payload
             while var attributes = Attributes.read(from: &attributeList) {
@@ -156,7 +178,9 @@ struct Assembler: ~Copyable {
         }
     }
 
-    /// Fills `object` with the way's attributes, and `wayNodes`. Overpass repeats a way without its tags or its nodes.
+    /// Fills `object` with the way's attributes, and `wayNodes` with its node ids.
+    ///
+    /// Overpass may write a way several times, without its tags or without its nodes, so the copies are merged.
     private mutating func readWay(_ ways: inout SortedRecords, id: UInt64) {
         object.removeAll()
         wayNodes.removeAll()
@@ -167,32 +191,43 @@ struct Assembler: ~Copyable {
         }
     }
 
-    /// Fills `street` and `parents`.
+    /// Fills `street` and `parents` from the relations that refer to the object.
     private mutating func readMemberships(_ memberships: inout SortedRecords, of id: UInt64) {
         street.removeAll()
         parents.removeAll(keepingCapacity: true)
         memberships.forEach(at: id) { record in
-            let membership = record.byte()
-            if membership == Extract.Membership.house.rawValue {
+            let membership = Extract.Membership(rawValue: record.byte())
+            if membership == .house {
+                // If a house is in several street relations, the first one counts.
                 if street.count == 0 { street.append(record) }
-            } else if case let parent = record.signedVarint() &<< 1 | Int(membership), !parents.contains(parent) {
-                parents.append(parent)
+            } else {
+                let parent = Parent(id: record.signedVarint(), isInner: membership == .inner)
+                if !parents.contains(parent) { parents.append(parent) }
             }
         }
     }
 }
 
-/// The streets, houses and areas whose nodes are not all in the map.
+/// A relation that a way is part of. An inner way outlines a hole.
+private struct Parent: Equatable {
+    let id: Int
+    let isInner: Bool
+}
+
+/// Counts the streets, houses and areas whose nodes are not all in the map.
 struct MissingNodes {
     var waysLeftOut: Int = 0
     var waysCutShort: Int = 0
 
     var warning: String? {
-        let counts = [(waysLeftOut, "left out"), (waysCutShort, "kept only in part")].filter { $0.0 > 0 }
-        guard !counts.isEmpty else { return nil }
-        let losses = counts.map { count, fate in "\(count) \(count == 1 ? "way is" : "ways are") \(fate)" }
-        let usual = "At the edge of a clipped map, some loss is usual."
-        let advice = waysLeftOut > 0 ? "\(MapFile.overpassAdvice) \(usual)" : usual
-        return "The map lacks nodes, so \(losses.joined(separator: " and ")). \(advice)"
+        func ways(_ count: Int) -> String { count == 1 ? "1 way is" : "\(count) ways are" }
+        var losses: [String] = []
+        if waysLeftOut > 0 { losses.append(ways(waysLeftOut) + " left out") }
+        if waysCutShort > 0 { losses.append(ways(waysCutShort) + " kept only in part") }
+        guard !losses.isEmpty else { return nil }
+        var sentences = ["The map lacks nodes, so \(losses.joined(separator: " and "))."]
+        if waysLeftOut > 0 { sentences.append(MapFile.overpassAdvice) }
+        sentences.append("At the edge of a clipped map, some loss is usual.")
+        return sentences.joined(separator: " ")
     }
 }

@@ -1,28 +1,32 @@
 import Geocoder
+import PinfixAddressIndex
 import PinfixText
 
-/// All that the index holds of a feature but its shape. One object may give several features.
+/// Everything that the index stores about a feature, apart from its shape.
+///
+/// One map object may give several features. An attribute list is their attributes, written one after another.
 struct Attributes {
     var layer: Layer
     var kind: UInt8 = 0
     /// A house number, or the rule of an interpolation line.
-    var number: RawReader = .empty
-    var name: RawReader = .empty
-    /// The label's parts after the name, as fields.
-    var parts: RawReader = .empty
+    var number: ByteReader = .empty
+    var name: ByteReader = .empty
+    /// The other parts of the label, as one field for each `LabelPart` after `name`. It is empty if none is known.
+    var parts: ByteReader = .empty
 
-    static func read(from reader: inout RawReader) -> Attributes? {
+    static func read(from reader: inout ByteReader) -> Attributes? {
         guard !reader.isAtEnd, let layer = Layer(rawValue: Int(reader.byte())) else { return nil }
         return Attributes(
             layer: layer, kind: reader.byte(), number: reader.field(), name: reader.field(), parts: reader.field())
     }
 
-    /// Those of a country's outline, whether or not it closes.
+    /// For a country, the attributes of its border line. A border is stored even if the outline does not close.
     var border: Attributes? {
-        layer == .areas && kind == AreaKind.country ? Attributes(layer: .borders, parts: parts) : nil
+        guard layer == .areas, kind == AreaKind.country else { return nil }
+        return Attributes(layer: .borders, parts: parts)
     }
 
-    /// Those of a named place that covers so much.
+    /// For a named place, returns its attributes with the kind that encodes its area.
     func sized(_ squareMetres: Double) -> Attributes {
         Attributes(layer: layer, kind: PlaceKind.kind(ofSquareMetres: squareMetres), name: name)
     }
@@ -35,9 +39,12 @@ struct Attributes {
         writer.append(field: parts)
     }
 
-    static func first(_ layer: Layer, among attributeList: RawReader) -> Attributes? {
+    /// Returns the first attributes in the list that belong to `layer`.
+    static func first(_ layer: Layer, among attributeList: ByteReader) -> Attributes? {
         var reader = attributeList
-        while let attributes = Attributes.read(from: &reader) { if attributes.layer == layer { return attributes } }
+        while let attributes = Attributes.read(from: &reader) {
+            if attributes.layer == layer { return attributes }
+        }
         return nil
     }
 }
@@ -55,8 +62,8 @@ struct Classifier: ~Copyable {
 
     init(language: String?) { tags = Tags(language: language) }
 
-    /// Their attributes one after another, valid until the next call.
-    mutating func attributeList(ofTags bytes: RawReader, on shape: Shape) -> RawReader {
+    /// Returns the attribute list of an object with these tags. It is valid until the next call.
+    mutating func attributeList(ofTags bytes: ByteReader, on shape: Shape) -> ByteReader {
         attributeList.removeAll()
         tags.read(bytes)
         guard !bytes.isAtEnd else { return .empty }
@@ -70,14 +77,14 @@ struct Classifier: ~Copyable {
         return attributeList.reader
     }
 
-    /// Of the relation that was read last: its street's name, which may be empty, or nil if it ties no houses to one.
-    var associatedStreet: RawReader? {
-        tags["type"].spells("associatedStreet") || tags["type"].spells("street")
-            ? tags.name.or(tags["addr:street"]) : nil
+    /// If the last object was a relation that ties houses to a street, this is the street's name, which may be empty.
+    var associatedStreet: ByteReader? {
+        guard tags["type"].spells("associatedStreet") || tags["type"].spells("street") else { return nil }
+        return tags.name.or(tags["addr:street"])
     }
 
     private var isTown: Bool { settlementKind == .city || settlementKind == .town }
-    private var postcode: RawReader { tags["addr:postcode"].or(tags["postal_code"]) }
+    private var postcode: ByteReader { tags["addr:postcode"].or(tags["postal_code"]) }
 
     private mutating func addHouse() {
         let number = tags["addr:housenumber"].or(tags["addr:streetnumber"]).or(tags["addr:conscriptionnumber"])
@@ -99,7 +106,8 @@ struct Classifier: ~Copyable {
         addAddress(house, quarter: quarter.reader)
     }
 
-    private mutating func addAddress(_ bare: Attributes, quarter: RawReader = .empty) {
+    /// Adds a house or an interpolation line, with the rest of its address from the tags.
+    private mutating func addAddress(_ bare: Attributes, quarter: ByteReader = .empty) {
         var attributes = bare
         attributes.name = tags.translated("addr:street").or(tags["addr:street"])
         add(
@@ -111,29 +119,35 @@ struct Classifier: ~Copyable {
     }
 
     private mutating func addStreet() {
-        guard let kind = streetKind, case let name = tags.name.or(tags["ref"]), !name.isAtEnd else { return }
+        guard let kind = streetKind else { return }
+        let name = tags.name.or(tags["ref"])
+        guard !name.isAtEnd else { return }
         translations.learn(tags.translated("name"), for: tags["name"], isStreet: true)
         add(Attributes(layer: .streets, kind: kind.rawValue, name: name), postcode: postcode, ref: tags["ref"])
     }
 
-    /// An outline gets its size once it is known.
+    /// Adds a named place as a node. If it has an outline, `Attributes.sized` replaces the kind later.
     private mutating func addPlace() {
-        guard case let name = tags.name, !name.isAtEnd, isPlace else { return }
+        let name = tags.name
+        guard !name.isAtEnd, isPlace else { return }
         add(Attributes(layer: .places, kind: PlaceKind.node, name: name))
     }
 
     private var isPlace: Bool {
+        if tags.has("building"), !tags["building"].spells("no") { return true }
+        if tags["amenity"].spells("hospital") || tags["shelter_type"].spells("basic_hut") { return true }
+        if tags["leisure"].spells("park") || tags["leisure"].spells("marina") { return true }
         let tourism = tags["tourism"]
-        return tags.has("building") && !tags["building"].spells("no") || tags["amenity"].spells("hospital")
-            || tags["leisure"].spells("park") || tags["leisure"].spells("marina") || tourism.spells("camp_site")
-            || tourism.spells("caravan_site") || tourism.spells("alpine_hut") || tourism.spells("wilderness_hut")
-            || tags["shelter_type"].spells("basic_hut")
+        if tourism.spells("camp_site") || tourism.spells("caravan_site") { return true }
+        return tourism.spells("alpine_hut") || tourism.spells("wilderness_hut")
     }
 
     private mutating func addSettlement() {
-        guard let kind = settlementKind, case let name = tags.name, !name.isAtEnd else { return }
+        guard let kind = settlementKind else { return }
+        let name = tags.name
+        guard !name.isAtEnd else { return }
         translations.learn(tags.translated("name"), for: tags["name"], isStreet: false)
-        // A city has many postcodes, and its node carries at most one of them.
+        // A city's postcode is left out: the city has many, and its node carries at most one of them.
         add(
             Attributes(layer: isTown ? .towns : .villages, kind: kind.rawValue, name: name),
             postcode: kind == .city ? .empty : postcode, state: tags["addr:state"].or(tags["is_in:state"]),
@@ -145,7 +159,9 @@ struct Classifier: ~Copyable {
             let code = postcode.or(tags["ref"]).or(tags["name"])
             if !code.isAtEnd { add(Attributes(layer: .areas, kind: AreaKind.postcode), postcode: code) }
         }
-        guard tags.has("boundary") || tags.has("place"), case let name = tags.name, !name.isAtEnd else { return }
+        guard tags.has("boundary") || tags.has("place") else { return }
+        let name = tags.name
+        guard !name.isAtEnd else { return }
         translations.learn(tags.translated("name"), for: tags["name"], isStreet: false)
         if settlementKind != nil {
             add(Attributes(layer: .areas, kind: isTown ? AreaKind.town : AreaKind.village, name: name))
@@ -153,9 +169,11 @@ struct Classifier: ~Copyable {
         guard tags["boundary"].spells("administrative"), let level = tags["admin_level"].string.flatMap({ UInt8($0) }),
             AreaKind.administrative.contains(level)
         else { return }
+        // A state's code, such as "US-NY", starts with its country's.
         let stateCountry = tags["ISO3166-2"].prefix(2)
         let country = tags["ISO3166-1:alpha2"].or(tags["ISO3166-1"]).or(tags["country_code"]).or(stateCountry)
-        // The coasts of islands, and lines such as "France - Deutschland", carry a country's level but not its code.
+        // The coasts of islands, and lines such as "France - Deutschland", carry a country's level but no country
+        // code. They are not countries, so they are left out.
         if level == AreaKind.country, country.isAtEnd, shape == .way || tags["type"].spells("multilinestring") {
             return
         }
@@ -172,7 +190,7 @@ struct Classifier: ~Copyable {
         }
     }
 
-    private var streetKind: Street.Kind? {
+    private var streetKind: StreetKind? {
         switch tags["highway"].string {
         case "residential", "unclassified", "living_street", "pedestrian", "road": .residential
         case "service", "track", "busway", "bus_guideway", "raceway", "construction": .service
@@ -185,9 +203,9 @@ struct Classifier: ~Copyable {
     }
 
     private mutating func add(
-        _ bare: Attributes, city: RawReader = .empty, postcode: RawReader = .empty, state: RawReader = .empty,
-        country: RawReader = .empty, addressPlace: RawReader = .empty, district: RawReader = .empty,
-        ref: RawReader = .empty, unit: RawReader = .empty, houseName: RawReader = .empty
+        _ bare: Attributes, city: ByteReader = .empty, postcode: ByteReader = .empty, state: ByteReader = .empty,
+        country: ByteReader = .empty, addressPlace: ByteReader = .empty, district: ByteReader = .empty,
+        ref: ByteReader = .empty, unit: ByteReader = .empty, houseName: ByteReader = .empty
     ) {
         parts.removeAll()
         parts.append(field: city)
@@ -201,12 +219,15 @@ struct Classifier: ~Copyable {
         parts.append(field: unit)
         parts.append(field: houseName)
         var attributes = bare
+        // An empty field takes one byte, and there is a field for each part but the name. Any more bytes are text.
         if parts.count >= LabelPart.allCases.count { attributes.parts = parts.reader }
         attributes.write(to: &attributeList)
     }
 
-    private static func countryCode(_ tag: RawReader) -> String? {
+    private static func countryCode(_ tag: ByteReader) -> String? {
         guard tag.remaining == 2, let code = tag.string?.asciiLowercased else { return nil }
-        return code == "uk" ? "gb" : Geocoder.isCountry(code) ? code : nil
+        // Mappers often write UK, but the ISO code is GB.
+        if code == "uk" { return "gb" }
+        return Geocoder.isCountry(code) ? code : nil
     }
 }

@@ -1,28 +1,34 @@
-import Geocoder
+import PinfixAddressIndex
 import PinfixCOsmium
 import PinfixLinux
 
-/// A map sorted onto the disk, in one pass and whatever the order of its objects.
+/// A map's nodes, ways and relations, sorted by id in scratch files.
+///
+/// The map is read in one pass, and its objects may come in any order.
 final class Extract {
-    /// Why a relation refers to an object.
+    /// The role in which a relation refers to an object. It is the first byte of a membership record.
     enum Membership: UInt8 {
-        /// The relation's id follows.
+        /// The way is part of the relation's outline, or of a hole in it. The relation's id follows.
         case outer, inner
-        /// The street's name follows.
+        /// The object is a house of the relation's street. The street's name follows.
         case house
     }
 
-    /// By id: the position, then the attributes.
+    /// If a street relation has no name, this many of its ways are tried for one. Some of them may lie outside the
+    /// extract, or have no name either.
+    private static let mostWaysToAsk: Int = 8
+
+    /// Each record is the node's position, followed by its attribute list.
     let nodes: Sorter
-    /// By id: the attributes as a field, then the ids of the nodes.
+    /// Each record is the way's attribute list as a field, followed by the differences between its node ids.
     let ways: Sorter
-    /// By id: the attributes, of relations that have any.
+    /// Each record is an attribute list. Relations that give no feature are left out.
     let relations: Sorter
-    /// By the member's id: a `Membership`.
+    /// These three are keyed by the member's id. Each record starts with a `Membership`.
     let nodeMemberships: Sorter
     let wayMemberships: Sorter
     let relationMemberships: Sorter
-    /// By the id of a street's way: the houses of an `associatedStreet` relation that has no name of its own.
+    /// Keyed by the id of a street's way. Each record lists the houses of a street relation that has no name.
     private let unnamedStreets: Sorter
     private var houses: ByteBuffer = ByteBuffer()
     private var streetName: ByteBuffer = ByteBuffer()
@@ -54,7 +60,7 @@ final class Extract {
         for sorter in [nodes, ways, relations, nodeMemberships, wayMemberships, relationMemberships] { sorter.close() }
     }
 
-    private func add(node: pinfix_osm_reference, attributeList: RawReader) {
+    private func add(node: pinfix_osm_reference, attributeList: ByteReader) {
         guard node.has_position else { return }
         nodes.add(id: Int(node.id)) { record in
             record.append(fixed: node.x)
@@ -63,8 +69,8 @@ final class Extract {
         }
     }
 
-    /// Even a way that gives no feature is kept, for a relation that comes later may be made of it.
-    private func add(way: pinfix_osm_object, attributeList: RawReader) {
+    /// Keeps even a way that gives no feature, because a relation later in the file may be made of it.
+    private func add(way: pinfix_osm_object, attributeList: ByteReader) {
         ways.add(id: Int(way.identity.id)) { record in
             record.append(field: attributeList)
             var previous = 0
@@ -73,10 +79,11 @@ final class Extract {
                 previous = Int(node.id)
             }
         }
+        // Some files give the positions of a way's nodes within the way.
         for node in way.members { add(node: node, attributeList: .empty) }
     }
 
-    private func add(relation: pinfix_osm_object, attributeList: RawReader) {
+    private func add(relation: pinfix_osm_object, attributeList: ByteReader) {
         guard !attributeList.isAtEnd else { return }
         relations.add(id: Int(relation.identity.id)) { $0.append(attributeList) }
         for member in relation.members where member.isWay {
@@ -91,19 +98,20 @@ final class Extract {
         }
     }
 
-    private func add(street relation: pinfix_osm_object, name: RawReader) {
+    /// Gives the houses of a street relation their street. If the relation has no name, `nameStreets` does it later.
+    private func add(street relation: pinfix_osm_object, name: ByteReader) {
         houses.removeAll()
         for member in relation.members where !member.plays("street") {
             houses.append(byte: member.type)
             houses.append(signedVarint: Int(member.id))
         }
         guard name.isAtEnd else { return assign(houses.reader, to: name) }
-        // Some of the street's ways may lie outside the extract, or have no name.
-        for way in relation.members.filter({ $0.isWay && $0.plays("street") }).prefix(8) {
+        for way in relation.members.filter({ $0.isWay && $0.plays("street") }).prefix(Self.mostWaysToAsk) {
             unnamedStreets.add(id: Int(way.id)) { $0.append(houses.reader) }
         }
     }
 
+    /// Gives the houses of each unnamed street relation the name of the street's way.
     private func nameStreets() {
         var streets = unnamedStreets.sorted()
         guard streets.key != nil else { return }
@@ -117,11 +125,16 @@ final class Extract {
         }
     }
 
-    private func assign(_ houses: RawReader, to street: RawReader) {
+    /// `houses` lists the type and the id of each house.
+    private func assign(_ houses: ByteReader, to street: ByteReader) {
         var list = houses
         while !list.isAtEnd {
-            let type = Unicode.Scalar(list.byte())
-            let memberships = type == "n" ? nodeMemberships : type == "w" ? wayMemberships : relationMemberships
+            let memberships =
+                switch Unicode.Scalar(list.byte()) {
+                case "n": nodeMemberships
+                case "w": wayMemberships
+                default: relationMemberships
+                }
             memberships.add(id: list.signedVarint()) { record in
                 record.append(byte: Membership.house.rawValue)
                 record.append(street)

@@ -1,24 +1,31 @@
-import Geocoder
+import PinfixAddressIndex
 
-/// Cuts shapes into features small enough for a leaf, and sorts them by layer and place.
+/// Cuts shapes into features that are small enough for a leaf, and sorts them by layer and then by position.
 final class FeatureSink {
-    /// Short pieces have tight boxes, which a search can rule out.
-    private static let lineLimit: Int = 24
-    /// In metres. A street's line is drawn down the middle of something far wider.
+    /// A record's key has the layer in its top byte, above a Hilbert key of this many bits.
+    static let layerShift: UInt64 = 56
+    /// Lines are cut into pieces of this many segments. Short pieces have tight boxes, which a search can skip.
+    private static let segmentsInPiece: Int = 24
+    /// In metres. Streets are simplified by this much, which is little beside the width of a road.
     private static let streetTolerance: Double = 0.3
-    /// A number on land wider than this (about 300 m), or on anything wider than ten times this, is a stray tag.
+    /// About 300 m, in grid units. A house number on a larger plot of land is taken to be a mistake.
     private static let groundsLimit: Int = 30_000
-    /// Towns and borders this far outside the chosen area (0.15°) still bear on what is inside.
+    /// About 3 km. A house number on anything larger is taken to be a mistake.
+    private static let houseLimit: Int = 300_000
+    /// Beyond 80°, degrees of longitude are so short that a width in grid units says nothing about size.
+    private static let polarLatitude: Int = 800_000_000
+    /// 0.15°. Towns and boundaries this far outside the chosen area are kept, because addresses inside it need them.
     private static let margin: Int = 1_500_000
 
-    /// By layer and Hilbert key: the attributes, whether it is a polygon, the box, then the lines.
+    /// Each record is the attributes, a flag that is set for a polygon, the box, and then the lines.
     let records: Sorter
+    /// The area that the user chose with --bbox.
     private let area: Box?
-    /// Around all that lies in the chosen area.
+    /// The box around every feature that touches the chosen area.
     private(set) var bounds: Box = .empty
-    /// Whether anything was found that would make an index worth having.
+    /// Whether the index would be worth having. With a chosen area, the boundaries around it are not enough.
     private(set) var hasContent: Bool = false
-    /// A digest of the features, so that the same map always gives the same file.
+    /// A digest of the features. It becomes the build id, so that the same map always gives the same file.
     private(set) var digest: UInt64 = 0
 
     init(_ context: BuildContext) {
@@ -35,17 +42,16 @@ final class FeatureSink {
 
     func add(_ attributes: Attributes, line: ArraySlice<GridPoint>) {
         guard !isStray(attributes, box: Box(around: line.unwrapped(isRing: false))) else { return }
-        for start in stride(from: line.startIndex, to: max(line.endIndex - 1, line.startIndex + 1), by: Self.lineLimit)
-        {
-            let piece = line[start...].prefix(Self.lineLimit + 1)
-            add(
-                attributes,
-                wholeLine: attributes.layer == .streets ? piece.simplified(tolerance: Self.streetTolerance)[...] : piece
-            )
+        // Each piece starts at the last point of the one before. A line of a single point gives one piece.
+        let end = max(line.endIndex - 1, line.startIndex + 1)
+        for start in stride(from: line.startIndex, to: end, by: Self.segmentsInPiece) {
+            var piece = line[start...].prefix(Self.segmentsInPiece + 1)
+            if attributes.layer == .streets { piece = piece.simplified(tolerance: Self.streetTolerance)[...] }
+            add(attributes, wholeLine: piece)
         }
     }
 
-    /// Adds a line as one feature, leaving out points if it has too many.
+    /// Adds a line as one feature. If it has too many points, evenly spaced ones are kept.
     func add(_ attributes: Attributes, wholeLine: ArraySlice<GridPoint>) {
         var line = wholeLine.unwrapped(isRing: false)
         if line.count > IndexFormat.pointLimit {
@@ -56,6 +62,7 @@ final class FeatureSink {
     }
 
     func add(_ attributes: Attributes, ring: ArraySlice<GridPoint>) {
+        // Most rings are small houses, which need no cutting and no check for a stray number.
         let box = Box(around: ring)
         guard ring.count <= IndexFormat.pointLimit, box.width < Self.groundsLimit, box.height < Self.groundsLimit else {
             return add(attributes, rings: [Array(ring)])
@@ -71,42 +78,68 @@ final class FeatureSink {
         }
     }
 
+    /// Whether this is a house number on something far too large to have one, such as a whole forest.
     private func isStray(_ attributes: Attributes, box: Box) -> Bool {
-        let limit = attributes.kind == HouseKind.grounds.rawValue ? Self.groundsLimit : 10 * Self.groundsLimit
-        // Twice the limit from west to east allows for the narrowing of degrees where most people live.
-        return attributes.layer == .houses
-            && (box.height > limit || (box.width > 2 * limit && abs(box.north) < 800_000_000))
+        guard attributes.layer == .houses else { return false }
+        let limit = attributes.kind == HouseKind.grounds.rawValue ? Self.groundsLimit : Self.houseLimit
+        // Up to 60°, where most people live, a degree of longitude is at least half as long as one of latitude.
+        let isTooWide = box.width > 2 * limit && abs(box.north) < Self.polarLatitude
+        return box.height > limit || isTooWide
     }
 
+    /// Adds one feature, unless it lies outside the chosen area. `lines` writes its points.
     @inline(__always) private func emit(
         _ attributes: Attributes, box: Box, isPolygon: Bool, lines: (inout ByteBuffer) -> Void
     ) {
         if area?.touches(box) ?? true {
             bounds.include(box)
-            hasContent = hasContent || area == nil || (attributes.layer != .areas && attributes.layer != .borders)
+            let isBoundary = attributes.layer == .areas || attributes.layer == .borders
+            if area == nil || !isBoundary { hasContent = true }
         } else {
             let isContext = [.areas, .towns, .villages, .borders].contains(attributes.layer)
             guard isContext, area?.widened(by: Self.margin).touches(box) == true else { return }
         }
-        var hash = digest
-        records.add(key: UInt64(attributes.layer.rawValue) << 56 | box.centre.hilbertKey) { record in
+        let key = (UInt64(attributes.layer.rawValue) << Self.layerShift) | box.centre.hilbertKey
+        var newDigest = digest
+        records.add(key: key) { record in
             let start = record.count
             attributes.write(to: &record)
-            record.append(byte: isPolygon ? 1 : 0)
+            record.append(flag: isPolygon)
             record.append(box.snapped(toShift: attributes.layer.gridShift))
             lines(&record)
-            var written = record.reader.skipping(start)
-            while !written.isAtEnd {
-                let word = written.remaining >= 8 ? written.uint64() : UInt64(written.byte())
-                hash = (hash ^ word ^ hash >> 29) &* 0x9E37_79B9_7F4A_7C15
-            }
+            Self.mix(record.reader.skipping(start), into: &newDigest)
         }
-        digest = hash
+        digest = newDigest
+    }
+
+    /// Mixes bytes into the digest. The digest only has to differ between maps, so one multiplication for each word
+    /// is enough. The factor is 2⁶⁴ divided by the golden ratio, as in Fibonacci hashing.
+    private static func mix(_ bytes: ByteReader, into digest: inout UInt64) {
+        var reader = bytes
+        while !reader.isAtEnd {
+            let word = reader.remaining >= 8 ? reader.uint64() : UInt64(reader.byte())
+            digest = (digest ^ word ^ (digest >> 29)) &* 0x9E37_79B9_7F4A_7C15
+        }
+    }
+}
+
+/// The part of a `FeatureSink` record that follows the attributes.
+struct StoredShape {
+    let isPolygon: Bool
+    let box: Box
+    let lines: ByteReader
+
+    init(_ bytes: ByteReader) {
+        var reader = bytes
+        isPolygon = reader.flag()
+        box = Box(reading: &reader)
+        lines = reader
     }
 }
 
 extension Layer {
-    /// Points are rounded to 2 to this power, in units of at most 1.1 cm.
+    /// The layer's points are rounded to steps of 2^gridShift units. A unit is at most 1.1 cm, so the steps run from
+    /// 9 cm for houses to 70 cm for towns. Coarser points take fewer bits.
     var gridShift: Int {
         switch self {
         case .houses, .interpolations: 3

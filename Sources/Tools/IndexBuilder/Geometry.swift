@@ -1,4 +1,4 @@
-import Geocoder
+import PinfixAddressIndex
 
 extension Box {
     init(around points: ArraySlice<GridPoint>) {
@@ -21,49 +21,66 @@ extension Box {
 extension GridPoint {
     static let origin: GridPoint = GridPoint(x: 0, y: 0)
 
-    init(stored bytes: RawReader) {
+    /// The size of a node's position in a scratch record, which is two `Int32`.
+    static let storedSize: Int = 8
+
+    init(stored bytes: ByteReader) {
         var reader = bytes
         self.init(x: reader.int32(), y: reader.int32())
     }
 
-    /// The nearest point of a grid whose step is 2 to the power of `shift`, and which a box can hold.
+    /// Rounds the point to steps of 2^shift units. `x` is kept within `Int32`, which is what a stored box can hold.
     @inline(__always) func snapped(toShift shift: Int) -> GridPoint {
-        let half = (1 &<< shift) >> 1
-        return GridPoint(x: (min(x &+ half, Int(Int32.max)) &>> shift) &<< shift, y: ((y &+ half) &>> shift) &<< shift)
+        let halfStep = (1 &<< shift) >> 1
+        let stepsEast = min(x &+ halfStep, Int(Int32.max)) &>> shift
+        let stepsNorth = (y &+ halfStep) &>> shift
+        return GridPoint(x: stepsEast &<< shift, y: stepsNorth &<< shift)
     }
 
-    /// The place along a Hilbert curve over the globe, in 56 bits. Points that are near on the curve are near on Earth.
+    /// The point's position along a Hilbert curve over the globe, in 56 bits.
+    ///
+    /// Points that are close on the curve are close on Earth, so sorting by this key puts neighbours in the same leaf.
     var hilbertKey: UInt64 {
+        // Dropping 4 of the 32 bits leaves 28 for each axis.
         var column = UInt64(truncatingIfNeeded: Self.wrapped(x) &+ Self.halfTurn) >> 4
         var row = UInt64(truncatingIfNeeded: y &+ Self.halfTurn) >> 4
         var key = UInt64(0)
         for level in (UInt64(0)..<28).reversed() {
-            let isEast = column &>> level & 1
-            let isNorth = row &>> level & 1
-            key = key << 2 | (3 &* isEast) ^ isNorth
-            // The southern quarters are mirrored, along one diagonal or the other.
-            let isSouth = isNorth &- 1
-            let change = (column ^ row ^ (0 &- isEast)) & isSouth
-            column = column ^ change
-            row = row ^ change
+            let east = (column &>> level) & 1
+            let north = (row &>> level) & 1
+            // The curve visits the quarters in the order south-west, north-west, north-east, south-east.
+            let quarter = (3 &* east) ^ north
+            key = (key << 2) | quarter
+            // In the southern quarters, the column and the row are swapped. In the south-eastern one, they are also
+            // inverted. Masks of all ones or all zeros do this without a branch, which would be mispredicted.
+            let southMask = north &- 1
+            let eastMask = 0 &- east
+            let change = (column ^ row ^ eastMask) & southMask
+            column ^= change
+            row ^= change
         }
         return key
     }
 }
 
 extension ArraySlice<GridPoint> {
-    /// The points carried on past 180° where they cross it, unless they circle a pole or run off the grid.
+    /// Where the shape crosses the 180th meridian, lets its longitudes carry on past ±180° so that it has no jump.
+    ///
+    /// The points are returned as they are if the ring circles a pole, or if a longitude would no longer fit an `Int32`.
     func unwrapped(isRing: Bool) -> ArraySlice<GridPoint> {
         guard let first, Box(around: self).width > GridPoint.halfTurn else { return self }
         var points = [first]
+        var x = first.x
         for (previous, next) in zip(self, dropFirst() + (isRing ? [first] : [])) {
-            points.append(GridPoint(x: points[points.count - 1].x + GridPoint.wrapped(next.x - previous.x), y: next.y))
+            x += GridPoint.wrapped(next.x - previous.x)
+            points.append(GridPoint(x: x, y: next.y))
         }
+        // A ring around a pole ends 360° away from where it began.
         if isRing, points.popLast() != first { return self }
         return points.allSatisfy { Int32(exactly: $0.x) != nil } ? points[...] : self
     }
 
-    /// The line without the points that it passes within `tolerance` metres of anyway, by Douglas and Peucker's method.
+    /// Simplifies the line with the Douglas-Peucker algorithm. No point moves by more than `tolerance` metres.
     func simplified(tolerance: Double) -> [GridPoint] {
         guard count > 2, let first, let last else { return Array(self) }
         let map = QueryPoint(first)
@@ -71,7 +88,7 @@ extension ArraySlice<GridPoint> {
         var furthest = (index: startIndex, squared: tolerance * tolerance)
         for index in indices {
             let point = map.offset(of: self[index])
-            let squared = approach(from: -point, to: end - point).squared
+            let squared = closestApproach(from: -point, to: end - point).squared
             if squared > furthest.squared { furthest = (index, squared) }
         }
         guard furthest.index != startIndex, furthest.index != endIndex - 1 else { return [first, last] }
@@ -79,57 +96,75 @@ extension ArraySlice<GridPoint> {
             + self[furthest.index...].simplified(tolerance: tolerance).dropFirst()
     }
 
-    /// What a ring encloses.
+    /// The area of a ring, by the shoelace formula.
     var squareMetres: Double {
         guard let origin = first else { return 0 }
         let map = QueryPoint(origin)
-        return abs(zip(self, dropFirst()).reduce(0) { $0 + cross(map.offset(of: $1.0), map.offset(of: $1.1)) }) / 2
+        var twiceArea = 0.0
+        for (start, end) in zip(self, dropFirst()) {
+            twiceArea += crossProduct(map.offset(of: start), map.offset(of: end))
+        }
+        return abs(twiceArea) / 2
     }
 }
 
-/// Cuts a polygon into pieces of at most `limit` points, so that testing a point never walks a whole border.
+/// Cuts a polygon into pieces of at most `limit` points, so that a lookup never has to walk a whole border.
+///
+/// `piece` is called with the rings and the box of each piece.
 func subdivide(_ rings: [[GridPoint]], limit: Int, piece: ([[GridPoint]], Box) -> Void) {
-    // A real outline visits each point a few dozen times. A scribble that keeps crossing itself would never be done.
-    var budget = 500 * rings.reduce(0) { $0 + $1.count }
+    // Cutting a real outline handles each point a few dozen times. An outline that keeps crossing itself gains points
+    // with every cut and might never be done, so the work is limited, and the rest of such an outline is dropped.
+    var budget = 500 * pointCount(of: rings)
     subdivide(rings, limit: limit, budget: &budget, piece: piece)
 }
 
 private func subdivide(_ rings: [[GridPoint]], limit: Int, budget: inout Int, piece: ([[GridPoint]], Box) -> Void) {
+    // In grid units, about 4 cm. Something this narrow encloses nothing, and cannot be cut further.
+    let narrowest = 4
     let box = Box(around: rings)
-    let count = rings.reduce(0) { $0 + $1.count }
-    guard count > limit else { return count > 0 ? piece(rings, box) : () }
-    budget -= count
-    // So many points within a few centimetres enclose nothing.
-    guard budget > 0, max(box.width, box.height) > 4 else { return }
-    func halves(alongX: Bool) -> [[[GridPoint]]] {
-        let cut = alongX ? box.centre.x : box.centre.y
-        return [-1, 1].map { side in rings.compactMap { clip($0, alongX: alongX, at: cut, keeping: side) } }
+    let count = pointCount(of: rings)
+    guard count > limit else {
+        if count > 0 { piece(rings, box) }
+        return
     }
-    func size(_ halves: [[[GridPoint]]]) -> Int { halves.joined().reduce(0) { $0 + $1.count } }
-    var best = halves(alongX: box.width > box.height)
-    // A cut across the teeth of a comb doubles its points, and a cut along them does not.
-    if size(best) > count * 3 / 2, min(box.width, box.height) > 4 {
-        let other = halves(alongX: box.width <= box.height)
+    budget -= count
+    guard budget > 0, max(box.width, box.height) > narrowest else { return }
+
+    func halves(cuttingX: Bool) -> [[[GridPoint]]] {
+        let cut = cuttingX ? box.centre.x : box.centre.y
+        return [-1, 1].map { side in rings.compactMap { clip($0, cuttingX: cuttingX, at: cut, keeping: side) } }
+    }
+    func size(_ halves: [[[GridPoint]]]) -> Int { halves.reduce(0) { $0 + pointCount(of: $1) } }
+    var best = halves(cuttingX: box.width > box.height)
+    // Cutting across the teeth of a comb-like shape doubles its points. If this cut added many, try the other axis.
+    if size(best) > count * 3 / 2, min(box.width, box.height) > narrowest {
+        let other = halves(cuttingX: box.width <= box.height)
         if size(other) < size(best) { best = other }
     }
     while let half = best.popLast() { subdivide(half, limit: limit, budget: &budget, piece: piece) }
 }
 
-/// Sutherland and Hodgman's clipping against one line. Returns nil if nothing with an area is left.
-private func clip(_ ring: [GridPoint], alongX: Bool, at cut: Int, keeping side: Int) -> [GridPoint]? {
-    func depth(_ point: GridPoint) -> Int { ((alongX ? point.x : point.y) - cut) * side }
+private func pointCount(of rings: [[GridPoint]]) -> Int { rings.reduce(0) { $0 + $1.count } }
+
+/// Clips a ring against the line x = `cut` or y = `cut`, with the Sutherland-Hodgman algorithm.
+///
+/// `side` is -1 to keep the part below `cut`, and 1 for the part above. Returns nil if no area is left.
+private func clip(_ ring: [GridPoint], cuttingX: Bool, at cut: Int, keeping side: Int) -> [GridPoint]? {
+    /// How far the point lies on the side that is kept. It is negative on the other side.
+    func depth(_ point: GridPoint) -> Int { ((cuttingX ? point.x : point.y) - cut) * side }
     guard var previous = ring.last, ring.contains(where: { depth($0) > 0 }) else { return nil }
     var kept: [GridPoint] = []
     for point in ring {
-        if depth(previous).signum() * depth(point).signum() < 0 {
-            // Always from the low end, so that both halves, and a neighbour's polygon, get the same point.
+        let crossesCut = depth(previous).signum() * depth(point).signum() < 0
+        if crossesCut {
+            // Always interpolate from the edge's lower end. Then both halves, and a neighbouring polygon that shares
+            // the edge, round to the same point and leave no gap.
             let isRising = depth(point) * side > 0
-            let low = isRising ? previous : point
-            let high = isRising ? point : previous
+            let (low, high) = isRising ? (previous, point) : (point, previous)
             let share = Double(depth(low)) / Double(depth(low) - depth(high))
             let x = low.x + Int((share * Double(high.x - low.x)).rounded())
             let y = low.y + Int((share * Double(high.y - low.y)).rounded())
-            kept.append(alongX ? GridPoint(x: cut, y: y) : GridPoint(x: x, y: cut))
+            kept.append(cuttingX ? GridPoint(x: cut, y: y) : GridPoint(x: x, y: cut))
         }
         if depth(point) >= 0 { kept.append(point) }
         previous = point
@@ -138,6 +173,7 @@ private func clip(_ ring: [GridPoint], alongX: Bool, at cut: Int, keeping side: 
 }
 
 extension ByteBuffer {
+    /// Writes the number of points, and then each point as its difference from the one before.
     mutating func append(line: ArraySlice<GridPoint>) {
         append(varint: line.count)
         var previous = GridPoint.origin
@@ -148,8 +184,8 @@ extension ByteBuffer {
     }
 }
 
-extension RawReader {
-    /// Visits the points that `append(line:)` wrote, after their count.
+extension ByteReader {
+    /// Visits the points that `append(line:)` wrote. The caller has already read their count.
     @inline(__always) mutating func forEachPoint(count: Int, _ visit: (GridPoint) -> Void) {
         var current = GridPoint.origin
         for _ in 0..<count {

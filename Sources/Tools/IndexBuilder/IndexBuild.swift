@@ -1,5 +1,4 @@
-import Geocoder
-import Glibc
+import PinfixAddressIndex
 import PinfixLinux
 import PinfixText
 
@@ -7,11 +6,11 @@ import PinfixText
 package struct IndexBuild {
     package var input: String
     package var output: String
-    /// Keeps only what touches this box.
+    /// If set, only features that touch this box are kept.
     package var area: Box?
-    /// Prefers names in this language, such as "en".
+    /// If set, names in this language are preferred, such as "en".
     package var language: String?
-    /// Bytes of records that each of the build's sorters holds in memory. At most five are full at once.
+    /// How many bytes of records each sorter holds in memory. At most five are full at once.
     package var memoryLimit: Int = 16 << 20
 
     package init(input: String, output: String) {
@@ -19,7 +18,9 @@ package struct IndexBuild {
         self.output = output
     }
 
-    /// `report` hears now and then which share of the work is done. The warning says what the index lacks.
+    /// `report` is called now and then with the share of the work that is done, from 0 to 1.
+    ///
+    /// The returned warning says what the index lacks, if the map was incomplete.
     package func run(
         report: @escaping (Double) -> Void = { _ in }
     ) throws(Failure) -> (header: IndexHeader, warning: String?) {
@@ -36,13 +37,25 @@ package struct IndexBuild {
         guard features.hasContent else { throw nothingToIndex(warning: warning) }
         header.bounds = clipped(features.bounds)
         let draft = try Replacement(of: output)
-        let pages = PageWriter(draft.file.descriptor, buildID: features.digest, context: context)
+        let pages = PageWriter(draft.file, buildID: features.digest, context: context)
+        try writeTrees(of: features, translations: extract.translations, to: pages, header: &header, context: context)
+        pages.finish(&header)
+        try context.checkDisk()
+        try draft.commit()
+        return (header, warning)
+    }
+
+    private func writeTrees(
+        of features: FeatureSink, translations: Translations, to pages: PageWriter, header: inout IndexHeader,
+        context: BuildContext
+    ) throws(Failure) {
         var records = features.records.drain()
-        var samples = Samples(tree: TreeWriter(.samples, pages: pages, translations: extract.translations))
+        var samples = Samples(tree: TreeWriter(.samples, pages: pages, translations: translations))
         for layer in Layer.allCases where layer != .samples {
+            // Other features were given their translated names when the map was read.
             let isAddress = layer == .houses || layer == .interpolations
-            let tree = TreeWriter(layer, pages: pages, translations: isAddress ? extract.translations : nil)
-            while let key = records.key, key >> 56 == layer.rawValue {
+            let tree = TreeWriter(layer, pages: pages, translations: isAddress ? translations : nil)
+            while let key = records.key, key >> FeatureSink.layerShift == layer.rawValue {
                 try context.step(.writing, of: features.records.count)
                 tree.add(records.payload)
                 if layer == .houses { samples.consider(records.payload) }
@@ -51,33 +64,31 @@ package struct IndexBuild {
             header[layer] = tree.finish()
         }
         header[.samples] = samples.tree.finish()
-        pages.finish(&header)
-        try context.checkDisk()
-        try draft.commit()
-        return (header, warning)
     }
 
     private func read(into header: inout IndexHeader, context: BuildContext) throws(Failure) -> Extract {
         let map = try MapFile(path: input)
         removeAbandonedDrafts()
-        // Learn now, not in an hour, that the output cannot be written.
+        // Check now that the output can be written, so that a long build does not fail at its very end.
         _ = try Replacement(of: output)
         header.dataTime = map.dataTime
         return try Extract(map, context: context)
     }
 
-    /// A build that was killed while writing leaves ".NAME.PID.part", which may be hundreds of megabytes.
+    /// Removes the drafts of earlier builds whose process is gone.
+    ///
+    /// A build that is killed while writing leaves ".NAME.PID.part", which may take hundreds of megabytes.
     private func removeAbandonedDrafts() {
         let folder = Files.folder(of: output)
-        let start = ".\(Files.name(of: output))."
-        for name in (try? Files.names(in: folder)) ?? [] where name.hasPrefix(start) && name.hasSuffix(".part") {
-            guard let process = Int(name.dropFirst(start.count).dropLast(5)), !Files.exists("/proc/\(process)") else {
-                continue
-            }
-            try? Files.remove(folder + "/" + name)
+        let prefix = ".\(Files.name(of: output))."
+        let suffix = ".part"
+        for name in (try? Files.names(in: folder)) ?? [] where name.hasPrefix(prefix) && name.hasSuffix(suffix) {
+            guard let processID = Int(name.dropFirst(prefix.count).dropLast(suffix.count)) else { continue }
+            if !Files.exists("/proc/\(processID)") { try? Files.remove(folder + "/" + name) }
         }
     }
 
+    /// Cuts `bounds` down to the chosen area. They are left as they are if the two meet across the 180th meridian.
     private func clipped(_ bounds: Box) -> Box {
         guard let area, area.east <= GridPoint.halfTurn, bounds.touches(area), bounds.west <= area.east,
             area.west <= bounds.east
@@ -88,62 +99,11 @@ package struct IndexBuild {
     }
 
     private func nothingToIndex(warning: String?) -> Failure {
-        let problem = "\(input.printable) has no addresses, named streets or places"
-        let advice = warning ?? "Choose an extract that covers your area."
-        guard area != nil else { return Failure(.badData, "\(problem). \(advice)") }
+        let cause = "\(input.printable) has no addresses, named streets or places"
+        guard area != nil else {
+            return Failure(.badData, cause + ".", remedy: warning ?? "Choose an extract that covers your area.")
+        }
         return Failure(
-            .badData, problem, remedy: "inside --bbox. Check its order: WEST,SOUTH,EAST,NORTH, longitude first.")
-    }
-}
-
-/// What the stages of one build share: scratch files, the count of their steps, and the first failure of the disk.
-final class BuildContext {
-    enum Stage: Int {
-        case reading, selecting, locating, shaping, joining, writing
-
-        /// Each stage's usual share of the time.
-        static let shares: [Double] = [0.3, 0.13, 0.24, 0.15, 0.03, 0.15]
-    }
-
-    let build: IndexBuild
-    private let report: (Double) -> Void
-    private(set) var error: Errno?
-    @exclusivity(unchecked) private var stage: Stage = .reading
-    @exclusivity(unchecked) private var steps: Int = 0
-
-    init(_ build: IndexBuild, report: @escaping (Double) -> Void) {
-        self.build = build
-        self.report = report
-    }
-
-    /// Does `work` unless the disk has failed before. A failure ends the build at the next `checkDisk`.
-    func attempt(_ work: () throws(Errno) -> Void) {
-        do throws(Errno) { if error == nil { try work() } } catch { self.error = error }
-    }
-
-    func checkDisk() throws(Failure) { if let error { throw error.writing(build.output) } }
-
-    /// It lies beside the output, since /tmp is often held in memory, and has no name, so it is never left behind.
-    func makeScratchFile() throws(Errno) -> Descriptor {
-        var name = Array((Files.folder(of: build.output) + "/.pinfix-scratch-XXXXXX").utf8CString)
-        let file = Descriptor(owning: try systemCall { mkstemp(&name) })
-        unlink(name)
-        return file
-    }
-
-    @inline(__always) func step(_ stage: Stage, of total: Int) throws(Failure) {
-        try step(stage) { Double(steps) / Double(max(total, 1)) }
-    }
-
-    @inline(__always) func step(_ current: Stage, share: () -> Double) throws(Failure) {
-        if current != stage {
-            stage = current
-            steps = 0
-        }
-        if steps & 1023 == 0 {
-            try checkDisk()
-            report(Stage.shares[..<stage.rawValue].reduce(0, +) + Stage.shares[stage.rawValue] * min(share(), 1))
-        }
-        steps &+= 1
+            .badData, cause + " inside --bbox.", remedy: "Check its order: WEST,SOUTH,EAST,NORTH, longitude first.")
     }
 }

@@ -1,10 +1,13 @@
-import Geocoder
 import Glibc
+import PinfixAddressIndex
 import PinfixLinux
 
-/// Appends records to an index so that none crosses a page, and seals each page with its checksum.
+/// Appends records to an index so that none crosses a page, and ends each page with its checksum.
 final class PageWriter {
-    private let file: Descriptor
+    /// In characters. It lets the header's three texts fit the first page, even at four bytes a character.
+    private static let longestHeaderText: Int = 255
+
+    private let file: File
     private let buildID: UInt64
     private let context: BuildContext
     private var page: [UInt8] = []
@@ -12,27 +15,28 @@ final class PageWriter {
     private var record: ByteBuffer = ByteBuffer()
     private var field: ByteBuffer = ByteBuffer()
 
-    init(_ file: Descriptor, buildID: UInt64, context: BuildContext) {
+    init(_ file: File, buildID: UInt64, context: BuildContext) {
         self.file = file
         self.buildID = buildID
         self.context = context
-        // The first page stays blank until the trees are known.
+        // Write a blank first page. `finish` replaces it with the header, once the trees are known.
         seal()
     }
 
+    /// The file offset of the next free byte.
     var offset: Int { pageNumber * IndexFormat.pageSize + page.count }
-    /// What is left of the current page.
+    /// How many more bytes the current page can take.
     var room: Int { IndexFormat.payloadSize - page.count }
 
-    /// Returns the record's offset in the file.
-    func append(_ record: RawReader) -> Int {
+    /// Appends a record, on a new page if it does not fit the current one. Returns its offset in the file.
+    func append(_ record: ByteReader) -> Int {
         precondition(record.remaining <= IndexFormat.payloadSize, "leaves and strings are cut to fit a page")
         if record.remaining > room { seal() }
         defer { page.append(contentsOf: record.rest) }
         return offset
     }
 
-    /// Writes what is left, then completes `header` and writes it as the first page.
+    /// Writes the last page, then completes `header` and writes it as the first page.
     func finish(_ header: inout IndexHeader) {
         seal()
         header.pageCount = pageNumber
@@ -42,7 +46,7 @@ final class PageWriter {
         record.append(fixed: header.buildID)
         field.append(header.bounds)
         for text in [header.source, header.language, header.dataTime] {
-            field.append(text: text.map { String($0.unicodeScalars.prefix(255)) })
+            field.append(text: text.map { String($0.unicodeScalars.prefix(Self.longestHeaderText)) })
         }
         record.append(field: field.reader)
         for tree in header.trees {
@@ -54,16 +58,18 @@ final class PageWriter {
         }
         page = IndexFormat.magic + record.reader.rest
         pageNumber = 0
-        context.attempt { () throws(Errno) in try systemCall { lseek(file.number, 0, SEEK_SET) } }
+        context.attempt { () throws(Failure) in
+            try systemCall(writing: file.name) { CInt(lseek(file.descriptor.number, 0, SEEK_SET)) }
+        }
         seal()
     }
 
-    /// Ends the current page.
+    /// Pads the current page with zeros, adds its checksum and writes it.
     func seal() {
         page += repeatElement(0, count: room)
         let checksum = IndexFormat.checksum(of: page, page: pageNumber, buildID: buildID)
-        for byte in 0..<8 { page.append(UInt8(truncatingIfNeeded: checksum >> (8 * byte))) }
-        context.attempt { () throws(Errno) in try file.write(page[...]) }
+        withUnsafeBytes(of: checksum.littleEndian) { page.append(contentsOf: $0) }
+        context.attempt { () throws(Failure) in try file.write(page[...]) }
         page.removeAll(keepingCapacity: true)
         pageNumber += 1
     }

@@ -1,15 +1,17 @@
-import Geocoder
+import PinfixAddressIndex
 
 /// The points of one way. A clipped map may lack some of its nodes, which breaks it into stretches.
 struct WayShape: ~Copyable {
     private(set) var points: [GridPoint] = []
+    /// The ranges of `points` that have no node missing between them.
     private(set) var stretches: [Range<Int>] = []
     private(set) var isWhole: Bool = true
-    /// The houses among its nodes, if it is an interpolation line.
+    /// For an interpolation line, the nodes that are houses: their index in `points`, and their offset in `houseRecords`.
     private var houses: [(point: Int, offset: Int)] = []
     private var houseRecords: ByteBuffer = ByteBuffer()
     private var series: ByteBuffer = ByteBuffer()
 
+    /// Reads the way whose nodes have these slots. A slot with no record is a node that the map lacks.
     mutating func read(from located: inout SortedRecords, slots: Range<UInt64>) {
         points.removeAll(keepingCapacity: true)
         stretches.removeAll(keepingCapacity: true)
@@ -23,7 +25,7 @@ struct WayShape: ~Copyable {
                 continue
             }
             var record = located.payload
-            points.append(GridPoint(stored: record.take(8)))
+            points.append(GridPoint(stored: record.take(GridPoint.storedSize)))
             if !record.isAtEnd { houses.append((points.count - 1, houseRecords.count)) }
             houseRecords.append(record)
             located.advance()
@@ -44,7 +46,7 @@ struct WayShape: ~Copyable {
         }
     }
 
-    /// Adds the line from each house to the next.
+    /// Cuts an interpolation line into one feature for each span between two houses.
     private mutating func addSpans(of way: Attributes, to features: FeatureSink) {
         for (from, to) in zip(houses, houses.dropFirst()) {
             guard let start = Attributes.first(.houses, among: houseRecords.reader.skipping(from.offset)),
@@ -73,20 +75,23 @@ struct Outline {
     }
 
     func add(_ attributes: Attributes, to features: FeatureSink) {
+        // A street that is mapped as an area, such as a square, is stored as the lines of its outline.
         let (outers, holes) = attributes.layer == .streets ? ([], []) : rings()
         if attributes.layer == .places {
-            let area = outers.reduce(0) { $0 + $1[...].squareMetres } - holes.reduce(0) { $0 + $1[...].squareMetres }
-            features.add(attributes.sized(area), rings: outers + holes)
+            func area(of rings: [[GridPoint]]) -> Double { rings.reduce(0) { $0 + $1[...].squareMetres } }
+            features.add(attributes.sized(area(of: outers) - area(of: holes)), rings: outers + holes)
         } else if !outers.isEmpty {
             features.add(attributes, rings: outers + holes)
         } else if attributes.layer != .areas {
+            // A house whose outline does not close can still be found by its lines. An open boundary is of no use.
             for line in lines { features.add(attributes, line: line[...]) }
         }
         if let border = attributes.border { for line in lines { features.add(border, line: line[...]) } }
     }
 
-    /// The rings that close. A hole counts only if the ring around it closed too.
+    /// Joins the lines end to end, and returns the rings that close. A hole is kept only if a ring around it closed too.
     private func rings() -> (outers: [[GridPoint]], holes: [[GridPoint]]) {
+        // The numbers of the lines that start or end at each point.
         var ends: [GridPoint: [Int]] = [:]
         for (number, line) in lines.enumerated() where line.count > 1 {
             for end in [line[0], line[line.count - 1]] { ends[end, default: []].append(number) }
@@ -100,12 +105,17 @@ struct Outline {
             while let end = ring.last, end != ring[0], let next = ends[end]?.popLast() {
                 guard !isUsed[next] else { continue }
                 isUsed[next] = true
-                ring += lines[next][0] == end ? lines[next].dropFirst() : lines[next].dropLast().reversed()[...]
+                if lines[next][0] == end {
+                    ring += lines[next].dropFirst()
+                } else {
+                    ring += lines[next].dropLast().reversed()
+                }
             }
             guard ring.count >= 4, ring.popLast() == ring[0] else { continue }
             if innerLines.contains(first) { inners.append(ring) } else { outers.append(ring) }
         }
         let boxes = outers.map { Box(around: $0[...]) }
-        return (outers, inners.filter { hole in boxes.contains { $0.touches(Box(hole[0])) } })
+        let holes = inners.filter { hole in boxes.contains { $0.touches(Box(hole[0])) } }
+        return (outers, holes)
     }
 }

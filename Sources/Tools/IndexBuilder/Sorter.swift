@@ -1,7 +1,10 @@
-import Geocoder
+import PinfixAddressIndex
 import PinfixLinux
 
 /// Sorts any number of records by key in bounded memory. Records with equal keys keep their order.
+///
+/// It is an external merge sort. Records gather in memory, and are spilled to a scratch file as sorted runs.
+/// Every record of the map passes through here several times, so the run-time checks for exclusive access are off.
 final class Sorter {
     private struct Entry {
         var key: UInt64
@@ -9,12 +12,18 @@ final class Sorter {
         var length: UInt32
     }
 
+    /// An entry takes 16 bytes, and sorting needs half as much again.
+    private static let memoryPerEntry: Int = 24
+    /// The scratch file is written, and at most read, in blocks of this size.
+    private static let blockSize: Int = 256 << 10
+    private static let smallestReadBuffer: Int = 4096
+
     private let context: BuildContext
     @exclusivity(unchecked) private var payloads: ByteBuffer = ByteBuffer()
     @exclusivity(unchecked) private var entries: [Entry] = []
     @exclusivity(unchecked) private var isInOrder: Bool = true
-    private var file: Descriptor?
-    /// Sorted stretches of the file. A record is its key less the one before, then its payload as a field.
+    private var file: File?
+    /// Where the sorted runs lie in the file. A record is the step from the previous key, then its payload as a field.
     private var runs: [Range<Int>] = []
     @exclusivity(unchecked) private var lastSpilledKey: UInt64 = 0
     @exclusivity(unchecked) private(set) var count: Int = 0
@@ -32,26 +41,27 @@ final class Sorter {
         entries.append(
             Entry(key: key, start: UInt32(clamping: start), length: UInt32(clamping: payloads.count - start)))
         count += 1
-        // Sorting takes half as much memory again as the entries.
-        if payloads.count + entries.count * 24 > context.build.memoryLimit { spill() }
+        if payloads.count + entries.count * Self.memoryPerEntry > context.build.memoryLimit { spill() }
     }
 
-    /// Ends the adding and gives back the memory.
+    /// Spills the remaining records and frees the memory. Call it once all records have been added.
     func close() {
         spill()
         payloads = ByteBuffer()
         entries = []
     }
 
-    /// Reads the records from the start.
+    /// Returns a reader of the records in order. It may be called more than once.
     func sorted() -> SortedRecords {
         close()
         guard let file else { return SortedRecords([]) }
-        let bufferSize = min(max(context.build.memoryLimit / 2 / max(runs.count, 1), 4096), 1 << 18)
+        // The runs' read buffers share half of the memory limit.
+        let share = context.build.memoryLimit / 2 / max(runs.count, 1)
+        let bufferSize = min(max(share, Self.smallestReadBuffer), Self.blockSize)
         return SortedRecords(runs.map { Run(file: file, range: $0, bufferSize: bufferSize, context: context) })
     }
 
-    /// Reads the records for the last time, so that their disk space is free once the reader goes.
+    /// Like `sorted()`, but gives up the scratch file, so that its disk space is freed along with the reader.
     func drain() -> SortedRecords {
         defer {
             file = nil
@@ -60,6 +70,7 @@ final class Sorter {
         return sorted()
     }
 
+    /// Sorts the records in memory and appends them to the scratch file.
     private func spill() {
         defer {
             entries.removeAll(keepingCapacity: true)
@@ -68,10 +79,10 @@ final class Sorter {
         }
         guard !entries.isEmpty else { return }
         if !isInOrder { entries.sort { $0.key < $1.key } }
-        context.attempt { () throws(Errno) in
+        context.attempt { () throws(Failure) in
             if file == nil { file = try context.makeScratchFile() }
             let end = runs.last?.upperBound ?? 0
-            // Input that came sorted stays one run, and needs no merging.
+            // Start a new run only if these records do not continue the last one. Sorted input then stays one run.
             if runs.isEmpty || entries[0].key < lastSpilledKey {
                 runs.append(end..<end)
                 lastSpilledKey = 0
@@ -81,32 +92,36 @@ final class Sorter {
                 block.append(varint: Int(truncatingIfNeeded: entry.key &- lastSpilledKey))
                 block.append(field: payloads.reader.skipping(Int(entry.start)).prefix(Int(entry.length)))
                 lastSpilledKey = entry.key
-                if block.count >= 1 << 18 { try extendLastRun(with: &block) }
+                if block.count >= Self.blockSize { try extendLastRun(with: &block) }
             }
             try extendLastRun(with: &block)
         }
     }
 
-    private func extendLastRun(with block: inout ByteBuffer) throws(Errno) {
+    private func extendLastRun(with block: inout ByteBuffer) throws(Failure) {
         try file?.write(ArraySlice(block.reader.rest))
         if let run = runs.popLast() { runs.append(run.lowerBound..<run.upperBound + block.count) }
         block.removeAll()
     }
 }
 
-/// Reads one sorted stretch of a scratch file.
+/// Reads one sorted run of a scratch file.
 private final class Run {
-    private let file: Descriptor
+    /// A record starts with two varints of up to 10 bytes each.
+    private static let longestHead: Int = 20
+
+    private let file: File
     private let bufferSize: Int
     private let context: BuildContext
-    /// Where the records after the current one lie in the file, and as many of their bytes as are in `buffer`.
+    /// Where the records after the current one lie in the file.
     @exclusivity(unchecked) private var unread: Range<Int>
-    @exclusivity(unchecked) private var buffered: RawReader = .empty
+    /// The first of those bytes, as far as they have been read into `buffer`.
+    @exclusivity(unchecked) private var buffered: ByteReader = .empty
     private var buffer: ByteBuffer = ByteBuffer()
     @exclusivity(unchecked) private(set) var key: UInt64 = 0
-    @exclusivity(unchecked) private(set) var payload: RawReader = .empty
+    @exclusivity(unchecked) private(set) var payload: ByteReader = .empty
 
-    init(file: Descriptor, range: Range<Int>, bufferSize: Int, context: BuildContext) {
+    init(file: File, range: Range<Int>, bufferSize: Int, context: BuildContext) {
         self.file = file
         unread = range
         self.bufferSize = bufferSize
@@ -119,18 +134,21 @@ private final class Run {
             var reader = buffered
             let step = reader.varint()
             let length = reader.varint()
-            // A record that touches the buffer's end may have had its numbers cut.
-            if length < reader.remaining || buffered.remaining == unread.count {
+            // A record that reaches the buffer's very end may be cut, even within its varints. It is known to be whole
+            // only if a byte follows it, or if the buffer holds all the rest of the run.
+            let isWhole = length < reader.remaining || buffered.remaining == unread.count
+            if isWhole {
                 key &+= UInt64(truncatingIfNeeded: step)
                 payload = reader.take(length)
-                unread = unread.lowerBound + buffered.remaining - reader.remaining..<unread.upperBound
+                let recordSize = buffered.remaining - reader.remaining
+                unread = unread.lowerBound + recordSize..<unread.upperBound
                 buffered = reader
                 return true
             }
-            // The two numbers take up to 20 bytes.
-            let wanted = unread.prefix(max(bufferSize, length + 21))
-            context.attempt { () throws(Errno) in try buffer.replace(with: wanted, of: file) }
-            guard context.error == nil else { break }
+            // Refill the buffer with at least the whole record and one byte more.
+            let wanted = unread.prefix(max(bufferSize, Self.longestHead + length + 1))
+            context.attempt { () throws(Failure) in try buffer.replace(with: wanted, of: file) }
+            guard context.diskFailure == nil else { break }
             buffered = buffer.reader
         }
         return false
@@ -145,13 +163,16 @@ struct SortedRecords {
 
     fileprivate init(_ runs: [Run]) {
         self.runs = runs
-        heap = runs.indices.filter { runs[$0].advance() }.map { (runs[$0].key, $0) }.sorted { $0 < $1 }
+        heap = []
+        for (number, run) in runs.enumerated() where run.advance() { heap.append((run.key, number)) }
+        // A sorted array is a valid heap.
+        heap.sort { $0 < $1 }
     }
 
     /// The current record's key, or nil after the last.
     var key: UInt64? { heap.first?.key }
-    /// Valid until the next move.
-    var payload: RawReader { runs[heap[0].run].payload }
+    /// The current record. It is valid until the next call of `advance()`.
+    var payload: ByteReader { runs[heap[0].run].payload }
 
     mutating func advance() {
         let run = runs[heap[0].run]
@@ -161,8 +182,10 @@ struct SortedRecords {
             heap.swapAt(0, heap.count - 1)
             heap.removeLast()
         }
+        // Move the changed root down to its place in the heap.
         var parent = 0
-        while case var child = 2 &* parent &+ 1, child < heap.count {
+        while 2 &* parent &+ 1 < heap.count {
+            var child = 2 &* parent &+ 1
             if child &+ 1 < heap.count, heap[child &+ 1] < heap[child] { child &+= 1 }
             guard heap[child] < heap[parent] else { return }
             heap.swapAt(parent, child)
@@ -170,8 +193,8 @@ struct SortedRecords {
         }
     }
 
-    /// Skips the records before `wanted`, and visits those that have it.
-    @inline(__always) mutating func forEach(at wanted: UInt64, _ visit: (inout RawReader) -> Void) {
+    /// Skips the records whose key is less than `wanted`, and visits those with that key.
+    @inline(__always) mutating func forEach(at wanted: UInt64, _ visit: (inout ByteReader) -> Void) {
         while let key, key <= wanted {
             if key == wanted {
                 var reader = payload

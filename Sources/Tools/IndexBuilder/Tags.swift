@@ -1,69 +1,77 @@
-import Geocoder
+import PinfixAddressIndex
 
-/// The tags of one object at a time. Keys and values point into the object.
+/// The tags of one object at a time. Keys and values point into libosmium's copy of the object.
 struct Tags {
-    /// OpenStreetMap allows 255 characters.
+    /// In bytes. OpenStreetMap allows 255 characters, of up to four bytes each. Longer values are cut.
     private static let valueLimit: Int = 1020
 
-    /// What follows a key whose value is in the chosen language, such as ":en".
+    /// The ending of keys in the chosen language, such as the ":en" of "name:en".
     private let languageSuffix: [UInt8]
-    private var pairs: [(key: RawReader, value: RawReader)] = []
+    private var pairs: [(key: ByteReader, value: ByteReader)] = []
 
     init(language: String?) { languageSuffix = Array((":" + (language ?? "")).utf8) }
 
-    /// The value without spaces around it; empty if there is none.
-    subscript(key: StaticString) -> RawReader { value { $0.spells(key) } }
+    /// The tag's value, without white space around it. It is empty if the object has no such tag.
+    subscript(key: StaticString) -> ByteReader { value { $0.spells(key) } }
 
     /// The name in the chosen language, or else the local one.
-    var name: RawReader { translated("name").or(self["name"]) }
+    var name: ByteReader { translated("name").or(self["name"]) }
 
     func has(_ key: StaticString) -> Bool { !self[key].isAtEnd }
 
-    func translated(_ key: StaticString) -> RawReader {
+    /// Returns the value of `key` in the chosen language. It is empty if the object has no such tag.
+    func translated(_ key: StaticString) -> ByteReader {
         let length = key.utf8CodeUnitCount
         return value { $0.prefix(length).spells(key) && $0.skipping(length).rest.elementsEqual(languageSuffix) }
     }
 
-    mutating func read(_ bytes: RawReader) {
+    /// `bytes` holds keys and values in turn, each ended by a zero byte.
+    mutating func read(_ bytes: ByteReader) {
         pairs.removeAll(keepingCapacity: true)
         var reader = bytes
         while !reader.isAtEnd { pairs.append((reader.terminated(), reader.terminated())) }
     }
 
-    @inline(__always) private func value(whereKey matches: (RawReader) -> Bool) -> RawReader {
+    @inline(__always) private func value(whereKey matches: (ByteReader) -> Bool) -> ByteReader {
         guard let bytes = pairs.first(where: { matches($0.key) })?.value,
-            let first = bytes.rest.firstIndex(where: { $0 > 0x20 }),
-            let last = bytes.rest.lastIndex(where: { $0 > 0x20 })
+            let first = bytes.rest.firstIndex(where: { $0 > UInt8(ascii: " ") }),
+            let last = bytes.rest.lastIndex(where: { $0 > UInt8(ascii: " ") })
         else { return .empty }
-        return bytes.skipping(first - bytes.rest.startIndex).prefix(min(last + 1 - first, Self.valueLimit))
+        return bytes.skipping(first).prefix(min(last + 1 - first, Self.valueLimit))
     }
 }
 
-extension RawReader {
-    fileprivate mutating func terminated() -> RawReader {
+extension ByteReader {
+    /// Reads a text that ends in a zero byte, and moves past that byte.
+    fileprivate mutating func terminated() -> ByteReader {
         defer { _ = byte() }
         return take(rest.prefix { $0 != 0 }.count)
     }
 }
 
-/// Names in the chosen language, by their local names, since houses name their street and city only locally.
+/// Maps the local names of streets and places to their names in the chosen language.
+///
+/// A house's tags give its street and city only in the local language, so they are translated through this table.
 struct Translations {
-    /// Keeps the table to about 30 MB. Names past it stay local in addresses.
+    /// The table stops growing at about 30 MB. Any further names stay untranslated in addresses.
     private static let byteLimit: Int = 30 << 20
+    /// An estimate of the memory that an entry takes, apart from the bytes of its two names.
+    private static let bytesPerEntry: Int = 160
 
     private var streets: [String: String] = [:]
     private var places: [String: String] = [:]
     private var size: Int = 0
 
-    mutating func learn(_ translation: RawReader, for local: RawReader, isStreet: Bool) {
-        guard !translation.isAtEnd, size < Self.byteLimit, let name = local.string, let translated = translation.string,
-            name != translated, (isStreet ? streets[name] : places[name]) == nil
-        else { return }
-        size += 160 + translation.remaining + local.remaining
+    mutating func learn(_ translation: ByteReader, for local: ByteReader, isStreet: Bool) {
+        guard !translation.isAtEnd, size < Self.byteLimit else { return }
+        guard let name = local.string, let translated = translation.string, name != translated else { return }
+        let known = isStreet ? streets[name] : places[name]
+        guard known == nil else { return }
+        size += Self.bytesPerEntry + translation.remaining + local.remaining
         if isStreet { streets[name] = translated } else { places[name] = translated }
     }
 
-    /// A part of a house's label in the chosen language, where that is known.
+    /// Returns a part of a house's label in the chosen language, or unchanged if no translation is known.
     func translate(_ text: String, as part: LabelPart) -> String {
         switch part {
         case .name: streets[text] ?? text

@@ -1,5 +1,6 @@
 import Geo
 import Geocoder
+import PinfixAddressIndex
 import PinfixRecords
 
 /// An input that begins as an index does is used as it stands, and any damage stops at a checksum. Any other is a
@@ -57,8 +58,7 @@ private func unpack(_ packed: [UInt8]) -> [UInt8] {
     file += repeatElement(0, count: size - file.count)
     file += packed.dropFirst(384)
     file += repeatElement(0, count: -file.count & (size - 1))
-    var header = ByteReader(file).skipping(28)
-    let buildID = header.uint64()
+    let buildID = file.read(28..<36) { $0.uint64() }
     for page in 0..<file.count / size {
         let start = page * size
         let checksum = IndexFormat.checksum(of: Array(file[start..<start + size]), page: page, buildID: buildID)

@@ -1,6 +1,7 @@
 import Foundation
 import Geo
 import Geocoder
+import PinfixAddressIndex
 import Testing
 
 private func fixed(_ number: some FixedWidthInteger) -> [UInt8] {

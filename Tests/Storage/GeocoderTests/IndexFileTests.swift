@@ -5,6 +5,7 @@ import PinfixSimulator
 import Testing
 
 @testable import Geocoder
+@testable import PinfixAddressIndex
 
 private func town(street: String = "Row") -> TestMap {
     let map = TestMap()
@@ -216,7 +217,7 @@ private func aHarmedIndexYieldsToTheTownsUntilItIsMended(mishap: Mishap) throws 
 
 @Test func theChecksumIsXXH64() {
     let payload = (0..<4088).map { UInt8($0 % 251) }
-    #expect(payload.read(0..<4088) { xxHash64($0, seed: 7) } == 0xF058_A96B_671F_28F2)
+    #expect(XXHash64.hash(payload, wordCount: 511, seed: 7) == 0xF058_A96B_671F_28F2)
 }
 
 @Test func anOutlineThatRetracesItselfCannotSwellTheIndex() throws {

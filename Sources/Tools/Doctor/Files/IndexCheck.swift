@@ -1,5 +1,6 @@
 import Geo
 import Geocoder
+import PinfixAddressIndex
 import PinfixChecks
 import PinfixLinux
 import PinfixSettings

@@ -1,0 +1,114 @@
+import PinfixLinux
+
+// Decides which of two indexes answers where both cover a place. Their bounding boxes cannot decide that: the box
+// around Austria contains Munich. Lengths are in metres.
+extension IndexFile {
+    /// An index is known to cover a point if it has houses on all sides of it within this distance.
+    private static let surroundings: Double = 150
+    /// Features of two indexes that lie this close together are taken to be the same object.
+    private static let sameSpot: Double = 1
+    /// Mappers move an object by up to about this much when they redraw it.
+    private static let redrawn: Double = 10
+    /// Two indexes are compared near the points of a square grid with this many points on each side.
+    private static let gridSize: Int = 5
+    /// How many features are compared near each of those points. With only one, a single outlying house could stand
+    /// for a whole side of the grid.
+    private static let featuresPerGridPoint: Int = 8
+
+    /// Compares the dates of the map data. If either lacks a date, or they are equal, the later file is the newer.
+    package func isNewer(than other: IndexFile) -> Bool {
+        if let own = header.dataTime, let others = other.header.dataTime, own != others { return own > others }
+        return status.modified > other.status.modified
+    }
+
+    /// Whether this index has its own version of a feature of an older index, or shows that the feature has gone.
+    func replaces(_ feature: Feature, in layer: Layer, of older: IndexFile, seenFrom query: QueryPoint) -> Bool {
+        guard canReplaceFeatures(in: layer) else { return false }
+        let spot = QueryPoint(layer == .houses ? feature.box.centre : feature.point(nearest: query))
+        guard spot.squaredDistance(to: header.bounds) <= Self.surroundings * Self.surroundings else { return false }
+        return supersedes(older) || [self].nearest(layer, to: spot, reach: Self.sameSpot) != nil || surrounds(spot)
+    }
+
+    /// Whether this index has houses and streets wherever `other` has them, as an update or a larger map does.
+    package func supersedes(_ other: IndexFile) -> Bool {
+        if let known = comparisons[other.firstKey] { return known }
+        let verdict = header.bounds.touches(other.header.bounds) && hasSamples(of: other)
+        comparisons[other.firstKey] = verdict
+        return verdict
+    }
+
+    private func canReplaceFeatures(in layer: Layer) -> Bool {
+        switch layer {
+        case .houses, .interpolations: true
+        // A map of addresses alone says nothing about streets, and format 1 stored no named places.
+        case .streets: header[.streets].featureCount != 0
+        case .places: header.version != 1
+        // A clipped map often lacks its boundaries and its town, so these are taken from every index.
+        case .areas, .towns, .villages, .borders, .samples: false
+        }
+    }
+
+    /// Whether this index has a feature near almost every sampled house and street of `other`.
+    private func hasSamples(of other: IndexFile) -> Bool {
+        var foundAny = false
+        // One house in 40 may be missing, because houses are pulled down. One street in 8 may be missing, because
+        // the roads that leave an extract differ between its editions.
+        for (layer, oneIn) in [(Layer.houses, 40), (.streets, 8)] {
+            let samples = other.samplePoints(in: layer)
+            let mostMissing = max(samples.count / oneIn, 1)
+            var missing = 0
+            for sample in samples {
+                if [self].nearest(layer, to: QueryPoint(sample), reach: Self.redrawn) == nil {
+                    missing += 1
+                } else {
+                    foundAny = true
+                }
+                if missing > mostMissing { return false }
+            }
+        }
+        return foundAny
+    }
+
+    /// Whether two houses lie wholly in each of the four quadrants around `spot`.
+    ///
+    /// That shows that the spot is inside the map, and not just beyond its edge.
+    private func surrounds(_ spot: QueryPoint) -> Bool {
+        var housesInQuadrant = SIMD4<Int>.zero
+        var isSurrounded: Bool { housesInQuadrant.min() >= 2 }
+        [self].search(.houses, around: spot, reach: Self.surroundings) { hit in
+            let box = hit.feature.box
+            let southWest = spot.offset(of: GridPoint(x: box.west, y: box.south))
+            let northEast = spot.offset(of: GridPoint(x: box.east, y: box.north))
+            let isInOneQuadrant = southWest.x * northEast.x > 0 && southWest.y * northEast.y > 0
+            if isInOneQuadrant {
+                let column = southWest.x < 0 ? 0 : 1
+                let row = southWest.y < 0 ? 0 : 1
+                housesInQuadrant[2 * row + column] += 1
+            }
+            return isSurrounded ? 0 : Self.surroundings
+        }
+        return isSurrounded
+    }
+
+    /// Lays a grid over the layer's box, and returns one point of each feature that is among the nearest to a grid
+    /// point. Most of these lie at the map's edges, which is where two maps are likeliest to differ.
+    private func samplePoints(in layer: Layer) -> Set<GridPoint> {
+        let box = header[layer].box
+        var samples: Set<GridPoint> = []
+        for row in 0..<Self.gridSize {
+            for column in 0..<Self.gridSize {
+                let gridPoint = GridPoint(
+                    x: box.west + box.width * column / (Self.gridSize - 1),
+                    y: box.south + box.height * row / (Self.gridSize - 1))
+                let hits = [self].nearest(
+                    Self.featuresPerGridPoint, of: layer, to: QueryPoint(gridPoint), reach: .infinity)
+                for hit in hits {
+                    var lastPoint = gridPoint
+                    hit.feature.forEachSegment { _, end in lastPoint = end }
+                    samples.insert(lastPoint)
+                }
+            }
+        }
+        return samples
+    }
+}
