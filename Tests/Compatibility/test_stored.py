@@ -15,6 +15,8 @@ from stage import ANCHOR, REGIONS, stage
 from support import PINFIX, wait_for
 
 SAVED_AS = {"BOM and CR LF": ("utf-8-sig", "\r\n"), "CR": ("utf-8", "\r"), "UTF-16 with its mark": ("utf-16", "\r\n")}
+# `status` leaves out these keys of a stored position, or gives them a meaning of its own.
+NOT_IN_STATUS = {"time", "event", "clock", "reason", "took_s", "boot", "uptime_s", "state"}
 READINGS = [
     pytest.param(release, name, id=f"{release}-{kind}-{name}")
     for release in RELEASES
@@ -85,6 +87,10 @@ def test_each_position_in_the_journals_comes_back_with_every_key(here, release, 
         here.journal.write_text(line)
         printed = run(here.folder, "last", here.journal, "--format", form).stdout
         assert losses(parse_line(line), parse_line(printed)) == []
+        # `last` prints the stored record. With no service, `status` prints the place that pinfix has understood.
+        place = {key: value for key, value in parse_line(line).items() if key not in NOT_IN_STATUS}
+        printed = here.pinfix("status", "--format", form, status=69).stdout
+        assert losses(place, parse_line(printed)) == []
 
 
 @of(*RELEASES)
