@@ -65,11 +65,6 @@ extension StringProtocol {
     package func didYouMean(_ candidates: [String], prefix: String = "") -> String? {
         nearestSpelling(among: candidates).map { "Did you mean '\(prefix)\($0)'?" }
     }
-
-    /// " Did you mean 'x'?", or nothing if no candidate is close.
-    package func suggestion(among candidates: [String], prefix: String = "") -> String {
-        nearestSpelling(among: candidates).map { " Did you mean '\(prefix)\($0)'?" } ?? ""
-    }
 }
 
 extension [String?] {

@@ -115,8 +115,8 @@ private func add(_ name: String, at place: String, _ arguments: Arguments, setti
 private func remove(_ name: String, _ arguments: Arguments, settings: Settings) throws(Failure) {
     let regions = settings.locator.regions
     guard let old = regions.first(where: { $0.name == name }) else {
-        let hint = name.suggestion(among: regions.map { $0.name.printable })
-        throw Failure(.badData, "There is no region \(name.cited).\(hint) See 'pinfix region list'.")
+        let remedies = [name.didYouMean(regions.map { $0.name.printable }), "See 'pinfix region list'."]
+        throw Failure(.badData, "There is no region \(name.cited).", remedy: remedies.sentences)
     }
     let store = try RegionStore(arguments, changing: name)
     try store.change { edit throws(Failure) in try edit.removing(region: name) }
