@@ -40,7 +40,12 @@ package struct JournalEnd {
             let mostLines = recent.knowsLastPosition ? Self.mostLinesToAlarm : Self.mostLinesToPosition
             return recent.isComplete || lineCount >= mostLines || parsedCount >= Self.mostParsedLines
         }
-        while !hasReadEnough(), let line = try reader.nextLine() {
+        func nextLine() throws(Failure) -> (bytes: ArraySlice<UInt8>, isEnded: Bool)? {
+            // If an old file cannot be read, the service still restores what the newer ones say.
+            if reach == .wholeHistory { return try? reader.nextLine() }
+            return try reader.nextLine()
+        }
+        while !hasReadEnough(), let line = try nextLine() {
             lineCount += 1
             if Self.addsNothing(line.bytes, to: recent) { continue }
             parsedCount += 1

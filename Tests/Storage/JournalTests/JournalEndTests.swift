@@ -29,6 +29,12 @@ private func repeated(_ line: String, _ count: Int) -> String { String(repeating
     #expect(history.alarms.count == alarms && history.wasTracking)
 }
 
+@Test func anOldFileThatCannotBeReadDoesNotHideWhatTheLiveOneSays() throws {
+    let scratch = try journal(alarm + "08:00:02Z position lat=47.1 lon=9.5\n")
+    try Files.makeFolder(scratch.path + ".20261225T000000Z")
+    #expect(History(endOf: scratch.path).alarms.count == 1)
+}
+
 @Test func headingsDoNotHideTheLastPosition() throws {
     let scratch = try journal(fix + repeated(#"{"time":"08:00:02Z","event":"heading","heading_deg":1}"#, 12_000))
     #expect(History(endOf: scratch.path).lastPosition?.name == .fix)
