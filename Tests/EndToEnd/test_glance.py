@@ -108,6 +108,17 @@ def test_log_follows_half_lines_and_rotations(folder, peers):
     assert without_year(output.readline()) == LINES[1]
 
 
+def test_where_names_each_new_year_once(folder):
+    journal, readable = folder / "fixes.log", folder / "where.txt"
+    journal.write_text(JOURNAL)
+    readable.write_text("Tue 31 Dec 23:59  Stopped\n")
+    os.utime(readable, (1_577_800_000, 1_577_800_000))
+    for name in "first", "second":
+        pinfix("tag", name, "--config", "/dev/null", "--output", journal, "--socket", folder / "none")
+    lines = readable.read_text().splitlines()
+    assert [without_year(line) != line for line in lines] == [False, True, False]
+
+
 def test_where_and_latest_follow_the_journal(serve, port, folder):
     service = serve(env=VIENNA)
     port.talk()
@@ -117,7 +128,7 @@ def test_where_and_latest_follow_the_journal(serve, port, folder):
     text = (folder / "where.txt").read_text()
     lines = text.splitlines()
     assert without_year(text).splitlines() == log(service.journal) and len(lines) == 3
-    assert lines[1] == f"Fri 25 Dec 2026 13:00  {fix['address']}  ±5 m  47.13927, 9.52250"
+    assert without_year(lines[1]) == f"Fri 25 Dec 13:00  {fix['address']}  ±5 m  47.13927, 9.52250"
     assert json.loads((folder / "latest.json").read_text()) == fix
     assert {(folder / name).stat().st_mode & 0o777 for name in ("where.txt", "latest.json")} == {0o660}
     service.end()

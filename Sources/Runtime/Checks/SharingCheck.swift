@@ -19,19 +19,10 @@ struct SharingCheck {
         return finding.about(path, denial: Denial(error, at: path))
     }
 
-    /// Under systemd's RestrictAddressFamilies=, even creating an internet socket fails.
     private var networkFailure: Finding? {
-        guard settings.gpsdListen != nil else { return nil }
-        do throws(Errno) {
-            let type = CInt(SOCK_STREAM.rawValue | SOCK_CLOEXEC.rawValue)
-            close(try systemCall { socket(AF_INET, type, 0) })
-            return nil
-        } catch {
-            guard error.code == EAFNOSUPPORT || error.isPermission else { return nil }
-            return Finding(
-                .gpsd, .failed(.permission),
-                "The service's sandbox keeps it from the network, which gpsd-listen needs.",
-                remedy: "Have setup open the sandbox for the network.")
-        }
+        guard settings.gpsdListen != nil, !Descriptor.mayUseNetwork else { return nil }
+        return Finding(
+            .gpsd, .failed(.permission), "The service's sandbox keeps it from the network, which gpsd-listen needs.",
+            remedy: "Have setup open the sandbox for the network.")
     }
 }

@@ -1,3 +1,4 @@
+import Geo
 import Glibc
 import PinfixLinux
 import PinfixTextFile
@@ -18,9 +19,11 @@ struct ReadableFile {
             try file.convertToUTF8(at: path)
             file = try File.appending(to: path)
         }
-        var text = try file.endsInMidLine(size: try file.status().size) ? "\n" : ""
-        // Each line shows its year, because the file may be read in any later year.
-        for line in lines { text += line.text(thisYear: nil) + "\n" }
+        let status = try file.status()
+        var text = try file.endsInMidLine(size: status.size) ? "\n" : ""
+        // A line leaves out its year if the file was last written in that year. So each new year's first line names it.
+        let lastWritten = LocalTime(Timestamp(unixMilliseconds: status.modified.wholeMilliseconds))
+        for line in lines { text += line.text(thisYear: lastWritten?.year) + "\n" }
         try file.write(ArraySlice(text.utf8))
     }
 
