@@ -131,7 +131,7 @@ let unitTests: [Target] = [
     tests("Platform/TextFileTests", imports: ["Linux", "TextFile"]),
     tests("Platform/BoardsTests", imports: ["Linux", "Boards"]),
     tests("Platform/GPIOTests", imports: ["Geo", "Linux", "Boards", "GPIO"]),
-    tests("Devices/ReceiverTests", imports: ["Geo", "NMEA", "Linux", "Receiver"]),
+    tests("Devices/ReceiverTests", imports: ["Geo", "NMEA", "UBX", "Linux", "Receiver", "Simulator"]),
     tests(
         "Storage/JournalTests",
         imports: ["Geo", "Location", "Records", "History", "Linux", "TextFile", "Journal", "Simulator"]),

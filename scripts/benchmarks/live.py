@@ -40,7 +40,7 @@ def stop_for_fix(service: Service) -> None:
 
 def measure_search(bench: Workbench) -> None:
     seconds: int = 15
-    for rate, baud, limit in [(1, 9600, 8), (10, 115200, 25)]:
+    for rate, baud, limit in [(1, 9600, 4.5), (10, 115200, 25)]:
         epochs: list[bytes] = bursts(bench, "drive", LEAD_SECONDS + seconds, rate)
         with Service(bench, *ENDLESS_SEARCH, baud=baud, is_boxed=True) as service, Gpsd(bench, baud) as gpsd:
             service.wait_for("searching")
@@ -153,7 +153,7 @@ def measure_latency(bench: Workbench) -> None:
         # Blank lines before the burst move its last byte through the time between two reads.
         worst: float = max(milliseconds_to_line(service, first, b"\r\n" * n + second) for n in range(0, 100, 10))
         history: bytes = service.journal.read_bytes()
-    bench.report("last byte to the line, worst of 10", f"{worst:.0f} ms", "<= 500 ms", worst <= 500)
+    bench.report("last byte to the line, worst of 10", f"{worst:.0f} ms", "<= 150 ms", worst <= 150)
     history *= 10_000_000 // len(history)
     start: float = statistics.median(milliseconds_to_open(bench, history) for _ in range(21))
     bench.report("start to the open port, 10 MB journal, median of 21", f"{start:.1f} ms", "<= 20 ms", start <= 20)

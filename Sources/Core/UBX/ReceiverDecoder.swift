@@ -5,6 +5,10 @@ import NMEA
 ///
 /// Its members mean what `EpochDecoder`'s do.
 package final class ReceiverDecoder {
+    /// UBX states milliseconds, but NMEA may round to hundredths of a second. Their times for one instant can therefore
+    /// differ by this many milliseconds.
+    package static var timeRounding: Int32 { 10 }
+
     private let nmea: EpochDecoder
     private let ubx: UBXDecoder = UBXDecoder()
     /// In a saved log nothing is gained by delivering early.

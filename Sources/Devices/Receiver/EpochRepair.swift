@@ -1,17 +1,17 @@
 import Geo
+import PinfixUBX
 
-/// Mends the first epoch of a port that was opened in the middle of a burst.
+/// Repairs the first epoch of a port that was opened in the middle of a burst.
 ///
-/// That epoch can lack its date (RMC), or what would show its fix to be weak (GGA). It waits for the next, which tells
-/// whether the receiver ever states more.
+/// That epoch can lack its date (RMC), or the count of satellites that would show its fix to be weak (GGA). It is held
+/// until the next epoch. It then takes its date from that one, and is dropped if only that one counts the satellites.
 struct FirstEpoch {
-    /// Bytes that come this soon after the opening were probably already on their way.
+    /// Bytes that come this soon after the port opens probably belong to a burst that had already begun.
     private static let suspiciouslySoon: Duration = .milliseconds(50)
-    private static let startOfUBX: UInt8 = 0xB5
     private static let longestHold: Duration = .milliseconds(1500)
 
     private let opened: Instant
-    /// Nil until the first byte has come.
+    /// Whether the next epoch may have lost its first sentences. It is nil until the first byte has come.
     private var mayBeCut: Bool?
     private var held: (epoch: Epoch, arrival: Instant)?
 
@@ -20,8 +20,9 @@ struct FirstEpoch {
     var deadline: Instant? { held.map { $0.arrival + Self.longestHold } }
 
     mutating func heard(_ byte: UInt8, at now: Instant) {
-        mayBeCut =
-            mayBeCut ?? (byte != UInt8(ascii: "$") && byte != Self.startOfUBX || now - opened < Self.suspiciouslySoon)
+        guard mayBeCut == nil else { return }
+        let startsMessage = byte == UInt8(ascii: "$") || byte == UBXFrame.firstSyncByte
+        mayBeCut = !startsMessage || now - opened < Self.suspiciouslySoon
     }
 
     mutating func take(_ epoch: Epoch, arrival: Instant, pass: (Epoch, Instant) -> Void) {
@@ -29,6 +30,7 @@ struct FirstEpoch {
             let dated = next.advanced(by: time.elapsed(since: next))
             held?.epoch.time = dated
             held?.epoch.fix?.time = dated
+            if let nextFix = epoch.fix { held?.epoch.fix?.rollover = nextFix.rollover }
         }
         if held?.epoch.fix?.statesQuality == false, epoch.fix?.statesQuality == true { held = nil }
         release(to: pass)
@@ -39,7 +41,7 @@ struct FirstEpoch {
         held = (epoch, arrival)
     }
 
-    /// Passes on the epoch that waits, as it is.
+    /// Passes on the held epoch, if there is one, without repairing it.
     mutating func release(to pass: (Epoch, Instant) -> Void) {
         guard let (epoch, arrival) = held else { return }
         held = nil
@@ -47,12 +49,15 @@ struct FirstEpoch {
     }
 }
 
-/// Brings back the epoch of a frozen receiver, whose repeats the decoder takes for more of the same instant.
+/// Keeps the latest epoch, so that it can be passed on again while a frozen receiver repeats it. The decoder delivers
+/// no epoch for such repeats, because they all state the same time.
 struct RepeatedEpoch {
     private static let period: Duration = .seconds(1)
 
     private(set) var epoch: Epoch?
+    /// The decoder's count of repeated positions after the previous read.
     private var count: Int = 0
+    /// When the repeats began, or when the epoch was last passed on again.
     private var since: Instant?
 
     mutating func note(_ latest: Epoch) {
@@ -60,7 +65,7 @@ struct RepeatedEpoch {
         since = nil
     }
 
-    /// Takes the decoder's count of repeats after a read, and says whether they have gone on for another while.
+    /// Takes the decoder's count of repeats after a read. Returns true once for each second in which they go on.
     mutating func isDue(count latest: Int, at now: Instant) -> Bool {
         guard latest != count else { return false }
         count = latest

@@ -3,7 +3,7 @@ import PinfixLinux
 import PinfixText
 import PinfixTextFile
 
-/// A saved log in place of a receiver. It runs at full speed, and while it does, time is the log's own.
+/// A saved log in place of a receiver. It is read at full speed, and its timestamps drive the search's clock.
 package final class LogReplay: EpochSource {
     /// One pass through the log.
     private struct Pass {
@@ -23,13 +23,13 @@ package final class LogReplay: EpochSource {
     private let path: String
     private let acceptsMissingChecksums: Bool
     private var pass: Pass?
-    /// Finds out whether a pipe brings epochs as they happen. Nil for a file.
+    /// Detects a pipe that carries a live receiver, so that the user can be warned. It is nil for a regular file.
     private var pace: PaceCheck?
     private var clock: ReplayClock = ReplayClock()
-    /// Only the epoch after it tells a gap in the log from a wild timestamp.
+    /// The latest epoch. It waits for the next, which `ReplayClock` needs to tell a gap from a wrong timestamp.
     private var held: Epoch?
     private var logTime: Instant = .zero
-    /// How far the log has put time ahead of the monotonic clock.
+    /// How far earlier passes have moved the search's clock ahead of the monotonic clock.
     private var lead: Duration = .zero
 
     package init(path: String, acceptsMissingChecksums: Bool) {
@@ -41,7 +41,7 @@ package final class LogReplay: EpochSource {
 
     package func time(at now: Instant) -> Instant { pass == nil ? now + lead : logTime }
 
-    /// A track that wakes goes on where the log is. A new search starts it again.
+    /// A track that wakes from a pause continues where the log is. A new search reads the log from its start.
     package func open(at now: Instant) {
         guard pass == nil else { return }
         logTime = now + lead
@@ -50,8 +50,10 @@ package final class LogReplay: EpochSource {
         diagnosis = nil
         do throws(Failure) {
             let decoder = LogDecoder(acceptsMissingChecksums: acceptsMissingChecksums)
-            pass = Pass(file: try InputFile(path, isPolled: true), decoder: decoder, start: logTime)
-            pace = (try? pass?.file.descriptor.status())?.kind == .regular ? nil : PaceCheck()
+            let file = try InputFile(path, isPolled: true)
+            pass = Pass(file: file, decoder: decoder, start: logTime)
+            let isRegularFile = (try? file.descriptor.status())?.kind == .regular
+            pace = isRegularFile ? nil : PaceCheck()
         } catch {
             diagnosis = .log(error)
             hasEnded = true
@@ -69,7 +71,7 @@ package final class LogReplay: EpochSource {
         if hasEnded { poller.wake(at: .zero) } else { poller.add(pass?.file.descriptor.number) }
     }
 
-    /// Passes on one chunk's epochs.
+    /// Reads one chunk of the log, and passes on its epochs.
     package func advance(to now: Instant, poller: Poller, onEpoch: (Epoch, Instant) -> Void) {
         guard let pass, poller.isReady(pass.file.descriptor.number) else { return }
         func release(before next: Epoch?) {
@@ -102,72 +104,5 @@ package final class LogReplay: EpochSource {
         warning =
             "\(InputFile.name(of: path).printable) is live, but --replay takes it for a saved log, and cannot tell an "
             + "old position from a new one. Use --device \(path.shellWord.printable) instead."
-    }
-}
-
-/// Makes a clock that never runs back out of the timestamps in a saved log.
-package struct ReplayClock {
-    /// A longer step is believed only after the first fix, and only when another epoch bears it out.
-    private static let longestStep: Duration = .seconds(30)
-    /// Logs that were joined may lie years apart, and every wake in the gap would have to be played through.
-    private static let longestGap: Duration = .seconds(31 * 86_400)
-    /// A clock that is wrong is wrong by at least this much.
-    private static let shortestError: Duration = .seconds(3600)
-
-    private var now: Instant?
-    /// Whether an ordinary step led to the anchor. If none did, it may be the wild one.
-    private var isAnchorProven: Bool = false
-    /// The last timestamp that was believed.
-    private var anchor: (time: Timestamp, at: Instant)?
-    /// The previous epoch's timestamp, if it was not believed.
-    private var doubted: Timestamp?
-    private var oneEpoch: Duration = .seconds(1)
-    private var lastStep: Duration = .zero
-    private var hasSeenFix: Bool = false
-
-    package init() {}
-
-    /// The instant of the log's next epoch. The first is at zero.
-    ///
-    /// With `next`, the epoch after it, a real gap is told from a wild timestamp at once. Without it, a long gap
-    /// passes one epoch late.
-    package mutating func instant(of epoch: Epoch, followedBy next: Epoch? = nil) -> Instant {
-        var instant = now.map { $0 + oneEpoch } ?? .zero
-        if let time = epoch.time ?? epoch.fix?.time {
-            if let believed = believe(time, followedBy: next?.time, otherwise: instant) {
-                instant = max(believed, now ?? .zero)
-                let step = anchor.map { time.elapsed(since: $0.time) } ?? .zero
-                isAnchorProven = step > .zero && step < Self.shortestError
-                anchor = (time, instant)
-                doubted = nil
-            } else {
-                doubted = time
-            }
-        }
-        if epoch.fix != nil { hasSeenFix = true }
-        lastStep = instant - (now ?? .zero)
-        now = instant
-        return instant
-    }
-
-    /// Where `time` falls, or nil if it may be wild.
-    private mutating func believe(_ time: Timestamp, followedBy next: Timestamp?, otherwise guess: Instant) -> Instant?
-    {
-        guard let anchor else { return guess }
-        let step = time.elapsed(since: anchor.time)
-        let goesOn = next.map { $0.elapsed(since: time) > .zero }
-        if step > .zero, step <= Self.longestStep, goesOn != false || step <= oneEpoch * 2 {
-            if doubted == nil { oneEpoch = min(step, .seconds(1)) }
-            return anchor.at + step
-        }
-        guard hasSeenFix else { return guess }
-        let followsDoubted = doubted.map { time.elapsed(since: $0) > .zero } ?? false
-        let keepsTheBeat = step > .zero && step <= lastStep * 2
-        guard goesOn ?? (followsDoubted || keepsTheBeat) else { return nil }
-        let isSparse = keepsTheBeat || next.map { $0.elapsed(since: time) * 2 >= step } ?? false
-        if !isAnchorProven, step >= Self.shortestError, !isSparse { return guess }
-        if step > .zero { return anchor.at + min(step, Self.longestGap) }
-        // One timestamp in the past is wild. Two in a row mean that the clock was set back.
-        return followsDoubted ? guess : nil
     }
 }

@@ -1,36 +1,37 @@
 import Geo
 import PinfixLinux
 
-/// Sends the commands that wake a modem's receiver, and again for as long as no NMEA comes.
+/// Sends the commands that start a modem's receiver, and repeats them for as long as no NMEA comes.
 ///
-/// The answers are not read: a modem that is already running answers with an error.
+/// The answers are not read. They would prove nothing, since a modem that is already running answers with an error.
 struct ModemStarter {
-    /// A modem takes one command at a time.
+    /// The time between two commands, because a modem handles only one at a time.
     private static let gap: Duration = .milliseconds(500)
-    /// Some take this long to start, and refuse the later commands until then.
-    private static let patience: Duration = .seconds(10)
+    /// The time before the commands are repeated. Some modems take this long to start, and refuse commands meanwhile.
+    private static let repeatPause: Duration = .seconds(10)
     private static let usualBaud: Int = 115_200
 
-    /// Nil while the receiver talks and nothing is left to send.
+    /// When the next step is due. It is nil while the receiver talks and no command is left to send.
     private(set) var deadline: Instant?
     private let settings: ReceiverSettings
-    /// The next command. One past the last, the modem has its moment to take that.
+    /// The next step. Each command is one step, and a final step closes `commandPort` once the last has had its `gap`.
     private var index: Int = 0
-    /// `start-port`, which is held only while commands are sent.
+    /// The port named by `start-port`. It is open only while commands are being sent.
     private var commandPort: Port?
+    /// Why `start-port` could not be opened.
     private var fault: Diagnosis?
 
-    /// Nil if there is nothing to send.
+    /// Returns nil if the settings have no `start-command`.
     init?(_ settings: ReceiverSettings, at now: Instant) {
         guard !settings.startCommands.isEmpty else { return nil }
         self.settings = settings
         deadline = now
     }
 
-    /// While it is true, the port must keep its speed.
+    /// Whether commands are being sent. The port's speed must not change meanwhile.
     var isSending: Bool { index <= settings.startCommands.count }
 
-    /// A modem that has not started is silent, or sends only its answers.
+    /// Blames the start commands for silence or noise, because a modem that has not started sends at most its answers.
     func explain(_ diagnosis: Diagnosis) -> Diagnosis {
         switch diagnosis {
         case .silent(let path), .noise(let path, _): fault ?? .link(path, .notStarted)
@@ -38,32 +39,40 @@ struct ModemStarter {
         }
     }
 
-    /// The port's speed has changed, so the commands may not have been understood.
+    /// Sends the commands again from the first. Call it when the port's speed changes: the old speed may have been wrong.
     mutating func restart(at now: Instant) {
         index = 0
         deadline = now
     }
 
-    /// `ports` are those that NMEA is awaited on.
+    /// Takes the next step if it is due. `ports` are the ports on which NMEA is expected.
     mutating func advance(to now: Instant, isTalking: Bool, ports: some Sequence<Port>) {
-        let commands = settings.startCommands
-        if index > commands.count { deadline = isTalking ? nil : deadline ?? now }
-        guard let due = deadline, due <= now else { return }
-        if index > commands.count { index = 0 }
-        var targets = Array(ports)
-        if let path = settings.startPort, !targets.contains(where: { $0.target == Files.resolved(path) }) {
-            if index == 0 { openCommandPort(path) }
-            targets = commandPort.map { [$0] } ?? []
+        if !isSending {
+            deadline = isTalking ? nil : (deadline ?? now)
         }
-        if index < commands.count {
-            // AT commands end in CR alone, and NMEA's in CR LF.
-            let line = Array((commands[index] + (commands[index].hasPrefix("$") ? "\r\n" : "\r")).utf8)
-            for port in targets { port.send(line) }
+        guard let due = deadline, due <= now else { return }
+        if !isSending { index = 0 }
+        if index < settings.startCommands.count {
+            send(settings.startCommands[index], ports: Array(ports))
+            deadline = now + Self.gap
         } else {
             commandPort = nil
+            deadline = now + Self.repeatPause
         }
-        deadline = now + (index < commands.count ? Self.gap : Self.patience)
         index += 1
+    }
+
+    /// Sends to `start-port` if that is a separate port, and otherwise to all of `ports`.
+    private mutating func send(_ command: String, ports: [Port]) {
+        // An NMEA sentence ends in CR LF, and an AT command in CR alone.
+        let lineEnd = command.hasPrefix("$") ? "\r\n" : "\r"
+        let line = Array((command + lineEnd).utf8)
+        if let path = settings.startPort, !ports.contains(where: { $0.target == Files.resolved(path) }) {
+            if index == 0 { openCommandPort(path) }
+            commandPort?.send(line)
+        } else {
+            for port in ports { port.send(line) }
+        }
     }
 
     private mutating func openCommandPort(_ path: String) {
@@ -71,8 +80,11 @@ struct ModemStarter {
             commandPort = try Port(path: path, baud: settings.baud ?? Self.usualBaud)
             fault = nil
         } catch {
-            let faults: [ReceiverTrouble: LinkFault] = [.busy: .startPortBusy, .permission: .startPortForbidden]
-            fault = .link(path, faults[error.trouble] ?? .startPortMissing)
+            switch error.trouble {
+            case .busy: fault = .link(path, .startPortBusy)
+            case .permission: fault = .link(path, .startPortForbidden)
+            default: fault = .link(path, .startPortMissing)
+            }
         }
     }
 }

@@ -1,49 +1,9 @@
 import Geo
 import Glibc
 import PinfixLinux
-import PinfixText
 import PinfixUBX
 
-/// `gpsd://HOST[:PORT][/DEVICE]` or `tcp://HOST:PORT`.
-package struct NetworkAddress: Equatable, Sendable {
-    package static let gpsdPort: UInt16 = 2947
-    /// What this process calls itself to gpsd's clients, by which it knows its own socket.
-    package static let ownRevision: String = "pinfix-" + String(UInt32.random(in: .min ... .max), radix: 16)
-
-    package let text: String
-    package let endpoint: Endpoint
-    package let isGpsd: Bool
-    /// The one of gpsd's receivers to listen to.
-    let device: String?
-
-    package init?(_ text: String) {
-        let scheme = String(text.prefix { $0 != ":" }).asciiLowercased
-        let rest = text.dropFirst(scheme.count)
-        guard ["gpsd", "tcp"].contains(scheme), rest.hasPrefix("://") else { return nil }
-        let host = rest.dropFirst(3).prefix { $0 != "/" }
-        let path = rest.dropFirst(3 + host.count)
-        self.text = text
-        isGpsd = scheme == "gpsd"
-        device = path.count > 1 ? String(path) : nil
-        guard let endpoint = Endpoint(String(host), defaultPort: isGpsd ? Self.gpsdPort : nil), isGpsd || device == nil
-        else { return nil }
-        self.endpoint = endpoint
-    }
-
-    /// gpsd passes NMEA on as it is, and makes it up for a binary receiver.
-    var request: [UInt8] {
-        var text = TextBuffer()
-        text.append("?WATCH={\"enable\":true,\"nmea\":true")
-        if let device {
-            text.append(",\"device\":")
-            text.append(quoted: device)
-        }
-        text.append("};\n")
-        return text.bytes
-    }
-}
-
-/// A receiver behind gpsd or a server of plain NMEA. It connects again whenever it must, and never waits.
+/// A receiver behind gpsd or a server of plain NMEA. It reconnects after any failure, and never blocks the loop.
 final class NetworkReceiver: EpochSource {
     private enum Stage {
         case closed, lookingUp
@@ -54,19 +14,19 @@ final class NetworkReceiver: EpochSource {
 
     private static let retryPause: Duration = .seconds(1)
     private static let connectTimeout: Duration = .seconds(5)
-    /// A peer that has left the network never says so.
+    /// After this silence the connection is made again. A peer that drops off the network does not close it.
     private static let longestSilence: Duration = .seconds(15)
 
     let isLive: Bool = true
     let hasEnded: Bool = false
-    /// A new connection says nothing about the receiver behind it.
+    /// Always nil: a new connection does not mean that the remote receiver has just started.
     let startedAt: Instant? = nil
     var onTraffic: ((Traffic) -> Void)?
 
     private let address: NetworkAddress
     private let settings: ReceiverSettings
     private var stage: Stage = .closed
-    /// It outlives a close, so that a name server which hangs costs one thread and no more.
+    /// The lookup in progress. It is kept across `close`, so that a name server that hangs ties up only one thread.
     private var lookup: NameLookup?
     /// How the last attempt ended.
     private var fault: LinkFault = .connecting
@@ -76,15 +36,16 @@ final class NetworkReceiver: EpochSource {
         self.settings = settings
     }
 
-    var link: Link? { reader.flatMap { $0.state.isTalking ? $0.link : nil } }
-    var satellites: [Satellite] { link == nil ? [] : reader?.decoder.satellites ?? [] }
+    var link: Link? { talker?.link }
+    var satellites: [Satellite] { talker?.decoder.satellites ?? [] }
 
     var diagnosis: Diagnosis? {
         guard let reader else { return .link(address.text, fault) }
         guard case .link? = reader.diagnosis else { return reader.diagnosis }
-        // Until this connection has said something, the last one's end is the better guess.
+        // Until this connection sends something, report why the previous one ended, which says more than "silent".
         if reader.greeting.isEmpty, [.hungUp, .ownListener].contains(fault) { return .link(address.text, fault) }
-        guard reader.greeting.starts(with: "{\"class\":".utf8) else { return reader.diagnosis }
+        let serverIsGpsd = reader.greeting.starts(with: "{\"class\":".utf8)
+        guard serverIsGpsd else { return reader.diagnosis }
         return .link(address.text, address.isGpsd ? .gpsdIdle : .speaksGpsd)
     }
 
@@ -130,7 +91,13 @@ final class NetworkReceiver: EpochSource {
         }
     }
 
-    private var reader: PortReader? { if case .reading(let reader) = stage { reader } else { nil } }
+    private var reader: PortReader? {
+        guard case .reading(let reader) = stage else { return nil }
+        return reader
+    }
+
+    /// The reader, while it gets NMEA or UBX.
+    private var talker: PortReader? { reader?.state.isTalking == true ? reader : nil }
 
     private func lookUp(at now: Instant) {
         guard Descriptor.mayUseNetwork else { return retry(after: .noNetwork, at: now) }
@@ -138,15 +105,16 @@ final class NetworkReceiver: EpochSource {
         if lookup == nil { retry(after: .unknownHost, at: now) } else { stage = .lookingUp }
     }
 
-    /// Tries the next of the host's addresses. `failure` stands if there is none.
+    /// Tries the first of `addresses`. If none is left, it reports `failure` and starts again after a pause.
     private func connect(to addresses: ArraySlice<SocketAddress>, after failure: LinkFault, at now: Instant) {
         guard let next = addresses.first else { return retry(after: failure, at: now) }
         do throws(Errno) {
             stage = .connecting(
                 try .connecting(to: next), others: addresses.dropFirst(), until: now + Self.connectTimeout)
         } catch {
-            // That a board has no IPv6 says less than what its IPv4 has found.
-            connect(to: addresses.dropFirst(), after: failure == .unknownHost ? LinkFault(error) : failure, at: now)
+            // Keep an earlier address's failure. "IPv4 refused the connection" says more than "there is no IPv6".
+            let isFirstFailure = failure == .unknownHost
+            connect(to: addresses.dropFirst(), after: isFirstFailure ? LinkFault(error) : failure, at: now)
         }
     }
 
@@ -154,9 +122,7 @@ final class NetworkReceiver: EpochSource {
         reader.onTraffic = onTraffic
         let greeted = reader.greeting.count
         guard reader.advance(to: now, poller: poller, onEpoch: onEpoch) else { return retry(after: .hungUp, at: now) }
-        if reader.greeting.count > greeted,
-            reader.greeting.split(separator: UInt8(ascii: "\"")).contains(ArraySlice(NetworkAddress.ownRevision.utf8))
-        {
+        if reader.greeting.count > greeted, Self.isOwnGreeting(reader.greeting) {
             return retry(after: .ownListener, at: now)
         }
         guard now - reader.lastBytes >= Self.longestSilence else { return }
@@ -168,6 +134,10 @@ final class NetworkReceiver: EpochSource {
         lookUp(at: now)
     }
 
+    private static func isOwnGreeting(_ greeting: [UInt8]) -> Bool {
+        greeting.split(separator: UInt8(ascii: "\"")).contains(ArraySlice(NetworkAddress.ownRevision.utf8))
+    }
+
     private func retry(after failure: LinkFault, at now: Instant) {
         fault = failure
         stage = .waiting(until: now + Self.retryPause)
@@ -176,6 +146,10 @@ final class NetworkReceiver: EpochSource {
 
 extension LinkFault {
     fileprivate init(_ error: Errno) {
-        self = error.code == ECONNREFUSED ? .refused : error.code == ETIMEDOUT ? .noAnswer : .unreachable
+        switch error.code {
+        case ECONNREFUSED: self = .refused
+        case ETIMEDOUT: self = .noAnswer
+        default: self = .unreachable
+        }
     }
 }

@@ -3,7 +3,7 @@ import PinfixText
 
 /// Lists the ports that may be a receiver. Opening a port can reset a printer or an Arduino, so others are left alone.
 package struct PortFinder: Sendable {
-    /// The kernel makes a new node, and gives a new address on the bus, each time that a device is plugged in.
+    /// Identifies one insertion of a USB device. Each time, the kernel makes a new node and assigns a new bus address.
     struct Plugging: Equatable {
         var inode: UInt
         var address: String?
@@ -11,14 +11,16 @@ package struct PortFinder: Sendable {
 
     private enum Kind { case receiver, bridge, other }
 
-    /// u-blox, Garmin and SiRF.
+    /// The USB vendor ids of u-blox, Garmin and SiRF.
     private static let receiverVendors: [String] = ["1546", "091e", "0541"]
+    /// MediaTek's receiver, as vendor and product id. MediaTek makes many other devices too.
     private static let receiverProducts: [String] = ["0e8d:3329"]
     private static let receiverWords: [String] = ["gps", "gnss"]
-    /// Drivers of plain USB-to-serial bridges, behind which anything may sit.
+    /// The drivers of plain USB-to-serial bridges. A bridge may lead to a receiver or to any other device.
     private static let bridges: [String] = ["pl2303", "cp210x", "ftdi_sio", "ch341-uart", "cypress", "navman"]
     /// WCH's CH342 is a bridge too, but shares the driver cdc_acm with modems and Arduinos.
     private static let bridgeProducts: [String] = ["1a86:55d2"]
+    /// Words in a USB device's name that show it to be something other than a receiver.
     private static let otherWords: [String] = [
         "zigbee", "wave", "zwave", "sonoff", "conbee", "skyconnect", "arduino", "printer", "modem", "rfxtrx", "enocean",
     ]
@@ -26,21 +28,21 @@ package struct PortFinder: Sendable {
     private let root: String
     private let headerUART: String?
 
-    /// `headerUART` is the board's own, if the board is known.
+    /// `headerUART` is the path of the board's own port, if the board is known.
     package init(headerUART: String?, root: String = "") {
         self.root = root
         self.headerUART = headerUART
     }
 
-    /// The header's port by the name that it has on this system, or nil if it is switched off.
+    /// The path of the header's UART on this system, or nil if that UART is switched off.
     package var header: String? {
         let named = root + (headerUART ?? HeaderUART.link)
         if Files.exists(named) { return named }
-        // On an unknown machine the device tree's first port could be wired to anything.
+        // Search the device tree only on a known Pi. On another machine, its first port could be wired to anything.
         return headerUART == HeaderUART.link ? HeaderUART(root: root).path : nil
     }
 
-    /// USB ports first.
+    /// The ports to listen to: USB ports first, and then the header.
     package var candidates: [String] {
         let names = (try? Files.names(in: root + "/dev")) ?? []
         let usb = names.filter { Self.isUSB($0) && kind(of: $0) != .other }
@@ -55,7 +57,7 @@ package struct PortFinder: Sendable {
         return consoles.contains(Files.name(of: Files.resolved(path) ?? path))
     }
 
-    /// What changes when the device at `path` is replugged. Nil unless it is a USB port with anything behind it.
+    /// Returns a value that changes when the device at `path` is replugged, or nil if it is not a USB-to-serial bridge.
     func plugging(ofBridge path: String) -> Plugging? {
         let name = Files.name(of: path)
         guard Self.isUSB(name), kind(of: name) == .bridge, let node = try? Files.status(path) else { return nil }
@@ -64,6 +66,7 @@ package struct PortFinder: Sendable {
 
     static func isUSB(_ name: String) -> Bool { name.hasPrefix("ttyACM") || name.hasPrefix("ttyUSB") }
 
+    /// The folder in sysfs of the USB device that has the tty `name`.
     private func usbDevice(of name: String) -> String? {
         guard let device = Files.resolved("\(root)/sys/class/tty/\(name)/device") else { return nil }
         // The USB device is the parent of an ACM interface, and the grandparent of a bridge's port.
@@ -74,8 +77,9 @@ package struct PortFinder: Sendable {
     private func kind(of name: String) -> Kind {
         guard let usb = usbDevice(of: name) else { return .bridge }
         func attribute(_ name: String) -> String { Files.attribute("\(usb)/\(name)")?.asciiLowercased ?? "" }
-        let words = (attribute("manufacturer") + " " + attribute("product")).utf8
-            .split { !(0x61...0x7A).contains($0) }.map { String(decoding: $0, as: UTF8.self) }
+        let label = attribute("manufacturer") + " " + attribute("product")
+        let letters = UInt8(ascii: "a")...UInt8(ascii: "z")
+        let words = label.utf8.split { !letters.contains($0) }.map { String(decoding: $0, as: UTF8.self) }
         if words.contains(where: Self.receiverWords.contains) { return .receiver }
         if words.contains(where: Self.otherWords.contains) { return .other }
         let vendor = attribute("idVendor")

@@ -1,13 +1,16 @@
 import Geo
+import NMEA
 import PinfixLinux
 import PinfixUBX
 
-/// Does for one open port what its `PortState` says: reads it, feeds the decoder, and sets its speed.
+/// Reads one open port, feeds the decoder and sets the port's speed, as its `PortState` decides.
 final class PortReader {
-    /// A flood must leave the loop time for the button.
+    /// The most reads in one turn of the loop, so that a flood of data leaves time to handle the button.
     private static let readsPerTurn: Int = 16
-    /// What has no speed is read as often as a port at this one.
+    /// A pipe or a connection has no speed. It is read as often as a port at this speed.
     private static let nominalBaud: Int = 115_200
+    /// Enough of gpsd's first line to include its revision.
+    private static let greetingSize: Int = 160
 
     let port: Port
     private(set) var state: PortState
@@ -22,8 +25,8 @@ final class PortReader {
         var settings = wanted
         if port.kind != .terminal { settings.baud = Self.nominalBaud }
         self.port = port
-        state = PortState(settings: settings, likelyBaud: likelyBaud, at: now)
-        state.isPaced = port.kind == .terminal && !port.isACM
+        let isSerialLine = port.kind == .terminal && !port.isACM
+        state = PortState(settings: settings, likelyBaud: likelyBaud, isPaced: isSerialLine, at: now)
         epochs = EpochReader(acceptsMissingChecksums: settings.acceptsMissingChecksums, at: now)
         standby = settings.standby
         ublox = UBloxSleep(mayForce: !port.isACM)
@@ -42,7 +45,7 @@ final class PortReader {
         }
     }
 
-    /// Advice on wires and speeds is only for a serial port.
+    /// For a pipe or a connection, the diagnoses that give advice on wires and speeds are replaced.
     var diagnosis: Diagnosis? {
         switch state.diagnosis(of: port.path) {
         case .silent? where port.kind != .terminal: .link(port.path, .nothingSent)
@@ -62,8 +65,7 @@ final class PortReader {
 
     /// Passes on each epoch with the time of its arrival. Returns false if the device has gone.
     func advance(to now: Instant, poller: Poller, onEpoch: (Epoch, Instant) -> Void) -> Bool {
-        var isPresent = true
-        defer { epochs.advance(to: now, isLast: !isPresent, pass: onEpoch) }
+        defer { epochs.advance(to: now, pass: onEpoch) }
         switch state.plan(at: now, isReadable: poller.isReady(port.descriptor.number)) {
         case .wait: return true
         case .read: break
@@ -71,26 +73,32 @@ final class PortReader {
             port.discardQueued()
             epochs.finish(arrival: lastRead, pass: onEpoch)
         }
-        isPresent = read(at: now, onEpoch: onEpoch)
+        let isPresent = read(at: now, onEpoch: onEpoch)
         let actions = state.didRead(decoder.counts, isInSentence: decoder.isInSentence, at: now)
-        if actions.endsBurst || !isPresent { epochs.endBurst(pass: onEpoch) }
+        if actions.endsBurst || !isPresent {
+            epochs.endBurst(pass: onEpoch)
+            state.didEndBurst(epochs: decoder.counts.epochs)
+        }
         if let arrival = actions.finishesEpochFrom { epochs.finish(arrival: arrival, pass: onEpoch) }
         epochs.passRepeats(at: now, to: onEpoch)
         if let baud = actions.newBaud { try? port.descriptor.makeRaw(baud: baud) }
         if actions.wakes { port.send(standby.wakeCommand) }
         if standby == .ublox, state.isTalking { port.send(ublox.question()) }
+        if !isPresent { epochs.endInput(pass: onEpoch) }
         return isPresent
     }
+
+    /// Feeds the waiting bytes to the decoder. Returns false if the device has gone.
 
     private func read(at now: Instant, onEpoch: (Epoch, Instant) -> Void) -> Bool {
         for _ in 0..<Self.readsPerTurn {
             switch port.read(into: &buffer) {
             case .bytes(let count)?:
-                if port.kind == .connection { greeting += buffer[..<min(count, 160 - greeting.count)] }
+                if port.kind == .connection { greeting += buffer[..<min(count, Self.greetingSize - greeting.count)] }
                 ublox.heard(buffer[..<count])
                 epochs.feed(buffer[..<count], at: now, pass: onEpoch)
-                // Reading an empty tty can sleep until the kernel has passed on the next few bytes.
-                if count < PortState.batchSize { return true }
+                // A short read has emptied the tty. Another could sleep while the kernel passes on a few more bytes.
+                if count < ReadSchedule.batchSize { return true }
             case .wouldBlock?: return true
             case .endOfFile?, nil: return false
             }

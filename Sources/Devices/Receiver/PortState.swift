@@ -1,227 +1,168 @@
 import Geo
 import NMEA
 
-/// Decides when to read an open port and at what speed, and judges what it hears. It reads no clock and no device.
-///
-/// The kernel wakes a waiting reader for every few bytes. So the port is waited on only while it is quiet; during a
-/// burst it is drained on a timer.
+/// The state of one open port: when to read it, at what speed, and why it gives no NMEA. It reads no clock and no
+/// device. `PortReader` carries out what it decides.
 struct PortState {
     /// What to do at one instant.
     enum Plan: Equatable {
         case wait, read
-        /// The process was held up, and nobody knows how long the queued bytes have waited. The decoder's pending epoch
-        /// is from the last read, at the given time.
+        /// The process was stopped for a while, so the queued bytes may be old. Discard them, and deliver the
+        /// decoder's pending epoch with the time of the last read.
         case discardThenRead(lastRead: Instant)
     }
 
     /// What to do after a read.
     struct Actions: Equatable {
-        /// The line is quiet, so the pending epoch is complete.
+        /// Tell the decoder that the line is quiet, and then call `didEndBurst`.
         var endsBurst: Bool = false
-        /// An epoch that was cut short must not wait for the next burst, and then pass for fresh. It arrived then.
+        /// Deliver the pending epoch as it is, with this time of arrival. Its remaining sentences never came, and if
+        /// it waited for the next burst it would be taken for a fresh one.
         var finishesEpochFrom: Instant?
         var newBaud: Int?
-        /// The wake command is due, after any change of speed.
+        /// Send the wake command, after any change of speed.
         var wakes: Bool = false
     }
 
-    /// The tty holds 4095 bytes. Draining when it could be half full leaves as long again for a late wake-up.
-    static let batchSize: Int = 2048
-    /// After this long with no message, a receiver is no longer taken to be talking.
+    /// After this long with no message, a receiver no longer counts as talking.
     private static let longestSilence: Duration = .seconds(5)
-    /// A quiet port is looked at this often, so that a longer gap proves that the process was held up.
+    /// Even a quiet port is read this often. A much longer time between reads then proves that the process was stopped.
     private static let checkPeriod: Duration = .seconds(2)
-    /// A receiver can miss its wake command, as one does that is still falling asleep.
+    /// The wake command is repeated this often, because a receiver that is still falling asleep misses it.
     private static let wakePeriod: Duration = .seconds(4)
-    /// One round of the speeds could be spent on the noise of a receiver that is starting.
+    /// How often every speed must give noise before the device counts as no receiver. A real receiver can give noise
+    /// for one round while it starts.
     private static let noisyRounds: Int = 2
+    /// A loose wire, or a receiver that powers up, gives a few stray bytes. Only more than this count as noise.
+    private static let mostStrayBytes: Int = 8
+    /// Noise can look like a sentence by chance, but hardly more often than this.
+    private static let mostChanceSentences: Int = 2
 
+    /// Whether a valid sentence or UBX navigation message has come lately.
     private(set) var isTalking: Bool = false
-    /// Whether someone waits for each epoch, which is worth more wake-ups.
-    var isPrompt: Bool = false
-    /// Whether bytes come no faster than the speed says. They do on a receiver's own USB port.
-    var isPaced: Bool = true
     private let settings: ReceiverSettings
     private var speed: BaudDetector
-    /// The last byte or wake command. The first command is sent as the port opens.
-    private var lastStir: Instant
-    /// How often each speed has been left after giving noise.
-    private var noisyTurns: [Int: Int] = [:]
+    private var schedule: ReadSchedule
+    /// When the last byte came or the last wake command was sent. The first command is sent as the port opens.
+    private var lastActivity: Instant
+    /// For each speed, how many of its trials gave noise.
+    private var noisyTrials: [Int: Int] = [:]
     private var bytesBeforeThisSpeed: Int = 0
-    /// Nil while the line is quiet.
-    private var nextRead: Instant?
-    private var lastRead: Instant
-    /// Bytes a second during the latest pause. USB and ptys run faster than the speed that they claim.
-    private var flow: Int?
-    /// The bytes in the burst under way, and in the two before it.
-    private var bursts: (current: Int, last: Int, before: Int) = (0, 0, 0)
-    /// When the bytes last made sense at this speed, as NMEA or as something that is known.
-    private var lastSense: Instant?
+    /// When the bytes last showed that the speed is right: by a message, any UBX frame, or NMEA with no checksums.
+    private var speedConfirmed: Instant?
     private var lastMessage: Instant?
+    /// The decoder's counts after the previous read.
     private var counts: EpochDecoder.Counts = EpochDecoder.Counts()
-    /// The counts when the last message came. What has been added since explains the lack of another.
+    /// The counts when the last message came. The diagnosis looks only at what has come since.
     private var baseline: EpochDecoder.Counts = EpochDecoder.Counts()
 
-    init(settings: ReceiverSettings, likelyBaud: Int?, at now: Instant) {
+    /// `isPaced` says whether the port is a serial line, on which bytes take the time that its speed implies.
+    init(settings: ReceiverSettings, likelyBaud: Int?, isPaced: Bool, at now: Instant) {
         self.settings = settings
         speed = BaudDetector(fixed: settings.baud, hint: likelyBaud, at: now)
-        lastStir = now
-        lastRead = now
+        schedule = ReadSchedule(baud: speed.rate, isPaced: isPaced, at: now)
+        lastActivity = now
     }
 
     var baud: Int { speed.rate }
 
-    /// Whether a byte should wake the loop.
-    var isQuiet: Bool { nextRead == nil }
+    /// Set while the receiver is shared, so that its clients get each epoch with little delay.
+    var isPrompt: Bool {
+        get { schedule.isPrompt }
+        set { schedule.isPrompt = newValue }
+    }
 
+    /// Whether the line is between bursts, so that the next byte should wake the loop.
+    var isQuiet: Bool { schedule.nextRead == nil }
+
+    /// When the port must next be read, even if no byte wakes the loop.
     var deadline: Instant {
-        nextRead ?? Instant.earliest(lastRead + Self.checkPeriod, lastSense == nil ? speed.deadline : nil) ?? lastRead
+        if let nextRead = schedule.nextRead { return nextRead }
+        let nextCheck = schedule.lastRead + Self.checkPeriod
+        guard speedConfirmed == nil, let trialEnd = speed.deadline else { return nextCheck }
+        return min(nextCheck, trialEnd)
     }
 
     func diagnosis(of path: String) -> Diagnosis? {
         if counts.lacksOnlyChecksums, !settings.acceptsMissingChecksums { return .noChecksums(path) }
         if isTalking { return nil }
         if counts.ubxFrames > baseline.ubxFrames { return .binary(path) }
-        if counts.badChecksums > baseline.badChecksums + 2 { return .badChecksums(path) }
-        // A loose wire or a receiver that powers up gives a stray byte or two.
-        return counts.bytes > baseline.bytes + 8 ? .noise(path, baud: settings.baud) : .silent(path)
+        if counts.badChecksums > baseline.badChecksums + Self.mostChanceSentences { return .badChecksums(path) }
+        if counts.bytes > baseline.bytes + Self.mostStrayBytes { return .noise(path, baud: settings.baud) }
+        return .silent(path)
     }
 
-    /// Whether it has given noise at every speed, and never anything that a receiver sends. Silence shows nothing.
+    /// Whether the port has given noise at every speed, and never anything that a receiver sends. A silent port may
+    /// be a receiver that is asleep, so it never counts.
     var isNoReceiver: Bool {
         guard counts.messages == 0, case .noise? = diagnosis(of: "") else { return false }
-        return ReceiverSettings.bauds.allSatisfy { noisyTurns[$0, default: 0] >= Self.noisyRounds }
+        return ReceiverSettings.bauds.allSatisfy { noisyTrials[$0, default: 0] >= Self.noisyRounds }
     }
 
-    mutating func keepSpeed(at now: Instant) { speed.extend(at: now) }
+    /// Postpones the change to the next speed.
+    mutating func keepSpeed(at now: Instant) { speed.restartTrial(at: now) }
 
     func plan(at now: Instant, isReadable: Bool) -> Plan {
         guard isReadable || deadline <= now else { return .wait }
-        return now - lastRead > Self.longestSilence ? .discardThenRead(lastRead: lastRead) : .read
+        if now - schedule.lastRead > Self.longestSilence { return .discardThenRead(lastRead: schedule.lastRead) }
+        return .read
     }
 
-    /// Takes the decoder's counts after a read, and whether its bytes ended in mid-sentence.
+    /// Takes the decoder's counts after a read, and whether the bytes ended in the middle of a sentence.
     mutating func didRead(_ latest: EpochDecoder.Counts, isInSentence: Bool, at now: Instant) -> Actions {
-        let count = latest.bytes - counts.bytes
-        var actions = Actions(endsBurst: count == 0 || !isInSentence && hasIdled(bringing: count, at: now))
-        bursts.current += count
-        if actions.endsBurst, bursts.current > 0 { bursts = (0, bursts.current, bursts.last) }
-        if count == 0, now - lastRead >= Self.checkPeriod { actions.finishesEpochFrom = lastRead }
-        if !isQuiet, count > 0 { flow = count * 1000 / Int(max(1, (now - lastRead).wholeMilliseconds)) }
-        lastRead = now
-        nextRead = actions.endsBurst ? nil : now + pause(after: count, isInSentence: isInSentence)
-        let tried = speed.rate
-        if judge(latest, at: now) { actions.newBaud = speed.rate }
-        if actions.newBaud != nil { leave(tried, afterBytes: latest.bytes) }
-        if count > 0 { lastStir = now }
-        actions.wakes = settings.standby != .none && (actions.newBaud != nil || now - lastStir >= Self.wakePeriod)
-        if actions.wakes { lastStir = now }
+        let read = ReadSchedule.Read(
+            bytes: latest.bytes - counts.bytes,
+            messages: (latest.sentences + latest.ubxFrames) - (counts.sentences + counts.ubxFrames),
+            isInSentence: isInSentence)
+        var actions = Actions()
+        if read.bytes == 0, now - schedule.lastRead >= Self.checkPeriod {
+            actions.finishesEpochFrom = schedule.lastRead
+        }
+        schedule.didRead(read, at: now)
+        actions.endsBurst = isQuiet
+
+        noteMessages(latest, at: now)
+        actions.newBaud = nextSpeed(hasBytes: read.bytes > 0, totalBytes: latest.bytes, at: now)
+
+        if read.bytes > 0 { lastActivity = now }
+        if settings.standby != .none, actions.newBaud != nil || now - lastActivity >= Self.wakePeriod {
+            actions.wakes = true
+            lastActivity = now
+        }
         counts = latest
         return actions
     }
 
-    private mutating func leave(_ rate: Int, afterBytes total: Int) {
-        if total - bytesBeforeThisSpeed > 8 { noisyTurns[rate, default: 0] += 1 }
-        bytesBeforeThisSpeed = total
-    }
+    /// Takes the decoder's count of epochs, once the decoder has been told that the line is quiet.
+    mutating func didEndBurst(epochs: Int) { schedule.didEndBurst(epochs: epochs) }
 
-    /// The silence that ends a burst for someone who waits. A UART passes characters on in groups.
-    private var gap: Duration { max(time(for: 20), .milliseconds(8)) }
-
-    private func time(for bytes: Int) -> Duration { .microseconds(bytes * 10_000_000 / max(speed.rate, 1)) }
-
-    /// Whether the line could have brought a good many more bytes since the last read.
-    private func hasIdled(bringing count: Int, at now: Instant) -> Bool {
-        isPrompt && isPaced && !isQuiet && now - lastRead - time(for: count) >= gap
-    }
-
-    /// Two pauses pass between a burst's last byte and its fix: one to read it, and one to see that it has ended.
-    private func pause(after count: Int, isInSentence: Bool) -> Duration {
-        if count > Self.batchSize * 3 / 2 { return .milliseconds(20) }
-        if isPrompt {
-            // One read just after a burst's likely end both takes it and shows that it has ended.
-            let expected = isPaced ? max(min(bursts.last, bursts.before) - bursts.current, 0) : 0
-            return min(time(for: min(expected, Self.batchSize)), .milliseconds(250)) + gap * 3 / 2
-        }
-        // In mid-sentence the burst has not ended, so only the first of the two pauses can be the long one.
-        let longest = isInSentence && flow != nil ? 250 : 180
-        let timeToFillBatch = Self.batchSize * 1000 / max(speed.rate / 10, flow ?? 0, 1)
-        return .milliseconds(min(longest, max(20, timeToFillBatch)))
-    }
-
-    /// Returns whether to try another speed.
-    private mutating func judge(_ latest: EpochDecoder.Counts, at now: Instant) -> Bool {
-        let hasBytes = latest.bytes > counts.bytes
-        if hasBytes { speed.heardBytes(at: now) }
+    private mutating func noteMessages(_ latest: EpochDecoder.Counts, at now: Instant) {
         if latest.messages > counts.messages {
             lastMessage = now
-            lastSense = now
+            speedConfirmed = now
             baseline = latest
         }
-        // Noise can look like one sentence with no checksum, but hardly like several.
-        let lacksChecksums = latest.missingChecksums > max(counts.missingChecksums, 2)
-        if lacksChecksums || latest.ubxFrames > counts.ubxFrames { lastSense = now }
-        isTalking = lastMessage.map { now - $0 <= Self.longestSilence } ?? false
-        guard let sense = lastSense else { return speed.advance(to: now) }
-        // A receiver that restarts falls back to its default speed. One that is only quiet keeps its own.
-        if hasBytes, now - sense > Self.longestSilence {
-            lastSense = nil
-            speed.resume(at: now)
+        let lacksChecksums = latest.missingChecksums > max(counts.missingChecksums, Self.mostChanceSentences)
+        if lacksChecksums || latest.ubxFrames > counts.ubxFrames { speedConfirmed = now }
+        if let lastMessage { isTalking = now - lastMessage <= Self.longestSilence }
+    }
+
+    /// Returns the speed to change to, or nil to keep the present one.
+    private mutating func nextSpeed(hasBytes: Bool, totalBytes: Int, at now: Instant) -> Int? {
+        if hasBytes { speed.heardBytes(at: now) }
+        if let confirmed = speedConfirmed {
+            // A receiver that restarts returns to its default speed, which gives noise. Silence is no reason to change.
+            if hasBytes, now - confirmed > Self.longestSilence {
+                speedConfirmed = nil
+                speed.resume(at: now)
+            }
+            return nil
         }
-        return false
-    }
-}
-
-/// Decides which speed to listen at until one gives NMEA or UBX.
-struct BaudDetector {
-    /// A receiver speaks each second, so this long after a first byte a whole sentence must have passed.
-    private static let noiseTimeout: Duration = .milliseconds(1300)
-    /// A wrong speed nearly always gives noise, so silence is weak evidence against this one.
-    private static let silenceTimeout: Duration = .milliseconds(2500)
-
-    private let rates: [Int]
-    private var index: Int = 0
-    private var since: Instant
-    private var firstByte: Instant?
-    private var hasHeardAnything: Bool = false
-
-    /// `hint` is tried first, and `fixed` is the only rate if it is given.
-    init(fixed: Int?, hint: Int?, at now: Instant) {
-        let usual = ReceiverSettings.bauds
-        rates = fixed.map { [$0] } ?? hint.map { first in [first] + usual.filter { $0 != first } } ?? usual
-        since = now
-    }
-
-    var rate: Int { rates[index] }
-
-    var deadline: Instant? {
-        rates.count == 1 ? nil : firstByte.map { $0 + Self.noiseTimeout } ?? since + Self.silenceTimeout
-    }
-
-    mutating func heardBytes(at now: Instant) { firstByte = firstByte ?? now }
-
-    /// Begins the present rate's turn again.
-    mutating func extend(at now: Instant) {
-        since = now
-        firstByte = nil
-    }
-
-    /// Gives the present rate a new chance, after it worked for a time.
-    mutating func resume(at now: Instant) {
-        since = now
-        firstByte = nil
-        hasHeardAnything = false
-    }
-
-    /// Moves on if the present rate has had its chance, and says whether it did.
-    mutating func advance(to now: Instant) -> Bool {
-        guard let deadline, deadline <= now else { return false }
-        // A receiver that has only just begun to talk deserves the likeliest rates first.
-        let hasJustBegun = firstByte != nil && !hasHeardAnything && index > 0
-        hasHeardAnything = hasHeardAnything || firstByte != nil
-        index = hasJustBegun ? 0 : (index + 1) % rates.count
-        since = now
-        firstByte = nil
-        return true
+        let tried = speed.rate
+        guard speed.advance(to: now) else { return nil }
+        if totalBytes - bytesBeforeThisSpeed > Self.mostStrayBytes { noisyTrials[tried, default: 0] += 1 }
+        bytesBeforeThisSpeed = totalBytes
+        schedule.baud = speed.rate
+        return speed.rate
     }
 }

@@ -7,12 +7,13 @@ import PinfixUBX
 ///
 /// It listens to every candidate until one gives NMEA, and reopens what was unplugged.
 package final class SerialReceiver: EpochSource {
+    /// How often to look for ports while no receiver has been found.
     private static let scanPeriod: Duration = .milliseconds(500)
     /// How long the port that last gave NMEA is listened to alone, so that other devices need not be opened at all.
     private static let headStart: Duration = .seconds(3)
 
     package let isLive: Bool = true
-    /// Only standard input has an end.
+    /// True once standard input has ended. Every other port is opened again when it goes away.
     package private(set) var hasEnded: Bool = false
     package private(set) var startedAt: Instant?
     package var onTraffic: ((Traffic) -> Void)?
@@ -24,17 +25,20 @@ package final class SerialReceiver: EpochSource {
     private var starter: ModemStarter?
     /// Why the other candidates are not being listened to.
     private var refusal: Diagnosis = .noCandidates
-    /// Nil while closed.
+    /// When to look for ports again. It is nil while the source is closed.
     private var nextScan: Instant?
     /// Where NMEA last came from, which is tried first.
     private var known: Link?
     private var headStartEnds: Instant = .zero
     /// The ports that have shown that they are no receiver, which stay closed until they are replugged.
     private var dismissed: [String: PortFinder.Plugging] = [:]
+    /// Whether `refusal` says that the receiver was unplugged. Later scans keep that until a port opens again.
     private var wasUnplugged: Bool = false
+    /// Whether the receiver has been absent, so that it must have just started when it next talks.
     private var wasMissing: Bool = false
+    /// Whether the receiver may be in standby, so that opening the port starts it.
     private var mayBeAsleep: Bool = true
-    /// By the wall clock, as the times of files are.
+    /// When the port's device node was made, and when this source was. Both are by the wall clock, like files' times.
     private var nodeMade: Duration?
     private let created: Duration = Clocks.wall
 
@@ -56,12 +60,15 @@ package final class SerialReceiver: EpochSource {
         return starter?.explain(portDiagnosis) ?? portDiagnosis
     }
 
+    /// The diagnosis of the port that is likeliest to be the receiver.
     private var portDiagnosis: Diagnosis {
-        let likeliest = readers.reduce(refusal) { best, reader in
-            reader.diagnosis.flatMap { $0.rank > best.rank || settings.device != nil ? $0 : nil } ?? best
+        var likeliest = refusal
+        for reader in readers {
+            guard let diagnosis = reader.diagnosis else { continue }
+            if settings.device != nil || diagnosis.rank > likeliest.rank { likeliest = diagnosis }
         }
         guard let path = dismissed.keys.min() else { return likeliest }
-        // A dismissed port is blamed only if nothing else is plugged in. A header is silent with nothing on it.
+        // Report a dismissed port only if nothing else is plugged in. A silent header probably has nothing wired to it.
         return switch likeliest {
         case .noCandidates, .console: .noise(path, baud: nil)
         case .silent(let port) where !PortFinder.isUSB(Files.name(of: port)): .noise(path, baud: nil)
@@ -102,42 +109,58 @@ package final class SerialReceiver: EpochSource {
         guard let due = nextScan else { return }
         for index in readers.indices.reversed() {
             let reader = readers[index]
-            let wasTalking = reader.state.isTalking
-            if starter?.isSending == true, settings.startPort == nil { reader.keepSpeed(at: now) }
-            let baud = reader.state.baud
-            // What other candidates say is nobody's business.
-            reader.onTraffic = wasTalking || readers.count == 1 ? onTraffic : nil
-            let isPresent =
-                reader.advance(to: now, poller: poller, onEpoch: onEpoch)
-                && (reader.state.isTalking || !reader.port.isReplaced)
-            if reader.state.baud != baud, settings.startPort == nil { starter?.restart(at: now) }
-            if !isPresent, reader.port.kind == .standardInput {
-                readers.removeAll()
-                refusal = .link(reader.port.path, .ended)
-                hasEnded = true
-            } else if !isPresent {
-                // A descriptor left open would push the device to another number when it comes back.
-                readers.remove(at: index)
-                refusal = .unplugged(reader.port.path)
-                wasUnplugged = true
-                wasMissing = true
-            } else if reader.state.isTalking {
-                if !wasTalking { noteAppearance(of: reader.port, at: now) }
-                if readers.count > 1 { readers = [reader] }
-                known = reader.link
-                refusal = .noCandidates
-                wasUnplugged = false
-                break
-            } else if settings.device == nil, reader.state.isNoReceiver, reader.port.path != known?.path,
-                let plugging = finder.plugging(ofBridge: reader.port.path)
-            {
-                dismissed[reader.port.path] = plugging
-                readers.remove(at: index)
-            }
+            advance(reader, to: now, poller: poller, onEpoch: onEpoch)
+            // Once a port talks, the other candidates have been closed.
+            if reader === talker { break }
         }
         if needsScanning, due <= now { scan(at: now) }
         if readers.isEmpty { starter = nil }
         starter?.advance(to: now, isTalking: talker != nil, ports: readers.lazy.map { $0.port })
+    }
+
+    /// Reads one port. It then keeps only that port if it talks, or closes it if it has gone or is no receiver.
+    private func advance(_ reader: PortReader, to now: Instant, poller: Poller, onEpoch: (Epoch, Instant) -> Void) {
+        let wasTalking = reader.state.isTalking
+        let baud = reader.state.baud
+        let takesStartCommands = settings.startPort == nil
+        if takesStartCommands, starter?.isSending == true { reader.keepSpeed(at: now) }
+        // While there are several candidates, their bytes are not shared: they may come from any kind of device.
+        reader.onTraffic = wasTalking || readers.count == 1 ? onTraffic : nil
+        let isPresent = reader.advance(to: now, poller: poller, onEpoch: onEpoch)
+        if takesStartCommands, reader.state.baud != baud { starter?.restart(at: now) }
+
+        if !isPresent || (!reader.state.isTalking && reader.port.isReplaced) {
+            closeLost(reader)
+        } else if reader.state.isTalking {
+            if !wasTalking { noteAppearance(of: reader.port, at: now) }
+            if readers.count > 1 { readers = [reader] }
+            known = reader.link
+            refusal = .noCandidates
+            wasUnplugged = false
+        } else {
+            dismissIfNoReceiver(reader)
+        }
+    }
+
+    /// Closes the port at once. If it stayed open, the device would get another number when it is plugged back in.
+    private func closeLost(_ reader: PortReader) {
+        readers.removeAll { $0 === reader }
+        if reader.port.kind == .standardInput {
+            refusal = .link(reader.port.path, .ended)
+            hasEnded = true
+        } else {
+            refusal = .unplugged(reader.port.path)
+            wasUnplugged = true
+            wasMissing = true
+        }
+    }
+
+    private func dismissIfNoReceiver(_ reader: PortReader) {
+        let path = reader.port.path
+        guard settings.device == nil, reader.state.isNoReceiver, path != known?.path else { return }
+        guard let plugging = finder.plugging(ofBridge: path) else { return }
+        dismissed[path] = plugging
+        readers.removeAll { $0 === reader }
     }
 
     private func closePorts() {
@@ -148,6 +171,7 @@ package final class SerialReceiver: EpochSource {
         starter = nil
     }
 
+    /// The port that gives NMEA or UBX.
     private var talker: PortReader? { readers.first { $0.state.isTalking } }
 
     private var needsScanning: Bool { settings.device == nil ? talker == nil : readers.isEmpty && !hasEnded }
@@ -159,8 +183,10 @@ package final class SerialReceiver: EpochSource {
         return [known.path]
     }
 
-    /// A device's node is made when it is plugged in. A pty's is made by a program, which says nothing of the receiver
-    /// behind it, unless that happens while pinfix looks on.
+    /// Updates `startedAt` when a port begins to talk.
+    ///
+    /// A device's node is made when the device is plugged in, so the node's age is the receiver's. A pty's node is made
+    /// by a program, and counts as a start only if that happened while pinfix was running.
     private func noteAppearance(of port: Port, at now: Instant) {
         if wasMissing { startedAt = now }
         wasMissing = false
@@ -177,15 +203,12 @@ package final class SerialReceiver: EpochSource {
         defer { if readers.isEmpty, refusal.trouble == .noReceiver { wasMissing = true } }
         if !wasUnplugged { refusal = .noCandidates }
         for path in settings.device.map({ [$0] }) ?? candidates(at: now) {
-            // At boot, udev may make its link to the header after the port was opened by its own name.
+            // Compare targets too. At boot, udev may create /dev/serial0 after the same port was opened as ttyS0.
             if readers.contains(where: { $0.port.path == path || $0.port.target == Files.resolved(path) }) { continue }
             do throws(Diagnosis) {
                 if settings.device == nil, finder.isConsole(path) { throw .console(path) }
                 let baud = settings.baud ?? known?.baud ?? ReceiverSettings.bauds[0]
-                let port =
-                    if let held = idlePipe.take()?.port, !held.isReplaced { held } else {
-                        try Port(path: path, baud: baud)
-                    }
+                let port = try openPort(path, baud: baud)
                 port.discardQueued()
                 readers.append(PortReader(port, settings: settings, likelyBaud: baud, at: now))
                 starter = ModemStarter(settings, at: now)
@@ -197,36 +220,16 @@ package final class SerialReceiver: EpochSource {
                 if error.rank > refusal.rank { refusal = error }
             }
         }
-        // A known port that cannot be opened must not hide the others.
+        // If the port that last gave NMEA cannot be opened, end its head start and try the others at once.
         if readers.isEmpty, now < headStartEnds, known != nil, settings.device == nil {
             headStartEnds = now
             scan(at: now)
         }
     }
-}
 
-/// Keeps a pipe open and empty between searches, or its writer would be killed or held up.
-private struct IdlePipe {
-    /// A pipe holds 64 KB, which is two seconds of the fastest receiver.
-    private static let period: Duration = .seconds(2)
-
-    private(set) var port: Port?
-    private(set) var deadline: Instant = .zero
-    private let path: String
-
-    /// Nil unless `path` is a pipe.
-    init?(path: String, port: Port?) {
-        guard Self.isPipe(path) else { return nil }
-        self.path = path
-        self.port = port
+    /// Reuses the pipe that was kept open between searches, if there is one.
+    private func openPort(_ path: String, baud: Int) throws(Diagnosis) -> Port {
+        if let held = idlePipe.take()?.port, !held.isReplaced { return held }
+        return try Port(path: path, baud: baud)
     }
-
-    mutating func advance(to now: Instant) {
-        guard deadline <= now else { return }
-        deadline = now + Self.period
-        if port?.isReplaced != false { port = Self.isPipe(path) ? try? Port(path: path, baud: 0) : nil }
-        port?.discardQueued()
-    }
-
-    private static func isPipe(_ path: String) -> Bool { path == "-" || (try? Files.status(path))?.kind == .pipe }
 }

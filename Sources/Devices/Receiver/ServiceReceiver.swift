@@ -3,11 +3,13 @@ import NMEA
 import PinfixLinux
 import PinfixUBX
 
-/// The running service's receiver, heard through its control socket. The service keeps it open meanwhile.
+/// Reads the running service's receiver through the control socket. The service keeps the receiver open for as long as
+/// this connection lasts.
 package final class ServiceReceiver: EpochSource {
     private struct Connection {
         let socket: Descriptor
         let epochs: EpochReader
+        /// The start of a frame whose rest has not come yet.
         var unread: [UInt8] = []
         var state: RelayState?
     }
@@ -22,7 +24,7 @@ package final class ServiceReceiver: EpochSource {
     private let path: String
     private let acceptsMissingChecksums: Bool
     private var connection: Connection?
-    /// Nil while connected or closed.
+    /// When to try to connect again. It is nil while connected or closed.
     private var nextAttempt: Instant?
     private var fault: LinkFault = .noService
     private var buffer: [UInt8] = [UInt8](repeating: 0, count: 16384)
@@ -36,13 +38,14 @@ package final class ServiceReceiver: EpochSource {
     package var startedAt: Instant? { connection?.state?.startedAt }
     package var satellites: [Satellite] { connection?.epochs.decoder.satellites ?? [] }
 
-    /// The service's own, except on checksums, where this program's setting counts.
+    /// The service's diagnosis, except that missing checksums are judged by this program's own setting.
     package var diagnosis: Diagnosis? {
         guard let connection else { return .link(path, fault) }
         guard let state = connection.state else { return .link(path, .connecting) }
         if acceptsMissingChecksums, case .noChecksums? = state.diagnosis { return nil }
         let lacksChecksums = !acceptsMissingChecksums && connection.epochs.decoder.counts.lacksOnlyChecksums
-        return state.diagnosis ?? (lacksChecksums ? .noChecksums(link?.path ?? path) : nil)
+        if state.diagnosis == nil, lacksChecksums { return .noChecksums(link?.path ?? path) }
+        return state.diagnosis
     }
 
     package func time(at now: Instant) -> Instant { now }
@@ -73,7 +76,7 @@ package final class ServiceReceiver: EpochSource {
         if let nextAttempt, nextAttempt <= now { return open(at: now) }
         guard let socket = connection?.socket, let epochs = connection?.epochs else { return }
         epochs.onTraffic = onTraffic
-        epochs.advance(to: now, isLast: false, pass: onEpoch)
+        epochs.advance(to: now, pass: onEpoch)
         guard poller.isReady(socket.number) else { return }
         let outcome = try? socket.read(into: &buffer)
         guard case .bytes(let count)? = outcome else {
@@ -83,11 +86,10 @@ package final class ServiceReceiver: EpochSource {
         var input = ((connection?.unread ?? []) + buffer[..<count])[...]
         while true {
             switch RelayFrame.read(&input) {
-            // The service's time of reading shows what has waited while this program was held up.
+            // Use the time at which the service read the bytes. They may have waited in the socket since then.
             case .frame(.bytes(let bytes, let time)): epochs.feed(bytes, at: min(time, now), pass: onEpoch)
             case .frame(.burstEnd): epochs.endBurst(pass: onEpoch)
             case .frame(.state(let state)): connection?.state = state
-            case .frame(.unknown): break
             case .invalid: return disconnect(.notTheService, at: now)
             case .incomplete:
                 connection?.unread = Array(input)

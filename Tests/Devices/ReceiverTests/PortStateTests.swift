@@ -19,15 +19,13 @@ struct Read: Sendable {
 }
 
 private func play(
-    _ reads: [Read], baud: Int? = 9600, isLenient: Bool = false, standby: Standby = .none, isPrompt: Bool = false
-) -> (
-    state: PortState, last: PortState.Actions
-) {
+    _ reads: [Read], baud: Int? = 9600, isLenient: Bool = false, standby: Standby = .none
+) -> (state: PortState, last: PortState.Actions) {
     var settings = ReceiverSettings()
     (settings.baud, settings.acceptsMissingChecksums) = (baud, isLenient)
     settings.standby = standby
-    var (state, counts) = (PortState(settings: settings, likelyBaud: nil, at: at(0)), EpochDecoder.Counts())
-    state.isPrompt = isPrompt
+    var state = PortState(settings: settings, likelyBaud: nil, isPaced: true, at: at(0))
+    var counts = EpochDecoder.Counts()
     var last = PortState.Actions()
     for read in reads {
         counts.bytes += read.bytes
@@ -43,24 +41,9 @@ private func play(
 
 private let burst = Read(time: 1000, bytes: 400, sentences: 6)
 
-/// Two bursts of 200 bytes, which take 208 ms each, and the first bytes of a third.
-private let learnt =
-    [1000, 2000].flatMap { [Read(time: $0, bytes: 200, sentences: 3), Read(time: $0 + 40)] } + [
-        Read(time: 3000, bytes: 8)
-    ]
-
-@Test(arguments: [(192, false, true), (192, true, false), (215, false, false)])
-func forSomeoneWhoWaitsOneReadTakesABurstAndShowsItsEnd(bytes: Int, isInSentence: Bool, hasEnded: Bool) {
-    #expect(play(learnt, isPrompt: true).state.deadline.sinceStart.wholeMilliseconds == 3231)
-    let reads = learnt + [Read(time: 3231, bytes: bytes, sentences: 3, isInSentence: isInSentence)]
-    let (state, actions) = play(reads, isPrompt: true)
-    #expect(actions.endsBurst == hasEnded && state.isQuiet == hasEnded)
-    #expect(!play(reads).last.endsBurst)
-}
-
 private let plans: [([Read], Int, Bool, PortState.Plan)] = [
-    ([], 1999, false, .wait), ([], 2000, false, .read), ([], 1, true, .read), ([burst], 1179, false, .wait),
-    ([burst], 1180, false, .read), ([burst], 6000, false, .read),
+    ([], 1999, false, .wait), ([], 2000, false, .read), ([], 1, true, .read), ([burst], 1079, false, .wait),
+    ([burst], 1080, false, .read), ([burst], 6000, false, .read),
     ([burst], 6001, false, .discardThenRead(lastRead: at(1000))),
 ]
 
@@ -69,29 +52,16 @@ func aPortIsReadWhenReadyOrDueAndOldBytesAreDiscarded(reads: [Read], now: Int, i
     #expect(play(reads).state.plan(at: at(now), isReadable: isReadable) == plan)
 }
 
-private let pauses: [([Read], Int, Int)] = [
-    ([Read(time: 0, bytes: 8, isInSentence: true)], 9600, 180),
-    ([Read(time: 0, bytes: 8), Read(time: 180, bytes: 170, isInSentence: true)], 9600, 250),
-    ([Read(time: 0, bytes: 8), Read(time: 180, bytes: 170)], 9600, 180), ([Read(time: 0, bytes: 8)], 460_800, 44),
-    // The flow that is seen counts, where it is faster than the stated speed.
-    ([Read(time: 0, bytes: 8), Read(time: 100, bytes: 2048)], 9600, 100), ([Read(time: 0, bytes: 3072)], 9600, 180),
-    ([Read(time: 0, bytes: 3073)], 9600, 20),
-]
-
-@Test(arguments: pauses) func aBurstIsDrainedBeforeTheTTYFills(reads: [Read], baud: Int, pause: Int) {
-    let state = play(reads, baud: baud).state
-    #expect(!state.isQuiet && state.deadline == at(reads[reads.count - 1].time + pause))
-}
-
 private let endings: [(Read, PortState.Actions)] = [
-    (Read(time: 1180, bytes: 1), PortState.Actions()), (Read(time: 1180), PortState.Actions(endsBurst: true)),
+    (Read(time: 1175, bytes: 1), PortState.Actions()), (Read(time: 1174), PortState.Actions()),
+    (Read(time: 1175), PortState.Actions(endsBurst: true)),
     (Read(time: 2999), PortState.Actions(endsBurst: true)),
     (Read(time: 3000), PortState.Actions(endsBurst: true, finishesEpochFrom: at(1000))),
 ]
 
-@Test(arguments: endings) func anEmptyReadEndsABurst(read: Read, actions: PortState.Actions) {
+@Test(arguments: endings) func silenceEndsABurst(read: Read, actions: PortState.Actions) {
     let (state, last) = play([burst, read])
-    #expect(last == actions && state.isQuiet == (read.bytes == 0))
+    #expect(last == actions && state.isQuiet == actions.endsBurst)
 }
 
 private let diagnoses: [([Read], Diagnosis?)] = [

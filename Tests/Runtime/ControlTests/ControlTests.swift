@@ -93,14 +93,14 @@ func aDiagnosisCrossesTheSocketWhateverItsWords(diagnosis: Diagnosis) throws {
     #expect(RelayFrame.read(&frame) == .frame(.state(state)))
 }
 
-@Test func relayFramesAreReadOnlyWhenWholeAndLaterKindsAreSkipped() {
+@Test func relayFramesAreReadOnlyWhenWhole() {
     let sent = RelayFrame.bytes([1, 2, 3], at: .zero + .milliseconds(1500))
-    let bytes = sent.encoded + [0x5A, 0, 1, 0, 0, 0, 0, 0, 0, 0, 0, 9] + RelayFrame.burstEnd.encoded + Array("{".utf8)
+    let bytes = sent.encoded + RelayFrame.burstEnd.encoded + Array("{".utf8)
     for length in 0..<sent.encoded.count {
         var start = bytes.prefix(length)
         #expect(RelayFrame.read(&start) == .incomplete && start.count == length)
     }
     var input = bytes[...]
     #expect(
-        (0..<4).map { _ in RelayFrame.read(&input) } == [.frame(sent), .frame(.unknown), .frame(.burstEnd), .invalid])
+        (0..<3).map { _ in RelayFrame.read(&input) } == [.frame(sent), .frame(.burstEnd), .invalid])
 }

@@ -1,0 +1,42 @@
+import PinfixLinux
+import PinfixText
+
+/// The address of a receiver on the network: `gpsd://HOST[:PORT][/DEVICE]` or `tcp://HOST:PORT`.
+package struct NetworkAddress: Equatable, Sendable {
+    package static let gpsdPort: UInt16 = 2947
+    /// The revision that this process's gpsd server states in its greeting. It is random, so that the process can
+    /// tell when it has connected to itself.
+    package static let ownRevision: String = "pinfix-" + String(UInt32.random(in: .min ... .max), radix: 16)
+
+    package let text: String
+    package let endpoint: Endpoint
+    package let isGpsd: Bool
+    /// Which of gpsd's receivers to listen to. Nil means all of them.
+    let device: String?
+
+    package init?(_ text: String) {
+        let scheme = String(text.prefix { $0 != ":" }).asciiLowercased
+        let rest = text.dropFirst(scheme.count)
+        guard ["gpsd", "tcp"].contains(scheme), rest.hasPrefix("://") else { return nil }
+        let host = rest.dropFirst(3).prefix { $0 != "/" }
+        let path = rest.dropFirst(3 + host.count)
+        self.text = text
+        isGpsd = scheme == "gpsd"
+        device = path.count > 1 ? String(path) : nil
+        guard isGpsd || device == nil else { return nil }
+        guard let endpoint = Endpoint(String(host), defaultPort: isGpsd ? Self.gpsdPort : nil) else { return nil }
+        self.endpoint = endpoint
+    }
+
+    /// Asks gpsd for NMEA. It then passes on a receiver's own sentences, or generates some for a binary receiver.
+    var request: [UInt8] {
+        var text = TextBuffer()
+        text.append("?WATCH={\"enable\":true,\"nmea\":true")
+        if let device {
+            text.append(",\"device\":")
+            text.append(quoted: device)
+        }
+        text.append("};\n")
+        return text.bytes
+    }
+}
