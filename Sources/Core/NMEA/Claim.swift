@@ -1,20 +1,24 @@
 import Geo
 
-/// What the sentences of an epoch that agree on one place state about it.
+/// One place, and everything that is stated by those sentences of an epoch that agree on it.
 struct Claim {
-    /// GGA's count is defined as 00 to 12.
+    /// The standard limits GGA's count of satellites to 12, even when more are used.
     @inline(__always) private static var mostInGGA: Int { 12 }
+    /// Places within this many metres count as one. Real receivers differ by tens of metres within an epoch.
+    private static var samePlace: Double { 200 }
 
-    /// The kinds of sentence that state the place. The rest means nothing while it is empty.
+    /// The kinds of sentence that state this place. While it is empty, the other properties mean nothing.
     private(set) var backers: SentenceKinds = SentenceKinds()
-    /// The highest authority among those that say that it was measured.
+    /// The highest `PositionSentence.authority` among the backers that call the position valid, or 0 if none does.
     private(set) var authority: UInt8 = 0
     private(set) var status: FixStatus = .void
+    /// The most trusted backer. The coordinate, the altitude and `countOfSource` are taken from it.
     private var source: SentenceKind = .gll
     private(set) var coordinate: Coordinate?
     private(set) var altitude: Metres?
     private(set) var geoidSeparation: Metres?
     private(set) var hdop: Double?
+    /// The satellites in use, as counted by `source` and by GNS.
     private var countOfSource: Int?
     private var countOfGNS: Int = 0
     private(set) var motion: Motion = Motion()
@@ -29,10 +33,10 @@ struct Claim {
         return coordinate.latitude == place.latitude && coordinate.longitude == place.longitude
     }
 
+    /// Whether `place` is near enough to count as this claim's place.
     func admits(_ place: Coordinate) -> Bool {
         guard let coordinate else { return true }
-        // Real receivers differ by tens of metres between the sentences of one instant.
-        return coordinate.squareMetres(to: place) <= 200 * 200
+        return coordinate.squareMetres(to: place) <= Self.samePlace * Self.samePlace
     }
 
     @_transparent mutating func add(_ sentence: PositionSentence, at place: Coordinate) {
@@ -46,6 +50,7 @@ struct Claim {
         } else if hdop == nil {
             hdop = sentence.hdop
         }
+        // GGA and GNS have the same authority. If both come, the status is taken from the first GGA.
         if sentence.isValid, sentence.authority > authority || (sentence.kind == .gga && !backers.contains(.gga)) {
             authority = sentence.authority
             status = sentence.status
@@ -58,22 +63,27 @@ struct Claim {
 }
 
 extension Coordinate {
-    /// The square of the distance, which is right to a few per cent nearby. It calls nothing that might allocate.
+    /// The square of the distance to a nearby place, right to a few per cent.
+    ///
+    /// It uses a Taylor series for the cosine, because the compiler's check for allocations rejects a call into libm.
     @inline(never) func squareMetres(to other: Coordinate) -> Double {
         let metresPerDegree = 111_195.0
         let radians = latitude * (3.141_592_653_589_793 / 180)
         let square = radians * radians
         let cosine = 1 - square / 2 * (1 - square / 12 * (1 - square / 30))
-        let turn = abs(longitude - other.longitude)
-        let east = min(turn, 360 - turn) * cosine * metresPerDegree
+        let degreesApart = abs(longitude - other.longitude)
+        let east = min(degreesApart, 360 - degreesApart) * cosine * metresPerDegree
         let north = (latitude - other.latitude) * metresPerDegree
         return north * north + east * east
     }
 }
 
-/// The places that an epoch states beside its first. It lies outside the draft, which is cleared for every epoch.
+/// The sentences of an epoch that state another place than the leading claim does.
+///
+/// This is rare, so it is kept outside `Draft`, which is cleared for every epoch.
 struct Dissent {
+    /// The second place that was stated.
     var rival: Claim = Claim()
-    /// The sentences that agree with neither.
+    /// The sentences that agree with neither the leading claim nor its rival.
     var others: SentenceKinds = SentenceKinds()
 }

@@ -1,4 +1,4 @@
-// Its public types appear in this module's own, so one import gives a client both.
+// This module's interface uses Geo's types, such as `Epoch`, so a client that imports NMEA gets them too.
 @_exported import Geo
 
 /// Turns a receiver's NMEA 0183 bytes into epochs, one for each instant that it reports on.
@@ -21,9 +21,9 @@ public final class EpochDecoder {
         public package(set) var badChecksums: Int = 0
         /// Sentences that had no checksum, whether or not they were accepted.
         public package(set) var missingChecksums: Int = 0
-        /// Frames of u-blox's binary protocol with a good checksum. `EpochDecoder` does not decode them.
-        public package(set) var ubxFrames: Int = 0
-        /// The frames that were navigation messages, and went into epochs.
+        /// UBX frames with a good checksum. Only `ReceiverDecoder` counts these.
+        package var ubxFrames: Int = 0
+        /// The UBX frames that were navigation messages.
         package var ubxMessages: Int = 0
         /// Epochs delivered.
         public package(set) var epochs: Int = 0
@@ -43,7 +43,7 @@ public final class EpochDecoder {
     }
 
     private let arena: Arena = Arena()
-    // In a table of one, the state needs no run-time checks of exclusive access.
+    /// A table with one element. As a plain property, every change to it would cost a check of exclusive access.
     private let pipeline: Table<Pipeline>
 
     /// Creates a decoder. Sentences with no checksum are dropped unless `acceptsMissingChecksums` is set.
@@ -52,7 +52,7 @@ public final class EpochDecoder {
     }
 
     package init(acceptsMissingChecksums: Bool, skipsComments: Bool) {
-        pipeline = Pipeline.make(in: arena, acceptsMissingChecksums, skipsComments)
+        pipeline = Pipeline.make(in: arena, acceptsMissingChecksums: acceptsMissingChecksums, skipsComments: skipsComments)
     }
 
     deinit { arena.deallocate() }
@@ -63,7 +63,7 @@ public final class EpochDecoder {
     /// Whether the bytes so far end in the middle of a sentence.
     package var isInSentence: Bool { pipeline[0].framer.isInSentence }
 
-    /// Grows with each valid position that repeats the time of the one before, and so makes no epoch.
+    /// How many valid positions repeated the time of the one before, and so made no epoch. A frozen receiver does that.
     package var repeats: Int { pipeline[0].assembler.repeats }
 
     /// The satellites in view, by system and number.
@@ -77,13 +77,15 @@ public final class EpochDecoder {
 
     /// Decodes the next bytes of the stream. An epoch is delivered when the next one begins.
     public func feed(_ bytes: ArraySlice<UInt8>, onEpoch: (Epoch) -> Void) {
-        _ = feed(bytes, stopsAtUBX: false, onEpoch: onEpoch)
+        _ = feed(bytes, upTo: nil, onEpoch: onEpoch)
     }
 
-    /// Returns how many bytes it took. With `stopsAtUBX`, those are the ones before any that could begin a frame:
-    /// the scan for sentences comes upon it anyway, so plain NMEA pays for no second scan.
-    package func feed(_ bytes: ArraySlice<UInt8>, stopsAtUBX: Bool, onEpoch: (Epoch) -> Void) -> Int {
-        pipeline[0].framer.stopsAtUBX = stopsAtUBX
+    /// Decodes the bytes before the first `stopByte`, which must not be ASCII, and returns how many it took.
+    ///
+    /// The byte is one that begins another protocol's frames. The scan for sentences stops at it anyway, so the caller
+    /// needs no scan of its own to separate the protocols.
+    package func feed(_ bytes: ArraySlice<UInt8>, upTo stopByte: UInt8?, onEpoch: (Epoch) -> Void) -> Int {
+        pipeline[0].framer.stopByte = stopByte
         pipeline[0].framer.unread = 0
         var offset = 0
         while offset < bytes.count, pipeline[0].framer.unread == 0 {
@@ -101,7 +103,8 @@ public final class EpochDecoder {
 
     /// Delivers the pending epoch without waiting for the next. Call it when a live line has fallen quiet.
     ///
-    /// It does nothing in mid-sentence, or while a receiver that is known to pause still owes part of the epoch.
+    /// It does nothing in the middle of a sentence. If the receiver has paused within an epoch before, it also does
+    /// nothing until the sentences that followed that pause have come.
     public func endBurst(onEpoch: (Epoch) -> Void) {
         if pipeline[0].endBurst() { onEpoch(pipeline[0].assembler.finished) }
     }
@@ -113,12 +116,14 @@ public final class EpochDecoder {
 
     /// Forgets everything, the counts included.
     public func reset() {
-        _ = Pipeline.make(in: arena, pipeline[0].framer.acceptsMissingChecksums, pipeline[0].framer.skipsComments)
+        let framer = pipeline[0].framer
+        _ = Pipeline.make(
+            in: arena, acceptsMissingChecksums: framer.acceptsMissingChecksums, skipsComments: framer.skipsComments)
     }
 }
 
-/// The whole way from bytes to epochs. Release builds check that it never allocates; a debug build
-/// compiles each file alone and cannot.
+/// The framer and the assembler together. In a release build, `@_noAllocation` makes the compiler prove that they never
+/// allocate. A debug build compiles each file alone, and cannot check that.
 ///
 /// A method that returns true has left an epoch in `assembler.finished`.
 private struct Pipeline {
@@ -126,8 +131,8 @@ private struct Pipeline {
     var framer: Framer
     var assembler: EpochAssembler
 
-    /// It lies in the same place each time, so it replaces the one before.
-    static func make(in empty: Arena, _ acceptsMissingChecksums: Bool, _ skipsComments: Bool) -> Table<Pipeline> {
+    /// Lays a new pipeline out from the start of the arena. A second call overwrites the first, which resets a decoder.
+    static func make(in empty: Arena, acceptsMissingChecksums: Bool, skipsComments: Bool) -> Table<Pipeline> {
         var arena = empty
         let framer = Framer(
             arena: &arena, acceptsMissingChecksums: acceptsMissingChecksums, skipsComments: skipsComments)

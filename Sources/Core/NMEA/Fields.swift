@@ -1,4 +1,6 @@
-/// Reads a sentence's fields in order. One that is empty, malformed or past the end reads as nil.
+/// Reads a sentence's fields in order. A field that is empty, malformed or missing reads as nil.
+///
+/// No method checks bounds. Each stops at the sentence's `*`, and `Sentence` guarantees readable padding after that.
 struct Fields {
     /// The start of the next field. It never passes the sentence's `*`.
     private var cursor: UnsafePointer<UInt8>
@@ -7,11 +9,12 @@ struct Fields {
 
     @inline(__always) var isAtEnd: Bool { cursor[0] == "*" }
     @inline(__always) var isAtEmptyField: Bool { cursor[0] == "," || isAtEnd }
+    /// The next eight bytes.
     @inline(__always) private var word: UInt64 { UnsafeRawPointer(cursor).loadUnaligned(as: UInt64.self) }
-    /// Whether more is left than the one character of a trailing id.
+    /// Whether at least two characters are left. A single one is the signal id that ends a GSV in NMEA 4.10.
     @inline(__always) var hasMoreThanID: Bool { !isAtEnd && cursor[1] != "*" }
 
-    /// Moves on to the next field, and tells whether nothing was left of this one.
+    /// Moves to the next field. Returns false if this field had unread characters, which means that it was malformed.
     @inline(__always) mutating func endField() -> Bool {
         if _fastPath(take(",")) { return true }
         if isAtEnd { return true }
@@ -32,23 +35,25 @@ struct Fields {
         return true
     }
 
-    /// Appends the next byte to `value` if it is a digit. The callers bound the length, so wrapping does no harm.
+    /// Appends the next byte to `value` if it is a digit. Overflow wraps, and callers reject numbers that long.
     @inline(__always) mutating func takeDigit(into value: inout Int) -> Bool {
-        let digit = Int(cursor[0]) &- 0x30
+        let digit = Int(cursor[0]) &- Int(UInt8(ascii: "0"))
         guard UInt(bitPattern: digit) < 10 else { return false }
         value = value &* 10 &+ digit
         cursor += 1
         return true
     }
 
-    /// Takes the next bytes if they have the `shape`, such as "00,000": the short way through the usual widths.
+    /// Takes the next bytes if they match a pattern such as "00,000", in which "0" is any digit. Callers try this
+    /// first for the usual widths of their fields, because it is much faster than reading digit by digit.
     @inline(__always) mutating func digits(shaped shape: StaticString) -> Digits? {
         guard let digits = Digits(word, shaped: shape) else { return nil }
         cursor += shape.utf8CodeUnitCount
         return digits
     }
 
-    /// What `read` makes of the next fields, or last time's value if their text is the same. It must take whole fields.
+    /// Returns the value cached in `last` if the next bytes equal the text that it was parsed from. Otherwise it calls
+    /// `read`, which must consume whole fields, and caches the result.
     @_transparent mutating func value<Value>(
         recalling last: inout Recent<Value>, else read: (inout Fields) -> Value?
     ) -> Value? {
@@ -58,11 +63,11 @@ struct Fields {
             cursor += last.length
             return last.value
         }
-        // Handing over a copy lets the cursor stay in a register.
+        // Pass `read` a copy. Passing `self` would force the cursor out of its register on the fast path too.
         var rest = self
         let value = read(&rest)
         let length = rest.cursor - cursor
-        // Only text that ends with a comma is sure to be the whole field next time.
+        // Cache only text that fits a block and ends with a comma. Without the comma, "12" would later match "123".
         if length <= 16, !rest.isAtEnd {
             let mask = Block(firstLanes: length)
             last = Recent(text: text & mask, mask: mask, length: length, value: value)
@@ -71,7 +76,7 @@ struct Fields {
         return value
     }
 
-    /// The digits after a point, in hundred-millionths.
+    /// Reads the digits after a decimal point, in hundred-millionths. Digits beyond the eighth are skipped.
     @inline(__always) mutating func eightDecimals() -> Int {
         let (digits, count) = Digits.leading(word)
         cursor += count
@@ -83,11 +88,12 @@ struct Fields {
     @inline(__always) mutating func integer() -> Int? {
         var value = 0
         let isNumber = takeDigit(into: &value)
+        // `&&` stops at the first byte that is no digit.
         _ = isNumber && takeDigit(into: &value) && takeDigit(into: &value) && takeDigit(into: &value)
         return endField() && isNumber ? value : nil
     }
 
-    /// Up to three digits, in a field that is an integer by the standard and has decimals on some receivers.
+    /// A number of up to three digits, without its decimals. Some receivers add decimals to fields that should be integers.
     @inline(__always) mutating func wholePart() -> Int? {
         var value = 0
         let isNumber = takeDigit(into: &value)
@@ -96,7 +102,7 @@ struct Fields {
         return (endField() || hasDecimals) && isNumber ? value : nil
     }
 
-    /// An unsigned number of up to 18 characters.
+    /// An unsigned number of up to 18 characters. A longer one could overflow.
     @inline(__always) mutating func decimal() -> Double? {
         if take(",") { return nil }
         let start = cursor
@@ -119,31 +125,33 @@ struct Fields {
         let isNegative = take("-")
         if !isNegative { _ = take("+") }
         guard let size = decimal() else { return nil }
+        // `-size` would turn "-0.0" into a negative zero, which prints with its sign.
         return isNegative ? 0 - size : size
     }
 
-    /// Takes the next byte if it is a letter, and returns its `code`.
+    /// Takes the next byte if it is a letter, and returns the `code` of its upper case.
     @inline(__always) mutating func takeLetter() -> UInt32? {
         guard cursor[0].isLetter else { return nil }
         cursor += 1
-        return UInt32(cursor[-1] & 0xDF)
+        return UInt32(cursor[-1] & ~.lowerCaseBit)
     }
 
-    /// A field of one letter, as its `code`; 0 for anything else.
+    /// Reads a field of one letter, and returns the `code` of its upper case. Returns 0 for any other field.
     @inline(__always) mutating func letter() -> UInt32 {
         let byte = cursor[0]
-        guard byte > 0x40 else {
+        guard byte >= UInt8(ascii: "A") else {
             skip()
             return 0
         }
         cursor += 1
-        return endField() ? UInt32(byte & 0xDF) : 0
+        return endField() ? UInt32(byte & ~.lowerCaseBit) : 0
     }
 }
 
-/// The text that a field had last time, and its value. The sentences of an epoch repeat its time and its place.
+/// A cache of one field's latest text and value. It saves parsing, since the sentences of an epoch repeat the same time
+/// and place.
 struct Recent<Value> {
-    /// No text matches at first, since the mask lets nothing through.
+    /// The field's text, with zeros after it. At first it matches nothing, because `mask` turns every byte into zero.
     var text: Block = Block(repeating: 1)
     var mask: Block = Block()
     var length: Int = 0

@@ -1,30 +1,36 @@
 import Geo
 
-/// What a position sentence says of its own position, in rising order of worth.
+/// What a position sentence says about the validity of its position. The cases run from the worst to the best.
 enum FixStatus: UInt8 {
+    /// The receiver says that it has no fix.
     case void
-    /// No status: GGA's quality is empty.
+    /// GGA's quality field is empty.
     case unstated
-    /// Valid by its status, and no fix by its mode.
+    /// The status field says "valid", but the mode field says "no fix".
     case contradictory
-    /// A status letter that means nothing, which counts as no fix.
+    /// An unknown status letter. It counts as no fix.
     case garbled
     case simulated, manual, estimated
     /// A value that no standard lists. It neither gives a fix nor denies one.
     case unlisted
     case plain, differential, rtkFloat, rtkFixed
 
-    /// The compiler's own getter would be a call from any other file.
+    /// Replaces the generated getter, which the compiler does not inline into other files.
     @inline(__always) var rawValue: UInt8 { unsafeBitCast(self, to: UInt8.self) }
 
     @inline(__always) var isMeasured: Bool { rawValue >= Self.plain.rawValue }
     @inline(__always) var deniesFix: Bool { !isMeasured && self != .unlisted && self != .unstated }
 
     @inline(__always) var correction: Fix.Correction? {
-        self == .differential ? .differential : self == .rtkFloat ? .rtkFloat : self == .rtkFixed ? .rtkFixed : nil
+        switch self {
+        case .differential: .differential
+        case .rtkFloat: .rtkFloat
+        case .rtkFixed: .rtkFixed
+        default: nil
+        }
     }
 
-    /// Why a place that comes with this status is no fix. Nil where the receiver itself says that it has none.
+    /// Why pinfix refuses a position with this status. It is nil for a valid status, and for a plain "no fix".
     @inline(__always) var refusal: Refusal? {
         switch self {
         case .contradictory: .statusesDisagree
@@ -36,7 +42,7 @@ enum FixStatus: UInt8 {
         }
     }
 
-    /// The status and the mode of RMC or GLL. Old receivers have no mode.
+    /// Combines the status letter and the mode letter of RMC or GLL. A missing letter is 0: old receivers send no mode.
     @inline(__always) init(_ status: UInt32, mode: UInt32) {
         self = .plain
         if _fastPath(status == code("A") && (mode == code("A") || mode == 0)) { return }
@@ -44,13 +50,14 @@ enum FixStatus: UInt8 {
         if stated != .void, stated.deniesFix {
             self = stated
         } else if status != code("A"), status != code("D") {
-            self = status == code("V") || status == code("N") || status == 0 || stated == .void ? .void : .garbled
+            let saysNoFix = status == code("V") || status == code("N") || status == 0 || stated == .void
+            self = saysNoFix ? .void : .garbled
         } else if stated == .void {
             self = .contradictory
         } else if stated.rawValue > Self.plain.rawValue {
             self = stated
         } else if status == code("D") {
-            // Unicore's word for a differential fix.
+            // Unicore receivers put D in the status field for a differential fix.
             self = .differential
         }
     }
@@ -71,7 +78,7 @@ enum FixStatus: UInt8 {
 }
 
 extension Fields {
-    /// GGA's quality. NovAtel's 9 is an SBAS fix.
+    /// Reads GGA's quality field. 9 is not in the standard: NovAtel receivers use it for an SBAS fix.
     @inline(__always) mutating func quality() -> FixStatus {
         if digits(shaped: "1,") != nil { return .plain }
         let isEmpty = isAtEmptyField
@@ -88,7 +95,7 @@ extension Fields {
         }
     }
 
-    /// The best of the modes of GNS, which has a letter for each satellite system.
+    /// Reads GNS's mode field, which has one letter for each satellite system, and returns the best of them.
     @inline(__always) mutating func bestMode() -> FixStatus {
         var best = FixStatus.void
         while let letter = takeLetter() {

@@ -1,33 +1,47 @@
 /// Finds the sentences in a stream of bytes, and checks their checksums.
 ///
-/// The bytes are copied to a buffer in which a NUL and padding follow them. So no scan checks its bounds, and a
-/// sentence that straddles two chunks waits there, to be read as fast as any other.
+/// The bytes are copied into a buffer, and followed there by a NUL and padding. Every scan stops at the NUL, so none
+/// has to check bounds. A sentence that is split between two chunks waits in the buffer until it is whole.
+///
+/// `takeClean` is the fast path for a well-formed sentence, and `search` handles everything else.
 struct Framer {
+    /// Where the cursor is in its line.
     private enum Place { case lineStart, midLine, comment }
 
-    /// What becomes of a sentence that a line end has cut short.
+    /// The result of trying to continue a sentence on the next line.
     private enum Joining {
         case joined(star: UnsafeMutablePointer<UInt8>, next: UnsafeMutablePointer<UInt8>)
         case needsMore, failed
     }
 
-    /// Many times the longest sentence, and small enough to stay in the fastest cache.
+    /// The checksum of a sentence's bytes as they are, and after `tidy` has removed blanks and quotes and restored the
+    /// upper case. The stated checksum may match either.
+    private struct Checksums {
+        var asSent: UInt8 = 0
+        var tidied: UInt8 = 0
+
+        func contains(_ stated: UInt8) -> Bool { stated == asSent || stated == tidied }
+    }
+
+    /// Many times the longest sentence, and small enough to stay in the processor's fastest cache.
     private static var capacity: Int { 2048 }
 
     let acceptsMissingChecksums: Bool
     let skipsComments: Bool
     private let buffer: UnsafeMutablePointer<UInt8>
-    /// For each checksum, how a sentence usually ends: two digits, CR and LF.
+    /// For each checksum, the four bytes that normally follow the `*`: two hexadecimal digits, CR and LF. One
+    /// comparison with this table checks the checksum and the line end together.
     private let endings: Table<UInt32>
+    /// The bytes from `cursor` up to `limit` have not been read yet.
     private var cursor: UnsafeMutablePointer<UInt8>
     private var limit: UnsafeMutablePointer<UInt8>
     private var place: Place = .lineStart
-    /// Whether the bytes end with a line that the next may continue.
+    /// Whether the bytes end with a whole line that lacks its checksum, which the next line may supply.
     private var awaitsNextLine: Bool = false
     private var hasInputEnded: Bool = false
-    private var ubx: UBXDetector = UBXDetector()
-    /// While it is set, the bytes from the first that could begin a UBX frame are not read but counted in `unread`.
-    var stopsAtUBX: Bool = false
+    /// If set, reading stops before this byte, and the bytes from there on are dropped from the buffer.
+    var stopByte: UInt8?
+    /// How many bytes were dropped because of `stopByte`.
     var unread: Int = 0
 
     init(arena: inout Arena, acceptsMissingChecksums: Bool, skipsComments: Bool) {
@@ -37,11 +51,14 @@ struct Framer {
         endings = arena.table(repeating: code("\r", "\n") << 16, count: 256)
         cursor = buffer
         limit = buffer
-        let digit = { (value: Int) in UInt32(value < 10 ? 0x30 + value : 0x41 + value - 10) }
-        for sum in 0..<256 { endings[sum] |= digit(sum >> 4) | digit(sum & 15) << 8 }
+        let hexDigits: StaticString = "0123456789ABCDEF"
+        for sum in 0..<256 {
+            endings[sum] |= UInt32(hexDigits.utf8Start[sum / 16]) | UInt32(hexDigits.utf8Start[sum % 16]) << 8
+        }
     }
 
-    /// Once `next` has returned nil, only the start of a sentence can be left. A whole line holds up no epoch.
+    /// Whether the bytes end in the middle of a sentence. It is valid once `next` has returned nil. A whole line that
+    /// only lacks its checksum does not count, so that it cannot delay an epoch.
     var isInSentence: Bool { cursor != limit && !awaitsNextLine }
 
     /// Appends the bytes from `offset` on, as far as they fit, and returns how many.
@@ -76,14 +93,14 @@ struct Framer {
         hasInputEnded = true
     }
 
-    /// The next valid sentence, which lasts until the next `append`, or nil if that needs more bytes.
+    /// Returns the next valid sentence, or nil if more bytes are needed. The next `append` overwrites its text.
     @_transparent mutating func next(_ counts: inout EpochDecoder.Counts) -> Sentence? {
         takeClean() ?? search(&counts)
     }
 
-    /// The usual kind of sentence: whole, with no blank or stray byte, and with the right checksum.
+    /// Takes the sentence at the cursor if it is whole, has no blank or stray byte, and has the right checksum.
     @_transparent private mutating func takeClean() -> Sentence? {
-        guard _fastPath(cursor[0] == "$") || cursor[0] == "!", place != .comment, ubx.isIdle else { return nil }
+        guard _fastPath(cursor[0] == "$") || cursor[0] == "!", place != .comment else { return nil }
         let start = cursor + 1
         let (end, sum) = Self.scan(from: start)
         guard _fastPath(end[0] == "*"), _fastPath(end - start <= Sentence.longestBody) else { return nil }
@@ -91,6 +108,7 @@ struct Framer {
             place = .lineStart
             cursor = end + 5
         } else {
+            // The checksum may be in lower case, or be followed by something other than CR LF.
             guard end[1].hexValue == sum &>> 4, end[2].hexValue == sum & 15 else { return nil }
             place = end[3].isLineEnd ? .lineStart : .midLine
             cursor = end + (place == .lineStart ? 4 : 3)
@@ -98,21 +116,22 @@ struct Framer {
         return Sentence(start: start, end: end)
     }
 
-    /// The next byte that no field holds, and the checksum of those before it.
+    /// Finds the first byte that cannot be part of a clean sentence's fields, and the checksum of the bytes before it.
     @inline(__always)
     private static func scan(from start: UnsafeMutablePointer<UInt8>) -> (UnsafeMutablePointer<UInt8>, sum: UInt8) {
         var sum = Block()
         var next = start
-        // One comparison finds `*`, `$`, blanks, quotes, line ends, binary data and the NUL at the limit.
+        // `*`, `$`, blanks, quotes, line ends and the final NUL all lie below `+`, so one comparison finds any of them.
         while !Block(at: next).lanes(below: "+").hasAny {
             sum ^= Block(at: next)
             next += 16
         }
         let count = Block(at: next).lanes(below: "+").firstLane
-        return (next + count, (sum ^ Block(at: next) & Block(firstLanes: count)).exclusiveOr)
+        sum ^= Block(at: next) & Block(firstLanes: count)
+        return (next + count, sum.exclusiveOr)
     }
 
-    /// The long way: through noise, comments, and sentences that are untidy, damaged or unfinished.
+    /// The slow path. It skips noise and comments, and handles sentences that are untidy, damaged or unfinished.
     @inline(never) private mutating func search(_ counts: inout EpochDecoder.Counts) -> Sentence? {
         while cursor < limit {
             let byte = cursor[0]
@@ -120,49 +139,55 @@ struct Framer {
                 let start = cursor
                 if let sentence = takeUntidy(&counts) { return sentence }
                 if cursor == start { return nil }
-            } else if byte == UBXDetector.firstByte, stopsAtUBX {
+            } else if byte == stopByte {
                 unread = limit - cursor
                 limit = cursor
                 limit[0] = 0
             } else {
                 place = place(after: byte)
-                pass(to: cursor + 1, &counts)
-                if place != .lineStart, ubx.isIdle { skipInertBytes() }
+                cursor += 1
+                if place != .lineStart { skipInertBytes() }
             }
             if let sentence = takeClean() { return sentence }
         }
         return nil
     }
 
-    /// Moves over the bytes of a comment or of noise that can change nothing.
+    /// Skips a comment or noise 16 bytes at a time, up to the next byte that `search` has to look at.
     private mutating func skipInertBytes() {
         while cursor < limit {
-            let block = Block(at: cursor)
-            let stops =
-                place == .comment
-                ? block.lanes(below: "\u{0E}")
-                : block.lanes(of: "$") | block.lanes(of: "!") | block.lanes(of: "\r") | block.lanes(of: "\n")
-                    | block.lanes(equalTo: Block(repeating: UBXDetector.firstByte))
-            cursor = min(limit, cursor + (stops.hasAny ? stops.firstLane : 16))
+            let stops = significantLanes(of: Block(at: cursor))
+            cursor = min(limit, cursor + (stops.hasAny ? stops.firstLane : Block.scalarCount))
             if stops.hasAny { return }
         }
     }
 
+    @inline(__always) private func significantLanes(of block: Block) -> Block {
+        // In a comment, stop at every control character up to CR, and at every byte outside ASCII.
+        if place == .comment { return block.lanes(below: "\u{0E}") }
+        let stops = block.lanes(of: "$") | block.lanes(of: "!") | block.lanes(of: "\r") | block.lanes(of: "\n")
+        guard let stopByte else { return stops }
+        return stops | block.lanes(equalTo: Block(repeating: stopByte))
+    }
+
     private func place(after byte: UInt8) -> Place {
         if byte.isLineEnd { return .lineStart }
-        // A `#` after a line end also turns up by chance in binary data, which bytes below a tab give away.
-        if place == .comment { return byte < 9 ? .midLine : .comment }
+        // Binary data can have a line end and a `#` by chance. A byte below the tab shows that this is no comment.
+        if place == .comment { return byte < UInt8(ascii: "\t") ? .midLine : .comment }
         if place == .lineStart, byte == "#", skipsComments { return .comment }
         return byte.isBlank || byte == "\"" ? place : .midLine
     }
 
-    /// Leaves the cursor where it is if the sentence is unfinished.
+    /// Reads the sentence at the cursor, allowing for blanks, quotes, lower case, a line break and a missing checksum.
+    ///
+    /// It returns nil for a sentence that is dropped or unfinished. If it is unfinished, the cursor does not move.
     private mutating func takeUntidy(_ counts: inout EpochDecoder.Counts) -> Sentence? {
         let start = cursor + 1
         var end = Self.scan(from: start).0
         while end[0].isText, end[0] != "*", end[0] != "$" { end += 1 }
         end = min(end, start + Sentence.longestBody)
         let hasStar = end[0] == "*"
+        // Read up to two digits of the checksum.
         var next = hasStar ? end + 1 : end
         var stated: UInt8 = 0
         var digits = 0
@@ -174,15 +199,14 @@ struct Framer {
             next += 1
         }
         if next == limit, digits < 2 { return nil }
-        // On a live line that has no checksums, waiting for the next line would make every epoch late.
-        if digits < 2, next[0].isLineEnd, skipsComments || !acceptsMissingChecksums {
+        // A live receiver that sends no checksums is never joined: waiting for its next line would delay every epoch.
+        let isSavedLog = skipsComments
+        if digits < 2, next[0].isLineEnd, isSavedLog || !acceptsMissingChecksums {
             switch join(from: start) {
             case .joined(let star, let rest):
                 place = .midLine
-                pass(to: rest, &counts)
-                let sentence = Self.tidy(from: start, to: star).0
-                if sentence.hasAddress { ubx = UBXDetector() }
-                return sentence
+                cursor = rest
+                return Self.tidy(from: start, to: star).sentence
             case .needsMore where !hasInputEnded:
                 awaitsNextLine = limit[-1].isLineEnd
                 return nil
@@ -191,24 +215,21 @@ struct Framer {
         }
         let lacksChecksum = end[0].isLineEnd
         place = lacksChecksum ? .lineStart : .midLine
-        pass(to: lacksChecksum ? next + 1 : next, &counts)
+        cursor = lacksChecksum ? next + 1 : next
         guard hasStar || lacksChecksum else { return nil }
         let (sentence, sums) = Self.tidy(from: start, to: end)
-        // `*3` for `*03` still checks all eight bits.
+        // Accept a checksum that has lost its leading zero, such as `*3` for `*03`. All eight bits are still checked.
         let isWhole = digits == 2 || (digits == 1 && (next[0].isLineEnd || next[0] == "\""))
-        if isWhole, stated == sums.asSent || stated == sums.tidied {
-            // The frame that seemed to be under way was a false start.
-            if sentence.hasAddress { ubx = UBXDetector() }
-            return sentence
-        }
+        if isWhole, sums.contains(stated) { return sentence }
+        // Count a dropped sentence only if it looks like one, and not every chance `$` in noise.
         guard sentence.hasAddress, hasStar || sentence.fieldCount > 0 else { return nil }
         if hasStar { counts.badChecksums &+= 1 } else { counts.missingChecksums &+= 1 }
         return lacksChecksum && acceptsMissingChecksums ? sentence : nil
     }
 
-    /// Reads on across line ends, and changes nothing. Only the checksum shows that the parts belong together.
+    /// Tries to read a sentence across line ends. The parts are joined only if the checksum holds for the whole.
     private func join(from start: UnsafeMutablePointer<UInt8>) -> Joining {
-        var sums: (asSent: UInt8, tidied: UInt8) = (0, 0)
+        var sums = Checksums()
         var star: UnsafeMutablePointer<UInt8>?
         var firstDigit: UInt8?
         var length = 0
@@ -217,7 +238,7 @@ struct Framer {
             let byte = next[0]
             if next == limit { return .needsMore }
             if byte.isLineEnd {
-                if let star, firstDigit == sums.asSent || firstDigit == sums.tidied {
+                if let star, let firstDigit, sums.contains(firstDigit) {
                     return .joined(star: star, next: next)
                 }
             } else if let star {
@@ -228,7 +249,7 @@ struct Framer {
                     continue
                 }
                 let stated = first &<< 4 | digit
-                return stated == sums.asSent || stated == sums.tidied ? .joined(star: star, next: next + 1) : .failed
+                return sums.contains(stated) ? .joined(star: star, next: next + 1) : .failed
             } else if byte == "*" {
                 star = next
             } else {
@@ -242,19 +263,11 @@ struct Framer {
         return .failed
     }
 
-    private mutating func pass(to end: UnsafeMutablePointer<UInt8>, _ counts: inout EpochDecoder.Counts) {
-        // No frame begins inside a sentence.
-        if !ubx.isIdle || !cursor[0].isText {
-            for byte in cursor..<end where ubx.take(byte.pointee) { counts.ubxFrames &+= 1 }
-        }
-        cursor = end
-    }
-
-    /// Undoes in place what editors do (blanks, quotes, letter case), and gives the checksums from before and after.
+    /// Undoes what editors do to a sentence, in place: it removes blanks, quotes and line ends, and restores upper case.
     private static func tidy(from start: UnsafeMutablePointer<UInt8>, to end: UnsafeMutablePointer<UInt8>)
-        -> (Sentence, sums: (asSent: UInt8, tidied: UInt8))
+        -> (sentence: Sentence, sums: Checksums)
     {
-        var sums: (asSent: UInt8, tidied: UInt8) = (0, 0)
+        var sums = Checksums()
         var kept = start
         for index in 0..<end - start {
             let byte = start[index]

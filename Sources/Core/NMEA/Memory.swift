@@ -1,4 +1,4 @@
-/// The one block of memory that a decoder works in. Its parts take their tables from a copy of the arena.
+/// The single block of memory that a decoder allocates. The framer and the assembler take their tables from it in turn.
 struct Arena {
     /// The tables take about 22 KB. Pages that nothing touches cost no memory.
     private static var size: Int { 32 * 1024 }
@@ -8,16 +8,18 @@ struct Arena {
 
     func deallocate() { block.deallocate() }
 
-    /// Only for values that hold no references, since nothing destroys them.
+    /// Takes the next table from the block. `Element` must hold no references, because the elements are never released.
     mutating func table<Element>(repeating value: Element, count: Int) -> Table<Element> {
         let start = block + used
+        // Round the size up to a multiple of 16, so that the next table is aligned.
         used += (MemoryLayout<Element>.stride * count + 15) & ~15
         precondition(used <= Self.size, "the tables have outgrown the arena")
         return Table(base: start.initializeMemory(as: Element.self, repeating: value, count: count), count: count)
     }
 }
 
-/// An array would check its bounds and its owners at each use. A table checks its bounds in debug builds only.
+/// A fixed array in an `Arena`. Unlike `Array`, it has no reference counting or copy-on-write check, and it checks its
+/// bounds only in debug builds.
 struct Table<Element> {
     let base: UnsafeMutablePointer<Element>
     let count: Int
@@ -38,7 +40,8 @@ extension Block {
         self = UnsafeRawPointer(pointer).loadUnaligned(as: Block.self)
     }
 
-    /// A mask that keeps the ASCII in the first `count` lanes, which is 0 to 16.
+    /// A mask with 0x7F in the first `count` lanes and 0 in the rest, for a `count` of 0 to 16. It is loaded from the
+    /// right offset of a constant, which is faster than computing it.
     @inline(__always) init(firstLanes count: Int) {
         let steps: StaticString = """
             \u{7F}\u{7F}\u{7F}\u{7F}\u{7F}\u{7F}\u{7F}\u{7F}\u{7F}\u{7F}\u{7F}\u{7F}\u{7F}\u{7F}\u{7F}\u{7F}\

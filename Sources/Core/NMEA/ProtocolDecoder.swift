@@ -1,20 +1,20 @@
 import Geo
 
-/// The decoder of one of the protocols in a receiver's stream.
+/// What the NMEA decoder and the UBX decoder have in common, so that `ReceiverDecoder` can treat them alike.
 package protocol ProtocolDecoder: AnyObject {
     /// How many valid sentences or navigation messages have come.
     var messages: Int { get }
     /// Whether the bytes so far end in the middle of a sentence or a frame.
     var isInSentence: Bool { get }
-    /// Grows with each valid position that repeats the time of the one before, and so makes no epoch.
+    /// How many valid positions repeated the time of the one before, and so made no epoch.
     var repeats: Int { get }
     /// The satellites in view, by system and number.
     var satellites: [Satellite] { get }
     var pending: PendingEpoch? { get }
 
-    /// Delivers the pending epoch, unless part of it is still owed.
+    /// Delivers the pending epoch, unless the receiver is known to send more of it after a pause.
     func endBurst(onEpoch: (Epoch) -> Void)
-    /// Delivers the pending epoch as it is.
+    /// Delivers the pending epoch, even if it is incomplete.
     func finish(onEpoch: (Epoch) -> Void)
 }
 

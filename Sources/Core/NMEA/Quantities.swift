@@ -1,6 +1,6 @@
 import Geo
 
-/// The fields that the sentences of an epoch repeat, and the dates and the geoid, which seldom change.
+/// The fields whose values are cached: those that the sentences of an epoch repeat, and those that seldom change.
 struct RecentFields {
     var time: Recent<Int32> = Recent()
     var latitude: Recent<Double> = Recent()
@@ -10,7 +10,7 @@ struct RecentFields {
     var geoidSeparation: Recent<Metres> = Recent()
 }
 
-/// Times, places, directions and speeds.
+/// Readers for the fields that hold times, places, directions and speeds.
 extension Fields {
     /// `hhmmss.sss` as milliseconds since midnight.
     @_transparent mutating func timeOfDay(_ recent: inout RecentFields) -> Int32? {
@@ -31,7 +31,8 @@ extension Fields {
         return Int32(truncatingIfNeeded: ((hour &* 60 &+ minute) &* 60 &+ second) &* 1000 &+ milliseconds)
     }
 
-    /// Printed as a number, a time or a date loses its first zero. With fewer than five digits it could be `hhmm`.
+    /// Reads `hhmmss` or `ddmmyy`. Five digits are accepted too, because some receivers drop the leading zero. Four are
+    /// not, because they could be `hhmm`.
     @inline(__always) private mutating func sixDigits() -> Digits? {
         digits(shaped: "000000") ?? digits(shaped: "00000")?.padded
     }
@@ -64,7 +65,7 @@ extension Fields {
             flaw = .zeroCoordinates
             return nil
         }
-        // A minus beside S or W says the same thing twice.
+        // Some receivers put a minus sign beside S or W. It does not reverse the letter.
         if northOrSouth == code("S") { latitude = 0 - abs(latitude) } else if northOrSouth != code("N") { return nil }
         if eastOrWest == code("W") { longitude = 0 - abs(longitude) } else if eastOrWest != code("E") { return nil }
         if _slowPath((northOrSouth == code("N") && latitude < 0) || (eastOrWest == code("E") && longitude < 0)) {
@@ -81,6 +82,7 @@ extension Fields {
         if let digits = digits(shaped: "00000.") {
             return angle(digits.digit(at: 0) &* 100 &+ digits.pair(at: 1), minutes: digits.pair(at: 3))
         }
+        // The slow path, for a minus sign or an unusual number of digits.
         let sign = take("-") ? -1.0 : 1.0
         var packed = 0
         let isNumber = takeDigit(into: &packed)
@@ -99,7 +101,7 @@ extension Fields {
         return Double(degrees &* 60 &* perMinute &+ units) / Double(60 * perMinute)
     }
 
-    /// The geoid lies within 110 m of the ellipsoid everywhere, so more is a placeholder.
+    /// The geoid lies within 110 m of the ellipsoid everywhere, so a value of 200 m or more is a placeholder.
     @inline(never) mutating func geoidSeparation() -> Metres? {
         guard let value = signedDecimal(), abs(value) < 200 else { return nil }
         return Metres(value)
@@ -117,7 +119,9 @@ extension Fields {
         let size = decimal()
         let side = letter()
         guard let size, size <= 180 else { return nil }
-        return side == code("E") ? Degrees(size) : side == code("W") ? Degrees(0 - size) : nil
+        if side == code("E") { return Degrees(size) }
+        if side == code("W") { return Degrees(0 - size) }
+        return nil
     }
 
     /// A speed in knots, as metres per second.
@@ -126,10 +130,11 @@ extension Fields {
     /// A signal's strength in dB-Hz, or 0 for a satellite that is not heard.
     @inline(__always) mutating func strength() -> UInt8 {
         if let digits = digits(shaped: "00,") { return UInt8(truncatingIfNeeded: digits.pair(at: 0)) }
-        return take(",") ? 0 : UInt8(truncatingIfNeeded: min(wholePart() ?? 0, 99))
+        if take(",") { return 0 }
+        return UInt8(truncatingIfNeeded: min(wholePart() ?? 0, 99))
     }
 
-    /// Whether the mode field, which old receivers lack, rules out a measurement: none, estimated, manual or simulated.
+    /// Reads a mode field, and returns whether it says no fix, estimated, manual or simulated. Old receivers send none.
     @inline(__always) mutating func modeDeniesFix() -> Bool {
         let mode = letter()
         return mode == code("N") || mode == code("E") || mode == code("M") || mode == code("S")

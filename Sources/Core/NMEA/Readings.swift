@@ -22,16 +22,23 @@ struct PositionSentence {
 
     @inline(__always) var hasPlace: Bool { coordinate?.latitude != nil }
 
-    /// GGA and GNS tell dead reckoning from a fix on every receiver, RMC and GLL only on newer ones.
-    @inline(__always) var authority: UInt8 { kind == .gll ? 1 : kind == .rmc ? 2 : 3 }
+    /// Which sentence wins when they disagree on whether there is a fix: the higher number. GGA and GNS rank highest,
+    /// because they mark dead reckoning on every receiver. RMC and GLL do so only on newer ones.
+    @inline(__always) var authority: UInt8 {
+        switch kind {
+        case .gll: 1
+        case .rmc: 2
+        default: 3
+        }
+    }
 
-    /// Infinite if either place is missing.
+    /// The square of the distance to `other`, or infinity if either place is missing.
     func squareMetres(to other: Coordinate?) -> Double {
         guard let coordinate, let other else { return .infinity }
         return coordinate.squareMetres(to: other)
     }
 
-    /// `kind` is one of the four. Where it is a literal, only its own case is compiled.
+    /// Parses a GGA, GNS, RMC or GLL. Where `kind` is a literal, inlining leaves only the code for that kind.
     @_transparent init(_ sentence: Sentence, kind: SentenceKind, recent: inout RecentFields) {
         self.kind = kind
         talker = sentence.talker
@@ -50,7 +57,7 @@ struct PositionSentence {
         case .gll:
             coordinate = fields.coordinate(&recent, flaw: &flaw)
             time = fields.timeOfDay(&recent)
-            // The oldest form ends with the position.
+            // The oldest form of GLL has neither a time nor a status.
             status = fields.isAtEnd ? .unlisted : FixStatus(fields.letter(), mode: fields.letter())
         default:
             time = fields.timeOfDay(&recent)
@@ -59,7 +66,7 @@ struct PositionSentence {
             satellitesUsed = fields.integer()
             hdop = fields.decimal()
             if let height = fields.signedDecimal() { altitude = Metres(height) }
-            // Only GGA has a field for the unit.
+            // Skip the altitude's unit, a field that GNS lacks.
             if kind == .gga, fields.digits(shaped: "M,") == nil { fields.skip() }
             geoidSeparation = fields.value(recalling: &recent.geoidSeparation) { $0.geoidSeparation() }
         }
@@ -76,7 +83,8 @@ struct Motion {
     }
 }
 
-/// What GSA, VTG and the heading sentences state. They carry no time, so their place in the stream assigns them.
+/// What GSA, VTG and the heading sentences state. They carry no time, so their place in the stream decides
+/// which epoch they join.
 struct Untimed {
     var kinds: SentenceKinds = SentenceKinds()
     var hdop: Double?
@@ -85,7 +93,7 @@ struct Untimed {
     var motion: Motion = Motion()
     var compass: CompassReading = CompassReading()
 
-    /// Takes over whatever `later` states.
+    /// Replaces each value for which `later` has one.
     mutating func update(with later: Untimed) {
         if let value = later.hdop { hdop = value }
         if later.kinds.contains(.gsa) { satellitesIn2D = later.satellitesIn2D }
@@ -108,6 +116,7 @@ struct Untimed {
 
     private mutating func readGSA(_ sentence: Sentence) {
         var fields = sentence.fields
+        // The fields are the selection mode, 2D or 3D, the satellites in use, PDOP and HDOP.
         fields.skip()
         guard let dimensions = fields.integer(), dimensions >= 2 else { return }
         let places = sentence.gsaLayout.places
@@ -122,6 +131,7 @@ struct Untimed {
 
     private mutating func readVTG(_ start: Fields) {
         var fields = start
+        // The fields are the true course, the magnetic course, knots and km/h, each with a letter, and then the mode.
         let course = fields.direction()
         if fields.digits(shaped: "T,,M,") == nil { fields.skip(3) }
         var speed = fields.knots()
@@ -135,7 +145,8 @@ struct Untimed {
         var fields = start
         guard let heading = fields.direction() else { return }
         if kind == .hdg {
-            compass.magneticHeading = Self.withinCircle(heading.value + (fields.eastward()?.value ?? 0))
+            let deviation = fields.eastward()?.value ?? 0
+            compass.magneticHeading = Self.withinCircle(heading.value + deviation)
             if let variation = fields.eastward() { compass.variation = variation }
         } else if kind == .hdm {
             compass.magneticHeading = Self.withinCircle(heading.value)
@@ -147,6 +158,8 @@ struct Untimed {
     }
 
     private static func withinCircle(_ degrees: Double) -> Degrees {
-        Degrees(degrees < 0 ? degrees + 360 : degrees >= 360 ? degrees - 360 : degrees)
+        if degrees < 0 { return Degrees(degrees + 360) }
+        if degrees >= 360 { return Degrees(degrees - 360) }
+        return Degrees(degrees)
     }
 }

@@ -1,7 +1,7 @@
-/// The text between a sentence's `$` and its `*`, in someone else's memory.
+/// The text between a sentence's `$` and its `*`. It points into a buffer that it does not own.
 ///
-/// Whoever makes one promises that `end` points at the only `*`, and that `padding` bytes from there can be read.
-/// So the fields are parsed a word or a vector at a time, with no check of bounds.
+/// Its creator must guarantee that `end` points at the only `*`, and that `padding` bytes from there can be read. The
+/// fields can then be parsed 8 or 16 bytes at a time, without checking bounds.
 struct Sentence {
     @inline(__always) static var padding: Int { 16 }
     /// A sentence of 256 bytes, less its `$` and `*hh`.
@@ -13,17 +13,19 @@ struct Sentence {
 
     @inline(__always) var length: Int { end - start }
 
-    /// The two letters that name the sender, in upper case.
+    /// The `code` of the two letters that name the sender. Masking a letter with 0xDF gives its upper case.
     @inline(__always) var talker: UInt32 { UnsafeRawPointer(start).loadUnaligned(as: UInt32.self) & 0xDFDF }
 
-    /// What the sentence states, or nil for one that pinfix skips.
+    /// The kind of sentence, or nil for a kind that pinfix skips.
     @_transparent var kind: SentenceKind? {
         guard length > 5 else { return nil }
-        // Three letters in upper case, and 0 in the last byte if a comma follows them.
+        // Load the three letters after the talker and the byte after them. The mask makes the letters upper case, and
+        // the exclusive or turns a comma into 0. So the result equals a `code` only if a comma follows the name.
         let name = UnsafeRawPointer(start + 2).loadUnaligned(as: UInt32.self) & 0xFFDF_DFDF ^ code(",") << 24
         if name == code("G", "S", "V") { return .gsv }
-        // Garmin's own PGRMC is no RMC from a talker "PG". Quectel does use "PQ" as a talker.
-        if _slowPath(start[0] & 0xDF == code("P")), talker != code("P", "Q") { return nil }
+        // A name that starts with P is proprietary: Garmin's PGRMC is not an RMC from the talker PG. The exception is
+        // PQ, which Quectel uses as a talker.
+        if _slowPath(start[0] & ~.lowerCaseBit == code("P")), talker != code("P", "Q") { return nil }
         switch name {
         case code("G", "S", "A"): return .gsa
         case code("G", "G", "A"): return .gga
@@ -41,14 +43,19 @@ struct Sentence {
         }
     }
 
-    /// Whether it opens with a name, which a chance `$` in binary data seldom does.
+    /// Whether the text starts with an address such as `GPGGA`. The text after a chance `$` in binary data seldom does.
     @inline(__always) var hasAddress: Bool {
-        // The usual five capitals and a comma, tested at once. A byte's top bit is set from "A" on, and again after "Z".
+        // Test the usual five capitals at once. Adding 0x3F sets a byte's top bit if the byte is "A" or above, and
+        // adding 0x25 sets it if the byte is above "Z".
         let word = UnsafeRawPointer(start).loadUnaligned(as: UInt64.self)
-        let capitals = (word &+ 0x3F_3F3F_3F3F) & ~(word &+ 0x25_2525_2525) & ~word & 0x80_8080_8080
-        return (capitals == 0x80_8080_8080 && start[5] == ",") || hasOtherAddress
+        let topBits: UInt64 = 0x80_8080_8080
+        let fromA = word &+ 0x3F_3F3F_3F3F
+        let afterZ = word &+ 0x25_2525_2525
+        let hasFiveCapitals = fromA & ~afterZ & ~word & topBits == topBits
+        return (hasFiveCapitals && start[5] == ",") || hasOtherAddress
     }
 
+    /// Accepts any address of four or more letters and digits that starts with a letter, such as `PMTK001`.
     private var hasOtherAddress: Bool {
         var cursor = start
         while cursor[0].isLetter { cursor += 1 }
@@ -56,12 +63,13 @@ struct Sentence {
         return start[0].isLetter && cursor - start >= 4 && (cursor == end || cursor[0] == ",")
     }
 
-    /// The fields after the address. Only for a sentence that has a `kind`.
+    /// The fields after the address. Use it only if `kind` is not nil, since it assumes an address of five letters.
     @inline(__always) var fields: Fields { Fields(from: start + 6) }
 
     /// How many fields follow the address.
     var fieldCount: Int {
         let comma = Block(repeating: UInt8(ascii: ","))
+        // A lane that matches holds 0xFF, which is −1. Subtracting it therefore counts one comma in that lane.
         var commas = Block()
         var cursor = start
         while cursor < end - 16 {
@@ -84,14 +92,15 @@ struct Sentence {
 }
 
 enum SentenceKind: UInt8 {
-    /// Positions, the most trusted first.
+    /// The position sentences, from the most trusted to the least.
     case gga, gns, rmc, gll
     case gsa, gsv, vtg, zda, gst, hdg, hdm, hdt, ths
 
-    /// The compiler's own getter would be a call from any other file.
+    /// Replaces the generated getter, which the compiler does not inline into other files.
     @inline(__always) var rawValue: UInt8 { unsafeBitCast(self, to: UInt8.self) }
 }
 
+/// A set of sentence kinds, with one bit for each.
 struct SentenceKinds {
     private var bits: UInt16 = 0
 

@@ -1,7 +1,7 @@
 import Geo
 import PinfixText
 
-/// Spells NMEA sentences, field by field.
+/// Writes NMEA sentences, field by field. A value of nil gives an empty field.
 package struct SentenceWriter: Sendable {
     package static let knotsPerMetrePerSecond: Double = 3600 / 1852
 
@@ -22,7 +22,10 @@ package struct SentenceWriter: Sendable {
 
     package mutating func end() {
         let checksum = text.bytes[bodyStart...].reduce(0, ^)
-        text.append("*\(checksum < 16 ? "0" : "")\(String(checksum, radix: 16, uppercase: true))\r\n")
+        text.append(ascii: "*")
+        if checksum < 16 { text.append(ascii: "0") }
+        text.append(String(checksum, radix: 16, uppercase: true))
+        text.append("\r\n")
     }
 
     package mutating func skip(_ count: Int = 1) {
@@ -44,21 +47,26 @@ package struct SentenceWriter: Sendable {
         if let number { text.append(number, decimals: decimals) }
     }
 
+    /// Adds `hhmmss.sss`.
     package mutating func add(timeOf moment: Timestamp?) {
         skip()
         guard let moment else { return }
         let milliseconds = Int(moment.millisecondOfDay)
         let seconds = milliseconds / 1000
-        text.append(seconds / 3600 * 10_000 + seconds / 60 % 60 * 100 + seconds % 60, width: 6)
+        text.append(seconds / 3600, width: 2)
+        text.append(seconds / 60 % 60, width: 2)
+        text.append(seconds % 60, width: 2)
         text.append(ascii: ".")
         text.append(milliseconds % 1000, width: 3)
     }
 
+    /// Adds `ddmmyy`.
     package mutating func add(dateOf moment: Timestamp?) {
-        add((moment?.date?.parts).map { $0.day * 10_000 + $0.month * 100 + $0.year % 100 }, width: 6)
+        guard let parts = moment?.date?.parts else { return skip() }
+        add(parts.day * 10_000 + parts.month * 100 + parts.year % 100, width: 6)
     }
 
-    /// Four fields, with minutes to five decimals: about 2 cm.
+    /// Adds latitude, N or S, longitude, and E or W. The minutes have five decimals, which is about 2 cm.
     package mutating func add(_ coordinate: Coordinate?) {
         guard let coordinate else { return skip(4) }
         add(angle: coordinate.latitude, degreeDigits: 2, side: coordinate.latitude < 0 ? "S" : "N")

@@ -2,11 +2,13 @@ import Geo
 
 /// The satellites in view, gathered from GSV pages of any talker and signal, and those that GSA says are used.
 ///
-/// A round is an epoch that has GSV in it. A satellite leaves when its talker finishes a later list without it.
+/// Epochs that have GSV in them are numbered, and called rounds. A satellite is no longer in view once its talker has
+/// finished a list in a later round without it.
 struct Sky {
     struct Entry {
         /// The round that last listed it; 0 when it is not in view.
         var round: UInt32 = 0
+        /// The latest epoch in which a GSA listed it.
         var usedInEpoch: UInt32 = 0
         var number: Int16 = 0
         var strength: UInt8 = 0
@@ -14,20 +16,22 @@ struct Sky {
         var angles: Angles = .values(elevation: -1, azimuth: -1)
     }
 
-    /// The rounds in which a talker began its latest list, and its latest finished one.
+    /// The round in which a talker began its latest list, and the round in which it began its latest complete list.
     struct Listing {
         var begun: UInt32 = 0
         var finished: UInt32 = 0
     }
 
     private static var slotCount: Int { SkySystem.count * SkySystem.slotsEach }
-    /// Talkers may take turns, but one that stays silent for this many rounds has lost its satellites.
+    /// A satellite that is not listed for this many rounds is dropped. It is more than one because talkers may take turns.
     private static var longestSilence: UInt32 { 6 }
 
+    /// One entry for every possible satellite, at the index that `SkySystem.slot(of:)` gives.
     private let entries: Table<Entry>
+    /// The first `countInView` elements are the slots of the satellites in view, so that `endEpoch` visits only those.
     private let slotsInView: Table<UInt16>
     private let listings: Table<Listing>
-    /// No epoch needs to know which satellites are used, so the latest epoch's GSAs wait as text until someone asks.
+    /// The latest epoch's GSAs, as text. Only `satellites` needs their lists, so they are parsed only when it is read.
     private let gsas: Table<Sentence?>
     private let gsaText: Table<UInt8>
     private var countInView: Int = 0
@@ -54,6 +58,7 @@ struct Sky {
         gsaCount &+= 1
     }
 
+    /// Parses the GSAs that were kept, and marks the satellites that they list.
     @inline(never) private func markUsed() {
         for index in 0..<gsaCount {
             guard let sentence = gsas[index] else { continue }
@@ -75,6 +80,7 @@ struct Sky {
         // Four fields each: number, elevation, azimuth and strength.
         var fields = page.satellites
         while true {
+            // The fast path is for the usual widths, "nn,ee,aaa,". That is ten bytes, so it takes two patterns.
             var ahead = fields
             if let head = ahead.digits(shaped: "00,00,00"), let tail = ahead.digits(shaped: "0,") {
                 let angles = Angles.digits(head, lastOfAzimuth: UInt8(truncatingIfNeeded: tail.digit(at: 0)))
@@ -85,7 +91,7 @@ struct Sky {
                 let number = fields.integer() ?? 0
                 if fields.isAtEnd { return }
                 let elevation = Int16(fields.wholePart() ?? -1)
-                // Two ids, of a signal and a system, are no satellite.
+                // If only two fields were left, they were the ids of a signal and a system, and not a satellite.
                 if fields.isAtEnd { return }
                 let angles = Angles.values(elevation: elevation, azimuth: Int16(fields.wholePart() ?? -1))
                 record(number, at: angles, strength: fields.strength(), from: page.talker)
@@ -98,7 +104,7 @@ struct Sky {
         guard let slot = talker.slot(of: number) else { return }
         let entries = entries
         if entries[slot].round == round {
-            // Another signal of the same satellite.
+            // The satellite is listed again for another signal. Keep the stronger one.
             entries[slot].strength = max(entries[slot].strength, strength)
             return
         }
@@ -113,7 +119,7 @@ struct Sky {
         entries[slot].talker = talker
     }
 
-    /// Returns how many satellites are heard, or nil if there has been no GSV.
+    /// Drops the satellites that are no longer in view. Returns how many have a signal, or nil if there has been no GSV.
     mutating func endEpoch() -> Int? {
         epoch &+= 1
         guard hasNewPages else { return heard }

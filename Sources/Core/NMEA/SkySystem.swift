@@ -1,10 +1,10 @@
 import Geo
 
-/// A satellite system as NMEA numbers it. SBAS shares the numbers of GPS.
+/// A satellite system, in the order of NMEA's system ids. SBAS counts as GPS here, with the numbers 33 to 64.
 enum SkySystem: UInt8 {
     case gps, glonass, galileo, beidou, qzss, navic, other
 
-    /// The compiler's own getter would be a call from any other file.
+    /// Replaces the generated getter, which the compiler does not inline into other files.
     @inline(__always) var rawValue: UInt8 { unsafeBitCast(self, to: UInt8.self) }
 
     static var count: Int { 7 }
@@ -26,7 +26,8 @@ enum SkySystem: UInt8 {
         }
     }
 
-    /// One index for a satellite, whichever of the makers' numberings names it.
+    /// The index of a satellite in `Sky`'s table. Makers number satellites differently, and all the numbers for one
+    /// satellite give the same index. 1 to 64 are numbers within this system, and 65 to 99 are always GLONASS.
     @inline(__always) func slot(of number: Int) -> Int? {
         if _fastPath(number >= 1 && number <= 64) { return firstSlot &+ number &- 1 }
         if number >= 65, number <= 99 { return SkySystem.glonass.firstSlot &+ number &- 65 }
@@ -35,10 +36,12 @@ enum SkySystem: UInt8 {
 
     @inline(__always) private var firstSlot: Int { Int(rawValue) &* Self.slotsEach }
 
+    /// Handles the makers' own ranges of three digits, most of which imply a system.
     private func slot(ofExtended number: Int) -> Int? {
         if number < 1 { return nil }
         if number >= 101, number <= 163, self == .galileo || self == .beidou { return firstSlot + number - 101 }
-        if number >= 120, number <= 151 { return SkySystem.gps.firstSlot + number - 88 }
+        // These are SBAS satellites under their PRNs. NMEA's own numbers for them are 33 to 64.
+        if number >= 120, number <= 151 { return SkySystem.gps.firstSlot + 32 + (number - 120) }
         if number >= 193, number <= 200 || (number <= 202 && self == .qzss) {
             return SkySystem.qzss.firstSlot + number - 193
         }
@@ -59,7 +62,7 @@ struct GSVPage {
     let talker: SkySystem
     let isFirst: Bool
     let isLast: Bool
-    /// The fields after the heading.
+    /// The fields after the first three, which are the number of pages, this page's number and the number of satellites.
     let satellites: Fields
 
     @_transparent init(_ sentence: Sentence) {
@@ -79,23 +82,28 @@ struct GSVPage {
 extension Sentence {
     /// Qualcomm sends BeiDou and QZSS under one talker, and ends each GSV with the system's id.
     @inline(never) fileprivate var systemUnderPQ: SkySystem {
-        // With a heading of three fields and four for each satellite, the last field may be a strength.
+        // With 3 + 4n fields there is no id, and a final 5 is the last satellite's strength.
         trailingID == 5 && fieldCount % 4 != 3 ? .qzss : .beidou
     }
 
-    /// The standard's GSA has 12 places for satellites between two modes and three DOPs. Receivers have more or fewer.
+    /// How many fields of a GSA are places for satellites, and the system id if it ends with one.
+    ///
+    /// The standard has 17 fields: two modes, 12 places and three DOPs. NMEA 4.10 adds the system id as the 18th. Some
+    /// receivers send more or fewer places.
     var gsaLayout: (places: Int, systemID: UInt8?) {
         let count = fieldCount
         let systemID = count == 17 ? nil : trailingID
-        return (max(0, count - (count == 18 || systemID != nil ? 6 : 5)), systemID)
+        let hasIDField = count == 18 || systemID != nil
+        let otherFields = hasIDField ? 6 : 5
+        return (max(0, count - otherFields), systemID)
     }
 }
 
-/// Where a satellite stands. No epoch needs it, so the usual digits are converted only when the sky is listed.
+/// A satellite's elevation and azimuth. Only `Sky.satellites` needs them, so the fast path keeps the digits unconverted.
 enum Angles {
-    /// "nn,ee,aa", and the digit after it.
+    /// The text "nn,ee,aa" (number, elevation and two digits of the azimuth), and the azimuth's third digit.
     case digits(Digits, lastOfAzimuth: UInt8)
-    /// One that is not stated is -1.
+    /// Degrees, with −1 for an angle that is not stated.
     case values(elevation: Int16, azimuth: Int16)
 
     var degrees: (elevation: Int, azimuth: Int) {

@@ -1,43 +1,48 @@
 import Geo
 import NMEA
 
-/// Decides which epochs of a mixed stream are delivered: one for each instant, and NMEA's if it states a position.
+/// Decides which epochs to deliver when a receiver sends both NMEA and UBX. Each instant gives one epoch: NMEA's if
+/// that has a position sentence, and otherwise UBX's.
 struct Arbiter {
-    /// What UBX has to add to an NMEA epoch.
+    /// What the UBX decoder knows when an NMEA epoch is offered.
     struct UBXState {
         var messages: Int = 0
         var isTimeInDoubt: Bool = false
         var heard: Int?
     }
 
-    /// NMEA may state only hundredths of a second, so this many milliseconds apart is one instant.
-    static var rounding: Int { 10 }
-    /// The most milliseconds by which one protocol trails the other. Beyond that, the clock has jumped.
-    static var longestLag: Int { 5000 }
-    /// A protocol has stopped once the other has had this many epochs alone.
+    /// The most milliseconds by which one protocol trails the other. A larger difference means that the clock jumped.
+    static var longestLag: Int32 { 5000 }
+    /// A protocol counts as stopped once the other has had this many epochs without it.
     private static var longestAbsence: Int { 10 }
-    /// A compass may speak many times in each of the receiver's epochs.
+    /// After this many NMEA epochs with no UBX position between them, UBX's positions count as stopped. It is high
+    /// because a compass can make many NMEA epochs for each of the receiver's.
     private static var longestWaitForPosition: Int { 50 }
+    /// A u-blox receiver can be set to send a sentence as seldom as once in this many epochs.
+    private static var slowestSentenceRate: Int { 255 }
 
-    /// Only its epochs, fixes and satellites are counted here.
+    /// The counts of epochs, fixes and satellites that were delivered. Its other counts are not kept up.
     private(set) var delivered: EpochDecoder.Counts = EpochDecoder.Counts()
     /// Whether the latest epoch delivered was UBX's.
     private(set) var isUBXLatest: Bool = false
     /// The time of day of the latest NMEA epoch with a position sentence, or of the latest UBX fix.
     private var latest: (time: Int32, isUBX: Bool)?
+    /// UBX's count of messages at the previous NMEA epoch.
     private var ubxMessages: Int = 0
+    // Each of these three is `Int.max` until the protocol that it is counted from has been seen.
     private var ubxEpochsSinceNMEA: Int = .max
     private var nmeaEpochsSinceUBX: Int = .max
     private var nmeaEpochsSinceUBXPosition: Int = .max
-    /// Set when NMEA came for an instant that UBX had already been given. From then on NMEA is waited for.
+    /// Set when NMEA came for an instant whose UBX epoch had already been delivered. UBX's epochs are then dropped for
+    /// as long as NMEA goes on.
     private var isNMEALate: Bool = false
-    /// What NMEA has said beside UBX's positions.
+    /// Values from NMEA epochs that had no position sentence. They are added to UBX's epochs.
     private var compass: CompassReading?
     private var heardInNMEA: Int?
 
     init() {}
 
-    /// Takes over from an NMEA decoder that has been alone.
+    /// Starts when the first UBX message comes. `latest` and `counts` are from the NMEA that was delivered until then.
     init(after latest: Epoch, counts: EpochDecoder.Counts) {
         var epoch = latest
         if counts.epochs > 0 { _ = admits(nmea: &epoch, beside: UBXState()) }
@@ -46,21 +51,15 @@ struct Arbiter {
 
     /// Whether NMEA has lately had position sentences.
     private var hasNMEA: Bool { ubxEpochsSinceNMEA < Self.longestAbsence }
-    /// A receiver can send a sentence as seldom as once in 255 epochs.
-    var mayHaveNMEA: Bool { ubxEpochsSinceNMEA <= 255 }
+    /// Whether NMEA's position sentences may still be turned on, even at their slowest rate.
+    var mayHaveNMEA: Bool { ubxEpochsSinceNMEA <= Self.slowestSentenceRate }
 
-    /// Milliseconds from `other` to `time`, by the shorter way round midnight.
-    static func lead(of time: Int32, over other: Int32) -> Int {
-        let day = 86_400_000
-        let difference = Int(time) - Int(other)
-        return difference > day / 2 ? difference - day : difference < -day / 2 ? difference + day : difference
-    }
-
-    /// Returns whether to deliver the epoch, to which it adds what only UBX has said.
+    /// Returns whether to deliver an NMEA epoch, and adds to it what only UBX has stated.
     mutating func admits(nmea epoch: inout Epoch, beside ubx: UBXState) -> Bool {
-        nmeaEpochsSinceUBX = ubx.messages != ubxMessages ? 0 : min(nmeaEpochsSinceUBX, .max - 1) + 1
+        nmeaEpochsSinceUBX.countUp()
+        if ubx.messages != ubxMessages { nmeaEpochsSinceUBX = 0 }
         ubxMessages = ubx.messages
-        nmeaEpochsSinceUBXPosition = min(nmeaEpochsSinceUBXPosition, .max - 1) + 1
+        nmeaEpochsSinceUBXPosition.countUp()
         if epoch.refusal == .noSentence {
             if nmeaEpochsSinceUBXPosition <= Self.longestWaitForPosition {
                 compass = epoch.compass
@@ -76,7 +75,7 @@ struct Arbiter {
             latest = epoch.time.map { ($0.millisecondOfDay, false) }
         }
         if nmeaEpochsSinceUBX < Self.longestAbsence {
-            // Both protocols read one clock.
+            // Both protocols state the time of the same clock, so a doubt that UBX reports applies to NMEA too.
             epoch.fix?.isTimeUncertain = ubx.isTimeInDoubt
             if epoch.satellitesHeard == nil { epoch.satellitesHeard = ubx.heard }
         }
@@ -85,11 +84,11 @@ struct Arbiter {
         return true
     }
 
-    /// Returns whether to deliver the epoch.
+    /// Returns whether to deliver a UBX epoch.
     mutating func admits(ubx epoch: Outline, isNMEAPending: Bool) -> Bool {
         let defersToNMEA = hasNMEA || isNMEAPending
         if !hasNMEA { isNMEALate = false }
-        ubxEpochsSinceNMEA = min(ubxEpochsSinceNMEA, .max - 1) + 1
+        ubxEpochsSinceNMEA.countUp()
         if epoch.hasPosition { nmeaEpochsSinceUBXPosition = 0 }
         if defersToNMEA, epoch.timeOfFix == nil || isNMEALate || epoch.isTimeAssumed { return false }
         if isTaken(epoch.timeOfFix, byUBX: false) { return false }
@@ -99,7 +98,7 @@ struct Arbiter {
         return true
     }
 
-    /// Whether NMEA has said something beside UBX's positions.
+    /// Whether NMEA has supplied a heading or a count of satellites for `add(to:)` to put in a UBX epoch.
     var hasAdditions: Bool { compass != nil || heardInNMEA != nil }
 
     mutating func add(to epoch: inout Epoch) {
@@ -108,9 +107,17 @@ struct Arbiter {
         compass = nil
     }
 
-    /// Whether that protocol has delivered this instant, or one soon after it.
+    /// Whether the given protocol has already delivered this instant, or one up to `longestLag` later.
     private func isTaken(_ time: Int32?, byUBX: Bool) -> Bool {
         guard let time, let latest, latest.isUBX == byUBX else { return false }
-        return (-Self.rounding...Self.longestLag).contains(Self.lead(of: latest.time, over: time))
+        let lead = TimeOfDay.lead(of: latest.time, over: time)
+        return lead >= -ReceiverDecoder.timeRounding && lead <= Self.longestLag
+    }
+}
+
+extension Int {
+    /// Adds one, but stays at `Int.max`.
+    fileprivate mutating func countUp() {
+        if self < .max { self += 1 }
     }
 }

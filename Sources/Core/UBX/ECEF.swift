@@ -1,13 +1,13 @@
 import Geo
 import Glibc
 
-/// A position or a velocity along the axes that turn with the Earth, in metres.
+/// A position in metres, or a velocity in metres a second, in Earth-centred, Earth-fixed coordinates.
 struct ECEF {
     let x: Double
     let y: Double
     let z: Double
 
-    /// Three numbers of centimetres.
+    /// Reads x, y and z, which UBX states in centimetres.
     @inline(__always) init(_ message: Message, at offset: Int) {
         x = Double(message.i32(offset)) / 100
         y = Double(message.i32(offset + 4)) / 100
@@ -17,16 +17,17 @@ struct ECEF {
     var isZero: Bool { x == 0 && y == 0 && z == 0 }
 }
 
-/// The place on the WGS 84 ellipsoid below a position, and the directions of its horizon.
+/// The latitude and longitude of a position on the WGS 84 ellipsoid, and the local directions north and east there.
 struct Horizon {
     private static var equatorialRadius: Double { 6_378_137 }
     private static var polarRadius: Double { equatorialRadius * (1 - 1 / 298.257_223_563) }
 
-    /// The sines and cosines of the latitude and the longitude.
+    /// The sine and cosine of the latitude.
     private let north: (sine: Double, cosine: Double)
+    /// The sine and cosine of the longitude.
     private let east: (sine: Double, cosine: Double)
 
-    /// Nil for a position deep in the Earth or far above it, where no receiver works.
+    /// Returns nil for a position deep in the Earth or far above it, where no receiver works.
     init?(_ position: ECEF) {
         let a = Self.equatorialRadius
         let b = Self.polarRadius
@@ -50,7 +51,7 @@ struct Horizon {
     var latitude: Double { Degrees(radians: atan2(north.sine, north.cosine)).value }
     var longitude: Double { Degrees(radians: atan2(east.sine, east.cosine)).value }
 
-    /// The part of a velocity that is over the ground.
+    /// The speed and course over the ground. The vertical part of the velocity is left out.
     func motion(of velocity: ECEF) -> Motion {
         let eastward = east.cosine * velocity.y - east.sine * velocity.x
         let northward = north.cosine * velocity.z - north.sine * (east.cosine * velocity.x + east.sine * velocity.y)
@@ -59,18 +60,24 @@ struct Horizon {
         return Motion(metresPerSecond: speed, degrees: course)
     }
 
+    /// The sine and cosine of the angle whose tangent is `rise` / `run`.
     private static func direction(_ rise: Double, _ run: Double) -> (sine: Double, cosine: Double) {
         let length = (rise * rise + run * run).squareRoot()
         return (rise / length, run / length)
     }
 }
 
+/// Speed and course over the ground. A negative speed, or a course beyond a full circle, becomes nil.
 struct Motion {
     let metresPerSecond: Double?
     let course: Degrees?
 
     @inline(__always) init(metresPerSecond: Double, degrees: Double?) {
         self.metresPerSecond = metresPerSecond >= 0 ? metresPerSecond : nil
-        course = degrees.flatMap { abs($0) <= 360 ? Degrees($0 < 0 ? $0 + 360 : $0) : nil }
+        if let degrees, abs(degrees) <= 360 {
+            course = Degrees(degrees < 0 ? degrees + 360 : degrees)
+        } else {
+            course = nil
+        }
     }
 }

@@ -1,39 +1,41 @@
 import Geo
 import NMEA
 
-/// What decides whether an epoch is delivered. It is far cheaper to pass around than the epoch.
+/// The few facts about an epoch that `Arbiter` needs. Passing these is far cheaper than copying the epoch.
 struct Outline {
-    /// Milliseconds since midnight, or nil with no fix.
+    /// The time of the fix in milliseconds since midnight, or nil if there is no fix.
     var timeOfFix: Int32?
     /// Whether the time rests on leap seconds that the receiver did not state.
     var isTimeAssumed: Bool = false
     /// Whether a message with a position came, valid or not.
     var hasPosition: Bool = false
+    /// How many satellites have a signal.
     var heard: Int?
 }
 
-/// Joins the messages of one instant. A method that returns true has left an epoch in `finished`.
+/// Joins the messages of one instant into an epoch. A method that returns true has left an epoch in `finished`.
 struct EpochAssembler {
     private enum Delivery { case pending, withoutFix, withFix }
 
-    /// Messages whose times of week are this close, in milliseconds, have only been rounded differently.
+    /// Messages whose times of week differ by at most this many milliseconds belong to one epoch.
     private static var rounding: Int { 2 }
-    /// A list of satellites can come after a later position.
+    /// A list of satellites can arrive after a newer position. If it is less than this many milliseconds older, it
+    /// updates the sky and does not begin an epoch.
     private static var oldestSky: Int { 10_000 }
 
-    /// Whether an end-of-epoch message delivers its epoch. If not, the next epoch does.
+    /// Whether NAV-EOE delivers its epoch at once. Otherwise the epoch is delivered when the next begins.
     var heedsEndOfEpoch: Bool = false
     private(set) var finished: Epoch = Epoch()
     private(set) var outline: Outline = Outline()
     private(set) var sky: Sky = Sky()
     private(set) var clock: Clock = Clock()
     private(set) var messages: Int = 0
-    /// Counts the valid positions that came again under the same time.
+    /// How many valid positions repeated the time of an earlier message of the same kind.
     private(set) var repeats: Int = 0
     private var solution: Solution = Solution()
     private var timeOfWeek: Int = 0
     private var delivery: Delivery = .withFix
-    /// The messages to wait for on a receiver that has been seen to pause in mid-epoch.
+    /// The kinds of message that once came after their epoch was delivered. `endBurst` now waits for them.
     private var awaited: MessageKinds = MessageKinds()
     private var timeOfLatestFix: Timestamp?
 
@@ -75,10 +77,10 @@ struct EpochAssembler {
         return didFinish
     }
 
-    /// The line has fallen quiet.
+    /// Delivers the pending epoch now that the line is quiet, unless an `awaited` message is missing from it.
     mutating func endBurst() -> Bool { solution.kinds.containsAll(of: awaited) && finish() }
 
-    /// Delivers what is there without waiting for more. An epoch comes again only if it has gained its fix.
+    /// Delivers what is there without waiting for more. An epoch is delivered twice only if it has since gained a fix.
     @inline(never) mutating func finish() -> Bool {
         guard delivery != .withFix else { return false }
         let reading = clock.reading(isNavigating: solution.isValid)
@@ -94,7 +96,8 @@ struct EpochAssembler {
         return isNews
     }
 
-    /// With no fix the time may be frozen, and only a message that comes round again shows the cycle.
+    /// Judges a message whose kind and time the epoch already has. With a fix, it is a repeat and is ignored. With no
+    /// fix the receiver's time may simply be frozen, so the message begins a new epoch.
     @inline(never) private mutating func isRepeat(_ message: Message) -> Bool {
         guard solution.isValid, message.kind != .pvt || !clock.differs(fromPVT: message) else { return false }
         switch message.kind {
@@ -104,6 +107,7 @@ struct EpochAssembler {
         return true
     }
 
+    /// Delivers the present epoch, and starts one at the time of week `next`.
     @inline(never) private mutating func begin(at next: Int) -> Bool {
         let didFinish = finish()
         awaited.keepOnly(solution.kinds)

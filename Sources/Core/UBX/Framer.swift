@@ -1,49 +1,55 @@
 import Glibc
+import NMEA
 
 /// Splits a stream into UBX frames and the bytes between them.
 ///
-/// A frame is `B5 62`, class, id, a 16-bit length, the payload and two Fletcher sums. Only the sums show that a length
-/// was true, so the bytes wait in a buffer, and a start that proves false gives up only its first byte.
+/// Noise can look like the start of a frame, and only the checksum at the end proves that it was one. So the bytes wait
+/// in a buffer. After a false start, the search goes on from the second byte.
 struct Framer {
-    /// Why reading has stopped.
+    /// Why `read` has returned.
     enum Stop {
+        /// A message has finished an epoch.
         case epoch
         /// These bytes of `buffer` belong to no frame.
         case other(Range<Int>)
-        /// A frame has come after such bytes.
+        /// A frame follows bytes that belonged to no frame.
         case endOfOther
     }
 
-    /// What shows, by coming inside an unfinished frame, that its length lied.
-    enum Evidence { case frame, frameOrSentence }
+    /// What it takes to give up on an unfinished frame. A whole frame or a sentence inside it shows a false start.
+    enum Evidence { case frame, frameOrSentence, notNeeded }
 
     private enum Start {
         case frame(length: Int)
         case unfinished, none
     }
 
-    private static var firstByte: UInt8 { 0xB5 }
-    /// Raw measurements of 127 signals fit. A longer frame is skipped as noise.
+    /// Enough for the raw measurements of 127 signals. A longer frame is skipped as noise.
     private static var longestPayload: Int { 4096 }
-    private static var overhead: Int { 8 }
-    /// The most to append at once, which keeps the work in the fastest cache.
+    /// The header and the checksum.
+    private static var overhead: Int { UBXFrame.headerSize + 2 }
+    private static var navigationClass: UInt8 { 0x01 }
+    /// The most bytes to append at once, so that the work stays in the processor's fastest cache.
     private static var batch: Int { 2048 }
 
     /// Frames with a good checksum, of any kind.
     private(set) var frames: Int = 0
     private(set) var buffer: [UInt8] = Array(repeating: 0, count: longestPayload + overhead + batch + Fletcher.padding)
+    /// The bytes from `cursor` up to `limit` have not been read yet.
     private var cursor: Int = 0
     private var limit: Int = 0
+    /// Whether the bytes before the cursor belonged to no frame.
     private var isAfterOther: Bool = true
+    /// Set by `abandonFrame`, so that the next `read` skips the start at the cursor.
     private var isStartFalse: Bool = false
 
-    /// Once `read` has returned nil, only the start of a frame can be left.
+    /// Whether the bytes end in the middle of a frame. It is valid once `read` has returned nil.
     var isInFrame: Bool { cursor < limit }
 
-    /// Appends the first of the bytes, and returns how many: none unless they may begin or continue a frame. Call it
-    /// only once `read` has returned nil.
+    /// Appends up to `batch` bytes, and returns how many. It takes none unless they may begin or continue a frame.
+    /// Call it only once `read` has returned nil.
     mutating func append(_ bytes: ArraySlice<UInt8>) -> Int {
-        guard isInFrame || bytes.first == Self.firstByte else {
+        guard isInFrame || bytes.first == UBXFrame.firstSyncByte else {
             isAfterOther = true
             return 0
         }
@@ -59,14 +65,19 @@ struct Framer {
         return count
     }
 
-    /// Stops waiting for the rest of the unfinished frame, and says whether it did. Nil asks for no evidence.
-    mutating func abandonFrame(on evidence: Evidence?) -> Bool {
-        isStartFalse = isInFrame && (evidence == nil || holdsFrame || (evidence == .frameOrSentence && holdsSentence))
+    /// Gives up on the unfinished frame if there is such evidence against it, and returns whether it did.
+    mutating func abandonFrame(on evidence: Evidence) -> Bool {
+        guard isInFrame else { return false }
+        switch evidence {
+        case .frame: isStartFalse = holdsFrame
+        case .frameOrSentence: isStartFalse = holdsFrame || holdsSentence
+        case .notNeeded: isStartFalse = true
+        }
         return isStartFalse
     }
 
-    /// Passes on the navigation messages until `endsEpoch` returns true. Other frames are only counted. Nil means that
-    /// more bytes are needed.
+    /// Passes each navigation message to `endsEpoch`, until that returns true. Other frames are only counted. Returns
+    /// nil when more bytes are needed.
     @inline(__always) mutating func read(endsEpoch: (Message) -> Bool) -> Stop? {
         let buffer = buffer
         return buffer.withUnsafeBufferPointer { buffer in
@@ -85,8 +96,9 @@ struct Framer {
                 case .frame(let length):
                     cursor &+= length &+ Self.overhead
                     frames &+= 1
-                    guard frame[2] == 0x01, let message = Message(id: frame[3], payload: frame + 6, length: length)
-                    else { continue }
+                    guard frame[2] == Self.navigationClass else { continue }
+                    let payload = frame + UBXFrame.headerSize
+                    guard let message = Message(id: frame[3], payload: payload, length: length) else { continue }
                     if endsEpoch(message) { return .epoch }
                 }
             }
@@ -94,6 +106,7 @@ struct Framer {
         }
     }
 
+    /// Whether a whole frame with a good checksum lies inside the unfinished one.
     private var holdsFrame: Bool {
         buffer.withUnsafeBufferPointer { buffer in
             guard let bytes = buffer.baseAddress else { return false }
@@ -106,11 +119,11 @@ struct Framer {
         }
     }
 
-    /// A sentence starts with `$`, five letters and a comma.
+    /// Whether an NMEA sentence starts inside the unfinished frame: `$`, five letters and a comma.
     private var holdsSentence: Bool {
         (cursor..<max(cursor, limit - 6)).contains { index in
             buffer[index] == UInt8(ascii: "$") && buffer[index + 6] == UInt8(ascii: ",")
-                && (1...5).allSatisfy { (buffer[index + $0] | 0x20) &- 0x61 < 26 }
+                && (1...5).allSatisfy { buffer[index + $0].isLetter }
         }
     }
 
@@ -122,18 +135,22 @@ struct Framer {
         return .other(first..<cursor)
     }
 
+    /// The index of the next byte that could begin a frame, or `limit` if there is none.
     private func nextCandidate(from index: Int, in bytes: UnsafePointer<UInt8>) -> Int {
-        memchr(bytes + index, Int32(Self.firstByte), limit &- index).map { UnsafeRawPointer($0) - .init(bytes) }
-            ?? limit
+        guard let found = memchr(bytes + index, Int32(UBXFrame.firstSyncByte), limit &- index) else { return limit }
+        return UnsafeRawPointer(found) - UnsafeRawPointer(bytes)
     }
 
     @inline(__always) private static func start(at frame: UnsafePointer<UInt8>, available: Int) -> Start {
-        guard frame[0] == firstByte, frame[1] == 0x62 || available < 2 else { return .none }
-        guard available >= 6 else { return .unfinished }
+        guard frame[0] == UBXFrame.firstSyncByte else { return .none }
+        guard frame[1] == UBXFrame.secondSyncByte || available < 2 else { return .none }
+        guard available >= UBXFrame.headerSize else { return .unfinished }
         let length = Int(frame[4]) | Int(frame[5]) &<< 8
         guard length <= longestPayload else { return .none }
         guard available >= length &+ overhead else { return .unfinished }
+        // The checksum covers the class, the id, the length and the payload.
         let (first, second) = Fletcher.sums(of: frame + 2, count: length &+ 4)
-        return frame[length &+ 6] == first && frame[length &+ 7] == second ? .frame(length: length) : .none
+        let stated = frame + UBXFrame.headerSize + length
+        return stated[0] == first && stated[1] == second ? .frame(length: length) : .none
     }
 }

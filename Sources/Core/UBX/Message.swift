@@ -1,10 +1,10 @@
-/// The payload of a frame whose checksum holds, in the framer's memory. It must not be kept.
+/// The payload of a frame with a good checksum. It points into the framer's buffer, so it must not be stored.
 struct Message {
     /// The messages of class NAV that are decoded.
     enum Kind: UInt8 {
         case pvt, posllh, sol, posecef, status, dop, velned, velecef, timegps, timeutc, sat, svinfo, eoe
 
-        /// The compiler's own getter would be a call from any other file.
+        /// Replaces the generated getter, which the compiler does not inline into other files.
         @inline(__always) var rawValue: UInt8 { unsafeBitCast(self, to: UInt8.self) }
     }
 
@@ -12,8 +12,8 @@ struct Message {
     let length: Int
     private let payload: UnsafeRawPointer
 
-    /// Nil for any other message, and for one that is too short for its fields, as a poll is. Newer firmware may
-    /// append fields.
+    /// Returns nil for an id that is not decoded, and for a payload that is too short for its fields, such as a poll.
+    /// A longer payload is accepted, because newer firmware may append fields.
     @inline(__always) init?(id: UInt8, payload: UnsafeRawPointer, length: Int) {
         let shortest: Int
         switch id {
@@ -40,12 +40,16 @@ struct Message {
     /// Milliseconds of the GPS week. The messages of one epoch share it.
     @inline(__always) var timeOfWeek: Int { u32(0) }
 
+    // Unsigned and signed fields of 8, 16 and 32 bits, by their offset in the payload.
     @inline(__always) func u8(_ offset: Int) -> Int { Int(load(offset) as UInt8) }
     @inline(__always) func i8(_ offset: Int) -> Int { Int(load(offset) as Int8) }
     @inline(__always) func u16(_ offset: Int) -> Int { Int(load(offset) as UInt16) }
     @inline(__always) func i16(_ offset: Int) -> Int { Int(load(offset) as Int16) }
     @inline(__always) func u32(_ offset: Int) -> Int { Int(load(offset) as UInt32) }
     @inline(__always) func i32(_ offset: Int) -> Int { Int(load(offset) as Int32) }
+
+    /// One bit of the byte at `offset`. Bit 0 is the lowest.
+    @inline(__always) func flag(_ offset: Int, bit: Int) -> Bool { u8(offset) & (1 &<< bit) != 0 }
 
     /// Copies the bytes from `offset` on, as far as they fit.
     func copy(from offset: Int, to bytes: inout [UInt8]) {
@@ -60,6 +64,7 @@ struct Message {
     }
 }
 
+/// A set of message kinds, with one bit for each.
 struct MessageKinds {
     private var bits: UInt16 = 0
 

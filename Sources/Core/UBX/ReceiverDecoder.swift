@@ -3,7 +3,7 @@ import NMEA
 
 /// Turns a receiver's bytes into epochs, whether they are NMEA, UBX or both. Once created, it allocates no memory.
 ///
-/// Its members mean what `EpochDecoder`'s do.
+/// Its methods have the same meaning as those of `EpochDecoder`.
 package final class ReceiverDecoder {
     /// UBX states milliseconds, but NMEA may round to hundredths of a second. Their times for one instant can therefore
     /// differ by this many milliseconds.
@@ -11,26 +11,27 @@ package final class ReceiverDecoder {
 
     private let nmea: EpochDecoder
     private let ubx: UBXDecoder = UBXDecoder()
-    /// In a saved log nothing is gained by delivering early.
+    /// False for a saved log, in which nothing is gained by delivering an epoch early.
     private let isLive: Bool
     private var bytes: Int = 0
-    /// Until a UBX message comes, NMEA's epochs go straight out, and NMEA counts them.
+    /// False until the first UBX message. Until then NMEA's epochs bypass the arbiter, so plain NMEA pays nothing for it.
     private var isArbitrating: Bool = false
-    /// No callback runs while it is being changed.
+    /// Release builds skip the checks of exclusive access. That is safe because no callback runs during a change.
     #if !DEBUG
         @exclusivity(unchecked)
     #endif
     private var arbiter: Arbiter = Arbiter()
-    /// How many messages of each protocol had come when the other's epoch began.
+    /// Each protocol's count of messages when the other protocol's epoch began. If it has not grown, that protocol has
+    /// been silent since.
     private var seen: (nmea: Int, ubx: Int) = (0, 0)
 
-    /// `skipsComments` is for saved logs.
+    /// Set `skipsComments` for a saved log, and leave it off for a live receiver.
     package init(acceptsMissingChecksums: Bool, skipsComments: Bool = false) {
         nmea = EpochDecoder(acceptsMissingChecksums: acceptsMissingChecksums, skipsComments: skipsComments)
         isLive = !skipsComments
     }
 
-    /// Its epochs and fixes are those delivered, from either protocol.
+    /// The counts for both protocols. Epochs and fixes are counted as delivered, after the arbiter.
     package var counts: EpochDecoder.Counts {
         var counts = nmea.counts
         counts.bytes = bytes
@@ -51,7 +52,7 @@ package final class ReceiverDecoder {
     }
     package var repeats: Int { nmea.repeats &+ ubx.repeats }
 
-    /// Those of the protocol that gave the latest epoch, if it lists any.
+    /// The satellites listed by the protocol that gave the latest epoch, or by the other if that one lists none.
     package var satellites: [Satellite] {
         let decoders: [any ProtocolDecoder] = arbiter.isUBXLatest ? [ubx, nmea] : [nmea, ubx]
         return decoders.map(\.satellites).first { !$0.isEmpty } ?? []
@@ -61,41 +62,45 @@ package final class ReceiverDecoder {
         self.bytes &+= bytes.count
         var rest = bytes
         while !rest.isEmpty {
-            let count = ubx.feed(rest, onOther: { feedNMEA($0, onEpoch) }, onEpoch: { take(ubx: $0, onEpoch) })
-            rest = rest.dropFirst(count > 0 ? count : feedNMEA(rest, stopsAtUBX: true, onEpoch))
+            var count = ubx.feed(rest, onOther: { feedNMEA($0, onEpoch) }, onEpoch: { take(ubx: $0, onEpoch) })
+            if count == 0 { count = feedNMEA(rest, upTo: UBXFrame.firstSyncByte, onEpoch) }
+            rest = rest.dropFirst(count)
         }
-        // On a live line, waiting out a length that lies would make the epochs behind it late. Among frames alone,
-        // what looks like a sentence is more likely a payload.
-        if isLive { abandonFrames(on: ubx.frames == 0 || nmea.messages > 0 ? .frameOrSentence : .frame, onEpoch) }
+        // On a live line, waiting for the whole length of a false frame would delay the epochs behind it.
+        guard isLive else { return }
+        // If the receiver sends only UBX, text that looks like a sentence is more likely part of a real payload.
+        let sendsOnlyUBX = ubx.frames > 0 && nmea.messages == 0
+        abandonFrames(on: sendsOnlyUBX ? .frame : .frameOrSentence, onEpoch)
     }
 
     package func endBurst(onEpoch: (Epoch) -> Void) {
         abandonFrames(on: .frameOrSentence, onEpoch)
         guard beginArbitrating() else { return nmea.endBurst(onEpoch: onEpoch) }
         nmea.endBurst { take(nmea: $0, onEpoch) }
-        let nmeaOwesMore = nmea.pending != nil || (nmea.isInSentence && nmea.messages > 0)
-        if !nmeaOwesMore { ubx.endBurst { take(ubx: $0, onEpoch) } }
+        let expectsMoreNMEA = nmea.pending != nil || (nmea.isInSentence && nmea.messages > 0)
+        if !expectsMoreNMEA { ubx.endBurst { take(ubx: $0, onEpoch) } }
     }
 
     package func finish(onEpoch: (Epoch) -> Void) {
-        abandonFrames(on: nil, onEpoch)
+        abandonFrames(on: .notNeeded, onEpoch)
         guard beginArbitrating() else { return nmea.finish(onEpoch: onEpoch) }
         nmea.finish { take(nmea: $0, onEpoch) }
         ubx.finish { take(ubx: $0, onEpoch) }
     }
 
-    private func abandonFrames(on evidence: Framer.Evidence?, _ onEpoch: (Epoch) -> Void) {
+    private func abandonFrames(on evidence: Framer.Evidence, _ onEpoch: (Epoch) -> Void) {
         ubx.abandonFrames(on: evidence, onOther: { feedNMEA($0, onEpoch) }, onEpoch: { take(ubx: $0, onEpoch) })
     }
 
     @discardableResult
-    private func feedNMEA(_ bytes: ArraySlice<UInt8>, stopsAtUBX: Bool = false, _ onEpoch: (Epoch) -> Void) -> Int {
-        guard beginArbitrating() else { return nmea.feed(bytes, stopsAtUBX: stopsAtUBX, onEpoch: onEpoch) }
+    private func feedNMEA(_ bytes: ArraySlice<UInt8>, upTo stopByte: UInt8? = nil, _ onEpoch: (Epoch) -> Void) -> Int {
+        guard beginArbitrating() else { return nmea.feed(bytes, upTo: stopByte, onEpoch: onEpoch) }
         if nmea.pending == nil { seen.ubx = ubx.messages }
-        return nmea.feed(bytes, stopsAtUBX: stopsAtUBX) { take(nmea: $0, onEpoch) }
+        return nmea.feed(bytes, upTo: stopByte) { take(nmea: $0, onEpoch) }
     }
 
-    /// Returns false while there has been no UBX message. Call it before NMEA delivers another epoch.
+    /// Starts the arbiter once a UBX message has come, and returns whether it runs. Call it before NMEA can deliver
+    /// another epoch, because the arbiter starts from NMEA's latest.
     private func beginArbitrating() -> Bool {
         if !isArbitrating, ubx.messages > 0 {
             isArbitrating = true
@@ -104,34 +109,35 @@ package final class ReceiverDecoder {
         return isArbitrating
     }
 
-    /// UBX's pending epoch goes first if it is the earlier.
+    /// Offers an NMEA epoch to the arbiter. If UBX has an earlier epoch pending, that one is offered first.
     private func take(nmea epoch: Epoch, _ onEpoch: (Epoch) -> Void) {
-        if Self.isDue(ubx, by: Arbiter.rounding + 1, before: epoch, messagesSeen: seen.ubx) {
+        if Self.isDue(ubx, by: Self.timeRounding + 1, before: epoch, messagesSeen: seen.ubx) {
             ubx.finish { offer(ubx: $0, onEpoch) }
         }
         offer(nmea: epoch, onEpoch)
     }
 
-    /// NMEA's pending epoch goes first unless it is the later. UBX has moved on, so that epoch is whole.
+    /// Offers a UBX epoch to the arbiter. If NMEA has an epoch pending for the same instant or an earlier one, that one
+    /// is offered first. It is complete, because the receiver has gone on to the next instant.
     private func take(ubx epoch: Epoch, _ onEpoch: (Epoch) -> Void) {
         _ = beginArbitrating()
-        if Self.isDue(nmea, by: -Arbiter.rounding, before: epoch, messagesSeen: seen.nmea) {
+        if Self.isDue(nmea, by: -Self.timeRounding, before: epoch, messagesSeen: seen.nmea) {
             nmea.finish { offer(nmea: $0, onEpoch) }
         }
         seen.nmea = nmea.messages
         offer(ubx: epoch, onEpoch)
-        // With no NMEA to wait for, an epoch can go out at its end. The first shows whether there is any.
+        // If the receiver sends no NMEA, there is nothing to wait for after NAV-EOE. That is known only after one epoch.
         if isLive { ubx.heedEndOfEpoch(!arbiter.mayHaveNMEA && nmea.pending == nil) }
     }
 
-    /// Whether the decoder's pending epoch is at least so many milliseconds before `epoch`. If the times tell nothing,
-    /// it is due once its protocol has fallen silent.
+    /// Whether the decoder's pending epoch is at least `milliseconds` earlier than `epoch`. If a time is missing or the
+    /// clock has jumped, the pending epoch is due when its decoder has had no message since `messagesSeen`.
     private static func isDue(
-        _ decoder: some ProtocolDecoder, by milliseconds: Int, before epoch: Epoch, messagesSeen: Int
+        _ decoder: some ProtocolDecoder, by milliseconds: Int32, before epoch: Epoch, messagesSeen: Int
     ) -> Bool {
         guard let pending = decoder.pending else { return false }
         if let time = epoch.time, let other = pending.millisecondOfDay {
-            let lead = Arbiter.lead(of: time.millisecondOfDay, over: other)
+            let lead = TimeOfDay.lead(of: time.millisecondOfDay, over: other)
             if abs(lead) <= Arbiter.longestLag { return lead >= milliseconds }
         }
         return decoder.messages == messagesSeen
@@ -139,10 +145,10 @@ package final class ReceiverDecoder {
 
     private func offer(nmea stated: Epoch, _ onEpoch: (Epoch) -> Void) {
         var epoch = stated
-        let company = Arbiter.UBXState(
+        let state = Arbiter.UBXState(
             messages: ubx.messages, isTimeInDoubt: ubx.isTimeInDoubt, heard: ubx.satellitesHeard)
         seen.ubx = ubx.messages
-        if arbiter.admits(nmea: &epoch, beside: company) { onEpoch(epoch) }
+        if arbiter.admits(nmea: &epoch, beside: state) { onEpoch(epoch) }
     }
 
     private func offer(ubx stated: Epoch, _ onEpoch: (Epoch) -> Void) {

@@ -1,21 +1,26 @@
 import Geo
 
-/// The latest list of satellites, from NAV-SAT or NAV-SVINFO. It waits as bytes until someone asks for it.
+/// The latest list of satellites, from NAV-SAT or NAV-SVINFO. It is kept as bytes, and decoded only when
+/// `satellites` is read.
 struct Sky {
     private static var headSize: Int { 8 }
     private static var entrySize: Int { 12 }
 
-    /// Satellites with a signal, or nil if there has been no list.
+    /// How many satellites have a signal, or nil if there has been no list.
     private(set) var heard: Int?
     private var entries: [UInt8] = Array(repeating: 0, count: 255 * entrySize)
     private var count: Int = 0
     private var isSVINFO: Bool = false
 
+    /// Where an entry has the signal's strength. The elevation (one byte) and the azimuth (two) follow it.
+    private var strengthOffset: Int { isSVINFO ? 4 : 2 }
+
     mutating func read(_ message: Message) {
         isSVINFO = message.kind == .svinfo
-        count = min(message.u8(isSVINFO ? 4 : 5), (message.length - Self.headSize) / Self.entrySize)
+        let statedCount = message.u8(isSVINFO ? 4 : 5)
+        count = min(statedCount, (message.length - Self.headSize) / Self.entrySize)
         message.copy(from: Self.headSize, to: &entries)
-        var offset = Self.headSize + (isSVINFO ? 4 : 2)
+        var offset = Self.headSize + strengthOffset
         var total = 0
         for _ in 0..<count {
             total &+= message.u8(offset) > 0 ? 1 : 0
@@ -24,28 +29,32 @@ struct Sky {
         heard = total
     }
 
-    /// How many the list marks as used, if any.
+    /// How many satellites the list marks as used, or nil if it marks none.
     var used: Int? {
         var total = 0
         for index in 0..<count where isUsed(at: index * Self.entrySize) { total += 1 }
         return total > 0 ? total : nil
     }
 
-    /// In NMEA's order, and under its numbers.
+    /// The satellites, in the same order and with the same numbers as the NMEA decoder gives them.
     var satellites: [Satellite] {
         let order: [Satellite.System] = [.gps, .sbas, .glonass, .galileo, .beidou, .qzss, .navic, .other]
         let rank = { (satellite: Satellite) in (order.firstIndex(of: satellite.system) ?? 0, satellite.number) }
         return (0..<count).compactMap { satellite(at: $0 * Self.entrySize) }.sorted { rank($0) < rank($1) }
     }
 
-    private func isUsed(at start: Int) -> Bool { isSVINFO ? entries[start + 2] & 1 != 0 : entries[start + 8] & 8 != 0 }
+    /// The "used" flag is bit 0 of byte 2 in SVINFO, and bit 3 of byte 8 in SAT.
+    private func isUsed(at start: Int) -> Bool {
+        if isSVINFO { return entries[start + 2] & 0b0001 != 0 }
+        return entries[start + 8] & 0b1000 != 0
+    }
 
     private func satellite(at start: Int) -> Satellite? {
         let id = Int(entries[start + 1])
         // 255 is a GLONASS satellite whose slot is not yet known.
         guard id != 0, id != 255 else { return nil }
         let (system, number) = isSVINFO ? Self.name(ofLegacy: id) : Self.name(of: id, in: entries[start])
-        let strength = start + (isSVINFO ? 4 : 2)
+        let strength = start + strengthOffset
         let elevation = Int(Int8(bitPattern: entries[strength + 1]))
         let azimuth = Int(entries[strength + 2]) | Int(entries[strength + 3]) << 8
         // An elevation out of range says that neither angle is known.
@@ -55,6 +64,7 @@ struct Sky {
             strength: min(Int(entries[strength]), 99), isUsed: isUsed(at: start))
     }
 
+    /// Turns NAV-SAT's `gnssId` and `svId` into a system and NMEA's number for the satellite.
     private static func name(of id: Int, in system: UInt8) -> (Satellite.System, Int) {
         switch system {
         case 0: (.gps, id)
@@ -68,7 +78,7 @@ struct Sky {
         }
     }
 
-    /// SVINFO has one series of numbers for all systems.
+    /// The same for NAV-SVINFO, which has a single series of numbers for all systems.
     private static func name(ofLegacy id: Int) -> (Satellite.System, Int) {
         switch id {
         case 1...32: (.gps, id)

@@ -1,25 +1,39 @@
 import Geo
 
-/// What the messages of one epoch state, apart from the time and the sky. They may come in any order: PVT overrules
-/// the rest, degrees overrule ECEF, and SOL overrules STATUS.
+/// What the messages of one epoch state, apart from the time and the satellites in view.
+///
+/// The messages may come in any order. PVT overrules all others, a position in degrees overrules one in ECEF, and SOL's
+/// status overrules that of STATUS. The offsets are those of u-blox's interface description.
 struct Solution {
     private enum Place {
-        /// Ten-millionths of a degree, and millimetres.
+        /// The angles are in ten-millionths of a degree, and the heights in millimetres.
         case geodetic(longitude: Int, latitude: Int, aboveEllipsoid: Int, aboveSea: Int)
         case ecef(ECEF)
     }
 
     private struct Status {
-        /// 0 none, 1 dead reckoning, 2 2D, 3 3D, 4 3D with dead reckoning, 5 a timing receiver's surveyed position.
+        /// The bits of `flags` that PVT, SOL and STATUS all have.
+        static var commonBits: Int { 0b0000_0011 }
+        static var rtkBits: Int { 0b1100_0000 }
+
+        /// 0 is no fix, 1 dead reckoning, 2 a 2D fix, 3 a 3D fix, 4 a 3D fix with dead reckoning, and 5 a timing
+        /// receiver's surveyed position.
         let type: Int
-        /// Bit 0 says that the fix is within the receiver's limits, bit 1 that it is differential. Bits 6 and 7 are RTK.
+        /// As in PVT. Bit 0 says that the fix is within the receiver's limits, and bit 1 that it is differential. Bits 6
+        /// and 7 are 1 for RTK float, and 2 for RTK fixed.
         let flags: Int
 
-        var isWithinLimits: Bool { flags & 1 != 0 }
-        var isValid: Bool { isWithinLimits && type >= 2 && type <= 5 }
+        var isWithinLimits: Bool { flags & 0b01 != 0 }
+        var isDeadReckoning: Bool { type == 1 }
+        var is2D: Bool { type == 2 }
+        var isTypeUnknown: Bool { type > 5 }
+        var isValid: Bool { isWithinLimits && type >= 2 && !isTypeUnknown }
 
         var correction: Fix.Correction? {
-            flags >> 6 == 2 ? .rtkFixed : flags >> 6 == 1 ? .rtkFloat : flags & 2 != 0 ? .differential : nil
+            let rtk = flags >> 6
+            if rtk == 2 { return .rtkFixed }
+            if rtk == 1 { return .rtkFloat }
+            return flags & 0b10 != 0 ? .differential : nil
         }
     }
 
@@ -50,8 +64,9 @@ struct Solution {
         case .posllh where !hasPVT:
             readGeodetic(message, at: 4)
         case .sol where !hasPVT:
-            // Its upper bits mean something else, so RTK is left to STATUS.
-            status = Status(type: message.u8(10), flags: message.u8(11) & 3 | (status?.flags ?? 0) & 0xC0)
+            // SOL's flags say nothing about RTK, so keep those bits from a STATUS that came earlier.
+            let rtk = (status?.flags ?? 0) & Status.rtkBits
+            status = Status(type: message.u8(10), flags: (message.u8(11) & Status.commonBits) | rtk)
             readECEF(message, at: 12)
             velocity = ECEF(message, at: 28)
             pdop = UInt16(truncatingIfNeeded: message.u16(44))
@@ -59,8 +74,10 @@ struct Solution {
         case .posecef where !hasPVT:
             readECEF(message, at: 4)
         case .status where !hasPVT:
-            let rtk = message.u8(6) & 2 != 0 ? message.u8(7) & 0xC0 : 0
-            status = Status(type: status?.type ?? message.u8(4), flags: (status?.flags ?? message.u8(5)) & 3 | rtk)
+            let statesRTK = message.flag(6, bit: 1)
+            let rtk = statesRTK ? message.u8(7) & Status.rtkBits : 0
+            let common = (status?.flags ?? message.u8(5)) & Status.commonBits
+            status = Status(type: status?.type ?? message.u8(4), flags: common | rtk)
         case .velned where !hasPVT:
             motion = Motion(metresPerSecond: Double(message.u32(20)) / 100, degrees: Double(message.i32(24)) / 1e5)
         case .velecef where !hasPVT:
@@ -72,7 +89,7 @@ struct Solution {
         }
     }
 
-    /// Gives the epoch its fix and returns true, or says why there is none if the receiver does not say so itself.
+    /// Gives the epoch its fix and returns true. If there is no usable fix, it sets the epoch's refusal and returns false.
     func complete(_ epoch: inout Epoch, isTimeUncertain: Bool, sky: Sky) -> Bool {
         guard let place, let status, status.isValid, let time = epoch.time else {
             epoch.refusal = refusal
@@ -81,9 +98,9 @@ struct Solution {
         guard var fix = fix(at: place, time: time, refusal: &epoch.refusal) else { return false }
         let hasSky = kinds.contains(.sat) || kinds.contains(.svinfo)
         fix.satellitesUsed = satellitesUsed ?? (hasSky ? sky.used : nil)
-        if fix.satellitesUsed == nil, status.type == 2 { fix.weakness = .listedInGSA }
-        // A 2D fix assumes its height.
-        if status.type == 2 { fix.altitude = nil }
+        if fix.satellitesUsed == nil, status.is2D { fix.weakness = .listedInGSA }
+        // The height of a 2D fix is assumed, not measured.
+        if status.is2D { fix.altitude = nil }
         fix.hdop = hdop
         fix.pdopHundredths = pdop
         fix.receiverAccuracy = accuracy
@@ -93,13 +110,13 @@ struct Solution {
         return true
     }
 
-    /// For an epoch that lacks a place, a valid status or a time.
+    /// Why an epoch that lacks a place, a valid status or a time is refused. Nil if the receiver just says "no fix".
     private var refusal: Refusal? {
         guard hasPlace else { return .noSentence }
         guard let status else { return .unknownStatus }
         if status.isValid { return .noTime }
-        if status.type == 1 { return .deadReckoning }
-        return status.type > 5 && status.isWithinLimits ? .unknownStatus : nil
+        if status.isDeadReckoning { return .deadReckoning }
+        return status.isTypeUnknown && status.isWithinLimits ? .unknownStatus : nil
     }
 
     @inline(__always) private func fix(at place: Place, time: Timestamp, refusal: inout Refusal?) -> Fix? {
@@ -110,6 +127,7 @@ struct Solution {
             degrees = (Double(latitude) / 1e7, Double(longitude) / 1e7)
         case .ecef(let position) where !position.isZero:
             horizon = Horizon(position)
+            // A position far from the Earth's surface is refused below as out of range.
             degrees = horizon.map { ($0.latitude, $0.longitude) } ?? (.infinity, .infinity)
         case .ecef: break
         }
@@ -122,6 +140,7 @@ struct Solution {
         if case .geodetic(_, _, let aboveEllipsoid, let aboveSea) = place {
             fix.altitude = Metres(Double(aboveSea) / 1000)
             let separation = Double(aboveEllipsoid - aboveSea) / 1000
+            // The geoid lies within 110 m of the ellipsoid everywhere, so a larger value is a placeholder.
             if abs(separation) < 200 { fix.geoidSeparation = Metres(separation) }
         }
         var motion = motion
@@ -138,14 +157,14 @@ struct Solution {
         accuracy = Self.accuracy(message.u32(offset + 16), perMetre: 1000)
     }
 
-    /// Its accuracy is for all three dimensions, so the horizontal one is no worse.
+    /// Reads a position unless there is one already. Its accuracy is in 3D, which is an upper bound for the horizontal.
     @inline(__always) private mutating func readECEF(_ message: Message, at offset: Int) {
         guard place == nil else { return }
         place = .ecef(ECEF(message, at: offset))
         accuracy = Self.accuracy(message.u32(offset + 12), perMetre: 100)
     }
 
-    /// The least and the greatest number stand for no estimate.
+    /// A receiver that has no estimate sends 0 or the largest possible number.
     @inline(__always) private static func accuracy(_ units: Int, perMetre: Double) -> Metres? {
         units == 0 || units == Int(UInt32.max) ? nil : Metres(Double(units) / perMetre)
     }

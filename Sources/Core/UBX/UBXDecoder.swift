@@ -1,7 +1,7 @@
 import Geo
 import NMEA
 
-/// Turns u-blox's binary protocol into epochs, and hands back the bytes that are no part of it.
+/// Turns u-blox's binary protocol into epochs, and passes on the bytes between its frames.
 final class UBXDecoder: ProtocolDecoder {
     private struct Pipeline {
         var framer: Framer = Framer()
@@ -10,10 +10,11 @@ final class UBXDecoder: ProtocolDecoder {
         @inline(never) mutating func advance() -> Framer.Stop? { framer.read { assembler.take($0) } }
     }
 
-    /// Stands for frames among the other bytes: it ends a sentence or a comment, and a comment may follow it.
+    /// Passed to `onOther` where frames were taken out. The NUL ends any unfinished sentence or comment, and the line
+    /// end lets a comment follow the frames.
     private let gap: [UInt8] = [0, UInt8(ascii: "\n")]
-    /// No callback runs while it is being changed, so each may call the decoder again. Debug builds check that; in a
-    /// release build the checks would take a tenth of the time.
+    /// Release builds skip the checks of exclusive access, which would take a tenth of the time. That is safe because no
+    /// callback runs during a change, even though callbacks use this decoder. Debug builds verify it.
     #if !DEBUG
         @exclusivity(unchecked)
     #endif
@@ -28,10 +29,10 @@ final class UBXDecoder: ProtocolDecoder {
     var pending: PendingEpoch? { pipeline.assembler.pending }
     /// Whether the receiver doubts its own UTC.
     var isTimeInDoubt: Bool { pipeline.assembler.clock.isInDoubt }
-    /// Of the latest epoch.
+    /// The outline of the latest epoch.
     var outline: Outline { pipeline.assembler.outline }
 
-    /// Whether an end-of-epoch message delivers its epoch. If not, the next epoch does.
+    /// Sets whether NAV-EOE delivers its epoch at once. Otherwise the epoch is delivered when the next begins.
     func heedEndOfEpoch(_ heeds: Bool) { pipeline.assembler.heedsEndOfEpoch = heeds }
 
     /// Takes some of the bytes and returns how many. It takes none unless they begin or continue a frame.
@@ -41,9 +42,9 @@ final class UBXDecoder: ProtocolDecoder {
         return count
     }
 
-    /// Stops waiting for a frame whose length has shown itself to be a lie, or with `evidence` of nil for any frame.
+    /// Gives up on each unfinished frame that `evidence` shows to be a false start, and decodes the bytes inside it.
     func abandonFrames(
-        on evidence: Framer.Evidence?, onOther: (ArraySlice<UInt8>) -> Void, onEpoch: (Epoch) -> Void
+        on evidence: Framer.Evidence, onOther: (ArraySlice<UInt8>) -> Void, onEpoch: (Epoch) -> Void
     ) {
         while pipeline.framer.abandonFrame(on: evidence) { drain(onOther, onEpoch) }
     }

@@ -26,34 +26,41 @@ package final class LogDecoder {
         decoder.finish(onEpoch: onEpoch)
     }
 
-    /// After `finish`: why the log was of no use, or nil if it was.
+    /// Explains why the log gave nothing usable, or returns nil if it did. Call it after `finish`.
     package func failure(naming path: String) -> Failure? {
-        problem(path: path).map { Failure(.badData, "\(InputFile.name(of: path).printable) \($0)") }
-    }
-
-    private func problem(path: String) -> String? {
+        let name = InputFile.name(of: path).printable
         if counts.lacksOnlyChecksums {
-            return "has NMEA sentences with no checksum. Pass --no-checksum to accept them unchecked."
+            return Failure(
+                .badData, "\(name) has NMEA sentences with no checksum.",
+                remedy: "Pass --no-checksum to accept them unchecked.")
         }
         if counts.messages > 0 { return nil }
         if counts.badChecksums > 0 {
-            return "has only NMEA sentences with wrong checksums. Use a copy that has not been edited."
+            return Failure(
+                .badData, "\(name) has only NMEA sentences with wrong checksums.",
+                remedy: "Use a copy that has not been edited.")
         }
         if counts.ubxFrames > 0 {
-            return "holds u-blox binary data (UBX) with no navigation message. "
-                + "Turn on NAV-PVT or NMEA in the receiver and record it again."
+            return Failure(
+                .badData, "\(name) holds u-blox binary data (UBX) with no navigation message.",
+                remedy: "Turn on NAV-PVT or NMEA in the receiver and record it again.")
         }
-        if counts.bytes == 0 { return "is empty. Give a log of NMEA sentences, such as 'pinfix simulate walk' writes." }
-        return "holds no NMEA sentences, which look like $GPGGA,...*47. "
-            + "Unpack it if it is compressed. If it came from an editor, save it as UTF-8. "
-            + "If it came from a serial port, check the baud rate."
+        if counts.bytes == 0 {
+            return Failure(
+                .badData, "\(name) is empty.",
+                remedy: "Give a log of NMEA sentences, such as 'pinfix simulate walk' writes.")
+        }
+        return Failure(
+            .badData, "\(name) holds no NMEA sentences, which look like $GPGGA,...*47.",
+            remedy: "Unpack it if it is compressed. If it came from an editor, save it as UTF-8. "
+                + "If it came from a serial port, check the baud rate.")
     }
 }
 
 extension EpochDecoder.Counts {
-    /// Valid sentences and UBX navigation messages: what shows that a receiver is talking.
+    /// The valid sentences and UBX navigation messages. Either shows that a receiver is talking.
     package var messages: Int { sentences + ubxMessages }
 
-    /// Whether sentences were dropped for having no checksum, and the rest are too few to be the receiver's output.
+    /// Whether missing checksums explain the lack of a fix: there has been none, and most sentences had no checksum.
     package var lacksOnlyChecksums: Bool { fixes == 0 && missingChecksums > messages + badChecksums }
 }

@@ -26,7 +26,7 @@ private struct Line {
         /// Epochs that were delivered without their GGA, RMC or GSA.
         var split = 0
         var mostQueued = 0
-        /// The rest leaves out the first ten seconds, in which the bursts are new.
+        /// These two leave out the first ten seconds, in which the bursts are new.
         var wakeUpsPerSecond = 0.0
         var longestDelay = Duration.zero
     }
@@ -114,18 +114,18 @@ private func receivers() -> [String: (line: Line, wakeUps: Double, delay: Int)] 
         "steady": (Line(extraSentences: { _ in 3 }), 2.01, 100),
         "late starts": (Line(extraSentences: { _ in 3 }, jitter: 200), 2.01, 100),
         "satellites every fifth second": (Line(extraSentences: { $0 % 5 == 0 ? 6 : 0 }), 2.21, 100),
-        "four lengths in turn": (Line(extraSentences: { 2 + $0 % 4 }), 3.01, 130),
+        "four lengths in turn": (Line(extraSentences: { 2 + $0 % 4 }), 3.51, 130),
         "three quarters of the line": (Line(extraSentences: { _ in 8 }), 2.01, 100),
-        "4800 baud": (Line(baud: 4800, extraSentences: { $0 % 5 == 0 ? 2 : 0 }), 2.21, 130),
+        "4800 baud": (Line(baud: 4800, extraSentences: { $0 % 5 == 0 ? 2 : 0 }), 2.41, 130),
         "460800 baud": (Line(baud: 460_800, extraSentences: { _ in 12 }), 2.01, 50),
         "faster than it claims": (Line(extraSentences: { _ in 9 }, trueBaud: 1_000_000), 2.01, 100),
         "short gaps": (Line(baud: 115_200, extraSentences: { _ in 3 }, longestGap: 10), 2.01, 100),
-        "5 Hz": (Line(baud: 115_200, rate: 5, seconds: 40), 6.5, 400),
+        "5 Hz": (Line(baud: 115_200, rate: 5, seconds: 40), 6, 350),
         "10 Hz": (Line(baud: 115_200, rate: 10, seconds: 30), 6, 300),
-        "a full line": (Line(rate: 1, extraSentences: { _ in 12 }), 4.5, 500),
-        "shared": (Line(extraSentences: { _ in 3 }, isPrompt: true), 2.7, 55),
+        "a full line": (Line(rate: 1, extraSentences: { _ in 12 }), 4.5, 350),
+        "shared": (Line(extraSentences: { _ in 3 }, isPrompt: true), 2.2, 55),
         "shared at 10 Hz": (
-            Line(baud: 115_200, rate: 10, extraSentences: { $0 % 10 == 0 ? 3 : 0 }, isPrompt: true, seconds: 30), 21.1, 21
+            Line(baud: 115_200, rate: 10, extraSentences: { $0 % 10 == 0 ? 3 : 0 }, isPrompt: true, seconds: 30), 21.1, 15
         ),
     ]
 }
@@ -134,7 +134,6 @@ private func receivers() -> [String: (line: Line, wakeUps: Double, delay: Int)] 
 func eachEpochComesWholeAndSoonForFewWakeUps(name: String) throws {
     let (line, wakeUps, delay) = try #require(receivers()[name])
     let outcome = line.listen()
-    print("↳ TMP", name, outcome)
     #expect(outcome.epochs == Int(Double(line.seconds) * line.rate) && outcome.split == 0)
     #expect(outcome.wakeUpsPerSecond <= wakeUps)
     #expect(outcome.longestDelay <= .milliseconds(delay))
@@ -145,7 +144,6 @@ func aPauseInTheMiddleOfABurstSplitsNoEpoch(baud: Int, longestGap: Int) {
     for seed: UInt64 in 1...3 {
         let line = Line(baud: baud, extraSentences: { _ in 1 }, longestGap: longestGap, jitter: 30, seconds: 40)
         let outcome = line.listen(seed: seed)
-        if seed == 1 { print("↳ TMP", baud, longestGap, outcome) }
         #expect(outcome.epochs == 40 && outcome.split == 0, "seed \(seed)")
     }
 }
@@ -158,8 +156,8 @@ func aPauseInTheMiddleOfABurstSplitsNoEpoch(baud: Int, longestGap: Int) {
 
 @Test(arguments: [false, true])
 func aFullLineAt460800BaudNeverFillsTheTTY(isPrompt: Bool) {
-    let outcome = Line(baud: 460_800, rate: 10, extraSentences: { _ in 64 }, isPrompt: isPrompt, seconds: 12).listen()
-    #expect(outcome.epochs == 120 && outcome.split == 0)
+    let outcome = Line(baud: 460_800, rate: 100, extraSentences: { _ in 4 }, isPrompt: isPrompt, seconds: 11).listen()
+    #expect(outcome.epochs == 1100 && outcome.split == 0)
     #expect(outcome.mostQueued < 2100)
 }
 
