@@ -2,28 +2,29 @@ import Geo
 import PinfixRecords
 import PinfixText
 
-/// What one of gpsd's clients may ask. None of it reaches the receiver.
+/// A request in gpsd's protocol. The server is read-only, so no request sends anything to the receiver.
 package enum GpsdRequest: Equatable, Sendable {
     case version, devices, device, poll
-    /// With the client's wishes as they now stand.
+    /// Carries the client's watch settings, with this request's changes applied.
     case watch(GpsdWatch)
     case refused(reason: String)
 }
 
-/// What a client wants to be sent unasked.
+/// Which reports a client wants streamed to it, as set by `?WATCH`.
 package struct GpsdWatch: Equatable, Sendable {
-    /// Alone, it streams nothing, and keeps the receiver open for `?POLL`.
+    /// Keeps the receiver open. With no other setting on, nothing is streamed, and the client uses `?POLL`.
     package var isEnabled: Bool = false
     package var json: Bool = false
     package var nmea: Bool = false
-    /// 1 is the sentences, and 2 every byte.
+    /// gpsd's raw mode: 0 is off, 1 streams the receiver's sentences, and 2 streams every byte that it sends.
     package var raw: Int = 0
 
     package init() {}
 
     package var wantsBytes: Bool { isEnabled && (nmea || raw > 0) }
 
-    /// Takes the object after `?WATCH=`. What it leaves out stays as it was, except that it enables.
+    /// Applies the JSON object after `?WATCH=`, or returns nil if it is invalid. A missing key keeps its value, except
+    /// that a missing `enable` means true.
     fileprivate func updated(by object: ArraySlice<UInt8>) -> GpsdWatch? {
         var watch = self
         watch.isEnabled = true
@@ -45,20 +46,23 @@ package struct GpsdWatch: Equatable, Sendable {
     }
 }
 
-/// Splits one client's bytes into requests, and judges whether it keeps to the limits.
+/// Splits one client's bytes into requests, and throws if the client exceeds a limit.
 package struct GpsdRequestReader: Sendable {
     package enum Excess: Error, Equatable, Sendable { case tooLong, unfinished, flood }
 
+    /// The most bytes in one request.
     package static let lengthLimit: Int = 1024
-    /// In each `period`, which is also the time for finishing a request.
+    /// The most requests, and the most bytes, in each `period`.
     package static let requestLimit: Int = 500
     package static let byteLimit: Int = 65536
+    /// The period of those limits. A client must also finish a request within this time of beginning it.
     package static let period: Duration = .seconds(5)
 
     package private(set) var watch: GpsdWatch = GpsdWatch()
-    /// When the request that has begun must have ended.
+    /// When the unfinished request must be complete. It is nil between requests.
     package private(set) var deadline: Instant?
     private var pending: [UInt8] = []
+    /// How many JSON objects are open in `pending`.
     private var depth: Int = 0
     private var isInString: Bool = false
     private var isEscaped: Bool = false
@@ -73,7 +77,11 @@ package struct GpsdRequestReader: Sendable {
         for byte in bytes {
             let isLast = take(byte)
             guard pending.count <= Self.lengthLimit else { throw .tooLong }
-            deadline = pending.isEmpty || isLast ? nil : deadline ?? now + Self.period
+            if pending.isEmpty || isLast {
+                deadline = nil
+            } else if deadline == nil {
+                deadline = now + Self.period
+            }
             if isLast, let request = finishRequest() { requests.append(request) }
         }
         usage.requests += requests.count
@@ -82,18 +90,21 @@ package struct GpsdRequestReader: Sendable {
         return requests
     }
 
-    /// Returns whether a request ends here: with a line, a semicolon, or its object, since some clients add neither.
+    /// Returns whether this byte ends a request: a line end, a semicolon, or the brace that closes its JSON object. Some
+    /// clients send nothing after that brace.
     private mutating func take(_ byte: UInt8) -> Bool {
         let character = Unicode.Scalar(byte)
-        if character == "\n" || character == "\r" || character == ";" && !isInString { return true }
-        if byte > 0x20 || !pending.isEmpty { pending.append(byte) }
+        if character == "\n" || character == "\r" || (character == ";" && !isInString) { return true }
+        // Skip blanks and control characters before a request.
+        if character > " " || !pending.isEmpty { pending.append(byte) }
         if isInString {
             isInString = isEscaped || character != "\""
             isEscaped = !isEscaped && character == "\\"
             return false
         }
         isInString = character == "\""
-        depth += character == "{" ? 1 : character == "}" ? -1 : 0
+        if character == "{" { depth += 1 }
+        if character == "}" { depth -= 1 }
         return character == "}" && depth == 0
     }
 
@@ -105,7 +116,8 @@ package struct GpsdRequestReader: Sendable {
         isEscaped = false
         guard !text.isEmpty else { return nil }
         let name = text.prefix { $0 != UInt8(ascii: "=") }
-        switch (String(decoding: name, as: UTF8.self).trimmed, name.count < text.count) {
+        let hasArgument = name.count < text.count
+        switch (String(decoding: name, as: UTF8.self).trimmed, hasArgument) {
         case ("?VERSION", false): return .version
         case ("?DEVICES", false): return .devices
         case ("?DEVICE", false): return .device

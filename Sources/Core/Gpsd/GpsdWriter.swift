@@ -2,9 +2,9 @@ import Geo
 import PinfixRecords
 import PinfixText
 
-/// Spells gpsd's JSON objects. Its clients need CR LF after each, and no space after a colon.
+/// Writes the JSON objects of gpsd's protocol. gpsd's clients need CR LF after each object, and no space after a colon.
 package struct GpsdWriter {
-    /// libgps holds 10,240 bytes of a line.
+    /// With more satellites, a SKY report could exceed the 10,240 bytes that libgps accepts in a line.
     private static let mostSatellites: Int = 100
 
     package var device: String
@@ -16,7 +16,7 @@ package struct GpsdWriter {
 
     package mutating func removeAll() { text.removeAll() }
 
-    /// `release` is that of the gpsd whose protocol this is.
+    /// The greeting. Its `release` is the gpsd release whose protocol pinfix follows, and `revision` identifies pinfix.
     package mutating func addVersion(revision: String) {
         text.append(#"{"class":"VERSION","release":"3.22""#)
         add("rev", revision)
@@ -58,7 +58,7 @@ package struct GpsdWriter {
         endLine()
     }
 
-    /// Some clients fail on an empty list, so there is always a report, if only of no fix.
+    /// Answers `?POLL`. It has a TPV and a SKY report even with no fix, because some clients fail on an empty list.
     package mutating func addPoll(_ fix: Fix?, uere: Metres, satellites: [Satellite], at time: Timestamp) {
         text.append(#"{"class":"POLL""#)
         add("time", time)
@@ -79,37 +79,37 @@ package struct GpsdWriter {
     private mutating func beginPosition(_ fix: Fix?, uere: Metres) {
         text.append(#"{"class":"TPV""#)
         add("device", device)
+        // The mode is 1 for no fix, 2 for a 2D fix and 3 for a 3D fix.
         guard let fix else { return add("mode", 1) }
-        // Three satellites give no height of their own.
+        // With only three satellites, the receiver's altitude is assumed and not measured.
         let altitude = fix.isWeak ? nil : fix.altitude?.value
         add("mode", altitude == nil ? 2 : 3)
-        add("status", fix.correction.map { $0 == .differential ? 2 : $0 == .rtkFixed ? 3 : 4 })
+        add("status", fix.correction?.gpsdStatus)
         add("time", fix.time)
         add("lat", fix.coordinate.latitude, decimals: 9)
         add("lon", fix.coordinate.longitude, decimals: 9)
         add("alt", altitude)
         add("altMSL", altitude)
-        add("altHAE", fix.geoidSeparation.flatMap { separation in altitude.map { $0 + separation.value } })
+        if let altitude, let separation = fix.geoidSeparation { add("altHAE", altitude + separation.value) }
         add("geoidSep", fix.geoidSeparation?.value)
         add("speed", fix.metresPerSecond)
         add("track", fix.course?.value)
-        // gpsd's clients take these for 95% bounds, which is about twice pinfix's accuracy.
+        // gpsd's clients read `eph`, `epx` and `epy` as 95% bounds, which is about twice pinfix's accuracy. The error
+        // along each axis is the horizontal error / √2.
         let bound = fix.accuracy(uere: uere).map { 2 * max($0.value, fix.receiverAccuracy?.value ?? 0) }
         add("eph", bound)
         for key in ["epx", "epy"] { add(key, bound.map { $0 * 0.5.squareRoot() }) }
     }
 
     private mutating func beginSky(_ all: [Satellite], fix: Fix?) {
-        let satellites =
-            all.count > Self.mostSatellites
-            ? all.sorted { $0.isUsed != $1.isUsed ? $0.isUsed : $0.strength > $1.strength }[..<Self.mostSatellites]
-            : all[...]
+        let satellites = Self.limited(all)
         text.append(#"{"class":"SKY""#)
         add("device", device)
         add("time", fix?.time)
-        add("hdop", fix?.hdop.flatMap { $0 > 0 && $0 < 99 ? $0 : nil })
+        // Receivers send an HDOP of 0 or 99 when they have none.
+        if let hdop = fix?.hdop, hdop > 0, hdop < 99 { add("hdop", hdop) }
         add("nSat", satellites.count)
-        add("uSat", satellites.reduce(0) { $0 + ($1.isUsed ? 1 : 0) })
+        add("uSat", satellites.count(where: \.isUsed))
         text.append(#","satellites":["#)
         for (index, satellite) in satellites.enumerated() {
             let id = satellite.gpsdID
@@ -125,6 +125,17 @@ package struct GpsdWriter {
         text.append(ascii: "]")
     }
 
+    /// Cuts a list down to `mostSatellites`. It keeps the satellites in use, and then the strongest.
+    private static func limited(_ satellites: [Satellite]) -> ArraySlice<Satellite> {
+        guard satellites.count > mostSatellites else { return satellites[...] }
+        let ranked = satellites.sorted { first, second in
+            if first.isUsed != second.isUsed { return first.isUsed }
+            return first.strength > second.strength
+        }
+        return ranked.prefix(mostSatellites)
+    }
+
+    /// Closes the outermost object, which each `begin` method leaves open.
     private mutating func endLine() { text.append("}\r\n") }
 
     private mutating func add(key: String) {
@@ -154,7 +165,7 @@ package struct GpsdWriter {
         text.append(value, decimals: decimals, trimmingZeros: true)
     }
 
-    /// Always with its fraction, as gpxlogger needs. One with no date has no spelling here.
+    /// Always writes the fraction of a second, because gpxlogger needs it. A time with no date is left out.
     private mutating func add(_ key: String, _ time: Timestamp?) {
         guard let time, time.date != nil else { return }
         add(key: key)
@@ -164,8 +175,20 @@ package struct GpsdWriter {
     }
 }
 
+extension Fix.Correction {
+    /// The `status` of a TPV report.
+    fileprivate var gpsdStatus: Int {
+        switch self {
+        case .differential: 2
+        case .rtkFixed: 3
+        case .rtkFloat: 4
+        }
+    }
+}
+
 extension Satellite {
-    /// Receivers number satellites in several ways. gpsd has u-blox's numbers for the systems, and a range for each.
+    /// The `gnssid`, `svid` and `PRN` of a SKY report. gpsd numbers the systems as u-blox does, and gives each system
+    /// its own range of PRNs. Taking the remainder removes whatever offset the receiver's own numbering has.
     package var gpsdID: (system: Int?, number: Int, prn: Int) {
         switch system {
         case .gps: (0, number, number)

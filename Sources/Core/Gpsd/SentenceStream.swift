@@ -1,28 +1,33 @@
 import Geo
 import NMEA
 
-/// NMEA for gpsd's clients: the receiver's own sentences, whole, and made-up ones where it sends only binary.
+/// The NMEA that gpsd's clients get. It passes on the receiver's own sentences, and generates RMC and GGA for a receiver
+/// that states its position only in UBX.
 package struct SentenceStream {
     private static let longestSentence: Int = 512
+    /// `$`, an address of five letters, and `*hh`.
+    private static let shortestSentence: Int = 9
     private static let positionKinds: [[UInt8]] = ["GGA", "GNS", "RMC", "GLL"].map { Array($0.utf8) }
 
-    /// What has not yet been sent.
+    /// The whole sentences that have not been sent yet.
     package private(set) var bytes: [UInt8] = []
+    /// The sentence that is still arriving.
     private var line: [UInt8] = []
-    /// Until then, the receiver is taken to state its position in NMEA itself.
+    /// No sentences are generated before this time, because the receiver has lately sent a position sentence itself.
     private var hasOwnUntil: Instant = .zero
 
     package init() {}
 
     package mutating func removeAll() { bytes.removeAll(keepingCapacity: true) }
 
-    /// Keeps the sentences whose checksum is right, AIS's too.
+    /// Takes the receiver's bytes, and keeps each sentence whose checksum is right. That includes AIS, which starts with `!`.
     package mutating func add(heard: ArraySlice<UInt8>, at now: Instant) {
+        let printable = UInt8(ascii: " ")...UInt8(ascii: "~")
         for byte in heard {
             if byte == UInt8(ascii: "$") || byte == UInt8(ascii: "!") {
                 endLine(at: now)
                 line.append(byte)
-            } else if (0x20...0x7E).contains(byte), (1..<Self.longestSentence).contains(line.count) {
+            } else if printable.contains(byte), !line.isEmpty, line.count < Self.longestSentence {
                 line.append(byte)
             } else {
                 endLine(at: now)
@@ -30,7 +35,8 @@ package struct SentenceStream {
         }
     }
 
-    /// Bytes have passed that nobody wanted, and may have stated a position.
+    /// Call this in place of `add(heard:at:)` while no client wants NMEA. The skipped bytes may have held a position
+    /// sentence, so none is generated for the next second.
     package mutating func skip(at now: Instant) {
         line.removeAll(keepingCapacity: true)
         hasOwnUntil = now + .seconds(1)
@@ -48,12 +54,12 @@ package struct SentenceStream {
         writer.add(fix?.course?.value, decimals: 2)
         writer.add(dateOf: fix?.time)
         writer.skip(2)
-        writer.add(letter: fix == nil ? "N" : fix?.correction == nil ? "A" : "D")
+        writer.add(letter: Self.rmcMode(of: fix))
         writer.end()
         writer.begin("GPGGA")
         writer.add(timeOf: fix?.time)
         writer.add(fix?.coordinate)
-        writer.add(fix == nil ? 0 : fix?.correction.map { $0 == .differential ? 2 : $0 == .rtkFixed ? 4 : 5 } ?? 1)
+        writer.add(Self.ggaQuality(of: fix))
         writer.add(fix?.satellitesUsed, width: 2)
         writer.add(fix?.hdop, decimals: 2)
         writer.add(fix?.altitude?.value, decimals: 2)
@@ -65,14 +71,30 @@ package struct SentenceStream {
         bytes += writer.bytes
     }
 
+    private static func rmcMode(of fix: Fix?) -> Unicode.Scalar {
+        guard let fix else { return "N" }
+        return fix.correction == nil ? "A" : "D"
+    }
+
+    private static func ggaQuality(of fix: Fix?) -> Int {
+        guard let fix else { return 0 }
+        return switch fix.correction {
+        case nil: 1
+        case .differential: 2
+        case .rtkFixed: 4
+        case .rtkFloat: 5
+        }
+    }
+
     private mutating func endLine(at now: Instant) {
         defer { line.removeAll(keepingCapacity: true) }
-        guard line.count >= 9, line[line.count - 3] == UInt8(ascii: "*") else { return }
+        let star = line.count - 3
+        guard line.count >= Self.shortestSentence, line[star] == UInt8(ascii: "*") else { return }
         let stated = UInt8(String(decoding: line.suffix(2), as: UTF8.self), radix: 16)
-        guard stated == line[1..<line.count - 3].reduce(0, ^) else { return }
-        if Self.positionKinds.contains(where: line[3..<6].elementsEqual) { hasOwnUntil = now + .seconds(5) }
+        guard stated == line[1..<star].reduce(0, ^) else { return }
+        let kind = line[3..<6]
+        if Self.positionKinds.contains(where: kind.elementsEqual) { hasOwnUntil = now + .seconds(5) }
         bytes += line
-        bytes.append(0x0D)
-        bytes.append(0x0A)
+        bytes += "\r\n".utf8
     }
 }

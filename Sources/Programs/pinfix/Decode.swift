@@ -18,7 +18,7 @@ extension Command {
 
               pinfix decode walk.nmea --format json
             """,
-        options: [Option("summary", help: "Print one record of counts instead.")],
+        options: [Option("summary", help: "Print one record that counts the sentences, epochs and fixes, and no fixes.")],
         settings: ["format", "uere", "no-checksum"], operandCount: 1...1, run: decodeLog)
 }
 
@@ -40,18 +40,19 @@ private func decodeLog(_ arguments: Arguments) throws(Failure) -> ExitStatus {
     if let refusal = log.refusals.reason {
         Console.warn("\(file.name.printable) gives no fix. \(Problem(refusal).message)")
     } else if printsFixes, Descriptor.standardOutput.isTerminal {
-        Console.warn("\(file.name.printable) holds no valid position. --summary shows what it does hold.")
+        Console.warn("\(file.name.printable) holds no valid position. Add --summary to count the sentences in it.")
     }
     return .done
 }
 
+/// Collects the output and the facts for the summary while a log is decoded.
 private struct DecodedLog {
-    /// Nil prints no fixes.
+    /// The format in which to print the fixes. It is nil for a summary.
     let format: RecordFormat?
     let uere: Metres
     var output: TextBuffer = TextBuffer()
     var latestTime: Timestamp?
-    /// Explains a log that has no fix at all.
+    /// Why positions were refused. It is shown if the log has no fix at all.
     var refusals: RefusalTally = RefusalTally()
     var hasFix: Bool = false
 
@@ -60,7 +61,7 @@ private struct DecodedLog {
         if !hasFix || format != nil { examine(epoch) }
     }
 
-    /// Looking at a fix copies it, which a summary needs only until the first.
+    /// Reading `epoch.fix` copies the fix. This is a separate function so that a summary can skip it after the first fix.
     @inline(never) private mutating func examine(_ epoch: Epoch) {
         guard let fix = epoch.fix else { return refusals.note(epoch) }
         hasFix = true

@@ -6,7 +6,7 @@ package enum Route: Sendable {
     /// Straight stretches joined by random turns, at about this speed.
     case roaming(metresPerSecond: Double)
     case straight(course: Degrees, metresPerSecond: Double)
-    /// The legs in order; then it stands where they end.
+    /// Follows the legs in order, and then stands where the last one ends.
     case journey([Leg])
 }
 
@@ -14,7 +14,7 @@ package enum Route: Sendable {
 package enum Leg: Sendable {
     case stay(seconds: Double)
     case travel(to: Coordinate, metresPerSecond: Double)
-    /// Stands still and hears nothing.
+    /// Stands still, and hears no satellites.
     case loseSky(seconds: Double)
 }
 
@@ -24,7 +24,7 @@ package enum Scenario: String, CaseIterable, Sendable {
     case standing = "static"
     case walk, bike, drive
 
-    /// Nil for those that do not move.
+    /// The speed, or nil for a receiver that does not move.
     package var metresPerSecond: Double? {
         switch self {
         case .skyless, .standing: nil
@@ -38,7 +38,8 @@ package enum Scenario: String, CaseIterable, Sendable {
         guard let speed = metresPerSecond else {
             return self == .skyless ? .journey([.loseSky(seconds: .infinity)]) : .standing
         }
-        return course.map { .straight(course: $0, metresPerSecond: speed) } ?? .roaming(metresPerSecond: speed)
+        guard let course else { return .roaming(metresPerSecond: speed) }
+        return .straight(course: course, metresPerSecond: speed)
     }
 }
 
@@ -54,7 +55,9 @@ struct Traveller: Sendable {
     private var legIndex: Int = 0
     private var secondsIntoLeg: Double = 0
     private var secondsToNextTurn: Double = 0
+    /// The degrees that are left of the present turn. Positive is to the right.
     private var remainingTurn: Double = 0
+    /// The speed on the present stretch, as a multiple of the route's.
     private var pace: Double = 1
 
     init(route: Route, from start: Coordinate, seed: UInt64) {
@@ -66,9 +69,17 @@ struct Traveller: Sendable {
         if case .straight(let bearing, _) = route { course = bearing.normalized }
     }
 
-    var hasSky: Bool { if case .loseSky = leg { false } else { true } }
-    var hasArrived: Bool { if case .journey = route { leg == nil } else { false } }
+    var hasSky: Bool {
+        if case .loseSky = leg { return false }
+        return true
+    }
 
+    var hasArrived: Bool {
+        guard case .journey = route else { return false }
+        return leg == nil
+    }
+
+    /// The present leg. It is nil after the last one, and on a route that is no journey.
     private var leg: Leg? {
         guard case .journey(let legs) = route, legIndex < legs.count else { return nil }
         return legs[legIndex]
@@ -113,7 +124,7 @@ struct Traveller: Sendable {
         case nil:
             return
         case .stay(let length), .loseSky(let length):
-            // Half a step of slack absorbs the rounding of summed steps.
+            // Allow half a step, because the sum of many steps can fall just short of `length` through rounding.
             if secondsIntoLeg + seconds / 2 < length { return }
         case .travel(let destination, let speed):
             if position.distance(to: destination).value > speed * seconds {

@@ -11,11 +11,14 @@ package struct SeededRandom: RandomNumberGenerator, Sendable {
         return mixed ^ (mixed >> 31)
     }
 
-    /// Unlike `Double.random`, this is promised to stay the same in every version of Swift.
+    /// A uniform random number. `Double.random(in:using:)` is not used, because its results may change between versions
+    /// of Swift.
     mutating func number(in range: ClosedRange<Double>) -> Double {
-        range.lowerBound + (range.upperBound - range.lowerBound) * Double(next() >> 11) * 0x1p-53
+        // The top 53 bits fill a Double's precision, and give a fraction from 0 up to 1.
+        let fraction = Double(next() >> 11) * 0x1p-53
+        return range.lowerBound + (range.upperBound - range.lowerBound) * fraction
     }
 
-    /// Bell-shaped, with a mean of 0 and a standard deviation of 1, and never beyond 3.
+    /// A roughly normal random number with a mean of 0 and a standard deviation of 1. It always lies between −3 and 3.
     mutating func deviate() -> Double { number(in: -1...1) + number(in: -1...1) + number(in: -1...1) }
 }

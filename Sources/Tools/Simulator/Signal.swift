@@ -4,18 +4,19 @@ import NMEA
 
 /// How well a receiver hears the sky some seconds after it was switched on.
 struct Reception {
-    /// By now the position has converged and HDOP is under 2.
+    /// After this time the position has converged, and HDOP is under 2.
     static let coldStartSeconds: Double = 12
-    /// By now nothing improves any more.
+    /// After this time the reception no longer improves.
     static let warmSeconds: Double = 60
 
+    /// How many satellites have a signal, and how many of those are used for the fix.
     var heard: Int = 0
     var used: Int = 0
     var hdop: Double = 99.99
 
     var hasFix: Bool { used >= 3 }
 
-    /// Metres by which a position is still off because it has not converged.
+    /// The error of a position that has not converged yet, in metres.
     var unsettledMetres: Double { max(0, hdop - 2) * 4 }
 
     /// Satellites appear from 1 s, three give a weak fix at 6 s, and HDOP falls through 2 just before 11 s.
@@ -51,19 +52,26 @@ struct Constellation: Sendable {
         }
     }
 
+    /// The fix type that GSA states: 1 for none, 2 for 2D and 3 for 3D.
+    private static func fixType(_ reception: Reception) -> Int {
+        guard reception.hasFix else { return 1 }
+        return reception.used >= 4 ? 3 : 2
+    }
+
     func writeGSA(_ reception: Reception, to writer: inout SentenceWriter) {
         writer.begin("GPGSA")
         writer.add(letter: "A")
-        writer.add(reception.used >= 4 ? 3 : reception.hasFix ? 2 : 1)
+        writer.add(Self.fixType(reception))
         for member in members.prefix(reception.used) { writer.add(member.number, width: 2) }
         writer.skip(12 - reception.used)
+        // PDOP, HDOP and VDOP.
         writer.add(min(reception.hdop * 1.8, 99.99), decimals: 2)
         writer.add(reception.hdop, decimals: 2)
         writer.add(min(reception.hdop * 1.5, 99.99), decimals: 2)
         writer.end()
     }
 
-    /// Before its first fix a receiver lists only what it hears, and knows no directions.
+    /// Before its first fix, a receiver lists only the satellites that it hears, and without elevation or azimuth.
     func writeGSV(
         _ reception: Reception, knowsDirections: Bool, seconds: Double, random: inout SeededRandom,
         to writer: inout SentenceWriter
@@ -95,12 +103,13 @@ struct Drift: Sendable {
     private static let correlationSeconds: Double = 30
 
     private var random: SeededRandom
+    /// The share of the error that carries over from one step to the next.
     private let memory: Double
-    /// In standard deviations.
+    /// The present error along each axis, in standard deviations.
     private var north: Double = 0
     private var east: Double = 0
     private var up: Double = 0
-    /// The side from which a cold start's position closes in.
+    /// The direction in which the position is off during a cold start.
     private let approach: Degrees
 
     init(seed: UInt64, secondsPerStep: Double) {
@@ -110,14 +119,16 @@ struct Drift: Sendable {
     }
 
     mutating func advance() {
+        // This weight for the new noise keeps the standard deviation at 1.
         let novelty = (1 - memory * memory).squareRoot()
         north = north * memory + random.deviate() * novelty
         east = east * memory + random.deviate() * novelty
         up = up * memory + random.deviate() * novelty
     }
 
-    /// About two fixes in three fall within `wander` of the truth, once `unsettledMetres` is 0.
+    /// Adds the error to the true position. Once `unsettledMetres` is 0, about two fixes in three lie within `wander`.
     func displace(_ truth: Coordinate, wander: Metres, unsettledMetres: Double) -> Coordinate {
+        // In two dimensions, a circle of 1.5 standard deviations holds 68% of the points.
         let deviation = wander.value / 1.5
         let northward = north * deviation + unsettledMetres * cos(approach.radians)
         let eastward = east * deviation + unsettledMetres * sin(approach.radians)

@@ -12,9 +12,9 @@ package struct SimulatedReceiver: Sendable {
         package var rate: Double = 1
         /// By default 2026-06-01T12:00:00Z.
         package var startTime: Timestamp = Timestamp(unixMilliseconds: 1_780_315_200_000)
-        /// Skips the cold start, during which the route has not begun.
+        /// Skips the cold start. A cold receiver stands still until its position has converged.
         package var isWarm: Bool = false
-        /// The radius around the true position that holds about two fixes in three.
+        /// About two fixes in three lie within this distance of the true position.
         package var wander: Metres = Metres(0.5)
         package var hasCompass: Bool = false
 
@@ -55,16 +55,22 @@ package struct SimulatedReceiver: Sendable {
 
     private var seconds: Double { Double(epochCount) / setup.rate }
 
+    /// How long the receiver has had to find satellites. With no sky it hears as little as when just switched on.
+    private var secondsOfReception: Double {
+        guard traveller.hasSky else { return 0 }
+        return setup.isWarm ? Reception.warmSeconds : seconds
+    }
+
     /// The sentences of the next epoch: RMC, GGA and GSA, GSV at most once a second, and HDG with a compass.
     package mutating func nextEpoch() -> [UInt8] {
-        // With no sky it hears as little as when it has just been switched on.
-        let reception = Reception(after: !traveller.hasSky ? 0 : setup.isWarm ? Reception.warmSeconds : seconds)
+        let reception = Reception(after: secondsOfReception)
         knowsTime = knowsTime || reception.heard >= 3
         hasHadFix = hasHadFix || reception.hasFix
         let time = knowsTime ? setup.startTime.advanced(by: elapsed) : nil
-        let position =
-            reception.hasFix
-            ? drift.displace(truePosition, wander: setup.wander, unsettledMetres: reception.unsettledMetres) : nil
+        var position: Coordinate?
+        if reception.hasFix {
+            position = drift.displace(truePosition, wander: setup.wander, unsettledMetres: reception.unsettledMetres)
+        }
 
         writer.removeAll()
         writeRMC(time: time, position: position)
@@ -121,6 +127,6 @@ package struct SimulatedReceiver: Sendable {
         writer.end()
     }
 
-    /// Rounds before it wraps, so that 359.96 is sent as 0.0.
+    /// Rounds an angle to tenths, and then brings it into the range from 0 up to 360. So 359.96 is sent as 0.0, not 360.0.
     private func tenths(_ degrees: Double) -> Double { Degrees((degrees * 10).rounded() / 10).normalized.value }
 }

@@ -2,43 +2,47 @@ import Glibc
 import PinfixLinux
 import PinfixText
 
-/// With no `duration` a transmission never ends. Unless it `isPaced` by the clock, it runs at full speed.
+/// Sends a simulated receiver's bytes. If `duration` is nil, a transmission goes on until it is stopped.
 extension SimulatedReceiver {
+    package enum Pace { case realTime, fullSpeed }
+
     private func isOver(after duration: Duration?) -> Bool { duration.map { elapsed >= $0 } ?? false }
 
-    package mutating func transmitOnStandardOutput(for duration: Duration?, isPaced: Bool) throws(Failure) {
+    package mutating func transmitOnStandardOutput(for duration: Duration?, pace: Pace) throws(Failure) {
         let start = Clocks.monotonic
         var sleeper = Poller()
         var output = TextBuffer()
         while !isOver(after: duration) {
-            if isPaced { sleeper.wait(timeout: start + elapsed - Clocks.monotonic) }
+            if pace == .realTime { sleeper.wait(timeout: start + elapsed - Clocks.monotonic) }
             output.append(bytes: nextEpoch()[...])
-            try Console.drain(&output, threshold: isPaced ? 0 : 60_000)
+            // At full speed, write about a pipe's capacity at a time.
+            try Console.drain(&output, threshold: pace == .realTime ? 0 : 60_000)
         }
         try Console.drain(&output)
     }
 
-    package mutating func transmit(on port: SimulatedPort, for duration: Duration?, isPaced: Bool) {
+    package mutating func transmit(on port: SimulatedPort, for duration: Duration?, pace: Pace) {
         let start = Clocks.monotonic
         while !isOver(after: duration) {
-            if isPaced {
+            if pace == .realTime {
                 guard port.wait(until: start + elapsed) else { return }
                 port.offer(nextEpoch())
             } else {
                 guard port.send(nextEpoch()) else { return }
             }
         }
-        port.linger(forAsLongAsItTakes: !isPaced)
+        port.waitUntilRead(atMost: pace == .realTime ? SimulatedPort.longestHold : nil)
     }
 }
 
 /// A pseudo-terminal that stands in for a receiver's serial port, whether or not anyone reads it.
 package final class SimulatedPort {
-    /// Like a real line, the port keeps nothing for a reader who is away longer than this.
-    private static let longestHold: Duration = .seconds(2)
+    /// Bytes that lie unread for this long are dropped, because a real line keeps nothing for an absent reader.
+    static let longestHold: Duration = .seconds(2)
 
     private let terminal: PseudoTerminal
-    /// Held open, so that the settings outlast each reader and unread bytes can be seen and dropped.
+    /// The end that readers open. It is held open here too, so that the terminal keeps its settings between readers,
+    /// and so that unread bytes can be detected and dropped.
     private let readersEnd: Descriptor
     private let signals: Signals
     private var link: String?
@@ -46,7 +50,7 @@ package final class SimulatedPort {
 
     package var path: String { terminal.path }
 
-    /// From here on SIGINT, SIGTERM and SIGHUP end the transmission in order, so that the link is removed.
+    /// Catches SIGINT, SIGTERM and SIGHUP. They then end the transmission normally, so that `link` is removed.
     package init(link: String?) throws(Failure) {
         do throws(Errno) {
             terminal = try PseudoTerminal()
@@ -54,7 +58,7 @@ package final class SimulatedPort {
             signals = try Signals([SIGINT, SIGTERM, SIGHUP])
         } catch {
             throw Failure(
-                .inputOutput, "Cannot open a pseudo-terminal: \(error.reason).", remedy: "Is /dev/pts mounted?")
+                .inputOutput, "Cannot open a pseudo-terminal: \(error.reason).", remedy: "Check that /dev/pts is mounted.")
         }
         if let link { try makeLink(at: link) }
     }
@@ -63,12 +67,12 @@ package final class SimulatedPort {
         if let link, Files.resolved(link) == path { try? Files.remove(link) }
     }
 
-    /// Returns false if a signal came first.
+    /// Waits until `deadline` on the monotonic clock. Returns false if a signal came first.
     func wait(until deadline: Duration) -> Bool {
         !signals.descriptor.wait(for: POLLIN, timeout: deadline - Clocks.monotonic)
     }
 
-    /// Sends what fits, and never waits.
+    /// Sends as many of the bytes as fit in the terminal's buffer, without waiting.
     func offer(_ bytes: [UInt8]) {
         if isDrained || Clocks.monotonic - lastDrained >= Self.longestHold {
             if !isDrained { recoverFromLostReader() }
@@ -92,11 +96,12 @@ package final class SimulatedPort {
         return true
     }
 
-    /// Closing the port destroys what is unread, so this gives a reader time for the last bytes.
-    func linger(forAsLongAsItTakes: Bool) {
-        let deadline = Clocks.monotonic + Self.longestHold
+    /// Gives a reader time to take the last bytes, since closing the port discards them. A `limit` of nil means no limit.
+    func waitUntilRead(atMost limit: Duration?) {
+        let start = Clocks.monotonic
         while wait(until: Clocks.monotonic + .milliseconds(50)) {
-            if isDrained || (!forAsLongAsItTakes && Clocks.monotonic > deadline) { return }
+            if isDrained { return }
+            if let limit, Clocks.monotonic - start > limit { return }
         }
     }
 
@@ -109,7 +114,7 @@ package final class SimulatedPort {
     }
 
     private func makeLink(at link: String) throws(Failure) {
-        // A simulator that was killed leaves its link behind. Anything else at that path is someone's own.
+        // Replace a link to a pseudo-terminal, which a killed simulator leaves behind. Never replace any other file.
         if Files.target(ofLink: link)?.hasPrefix("/dev/pts/") == true { try? Files.remove(link) }
         do throws(Errno) {
             try systemCall { symlink(path, link) }
