@@ -52,7 +52,8 @@ public final class EpochDecoder {
     }
 
     package init(acceptsMissingChecksums: Bool, skipsComments: Bool) {
-        pipeline = Pipeline.make(in: arena, acceptsMissingChecksums: acceptsMissingChecksums, skipsComments: skipsComments)
+        pipeline = Pipeline.make(
+            in: arena, acceptsMissingChecksums: acceptsMissingChecksums, skipsComments: skipsComments)
     }
 
     deinit { arena.deallocate() }

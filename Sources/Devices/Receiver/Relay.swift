@@ -101,7 +101,8 @@ package struct RelayState: Equatable {
         self.startedAt = startedAt
         if !fields[0].isEmpty { link = Link(path: fields[0], baud: Int(fields[1])) }
         if fields[2].isEmpty { return }
-        diagnosis = Diagnosis(code: fields[2], port: fields[3], errno: Errno(CInt(fields[4]) ?? 0), baud: Int(fields[5]))
+        diagnosis = Diagnosis(
+            code: fields[2], port: fields[3], errno: Errno(CInt(fields[4]) ?? 0), baud: Int(fields[5]))
         if diagnosis == nil { return nil }
     }
 }

@@ -18,7 +18,9 @@ extension Command {
 
               pinfix decode walk.nmea --format json
             """,
-        options: [Option("summary", help: "Print one record that counts the sentences, epochs and fixes, and no fixes.")],
+        options: [
+            Option("summary", help: "Print one record that counts the sentences, epochs and fixes, and no fixes.")
+        ],
         settings: ["format", "uere", "no-checksum"], operandCount: 1...1, run: decodeLog)
 }
 

@@ -29,7 +29,9 @@ extension Command {
                 "start", .named("TIME"),
                 help: "The first epoch's time. The default is now in real time, else 2026-06-01T12:00:00Z."),
             Option("warm", help: "Skip the cold start."),
-            Option("wander", .named("METRES"), help: "Two fixes in three lie within this distance of the true position. The default is 0.5."),
+            Option(
+                "wander", .named("METRES"),
+                help: "Two fixes in three lie within this distance of the true position. The default is 0.5."),
             Option("course", .named("DEGREES"), help: "Keep to this course instead of roaming."),
             Option("compass", help: "Add a magnetic compass (HDG)."),
             Option("realtime", help: "Send in real time, even to a file or pipe."),
@@ -62,7 +64,9 @@ private func chosenPace(_ arguments: Arguments, usesPort: Bool) throws(Failure) 
     }
 }
 
-private func receiverSetup(_ arguments: Arguments, pace: SimulatedReceiver.Pace) throws(Failure) -> SimulatedReceiver.Setup {
+private func receiverSetup(_ arguments: Arguments, pace: SimulatedReceiver.Pace) throws(Failure)
+    -> SimulatedReceiver.Setup
+{
     let scenario: Scenario = try Arguments.choice(arguments.operands[0], for: "The kind of receiver")
     let course = try arguments.number("course", in: 0...360).map { Degrees($0) }
     if course != nil, scenario.metresPerSecond == nil { throw Failure(.usage, "--course needs walk, bike or drive.") }

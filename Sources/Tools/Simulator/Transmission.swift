@@ -58,7 +58,8 @@ package final class SimulatedPort {
             signals = try Signals([SIGINT, SIGTERM, SIGHUP])
         } catch {
             throw Failure(
-                .inputOutput, "Cannot open a pseudo-terminal: \(error.reason).", remedy: "Check that /dev/pts is mounted.")
+                .inputOutput, "Cannot open a pseudo-terminal: \(error.reason).",
+                remedy: "Check that /dev/pts is mounted.")
         }
         if let link { try makeLink(at: link) }
     }

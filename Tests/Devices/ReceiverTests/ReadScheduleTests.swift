@@ -125,7 +125,8 @@ private func receivers() -> [String: (line: Line, wakeUps: Double, delay: Int)] 
         "a full line": (Line(rate: 1, extraSentences: { _ in 12 }), 4.5, 350),
         "shared": (Line(extraSentences: { _ in 3 }, isPrompt: true), 2.2, 55),
         "shared at 10 Hz": (
-            Line(baud: 115_200, rate: 10, extraSentences: { $0 % 10 == 0 ? 3 : 0 }, isPrompt: true, seconds: 30), 21.1, 15
+            Line(baud: 115_200, rate: 10, extraSentences: { $0 % 10 == 0 ? 3 : 0 }, isPrompt: true, seconds: 30), 21.1,
+            15
         ),
     ]
 }
