@@ -158,7 +158,7 @@ let unitTests: [Target] = [
             "Geo", "Location", "Records", "Linux", "Receiver", "Journal", "Settings", "Checks", "Control", "Doctor",
         ]),
     tests("Tools/SimulatorTests", imports: ["Geo", "NMEA", "Simulator"]),
-    tests("Tools/ExportTests", imports: ["Geo", "Records", "Linux", "Journal", "Export"]),
+    tests("Tools/ExportTests", imports: ["Geo", "Location", "Records", "Linux", "Journal", "Simulator", "Export"]),
 ]
 
 let package: Package = Package(

@@ -1,4 +1,4 @@
-"""The cost of decoding saved logs, beside gpsdecode, and of reading journals."""
+"""The cost of decoding saved logs, beside gpsdecode."""
 
 import json
 import re
@@ -98,15 +98,3 @@ def measure_json(bench: Workbench) -> None:
     ours: float = size / min(seconds(decode(bench), log) for _ in range(3))
     figure: str = f"{ours:.0f} MB/s ({ours / theirs:.0f}x)"
     bench.report("decode to JSON in a file", figure, ">= 20x", ours >= 20 * theirs, f"{theirs:.1f} MB/s")
-
-
-def measure_export(bench: Workbench) -> None:
-    index, place = bench.map
-    log: Path = saved(bench, b"".join(bench.simulate("drive", "--at", place, "--duration", "50000")))
-    track: Command = [bench.pinfix, "track", "--replay", "-", "--config", "/dev/null", "--index", index]
-    for form in ("text", "json"):
-        seconds([*track, "--distance-filter", "0", "--format", form], log)
-        journal: Path = log.with_suffix(".out").rename(bench.work / "journal")
-        count: int = journal.read_bytes().count(b"\n")
-        best: float = min(seconds([bench.pinfix, "export", "csv", "-"], journal) for _ in range(3))
-        bench.note(f"export to CSV from a {form} journal", f"{count / best:,.0f} records/s")

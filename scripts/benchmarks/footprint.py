@@ -7,6 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import decoding
+import history
 import live
 import sharing
 import week
@@ -15,7 +16,7 @@ from workbench import Workbench, print_row
 SECTIONS: dict[str, Callable[[Workbench], None]] = {
     "instructions": decoding.measure_instructions,
     "json": decoding.measure_json,
-    "export": decoding.measure_export,
+    "history": history.measure_history,
     "allocations": live.measure_allocations,
     "search": live.measure_search,
     "idle": live.measure_idle,
@@ -40,8 +41,9 @@ def main() -> None:
     gpsd: Path = arguments.gpsd.resolve() / "usr/sbin/gpsd"
     gpsdecode: Path = arguments.gpsd.resolve() / "usr/bin/gpsdecode"
     pinfix: Path = arguments.bin.resolve() / "pinfix"
-    with TemporaryDirectory(dir=arguments.cache.resolve()) as work, TemporaryDirectory(dir="/dev/shm") as in_memory:
-        bench: Workbench = Workbench(pinfix, gpsd, gpsdecode, arguments.shared, Path(work), Path(in_memory))
+    cache: Path = arguments.cache.resolve()
+    with TemporaryDirectory(dir=cache) as work, TemporaryDirectory(dir="/dev/shm") as in_memory:
+        bench: Workbench = Workbench(pinfix, gpsd, gpsdecode, arguments.shared, cache, Path(work), Path(in_memory))
         print_row("", "pinfix", "gpsd " + subprocess.check_output([gpsd, "-V"], text=True).split()[1], "target", "")
         for name in arguments.sections:
             SECTIONS[name](bench)

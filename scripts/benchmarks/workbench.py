@@ -31,6 +31,7 @@ class Workbench:
     gpsd: Path
     gpsdecode: Path
     shared: Path
+    cache: Path
     work: Path
     work_in_memory: Path
     misses: int = 0

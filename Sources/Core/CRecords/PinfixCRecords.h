@@ -1,8 +1,4 @@
-// The libraries that read a record's JSON and its times.
+// The library that reads a record's JSON.
 #pragma once
 
 #include <json-c/json.h>
-#include <time.h>
-
-// glibc declares it only under a feature macro, which Swift's Glibc module is built without.
-char *strptime(const char *text, const char *format, struct tm *parts);

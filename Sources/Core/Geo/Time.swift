@@ -92,7 +92,10 @@ public struct Timestamp: Hashable, Sendable {
     }
 
     /// The time from `earlier` to this moment. If either lacks a date, they are taken to be within 12 hours.
-    package func elapsed(since earlier: Timestamp) -> Duration {
+    package func elapsed(since earlier: Timestamp) -> Duration { .milliseconds(milliseconds(since: earlier)) }
+
+    /// The same as a whole number, which is much cheaper to compute with than a `Duration`.
+    package func milliseconds(since earlier: Timestamp) -> Int64 {
         let day = Self.millisecondsPerDay
         let difference = Int64(millisecondOfDay) - Int64(earlier.millisecondOfDay)
         var days: Int64 = 0
@@ -107,7 +110,7 @@ public struct Timestamp: Hashable, Sendable {
         // If the first of the two moments is in a leap second, its day is one second longer.
         if days > 0, earlier.millisecondOfDay >= day { milliseconds += 1000 }
         if days < 0, millisecondOfDay >= day { milliseconds -= 1000 }
-        return .milliseconds(milliseconds)
+        return milliseconds
     }
 
     /// Returns a later moment. A time with no date wraps around at midnight, and still has no date.

@@ -1,6 +1,6 @@
 import Geo
 
-/// Something that happened. It is all that leaves the engine: the journal, the LED, hooks and PinfixKit take it.
+/// Something that happened. Events are the engine's only output: they go to the journal, the LED, hooks and PinfixKit.
 package struct Event: Equatable, Sendable {
     /// The engine always gives a trigger, a mode and a reason. They are nil in an event that was read from a record
     /// which lacks them, such as a `fix` from `pinfix decode` or a line that someone edited.
@@ -25,20 +25,21 @@ package struct Event: Equatable, Sendable {
         case warning(Problem)
     }
 
-    /// The words that people know the kinds by.
+    /// The name of each kind of event, as the journal and the `hook-events` setting spell it.
     package enum Name: String, CaseIterable, Sendable {
         case searching, fix, error, stopped, tracking, position, lost, found, paused, resumed, visit
         case enter, exit, inside, heading, tag, warning, alarm, silenced, cleared
 
-        /// Whether such events come as a stream, in which the next makes up for one that waits or is dropped.
+        /// Whether events of this kind come in a steady stream. One of them may be deferred or dropped, because the
+        /// next one supersedes it.
         package var isRoutine: Bool { self == .position || self == .heading }
-        /// Whether hooks get it without waiting for the disk, as it switches a siren.
+        /// Whether hooks get the event before it is on the disk. These events switch a siren, so they cannot wait.
         package var isUrgent: Bool { self == .alarm || self == .silenced || self == .cleared }
     }
 
     package var kind: Kind
     package var time: Timestamp
-    /// Whether the time is from a system clock that nothing has set.
+    /// Whether `time` is from a system clock that has not been set since the boot, and so may be far off.
     package var isClockUnsynced: Bool
 
     package init(_ kind: Kind, at time: Timestamp, isClockUnsynced: Bool = false) {
@@ -60,15 +61,21 @@ package struct Event: Equatable, Sendable {
         case .paused: .paused
         case .resumed: .resumed
         case .visit: .visit
-        case .region(let change, _, _): change == .enter ? .enter : change == .exit ? .exit : .inside
-        case .alarm(let change, _): change == .raised ? .alarm : change == .silenced ? .silenced : .cleared
+        case .region(.enter, _, _): .enter
+        case .region(.exit, _, _): .exit
+        case .region(.inside, _, _): .inside
+        case .alarm(.raised, _): .alarm
+        case .alarm(.silenced, _): .silenced
+        case .alarm(.cleared, _): .cleared
         case .heading: .heading
         case .tag: .tag
         case .warning: .warning
         }
     }
 
-    /// Where the receiver was at the event's time. A tag names an older fix, and a visit comes after leaving.
+    /// Where the receiver was at the event's time.
+    ///
+    /// It is nil for a tag, which names an earlier fix, and for a visit, which is reported after its place was left.
     package var place: Place? {
         switch kind {
         case .fix(let place, _, _), .position(let place), .found(let place), .paused(let place), .resumed(let place),
@@ -81,15 +88,36 @@ package struct Event: Equatable, Sendable {
 
 /// A position with its address.
 package struct Place: Equatable, Sendable {
+    /// An `Address` is larger than all the rest of a place. Kept behind a reference, it is not copied with the place.
+    private enum StoredAddress: Equatable {
+        case absent
+        indirect case boxed(Address)
+    }
+
     package var position: Position
-    package var address: Address?
-    /// The boot during which it was received. Nil for a saved log, where `receivedAt` is no time of any boot.
+    private var storedAddress: StoredAddress
+    /// The identifier of the boot during which the position was received; `position.receivedAt` counts from that boot.
+    /// Nil for a position from a replayed log.
     package var boot: String?
 
     package init(_ position: Position, address: Address?, boot: String?) {
         self.position = position
-        self.address = address
+        storedAddress = address.map(StoredAddress.boxed) ?? .absent
         self.boot = boot
+    }
+
+    /// A place with no address, from no known boot.
+    package init(_ position: Position) {
+        self.position = position
+        storedAddress = .absent
+    }
+
+    package var address: Address? {
+        get {
+            guard case .boxed(let address) = storedAddress else { return nil }
+            return address
+        }
+        set { storedAddress = newValue.map(StoredAddress.boxed) ?? .absent }
     }
 }
 
@@ -121,7 +149,7 @@ package struct Problem: Equatable, Sendable {
 
 /// A named place.
 package struct Tag: Equatable, Sendable {
-    /// Each but `remove` states the whole tag, so none depends on an earlier event.
+    /// The event of every action except `remove` carries the whole tag, so it can be read without earlier events.
     package enum Action: String, Sendable {
         case add, edit, rename, move, remove
         /// Repeats a tag whose last record is about to be deleted with its rotated file.
@@ -130,14 +158,14 @@ package struct Tag: Equatable, Sendable {
 
     package var name: String
     package var coordinate: Coordinate
-    /// When the receiver was there.
+    /// When the receiver was at `coordinate`.
     package var fixTime: Timestamp
     package var accuracy: Metres?
     package var altitude: Metres?
     package var address: Address?
     package var note: String?
     package var category: String?
-    /// Whether the receiver may have moved on from the fix before it was tagged.
+    /// Whether the fix was old when it was tagged, so that the receiver may have been elsewhere by then.
     package var isStale: Bool = false
 
     package init(name: String, on place: Place, at time: Timestamp) {

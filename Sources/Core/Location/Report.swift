@@ -1,6 +1,6 @@
 import Geo
 
-/// What began a search or a track.
+/// What started a search or a track.
 package enum Trigger: String, Sendable {
     case boot, button, command, retry, resume
 }
@@ -15,7 +15,7 @@ package enum EndReason: String, Sendable {
 package enum SearchFailure: Equatable, Sendable {
     case receiver(ReceiverTrouble)
     case noPosition(Refusal)
-    /// `mostHeard` is nil for a receiver that sends no GSV.
+    /// `mostHeard` is the largest number of satellites heard at once. It is nil for a receiver that sends no GSV.
     case noSignal(mostHeard: Int?)
 }
 
@@ -23,7 +23,8 @@ package enum RegionChange: String, Sendable {
     case inside, enter, exit
 }
 
-/// When a visit began and ended by the receiver's clock, and how long it took by one that never jumps.
+/// The times of a visit. `arrival` and `departure` are by the receiver's clock, which can jump. `duration` is measured
+/// by a monotonic clock, so it need not equal their difference.
 package struct Stay: Equatable, Sendable {
     package var arrival: Timestamp
     package var departure: Timestamp
@@ -36,16 +37,17 @@ package struct Stay: Equatable, Sendable {
     }
 }
 
-/// What the locator has decided. The engine adds a time, an address or a diagnosis, which makes it an `Event`.
+/// A decision of the locator. The engine turns it into an `Event` by adding a time, and an address or a diagnosis.
 package enum Report: Equatable, Sendable {
     case searching(Trigger)
     case fix(Position, reason: EndReason, took: Duration)
     case failed(SearchFailure, after: Duration)
-    /// A search ended by hand with no fix, or tracking ended by hand.
+    /// The user stopped tracking, or stopped a search that had no fix yet.
     case stopped
     case tracking(Trigger, Mode)
     case position(Position)
-    /// `trouble` is nil when NMEA arrives, and `refusal` too when only the sky is missing.
+    /// `trouble` says why no NMEA arrives. `refusal` says why the NMEA that arrives gives no usable fix. If both are
+    /// nil, the receiver works but has lost the signal.
     case lost(trouble: ReceiverTrouble?, refusal: Refusal? = nil)
     case found(Position)
     case paused(Position)

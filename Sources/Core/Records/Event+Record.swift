@@ -1,39 +1,54 @@
 import Geo
 import PinfixLocation
-import PinfixText
 
 // Turns a record back into its event. People edit journals, so a key that is missing or has an unknown value loses
 // only that detail, wherever the event still means something without it.
 
 extension Event {
+    /// How much of a `Place` is read from its record.
+    package enum Detail {
+        case everything
+        /// Only the fix and its accuracy, without the address, heading, regions and boot. That takes a third of the
+        /// time, and is enough for most readers of a whole journal. `Record.addressText` has the address as one line.
+        case fixOnly
+    }
+
     /// Returns nil if this release does not know the record's event, or if the record lacks what the event is about:
     /// the coordinates of a place, the name of a tag or of an alarm's region, or both angles of a heading.
-    package init?(_ record: Record) {
-        guard let kind = Kind(record) else { return nil }
-        self.init(kind, at: record.time, isClockUnsynced: record["clock"] != nil)
+    package init?(_ record: Record) { self.init(record, detail: .everything) }
+
+    package init?(_ record: Record, detail: Detail) {
+        guard let kind = Kind.decode(record, detail: detail) else { return nil }
+        self.init(kind, at: record.time, isClockUnsynced: record.isClockUnsynced)
     }
 }
 
 extension Event.Kind {
-    fileprivate init?(_ record: Record) {
-        guard let name = record.name, let kind = Self.decode(record, named: name) else { return nil }
-        self = kind
+    fileprivate static func decode(_ record: Record, detail: Event.Detail) -> Event.Kind? {
+        guard let name = record.name else { return nil }
+        guard let coordinate = record.coordinate else { return withoutPlace(name, in: record) }
+        let place = Place(record, at: coordinate, detail: detail)
+        return switch name {
+        case .fix: .fix(place, reason: record.word(.reason), took: record.seconds(.took))
+        case .position: .position(place)
+        case .found: .found(place)
+        case .paused: .paused(place)
+        case .resumed: .resumed(place)
+        case .visit: .visit(place, Stay(record))
+        case .enter: crossing(.enter, at: place, in: record)
+        case .exit: crossing(.exit, at: place, in: record)
+        case .inside: crossing(.inside, at: place, in: record)
+        default: withoutPlace(name, in: record)
+        }
     }
 
-    private static func decode(_ record: Record, named name: Event.Name) -> Event.Kind? {
+    /// Decodes the events that have no `Place`. Returns nil for the others.
+    private static func withoutPlace(_ name: Event.Name, in record: Record) -> Event.Kind? {
         switch name {
-        case .searching: .searching(record.word("trigger"))
-        case .tracking: .tracking(record.word("trigger"), record.word("mode"))
+        case .fix, .position, .found, .paused, .resumed, .visit, .enter, .exit, .inside: nil
+        case .searching: .searching(record.word(.trigger))
+        case .tracking: .tracking(record.word(.trigger), record.word(.mode))
         case .stopped: .stopped
-        case .fix: Place(record).map { .fix($0, reason: record.word("reason"), took: record.seconds("took_s")) }
-        case .position: Place(record).map(Self.position)
-        case .found: Place(record).map(Self.found)
-        case .paused: Place(record).map(Self.paused)
-        case .resumed: Place(record).map(Self.resumed)
-        case .visit: Place(record).map { .visit($0, Stay(record)) }
-        case .enter: crossing(.enter, in: record)
-        case .exit: crossing(.exit, in: record)
-        case .inside: crossing(.inside, in: record)
         case .alarm: Alarm(record).map { .alarm(.raised, $0) }
         case .silenced: Alarm(record).map { .alarm(.silenced, $0) }
         case .cleared: Alarm(record).map { .alarm(.cleared, $0) }
@@ -46,29 +61,23 @@ extension Event.Kind {
     }
 
     /// A crossing that names no region still says where the receiver was, so it is read as a position.
-    private static func crossing(_ change: RegionChange, in record: Record) -> Event.Kind? {
-        guard let place = Place(record) else { return nil }
+    private static func crossing(_ change: RegionChange, at place: Place, in record: Record) -> Event.Kind {
         guard let region = Region(record) else { return .position(place) }
         return .region(change, region, place)
     }
 
     private static func tag(in record: Record) -> Event.Kind? {
-        guard let name = record.text("name") else { return nil }
-        let action: Tag.Action = record.word("action") ?? .add
+        guard let name = record.text(.name) else { return nil }
+        let action: Tag.Action = record.word(.action) ?? .add
         // The record of a removal has no coordinates, and nothing reads those of its tag.
         guard record.coordinate != nil || action == .remove else { return nil }
-        let place = Place(record, at: record.coordinate ?? .unstated)
-        var tag = Tag(name: name, on: place, at: record.timestamp("fix_time") ?? record.time)
-        tag.note = record.text("note")
-        tag.category = record.text("category")
-        tag.isStale = record["stale"] == .flag(true)
-        return .tag(tag, action, oldName: record.text("old_name"))
+        let place = Place(record, at: record.coordinate ?? .unstated, detail: .everything)
+        var tag = Tag(name: name, on: place, at: record.timestamp(.fixTime) ?? record.time)
+        tag.note = record.text(.note)
+        tag.category = record.text(.category)
+        tag.isStale = record[.stale] == .flag(true)
+        return .tag(tag, action, oldName: record.text(.oldName))
     }
-}
-
-extension Record {
-    /// Returns nil if the key is missing, or if its value is not one of the words of `Word`.
-    fileprivate func word<Word: RawRepresentable<String>>(_ key: String) -> Word? { text(key).flatMap(Word.init) }
 }
 
 extension Coordinate {
@@ -77,48 +86,59 @@ extension Coordinate {
 }
 
 extension Place {
-    fileprivate init?(_ record: Record) {
-        guard let coordinate = record.coordinate else { return nil }
-        self.init(record, at: coordinate)
-    }
-
-    fileprivate init(_ record: Record, at coordinate: Coordinate) {
-        var fix = Fix(coordinate: coordinate, time: record.time)
-        fix.altitude = record.number("alt_m").map(Metres.init)
-        fix.hdop = record.number("hdop")
-        fix.satellitesUsed = record.integer("sats")
-        fix.metresPerSecond = record.number("speed_mps")
-        fix.course = record.number("course_deg").map { Degrees($0) }
-        fix.receiverAccuracy = record.number("receiver_accuracy_m").map(Metres.init)
-        fix.correction = record.text("quality").flatMap(Fix.Correction.init)
-        fix.rollover = record.text("rollover").flatMap(Fix.Rollover.init)
-        let uptime = record.seconds("uptime_s")
-        var position = Position(
-            fix: fix, accuracy: record.number("accuracy_m").map(Metres.init), heading: Heading(record),
-            receivedAt: Instant(sinceStart: uptime ?? .zero))
-        position.regions = (record.text("regions") ?? "").unicodeScalars.split(separator: ",").map {
-            String($0).trimmed
+    fileprivate init(_ record: Record, at coordinate: Coordinate, detail: Event.Detail) {
+        let accuracy = record.number(.accuracy).map(Metres.init)
+        var position = Position(fix: Fix(record, at: coordinate), accuracy: accuracy, heading: nil, receivedAt: .zero)
+        guard detail == .everything else {
+            self.init(position)
+            return
         }
-        position.regionsOmitted = Int(Int32(clamping: max(record.integer("regions_omitted") ?? 0, 0)))
-        self.init(position, address: record.address, boot: uptime == nil ? nil : record.text("boot"))
+        position.heading = Heading(record)
+        position.regions = record.regionNames
+        // The count is clamped so that adding to it cannot overflow, whatever the record says.
+        position.regionsOmitted = Int(UInt32(clamping: record.integer(.regionsOmitted) ?? 0))
+        // A boot is of use only together with the uptime at which the position came.
+        let uptime = record.seconds(.uptime)
+        position.receivedAt = Instant(sinceStart: uptime ?? .zero)
+        self.init(position, address: record.address, boot: uptime == nil ? nil : record.text(.boot))
+    }
+}
+
+extension Fix {
+    /// Nearly every record has a fix, so this reads the fields in one pass instead of searching for each key.
+    fileprivate init(_ record: Record, at coordinate: Coordinate) {
+        self.init(coordinate: coordinate, time: record.time)
+        for entry in record.entries {
+            switch entry.key {
+            case .altitude: altitude = record.number(in: entry).map(Metres.init)
+            case .hdop: hdop = record.number(in: entry)
+            case .sats: satellitesUsed = record.value(of: entry).asInteger
+            case .speed: metresPerSecond = record.number(in: entry)
+            case .course: course = record.number(in: entry).map { Degrees($0) }
+            case .receiverAccuracy: receiverAccuracy = record.number(in: entry).map(Metres.init)
+            case .quality: correction = record.word(.quality)
+            case .rollover: rollover = record.word(.rollover)
+            default: break
+            }
+        }
     }
 }
 
 extension Heading {
     fileprivate init?(_ record: Record) {
-        let trueNorth = record.number("heading_deg").map { Degrees($0) }
-        let magnetic = record.number("heading_magnetic_deg").map { Degrees($0) }
+        let trueNorth = record.number(.heading).map { Degrees($0) }
+        let magnetic = record.number(.magneticHeading).map { Degrees($0) }
         guard trueNorth != nil || magnetic != nil else { return nil }
-        self.init(trueNorth: trueNorth, magnetic: magnetic, source: record.word("heading_source") ?? .course)
+        self.init(trueNorth: trueNorth, magnetic: magnetic, source: record.word(.headingSource) ?? .course)
     }
 }
 
 extension Stay {
     /// A key that is missing is worked out from the others.
     fileprivate init(_ record: Record) {
-        let statedDuration = record.seconds("duration_s")
-        let departure = record.timestamp("departure") ?? record.time
-        let arrival = record.timestamp("arrival") ?? departure.advanced(by: .zero - (statedDuration ?? .zero))
+        let statedDuration = record.seconds(.duration)
+        let departure = record.timestamp(.departure) ?? record.time
+        let arrival = record.timestamp(.arrival) ?? departure.advanced(by: .zero - (statedDuration ?? .zero))
         self.init(arrival: arrival, departure: departure, duration: statedDuration ?? departure.elapsed(since: arrival))
     }
 }
@@ -126,23 +146,23 @@ extension Stay {
 extension Region {
     /// If the record names a region but does not state its circle, the radius is 0.
     fileprivate init?(_ record: Record) {
-        guard let name = record.text("region") else { return nil }
+        guard let name = record.text(.region) else { return nil }
         self = record.region ?? Region(name: name, centre: .unstated, radius: Metres(0))
-        isWatched = record["watch"] == .flag(true)
+        isWatched = record[.watch] == .flag(true)
     }
 }
 
 extension Alarm {
     fileprivate init?(_ record: Record) {
         guard let region = Region(record) else { return nil }
-        self.init(record.word("code") ?? .unknown, region: region)
+        self.init(record.word(.code) ?? .unknown, region: region)
     }
 }
 
 extension Problem {
     /// A record with no message gets its code as the message.
     fileprivate init(_ record: Record) {
-        let message = record.text("message") ?? record.text("code") ?? ""
-        self.init(record.word("code") ?? .unknown, message, count: record.integer("count"))
+        let message = record.text(.message) ?? record.text(.code) ?? ""
+        self.init(record.word(.code) ?? .unknown, message, count: record.integer(.count))
     }
 }

@@ -3,10 +3,10 @@ import PinfixCRecords
 
 /// A JSON text, as json-c has parsed it.
 package final class JSON {
-    /// Its values belong to it, and are lent to the closures of its methods.
+    /// json-c's tree of values. Every pointer into it is valid only as long as this object lives.
     private let root: OpaquePointer?
 
-    /// json-c's lenient mode is used, since the first release too took a raw tab in a string, and a number such as 07.
+    /// Parses in json-c's lenient mode, because an edited journal may have a raw tab in a string, or a number like 07.
     package init(_ bytes: ArraySlice<UInt8>) throws(RecordDamage) {
         guard let tokener = json_tokener_new(), let count = CInt(exactly: bytes.count) else { throw .tooLong }
         defer { json_tokener_free(tokener) }
@@ -26,10 +26,10 @@ package final class JSON {
 
     deinit { json_object_put(root) }
 
-    /// The text, if the whole is a string.
+    /// The decoded string, for a JSON text that is a single string.
     var string: String { Self.text(of: root) }
 
-    /// Passes on the members of an object in order, with nil for `null`.
+    /// Calls `take` with the name and value of each member of an object, in order. The value is nil for `null`.
     package func forEachMember(_ take: (String, Record.Value?) throws(RecordDamage) -> Void) throws(RecordDamage) {
         guard json_object_get_type(root) == json_type_object else { throw .notARecord }
         var member = json_object_iter_begin(root)
@@ -47,18 +47,19 @@ package final class JSON {
         case json_type_null: return nil
         case json_type_boolean: return .flag(json_object_get_boolean(object) != 0)
         case json_type_int:
-            // json-c clamps what does not fit.
+            // json-c clamps an integer that does not fit in 64 bits, so the two extreme values cannot be trusted.
             let number = Int(json_object_get_int64(object))
             guard number.magnitude < Int.max else { throw .badValue }
             return .integer(number)
         case json_type_string: return .text(text(of: object))
         case json_type_double:
-            // json-c keeps a number's own spelling here, and with it the count of its decimals. NaN has none.
+            // json-c keeps the number's original text as its user data, which tells how many decimals it had.
+            // NaN and Infinity have no such text.
             guard let spelling = json_object_get_userdata(object) else { throw .badValue }
-            let bytes = UnsafeRawBufferPointer(start: spelling, count: strlen(spelling))
-            guard let number = Record.Value(number: ArraySlice(bytes)) else { throw .badValue }
+            let bytes = LineCursor.Bytes(start: spelling.assumingMemoryBound(to: UInt8.self), count: strlen(spelling))
+            guard let number = Record.Value(number: bytes) else { throw .badValue }
             return number
-        // An array or an object, which only another program writes, is kept as its text.
+        // Only other programs write arrays and objects into a journal. They are kept as a text that holds their JSON.
         default: return .text(String(cString: json_object_to_json_string_ext(object, JSON_C_TO_STRING_NOSLASHESCAPE)))
         }
     }

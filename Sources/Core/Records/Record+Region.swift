@@ -1,38 +1,48 @@
 import Geo
 import PinfixLocation
+import PinfixText
 
 // The keys of regions and their watches.
 
 extension Record {
-    /// The bytes for the names in `regions`. Escapes can make six of each, and that still leaves a line readable.
+    /// The limit on the length of `regions`, in bytes. An escape turns one byte into at most six, so the record stays
+    /// well under the 64 KiB that a line may have.
     private static let roomForRegions: Int = 4096
 
     mutating func add(_ region: Region) {
-        self["region"] = .text(region.name)
-        self["region_lat"] = .degrees(region.centre.latitude)
-        self["region_lon"] = .degrees(region.centre.longitude)
-        self["region_radius_m"] = .rounded(region.radius.value, decimals: 1)
-        if region.isWatched { self["watch"] = .flag(true) }
+        self[.region] = .text(region.name)
+        self[.regionLat] = .degrees(region.centre.latitude)
+        self[.regionLon] = .degrees(region.centre.longitude)
+        self[.regionRadius] = .rounded(region.radius.value, decimals: 1)
+        if region.isWatched { self[.watch] = .flag(true) }
     }
 
+    /// Nil unless the record has both the name and the circle of a region.
     var region: Region? {
-        guard let name = text("region"), let radius = number("region_radius_m"),
-            let centre = Coordinate(latitude: number("region_lat") ?? .nan, longitude: number("region_lon") ?? .nan)
+        guard let name = text(.region), let radius = number(.regionRadius),
+            let latitude = number(.regionLat), let longitude = number(.regionLon),
+            let centre = Coordinate(latitude: latitude, longitude: longitude)
         else { return nil }
         var region = Region(name: name, centre: centre, radius: Metres(radius))
-        region.isWatched = self["watch"] == .flag(true)
+        region.isWatched = self[.watch] == .flag(true)
         return region
     }
 
     mutating func addRegions(of position: Position) {
         var length = 0
         let listed = position.regions.prefix { name in
-            length += name.utf8.count + 2
+            length += name.utf8.count + ", ".utf8.count
             return length <= Self.roomForRegions
         }
-        self["regions"] = .nonEmpty(listed.joined(separator: ", "))
+        self[.regions] = .nonEmpty(listed.joined(separator: ", "))
         let omitted = position.regions.count - listed.count + position.regionsOmitted
-        if omitted > 0 { self["regions_omitted"] = .integer(omitted) }
+        if omitted > 0 { self[.regionsOmitted] = .integer(omitted) }
+    }
+
+    /// The names in `regions`.
+    var regionNames: [String] {
+        guard let names = text(.regions) else { return [] }
+        return names.utf8.split(separator: UInt8(ascii: ",")).map { Substring($0).trimmed }
     }
 
     /// The `watch` and `alarm` of a status.

@@ -1,137 +1,205 @@
 import Geo
+import Glibc
 import PinfixLocation
-import PinfixText
 
-/// The two spellings of a record.
+/// The two forms in which a record is written.
 package enum RecordFormat: String, CaseIterable, Sendable {
     case text, json
 }
 
-/// One line of a journal: a time, an event and flat keys in order.
+/// One line of a journal: a time, an event, and a list of keys with their values.
 package struct Record: Equatable, Sendable {
-    package enum Value: Equatable, Sendable {
-        case integer(Int)
-        /// Written with exactly this many decimals.
-        case number(Double, decimals: Int)
-        /// One of pinfix's own words, such as `no-signal`: bare in the text form.
-        case word(String)
-        /// Anyone's text: always quoted.
-        case text(String)
-        /// `yes` or `no` in the text form.
-        case flag(Bool)
-    }
+    package typealias Value = RecordValue<String>
 
     package struct Field: Equatable, Sendable {
-        package var key: String
-        package var value: Value
+        package let key: String
+        package let value: Value
+    }
 
-        /// Comparing two strings that differ is slow, and their lengths settle most comparisons.
-        @inline(__always) static func isSame(_ key: String, _ other: String) -> Bool {
-            key.utf8.count == other.utf8.count && key == other
-        }
+    /// A field as the record stores it. Its strings are indexes into `strings`.
+    ///
+    /// An entry therefore holds no reference, and entries are searched, copied and freed without reference counting.
+    /// With strings in the entries, that counting took half the time of reading a journal.
+    struct Entry {
+        /// Nil if the key is not one of the journal's keys.
+        let key: Key?
+        /// The index of the key's name, if `key` is nil.
+        var nameIndex: Int32 = 0
+        var value: RecordValue<Int>
     }
 
     package var time: Timestamp
-    package var event: String
-    package internal(set) var fields: [Field] = []
+    /// The event's name as a type. Nil for an event that this release does not know.
+    package private(set) var name: Event.Name?
+    /// The index in `strings` of the event's name, if `name` is nil.
+    private var eventIndex: Int32?
+    /// In the order in which they were set or read. No key occurs twice.
+    var entries: [Entry] = []
+    private(set) var strings: [String] = []
 
     package init(time: Timestamp, event: String) {
         self.time = time
         self.event = event
     }
 
-    /// Setting nil leaves the key out: what is not known is never written.
-    package subscript(key: String) -> Value? {
-        get { fields.first { Field.isSame($0.key, key) }?.value }
+    init(time: Timestamp, name: Event.Name?) {
+        self.time = time
+        self.name = name
+    }
+
+    /// A record with no meaningful time or event. Set its keys, and write them with `appendFields`.
+    package static var bare: Record { Record(time: Timestamp(date: nil, millisecondOfDay: 0), name: nil) }
+
+    package var event: String {
+        get { name?.rawValue ?? eventIndex.map { strings[Int($0)] } ?? "" }
         set {
-            switch (fields.firstIndex { Field.isSame($0.key, key) }, newValue) {
-            case (let index?, let value?): fields[index].value = value
-            case (let index?, nil): fields.remove(at: index)
-            case (nil, let value?): fields.append(Field(key: key, value: value))
-            case (nil, nil): break
-            }
+            // Nearly every record is a position, and `Event.Name(rawValue:)` tries each name in turn.
+            name = newValue == "position" ? .position : Event.Name(rawValue: newValue)
+            eventIndex = name == nil ? Int32(keep(newValue)) : nil
         }
     }
 
-    /// Faster than the subscript, for a key that the record does not have yet.
-    mutating func appendNew(_ key: String, _ value: Value?) {
-        if let value { fields.append(Field(key: key, value: value)) }
+    package static func == (left: Record, right: Record) -> Bool {
+        left.time == right.time && left.event == right.event && left.fields == right.fields
+    }
+
+    /// The keys and their values, in the order in which they were set or read.
+    package var fields: [Field] { entries.map { Field(key: name(of: $0), value: value(of: $0)) } }
+
+    /// Setting nil removes the key, so that an unknown value is never written.
+    package subscript(key: Key) -> Value? {
+        get {
+            guard let entry = entry(for: key) else { return nil }
+            return value(of: entry)
+        }
+        set {
+            guard let newValue else { return entries.removeAll { $0.key == key } }
+            set(key, to: stored(newValue))
+        }
+    }
+
+    /// The same by name, for records that are not events, such as `status`.
+    package subscript(name: String) -> Value? {
+        get {
+            if let key = Key(rawValue: name) { return self[key] }
+            return index(ofUnknownKey: name).map { value(of: entries[$0]) }
+        }
+        set {
+            if let key = Key(rawValue: name) { self[key] = newValue } else { set(unknownKey: name, to: newValue) }
+        }
+    }
+
+    /// Calls `body` for each of `keys` that the record has, in order, with the key's index in `keys` and its value.
+    /// For many keys this is quicker than the subscript.
+    package func forEachValue(of keys: [Key], _ body: (Int, Value) -> Void) {
+        var entryIndexes = [UInt8?](repeating: nil, count: Key.caseCount)
+        for (index, entry) in entries.enumerated() {
+            if let key = entry.key { entryIndexes[key.ordinal] = UInt8(exactly: index) }
+        }
+        for (index, key) in keys.enumerated() {
+            if let entryIndex = entryIndexes[key.ordinal] { body(index, value(of: entries[Int(entryIndex)])) }
+        }
+    }
+
+    /// Adds a key that the record does not have yet. It skips the subscript's search for an existing field.
+    @inline(__always) mutating func appendNew(_ key: Key, _ value: Value?) {
+        if let value { entries.append(Entry(key: key, value: stored(value))) }
+    }
+
+    @inline(__always) mutating func set(_ key: Key, to value: RecordValue<Int>) {
+        if let index = entries.firstIndex(where: { $0.key == key }) {
+            entries[index].value = value
+        } else {
+            entries.append(Entry(key: key, value: value))
+        }
+    }
+
+    /// Makes room for a position with a heading and every part of its address.
+    mutating func reserveRoomForPlace() {
+        entries.reserveCapacity(28)
+        strings.reserveCapacity(16)
+    }
+
+    /// Adds a string to `strings`, and returns its index.
+    mutating func keep(_ string: consuming String) -> Int {
+        strings.append(string)
+        return strings.count - 1
+    }
+
+    @inline(__always) mutating func stored(_ value: Value) -> RecordValue<Int> { value.mapText { keep($0) } }
+
+    func name(of entry: Entry) -> String { entry.key?.rawValue ?? strings[Int(entry.nameIndex)] }
+
+    @inline(__always) func value(of entry: Entry) -> Value { entry.value.mapText { strings[$0] } }
+
+    @inline(__always) func entry(for key: Key) -> Entry? { entries.first { $0.key == key } }
+
+    private func index(ofUnknownKey name: String) -> Int? {
+        entries.firstIndex { $0.key == nil && strings[Int($0.nameIndex)] == name }
+    }
+
+    private mutating func set(unknownKey name: String, to newValue: Value?) {
+        let value = newValue.map { stored($0) }
+        switch (index(ofUnknownKey: name), value) {
+        case (let index?, let value?): entries[index].value = value
+        case (let index?, nil): entries.remove(at: index)
+        case (nil, let value?): entries.append(Entry(key: nil, nameIndex: Int32(keep(name)), value: value))
+        case (nil, nil): break
+        }
     }
 }
 
-extension Record.Value {
-    /// `value` rounded to at most `decimals` places (0 to 9), without needless zeros. Nil if it is not known.
-    package static func rounded(_ value: Double?, decimals: Int) -> Record.Value? {
-        guard let value, abs(value) < 1e9 else { return nil }
-        return Self(ScaledDecimal(value, decimals: decimals, trimmingZeros: true))
-    }
-
-    init(_ decimal: ScaledDecimal) {
-        self = decimal.places == 0 ? .integer(decimal.digits) : .number(decimal.value, decimals: decimal.places)
-    }
-
-    /// A latitude or longitude.
-    package static func degrees(_ value: Double) -> Record.Value { .number(value, decimals: 8) }
-
-    /// A moment, such as a visit's arrival.
-    package static func time(_ time: Timestamp) -> Record.Value { .word(time.iso8601) }
-
-    /// Anyone's text, or nil if there is none.
-    package static func nonEmpty(_ text: String?) -> Record.Value? {
-        text.flatMap { $0.isEmpty ? nil : .text($0) }
-    }
-
-    package var asNumber: Double? {
-        switch self {
+// Each getter returns nil if the key is missing or its value is of another type.
+extension Record {
+    @inline(__always) func number(in entry: Entry) -> Double? {
+        switch entry.value {
         case .integer(let value): Double(value)
         case .number(let value, _): value
-        // Some programs save every JSON value as a string.
-        case .text(let text): Record.Value(number: ArraySlice(text.trimmed.utf8))?.asNumber
-        case .word, .flag: nil
+        case .text, .word, .flag: value(of: entry).asNumber
         }
     }
 
-    package var asText: String? {
-        switch self {
-        case .word(let text), .text(let text): text
+    @inline(__always) func text(in entry: Entry) -> String? {
+        switch entry.value {
+        case .word(let index), .text(let index): strings[index]
         case .integer, .number, .flag: nil
         }
     }
+
+    func number(_ key: Key) -> Double? {
+        guard let entry = entry(for: key) else { return nil }
+        return number(in: entry)
+    }
+
+    func text(_ key: Key) -> String? {
+        guard let entry = entry(for: key) else { return nil }
+        return text(in: entry)
+    }
+
+    func integer(_ key: Key) -> Int? { self[key]?.asInteger }
+    func seconds(_ key: Key) -> Duration? { self[key]?.asSeconds }
+    func timestamp(_ key: Key) -> Timestamp? { self[key]?.asTimestamp }
+
+    /// Also returns nil if the value is not one of the words of `Word`.
+    func word<Word: RawRepresentable<String>>(_ key: Key) -> Word? { text(key).flatMap(Word.init) }
+
+    package func number(_ name: String) -> Double? { self[name]?.asNumber }
+    package func integer(_ name: String) -> Int? { self[name]?.asInteger }
+    package func text(_ name: String) -> String? { self[name]?.asText }
+    package func seconds(_ name: String) -> Duration? { self[name]?.asSeconds }
+    package func timestamp(_ name: String) -> Timestamp? { self[name]?.asTimestamp }
 }
 
 extension Record {
-    package func number(_ key: String) -> Double? { self[key]?.asNumber }
-
-    /// A word or a text.
-    package func text(_ key: String) -> String? { self[key]?.asText }
-
-    package func integer(_ key: String) -> Int? { number(key).flatMap { Int(exactly: $0) } }
-
-    package func seconds(_ key: String) -> Duration? {
-        number(key).flatMap { abs($0) < 1e10 ? .milliseconds(Int(($0 * 1000).rounded())) : nil }
-    }
-
-    package func timestamp(_ key: String) -> Timestamp? { text(key).flatMap { Timestamp(iso8601: $0) } }
-
-    /// The place that `lat` and `lon` state.
+    /// The record's `lat` and `lon`. Nil if either is missing or out of range.
     package var coordinate: Coordinate? {
-        guard let latitude = number("lat"), let longitude = number("lon") else { return nil }
+        guard let latitude = number(.lat), let longitude = number(.lon) else { return nil }
         return Coordinate(latitude: latitude, longitude: longitude)
     }
 
-    /// Whether a text holds U+FFFD, as it does where the line was not UTF-8.
-    package var hasReplacedBytes: Bool {
-        fields.contains {
-            $0.value.asText.map { $0.utf8.contains(0xEF) && $0.unicodeScalars.contains("\u{FFFD}") } ?? false
-        }
-    }
-
-    /// Nil for an event that this release does not know.
-    package var name: Event.Name? { Event.Name(rawValue: event) }
-
     /// Whether the record says where the receiver was at the record's time.
     ///
-    /// A tag names an older fix, and a visit is written after leaving, so neither does.
+    /// A tag does not, because it names an earlier fix. Nor does a visit, which is written after its place was left.
     package var locatesReceiver: Bool {
         switch name {
         case .fix, .position, .found, .paused, .resumed, .enter, .exit, .inside: coordinate != nil
@@ -139,91 +207,20 @@ extension Record {
         }
     }
 
-    /// An empty record whose keys are meant for `appendFields`, which writes no time or event.
-    package static var bare: Record { Record(time: Timestamp(date: nil, millisecondOfDay: 0), event: "") }
-
-    /// Appends the record as one line, with its line end.
-    package func append(to buffer: inout TextBuffer, format: RecordFormat) {
-        buffer.append(room: room) { writer in
-            if format == .json { writer.append("{\"time\":\"") }
-            writer.append(time)
-            writer.append(format == .json ? "\",\"event\":\"" : " ")
-            writer.append(event)
-            if format == .json { writer.append(ascii: "\"") }
-            appendKeys(to: &writer, format: format, isFirst: false)
-            writer.append(format == .json ? "}\n" : "\n")
+    /// Whether a text contains U+FFFD, the character that stands in for bytes that were not UTF-8.
+    package var hasReplacedBytes: Bool {
+        for entry in entries {
+            // The first byte of U+FFFD is EF. Looking for that is quicker than decoding every text.
+            guard case .text(let index) = entry.value, strings[index].contains(byte: 0xEF) else { continue }
+            if strings[index].unicodeScalars.contains("\u{FFFD}") { return true }
         }
-    }
-
-    /// Appends the keys alone as one line, with its line end.
-    package func appendFields(to buffer: inout TextBuffer, format: RecordFormat) {
-        buffer.append(room: room) { writer in
-            if format == .json { writer.append(ascii: "{") }
-            appendKeys(to: &writer, format: format, isFirst: true)
-            writer.append(format == .json ? "}\n" : "\n")
-        }
-    }
-
-    /// Appends the keys as members of a JSON object that the caller opens and closes.
-    package func appendMembers(to buffer: inout TextBuffer, isFirst: Bool) {
-        buffer.append(room: room) { appendKeys(to: &$0, format: .json, isFirst: isFirst) }
-    }
-
-    /// The record without a line end.
-    package func line(_ format: RecordFormat) -> String {
-        var buffer = TextBuffer()
-        append(to: &buffer, format: format)
-        return String(decoding: buffer.bytes.dropLast(), as: UTF8.self)
-    }
-
-    /// No spelling of the record is longer.
-    private var room: Int {
-        let frame = ByteWriter.roomForTime + event.utf8.count + 32
-        return fields.reduce(frame) { $0 + $1.key.utf8.count + 4 + $1.value.room }
-    }
-
-    private func appendKeys(to writer: inout ByteWriter, format: RecordFormat, isFirst: Bool) {
-        var needsSeparator = !isFirst
-        for field in fields {
-            // An address part is always a text, so the word in `state=searching` stays.
-            if format == .text, case .text = field.value,
-                Self.addressParts.contains(where: { Field.isSame($0, field.key) })
-            {
-                continue
-            }
-            writer.append(key: field.key, format: format, isFirst: !needsSeparator)
-            needsSeparator = true
-            field.value.append(to: &writer, format: format)
-        }
+        return false
     }
 }
 
-extension Record.Value {
-    package func append(to buffer: inout TextBuffer, format: RecordFormat) {
-        buffer.append(room: room) { append(to: &$0, format: format) }
-    }
-
-    fileprivate var room: Int { asText.map(ByteWriter.room(forQuoted:)) ?? ByteWriter.roomForNumber }
-
-    func append(to writer: inout ByteWriter, format: RecordFormat) {
-        switch self {
-        case .integer(let value): writer.append(value)
-        case .number(let value, let decimals): writer.append(value, decimals: decimals)
-        case .word(let word) where format == .text && Record.isWord(word): writer.append(word)
-        case .word(let text), .text(let text): writer.append(quoted: text)
-        case .flag(let isSet) where format == .text: writer.append(isSet ? "yes" : "no")
-        case .flag(let isSet): writer.append(isSet ? "true" : "false")
-        }
-    }
-}
-
-extension ByteWriter {
-    /// All that stands before a value.
-    mutating func append(key: String, format: RecordFormat, isFirst: Bool) {
-        if !isFirst { append(ascii: format == .json ? "," : " ") }
-        if format == .json { append(ascii: "\"") }
-        append(key)
-        if format == .json { append(ascii: "\"") }
-        append(ascii: format == .json ? ":" : "=")
+extension String {
+    fileprivate func contains(byte: UInt8) -> Bool {
+        var contiguous = self
+        return contiguous.withUTF8 { bytes in bytes.baseAddress.flatMap { memchr($0, CInt(byte), bytes.count) } != nil }
     }
 }

@@ -1,6 +1,4 @@
 import Geo
-import Glibc
-import PinfixCRecords
 import PinfixText
 
 extension Timestamp {
@@ -11,36 +9,27 @@ extension Timestamp {
         return buffer.string
     }
 
+    /// Reads what `iso8601` writes. It also accepts a space in place of the T, a time without seconds, an offset such
+    /// as `+01:00`, and a time with no zone, which is taken as UTC.
     package init?(iso8601 text: String) { self.init(iso8601: ArraySlice(text.utf8)) }
 
-    /// Reads what `iso8601` writes, and also a space for the T, no seconds, and an offset such as `+01:00` or no zone.
     package init?(iso8601 bytes: ArraySlice<UInt8>) {
-        var rest = bytes
-        var parts = tm()
+        guard let time = bytes.withUnsafeBufferPointer({ Timestamp(iso8601: $0) }) else { return nil }
+        self = time
+    }
+
+    init?(iso8601 bytes: LineCursor.Bytes) {
+        var cursor = LineCursor(bytes)
         var date: CalendarDate?
-        if bytes.dropFirst(4).first == UInt8(ascii: "-") {
-            date = CalendarDate(iso8601: bytes.prefix(10))
-            rest = bytes.dropFirst(10)
-            guard date != nil, let divider = rest.popFirst(), "Tt ".utf8.contains(divider) else { return nil }
+        if cursor.has("-", after: "2026".utf8.count) {
+            date = cursor.takeDate()
+            guard date != nil, cursor.take("T") || cursor.take("t") || cursor.take(" ") else { return nil }
         }
-        let hasSeconds = rest.dropFirst(5).first == UInt8(ascii: ":")
-        let length = hasSeconds ? 8 : 5
-        guard rest.count >= length, parts.read(rest.prefix(length), as: hasSeconds ? "%T" : "%R") else { return nil }
-        guard parts.tm_sec < 60 || (parts.tm_hour, parts.tm_min, parts.tm_sec) == (23, 59, 60) else { return nil }
-        var milliseconds = ((parts.tm_hour * 60 + parts.tm_min) * 60 + parts.tm_sec) * 1000
-        rest = rest.dropFirst(length)
-        // strptime knows no fractions of a second.
-        if hasSeconds, rest.first == UInt8(ascii: ".") || rest.first == UInt8(ascii: ",") {
-            let digits = rest.dropFirst().prefix { $0.isDecimalDigit }
-            guard !digits.isEmpty else { return nil }
-            for (digit, worth) in zip(digits, [100, 10, 1] as [Int32]) { milliseconds += Int32(digit - 0x30) * worth }
-            rest = rest.dropFirst(1 + digits.count)
-        }
-        self.init(date: date, millisecondOfDay: milliseconds)
-        if rest.isEmpty || rest.count == 1 && rest[rest.startIndex] | 0x20 == UInt8(ascii: "z") { return }
-        guard parts.read(rest, as: "%z"), abs(parts.tm_gmtoff) < 86_400 else { return nil }
-        if parts.tm_gmtoff != 0 { self = advanced(by: .seconds(-parts.tm_gmtoff)) }
-        if let year = self.date?.parts.year, year < 1 || year > 9999 { return nil }
+        guard let millisecondOfDay = cursor.takeTimeOfDay(), let offset = cursor.takeZone() else { return nil }
+        self.init(date: date, millisecondOfDay: millisecondOfDay)
+        guard offset != 0 else { return }
+        self = advanced(by: .seconds(-offset))
+        if let year = self.date?.parts.year, !(1...9999).contains(year) { return nil }
     }
 }
 
@@ -49,18 +38,60 @@ extension CalendarDate {
     package var iso8601: String { String(Timestamp(date: self, millisecondOfDay: 0).iso8601.prefix { $0 != "T" }) }
 
     package init?(iso8601 bytes: ArraySlice<UInt8>) {
-        var parts = tm()
-        guard bytes.count == 10, parts.read(bytes, as: "%F") else { return nil }
-        self.init(year: Int(parts.tm_year) + 1900, month: Int(parts.tm_mon) + 1, day: Int(parts.tm_mday))
+        let (date, isAllRead) = LineCursor.reading(bytes) { ($0.takeDate(), $0.isAtEnd) }
+        guard let date, isAllRead else { return nil }
+        self = date
     }
 }
 
-extension tm {
-    /// Whether strptime takes all of `bytes`. Callers check the length, since it also takes `8:1` for `08:01`.
-    fileprivate mutating func read(_ bytes: ArraySlice<UInt8>, as format: String) -> Bool {
-        String(decoding: bytes, as: UTF8.self).withCString { text in
-            strptime(text, format, &self).map { UnsafePointer($0) - text } == bytes.count
+// These do not use strptime. It reads no fractions of a second, accepts `8:1` for `08:01`, and is slow enough to matter,
+// since every line of a journal has a time.
+extension LineCursor {
+    fileprivate mutating func takeDate() -> CalendarDate? {
+        guard let year = take(digits: 4), take("-"), let month = take(digits: 2), take("-"), let day = take(digits: 2)
+        else { return nil }
+        return CalendarDate(year: year, month: month, day: day)
+    }
+
+    /// Reads `08:14`, `08:14:03` or `08:14:03.250`, and returns the milliseconds since midnight.
+    fileprivate mutating func takeTimeOfDay() -> Int32? {
+        guard let hour = take(digits: 2), take(":"), let minute = take(digits: 2) else { return nil }
+        let hasSeconds = take(":")
+        guard let second = hasSeconds ? take(digits: 2) : 0 else { return nil }
+        let isLeapSecond = (hour, minute, second) == (23, 59, 60)
+        guard hour < 24, minute < 60, second < 60 || isLeapSecond else { return nil }
+        var milliseconds = Int32(((hour * 60 + minute) * 60 + second) * 1000)
+        guard hasSeconds, take(".") || take(",") else { return milliseconds }
+        let digits = take { $0.isDecimalDigit }
+        guard !digits.isEmpty else { return nil }
+        var placeValue: Int32 = 100
+        for digit in digits.prefix(3) {
+            milliseconds += Int32(digit - UInt8(ascii: "0")) * placeValue
+            placeValue /= 10
         }
+        return milliseconds
+    }
+
+    /// Reads the rest as a zone, such as `+01:00`, `+0100` or `+01`, and returns its seconds ahead of UTC. `Z` and nothing give 0.
+    fileprivate mutating func takeZone() -> Int? {
+        if isAtEnd || take("Z") || take("z") { return isAtEnd ? 0 : nil }
+        let isBehind = take("-")
+        guard isBehind || take("+"), let hours = take(digits: 2) else { return nil }
+        let hasMinutes = take(":") || !isAtEnd
+        guard let minutes = hasMinutes ? take(digits: 2) : 0, isAtEnd, hours < 24, minutes < 60 else { return nil }
+        let seconds = (hours * 60 + minutes) * 60
+        return isBehind ? -seconds : seconds
+    }
+
+    /// Reads a number of exactly `count` digits.
+    @inline(__always) private mutating func take(digits count: Int) -> Int? {
+        guard let digits = take(count: count) else { return nil }
+        var number = 0
+        for digit in digits {
+            guard digit.isDecimalDigit else { return nil }
+            number = number * 10 + Int(digit - UInt8(ascii: "0"))
+        }
+        return number
     }
 }
 
@@ -71,29 +102,36 @@ extension TextBuffer {
 }
 
 extension ByteWriter {
-    static let roomForTime: Int = 48
+    /// The most bytes that a time takes.
+    package static let roomForTime: Int = 48
 
-    mutating func append(_ time: Timestamp, alwaysWithFraction: Bool = false) {
+    package mutating func append(_ time: Timestamp, alwaysWithFraction: Bool = false) {
         if let (year, month, day) = time.date?.parts {
             append(year, width: 4)
             append(ascii: "-")
-            append(month, width: 2)
+            append(twoDigits: month)
             append(ascii: "-")
-            append(day, width: 2)
+            append(twoDigits: day)
             append(ascii: "T")
         }
         let seconds = Int(time.millisecondOfDay) / 1000
-        // A leap second is 23:59:60.
-        let minutes = min(seconds / 60, 1439)
-        append(minutes / 60, width: 2)
+        // A leap second belongs to the day's last minute, and is written as 23:59:60.
+        let minutes = min(seconds / 60, 24 * 60 - 1)
+        append(twoDigits: minutes / 60)
         append(ascii: ":")
-        append(minutes % 60, width: 2)
+        append(twoDigits: minutes % 60)
         append(ascii: ":")
-        append(seconds - minutes * 60, width: 2)
+        append(twoDigits: seconds - minutes * 60)
         if alwaysWithFraction || time.millisecondOfDay % 1000 != 0 {
             append(ascii: ".")
             append(Int(time.millisecondOfDay) % 1000, width: 3)
         }
         append(ascii: "Z")
+    }
+
+    private mutating func append(twoDigits number: Int) {
+        let zero = UInt8(ascii: "0")
+        append(ascii: Unicode.Scalar(zero &+ UInt8(truncatingIfNeeded: number / 10 % 10)))
+        append(ascii: Unicode.Scalar(zero &+ UInt8(truncatingIfNeeded: number % 10)))
     }
 }

@@ -1,5 +1,5 @@
 extension Unicode.Scalar {
-    /// White space, with the invisible kinds that come along when text is pasted from a page.
+    /// Whether this is white space, including the invisible kinds that come with text pasted from a web page.
     package var isBlank: Bool {
         switch self {
         case " ", "\t"..."\r", "\u{A0}", "\u{2000}"..."\u{200B}", "\u{202F}", "\u{3000}", "\u{FEFF}": true
@@ -18,23 +18,26 @@ extension StringProtocol {
         return String(scalars)
     }
 
-    /// The text with A to Z in lower case, which is all that keys and keywords need.
+    /// The text with A to Z in lower case. Keys and keywords are ASCII, so other letters are left alone.
     package var asciiLowercased: String {
-        String(decoding: utf8.map { (0x41...0x5A).contains($0) ? $0 + 0x20 : $0 }, as: UTF8.self)
+        let capitals = UInt8(ascii: "A")...UInt8(ascii: "Z")
+        let distanceToLowerCase = UInt8(ascii: "a") - UInt8(ascii: "A")
+        return String(decoding: utf8.map { capitals.contains($0) ? $0 + distanceToLowerCase : $0 }, as: UTF8.self)
     }
 
-    /// The text with control characters escaped, so that it cannot break a line or drive a terminal.
+    /// The text with control characters escaped, so that it stays on one line and a terminal does not act on it.
     package var printable: String {
         var buffer = TextBuffer()
         buffer.append(escaping: String(self))
         return buffer.string
     }
 
-    /// Someone's input for a message: in quotes, printable, and cut short if it is long.
+    /// The text as a message quotes a user's input: in single quotes, printable, and shortened if it is long.
     package var cited: String {
-        let scalars = Array(unicodeScalars.prefix(81))
-        let shown = String(String.UnicodeScalarView(scalars.prefix(80))).printable
-        return "'\(shown)\(scalars.count > 80 ? "…" : "")'"
+        let limit = 80
+        let shown = String(String.UnicodeScalarView(unicodeScalars.prefix(limit))).printable
+        let isShortened = !unicodeScalars.dropFirst(limit).isEmpty
+        return isShortened ? "'\(shown)…'" : "'\(shown)'"
     }
 
     /// The words of a list that is separated by commas or white space.
@@ -42,7 +45,7 @@ extension StringProtocol {
         Substring(self).unicodeScalars.split { $0.isBlank || $0 == "," }.map { String($0) }
     }
 
-    /// The meaning of yes, no, and their usual synonyms.
+    /// True for yes and its usual synonyms, false for no and its synonyms, and nil for any other text.
     package var yesOrNo: Bool? {
         switch asciiLowercased {
         case "yes", "y", "true", "on", "1": true
@@ -51,14 +54,15 @@ extension StringProtocol {
         }
     }
 
-    /// The candidate that was most likely meant, if any is close.
+    /// The candidate that this text most likely misspells or abbreviates. Nil if none is close.
     package func nearestSpelling(among candidates: [String]) -> String? {
         let typed = Array(asciiLowercased.utf8.prefix(64))
         let ranked: [(word: String, edits: Int)] = candidates.map { ($0, editDistance(typed, Array($0.utf8))) }
         if let best = ranked.min(by: { $0.edits < $1.edits }), best.edits <= Swift.max(2, typed.count / 3) {
             return best.word
         }
-        return candidates.first { typed.count >= 3 && ($0.utf8.starts(with: typed) || typed.starts(with: $0.utf8)) }
+        guard typed.count >= 3 else { return nil }
+        return candidates.first { $0.utf8.starts(with: typed) || typed.starts(with: $0.utf8) }
     }
 
     /// The remedy "Did you mean 'x'?", or nil if no candidate is close.
@@ -80,7 +84,8 @@ extension [String] {
     }
 }
 
-/// Insertions, deletions, changes and swaps of neighbours.
+/// The fewest edits that turn `typed` into `word`. An edit inserts, deletes or changes a letter, or swaps two
+/// neighbouring letters.
 private func editDistance(_ typed: [UInt8], _ word: [UInt8]) -> Int {
     var rows = [Array(0...word.count)]
     for (row, letter) in typed.enumerated() {
@@ -99,17 +104,27 @@ private func editDistance(_ typed: [UInt8], _ word: [UInt8]) -> Int {
 }
 
 extension String {
-    /// The text as one word of a shell command that someone may paste, in which nothing is expanded.
+    /// Whether any byte of the text's UTF-8 satisfies `predicate`. It is faster than `utf8.contains(where:)`.
+    @inlinable package func containsByte(where predicate: (UInt8) -> Bool) -> Bool {
+        var contiguous = self
+        return contiguous.withUTF8 { $0.contains(where: predicate) }
+    }
+
+    /// The text as one word of a shell command, quoted if need be so that the shell expands nothing in it.
     package var shellWord: String {
-        let isPlain = utf8.allSatisfy {
-            ($0 | 0x20) &- 0x61 < 26 || $0 &- 0x30 < 10 || "/._-:@".utf8.contains($0)
+        let isPlain = unicodeScalars.allSatisfy { scalar in
+            switch scalar {
+            case "a"..."z", "A"..."Z", "0"..."9", "/", ".", "_", "-", ":", "@": true
+            default: false
+            }
         }
         if isPlain, !isEmpty { return self }
         var word = "'"
         for scalar in unicodeScalars {
             switch scalar {
             case "'": word += "'\\''"
-            // A terminal acts on a pasted tab, return or escape even inside quotes, and a page cannot show the rest.
+            // A terminal acts on a pasted tab, return or escape even inside quotes, and a web page cannot show the other
+            // characters here. So they are written as octal escapes, as in $'\33'.
             case "\0"..."\t", "\u{B}"..."\u{1F}", "\u{7F}"..."\u{9F}", "\u{2028}"..."\u{202E}", "\u{2066}"..."\u{2069}",
                 "\u{FFFE}", "\u{FFFF}":
                 word += "'$'"
@@ -123,7 +138,7 @@ extension String {
 }
 
 extension Duration {
-    /// "40 s", "25 min", "3 h" or "2 days", rounded down.
+    /// "40 s", "25 min", "3 h" or "2 days": the largest unit that fits at least twice, rounded down.
     package var spelledForPeople: String {
         let seconds = components.seconds
         let units: [(size: Int64, name: String)] = [(86400, "days"), (3600, "h"), (60, "min")]

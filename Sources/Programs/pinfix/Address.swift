@@ -53,7 +53,7 @@ private struct AddressAnswers {
     var output: TextBuffer = TextBuffer()
 
     mutating func answer(_ point: Coordinate) {
-        geocoder.address(of: point, accuracy: accuracy).append(at: point, to: &output, format: format)
+        Record(geocoder.address(of: point, accuracy: accuracy), at: point).appendFields(to: &output, format: format)
     }
 
     mutating func answerStandardInput() throws(Failure) -> ExitStatus {

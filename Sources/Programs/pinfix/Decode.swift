@@ -68,7 +68,7 @@ private struct DecodedLog {
         guard let fix = epoch.fix else { return refusals.note(epoch) }
         hasFix = true
         guard let format else { return }
-        Record(event: "fix", fix: fix, accuracy: fix.accuracy(uere: uere), address: nil)
+        Record(decoded: fix, accuracy: fix.accuracy(uere: uere))
             .append(to: &output, format: format)
     }
 }

@@ -11,23 +11,26 @@ extension Command {
     static let export: Command = Command(
         "export", summary: "Write a journal as GPX, GeoJSON or CSV", usage: ["gpx|geojson|csv [JOURNAL...] [-o FILE]"],
         details: """
-            It reads the journal's rotated files too, or standard input for -. With no JOURNAL it reads the \
-            service's. A damaged line is reported and skipped.
+            A journal's rotated files are read too. With no JOURNAL, the service's journal is read. The JOURNAL \
+            '-' is standard input. A damaged line is reported and skipped.
 
              pinfix export gpx /var/lib/pinfix/fixes.log --since 2026-12-24 -o trip.gpx
             """,
         options: [
-            Option("output", letter: "o", .named("FILE"), help: "Write here and not to standard output."),
-            Option("excel", help: "Write a CSV that Excel opens with its accents, and its texts as text."),
+            Option("output", letter: "o", .named("FILE"), help: "Write to this file instead of standard output."),
+            Option(
+                "excel",
+                help: "Write the CSV so that Excel keeps accents, and does not turn texts into numbers or dates."),
         ] + Journey.options,
         operandCount: 1...Int.max, keywords: ExportFormat.allCases.map { $0.rawValue }
     ) { arguments throws(Failure) in
         let format: ExportFormat = try Arguments.choice(arguments.operands[0], for: "The format")
         guard format == .csv || !arguments.has("excel") else {
-            throw Failure(.usage, "--excel is a kind of CSV.", remedy: "Drop it, or export csv.")
+            throw Failure(.usage, "--excel applies only to CSV.", remedy: "Leave it out, or export csv.")
         }
         Drafts.removeOnInterruption()
-        let journey = try Journey(Array(arguments.operands.dropFirst()), arguments, try Settings(arguments))
+        let settings = try Settings(arguments, despiteMistakes: Console.warn)
+        let journey = try Journey(Array(arguments.operands.dropFirst()), arguments, settings)
         let output = try Output(path: arguments.value("output"), sparing: journey.paths)
         try format.write(journey, to: output, isForExcel: arguments.has("excel"))
         return .done
@@ -37,20 +40,21 @@ extension Command {
         "map", summary: "Draw a journal on a map that works offline", usage: ["[JOURNAL...] -o PAGE"],
         details: """
             The page is one HTML file with the streets of your indexes in it, and makes no network request. \
-            With no JOURNAL it draws the service's; - is standard input.
+            With no JOURNAL, the service's journal is drawn. The JOURNAL '-' is standard input.
 
              pinfix map /var/lib/pinfix/fixes.log -o map.html
             """,
-        options: [Option("output", letter: "o", .named("FILE"), help: "Write the page here.")] + Journey.options + [
-            .leaflet
-        ],
+        options: [Option("output", letter: "o", .named("FILE"), help: "Write the page to this file."), .leaflet]
+            + Journey.options,
         settings: ["index"], operandCount: 0...Int.max
     ) { arguments throws(Failure) in
         if !arguments.has("output"), Descriptor.standardOutput.isTerminal {
-            throw Failure(.usage, "Name the page to write, such as -o map.html.")
+            throw Failure(
+                .usage, "The map is an HTML page, and standard output is a terminal.",
+                remedy: "Name the page to write, such as -o map.html.")
         }
         Drafts.removeOnInterruption()
-        let settings = try Settings(arguments)
+        let settings = try Settings(arguments, despiteMistakes: Console.warn)
         let journey = try Journey(arguments.operands, arguments, settings)
         var page = try MapPage(arguments, settings, warn: Console.warn)
         if let last = journey.paths.last, last != "-" {
@@ -58,7 +62,7 @@ extension Command {
             let path = Files.resolved(last) ?? last
             if path != settings.output { page.tagFlags = ["--output", path] }
         }
-        // The address follows a moved tag, and should come from the indexes that the streets came from.
+        // Moving a tag looks up its new address. That lookup should use the indexes that the map's streets came from.
         for flag in arguments.settings where flag.name == "config" || flag.name == "index" {
             page.tagFlags += ["--" + flag.name, Files.resolved(flag.value) ?? flag.value]
         }
@@ -72,7 +76,9 @@ extension Journey {
     static let options: [Option] = [
         Option("since", .named("WHEN"), help: "Start at this date or time, in UTC: 2026-12-25 or 2026-12-25T08:00."),
         Option("until", .named("WHEN"), help: "End with this date or time. A date includes its whole day."),
-        Option("gap", .named("SECONDS"), help: "Break a track at a longer pause than this. The default is 600."),
+        Option(
+            "gap", .named("SECONDS"),
+            help: "End a track where no position came for longer than this. The default is 600."),
     ]
 
     init(_ journals: [String], _ arguments: Arguments, _ settings: Settings) throws(Failure) {
@@ -85,11 +91,12 @@ extension Journey {
 
 extension Option {
     static let leaflet: Option = Option(
-        "leaflet", .named("DIR"), help: "Where Leaflet is. The default is \(MapPage.leafletFolder).")
+        "leaflet", .named("DIR"),
+        help: "The folder that holds Leaflet's files. The default is \(MapPage.leafletFolder).")
 }
 
 extension MapPage {
-    /// `warn` hears of each index that cannot be used.
+    /// `warn` is told about each index that cannot be used.
     init(_ arguments: Arguments, _ settings: Settings, warn: (String) -> Void) throws(Failure) {
         let geocoder = Geocoder(indexPaths: settings.indexPaths)
         for problem in geocoder.indexes().compactMap({ $0.problem }) { warn(problem.message) }
@@ -99,7 +106,8 @@ extension MapPage {
 }
 
 extension Settings {
-    /// The journals that a command names, or else the service's, which is first brought up to date.
+    /// The journals that a command names, or the service's journal if it names none. If the service's journal is among
+    /// them, the service is first asked to write the positions that it has deferred.
     func currentJournals(named names: [String]) -> [String] {
         let paths = names.isEmpty ? [output] : names
         if let own = Files.resolved(output), paths.contains(where: { Files.resolved($0) == own }) {
@@ -108,7 +116,7 @@ extension Settings {
         return paths
     }
 
-    /// Has a running service write the positions that it holds back. Returns a warning if it could not be asked.
+    /// Asks a running service to write the positions that it has deferred. Returns a warning if the request failed.
     func flushService() -> String? {
         do throws(Failure) { _ = try ControlClient.ask(.flush, socket: socket) } catch {
             if error.status != .unavailable { return "The newest positions may be missing. \(error.message)" }

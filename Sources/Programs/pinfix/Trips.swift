@@ -9,25 +9,28 @@ extension Command {
     static let trips: Command = Command(
         "trips", summary: "List the trips in a journal", usage: ["[JOURNAL...] [--since WHEN]"],
         details: """
-            Each line gives a trip's local times, its distance, its time moving, and where it began and ended. \
-            A stop of five minutes ends a trip. With no JOURNAL it reads the service's; - is standard input.
+            Each line gives a trip's start and end in local time, its distance, the time spent moving, and the \
+            addresses of both ends. A stop of five minutes ends a trip. With no JOURNAL, the service's journal is \
+            read. The JOURNAL '-' is standard input.
 
              pinfix trips --since yesterday
             """,
         options: [
-            Option("since", .named("WHEN"), help: "Start here, in local time: today, 2026-12-25 or 2026-12-25T08:00."),
+            Option(
+                "since", .named("WHEN"),
+                help: "Start at this local date or time: today, 2026-12-25 or 2026-12-25T08:00."),
             Option("until", .named("WHEN"), help: "End with this date or time. A date includes its whole day."),
-            // Its own option, so that a journal kept in JSON still gives lines for people.
-            Option("format", .named("FORM"), help: "text, for people, or json. The default is text."),
+            // This is not the `format` setting, so that people get readable lines even if the journal is kept in JSON.
+            Option(
+                "format", .named("FORM"),
+                help: "'text' prints lines for people, and is the default. 'json' prints records."),
         ], operandCount: 0...Int.max
     ) { arguments throws(Failure) in
         let format: RecordFormat = try Arguments.choice(arguments.value("format") ?? "text", for: "--format")
-        let span = try TimeWindow(since: arguments.value("since"), until: arguments.value("until"), isLocal: true)
+        let window = try TimeWindow(since: arguments.value("since"), until: arguments.value("until"), isLocal: true)
         let journals = try Settings(arguments, despiteMistakes: Console.warn).currentJournals(named: arguments.operands)
-        let journey = try Journey(journals: journals, window: try TimeWindow(), warn: Console.warn)
-        if try journey.printTrips(touching: span, format: format) == 0 {
-            Console.warn(span.isUnbounded ? "There is no trip yet." : "There is no trip in that span of time.")
-        }
+        let list = try TripList(journals: journals, window: window, warn: Console.warn)
+        for line in list.lines(format: format) { try Console.print(line) }
         return .done
     }
 }

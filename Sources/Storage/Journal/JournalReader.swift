@@ -51,6 +51,10 @@ package struct JournalReader {
     private var lines: LineReader?
     /// The time of the last record that was read, if reading began in the middle of the open file. Otherwise nil.
     private var timeAfterSeek: Timestamp?
+    /// The total size of the files that `search` has been through.
+    private var searchedBytes: Int = 0
+    /// The offset at which reading went on after `search` last skipped something, counted through all the files.
+    private var offsetAfterSkip: Int = 0
 
     /// `-` is standard input. A journal that has rotated files needs no live file.
     ///
@@ -68,6 +72,29 @@ package struct JournalReader {
         self.init(files: files.rotated(before: live?.descriptor), live: live)
         packedWarning = files.packedWarning
         search = JournalSearch(for: start, in: paths)
+    }
+
+    /// Reads every record from about `offset` on, with no gaps. The offset counts through all the journal's files.
+    package init(_ path: String, fromOffset offset: Int) throws(Failure) {
+        try self.init(path)
+        var rest = offset
+        while let oldest = unopened.first, let size = try? Files.status(oldest).size, size <= rest {
+            rest -= size
+            unopened.removeFirst()
+        }
+        guard rest > 0, let file = try openNextFile() else { return }
+        timeAfterSeek = try JournalSearch.seek(in: file, toLandmarkBefore: rest)?.time
+        lines = LineReader(file, lineLimit: JournalLine.limit)
+    }
+
+    /// An offset for `init(_:fromOffset:)` that is shortly before the first position at or after `start`.
+    ///
+    /// It is 0 for a journal that cannot be searched, such as a pipe, which is then not opened.
+    package static func offset(before start: Timestamp, in path: String) throws(Failure) -> Int {
+        guard path != "-", JournalSearch(for: start, in: JournalFiles(path).rotated + [path]) != nil else { return 0 }
+        var reader = try JournalReader(path, from: start)
+        while reader.search != nil, try reader.next() != nil {}
+        return reader.offsetAfterSkip
     }
 
     /// Reads just these files.
@@ -103,7 +130,7 @@ package struct JournalReader {
                 return line
             }
             guard let file = try openNextFile() else { return nil }
-            timeAfterSeek = try search?.seek(in: file)
+            try skipEarlyRecords(in: file)
             lines = LineReader(file, lineLimit: JournalLine.limit)
         }
     }
@@ -136,6 +163,16 @@ package struct JournalReader {
         guard encodingProblem == nil, !line.isUTF8 else { return }
         let place = place(of: line).spelled
         encodingProblem = "\(place.prefix(1).uppercased())\(place.dropFirst()) is not UTF-8. \(Line.remedyForNotUTF8)"
+    }
+
+    private mutating func skipEarlyRecords(in file: InputFile) throws(Failure) {
+        timeAfterSeek = nil
+        guard let search else { return }
+        if let landmark = try search.seek(in: file) {
+            timeAfterSeek = landmark.time
+            offsetAfterSkip = searchedBytes + landmark.offset
+        }
+        searchedBytes += try File(file.descriptor, name: file.name).status().size
     }
 
     private mutating func openNextFile() throws(Failure) -> InputFile? {

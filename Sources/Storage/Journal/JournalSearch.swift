@@ -38,14 +38,23 @@ struct JournalSearch {
     /// times, because a later record can end a track or remove a tag.
     func isEnded(by record: Record) -> Bool { record.time.elapsed(since: start) >= .zero && record.isLandmark }
 
-    /// Moves a newly opened file to the landmark where reading should start, and returns that landmark's time.
+    /// Moves a newly opened file to the landmark where reading should start, and returns that landmark.
     /// Returns nil, and leaves the file at its start, if it must be read whole.
-    func seek(in input: InputFile) throws(Failure) -> Timestamp? {
+    func seek(in input: InputFile) throws(Failure) -> Landmark? { try Self.seek(in: input, to: startingPoint) }
+
+    /// Likewise, but moves the file to the last landmark before `offset`.
+    static func seek(in input: InputFile, toLandmarkBefore offset: Int) throws(Failure) -> Landmark? {
+        try seek(in: input) { file, size throws(Failure) in try Landmark.last(in: file, before: min(offset, size)) }
+    }
+
+    private static func seek(
+        in input: InputFile, to find: (File, _ size: Int) throws(Failure) -> Landmark?
+    ) throws(Failure) -> Landmark? {
         let file = File(input.descriptor, name: input.name)
         let status = try file.status()
         guard status.kind == .regular, try !file.needsDecoding() else { return nil }
-        guard let landmark = try startingPoint(in: file, size: status.size), landmark.offset > 0 else { return nil }
-        return lseek(input.descriptor.number, landmark.offset, SEEK_SET) < 0 ? nil : landmark.time
+        guard let landmark = try find(file, status.size), landmark.offset > 0 else { return nil }
+        return lseek(input.descriptor.number, landmark.offset, SEEK_SET) < 0 ? nil : landmark
     }
 
     private func isEarly(_ landmark: Landmark) -> Bool { start.elapsed(since: landmark.time) > Self.margin }

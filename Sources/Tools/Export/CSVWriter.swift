@@ -2,24 +2,34 @@ import PinfixLinux
 import PinfixRecords
 import PinfixText
 
-/// One row for each record that has a place.
+/// Writes one row for each record that has a place.
 final class CSVWriter: JourneyWriter {
-    /// After `time` and `event`. New ones go at the end: scripts count columns.
-    private static let keys: [String] = [
-        "lat", "lon", "accuracy_m", "alt_m", "speed_mps", "course_deg", "heading_deg", "hdop", "sats", "address",
-        "match", "name", "note", "category", "region", "arrival", "departure", "track",
-        "duration_s", "regions", "receiver_accuracy_m", "quality", "rollover", "stale", "clock", "distance_m",
-        "alternative", "place", "address_error", "reason", "took_s", "heading_magnetic_deg", "heading_source",
-        "road", "postcode", "city", "country",
+    /// The columns after `time` and `event`. Add new ones at the end, because scripts find a column by its number.
+    private static let columns: [Record.Key] = [
+        .lat, .lon, .accuracy, .altitude, .speed, .course, .heading, .hdop, .sats, .address, .match, .name, .note,
+        .category, .region, .arrival, .departure, .track, .duration, .regions, .receiverAccuracy, .quality, .rollover,
+        .stale, .clock, .distance, .alternative, .place, .addressError, .reason, .took, .magneticHeading,
+        .headingSource, .road, .postcode, .city, .country,
     ]
 
-    private static let formulaStarts: String.UnicodeScalarView = "=+-@＝＋－＠".unicodeScalars
+    private static let trackColumn: Int? = columns.firstIndex(of: .track)
+
+    /// Writes the commas of one row, and the track's number, which is the one cell that is not from the record.
+    private struct CellCounter {
+        let track: Int?
+        let trackColumn: Int? = CSVWriter.trackColumn
+        var nextColumn: Int = 0
+
+        mutating func startCells(through column: Int, in writer: inout ByteWriter) {
+            while nextColumn <= column {
+                writer.append(ascii: ",")
+                if nextColumn == trackColumn, let track { writer.append(track) }
+                nextColumn += 1
+            }
+        }
+    }
 
     private let output: Output
-    /// How the words begin that a date, a time or a number may hold, in Excel's commoner languages.
-    private static let wordsOfValues: [String] =
-        "jan feb mar apr may mai mei jun jul aug sep oct okt nov dec dez a p am pm e".words
-
     private let isForExcel: Bool
     private let lineEnd: String
 
@@ -27,73 +37,65 @@ final class CSVWriter: JourneyWriter {
         self.output = output
         self.isForExcel = isForExcel
         lineEnd = isForExcel ? "\r\n" : "\n"
-        // Without a byte order mark, Excel reads the file in the PC's old code page.
+        // Without a byte order mark, Excel does not read the file as UTF-8.
         if isForExcel { output.buffer.append("\u{FEFF}") }
-        output.buffer.append("time,event," + Self.keys.joined(separator: ",") + lineEnd)
+        output.buffer.append("time,event," + Self.columns.map { $0.rawValue }.joined(separator: ",") + lineEnd)
     }
 
-    func add(waypoint: Record) throws(Failure) { try add(event: waypoint) }
+    func add(waypoint: PlacedEvent) throws(Failure) { try write(waypoint.record) }
 
-    func add(point: Record, toTrack number: Int) throws(Failure) {
-        var row = point
-        row["track"] = .integer(number)
-        try add(event: row)
-    }
+    func add(point: PlacedEvent, toTrack number: Int) throws(Failure) { try write(point.record, track: number) }
 
     func endTrack() {}
 
-    func add(event row: Record) throws(Failure) {
-        output.buffer.append(row.time)
-        output.buffer.append(ascii: ",")
-        append(cell: row.event)
-        for key in Self.keys {
-            output.buffer.append(ascii: ",")
-            guard let value = row[key] else { continue }
-            if let text = value.asText { append(cell: text) } else { value.append(to: &output.buffer, format: .text) }
-        }
-        output.buffer.append(lineEnd)
-        try output.drain()
-    }
+    func add(other: PlacedEvent) throws(Failure) { try write(other.record) }
+
+    func add(unknown: Record) throws(Failure) { try write(unknown) }
 
     func finish() throws(Failure) { try output.finish() }
 
-    /// A spreadsheet runs a cell that begins like a formula, quoted or not, unless an apostrophe comes first.
-    private func append(cell text: String) {
-        let first = text.unicodeScalars.first { !$0.isBlank } ?? " "
-        let isFormula = Self.formulaStarts.contains(first)
-        if isForExcel, !isFormula, Self.mayPassForValue(text) { return output.buffer.append("\"=\"\"\(text)\"\"\"") }
-        let needsQuotes = text.utf8.contains { $0 <= 0x20 || $0 == 0x22 || $0 == 0x2C || $0 == 0x3B }
-        if needsQuotes { output.buffer.append(ascii: "\"") }
-        if isFormula { output.buffer.append(ascii: "'") }
-        output.buffer.append(isForExcel ? Self.guardingParts(of: text) : text) { $0 == "\"" ? "\"\"" : nil }
-        if needsQuotes { output.buffer.append(ascii: "\"") }
+    private func write(_ record: Record, track: Int? = nil) throws(Failure) {
+        // `record.room` allows six bytes for each byte of a text, which is more than a cell needs. A row adds the commas and the track's number.
+        output.buffer.append(room: record.room + Self.columns.count + ByteWriter.roomForNumber) { writer in
+            writer.append(record.time)
+            writer.append(ascii: ",")
+            if record.name == nil { append(cell: record.event, to: &writer) } else { writer.append(record.event) }
+            var cells = CellCounter(track: track)
+            record.forEachValue(of: Self.columns) { column, value in
+                // The track's number replaces a `track` key that the record may have.
+                guard column != Self.trackColumn || track == nil else { return }
+                cells.startCells(through: column, in: &writer)
+                switch value {
+                case .text(let text), .word(let text): append(cell: text, to: &writer)
+                case .integer, .number, .flag: value.append(to: &writer, format: .text)
+                }
+            }
+            cells.startCells(through: Self.columns.count - 1, in: &writer)
+            writer.append(lineEnd)
+        }
+        try output.drain()
     }
 
-    /// Excel turns `007`, `3-4`, `May 1` and `true` into numbers, dates and truth values, even in quotes.
-    /// As `="007"` they stay text, and these characters cannot end that string.
-    private static func mayPassForValue(_ text: String) -> Bool {
-        let lower = text.asciiLowercased
-        if lower == "true" || lower == "false" { return true }
-        // A short whole number looks the same either way.
-        guard text.utf8.count <= 19, text.utf8.count > 11 || Int(text).map({ String($0) }) != text else { return false }
-        let words = lower.utf8.split { !(0x61...0x7A).contains($0) }.map {
-            String(decoding: $0.prefix(3), as: UTF8.self)
+    private func append(cell text: String, to writer: inout ByteWriter) {
+        let isFormula = Spreadsheet.looksLikeFormula(text)
+        if isForExcel, !isFormula, Spreadsheet.excelWouldConvert(text) {
+            // The cell is the formula ="007", which Excel shows as the text 007. CSV doubles its quotes.
+            writer.append("\"=\"\"\(text)\"\"\"")
+            return
         }
-        let isPlain = lower.unicodeScalars.allSatisfy {
-            ("a"..."z").contains($0) || ("0"..."9").contains($0) || " .,:/-+%$€£()".unicodeScalars.contains($0)
-        }
-        return isPlain && lower.utf8.contains { (0x30...0x39).contains($0) } && words.allSatisfy(wordsOfValues.contains)
+        let content = isForExcel ? Spreadsheet.guardingFormulasAfterSeparators(in: text) : text
+        let needsQuotes = text.containsByte(where: Self.needsQuotes)
+        if needsQuotes { writer.append(ascii: "\"") }
+        // A leading apostrophe makes a spreadsheet show the cell as text. Quotes alone do not stop it running a formula.
+        if isFormula { writer.append(ascii: "'") }
+        writer.append(content.escaped { $0 == "\"" ? "\"\"" : nil })
+        if needsQuotes { writer.append(ascii: "\"") }
     }
 
-    /// Where Excel expects semicolons it overlooks the quotes, and begins a cell after each semicolon and line end.
-    private static func guardingParts(of text: String) -> String {
-        var guarded = String.UnicodeScalarView()
-        var isAtStart = false
-        for scalar in text.unicodeScalars {
-            if isAtStart, formulaStarts.contains(scalar) { guarded.append("'") }
-            guarded.append(scalar)
-            isAtStart = ";\r\n".unicodeScalars.contains(scalar) || isAtStart && (scalar.isBlank || scalar == "\"")
+    private static func needsQuotes(_ byte: UInt8) -> Bool {
+        switch Unicode.Scalar(byte) {
+        case "\0"..." ", "\"", ",", ";": true
+        default: false
         }
-        return String(guarded)
     }
 }

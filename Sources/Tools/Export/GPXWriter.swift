@@ -1,9 +1,10 @@
 import Geo
 import PinfixLinux
+import PinfixLocation
 import PinfixRecords
 import PinfixText
 
-/// GPX 1.1, whose schema wants every waypoint before the first track.
+/// Writes GPX 1.1. Its schema requires every waypoint to come before the first track, so tracks wait in a spool.
 final class GPXWriter: JourneyWriter {
     private let output: Output
     private let tracks: Spool = Spool()
@@ -20,17 +21,15 @@ final class GPXWriter: JourneyWriter {
             """)
     }
 
-    func add(waypoint: Record) throws(Failure) {
-        output.buffer.append("  ")
-        output.buffer.append(gpx: waypoint, as: "wpt")
+    func add(waypoint: PlacedEvent) throws(Failure) {
+        output.buffer.append(waypoint: waypoint)
         try output.drain()
     }
 
-    func add(point: Record, toTrack number: Int) throws(Failure) {
+    func add(point: PlacedEvent, toTrack number: Int) throws(Failure) {
         if !isInTrack { tracks.buffer.append("  <trk><name>\(point.time.iso8601)</name><trkseg>\n") }
         isInTrack = true
-        tracks.buffer.append("    ")
-        tracks.buffer.append(gpx: point, as: "trkpt")
+        tracks.buffer.append(trackPoint: point)
         try tracks.spill()
     }
 
@@ -39,8 +38,6 @@ final class GPXWriter: JourneyWriter {
         isInTrack = false
     }
 
-    func add(event: Record) {}
-
     func finish() throws(Failure) {
         try tracks.move(to: output)
         output.buffer.append("</gpx>\n")
@@ -48,67 +45,108 @@ final class GPXWriter: JourneyWriter {
     }
 }
 
+// The schema fixes the order of a point's child elements.
 extension TextBuffer {
-    /// The children come in the order that the schema demands.
-    fileprivate mutating func append(gpx record: Record, as element: String) {
-        guard let place = record.coordinate else { return }
-        let isWaypoint = element == "wpt"
-        append("<\(element) lat=\"")
-        append(place.latitude, decimals: 8)
-        append("\" lon=\"")
-        // The schema's longitudes stop short of 180.
-        append(place.longitude < 179.999_999_995 ? place.longitude : -180, decimals: 8)
-        append("\">")
-        append(element: "ele", number: record.number("alt_m"))
-        // XML Schema knows no leap second, and no time without a date.
-        var time = record.timestamp("arrival") ?? record.time
-        time.millisecondOfDay = min(time.millisecondOfDay, 86_399_999)
-        append(element: "time", text: time.date == nil ? nil : time.iso8601)
-        if isWaypoint { append(element: "name", text: record.text("name") ?? record.text("address") ?? time.iso8601) }
-        append(element: "cmt", text: record.text("note"))
-        append(element: "desc", text: record.text("address"))
-        if isWaypoint { append(element: "type", text: record.text("category") ?? record.event) }
-        append(element: "sat", number: record.number("sats").flatMap { $0 >= 0 ? $0.rounded() : nil })
-        append(element: "hdop", number: record.number("hdop"))
-        let speed = record.number("speed_mps")
-        let course = record.number("course_deg")
-        if !isWaypoint, speed != nil || course != nil {
-            append("<extensions><gpxtpx:TrackPointExtension>")
-            append(element: "gpxtpx:speed", number: speed)
-            append(element: "gpxtpx:course", number: course)
-            append("</gpxtpx:TrackPointExtension></extensions>")
+    /// An upper bound on the bytes of a point apart from its texts: its tags, its time, and at most seven numbers.
+    private static let roomForMarkup: Int = 400 + ByteWriter.roomForTime + 7 * ByteWriter.roomForNumber
+
+    fileprivate mutating func append(waypoint: PlacedEvent) {
+        let tag = waypoint.tag
+        let time = (waypoint.stay?.arrival ?? waypoint.time).withoutLeapSecond
+        let address = waypoint.address?.xmlEscaped
+        let name = tag?.name.xmlEscaped ?? address ?? time.iso8601
+        let note = tag?.note?.xmlEscaped
+        let type = tag?.category?.xmlEscaped ?? waypoint.event.name.rawValue
+        let roomForTexts = [name, note, address, type].reduce(0) { $0 + ($1?.utf8.count ?? 0) }
+        append(room: Self.roomForMarkup + roomForTexts) { writer in
+            writer.append("  <wpt")
+            writer.append(placeOf: waypoint.fix, at: time)
+            writer.append("<name>", name, "</name>")
+            writer.append("<cmt>", note, "</cmt>")
+            writer.append("<desc>", address, "</desc>")
+            writer.append("<type>", type, "</type>")
+            writer.append(qualityOf: waypoint.fix)
+            writer.append("</wpt>\n")
         }
-        append("</\(element)>\n")
     }
 
-    private mutating func append(element: String, number: Double?) {
+    fileprivate mutating func append(trackPoint point: PlacedEvent) {
+        let fix = point.fix
+        let address = point.address?.xmlEscaped
+        append(room: Self.roomForMarkup + (address?.utf8.count ?? 0)) { writer in
+            writer.append("    <trkpt")
+            writer.append(placeOf: fix, at: point.time.withoutLeapSecond)
+            writer.append("<desc>", address, "</desc>")
+            writer.append(qualityOf: fix)
+            if fix.metresPerSecond != nil || fix.course != nil {
+                writer.append("<extensions><gpxtpx:TrackPointExtension>")
+                writer.append("<gpxtpx:speed>", fix.metresPerSecond, "</gpxtpx:speed>")
+                writer.append("<gpxtpx:course>", fix.course?.value, "</gpxtpx:course>")
+                writer.append("</gpxtpx:TrackPointExtension></extensions>")
+            }
+            writer.append("</trkpt>\n")
+        }
+    }
+}
+
+extension ByteWriter {
+    /// Ends a point's opening tag with its coordinates, and appends its height and time.
+    fileprivate mutating func append(placeOf fix: Fix, at time: Timestamp) {
+        // The schema allows a longitude of -180 but not of 180, which is the same meridian.
+        let roundsTo180 = fix.coordinate.longitude >= 179.999_999_995
+        append(" lat=\"")
+        append(fix.coordinate.latitude, decimals: 8)
+        append("\" lon=\"")
+        append(roundsTo180 ? -180 : fix.coordinate.longitude, decimals: 8)
+        append("\">")
+        append("<ele>", fix.altitude?.value, "</ele>")
+        // The schema does not allow a time without a date.
+        guard time.date != nil else { return }
+        append("<time>")
+        append(time)
+        append("</time>")
+    }
+
+    fileprivate mutating func append(qualityOf fix: Fix) {
+        if let count = fix.satellitesUsed, count >= 0 { append("<sat>", Double(count), "</sat>") }
+        append("<hdop>", fix.hdop, "</hdop>")
+    }
+
+    /// Appends nothing if `number` is nil.
+    fileprivate mutating func append(_ openingTag: String, _ number: Double?, _ closingTag: String) {
         guard let number else { return }
-        append(element: element) { $0.append(number, decimals: 4, trimmingZeros: true) }
+        append(openingTag)
+        append(number, decimals: 4, trimmingZeros: true)
+        append(closingTag)
     }
 
-    private mutating func append(element: String, text: String?) {
-        guard let text else { return }
-        append(element: element) { buffer in
-            buffer.append(text) {
-                switch $0 {
-                case "<": "&lt;"
-                case ">": "&gt;"
-                case "&": "&amp;"
-                case "\n": "&#10;"
-                case "\r": "&#13;"
-                default: nil
-                }
+    /// Appends nothing if `escapedText` is nil.
+    fileprivate mutating func append(_ openingTag: String, _ escapedText: String?, _ closingTag: String) {
+        guard let escapedText else { return }
+        append(openingTag)
+        append(escapedText)
+        append(closingTag)
+    }
+}
+
+extension Timestamp {
+    /// XML Schema does not allow 23:59:60, so a leap second becomes the last millisecond before it.
+    fileprivate var withoutLeapSecond: Timestamp {
+        Timestamp(date: date, millisecondOfDay: min(millisecondOfDay, Int32(Self.millisecondsPerDay - 1)))
+    }
+}
+
+extension String {
+    fileprivate var xmlEscaped: String {
+        escaped { scalar in
+            switch scalar {
+            case "<": "&lt;"
+            case ">": "&gt;"
+            case "&": "&amp;"
+            case "\n": "&#10;"
+            case "\r": "&#13;"
+            default: nil
             }
         }
-    }
-
-    private mutating func append(element: String, content: (inout TextBuffer) -> Void) {
-        append(ascii: "<")
-        append(element)
-        append(ascii: ">")
-        content(&self)
-        append("</")
-        append(element)
-        append(ascii: ">")
     }
 }

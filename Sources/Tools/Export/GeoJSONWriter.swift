@@ -3,79 +3,86 @@ import PinfixLinux
 import PinfixRecords
 import PinfixText
 
-/// RFC 7946: a point for each waypoint and a line for each track, cut where it crosses the 180th meridian.
+/// Writes GeoJSON (RFC 7946): a point for each waypoint, and a line for each track.
 final class GeoJSONWriter: JourneyWriter {
     private let output: Output
+    /// The open line's coordinates and times. They are two separate lists in the output, so each waits in a spool.
     private let coordinates: Spool = Spool()
     private let times: Spool = Spool()
     private var hasFeature: Bool = false
     private var track: Int = 0
-    private var count: Int = 0
-    private var start: Timestamp?
-    private var newest: Record?
+    private var pointsInLine: Int = 0
+    private var lineStart: Timestamp?
+    private var newest: PlacedEvent?
 
     init(_ output: Output) {
         self.output = output
         output.buffer.append("{\"type\":\"FeatureCollection\",\"features\":[")
     }
 
-    func add(waypoint: Record) throws(Failure) {
-        guard let place = waypoint.coordinate else { return }
-        beginFeature("Point")
-        output.buffer.append(position: place, altitude: waypoint.number("alt_m"))
-        output.buffer.append("},\"properties\":{\"time\":\"\(waypoint.time.iso8601)\",\"event\":\"\(waypoint.event)\"")
-        var properties = waypoint
-        for key in ["lat", "lon", "time", "event"] { properties[key] = nil }
-        properties.appendMembers(to: &output.buffer, isFirst: false)
-        output.buffer.append("}}")
-        try output.drain()
-    }
+    func add(waypoint: PlacedEvent) throws(Failure) { try writePoint(waypoint, track: nil) }
 
-    func add(point: Record, toTrack number: Int) throws(Failure) {
-        guard let place = point.coordinate else { return }
+    func add(point: PlacedEvent, toTrack number: Int) throws(Failure) {
         track = number
-        if let newest, let from = newest.coordinate, abs(place.longitude - from.longitude) > 180 {
-            let edge: Double = from.longitude > 0 ? 180 : -180
-            let span = place.longitude + 2 * edge - from.longitude
-            let share = span == 0 ? 0 : (edge - from.longitude) / span
-            let latitude = from.latitude + share * (place.latitude - from.latitude)
-            let time = newest.time.advanced(by: point.time.elapsed(since: newest.time) * share)
-            let altitude = newest.number("alt_m")
-            try extend(to: Coordinate(latitude: latitude, longitude: edge) ?? from, altitude: altitude, at: time)
-            try writeLine(until: time)
-            try extend(to: Coordinate(latitude: latitude, longitude: -edge) ?? place, altitude: altitude, at: time)
+        if let newest, abs(point.coordinate.longitude - newest.coordinate.longitude) > 180 {
+            try cutAtAntimeridian(from: newest, to: point)
         }
-        try extend(to: place, altitude: point.number("alt_m"), at: point.time)
+        try extendLine(to: point.coordinate, altitude: point.fix.altitude, at: point.time)
         newest = point
     }
 
     func endTrack() throws(Failure) {
-        guard var last = newest else { return }
-        newest = nil
-        if count > 1 { return try writeLine(until: last.time) }
-        // A line needs two points.
+        guard let last = newest.take() else { return }
+        if pointsInLine > 1 { return try writeLine(until: last.time) }
+        // A line needs two points, so a track of one is written as a point.
         coordinates.buffer.removeAll()
         times.buffer.removeAll()
-        count = 0
-        last["track"] = .integer(track)
-        try add(waypoint: last)
+        pointsInLine = 0
+        try writePoint(last, track: track)
     }
-
-    func add(event: Record) {}
 
     func finish() throws(Failure) {
         output.buffer.append("\n]}\n")
         try output.finish()
     }
 
-    private func extend(to place: Coordinate, altitude: Double?, at time: Timestamp) throws(Failure) {
-        if count == 0 { start = time }
-        coordinates.buffer.append(ascii: count == 0 ? "[" : ",")
+    private func writePoint(_ point: PlacedEvent, track: Int?) throws(Failure) {
+        beginFeature("Point")
+        output.buffer.append(position: point.coordinate, altitude: point.fix.altitude)
+        output.buffer.append("},\"properties\":{\"time\":\"\(point.time.iso8601)\",\"event\":\"\(point.record.event)\"")
+        var properties = point.record
+        properties[.lat] = nil
+        properties[.lon] = nil
+        if let track { properties[.track] = .integer(track) }
+        properties.appendMembers(to: &output.buffer, isFirst: false)
+        output.buffer.append("}}")
+        try output.drain()
+    }
+
+    /// RFC 7946 asks that no line cross the 180th meridian. This ends the line on the meridian, at the place and time
+    /// of the crossing, and starts a new line there on the other side.
+    private func cutAtAntimeridian(from start: PlacedEvent, to end: PlacedEvent) throws(Failure) {
+        let from = start.coordinate
+        let to = end.coordinate
+        let meridian: Double = from.longitude > 0 ? 180 : -180
+        let degreesEast = to.longitude + 2 * meridian - from.longitude
+        let fraction = degreesEast == 0 ? 0 : (meridian - from.longitude) / degreesEast
+        let latitude = from.latitude + fraction * (to.latitude - from.latitude)
+        let time = start.time.advanced(by: end.time.elapsed(since: start.time) * fraction)
+        let altitude = start.fix.altitude
+        try extendLine(to: Coordinate(latitude: latitude, longitude: meridian) ?? from, altitude: altitude, at: time)
+        try writeLine(until: time)
+        try extendLine(to: Coordinate(latitude: latitude, longitude: -meridian) ?? to, altitude: altitude, at: time)
+    }
+
+    private func extendLine(to place: Coordinate, altitude: Metres?, at time: Timestamp) throws(Failure) {
+        if pointsInLine == 0 { lineStart = time }
+        coordinates.buffer.append(ascii: pointsInLine == 0 ? "[" : ",")
         coordinates.buffer.append(position: place, altitude: altitude)
-        times.buffer.append(count == 0 ? "[\"" : ",\"")
+        times.buffer.append(pointsInLine == 0 ? "[\"" : ",\"")
         times.buffer.append(time)
         times.buffer.append(ascii: "\"")
-        count += 1
+        pointsInLine += 1
         try coordinates.spill()
         try times.spill()
     }
@@ -83,11 +90,11 @@ final class GeoJSONWriter: JourneyWriter {
     private func writeLine(until end: Timestamp) throws(Failure) {
         beginFeature("LineString")
         try coordinates.move(to: output)
-        output.buffer.append("]},\"properties\":{\"time\":\"\((start ?? end).iso8601)\",\"event\":\"track\",")
+        output.buffer.append("]},\"properties\":{\"time\":\"\((lineStart ?? end).iso8601)\",\"event\":\"track\",")
         output.buffer.append("\"track\":\(String(track)),\"end\":\"\(end.iso8601)\",\"coordTimes\":")
         try times.move(to: output)
         output.buffer.append("]}}")
-        count = 0
+        pointsInLine = 0
     }
 
     private func beginFeature(_ geometry: String) {
@@ -98,14 +105,14 @@ final class GeoJSONWriter: JourneyWriter {
 }
 
 extension TextBuffer {
-    fileprivate mutating func append(position place: Coordinate, altitude: Double?) {
+    fileprivate mutating func append(position place: Coordinate, altitude: Metres?) {
         append(ascii: "[")
         append(place.longitude, decimals: 8)
         append(ascii: ",")
         append(place.latitude, decimals: 8)
         if let altitude {
             append(ascii: ",")
-            append(altitude, decimals: 3, trimmingZeros: true)
+            append(altitude.value, decimals: 3, trimmingZeros: true)
         }
         append(ascii: "]")
     }

@@ -9,7 +9,7 @@ package struct MapPage {
 
     package var title: String = "pinfix map"
     package var regions: [Region] = []
-    /// What the page's `pinfix tag` commands need in order to find the same journal and indexes.
+    /// Flags for the `pinfix tag` commands that the page offers, so that they use the same journal and indexes as the map.
     package var tagFlags: [String] = []
     let geocoder: Geocoder
     private let leafletScript: [UInt8]
@@ -17,7 +17,7 @@ package struct MapPage {
 
     package init(geocoder: Geocoder, leafletFolder: String = leafletFolder) throws(Failure) {
         self.geocoder = geocoder
-        // Leaflet's own releases call the small script leaflet.js.
+        // Debian calls the minified script leaflet.min.js. Leaflet's own releases call it leaflet.js.
         let isDebians = Files.exists(leafletFolder + "/leaflet.min.js")
         leafletScript = try Self.leaflet(leafletFolder + (isDebians ? "/leaflet.min.js" : "/leaflet.js"))
         leafletStyle = try Self.leaflet(leafletFolder + "/leaflet.css")
@@ -27,7 +27,7 @@ package struct MapPage {
         try journey.write(to: MapWriter(page: self, output: output))
     }
 
-    /// Fills the gaps in page.html, which are marked like `@@data@@`.
+    /// Writes page.html, with its placeholders `@@styles@@`, `@@scripts@@` and `@@data@@` filled in.
     func write(to output: Output, data: () throws(Failure) -> Void) throws(Failure) {
         let scripts = [
             leafletScript, PackageResources.lines_js, PackageResources.pins_js, PackageResources.captions_js,
@@ -47,20 +47,23 @@ package struct MapPage {
         try output.finish()
     }
 
-    /// Debian's small script has lost the notice that its licence asks for.
+    /// Leaflet's licence requires this notice, and Debian's minified script does not contain it.
     private static let leafletNotice: String =
         "/* Leaflet, leafletjs.com. (c) Vladimir Agafonkin, (c) CloudMade. BSD 2-Clause licence. */\n"
 
-    /// The file without its link to a source map, which a browser's developer tools would request.
+    /// Reads one of Leaflet's files, without the comment that links to its source map. A browser's developer tools would
+    /// follow that link, and the page must make no request.
     private static func leaflet(_ path: String) throws(Failure) -> [UInt8] {
-        do throws(Failure) {
-            let lines = try Files.read(path, limit: 4 << 20).split(separator: 0x0A)
-            return lines.filter { !$0.dropFirst(2).starts(with: "# sourceMappingURL".utf8) }.flatMap { $0 + [0x0A] }
-        } catch {
-            guard error.isMissing else { throw error }
-            let advice = "Install it with 'sudo apt install libjs-leaflet', or name its folder with --leaflet."
-            throw Failure(.missingInput, "The map needs Leaflet, and \(path.printable) is missing. \(advice)")
+        guard Files.exists(path) else {
+            throw Failure(
+                .missingInput, "The map needs Leaflet, and \(path.printable) is missing.",
+                remedy: "Install it with 'sudo apt install libjs-leaflet', or name its folder with --leaflet.")
         }
+        let lineEnd = UInt8(ascii: "\n")
+        let lines = try Files.read(path, limit: 4 << 20).split(separator: lineEnd)
+        // The comment starts with // in a script, and with /* in a style sheet.
+        let kept = lines.filter { !$0.dropFirst("//".utf8.count).starts(with: "# sourceMappingURL".utf8) }
+        return kept.flatMap { $0 + [lineEnd] }
     }
 }
 
@@ -69,7 +72,7 @@ package struct MoveCommand: Equatable, Sendable {
     package let before: String
     package let after: String
 
-    /// `flags` are the words that lead `pinfix tag` to the map's own journal and indexes.
+    /// `flags` are added to the command. They name the journal and the indexes that the map was made from.
     package init(tag name: String, flags: [String]) {
         let rest = flags.map { " " + $0.shellWord }.joined()
         let looksLikeFlag = name.utf8.first == UInt8(ascii: "-")

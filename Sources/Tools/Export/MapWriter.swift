@@ -2,21 +2,32 @@ import Geo
 import Geocoder
 import PinfixAddressIndex
 import PinfixLinux
+import PinfixLocation
 import PinfixRecords
 import PinfixText
 
-/// Gathers the data that the page's script reads.
+/// Collects a journal's pins, tracks and regions, and writes them as the JSON that the map page's script reads.
 final class MapWriter: JourneyWriter {
+    /// The newest place at which the receiver was, and whether it needs a pin even if a newer place follows.
+    private struct Newest {
+        let event: PlacedEvent
+        var needsPin: Bool
+    }
+
+    /// Below this speed, in m/s, a receiver's course is noise.
+    private static let slowestWithCourse: Double = 0.5
+
     private let page: MapPage
     private let output: Output
     private let pins: Spool = Spool()
     private let tracks: Spool = Spool()
     private var hasPin: Bool = false
     private var hasTrack: Bool = false
+    /// The open track's line. It is nil until the track has two points.
     private var line: PackedLine?
-    private var trackEnd: Record?
-    /// Held back, since the newest place of all is drawn differently.
-    private var newest: (record: Record, isPin: Bool)?
+    private var trackEnd: PlacedEvent?
+    /// Its pin is not written until a newer place comes, because the last place of all gets a different pin.
+    private var newest: Newest?
     private var regions: [String: Region] = [:]
     private var surroundings: Surroundings = Surroundings()
     private var travelled: Metres = Metres(0)
@@ -27,81 +38,88 @@ final class MapWriter: JourneyWriter {
         self.output = output
     }
 
-    func add(waypoint: Record) throws(Failure) {
-        try note(waypoint, isPin: true)
-        if !waypoint.locatesReceiver { try write(pin: waypoint, isLast: false) }
+    func add(waypoint: PlacedEvent) throws(Failure) {
+        cover(waypoint)
+        if waypoint.locatesReceiver {
+            try replaceNewest(with: Newest(event: waypoint, needsPin: true))
+        } else {
+            try writePin(for: waypoint)
+        }
     }
 
-    func add(point: Record, toTrack number: Int) throws(Failure) {
-        try note(point, isPin: false)
+    func add(point: PlacedEvent, toTrack number: Int) throws(Failure) {
+        cover(point)
+        try replaceNewest(with: Newest(event: point, needsPin: false))
         defer { trackEnd = point }
-        guard let previous = trackEnd, let from = previous.coordinate, let to = point.coordinate else { return }
-        travelled = travelled + from.distance(to: to)
+        guard let previous = trackEnd else { return }
+        travelled = travelled + previous.coordinate.distance(to: point.coordinate)
         if line == nil {
             if hasTrack { tracks.buffer.append(",\n") }
             line = PackedLine()
             hasTrack = true
-            line?.append(from, at: previous.time, to: &tracks.buffer)
+            line?.append(previous.coordinate, at: previous.time, to: &tracks.buffer)
         }
-        line?.append(to, at: point.time, to: &tracks.buffer)
+        line?.append(point.coordinate, at: point.time, to: &tracks.buffer)
         try tracks.spill()
     }
 
-    /// A track of one point is too small to see as a line, so it gets a pin.
     func endTrack() throws(Failure) {
-        defer {
-            line = nil
-            trackEnd = nil
-        }
-        guard line == nil, let trackEnd else { return tracks.buffer.append(ascii: "]") }
-        if newest?.record == trackEnd { newest?.isPin = true } else { try write(pin: trackEnd, isLast: false) }
+        guard let last = trackEnd.take() else { return }
+        if line.take() != nil { return tracks.buffer.append(ascii: "]") }
+        // A track of one point cannot be drawn as a line, so it gets a pin.
+        if newest?.event === last { newest?.needsPin = true } else { try writePin(for: last) }
     }
 
-    func add(event: Record) throws(Failure) {
-        if event.locatesReceiver { try note(event, isPin: false) }
-        guard let name = event.text("region"), let radius = event.number("region_radius_m"), radius > 0,
-            let latitude = event.number("region_lat"), let longitude = event.number("region_lon"),
-            let centre = Coordinate(latitude: latitude, longitude: longitude)
-        else { return }
-        regions[name] = Region(name: name, centre: centre, radius: Metres(radius))
+    func add(other: PlacedEvent) throws(Failure) {
+        cover(other)
+        try replaceNewest(with: Newest(event: other, needsPin: false))
+        if case .region(_, let region, _) = other.event.kind, region.radius > Metres(0) {
+            regions[region.name] = region
+        }
     }
 
     func finish() throws(Failure) {
-        if var last = newest?.record {
-            if newest?.isPin == false { last.event = "position" }
-            try write(pin: last, isLast: true)
-        }
+        if let newest { try writePin(for: newest.event, kind: newest.needsPin ? nil : .position, isLast: true) }
         for region in page.regions { regions[region.name] = region }
+        // With no place to show, the map opens on the regions.
         if !hasPin { for region in regions.values { surroundings.add(region.centre) } }
         try page.write(to: output) { () throws(Failure) in try writeData() }
     }
 
-    private func note(_ record: Record, isPin: Bool) throws(Failure) {
-        if let place = record.coordinate { surroundings.add(place) }
-        if let day = record.time.date { days = min(days?.lowerBound ?? day, day)...max(days?.upperBound ?? day, day) }
-        guard record.locatesReceiver else { return }
-        if let newest, newest.isPin { try write(pin: newest.record, isLast: false) }
-        newest = (record, isPin)
+    /// Widens the map's area and its span of days to include `placed`.
+    private func cover(_ placed: PlacedEvent) {
+        surroundings.add(placed.coordinate)
+        guard let day = placed.time.date else { return }
+        days = min(days?.lowerBound ?? day, day)...max(days?.upperBound ?? day, day)
     }
 
-    private func write(pin record: Record, isLast: Bool) throws(Failure) {
+    private func replaceNewest(with next: Newest) throws(Failure) {
+        if let newest, newest.needsPin { try writePin(for: newest.event) }
+        newest = next
+    }
+
+    /// `kind` chooses the look of the pin. By default it follows the event.
+    private func writePin(for placed: PlacedEvent, kind: Event.Name? = nil, isLast: Bool = false) throws(Failure) {
+        let speed = placed.fix.metresPerSecond
+        let isStanding = speed.map { $0 < Self.slowestWithCourse } ?? false
+        let heading = placed.heading?.trueNorth ?? (isStanding ? nil : placed.fix.course)
         var pin: Record = .bare
-        pin["kind"] = .word(["fix", "visit", "tag"].contains(record.event) ? record.event : "position")
+        pin["kind"] = .word((kind ?? placed.event.name).rawValue)
         pin["last"] = isLast ? .flag(true) : nil
-        pin["time"] = .time(record.timestamp("arrival") ?? record.time)
-        if let place = record.coordinate { pin.add(place) }
-        for key in ["name", "address", "match", "note", "category", "departure"] {
-            pin[key] = .nonEmpty(record.text(key))
-        }
-        pin["accuracy"] = .rounded(record.number("accuracy_m"), decimals: 2)
-        pin["seconds"] = .rounded(record.number("duration_s"), decimals: 0)
-        let speed = record.number("speed_mps")
-        // A standing receiver's course is noise.
-        let course = speed ?? 1 >= 0.5 ? record.number("course_deg") : nil
-        pin["heading"] = .rounded(record.number("heading_deg") ?? course, decimals: 1)
+        pin["time"] = .time(placed.stay?.arrival ?? placed.time)
+        pin.add(placed.coordinate)
+        pin["name"] = .nonEmpty(placed.tag?.name)
+        pin["address"] = .nonEmpty(placed.address)
+        pin["match"] = .nonEmpty(placed.record.address?.match.rawValue)
+        pin["note"] = .nonEmpty(placed.tag?.note)
+        pin["category"] = .nonEmpty(placed.tag?.category)
+        pin["departure"] = placed.stay.map { .time($0.departure) }
+        pin["accuracy"] = .rounded(placed.accuracy?.value, decimals: 2)
+        pin["seconds"] = .rounded(placed.stay?.duration.inSeconds, decimals: 0)
+        pin["heading"] = .rounded(heading?.value, decimals: 1)
         pin["speed"] = .rounded(speed, decimals: 2)
-        if record.event == "tag", let name = record.text("name") {
-            let command = MoveCommand(tag: name, flags: page.tagFlags)
+        if let tag = placed.tag {
+            let command = MoveCommand(tag: tag.name, flags: page.tagFlags)
             pin["commandStart"] = .text(command.before)
             pin["commandEnd"] = .text(command.after)
         }
@@ -158,11 +176,12 @@ final class MapWriter: JourneyWriter {
     }
 }
 
-/// A line as a JSON array of differences, which are short: ten-millionths of a degree, and seconds if it has times.
+/// Writes a line as one flat JSON array. Each point is its difference from the point before, which takes few digits:
+/// north and east in ten-millionths of a degree, and then seconds if the line has times.
 private struct PackedLine {
     private var previous: (north: Int, east: Int, seconds: Int)?
 
-    /// The caller closes the array.
+    /// The first point opens the array. The caller closes it.
     mutating func append(_ place: Coordinate, at time: Timestamp?, to buffer: inout TextBuffer) {
         let north = Int((place.latitude * 1e7).rounded())
         let east = Int((place.longitude * 1e7).rounded())
@@ -180,12 +199,14 @@ private struct PackedLine {
 }
 
 extension TextBuffer {
-    /// Begins an object of a JSON list. It has no `<`, so that no name can end the script element that holds it.
+    /// Begins an object in a JSON list, with the record's fields as its first members. The caller closes it.
+    ///
+    /// Every `<` is escaped, so that no name can end the `<script>` element that holds the JSON.
     fileprivate mutating func openObject(with record: Record, isFirst: Bool) {
         append(isFirst ? "{" : ",\n{")
         var members = TextBuffer()
         record.appendMembers(to: &members, isFirst: true)
-        append(members.string) { $0 == "<" ? "\\u003c" : nil }
+        append(members.string.escaped { $0 == "<" ? "\\u003c" : nil })
     }
 
     fileprivate mutating func append(_ street: Street, isFirst: Bool) {

@@ -1,4 +1,5 @@
 import Geo
+import PinfixLocation
 import PinfixRecords
 import PinfixSimulator
 import PinfixText
@@ -12,10 +13,9 @@ private func vaduz() -> Record {
     var address = Address(match: .house)
     (address.text, address.distance) = ("Städtle 32, 9490 Vaduz, Liechtenstein", Metres(3.1234))
     (address.houseNumber, address.road, address.countryCode, address.state) = ("32", "Städtle", "li", "")
-    var record = Record(event: "fix", fix: fix, accuracy: fix.accuracy(), address: address)
-    record["reason"] = .word("accurate")
-    record["took_s"] = .rounded(42, decimals: 1)
-    return record
+    let position = Position(fix: fix, accuracy: fix.accuracy(), heading: nil, receivedAt: .zero)
+    let place = Place(position, address: address, boot: nil)
+    return Record(Event(.fix(place, reason: .accurate, took: .seconds(42)), at: christmas))
 }
 
 @Test func fixInBothForms() {
@@ -50,7 +50,7 @@ func whatIsUnknownIsLeftOut(hdop: Double?, satellites: Int?, altitude: Double?, 
     var fix = Fix(coordinate: Coordinate(latitude: -0.5, longitude: -180)!, time: christmas)
     (fix.hdop, fix.satellitesUsed, fix.altitude) = (hdop, satellites, altitude.map(Metres.init))
     var buffer = TextBuffer()
-    Record(event: "fix", fix: fix, accuracy: fix.accuracy(), address: nil).appendFields(to: &buffer, format: .text)
+    Record(decoded: fix, accuracy: fix.accuracy()).appendFields(to: &buffer, format: .text)
     #expect(buffer.string == "lat=-0.50000000 lon=-180.00000000\(keys)\n")
 }
 
@@ -62,7 +62,7 @@ private let times: [(String, String?)] = [
     ("2027-01-01T00:30:00+01:00", "2026-12-31T23:30:00Z"),
     ("2026-12-25T08:00-0530", "2026-12-25T13:30:00Z"),
     ("2016-12-31T23:59:60.5Z", "2016-12-31T23:59:60.500Z"),
-    ("08:14:03Z", "08:14:03Z"),
+    ("08:14:03Z", "08:14:03Z"), ("08:14+01", "07:14:00Z"), ("08:14+01:", nil), ("08:14+01:60", nil), ("08:60Z", nil),
     ("2026-02-29T08:14:03Z", nil), ("2026-12-25T24:00:00Z", nil), ("2026-12-25T08:14:60Z", nil),
     ("2026-12-25", nil), ("2026-1-5T08:14:03Z", nil), ("8:14:03Z", nil), ("08:14+24:00", nil),
     ("2026-12-25T08:14:03.Z", nil), ("2026-12-25T08:14:03Zx", nil), ("", nil),
@@ -183,8 +183,15 @@ func everyPartOfAnAddressIsWrittenAndComesBack(format: RecordFormat, filler: Str
     record.add(address)
     let read = try Record(parsing: ArraySlice(record.line(format).utf8))
     #expect(read.address == (format == .json ? address : inText))
-    var (direct, throughRecord) = (TextBuffer(), TextBuffer())
-    address.append(at: point, to: &direct, format: format)
-    record.appendFields(to: &throughRecord, format: format)
-    #expect(direct.string == throughRecord.string)
+}
+
+@Test(arguments: Record.Key.allCases) func aKeyIsTheSameByNameAndByType(key: Record.Key) throws {
+    var record = try Record(parsingFields: "\(key.rawValue)=\"a\" \(key.rawValue)x=1 \(key.rawValue)=\"b\"")
+    #expect(record.fields.map { $0.key } == [key.rawValue, key.rawValue + "x"])
+    #expect(record[key] == .text("b"))
+    record[key.rawValue] = .integer(2)
+    #expect(record[key] == .integer(2))
+    var found: [Record.Key] = []
+    record.forEachValue(of: Record.Key.allCases) { index, _ in found.append(Record.Key.allCases[index]) }
+    #expect(found == [key])
 }

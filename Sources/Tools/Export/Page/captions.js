@@ -1,6 +1,6 @@
-// Words on the map: how long each visit was, and the names of towns. One that would cover another is left out.
+// Captions on the map: the length of each visit, and town names. A caption that would cover another is left out.
 
-/** The least zoom at which a city, a town, a village and a hamlet are named. */
+/** The lowest zoom levels at which a city, a town, a village and a hamlet are named. */
 const TOWN_ZOOMS = [3, 6, 8, 13];
 const MOST_CAPTIONS = 80;
 
@@ -19,7 +19,7 @@ function addCaptions(map, markers, towns) {
       return kind === "tag" ? boxAround(point.subtract([0, 18]), 28, 30) : boxAround(point, 20, 20);
     });
     let count = 0;
-    /** Tries each offset from the place in turn. */
+    /** Puts a caption at the first of its offsets from `place` where it covers no other caption. */
     function put(place, text, className, offsetsFor) {
       const width = 8 * text.length + 8;
       const point = map.latLngToContainerPoint(place);

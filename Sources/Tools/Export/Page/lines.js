@@ -1,4 +1,4 @@
-// Streets and tracks, drawn into canvas tiles: panning moves finished pictures, however many points there are.
+// Draws streets and tracks into canvas tiles. Panning only moves finished tiles, so it is quick for any number of points.
 
 const TILE = 512;
 const PIECE = 128;
@@ -7,13 +7,13 @@ const PIECE = 128;
 class Lines {
   pieces = [];
 
-  /** Takes [latitude, longitude] pairs, and properties that each piece of the line keeps. */
+  /** Adds a line of [latitude, longitude] pairs. `properties` are copied to each of its pieces. */
   add(points, properties) {
     let piece = null;
     let previous = null;
     for (const [latitude, longitude] of points) {
       const point = L.CRS.EPSG3857.latLngToPoint(L.latLng(latitude, longitude), 0).divideBy(256);
-      // The far side of the world from the data is where the map's own edge lies.
+      // A step of more than half the world crosses the map's edge. The line is broken there, not drawn across the map.
       const jumps = previous !== null && Math.abs(point.x - previous.x) > 0.5;
       if (piece === null || jumps || piece.xy.length >= 2 * PIECE) {
         const start = previous === null || jumps ? point : previous;
@@ -36,7 +36,7 @@ class Lines {
   }
 }
 
-/** A layer whose tiles `draw(context, tile)` paints. */
+/** Makes a Leaflet layer that calls `draw(context, tile)` to paint each tile. */
 function canvasLayer(draw) {
   const layer = L.gridLayer({ tileSize: TILE, noWrap: true, maxZoom: 20, updateWhenZooming: false, zIndex: 2 });
   layer.createTile = ({ x, y, z }) => {
@@ -56,9 +56,9 @@ function colour(name) {
   return getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
 }
 
-/** The pieces as paths in a tile's pixels, without the steps that would not show. */
+/** Turns the pieces into paths in a tile's pixels, and leaves out the steps that would not be visible. */
 function outlines(pieces, tile, isScribble = false) {
-  // A receiver that stands for a day crosses the same few spots without end.
+  // A standing receiver's track crosses the same few pixels thousands of times. Count that, to skip the repeats.
   const crossings = isScribble ? new Uint8Array((TILE / 2) ** 2) : null;
   const isWorn = (x, y) => {
     if (x < 0 || x >= TILE || y < 0 || y >= TILE) return false;
@@ -81,7 +81,7 @@ function outlines(pieces, tile, isScribble = false) {
       const worn = isScribble && isWorn(x, y);
       const shows = !(worn && wasWorn && step < 24);
       if (shows && !isPenDown) path.moveTo(lastX, lastY);
-      // A line of no length would not be drawn at all.
+      // Canvas does not draw a line of zero length, so such a line is lengthened a little.
       if (shows) path.lineTo(step === 0 ? x + 0.01 : x, y);
       [lastX, lastY, wasWorn, isPenDown] = [x, y, worn, shows];
     }
@@ -98,7 +98,7 @@ function stroke(context, paths, colourName, width) {
 function drawTracks(context, tile, lines) {
   const isDense = lines.pieces.length > 100;
   const paths = outlines(lines.within(tile), tile, isDense);
-  // Among many lines a border would only cost time.
+  // Where lines are dense, their borders would not be visible, so they are not drawn.
   if (!isDense) stroke(context, paths, "panel", 6.5);
   stroke(context, paths, "track", isDense ? 2.5 : 3.5);
 }
@@ -115,7 +115,7 @@ function drawStreets(context, tile, pieces) {
   stroke(context, main, "main-street", width * 1.4 + 0.5);
 }
 
-/** The places along a piece where `length` pixels of it are nearly straight, the middle ones first. */
+/** Finds where a piece is nearly straight for `length` pixels. The places nearest to its middle come first. */
 function straightPlaces({ xy }, tile, length) {
   const points = [];
   for (let index = 0; index < xy.length; index += 2) {
@@ -139,7 +139,7 @@ function straightPlaces({ xy }, tile, length) {
   return places;
 }
 
-/** Street names. Each lies wholly within its tile, so tiles need not know of each other. */
+/** Draws street names. Each name lies wholly within one tile, so that tiles can be drawn independently. */
 function drawNames(context, tile, pieces) {
   if (tile.zoom < 14) return;
   context.font = `${tile.zoom >= 17 ? 12 : 11}px system-ui, sans-serif`;
@@ -147,7 +147,7 @@ function drawNames(context, tile, pieces) {
   context.lineWidth = 3;
   context.strokeStyle = colour("land");
   context.fillStyle = colour("label");
-  // Beside a street that is drawn narrow, since a track along it would hide the name.
+  // While streets are drawn narrow, the name goes beside the street, where a track along the street does not hide it.
   const lift = tile.zoom < 19 ? -9 : 0;
   const takenCells = new Set();
   const written = new Set();

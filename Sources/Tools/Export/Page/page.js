@@ -1,15 +1,15 @@
-// Reads the data that `pinfix map` put in the page, and joins the parts.
+// Reads the data that `pinfix map` put in the page, and builds the map and the list from it.
 
 const data = JSON.parse(document.getElementById("data").textContent);
 const map = L.map("map", { minZoom: 1, maxZoom: 20, fadeAnimation: false, zoomControl: false, tap: false });
 const bounds = L.latLngBounds([]);
 
-/** The same meridian within half a turn of the data, so that a trip across 180° stays in one piece. */
+/** Shifts a longitude by 360° if that is nearer to the data, so that a trip across 180° stays in one piece. */
 function nearData(longitude) {
   return longitude + 360 * Math.round((data.longitude - longitude) / 360);
 }
 
-/** Undoes the packing of a line: rows of differences, the first two in ten-millionths of a degree. */
+/** Unpacks a line. Each row is the difference from the row before: north and east in 1e-7 degrees, then any seconds. */
 function unpack(numbers, columns) {
   const sums = [0, 0, 0];
   const points = [];
@@ -73,7 +73,7 @@ function addPins() {
   addCaptions(map, markers, data.towns);
 }
 
-/** A click beside the pins tells of the track's nearest point, or else of the smallest region there. */
+/** For a click that hits no pin, describes the nearest point of a track, or else the smallest region there. */
 function describeClick({ latlng }, tracks) {
   const narrowing = Math.cos((latlng.lat * Math.PI) / 180);
   let reach = (14 * 360 * narrowing) / (256 * 2 ** map.getZoom());
@@ -83,7 +83,7 @@ function describeClick({ latlng }, tracks) {
       const distance = Math.hypot(latitude - latlng.lat, (longitude - latlng.lng) * narrowing);
       if (distance >= reach) continue;
       reach = distance;
-      // A log without dates counts from midnight.
+      // In a log without dates, times are seconds since midnight. Show only the time of day for those.
       const time = new Date(seconds * 1000).toISOString().slice(seconds >= 0 && seconds <= 86400 ? 11 : 0);
       found = { kind: "position", place: L.latLng(latitude, longitude), time };
     }
@@ -122,7 +122,7 @@ function start() {
   data.pins.filter((pin) => pin.kind === "fix").forEach((pin, index) => (pin.number = index + 1));
   for (const pin of data.pins) bounds.extend(pin.place);
   for (const track of tracks) for (const point of track) bounds.extend(L.latLng(point[0], point[1]));
-  // A far region from the settings must not shrink the trip to a dot.
+  // Fit the view to the regions only if there is nothing else. A distant region would shrink the trip to a dot.
   if (!bounds.isValid()) for (const region of data.regions) bounds.extend(region.place.toBounds(2 * region.radius));
   summarize(tracks);
   fit();

@@ -69,7 +69,7 @@ function callout(pin) {
     pin.movedTo ? moveOffer(pin) : line(pin.commandStart && "Drag the pin to correct it."));
 }
 
-/** A page cannot write to the journal, so it offers the command that does. */
+/** The page cannot write to the journal, so for a dragged tag it shows the `pinfix tag` command that moves it. */
 function moveOffer(pin) {
   const command = element("code", "", pin.commandStart + formatPlace(pin.movedTo, ",") + pin.commandEnd);
   const copy = button("Copy", () => {
@@ -108,7 +108,7 @@ function circle(place, radius, className, options) {
   return L.circle(place, { radius, className: `area ${className}`, weight: 1.5, interactive: false, ...options });
 }
 
-/** Keeps a bounded number of markers in the page: past that, one for each spot in view. */
+/** Shows the pins as markers. With more than MOST_MARKERS, it shows only the newest pin at each spot in view. */
 class Markers {
   shown = new Set();
   selected = null;
@@ -174,7 +174,7 @@ class Markers {
   }
 }
 
-/** The list beside the map, a page at a time. */
+/** The list of pins beside the map. It shows LIST_PAGE more rows each time that the user asks for more. */
 class PinList {
   rows = new Map();
 

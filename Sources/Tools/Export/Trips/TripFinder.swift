@@ -1,165 +1,236 @@
 import Geo
 import PinfixLocation
-import PinfixRecords
 
-/// Finds the trips in a journal's records, one step from place to place at a time. docs/export.md gives the rules.
+/// Finds the trips in a journal's events, by judging each step from one place to the next.
+///
+/// docs/export.md states the rules for users.
 struct TripFinder {
-    /// As long as the shortest visit.
+    /// A halt of this many seconds ends a trip. It is also the length of the shortest visit.
     private static let shortestStop: Double = 300
-    /// Anything that stays this near to where it began may be a standing receiver's wander.
-    private static let shortestTrip: Double = 100
-    /// Shorter steps are mostly noise, which would add up in a journal of every epoch.
+    /// A step of fewer metres is mostly noise, which would add up to a false distance in a journal of every epoch.
     private static let shortestStep: Double = 8
-    /// Over a longer step the way cannot be told.
+    /// The route of a step of more metres is not known, so it counts as a straight line.
     private static let longestStep: Double = 200
-    /// How far a box may get between power-on and its first fix.
+    /// How many metres a vehicle may cover between power-on and its first fix.
     private static let longestRunUp: Double = 2000
+    /// Anything slower than this, in m/s, is standing.
     private static let slowestPace: Double = 0.3
-    /// A long tunnel: up to an hour unseen, at a pace that leaves little room for a stop.
-    private static let tunnel: (seconds: Double, pace: Double) = (3600, 8)
+    /// A trip goes on through a gap of up to `longestTunnel` seconds if the mean speed across the gap is at least
+    /// `tunnelPace` m/s. At that speed there was hardly time for a stop.
+    private static let longestTunnel: Double = 3600
+    private static let tunnelPace: Double = 8
+    /// After a standing step of this many seconds, the step's start is taken as the place of rest.
+    private static let shortestRest: Double = 60
 
-    private var last: Trip.End?
-    /// Where it stood before `last`. Setting off is noticed only some way from there.
-    private var rest: Trip.End?
-    /// Whether the receiver may have moved unseen since `last`.
-    private var isBlind: Bool = false
-    private var isSignificant: Bool = false
+    /// The end of the last step.
+    private var last: TripPoint?
+    /// Where the receiver stood before `last`. A trip starts here, because its first step is recorded some way off.
+    private var rest: TripPoint?
+    /// Whether there has been a time without fixes since `last`, in which the receiver may have moved.
+    private var hasGap: Bool = false
+    /// Whether the track is in mode `significant`, whose positions are too far apart to show a route.
+    private var isSignificantMode: Bool = false
     private var isPaused: Bool = false
+    /// The trip that is under way.
     private var current: Trip?
-    /// A short move that nobody saw, which is the start of a trip if one follows at once.
+    /// A short move during a gap. If a trip follows at once, this is its start. Otherwise it is a trip of its own.
     private var runUp: Trip?
-    /// Held back, since the visit that names its end is written only when that place is left.
+    /// The last trip that ended. It is held back, because the visit that names its end is written only on leaving.
     private var ended: Trip?
-    private var found: [Trip] = []
+    /// Trips that are final, and that `take` has yet to return.
+    private var completed: [Trip] = []
+    private(set) var context: TripContext
 
-    /// Returns the trips that are now complete.
-    mutating func take(_ record: Record) -> [Trip] {
-        switch record.name {
-        case .tracking, .searching:
-            isSignificant = record.text("mode") == "significant"
-            isBlind = true
-        case .lost, .stopped, .error: isBlind = true
-        case .visit: take(visit: record)
-        default:
-            guard record.locatesReceiver, let place = Trip.End(record) else { break }
-            step(to: place)
-            if record.name != .found { isPaused = record.name == .paused }
+    init(context: TripContext) { self.context = context }
+
+    /// Returns the trips that this event has made final. `address` is the text of the address of the event's place.
+    mutating func take(_ event: Event, address: String?) -> [Trip] {
+        switch event.kind {
+        case .tracking(_, let mode): start(in: mode)
+        case .searching: start(in: .once)
+        case .lost, .stopped, .error: hasGap = true
+        case .visit(let place, let stay): visit(TripPoint(place, address: address, of: event), during: stay)
+        case .found(let place): advance(to: TripPoint(place, address: address, of: event))
+        case .paused(let place):
+            // Only mode `track` pauses. This tells the mode of a track that started before the events that were read.
+            isSignificantMode = false
+            context.knowsMode = true
+            advance(to: TripPoint(place, address: address, of: event))
+            isPaused = true
+        case .fix(let place, _, _), .position(let place), .resumed(let place), .region(_, _, let place):
+            advance(to: TripPoint(place, address: address, of: event))
+            isPaused = false
+        case .alarm, .heading, .tag, .warning: break
         }
-        defer { found = [] }
-        return found
+        defer { completed.removeAll() }
+        return completed
     }
 
-    /// Returns the remaining trips.
+    /// Call this at the end of the journal. It returns the remaining trips.
     mutating func finish() -> [Trip] {
-        if !isBlind, !isPaused { current?.isUnfinished = true }
+        if !hasGap, !isPaused { current?.isUnfinished = true }
         stop()
-        return found + (ended.map { [$0] } ?? [])
+        if let ended = ended.take() { completed.append(ended) }
+        return completed
     }
 
-    private mutating func step(to end: Trip.End) {
-        guard let start = last, end.seconds(since: start) >= 0 else {
-            // Where the clock has gone back, nothing can be said of the step.
-            stop()
-            last = end
-            rest = nil
-            isBlind = false
-            return
-        }
-        let metres = start.metres(to: end)
-        let seconds = end.seconds(since: start)
-        if metres < Self.shortestStep, !isBlind, seconds < Self.shortestStop { return }
-        let isSilence = seconds > Journey.defaultGap.inSeconds && metres > Self.longestStep && !isSignificant
-        if isBlind || isSilence {
-            jump(from: start, to: end)
-        } else if isSignificant || metres > Self.longestStep {
-            if metres > start.doubt(with: end) { move(from: start, to: end, moving: nil) } else { stand(until: end) }
-        } else if let moving = Self.timeMoving(from: start, to: end) {
-            move(from: start, to: end, moving: moving)
+    private mutating func start(in mode: Mode?) {
+        isSignificantMode = mode == .significant
+        hasGap = true
+        context.knowsMode = true
+    }
+
+    private mutating func advance(to point: TripPoint) {
+        if let step = last.map({ Step(from: $0, to: point) }), step.seconds >= 0 {
+            let isNoise = step.metres < Self.shortestStep && step.seconds < Self.shortestStop
+            if isNoise, !hasGap { return }
+            judge(step)
+            learnContext(from: step)
         } else {
-            stand(until: end)
+            // This is the first point, or the clock has gone back. Either way there is no step to judge.
+            stop()
+            rest = nil
         }
-        last = end
-        isBlind = false
+        if hasGap { context.knowsLastPoint = true }
+        last = point
+        hasGap = false
     }
 
-    /// How much of a step was spent moving, or nil if it was wander or held a stop.
-    private static func timeMoving(from start: Trip.End, to end: Trip.End) -> Double? {
-        let metres = start.metres(to: end)
-        let seconds = end.seconds(since: start)
-        guard metres >= seconds * slowestPace else { return nil }
-        guard let first = start.speed, let second = end.speed else { return seconds < shortestStop ? seconds : nil }
-        if max(first, second) < slowestPace, metres < start.doubt(with: end) { return nil }
-        // A step that took over twice as long as its speeds explain held a wait, as at a red light.
-        let driven = metres / max((first + second) / 2, slowestPace)
-        let moving = seconds > 2 * driven ? driven : seconds
-        return seconds - moving < shortestStop ? moving : nil
+    private mutating func judge(_ step: Step) {
+        let isLong = step.metres > Self.longestStep
+        let isUnmarkedGap = isLong && step.seconds > Journey.defaultGap.inSeconds && !isSignificantMode
+        if hasGap || isUnmarkedGap {
+            crossGap(step)
+        } else if isLong || isSignificantMode {
+            if step.metres > step.wander { move(step, moving: nil) } else { stand(step) }
+        } else if let moving = Self.secondsMoving(in: step) {
+            move(step, moving: moving)
+        } else {
+            stand(step)
+        }
     }
 
-    /// A step across a lost signal, a restart, or the time between two searches.
-    private mutating func jump(from start: Trip.End, to end: Trip.End) {
-        let metres = start.metres(to: end)
-        let seconds = end.seconds(since: start)
-        let isBrief = seconds < Self.shortestStop && metres >= seconds * Self.slowestPace
-        let isTunnel = seconds <= Self.tunnel.seconds && metres >= seconds * Self.tunnel.pace
-        if current != nil, !end.isSearchResult, isBrief || isTunnel { return move(from: start, to: end, moving: nil) }
-        guard metres > max(Self.shortestTrip, start.doubt(with: end)) else { return stand(until: end) }
+    /// How many seconds of a step were spent moving. Nil if the step is only wander, or if it contains a stop.
+    private static func secondsMoving(in step: Step) -> Double? {
+        guard step.metres >= step.seconds * slowestPace else { return nil }
+        guard let startSpeed = step.start.speed, let endSpeed = step.end.speed else {
+            return step.seconds < shortestStop ? step.seconds : nil
+        }
+        if max(startSpeed, endSpeed) < slowestPace, step.metres < step.wander { return nil }
+        // If the step took more than twice as long as its speeds explain, it contains a wait, as at a red light.
+        let secondsAtSpeed = step.metres / max((startSpeed + endSpeed) / 2, slowestPace)
+        let moving = step.seconds > 2 * secondsAtSpeed ? secondsAtSpeed : step.seconds
+        return step.seconds - moving < shortestStop ? moving : nil
+    }
+
+    /// Whether a trip that is under way goes on across this gap: a short gap with some movement, or a tunnel.
+    private static func continuesTrip(across gap: Step) -> Bool {
+        guard !gap.end.isSearchResult else { return false }
+        let isBrief = gap.seconds < shortestStop && gap.metres >= gap.seconds * slowestPace
+        let isTunnel = gap.seconds <= longestTunnel && gap.metres >= gap.seconds * tunnelPace
+        return isBrief || isTunnel
+    }
+
+    /// Judges a step across a lost signal, a restart, or the time between two searches.
+    private mutating func crossGap(_ step: Step) {
+        if current != nil, Self.continuesTrip(across: step) { return move(step, moving: nil) }
+        guard step.metres > max(Trip.shortest, step.wander) else { return stand(step) }
         stop()
         rest = nil
-        var trip = Trip(from: start)
-        trip.extend(from: start, to: end, moving: nil)
+        var trip = Trip(from: step.start)
+        trip.extend(by: step, moving: nil)
         trip.isUnseen = true
-        if metres <= Self.longestRunUp, !end.isSearchResult { runUp = trip } else { report(trip) }
+        if step.metres <= Self.longestRunUp, !step.end.isSearchResult { runUp = trip } else { end(trip) }
     }
 
-    private mutating func move(from start: Trip.End, to end: Trip.End, moving: Double?) {
-        if let current, start.seconds(since: current.to) >= Self.shortestStop { stop() }
-        if current == nil, var trip = runUp.take() {
+    private mutating func move(_ step: Step, moving: Double?) {
+        if let lastMove = current?.to.time, step.start.seconds(since: lastMove) >= Self.shortestStop { stop() }
+        if current == nil { current = startTrip(with: step) }
+        rest = nil
+        current?.extend(by: step, moving: moving)
+    }
+
+    private mutating func startTrip(with step: Step) -> Trip {
+        if var trip = runUp.take() {
+            // When the run-up began is not known, so the trip is dated by its first fix.
             trip.from.time = trip.to.time
             trip.isUnseen = false
             trip.leftEarlier = true
-            current = trip
+            return trip
         }
-        var origin = rest.take().flatMap { $0.metres(to: start) <= Self.longestStep ? $0 : nil } ?? start
-        origin.time = start.time
-        current = current ?? Trip(from: origin)
-        current?.extend(from: start, to: end, moving: moving)
+        guard var origin = rest, origin.metres(to: step.start) <= Self.longestStep else {
+            return Trip(from: step.start)
+        }
+        origin.time = step.start.time
+        return Trip(from: origin)
     }
 
-    private mutating func stand(until end: Trip.End) {
-        if let last, rest == nil || end.seconds(since: last) >= 60 { rest = last }
-        if let since = (current ?? runUp)?.to, end.seconds(since: since) >= Self.shortestStop { stop() }
+    private mutating func stand(_ step: Step) {
+        if rest == nil || step.seconds >= Self.shortestRest { rest = step.start }
+        if let lastMove = (current ?? runUp)?.to.time, step.end.seconds(since: lastMove) >= Self.shortestStop { stop() }
     }
 
-    private mutating func take(visit record: Record) {
-        guard var place = Trip.End(record), let arrival = record.timestamp("arrival"),
-            let departure = record.timestamp("departure")
-        else { return }
-        place.time = arrival
-        if let last, place.seconds(since: last) > 0, isSignificant { step(to: place) }
-        if let trip = current, trip.to.time.elapsed(since: departure) > .zero {
-            // The next trip has begun: a visit is written only once leaving is certain.
-            current?.from.name(after: place)
+    /// A visit has the mean of a stop's fixes, so it gives the best name for the trips that end and start there.
+    private mutating func visit(_ place: TripPoint, during stay: Stay) {
+        var arrival = place
+        arrival.time = stay.arrival
+        var departure = place
+        departure.time = stay.departure
+        // In mode `significant`, no position may have been written on arriving.
+        if isSignificantMode, let last, arrival.seconds(since: last.time) > 0 { advance(to: arrival) }
+        if let lastMove = current?.to.time, departure.seconds(since: lastMove) < 0 {
+            // A visit is written only when leaving is certain, so the trip away from it may have begun already.
+            current?.from.adoptName(of: place)
         } else {
             stop()
         }
-        ended?.to.name(after: place)
-        place.time = departure
-        guard last.map({ place.seconds(since: $0) > 0 }) ?? true else { return }
-        last = place
+        ended?.to.adoptName(of: place)
+        if let last, departure.seconds(since: last.time) <= 0 { return }
+        last = departure
         rest = nil
     }
 
     private mutating func stop() {
-        if let trip = runUp.take() { report(trip) }
-        if let trip = current.take(), trip.reach > Self.shortestTrip { report(trip) }
+        if let trip = runUp.take() { end(trip) }
+        if let trip = current.take(), trip.isLongEnough { end(trip) }
     }
 
-    private mutating func report(_ new: Trip) {
+    private mutating func end(_ new: Trip) {
         var trip = new
-        if let ended {
-            found.append(ended)
-            trip.from.name(after: ended.to)
+        trip.isCertain = context.knowsPreviousTrip
+        if let previous = ended {
+            completed.append(previous)
+            trip.from.adoptName(of: previous.to)
         }
         ended = trip
+        if context.knowsOpenTrip { context.knowsPreviousTrip = true }
     }
+
+    /// Notes what the step that was just judged shows about the events that were not read. See `TripContext`.
+    private mutating func learnContext(from step: Step) {
+        let endsEveryTrip = step.seconds >= Self.shortestStop && current == nil && !Self.continuesTrip(across: step)
+        if context.knowsMode, context.knowsLastPoint, endsEveryTrip { context.knowsOpenTrip = true }
+        // Noise is skipped, so `last` may be up to `shortestStep` from the newest position, and up to twice that from
+        // the `last` of a finder that started earlier. A step of three times that length is one that both finders take.
+        if step.metres >= 3 * Self.shortestStep { context.knowsLastPoint = true }
+    }
+}
+
+/// What a `TripFinder` knows as well as one that has read the journal from its beginning.
+///
+/// A finder that starts in the middle of a journal knows nothing at first, and its first trips may be wrong. It learns
+/// these facts as it reads, and then gives exactly the trips that a reading of the whole journal gives.
+struct TripContext {
+    /// For a finder that starts at the beginning of a journal.
+    static let complete: TripContext = TripContext(
+        knowsMode: true, knowsLastPoint: true, knowsOpenTrip: true, knowsPreviousTrip: true)
+
+    /// Whether the mode is `significant`.
+    var knowsMode: Bool = false
+    /// The point from which the next step starts.
+    var knowsLastPoint: Bool = false
+    /// Whether a trip is under way, and if so all of that trip. This is known after a step that ends any trip.
+    var knowsOpenTrip: Bool = false
+    /// Where the previous trip ended. The next trip takes the name of its start from there.
+    var knowsPreviousTrip: Bool = false
 }

@@ -1,0 +1,46 @@
+import Glibc
+import PinfixLinux
+import PinfixText
+
+/// Holds text that must come later in the output than it is produced. Beyond 1 MiB, it is kept in a temporary file.
+final class Spool {
+    private static let mostInMemory: Int = 1 << 20
+
+    var buffer: TextBuffer = TextBuffer()
+    private var file: File?
+    private var bytesInFile: Int = 0
+
+    /// /var/tmp is preferred because /tmp is often in RAM, and the purpose of the file is to save RAM.
+    private let folder: String = Environment["TMPDIR"] ?? (access("/var/tmp", W_OK) == 0 ? "/var/tmp" : "/tmp")
+
+    /// Moves the buffer to the temporary file if it has grown too large.
+    func spill() throws(Failure) {
+        guard buffer.bytes.count >= Self.mostInMemory else { return }
+        do throws(Failure) {
+            if file == nil { file = try File(scratchIn: folder, name: "a temporary file in " + folder) }
+            try file?.write(buffer.bytes[...])
+        } catch {
+            throw Failure(.inputOutput, error.cause, remedy: "Set TMPDIR to a folder with room.")
+        }
+        bytesInFile += buffer.bytes.count
+        buffer.removeAll()
+    }
+
+    /// Appends all the text to `output`, and leaves the spool empty.
+    func move(to output: Output) throws(Failure) {
+        var chunk = [UInt8](repeating: 0, count: min(bytesInFile, Output.chunkSize))
+        var offset = 0
+        while let file, offset < bytesInFile {
+            let count = try file.read(into: &chunk, at: offset)
+            guard count > 0 else { throw Errno(EIO).reading(file.name) }
+            output.buffer.append(bytes: chunk[..<count])
+            offset += count
+            try output.drain()
+        }
+        output.buffer.append(bytes: buffer.bytes[...])
+        buffer.removeAll()
+        file = nil
+        bytesInFile = 0
+        try output.drain()
+    }
+}

@@ -1,0 +1,76 @@
+import Geo
+import PinfixJournal
+import PinfixLinux
+import PinfixLocation
+import PinfixRecords
+
+/// The trips that overlap a window of time. A trip is listed whole, even if only a part of it is in the window.
+package struct TripList {
+    /// How many bytes before the window are read at first. They hold about two drives of 20 km.
+    private static let firstLookBack: Int = 256 << 10
+
+    private let window: TimeWindow
+    private var trips: [Trip] = []
+
+    /// `warn` is told about the lines that are left out, and if there is no trip.
+    package init(journals: [String], window: TimeWindow, warn: (String) -> Void) throws(Failure) {
+        self.window = window
+        for journal in journals.withoutRotatedFiles { trips += try search(journal, warn: warn) }
+        if trips.isEmpty {
+            warn(window.isUnbounded ? "There is no trip yet." : "There is no trip in that span of time.")
+        }
+    }
+
+    /// One line for each trip, without a line end.
+    package func lines(format: RecordFormat) -> [String] {
+        let thisYear = LocalTime.now?.year
+        return trips.map { format == .json ? $0.record.line(.json) : $0.line(thisYear: thisYear) }
+    }
+
+    /// A trip depends on what came before it, and that may be weeks earlier. So reading starts some way before the
+    /// window, and starts again from four times as far back until the finder is certain of its answer.
+    private func search(_ journal: String, warn: (String) -> Void) throws(Failure) -> [Trip] {
+        var windowOffset = 0
+        if let start = window.start { windowOffset = try JournalReader.offset(before: start, in: journal) }
+        var lookBack = Self.firstLookBack
+        while true {
+            // Only the last attempt's warnings are shown, since it reads all that the earlier attempts read.
+            var warnings: [String] = []
+            if let found = try read(journal, from: max(windowOffset - lookBack, 0), warn: { warnings.append($0) }) {
+                warnings.forEach(warn)
+                return found
+            }
+            lookBack *= 4
+        }
+    }
+
+    /// Returns nil if the records before `offset` could change the answer.
+    private func read(_ journal: String, from offset: Int, warn: @escaping (String) -> Void) throws(Failure) -> [Trip]?
+    {
+        var reader = try JournalReader(journal, fromOffset: offset)
+        var input = JournalInput(warn: warn)
+        var finder = TripFinder(context: offset == 0 ? .complete : TripContext())
+        var found: [Trip] = []
+        while let record = try input.next(from: &reader) {
+            guard let event = Event(record, detail: .fixOnly) else { continue }
+            // A trip that the finder does not know about could reach into the window here.
+            if !finder.context.knowsOpenTrip, hasReachedWindow(event) { return nil }
+            for trip in finder.take(event, address: record.addressText) where touchesWindow(trip) {
+                guard trip.isCertain else { return nil }
+                found.append(trip)
+            }
+        }
+        found += finder.finish().filter(touchesWindow)
+        guard found.allSatisfy({ $0.isCertain }) else { return nil }
+        try input.finish(lastJournal: journal)
+        return found
+    }
+
+    private func touchesWindow(_ trip: Trip) -> Bool { window.touches(from: trip.from.time, to: trip.to.time) }
+
+    /// Whether the event is a place or a visit at or after the window's start.
+    private func hasReachedWindow(_ event: Event) -> Bool {
+        guard event.place != nil || event.name == .visit, let start = window.start else { return false }
+        return event.time.date != nil && event.time.elapsed(since: start) >= .zero
+    }
+}
