@@ -40,7 +40,7 @@ extension Record {
     }
 
     /// The names in `regions`.
-    var regionNames: [String] {
+    package var regionNames: [String] {
         guard let names = text(.regions) else { return [] }
         return names.utf8.split(separator: UInt8(ascii: ",")).map { Substring($0).trimmed }
     }

@@ -5,8 +5,8 @@ import PinfixLocation
 ///
 /// docs/export.md states the rules for users.
 struct TripFinder {
-    /// A halt of this many seconds ends a trip. It is also the length of the shortest visit.
-    private static let shortestStop: Double = 300
+    /// The halt that ends a trip, unless another is asked for. It is also the length of the shortest visit.
+    static let defaultStop: Duration = .seconds(300)
     /// A step of fewer metres is mostly noise, which would add up to a false distance in a journal of every epoch.
     private static let shortestStep: Double = 8
     /// The route of a step of more metres is not known, so it counts as a straight line.
@@ -41,24 +41,32 @@ struct TripFinder {
     private var completed: [Trip] = []
     private(set) var context: TripContext
 
-    init(context: TripContext) { self.context = context }
+    /// In seconds.
+    private let shortestStop: Double
 
-    /// Returns the trips that this event has made final. `address` is the text of the address of the event's place.
-    mutating func take(_ event: Event, address: String?) -> [Trip] {
+    /// A halt that lasts as long as `stop` ends a trip.
+    init(context: TripContext, stop: Duration = defaultStop) {
+        self.context = context
+        shortestStop = stop.inSeconds
+    }
+
+    /// Returns the trips that this event has made final. `address` and `regions` are the names of its place.
+    mutating func take(_ event: Event, address: String?, regions: [String] = []) -> [Trip] {
         switch event.kind {
         case .tracking(_, let mode): start(in: mode)
         case .searching: start(in: .once)
         case .lost, .stopped, .error: hasGap = true
-        case .visit(let place, let stay): visit(TripPoint(place, address: address, of: event), during: stay)
-        case .found(let place): advance(to: TripPoint(place, address: address, of: event))
+        case .visit(let place, let stay):
+            visit(TripPoint(place, address: address, regions: regions, of: event), during: stay)
+        case .found(let place): advance(to: TripPoint(place, address: address, regions: regions, of: event))
         case .paused(let place):
             // Only mode `track` pauses. This tells the mode of a track that started before the events that were read.
             isSignificantMode = false
             context.knowsMode = true
-            advance(to: TripPoint(place, address: address, of: event))
+            advance(to: TripPoint(place, address: address, regions: regions, of: event))
             isPaused = true
         case .fix(let place, _, _), .position(let place), .resumed(let place), .region(_, _, let place):
-            advance(to: TripPoint(place, address: address, of: event))
+            advance(to: TripPoint(place, address: address, regions: regions, of: event))
             isPaused = false
         case .alarm, .heading, .tag, .warning: break
         }
@@ -82,7 +90,7 @@ struct TripFinder {
 
     private mutating func advance(to point: TripPoint) {
         if let step = last.map({ Step(from: $0, to: point) }), step.seconds >= 0 {
-            let isNoise = step.metres < Self.shortestStep && step.seconds < Self.shortestStop
+            let isNoise = step.metres < Self.shortestStep && step.seconds < shortestStop
             if isNoise, !hasGap { return }
             judge(step)
             learnContext(from: step)
@@ -103,7 +111,7 @@ struct TripFinder {
             crossGap(step)
         } else if isLong || isSignificantMode {
             if step.metres > step.wander { move(step, moving: nil) } else { stand(step) }
-        } else if let moving = Self.secondsMoving(in: step) {
+        } else if let moving = secondsMoving(in: step) {
             move(step, moving: moving)
         } else {
             stand(step)
@@ -111,29 +119,29 @@ struct TripFinder {
     }
 
     /// How many seconds of a step were spent moving. Nil if the step is only wander, or if it contains a stop.
-    private static func secondsMoving(in step: Step) -> Double? {
-        guard step.metres >= step.seconds * slowestPace else { return nil }
+    private func secondsMoving(in step: Step) -> Double? {
+        guard step.metres >= step.seconds * Self.slowestPace else { return nil }
         guard let startSpeed = step.start.speed, let endSpeed = step.end.speed else {
             return step.seconds < shortestStop ? step.seconds : nil
         }
-        if max(startSpeed, endSpeed) < slowestPace, step.metres < step.wander { return nil }
+        if max(startSpeed, endSpeed) < Self.slowestPace, step.metres < step.wander { return nil }
         // If the step took more than twice as long as its speeds explain, it contains a wait, as at a red light.
-        let secondsAtSpeed = step.metres / max((startSpeed + endSpeed) / 2, slowestPace)
+        let secondsAtSpeed = step.metres / max((startSpeed + endSpeed) / 2, Self.slowestPace)
         let moving = step.seconds > 2 * secondsAtSpeed ? secondsAtSpeed : step.seconds
         return step.seconds - moving < shortestStop ? moving : nil
     }
 
     /// Whether a trip that is under way goes on across this gap: a short gap with some movement, or a tunnel.
-    private static func continuesTrip(across gap: Step) -> Bool {
+    private func continuesTrip(across gap: Step) -> Bool {
         guard !gap.end.isSearchResult else { return false }
-        let isBrief = gap.seconds < shortestStop && gap.metres >= gap.seconds * slowestPace
-        let isTunnel = gap.seconds <= longestTunnel && gap.metres >= gap.seconds * tunnelPace
+        let isBrief = gap.seconds < shortestStop && gap.metres >= gap.seconds * Self.slowestPace
+        let isTunnel = gap.seconds <= Self.longestTunnel && gap.metres >= gap.seconds * Self.tunnelPace
         return isBrief || isTunnel
     }
 
     /// Judges a step across a lost signal, a restart, or the time between two searches.
     private mutating func crossGap(_ step: Step) {
-        if current != nil, Self.continuesTrip(across: step) { return move(step, moving: nil) }
+        if current != nil, continuesTrip(across: step) { return move(step, moving: nil) }
         guard step.metres > max(Trip.shortest, step.wander) else { return stand(step) }
         stop()
         rest = nil
@@ -144,7 +152,7 @@ struct TripFinder {
     }
 
     private mutating func move(_ step: Step, moving: Double?) {
-        if let lastMove = current?.to.time, step.start.seconds(since: lastMove) >= Self.shortestStop { stop() }
+        if let lastMove = current?.to.time, step.start.seconds(since: lastMove) >= shortestStop { stop() }
         if current == nil { current = startTrip(with: step) }
         rest = nil
         current?.extend(by: step, moving: moving)
@@ -167,7 +175,7 @@ struct TripFinder {
 
     private mutating func stand(_ step: Step) {
         if rest == nil || step.seconds >= Self.shortestRest { rest = step.start }
-        if let lastMove = (current ?? runUp)?.to.time, step.end.seconds(since: lastMove) >= Self.shortestStop { stop() }
+        if let lastMove = (current ?? runUp)?.to.time, step.end.seconds(since: lastMove) >= shortestStop { stop() }
     }
 
     /// A visit has the mean of a stop's fixes, so it gives the best name for the trips that end and start there.
@@ -208,7 +216,7 @@ struct TripFinder {
 
     /// Notes what the step that was just judged shows about the events that were not read. See `TripContext`.
     private mutating func learnContext(from step: Step) {
-        let endsEveryTrip = step.seconds >= Self.shortestStop && current == nil && !Self.continuesTrip(across: step)
+        let endsEveryTrip = step.seconds >= shortestStop && current == nil && !continuesTrip(across: step)
         if context.knowsMode, context.knowsLastPoint, endsEveryTrip { context.knowsOpenTrip = true }
         // Noise is skipped, so `last` may be up to `shortestStep` from the newest position, and up to twice that from
         // the `last` of a finder that started earlier. A step of three times that length is one that both finders take.

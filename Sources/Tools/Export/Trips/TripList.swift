@@ -55,7 +55,8 @@ package struct TripList {
             guard let event = Event(record, detail: .fixOnly) else { continue }
             // A trip that the finder does not know about could reach into the window here.
             if !finder.context.knowsOpenTrip, hasReachedWindow(event) { return nil }
-            for trip in finder.take(event, address: record.addressText) where touchesWindow(trip) {
+            for trip in finder.take(event, address: record.addressText, regions: record.regionNames)
+            where touchesWindow(trip) {
                 guard trip.isCertain else { return nil }
                 found.append(trip)
             }

@@ -11,6 +11,8 @@ struct TripPoint {
     var time: Timestamp
     private(set) var coordinate: Coordinate
     private(set) var address: String?
+    /// The names of the regions that the place lies in, in the order of the settings.
+    private(set) var regions: [String]
     /// In metres.
     let accuracy: Double
     /// In metres a second.
@@ -19,10 +21,11 @@ struct TripPoint {
     let isSearchResult: Bool
     let isClockUnsynced: Bool
 
-    init(_ place: Place, address: String?, of event: Event) {
+    init(_ place: Place, address: String?, regions: [String], of event: Event) {
         time = event.time
         coordinate = place.position.fix.coordinate
         self.address = address
+        self.regions = regions
         accuracy = max(place.position.accuracy?.value ?? Self.assumedAccuracy, 0)
         speed = place.position.fix.metresPerSecond
         isClockUnsynced = event.isClockUnsynced
@@ -45,6 +48,7 @@ struct TripPoint {
         guard other.address != nil, metres(to: other) <= wander(with: other) + Self.drift else { return }
         coordinate = other.coordinate
         address = other.address
+        if !other.regions.isEmpty { regions = other.regions }
     }
 }
 
