@@ -10,6 +10,8 @@ public struct Epoch: Hashable, Sendable {
     public var compass: CompassReading = CompassReading()
     /// Why there is no fix, if the reason is something other than a lack of satellites.
     package var refusal: Refusal?
+    /// The mean strength of the four strongest satellites in the latest list, in dB-Hz. It is nil if fewer are heard.
+    package var signalStrength: Double?
 
     /// Creates an epoch with no compass reading.
     @inlinable public init(time: Timestamp? = nil, fix: Fix? = nil, satellitesHeard: Int? = nil) {
@@ -95,6 +97,8 @@ public struct Fix: Hashable, Sendable {
 
     /// Receivers state an HDOP of 99 or more when they have no real value.
     package static var unknownHDOP: Double { 99 }
+    /// A fix from three satellites or fewer assumes its height, and may be at least this far off.
+    package static var leastErrorIfWeak: Metres { Metres(100) }
 
     /// Where the receiver is.
     public var coordinate: Coordinate
@@ -150,7 +154,7 @@ public struct Fix: Hashable, Sendable {
         let hasRealHDOP = (0.01..<Self.unknownHDOP).contains(hdop ?? 0)
         if !hasRealHDOP, let pdopHundredths { hdop = Double(pdopHundredths) / 100 }
         guard let hdop, hdop > 0, hdop < Self.unknownHDOP else { return nil }
-        return isWeak ? max(uere * hdop, Metres(100)) : uere * hdop
+        return isWeak ? max(uere * hdop, Self.leastErrorIfWeak) : uere * hdop
     }
 }
 

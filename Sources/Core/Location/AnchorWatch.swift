@@ -61,7 +61,7 @@ struct AnchorWatch {
         let sinceLastSample = sample.at - (lastSample ?? sample.at)
         let step = min(max(sinceLastSample, .zero), Self.longestStep)
         lastSample = sample.at
-        let accuracy = sample.position.assumedAccuracy
+        let accuracy = sample.position.accuracyWithoutDoubt
         let isGoodFix = accuracy <= region.worstAccuracyToWatch
         if isGoodFix {
             goodFixDue = now + Self.longestGap

@@ -15,8 +15,8 @@ package struct LocatorSettings: Equatable, Sendable {
     package var uere: Metres = Metres(5)
     package var timeout: Duration = .seconds(60)
     package var coldStart: Duration = .seconds(300)
-    /// The longest wait for the position to be steady. Zero turns off the wait, and with it the error that
-    /// `WarmUp` adds to each accuracy.
+    /// The longest wait for the position to be steady. Zero turns off the wait, and leaves each accuracy at
+    /// HDOP × `uere`.
     package var warmUp: Duration = .seconds(60)
     package var distanceFilter: Metres = Metres(10)
     package var trackAccuracy: Metres = Metres(50)

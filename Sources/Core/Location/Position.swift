@@ -1,4 +1,5 @@
 import Geo
+import PinfixAccuracy
 
 package struct Heading: Equatable, Sendable {
     package enum Source: String, Sendable {
@@ -20,7 +21,7 @@ package struct Heading: Equatable, Sendable {
 package struct Position: Equatable, Sendable {
     /// The fix's course is nil while the receiver stands still.
     package var fix: Fix
-    package var accuracy: Metres?
+    package var claim: AccuracyClaim
     package var heading: Heading?
     package var receivedAt: Instant
     /// The names of the regions that the position lies in. It is filled in only for reports.
@@ -30,7 +31,7 @@ package struct Position: Equatable, Sendable {
 
     package init(fix: Fix, accuracy: Metres?, heading: Heading?, receivedAt: Instant) {
         self.fix = fix
-        self.accuracy = accuracy
+        claim = AccuracyClaim(stated: accuracy, isWeak: fix.isWeak)
         self.heading = heading
         self.receivedAt = receivedAt
     }
@@ -53,13 +54,19 @@ package struct Position: Equatable, Sendable {
         return accuracy.value <= limit.value + 1e-9
     }
 
-    /// The accuracy if it is known. Otherwise 10 m, which is typical of a cheap receiver, or 100 m for a weak fix.
-    package var assumedAccuracy: Metres { accuracy ?? Metres(fix.isWeak ? 100 : 10) }
+    /// What is written as `accuracy_m`. It is nil if the receiver states nothing about the fix's quality.
+    package var accuracy: Metres? { claim.stated }
+    /// The accuracy if it is known. Otherwise 10 m together with the doubt, or 100 m for a weak fix.
+    package var assumedAccuracy: Metres { claim.assumed }
+    /// `assumedAccuracy` with the doubt left out. For a position read from the journal, the two are the same.
+    package var accuracyWithoutDoubt: Metres { claim.withoutDoubt }
+    /// `assumedAccuracy` with a doubt that halves only every 5 minutes. It too is the same in the journal.
+    package var wanderAccuracy: Metres { claim.wander }
 
     /// How far the fixes of a standing receiver may stray: 15 m + 2 × the accuracy.
     ///
     /// It is never less than 25 m, because reflections move a fix without raising its HDOP.
-    package var wander: Metres { Metres(15) + max(assumedAccuracy, Metres(5)) * 2 }
+    package var wander: Metres { Metres(15) + max(accuracyWithoutDoubt, Metres(5)) * 2 }
 
     func distance(to other: Position) -> Metres { fix.coordinate.distance(to: other.fix.coordinate) }
 }

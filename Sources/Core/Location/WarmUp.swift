@@ -1,15 +1,15 @@
 import Geo
-import Glibc
+import PinfixAccuracy
 
-/// Waits for a receiver's position to become steady, and adds to each accuracy the error that HDOP does not show.
+/// Waits for a receiver's position to become steady, and has each fix's accuracy estimated.
 ///
 /// After a start, fixes drift by tens of metres while HDOP already looks good. docs/search.md describes the rule, and
 /// the recordings on which its constants were chosen.
 struct WarmUp {
-    /// A receiver that was powered up this recently is starting. For this long after its first fix it is less accurate.
-    private static let startLasts: Duration = .seconds(120)
+    /// A receiver that was powered up this recently is starting.
+    private static let startLasts: Duration = AccuracyEstimator.startLasts
     /// A starting receiver must have had a fix for this long. Most of the drift happens in this time.
-    private static let shortestStart: Duration = .seconds(20)
+    private static let shortestStart: Duration = AccuracyEstimator.earlyStartLasts
     /// How long the position must be steady, for a starting receiver and for one that was already running.
     private static let steadyAfterStart: Duration = .seconds(10)
     private static let steadyWhileRunning: Duration = .seconds(3)
@@ -22,6 +22,7 @@ struct WarmUp {
     /// Whether the current search's wait is over.
     private(set) var isOver: Bool = false
     private(set) var motion: DriftMonitor = DriftMonitor()
+    private var estimator: AccuracyEstimator = AccuracyEstimator()
     /// Whether the current search found the receiver starting. It stays set after the wait is over.
     private var isStart: Bool = false
     /// Whether drift counts as error. If the wait runs out of time, it still counts until the position has once been
@@ -52,6 +53,7 @@ struct WarmUp {
         isOver = false
         mayDrift = true
         motion = DriftMonitor()
+        estimator.beginListening()
         searchBegan = now
         firstFix = nil
     }
@@ -78,7 +80,11 @@ struct WarmUp {
             motion.take(position, isStarting: isStarting)
         }
         guard settings.warmUp > .zero else { return finish() }
-        guard var solid = position, !solid.fix.isWeak else { return }
+        guard var solid = position else { return }
+        guard !solid.fix.isWeak else {
+            position?.claim = claim(in: epoch, at: now, settings: settings) ?? solid.claim
+            return
+        }
         let firstFix = firstFix ?? now
         self.firstFix = firstFix
         if isStart { firstFixOfStart = firstFix }
@@ -89,17 +95,21 @@ struct WarmUp {
         } else if !isOver {
             mayDrift = true
         }
-        if let accuracy = solid.accuracy {
-            let drift = mayDrift ? motion.drift : Metres(0)
-            let added = max(addedError(at: now, uere: settings.uere), drift)
-            // accuracy = √(accuracy² + added²), rounded up to 0.1 m.
-            solid.accuracy = Metres((hypot(accuracy.value, added.value) * 10).rounded(.up) / 10)
-        }
+        solid.claim = claim(in: epoch, at: now, settings: settings) ?? solid.claim
         position = solid
 
         let isTrusted = isSteady && (!isStart || Self.endsStart(solid, after: now - firstFix, settings: settings))
         let isOutOfTime = end(settings).map { now >= $0 } ?? false
         if isOutOfTime || motion.isMoving || isTrusted { finish() }
+    }
+
+    /// Returns the claim for the epoch's fix. A position's own fix would not do, because it has no course at low speeds.
+    private mutating func claim(in epoch: Epoch, at now: Instant, settings: LocatorSettings) -> AccuracyClaim? {
+        guard let fix = epoch.fix else { return nil }
+        let circumstances = AccuracyEstimator.Circumstances(
+            uere: settings.uere, sinceStart: firstFixOfStart.map { now - $0 },
+            drift: mayDrift ? motion.drift : Metres(0))
+        return estimator.claim(for: fix, strength: epoch.signalStrength, at: now, circumstances)
     }
 
     /// An epoch with no fix or a weak one shows that the receiver is starting. A refused position does not.
@@ -121,16 +131,5 @@ struct WarmUp {
             return false
         }
         return position.isWithin(settings.mode == .track ? settings.trackAccuracy : settings.accuracy)
-    }
-
-    /// Returns the error that HDOP does not show, such as that from reflections and the atmosphere.
-    ///
-    /// It is 0.8 × uere for a running receiver, and 1.1 × uere for two minutes after a start's first fix. For the first
-    /// 20 s of those, 3 × uere × 2^(−t / 3 s) is added, where t is the time since that fix.
-    private func addedError(at now: Instant, uere: Metres) -> Metres {
-        guard let firstFixOfStart, now - firstFixOfStart < Self.startLasts else { return uere * 0.8 }
-        let age = now - firstFixOfStart
-        let earlyDrift = age < Self.shortestStart ? 3 * exp2(-age.inSeconds / 3) : 0
-        return uere * (1.1 + earlyDrift)
     }
 }

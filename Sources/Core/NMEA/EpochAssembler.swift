@@ -226,6 +226,7 @@ struct EpochAssembler {
         draft.delivery = hasFix ? .withFix : .withoutFix
         finished.refusal = hasFix ? nil : draft.refusal
         finished.satellitesHeard = sky.endEpoch()
+        finished.signalStrength = sky.signalStrength
         finished.compass = draft.untimed.compass
         if case .none = finished.compass.variation { finished.compass.variation = draft.claim.variation }
         finished.time = draft.time.map { time in
@@ -249,6 +250,7 @@ struct EpochAssembler {
     private mutating func deliverUntimed() -> Bool {
         guard !upcoming.kinds.isEmpty else { return false }
         finished = Epoch(satellitesHeard: sky.endEpoch())
+        finished.signalStrength = sky.signalStrength
         hasFinishedFix = false
         finished.compass = upcoming.compass
         finished.refusal = .noSentence

@@ -41,6 +41,8 @@ struct Sky {
     private var epochOfLatestGSA: UInt32 = .max
     private var gsaCount: Int = 0
     private var heard: Int?
+    /// The mean strength of the four strongest satellites, as of the last call of `endEpoch`.
+    private(set) var signalStrength: Double?
 
     init(arena: inout Arena) {
         entries = arena.table(repeating: Entry(), count: Self.slotCount)
@@ -125,6 +127,7 @@ struct Sky {
         guard hasNewPages else { return heard }
         hasNewPages = false
         var count = 0
+        var strongest = StrongestSignals()
         var index = countInView
         while index > 0 {
             index &-= 1
@@ -135,10 +138,12 @@ struct Sky {
                 slotsInView[index] = slotsInView[countInView]
             } else {
                 count &+= entries[slot].strength > 0 ? 1 : 0
+                strongest.add(entries[slot].strength)
             }
         }
         round = max(round &+ 1, 1)
         heard = count
+        signalStrength = strongest.mean
         return count
     }
 

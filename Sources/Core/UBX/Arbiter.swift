@@ -9,6 +9,7 @@ struct Arbiter {
         var messages: Int = 0
         var isTimeInDoubt: Bool = false
         var heard: Int?
+        var signalStrength: Double?
     }
 
     /// The most milliseconds by which one protocol trails the other. A larger difference means that the clock jumped.
@@ -39,6 +40,7 @@ struct Arbiter {
     /// Values from NMEA epochs that had no position sentence. They are added to UBX's epochs.
     private var compass: CompassReading?
     private var heardInNMEA: Int?
+    private var strengthInNMEA: Double?
 
     init() {}
 
@@ -64,6 +66,7 @@ struct Arbiter {
             if nmeaEpochsSinceUBXPosition <= Self.longestWaitForPosition {
                 compass = epoch.compass
                 heardInNMEA = epoch.satellitesHeard
+                strengthInNMEA = epoch.signalStrength
                 return false
             }
         } else {
@@ -78,6 +81,7 @@ struct Arbiter {
             // Both protocols state the time of the same clock, so a doubt that UBX reports applies to NMEA too.
             epoch.fix?.isTimeUncertain = ubx.isTimeInDoubt
             if epoch.satellitesHeard == nil { epoch.satellitesHeard = ubx.heard }
+            if epoch.signalStrength == nil { epoch.signalStrength = ubx.signalStrength }
         }
         isUBXLatest = false
         delivered.countEpoch(hasFix: epoch.fix != nil, heard: epoch.satellitesHeard)
@@ -104,6 +108,7 @@ struct Arbiter {
     mutating func add(to epoch: inout Epoch) {
         if let compass { epoch.compass = compass }
         if epoch.satellitesHeard == nil { epoch.satellitesHeard = heardInNMEA }
+        if epoch.signalStrength == nil { epoch.signalStrength = strengthInNMEA }
         compass = nil
     }
 

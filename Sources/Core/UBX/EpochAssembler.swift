@@ -85,6 +85,7 @@ struct EpochAssembler {
         guard delivery != .withFix else { return false }
         let reading = clock.reading(isNavigating: solution.isValid)
         finished = Epoch(time: reading?.time, satellitesHeard: sky.heard)
+        finished.signalStrength = sky.signalStrength
         let isValid = solution.complete(&finished, isTimeUncertain: reading?.isUncertain ?? false, sky: sky)
         let hasFix = isValid && reading?.time != timeOfLatestFix
         if hasFix { timeOfLatestFix = reading?.time } else if isValid { finished.fix = nil }

@@ -146,7 +146,8 @@ package final class ReceiverDecoder {
     private func offer(nmea stated: Epoch, _ onEpoch: (Epoch) -> Void) {
         var epoch = stated
         let state = Arbiter.UBXState(
-            messages: ubx.messages, isTimeInDoubt: ubx.isTimeInDoubt, heard: ubx.satellitesHeard)
+            messages: ubx.messages, isTimeInDoubt: ubx.isTimeInDoubt, heard: ubx.satellitesHeard,
+            signalStrength: ubx.signalStrength)
         seen.ubx = ubx.messages
         if arbiter.admits(nmea: &epoch, beside: state) { onEpoch(epoch) }
     }

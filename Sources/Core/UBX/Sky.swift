@@ -1,4 +1,5 @@
 import Geo
+import NMEA
 
 /// The latest list of satellites, from NAV-SAT or NAV-SVINFO. It is kept as bytes, and decoded only when
 /// `satellites` is read.
@@ -8,6 +9,8 @@ struct Sky {
 
     /// How many satellites have a signal, or nil if there has been no list.
     private(set) var heard: Int?
+    /// The mean strength of the four strongest satellites.
+    private(set) var signalStrength: Double?
     private var entries: [UInt8] = Array(repeating: 0, count: 255 * entrySize)
     private var count: Int = 0
     private var isSVINFO: Bool = false
@@ -22,11 +25,15 @@ struct Sky {
         message.copy(from: Self.headSize, to: &entries)
         var offset = Self.headSize + strengthOffset
         var total = 0
+        var strongest = StrongestSignals()
         for _ in 0..<count {
-            total &+= message.u8(offset) > 0 ? 1 : 0
+            let strength = UInt8(truncatingIfNeeded: message.u8(offset))
+            total &+= strength > 0 ? 1 : 0
+            strongest.add(strength)
             offset &+= Self.entrySize
         }
         heard = total
+        signalStrength = strongest.mean
     }
 
     /// How many satellites the list marks as used, or nil if it marks none.

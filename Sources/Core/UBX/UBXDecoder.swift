@@ -26,6 +26,7 @@ final class UBXDecoder: ProtocolDecoder {
     var repeats: Int { pipeline.assembler.repeats }
     var satellites: [Satellite] { pipeline.assembler.sky.satellites }
     var satellitesHeard: Int? { pipeline.assembler.sky.heard }
+    var signalStrength: Double? { pipeline.assembler.sky.signalStrength }
     var pending: PendingEpoch? { pipeline.assembler.pending }
     /// Whether the receiver doubts its own UTC.
     var isTimeInDoubt: Bool { pipeline.assembler.clock.isInDoubt }
