@@ -66,16 +66,6 @@
         return Number(littleEndian: bytes.loadUnaligned(fromByteOffset: position &+ offset, as: Number.self))
     }
 
-    /// Returns the next four `Int32` without moving, or zeros if there are fewer.
-    @inlinable package var fourInt32: (Int, Int, Int, Int) {
-        guard remaining >= 16 else { return (0, 0, 0, 0) }
-        let stored = bytes.loadUnaligned(fromByteOffset: position, as: (Int32, Int32, Int32, Int32).self)
-        return (
-            Int(stored.0.littleEndian), Int(stored.1.littleEndian), Int(stored.2.littleEndian),
-            Int(stored.3.littleEndian)
-        )
-    }
-
     /// Reads a varint: seven bits in each byte, lowest first. A byte's top bit says that another byte follows.
     @inlinable package mutating func varint() -> Int {
         var next = byte()
@@ -102,8 +92,8 @@
     /// It loads eight bytes at once, which may reach past the reader's end but never past the underlying memory.
     /// Within eight bytes of the memory's end it returns 0. In a page, those eight bytes are the checksum.
     func bits(from start: Int, count: Int) -> Int {
-        let offset = position + start >> 3
-        guard offset >= 0, offset + 8 <= bytes.count else { return 0 }
+        let offset = position &+ (start >> 3)
+        guard offset >= 0, offset <= bytes.count &- 8 else { return 0 }
         let word = Int(littleEndian: bytes.loadUnaligned(fromByteOffset: offset, as: Int.self))
         let mask = ~(-1 &<< count)
         return (word &>> (start & 7)) & mask

@@ -131,10 +131,10 @@ package struct Packing {
     func byteCount(ofPoints count: Int) -> Int { (count * (eastBits + northBits) + 7) / 8 }
 
     func point(_ index: Int, in packed: ByteReader) -> GridPoint {
-        let start = index * (eastBits + northBits)
+        let start = index &* (eastBits &+ northBits)
         let east = packed.bits(from: start, count: eastBits)
-        let north = packed.bits(from: start + eastBits, count: northBits)
-        return GridPoint(x: (corner.x + east) &<< shift, y: (corner.y + north) &<< shift)
+        let north = packed.bits(from: start &+ eastBits, count: northBits)
+        return GridPoint(x: (corner.x &+ east) &<< shift, y: (corner.y &+ north) &<< shift)
     }
 }
 

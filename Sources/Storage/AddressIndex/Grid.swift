@@ -3,6 +3,9 @@ import Geo
 /// A position in units of 1e-7°, as OpenStreetMap stores it. `x` is the longitude and `y` the latitude.
 ///
 /// In a shape that crosses the 180th meridian, `x` carries on past ±180°.
+///
+/// Coordinates stay far below the limits of `Int`, even in a damaged index. So the arithmetic that a search repeats for
+/// every box and point uses the wrapping operators, which skip the check for overflow.
 @usableFromInline package struct GridPoint: Hashable, Sendable {
     package static let unitsPerDegree: Double = 1e7
     /// 180° in grid units.
@@ -43,7 +46,7 @@ import Geo
 /// A rectangle in grid units. It includes its edges.
 @usableFromInline package struct Box: Equatable, Sendable {
     /// The size of a stored box, which is four `Int32`.
-    @inlinable package static var storedSize: Int { 16 }
+    static let storedSize: Int = 16
     /// A box that holds nothing. Including another box in it gives that box.
     package static let empty: Box = Box(
         west: Int(Int32.max), south: Int(Int32.max), east: Int(Int32.min), north: Int(Int32.min))
@@ -72,12 +75,20 @@ import Geo
         self.init(west: low.x, south: low.y, east: high.x, north: high.y)
     }
 
-    @inlinable package init(reading reader: inout ByteReader) {
-        (west, south, east, north) = reader.take(Self.storedSize).fourInt32
+    package init(reading reader: inout ByteReader) {
+        self.init(west: reader.int32(), south: reader.int32(), east: reader.int32(), north: reader.int32())
     }
 
-    @inlinable package var width: Int { east - west }
-    @inlinable package var height: Int { north - south }
+    /// Reads a stored box without checking the bounds. The caller must know that `bytes` holds all of it.
+    init(at offset: Int, in bytes: UnsafeRawBufferPointer) {
+        let edges = bytes.loadUnaligned(fromByteOffset: offset, as: (Int32, Int32, Int32, Int32).self)
+        self.init(
+            west: Int(edges.0.littleEndian), south: Int(edges.1.littleEndian), east: Int(edges.2.littleEndian),
+            north: Int(edges.3.littleEndian))
+    }
+
+    @inlinable package var width: Int { east &- west }
+    @inlinable package var height: Int { north &- south }
     @inlinable package var centre: GridPoint { GridPoint(x: west + width / 2, y: south + height / 2) }
 
     @inlinable package mutating func include(_ other: Box) {
@@ -152,9 +163,12 @@ package struct CellGrid {
     /// Returns the box from the start of the first cell to the end of the last one, on both axes.
     package func box(of cells: Cells) -> Box {
         Box(
-            west: corner.x + Int(cells.west) * cellSize.x, south: corner.y + Int(cells.south) * cellSize.y,
-            east: corner.x + (Int(cells.east) + 1) * cellSize.x, north: corner.y + (Int(cells.north) + 1) * cellSize.y)
+            west: x(ofColumn: Int(cells.west)), south: y(ofRow: Int(cells.south)),
+            east: x(ofColumn: Int(cells.east) + 1), north: y(ofRow: Int(cells.north) + 1))
     }
+
+    private func x(ofColumn column: Int) -> Int { corner.x &+ column &* cellSize.x }
+    private func y(ofRow row: Int) -> Int { corner.y &+ row &* cellSize.y }
 }
 
 extension ByteReader {

@@ -23,17 +23,17 @@ package struct QueryPoint {
     /// Returns where `other` lies on the flat map, in metres east and north of this point.
     package func offset(of other: GridPoint) -> SIMD2<Double> {
         if isPolar { return polarOffset(of: other) }
-        let east = Double(GridPoint.wrapped(other.x - point.x)) * metresPerUnitEast
-        let north = Double(other.y - point.y) * Self.metresPerUnitNorth
+        let east = Double(GridPoint.wrapped(other.x &- point.x)) * metresPerUnitEast
+        let north = Double(other.y &- point.y) * Self.metresPerUnitNorth
         return SIMD2(east, north)
     }
 
     /// Returns the squared distance in metres to the nearest point of `box`, or slightly less. Inside the box it is 0.
-    package func squaredDistance(to box: Box) -> Double {
-        let toMiddle = abs(GridPoint.wrapped(box.west + box.width >> 1 - point.x))
-        let halfWidth = (box.width + 1) >> 1
-        let east = Double(max(toMiddle - halfWidth, 0)) * metresPerUnitEast
-        let north = Double(max(box.south - point.y, point.y - box.north, 0)) * Self.metresPerUnitNorth
+    @inline(__always) package func squaredDistance(to box: Box) -> Double {
+        let toMiddle = abs(GridPoint.wrapped(box.west &+ (box.width >> 1) &- point.x))
+        let halfWidth = (box.width &+ 1) >> 1
+        let east = Double(max(toMiddle &- halfWidth, 0)) * metresPerUnitEast
+        let north = Double(max(box.south &- point.y, point.y &- box.north, 0)) * Self.metresPerUnitNorth
         return east * east + north * north
     }
 

@@ -42,13 +42,13 @@ struct TreeSearch {
     }
 
     private mutating func narrow(to reach: Double) {
-        guard let query else { return }
         let metres = reach + Self.slack
+        guard let query, metres * metres != squaredReach else { return }
         squaredReach = metres * metres
         window = query.box(reaching: metres)
     }
 
-    private func squaredDistance(to box: Box) -> Double { query?.squaredDistance(to: box) ?? 0 }
+    @inline(__always) private func squaredDistance(to box: Box) -> Double { query?.squaredDistance(to: box) ?? 0 }
 
     private mutating func descendFromRoot(visit: (Feature) -> Double) {
         guard tree.featureCount > 0, tree.depth <= IndexFormat.depthLimit else { return }
@@ -73,16 +73,15 @@ struct TreeSearch {
         let count = min(Int(children.byte()), IndexFormat.nodeCapacity, children.remaining / IndexFormat.childSize)
         let window = window.aligned(with: box)
         EntryQueue.withRoom(for: IndexFormat.nodeCapacity) { queue in
-            var list = children
+            let bytes = children.rest
             for number in 0..<count {
-                var child = list.take(IndexFormat.childSize)
-                let box = Box(reading: &child)
+                let box = Box(at: number * IndexFormat.childSize, in: bytes)
                 if box.overlaps(window) { queue.add(number, squaredDistance: squaredDistance(to: box)) }
             }
             while let number = queue.takeNearest(within: squaredReach) {
-                var child = children.skipping(number * IndexFormat.childSize)
-                let box = Box(reading: &child)
-                let offset = Int(truncatingIfNeeded: child.uint64())
+                let start = number * IndexFormat.childSize
+                let box = Box(at: start, in: bytes)
+                let offset: Int = children.number(at: start + Box.storedSize)
                 descend(to: offset, box: box, depth: depth - 1, visit: visit)
             }
         }

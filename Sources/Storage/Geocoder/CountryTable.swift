@@ -13,12 +13,22 @@ struct CountryTable<Value: Sendable>: Sendable {
     }
 
     private static func slot(of code: String) -> Int? {
-        guard code.utf8.count == 2 else { return nil }
-        var slot = 0
-        for letter in code.utf8 {
-            guard letter.isASCIILowercase else { return nil }
-            slot = 26 * slot + Int(letter - UInt8(ascii: "a"))
+        var code = code
+        return code.withUTF8 { letters in
+            guard letters.count == 2, letters[0].isASCIILowercase, letters[1].isASCIILowercase else { return nil }
+            return 26 * Int(letters[0] - UInt8(ascii: "a")) + Int(letters[1] - UInt8(ascii: "a"))
         }
-        return slot
+    }
+}
+
+extension CountryTable<UInt8> {
+    /// Takes the countries of each row of a table, separated by spaces, and maps each country to its row's number.
+    init(rows countryLists: [String]) {
+        self.init()
+        for (row, countries) in countryLists.enumerated() {
+            for code in countries.utf8.split(separator: UInt8(ascii: " ")) {
+                self[String(Substring(code))] = UInt8(row)
+            }
+        }
     }
 }

@@ -182,19 +182,23 @@ private struct Levels {
     /// Australian addresses name the suburb, and not the city that it is part of.
     var suburbIsCity: Bool = false
 
-    static func of(country: String?) -> Levels {
-        switch country {
-        case "au": Levels(city: [9, 10], suburbIsCity: true)
-        case "nl": Levels(city: [10, 8])
-        case "jp", "pt": Levels(city: [7])
+    private static let usual: Levels = Levels(city: [8, 7], district: [10, 9])
+    private static let exceptions: [(countries: String, levels: Levels)] = [
+        ("au", Levels(city: [9, 10], suburbIsCity: true)),
+        ("nl", Levels(city: [10, 8])),
+        ("jp pt", Levels(city: [7])),
         // In these countries, no level of boundary reliably gives the town that an address names.
-        case "gb", "ie", "ru", "ua", "by", "cn": Levels(city: [])
-        // In these countries level 8 is a district, so it must never be taken for the city.
-        case "id": Levels(city: [5], district: [8], lastResort: [])
-        case "co", "kr", "nz", "ph", "th", "tr", "vn": Levels(city: [6], district: [8], lastResort: [])
-        case "se": Levels(city: [7], district: [8], lastResort: [])
-        default: Levels(city: [8, 7], district: [10, 9])
-        }
+        ("gb ie ru ua by cn", Levels(city: [])),
+        // In the remaining ones, level 8 is a district, so it must never be taken for the city.
+        ("id", Levels(city: [5], district: [8], lastResort: [])),
+        ("co kr nz ph th tr vn", Levels(city: [6], district: [8], lastResort: [])),
+        ("se", Levels(city: [7], district: [8], lastResort: [])),
+    ]
+    private static let exceptionRows: CountryTable<UInt8> = CountryTable(rows: exceptions.map { $0.countries })
+
+    static func of(country: String?) -> Levels {
+        guard let country, let row = exceptionRows[country] else { return usual }
+        return exceptions[Int(row)].levels
     }
 }
 

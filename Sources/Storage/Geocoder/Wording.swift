@@ -51,8 +51,8 @@ struct Wording {
         ("kz", "P, S, C, L"),
     ]
 
-    private static let lineRows: CountryTable<UInt8> = rows(of: lineTable.map { $0.countries })
-    private static let wholeRows: CountryTable<UInt8> = rows(of: wholeTable.map { $0.countries })
+    private static let lineRows: CountryTable<UInt8> = CountryTable(rows: lineTable.map { $0.countries })
+    private static let wholeRows: CountryTable<UInt8> = CountryTable(rows: wholeTable.map { $0.countries })
 
     init(countryCode: String?) {
         let code = countryCode ?? ""
@@ -124,15 +124,6 @@ struct Wording {
         guard door.number == nil, let name = door.name else { return text }
         guard let text else { return name }
         return name + ", " + text
-    }
-
-    /// Takes the list of countries from each row of a table, and returns each country's row number.
-    private static func rows(of countryLists: [String]) -> CountryTable<UInt8> {
-        var rows = CountryTable<UInt8>()
-        for (row, countries) in countryLists.enumerated() {
-            for code in countries.split(separator: " ") { rows[String(code)] = UInt8(row) }
-        }
-        return rows
     }
 }
 

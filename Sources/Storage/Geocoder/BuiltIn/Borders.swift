@@ -45,7 +45,7 @@ final class Borders {
         let answer = states.answer(at: point, reusing: lastState)
         lastState = answer
         // A state's code follows its country's, as in "usNY".
-        guard answer.code.prefix(2).string == country else { return nil }
+        guard answer.code.prefix(2).rest.elementsEqual(country.utf8) else { return nil }
         return answer.code.skipping(2).string
     }
 

@@ -1,6 +1,6 @@
 /// The names and postal abbreviations of states, in the countries whose addresses abbreviate them.
 enum States {
-    private struct Table: ExpressibleByDictionaryLiteral {
+    private final class Table: ExpressibleByDictionaryLiteral, Sendable {
         let names: [String: String]
         let codes: [String: String]
 

@@ -8,7 +8,8 @@ struct Town {
     /// The remoteness at which a city's built-up area ends. For a million people that is 7 km from the centre.
     static let builtUpRemoteness: Double = 7
 
-    var name: String
+    /// The name as UTF-8. Most towns that are found are never named, so it is decoded only on demand.
+    var nameBytes: ByteReader
     var countryCode: String
     /// The state's postal abbreviation, in the countries whose addresses use one.
     var stateCode: String?
@@ -18,6 +19,7 @@ struct Town {
     /// The distance from the position that was searched for.
     var distance: Metres
 
+    var name: String { nameBytes.string ?? "" }
     var coordinate: Coordinate { Coordinate(towards: vector) }
 
     /// Metres / √population. A town's radius grows with √population, so this compares towns of different sizes.
@@ -94,11 +96,15 @@ enum Towns {
             // Limit the search radius. Beyond it, even the most populous city of this class cannot beat the least
             // remoteness so far.
             let reach = min(Metres(leastRemoteness * populationMargin * mostPeople.squareRoot()), furthest)
-            guard let city = nearest(to: target, size: size, within: reach, region: region, excluding: []),
-                city.remoteness < leastRemoteness
-            else { continue }
-            best = city
-            leastRemoteness = city.remoteness
+            guard let city = nearest(to: target, size: size, within: reach, region: region, excluding: []) else {
+                continue
+            }
+            if city.remoteness < leastRemoteness {
+                best = city
+                leastRemoteness = city.remoteness
+            }
+            // If the nearest city belongs to the next class too, a search of that class would only find it again.
+            if city.population > mostPeople * populationMargin { break }
         }
         return best
     }
@@ -128,8 +134,6 @@ private struct TownSearch {
     /// A town's record has three `Int32` coordinates, a byte for the population, and then its region and its name.
     private static let populationOffset: Int = 12
     private static let textsOffset: Int = 13
-    /// A region takes at least three bytes: its length and a country code.
-    private static let shortestRecord: Int = textsOffset + 3
 
     private let tree: ByteReader
     /// Nodes are numbered as in a binary heap. The first `splitCount` are splits, and the rest are buckets of towns.
@@ -137,14 +141,16 @@ private struct TownSearch {
     private let target: SIMD3<Double>
     private let region: UnsafeBufferPointer<UInt8>
     private let excluded: [String]
-    /// The record of the nearest town so far, and its squared chord. The chord starts as that of the search's reach.
-    private var best: ByteReader?
+    /// The record of the nearest town so far, and its squared chord. Until a town is found, the record is empty and
+    /// the chord is that of the search's reach.
+    private var best: ByteReader
     private var leastSquaredChord: Double = .infinity
 
     init(
         tree: ByteReader, around target: SIMD3<Double>, region: UnsafeBufferPointer<UInt8>, excluding excluded: [String]
     ) {
         self.tree = tree
+        best = tree.prefix(0)
         self.region = region
         self.excluded = excluded
         let depth = tree.int32(at: 0)
@@ -159,20 +165,19 @@ private struct TownSearch {
         let chord = reach.value / Coordinate.earthRadius.value * Self.radius
         leastSquaredChord = chord * chord
         descend(into: 0, squaredGaps: .zero)
-        guard let best else { return nil }
-        return town(from: best)
+        return best.isAtEnd ? nil : town(from: best)
     }
 
     /// `squaredGaps` holds the squared distance from the target to the node's cell, along each axis.
     private mutating func descend(into node: Int, squaredGaps: SIMD3<Double>) {
         // The tree starts with its depth. Then comes an `Int32` for each node: a split's value, or a bucket's offset.
-        let entry = 4 + 4 * node
+        let entry = 4 &+ 4 &* node
         guard node < splitCount else { return scan(bucket: tree.slice(boundedAt: entry)) }
         let split = tree.int32(at: entry)
         // The lowest two bits of a split's value give its axis.
         let axis = split & 3
         let offset = target[axis] - Double(split)
-        let (lower, upper) = (2 * node + 1, 2 * node + 2)
+        let (lower, upper) = (2 &* node &+ 1, 2 &* node &+ 2)
         descend(into: offset < 0 ? lower : upper, squaredGaps: squaredGaps)
         var farGaps = squaredGaps
         farGaps[axis] = offset * offset
@@ -180,45 +185,46 @@ private struct TownSearch {
         descend(into: offset < 0 ? upper : lower, squaredGaps: farGaps)
     }
 
+    /// The table is part of the program and cannot be damaged, so this innermost loop reads it without checks.
     private mutating func scan(bucket: ByteReader) {
+        let bytes = bucket.rest
         let target = target
-        var record = bucket
-        while record.remaining >= Self.shortestRecord {
-            let offset = Self.vector(of: record) - target
+        var start = 0
+        while start < bytes.count {
+            // The region and the name each follow one byte that gives their length.
+            let regionStart = start &+ Self.textsOffset &+ 1
+            let regionEnd = regionStart &+ Int(bytes[regionStart &- 1])
+            let offset = Self.vector(at: start, in: bytes) - target
             let squaredChord = offset.x * offset.x + offset.y * offset.y + offset.z * offset.z
-            if squaredChord < leastSquaredChord, isWanted(record) {
+            if squaredChord < leastSquaredChord, isWanted(region: bytes[regionStart..<regionEnd]) {
                 leastSquaredChord = squaredChord
-                best = record
+                best = bucket.skipping(start)
             }
-            // A region is so short that its length takes only one byte.
-            let regionLength: UInt8 = record.number(at: Self.textsOffset)
-            record = record.skipping(Self.textsOffset + 1 + Int(regionLength))
-            _ = record.field()
+            start = regionEnd &+ 1 &+ Int(bytes[regionEnd])
         }
     }
 
-    private func isWanted(_ record: ByteReader) -> Bool {
-        var texts = record.skipping(Self.textsOffset)
-        let townRegion = texts.field().rest
-        return townRegion.starts(with: region) && !excluded.contains { townRegion.starts(with: $0.utf8) }
+    private func isWanted(region townRegion: Slice<UnsafeRawBufferPointer>) -> Bool {
+        guard townRegion.starts(with: region) else { return false }
+        return excluded.isEmpty || !excluded.contains { townRegion.starts(with: $0.utf8) }
     }
 
     private func town(from record: ByteReader) -> Town? {
         var texts = record.skipping(Self.textsOffset)
         let townRegion = texts.field()
-        guard let country = townRegion.prefix(2).string, let name = texts.field().string else { return nil }
+        guard let country = townRegion.prefix(2).string else { return nil }
         // The stored byte is 8 × log₂(population).
         let size: UInt8 = record.number(at: Self.populationOffset)
         let angle = 2 * asin(min(1, leastSquaredChord.squareRoot() / Self.radius / 2))
         return Town(
-            name: name, countryCode: country, stateCode: townRegion.skipping(2).string,
-            population: exp2(Double(size) / 8), vector: Self.vector(of: record),
+            nameBytes: texts.field(), countryCode: country, stateCode: townRegion.skipping(2).string,
+            population: exp2(Double(size) / 8), vector: Self.vector(at: 0, in: record.rest),
             distance: Coordinate.earthRadius * angle)
     }
 
-    private static func vector(of record: ByteReader) -> SIMD3<Double> {
-        let (x, y, z, _) = record.fourInt32
-        return SIMD3(Double(x), Double(y), Double(z))
+    private static func vector(at start: Int, in bytes: UnsafeRawBufferPointer) -> SIMD3<Double> {
+        let (x, y, z) = bytes.loadUnaligned(fromByteOffset: start, as: (Int32, Int32, Int32).self)
+        return SIMD3(Double(x.littleEndian), Double(y.littleEndian), Double(z.littleEndian))
     }
 }
 
