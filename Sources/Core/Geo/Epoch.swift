@@ -164,7 +164,7 @@ package struct Satellite: Hashable, Sendable {
     package var number: Int
     package var elevation: Degrees?
     package var azimuth: Degrees?
-    /// The carrier-to-noise density of the satellite's strongest signal, in dB-Hz. It is 0 if the satellite is not heard.
+    /// The carrier-to-noise density of the satellite's strongest signal, in dB-Hz. It is 0 if none is heard.
     package var strength: Int
     package var isUsed: Bool
 

@@ -160,7 +160,7 @@ package struct Locator {
 
     private mutating func press() {
         if !context.watches.isEmpty {
-            // During an anchor watch the button only silences alarms, so that nobody ends the watch by mistake at night.
+            // During an anchor watch the button only silences alarms, so that nobody ends the watch by mistake.
             context.silenceAlarms()
         } else if status.isRunning {
             finish(.stop)

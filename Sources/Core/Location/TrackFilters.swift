@@ -4,7 +4,8 @@ import Geo
 ///
 /// A fix of unknown accuracy is admitted unless there is evidence against it, because some receivers never state HDOP.
 struct AccuracyFilter {
-    /// Some receivers state HDOP in only some of their epochs. A poor accuracy also counts for the epochs this soon after.
+    /// Some receivers state HDOP in only some of their epochs.
+    /// After a poor accuracy, fixes that state none are refused for this long.
     private static let memory: Duration = .seconds(10)
 
     private var lastStated: (isGood: Bool, at: Instant)?
@@ -39,7 +40,8 @@ struct JumpFilter {
     /// The last sample that was accepted.
     private var last: Sample?
     private var held: Sample?
-    /// The speed between the last two accepted fixes, in metres a second. Some receivers state no speed, or too low a one.
+    /// The speed between the last two accepted fixes, in metres a second.
+    /// It is needed for receivers that state no speed, or too low a speed.
     private var observedSpeed: Double = 0
 
     var isHolding: Bool { held != nil }

@@ -22,7 +22,7 @@ extension Command {
             Option(
                 "accuracy", .named("METRES"),
                 help:
-                    "The accuracy of the position. If that cannot rule out a second house, it is given as the alternative. "
+                    "The position's accuracy. A second house that this cannot rule out is given as the alternative. "
                     + "Above 25 m no house is named, and above 1000 m no street.")
         ],
         settings: ["index", "format"], operandCount: 1...16

@@ -3,7 +3,7 @@
 /// Reading past the end gives zeros and empty slices, so a damaged file cannot make it read out of bounds.
 ///
 /// Every inner loop of a lookup and of the builder reads through it. So its methods are `@inlinable`, and it uses the
-/// wrapping operators, which skip the check for overflow. None can overflow: 0 ≤ position ≤ end ≤ the size of the memory.
+/// wrapping operators, which skip the check for overflow. None can overflow, since 0 ≤ position ≤ end ≤ bytes.count.
 @usableFromInline package struct ByteReader {
     @usableFromInline let bytes: UnsafeRawBufferPointer
     @usableFromInline var position: Int

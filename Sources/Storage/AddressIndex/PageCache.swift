@@ -1,4 +1,6 @@
-/// Holds checked pages for all the indexes of one geocoder. A page's key decides its slot, and it evicts the page there.
+/// Holds checked pages for all the indexes of one geocoder.
+///
+/// A page's key decides its slot, and a new page evicts the one that was in its slot.
 ///
 /// The allocator keeps freed memory in the process, and a service that looks up one address now and then should stay
 /// small. So the cache has two slots and is emptied after each lookup, until lookups come in a batch.

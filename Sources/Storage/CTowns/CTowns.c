@@ -1,7 +1,7 @@
 #include "PinfixCTowns.h"
 
 // The assembler looks for the files along the include path, which holds this target's include folder wherever the
-// package is checked out. The section is its own because Swift's .rodata ends up writable.
+// package is checked out. The data has a section of its own, because Swift's .rodata ends up writable.
 __asm__(".pushsection .pinfix_towns, \"a\"\n"
         ".balign 16\n"
         "pinfix_towns_start:\n"

@@ -2,7 +2,7 @@
 
 #define OSMIUM_WITH_LZ4
 
-// It must come before libosmium's XML parser.
+// This header must be included before libosmium's XML parser.
 #include "DeletedObjects.hpp"
 
 #include <osmium/io/bzip2_compression.hpp>
@@ -25,13 +25,13 @@ struct pinfix_osm_reader {
     std::vector<pinfix_osm_reference> references;
     std::optional<std::string> error;
     std::string time;
-    /// Of the object before.
+    /// The type, id and version of the previous object.
     osmium::item_type type = osmium::item_type::undefined;
     osmium::object_id_type id = 0;
     osmium::object_version_type version = 0;
 };
 
-/// A history file lists an object's versions in a row, and need not say in its header that it is one.
+/// Recognises a history file, which lists each object's versions in a row. Its header need not say that it is one.
 static bool is_another_version(const osmium::OSMObject &item, pinfix_osm_reader &reader) {
     // Overpass repeats objects with no version.
     if (item.version() == 0) return false;

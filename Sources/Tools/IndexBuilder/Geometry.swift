@@ -66,7 +66,7 @@ extension GridPoint {
 extension ArraySlice<GridPoint> {
     /// Where the shape crosses the 180th meridian, lets its longitudes carry on past ±180° so that it has no jump.
     ///
-    /// The points are returned as they are if the ring circles a pole, or if a longitude would no longer fit an `Int32`.
+    /// The points are returned unchanged if the ring circles a pole, or if a longitude would not fit an `Int32`.
     func unwrapped(isRing: Bool) -> ArraySlice<GridPoint> {
         guard let first, Box(around: self).width > GridPoint.halfTurn else { return self }
         var points = [first]

@@ -6,7 +6,8 @@ import PinfixAddressIndex
 struct Samples: ~Copyable {
     /// In metres. It is half the distance within which a lookup searches for samples.
     private static let spacing: Double = 150
-    /// Where the city changes, this many houses in a row are taken, because a lookup prefers a city that two samples name.
+    /// Where the city changes, this many houses in a row are taken.
+    /// A lookup prefers a city that two samples name.
     private static let afterChange: Int = 3
 
     let tree: TreeWriter

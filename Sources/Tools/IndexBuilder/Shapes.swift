@@ -6,7 +6,7 @@ struct WayShape: ~Copyable {
     /// The ranges of `points` that have no node missing between them.
     private(set) var stretches: [Range<Int>] = []
     private(set) var isWhole: Bool = true
-    /// For an interpolation line, the nodes that are houses: their index in `points`, and their offset in `houseRecords`.
+    /// The houses on an interpolation line. Each has an index in `points` and an offset in `houseRecords`.
     private var houses: [(point: Int, offset: Int)] = []
     private var houseRecords: ByteBuffer = ByteBuffer()
     private var series: ByteBuffer = ByteBuffer()
@@ -89,7 +89,7 @@ struct Outline {
         if let border = attributes.border { for line in lines { features.add(border, line: line[...]) } }
     }
 
-    /// Joins the lines end to end, and returns the rings that close. A hole is kept only if a ring around it closed too.
+    /// Joins the lines end to end, and returns the rings that close. A hole is kept only if its outer ring closed.
     private func rings() -> (outers: [[GridPoint]], holes: [[GridPoint]]) {
         // The numbers of the lines that start or end at each point.
         var ends: [GridPoint: [Int]] = [:]

@@ -234,7 +234,7 @@ private struct BitWriter {
 }
 
 extension ByteReader {
-    /// The text's value if it is one to nine digits with no leading zero, so that printing the value gives the text back.
+    /// The text's value if it is one to nine digits with no leading zero. Printing that value gives the text back.
     fileprivate var plainNumber: Int? {
         let zero = UInt8(ascii: "0")
         guard (1...9).contains(remaining), rest.first != zero, rest.allSatisfy({ $0.isASCIIDigit }) else { return nil }

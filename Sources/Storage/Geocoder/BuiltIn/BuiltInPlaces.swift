@@ -92,7 +92,7 @@ struct BuiltInPlaces {
         return nil
     }
 
-    /// Returns the state that the position is in. The built-in state lines are coarse, so towns nearby can overrule them.
+    /// Returns the position's state. The built-in state lines are coarse, so towns nearby can overrule them.
     private func stateCode(in country: String, nearestTown town: Town?) -> String? {
         guard let drawn = borders.state(at: point, in: country) else { return town?.stateCode }
         guard let town else { return drawn }
