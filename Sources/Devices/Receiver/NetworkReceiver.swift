@@ -27,7 +27,7 @@ final class NetworkReceiver: EpochSource {
     private let settings: ReceiverSettings
     private var stage: Stage = .closed
     /// The lookup in progress. It is kept across `close`, so that a name server that hangs ties up only one thread.
-    private var lookup: NameLookup?
+    private var lookup: Job<[SocketAddress]>?
     /// How the last attempt ended.
     private var fault: LinkFault = .connecting
 
@@ -53,7 +53,7 @@ final class NetworkReceiver: EpochSource {
 
     func open(at now: Instant) {
         fault = .connecting
-        if lookup?.addresses != nil { lookup = nil }
+        if lookup?.result != nil { lookup = nil }
         lookUp(at: now)
     }
 
@@ -62,7 +62,7 @@ final class NetworkReceiver: EpochSource {
     func watch(with poller: inout Poller) {
         switch stage {
         case .closed: break
-        case .lookingUp: poller.add(lookup?.descriptor.number)
+        case .lookingUp: lookup?.watch(with: &poller)
         case .waiting(let until): poller.wake(at: until)
         case .connecting(let socket, _, let until):
             poller.add(socket.number, reading: false, writing: true)
@@ -76,7 +76,7 @@ final class NetworkReceiver: EpochSource {
         case .closed: break
         case .waiting(let until): if until <= now { lookUp(at: now) }
         case .lookingUp:
-            guard let addresses = lookup?.addresses else { return }
+            guard let addresses = lookup?.result else { return }
             lookup = nil
             connect(to: addresses[...], after: .unknownHost, at: now)
         case .connecting(let socket, let others, let until):
@@ -101,8 +101,9 @@ final class NetworkReceiver: EpochSource {
 
     private func lookUp(at now: Instant) {
         guard Descriptor.mayUseNetwork else { return retry(after: .noNetwork, at: now) }
-        lookup = lookup ?? (try? NameLookup(address.endpoint))
-        if lookup == nil { retry(after: .unknownHost, at: now) } else { stage = .lookingUp }
+        let endpoint = address.endpoint
+        lookup = lookup ?? Job(on: WorkerThread()) { SocketAddress.all(for: endpoint) }
+        stage = .lookingUp
     }
 
     /// Tries the first of `addresses`. If none is left, it reports `failure` and starts again after a pause.

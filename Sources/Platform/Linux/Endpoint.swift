@@ -1,5 +1,4 @@
 import PinfixText
-import Synchronization
 
 /// A host and a TCP port, as people write them.
 package struct Endpoint: Equatable, Sendable, CustomStringConvertible {
@@ -38,25 +37,4 @@ package struct Endpoint: Equatable, Sendable, CustomStringConvertible {
         (host.asciiLowercased == "localhost" ? ["127.0.0.1", "::1"] : [host])
             .flatMap { SocketAddress.all(for: Endpoint(host: $0, port: port), asksForNames: false) }
     }
-}
-
-/// Finds a host's addresses on a thread of its own, since a name server may take its time.
-package final class NameLookup: Sendable {
-    private let wakeup: Wakeup
-    private let found: Mutex<[SocketAddress]?> = Mutex(nil)
-
-    package init(_ endpoint: Endpoint) throws(Errno) {
-        wakeup = try Wakeup()
-        try WorkerThread().submit { [self] in
-            let addresses = SocketAddress.all(for: endpoint)
-            found.withLock { $0 = addresses }
-            wakeup.signal()
-        }
-    }
-
-    /// Readable once there is an answer.
-    package var descriptor: Descriptor { wakeup.descriptor }
-
-    /// Nil until there is an answer, and empty if the host is unknown.
-    package var addresses: [SocketAddress]? { found.withLock { $0 } }
 }

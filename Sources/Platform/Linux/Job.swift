@@ -1,7 +1,7 @@
 import Geo
 import Synchronization
 
-/// Work that may wait for a disk, done on another thread so that the event loop does not have to wait with it.
+/// Work that may wait for a disk or a name server. It is done on another thread, so that the event loop goes on.
 ///
 /// The loop calls `watch` before it sleeps, and looks at `result` when it wakes.
 package final class Job<Result: Sendable>: Sendable {
