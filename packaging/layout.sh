@@ -23,7 +23,7 @@ lay_out_data() {
         if [ -x "$file" ]; then mode=755; else mode=644; fi
         put $mode "$share/pinfix/hooks/${file##*/}" <"$file"
     done
-    for file in "$ROOT"/README.md "$ROOT"/docs/* "$ROOT"/docs/{guides,images}/*; do
+    for file in "$ROOT"/{README,CHANGELOG}.md "$ROOT"/docs/* "$ROOT"/docs/{guides,images}/*; do
         [ ! -f "$file" ] || put 644 "$share/doc/pinfix/${file#"$ROOT"/}" <"$file"
     done
     cat "$ROOT/LICENSE" "$ROOT/packaging/credits" | put 644 "$share/doc/pinfix/copyright"

@@ -109,12 +109,20 @@ def test_each_link_in_the_manual_leads_somewhere():
         return ["", *(re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings)]
 
     broken = []
-    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("docs/guides/*.md")]:
+    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("docs/guides/*.md")]:
         for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
             target = page.parent / name if name else page
             if not target.exists() or (anchor and anchor not in anchors(target)):
                 broken.append(f"{page.name}: {name}#{anchor}")
     assert broken == []
+
+
+def test_each_source_file_that_the_architecture_names_exists():
+    sources = [str(path) for path in [ROOT / "Package.swift", *(ROOT / "Sources").rglob("*.swift")]]
+    named = re.findall(r"`([\w/+]+\.swift)`", (ROOT / "docs/architecture.md").read_text())
+    missing = [name for name in named if not any(path.endswith(f"/{name}") for path in sources)]
+    assert len(named) > 50
+    assert missing == []
 
 
 @pytest.mark.parametrize(

@@ -23,7 +23,8 @@ def run(*command, **options):
 def package(tmp_path_factory):
     """Made in a copy, to leave dist/ alone, and around a stub, since a debug build cannot be packaged."""
     copy = tmp_path_factory.mktemp("checkout")
-    run("cp", "-r", *(ROOT / name for name in ["scripts", "packaging", "boards", "docs", "README.md", "LICENSE"]), copy)
+    names = ["scripts", "packaging", "boards", "docs", "README.md", "CHANGELOG.md", "LICENSE"]
+    run("cp", "-r", *(ROOT / name for name in names), copy)
     (copy / "stub.c").write_text(f'#include <unistd.h>\nint main(int n, char **v) {{ return execv("{PINFIX}", v); }}\n')
     run("cc", "-o", copy / "pinfix", copy / "stub.c")
     return run(copy / "scripts/package", "--no-index", "native", env=os.environ | {"PINFIX_BIN": str(copy)}).strip()
