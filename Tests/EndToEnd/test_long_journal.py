@@ -55,7 +55,7 @@ def bytes_read(journal):
     return sum(int(size[1] or size[2]) for size in sizes if size)
 
 
-@pytest.mark.parametrize("command", ["log --all"])
+@pytest.mark.parametrize("command", ["log --all", "trips", "export csv", "export gpx", "map"])
 def test_one_day_of_years_costs_a_small_part_and_gives_the_same_answer(years, command):
     words = traced(years, *command.split(), years, "--since", LAST_DAY)
     result = subprocess.run(words, capture_output=True, text=True, env=ENVIRONMENT, check=True)
@@ -63,7 +63,7 @@ def test_one_day_of_years_costs_a_small_part_and_gives_the_same_answer(years, co
     # Standard input cannot be searched, so all of it is read.
     month = "".join(map(day, range(DAYS - 30, DAYS)))
     expected = pinfix(*command.split(), "-", "--since", LAST_DAY, *PLAIN, stdin=month, env=ENVIRONMENT).stdout
-    assert "100 Road" in result.stdout
+    assert re.search(r"100 Road|47\.0495", result.stdout)
     assert command == "map" or result.stdout == expected
 
 

@@ -64,11 +64,11 @@ package struct JournalEnd {
     /// Most lines are positions and headings, of which only the newest matter. The others need not be parsed.
     private static func addsNothing(_ line: ArraySlice<UInt8>, to recent: RecentEvents) -> Bool {
         guard recent.knowsTracking else { return false }
-        // In both forms, the time and the event's name fit into this many bytes, and no user's text does.
+        // In both forms, the time and the event's name fit into this many bytes.
         let start = line.prefix(56)
-        if start.contains(text: "Z heading ") || start.contains(text: #""heading""#) { return true }
-        guard recent.knowsLastPosition else { return false }
-        return start.contains(text: "Z position ") || start.contains(text: #""position""#)
+        let isJSON = start.first == UInt8(ascii: "{")
+        if start.contains(text: isJSON ? #""heading""# : "Z heading ") { return true }
+        return recent.knowsLastPosition && start.contains(text: isJSON ? #""position""# : "Z position ")
     }
 }
 

@@ -8,7 +8,8 @@ import Testing
 @testable import PinfixJournal
 
 private let fix = "08:00:00Z fix lat=47.1 lon=9.5 colour=red\n"
-private let alarm = "08:00:01Z alarm code=outside region=\"anchor\"\n"
+/// The region has the name of an event, and its alarm must not be skipped as one of those.
+private let alarm = "08:00:01Z alarm code=outside region=\"heading\"\n"
 
 private func journal(_ text: String) throws -> Scratch { try Scratch(Array(text.utf8)) }
 
