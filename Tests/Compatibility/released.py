@@ -71,6 +71,6 @@ def read(folder, name):
     (command,) = [commands[name] for commands in readings().values() if name in commands]
     result = run(folder, *command, stdin=PARK_POINTS if "park.pinfix" in command else TOWN_POINTS)
     assert result.stderr == "", f"{name}: {result.stderr}"
-    printed = re.sub(r'( age_s=|,"age_s":)\w+', "", result.stdout)
+    printed = re.sub(r'( (min_)?age_s=|,"(min_)?age_s":)\w+', "", result.stdout)
     # A tag stores whether its fix was stale. `last` judges that anew each time.
     return re.sub(r'( stale=|,"stale":)\w+', "", printed) if command[0] == "last" else printed

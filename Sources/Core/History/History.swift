@@ -13,6 +13,8 @@ package struct History: Equatable, Sendable {
     package private(set) var alarms: [Alarm] = []
     /// Whether a search failed or a track lost its signal after `lastPosition`, so that the box may have moved unseen.
     package private(set) var hasFailedSinceLastPosition: Bool = false
+    /// The highest number of a fix that the button asked for, or 0 if there is none.
+    package var lastFixNumber: Int = 0
 
     package init() {}
 
@@ -32,6 +34,7 @@ package struct History: Equatable, Sendable {
             lastPosition = event
             hasFailedSinceLastPosition = false
         }
+        lastFixNumber = max(lastFixNumber, event.fixNumber ?? 0)
         if event.isFailure { hasFailedSinceLastPosition = true }
         if case .alarm(let change, let alarm) = event.kind, change != .silenced {
             alarms.removeAll { $0.region.name == alarm.region.name }

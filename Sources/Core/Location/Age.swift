@@ -11,11 +11,14 @@ package struct Age: Equatable, Sendable {
 
     /// Nil if the age cannot be known.
     package var duration: Duration?
+    /// If `duration` is nil: how old the fix is at least, if that much is known.
+    package var minimum: Duration?
     /// Whether the receiver may have moved on since the fix.
     package var isStale: Bool
 
-    package init(duration: Duration?, isStale: Bool) {
+    package init(duration: Duration?, minimum: Duration? = nil, isStale: Bool) {
         self.duration = duration
+        self.minimum = minimum
         self.isStale = isStale
     }
 
@@ -23,12 +26,23 @@ package struct Age: Equatable, Sendable {
     package init(of fix: Event, at now: Moment, hasFailedSince: Bool = false) {
         if let received = fix.reception(duringBoot: now.bootID) {
             self.init(elapsed: now.instant - received, isInDoubt: hasFailedSince)
-        } else if fix.time.date != nil {
-            let elapsed = now.wall.elapsed(since: fix.time)
-            let isFromEarlierBoot = fix.place?.boot != nil || elapsed > now.instant.sinceStart
-            self.init(elapsed: elapsed, isInDoubt: hasFailedSince || isFromEarlierBoot)
-        } else {
+            return
+        }
+        guard fix.time.date != nil else {
             self.init(duration: nil, isStale: true)
+            return
+        }
+        let elapsed = now.wall.elapsed(since: fix.time)
+        let uptime = now.instant.sinceStart
+        // A fix with no boot is from a replayed log, so the uptime says nothing about its age.
+        let isFromEarlierBoot = fix.place?.boot != nil
+        if isFromEarlierBoot, fix.isClockUnsynced {
+            self.init(duration: nil, minimum: uptime, isStale: true)
+        } else if isFromEarlierBoot, !now.isSynchronised {
+            // A clock that nothing has set goes on from where it stopped, so it may have missed the time switched off.
+            self.init(duration: nil, minimum: max(elapsed, uptime), isStale: true)
+        } else {
+            self.init(elapsed: elapsed, isInDoubt: hasFailedSince || isFromEarlierBoot || elapsed > uptime)
         }
     }
 

@@ -8,7 +8,7 @@ package struct Event: Equatable, Sendable {
     /// The enum is indirect so that an `Event` is small and cheap to queue.
     package indirect enum Kind: Equatable, Sendable {
         case searching(Trigger?)
-        case fix(Place, reason: EndReason?, took: Duration?)
+        case fix(Place, reason: EndReason?, took: Duration?, origin: FixOrigin = FixOrigin())
         case error(Problem)
         case stopped
         case tracking(Trigger?, Mode?)
@@ -78,11 +78,30 @@ package struct Event: Equatable, Sendable {
     /// It is nil for a tag, which names an earlier fix, and for a visit, which is reported after its place was left.
     package var place: Place? {
         switch kind {
-        case .fix(let place, _, _), .position(let place), .found(let place), .paused(let place), .resumed(let place),
+        case .fix(let place, _, _, _), .position(let place), .found(let place), .paused(let place), .resumed(let place),
             .region(_, _, let place):
             place
         case .searching, .error, .stopped, .tracking, .lost, .visit, .alarm, .heading, .tag, .warning: nil
         }
+    }
+}
+
+extension Event {
+    /// The number of a fix that the button asked for. Nil for any other event.
+    package var fixNumber: Int? {
+        if case .fix(_, _, _, let origin) = kind { origin.number } else { nil }
+    }
+}
+
+/// Who asked for a fix.
+package struct FixOrigin: Equatable, Sendable {
+    package var trigger: Trigger?
+    /// Fixes that the button asked for are numbered from 1, so that a note on paper can refer to one.
+    package var number: Int?
+
+    package init(trigger: Trigger? = nil, number: Int? = nil) {
+        self.trigger = trigger
+        self.number = number
     }
 }
 
@@ -130,7 +149,7 @@ package struct Problem: Equatable, Sendable {
         case noPosition = "no-position"
         case noSignal = "no-signal"
         case permission, busy, frozen, settings, journal, gpio, dropped, rotation, gpsd, exposed, chrony, volatile,
-            readable, map
+            readable, map, number
         /// The code of a stored record that has none, or has one that this release does not know.
         case unknown
     }

@@ -29,7 +29,7 @@ extension Event.Kind {
         guard let coordinate = record.coordinate else { return withoutPlace(name, in: record) }
         let place = Place(record, at: coordinate, detail: detail)
         return switch name {
-        case .fix: .fix(place, reason: record.word(.reason), took: record.seconds(.took))
+        case .fix: .fix(place, reason: record.word(.reason), took: record.seconds(.took), origin: FixOrigin(record))
         case .position: .position(place)
         case .found: .found(place)
         case .paused: .paused(place)
@@ -121,6 +121,14 @@ extension Fix {
             default: break
             }
         }
+    }
+}
+
+extension FixOrigin {
+    fileprivate init(_ record: Record) {
+        // A number that is too large is dropped, so that counting on from it cannot overflow.
+        let number = record.integer(.number).flatMap(UInt32.init(exactly:))
+        self.init(trigger: record.word(.trigger), number: number.map { Int($0) })
     }
 }
 

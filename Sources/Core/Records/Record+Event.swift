@@ -12,10 +12,12 @@ extension Record {
             self[.trigger] = .word(for: trigger)
             self[.mode] = .word(for: mode)
         case .stopped: break
-        case .fix(let place, let reason, let took):
+        case .fix(let place, let reason, let took, let origin):
             add(place)
             self[.reason] = .word(for: reason)
             self[.took] = .rounded(took?.inSeconds, decimals: 1)
+            self[.trigger] = .word(for: origin.trigger)
+            self[.number] = origin.number.map(Value.integer)
         case .position(let place), .found(let place), .paused(let place), .resumed(let place): add(place)
         case .visit(let place, let stay):
             add(place)

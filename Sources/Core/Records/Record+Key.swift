@@ -46,7 +46,7 @@ extension Record {
         case oldName = "old_name"
         case fixTime = "fix_time"
 
-        case trigger, mode, reason, arrival, departure, code, message, count, clock
+        case trigger, number, mode, reason, arrival, departure, code, message, count, clock
         case took = "took_s"
         case duration = "duration_s"
 

@@ -18,7 +18,7 @@ extension Command {
     static let searchSettings: [String] =
         receiverSettings + [
             "replay", "accuracy", "uere", "timeout", "cold-start", "warm-up", "index", "format", "output", "on-event",
-            "hook-events", "hook-timeout",
+            "hook-events", "hook-timeout", "units",
         ]
 
     static let once: Command = Command(

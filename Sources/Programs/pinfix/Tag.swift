@@ -83,7 +83,7 @@ extension TagEdit {
 /// Says if a new tag is on a stale fix, and where it was before if it has moved.
 private func remark(on stored: StoredTag, replacing old: Tag?) {
     if stored.tag?.isStale == true {
-        let howOld = stored.fixAge.map { "is \($0.spelledForPeople) old" } ?? "is of unknown age"
+        let howOld = (stored.fixAge?.spelledForPeople).map { "is \($0) old" } ?? "is of unknown age"
         Console.warn(
             "The tagged fix \(howOld), and may not be where you are: the tag is marked stale. "
                 + "Tag again once there is a new fix; 'pinfix start' searches for one.")

@@ -27,7 +27,7 @@ package struct Answer: Equatable, Sendable {
         var buffer = TextBuffer()
         if let tag {
             var record = Record(tag.event)
-            record["age_s"] = .rounded(tag.fixAge?.inSeconds, decimals: 0)
+            if let age = tag.fixAge { record.addSeconds(of: age) }
             record.append(to: &buffer, format: .json)
         }
         for finding in findings { finding.record(at: status.time).append(to: &buffer, format: .json) }
@@ -75,7 +75,7 @@ struct AnswerReader {
             guard let status = number.flatMap(ExitStatus.init), status != .done, let cause = record.text("message")
             else { return .invalid }
             return .refusal(Failure(status, cause.printable, remedy: record.text("remedy")?.printable))
-        case "tag": tag = Event(record).map { StoredTag($0, fixAge: record.seconds("age_s")) }
+        case "tag": tag = Event(record).map { StoredTag($0, fixAge: record.age) }
         default:
             if let satellite = Satellite(record) { satellites.append(satellite) }
             if let finding = Finding(record) { findings.append(finding) }

@@ -43,7 +43,7 @@ extension Status {
         nextSearch = record.seconds("next_search_s")
         warmUpLeft = record.seconds("warm_up_s")
         position = record.fixOfStatus
-        age = record["stale"].map { Age(duration: record.seconds("age_s"), isStale: $0 == .flag(true)) }
+        if record["stale"] != nil { age = record.age }
         gpioProblem = record.text("gpio_error")
         journal = record.text("journal")
         warning = record.text("warning").flatMap(Problem.Code.init).map {
@@ -96,7 +96,9 @@ extension Record {
         // The status gives the fix's age, so it does not need the boot and the uptime from which that is worked out.
         place.boot = nil
         var kind = Event.Kind.position(place)
-        if case .fix(_, let reason, let took) = event.kind { kind = .fix(place, reason: reason, took: took) }
+        if case .fix(_, let reason, let took, let origin) = event.kind {
+            kind = .fix(place, reason: reason, took: took, origin: origin)
+        }
         var fix = Record(Event(kind, at: event.time))
         // The state in an address is a province, while `state` in a status is that of the service.
         fix["address_state"] = fix["state"]
@@ -127,8 +129,25 @@ extension Record {
     }
 
     package mutating func add(_ age: Age) {
-        self["age_s"] = .rounded(age.duration?.inSeconds, decimals: 0)
+        addSeconds(of: age)
         self["stale"] = .flag(age.isStale)
+    }
+
+    mutating func addSeconds(of age: Age) {
+        self["age_s"] = .rounded(age.duration?.inSeconds, decimals: 0)
+        self["min_age_s"] = .rounded(age.minimum?.inSeconds, decimals: 0)
+    }
+
+    /// The inverse of `add(_:)` for an age.
+    var age: Age {
+        Age(duration: seconds("age_s"), minimum: seconds("min_age_s"), isStale: self["stale"] == .flag(true))
+    }
+}
+
+extension Age {
+    /// "25 min" or "at least 3 h". Nil if nothing is known.
+    package var spelledForPeople: String? {
+        duration?.spelledForPeople ?? minimum.map { "at least " + $0.spelledForPeople }
     }
 }
 

@@ -73,10 +73,10 @@ extension TagRequest {
 /// A change to the tags that has been stored in the journal.
 package struct StoredTag: Equatable, Sendable {
     package var event: Event
-    /// How old the tagged fix was, for a new tag whose fix has a known age.
-    package var fixAge: Duration?
+    /// How old the tagged fix was, for a new tag.
+    package var fixAge: Age?
 
-    package init(_ event: Event, fixAge: Duration? = nil) {
+    package init(_ event: Event, fixAge: Age? = nil) {
         self.event = event
         self.fixAge = fixAge
     }

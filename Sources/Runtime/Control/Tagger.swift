@@ -26,7 +26,7 @@ package struct Tagger {
         let now = KernelClock().moment
         guard let fix = end.history.lastPosition, let age = end.history.age(at: now) else { throw TagRequest.noFix }
         let tag = try request.tag(on: fix, isStale: age.isStale, at: now.wall)
-        return StoredTag(try write(tag, after: end), fixAge: age.duration)
+        return StoredTag(try write(tag, after: end), fixAge: age)
     }
 
     /// Stores a change to an existing tag, as `TagEdit` makes it.

@@ -81,7 +81,7 @@ extension Daemon {
     private func beginTag(_ request: TagRequest, askedAt: Instant, at now: Instant) throws(Failure) -> Replies.Stage {
         guard let (fix, age) = fixToTag(askedAt: askedAt) else { throw TagRequest.noFix }
         let tag = try request.tag(on: fix, isStale: age.isStale, at: time(at: now).value)
-        return .addressingTag(StoredTag(event(tag, at: now), fixAge: age.duration), fix: fix)
+        return .addressingTag(StoredTag(event(tag, at: now), fixAge: age), fix: fix)
     }
 
     /// The fix that the button and `pinfix tag` both put their tag on, and its age at the time they asked.

@@ -50,7 +50,8 @@ extension Event {
         }
         var event = self
         switch kind {
-        case .fix(_, let reason, let took): event.kind = .fix(place, reason: reason, took: took)
+        case .fix(_, let reason, let took, let origin):
+            event.kind = .fix(place, reason: reason, took: took, origin: origin)
         case .position: event.kind = .position(place)
         case .found: event.kind = .found(place)
         case .paused: event.kind = .paused(place)

@@ -45,6 +45,8 @@ package final class Session {
     private(set) var deadline: Instant?
     private var latest: Position?
 
+    /// The number of the newest fix that the button asked for, or 0 if there was none.
+    package var lastFixNumber: Int = 0
     var clock: EventClock
     /// Set while someone waits to hear whether the source can be opened at all.
     var failsIfUnreachable: Bool = false
@@ -52,6 +54,8 @@ package final class Session {
     private var locator: Locator
     private var regionsInside: [String] = []
     private var problem: Problem?
+    /// What started the search that is running, or that will run next without a `searching` event.
+    private var searchTrigger: Trigger?
     private var hidesStoredPosition: Bool = false
     private var told: Told = Told(attempt: 0)
 
@@ -153,15 +157,24 @@ package final class Session {
     /// Notes what the event means for the snapshot, and returns the action that records it.
     private func record(_ event: Event) -> Action {
         switch event.kind {
-        case .error(let cause), .lost(let cause): problem = cause
+        case .lost(let cause): problem = cause
+        case .error(let cause):
+            problem = cause
+            searchTrigger = .retry
         case .searching(let trigger):
             problem = nil
+            searchTrigger = trigger
             if trigger != .boot { hidesStoredPosition = true }
         case .tracking, .fix, .position, .found, .stopped: problem = nil
         case .paused, .resumed, .visit, .region, .alarm, .heading, .tag, .warning: break
         }
         if event.place != nil { hidesStoredPosition = false }
+        lastFixNumber = event.fixNumber ?? lastFixNumber
         return .record(event)
+    }
+
+    private var originOfNextFix: FixOrigin {
+        FixOrigin(trigger: searchTrigger, number: searchTrigger == .button ? lastFixNumber + 1 : nil)
     }
 
     private func event(for report: Report, at instant: Instant, diagnosis: Diagnosis?) -> Event {
@@ -173,7 +186,8 @@ package final class Session {
         case .failed(let cause, let took): event(.error(Problem(cause, after: took, diagnosis: diagnosis)), at: instant)
         case .lost(let trouble, let refusal):
             event(.lost(Problem(lostTo: trouble, refusal: refusal, diagnosis: diagnosis)), at: instant)
-        case .fix(let position, let reason, let took): event(at: position) { .fix($0, reason: reason, took: took) }
+        case .fix(let position, let reason, let took):
+            event(at: position) { .fix($0, reason: reason, took: took, origin: originOfNextFix) }
         case .position(let position): event(at: position, Event.Kind.position)
         case .found(let position): event(at: position, Event.Kind.found)
         case .paused(let position): event(at: position, Event.Kind.paused)

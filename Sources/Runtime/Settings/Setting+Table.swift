@@ -143,6 +143,11 @@ extension Setting {
             help: "Whether records are written as key=value text or as JSON."
         ) { $0.journal.format = try $1.choice() },
         Setting(
+            "units", .oneOf(Units.allCases.map { $0.rawValue }), default: defaults.units.rawValue,
+            help: "The units of distances and speeds in what people read: where.txt, log, trips, status and the map. "
+                + "Records stay in metres."
+        ) { $0.journal.units = try $1.choice() },
+        Setting(
             "rotate-size", .named("SIZE"), default: defaults.journal.rotateSize.writtenAsSize,
             help: "When the journal reaches this size, it is renamed with the date and a new one is begun. "
                 + "0 turns this off."

@@ -33,6 +33,7 @@ package struct Settings: Equatable, Sendable {
     package var indexPaths: [String] { namedIndexes.isEmpty ? [Self.defaultIndex] : namedIndexes }
     package var output: String { journal.path }
     package var format: RecordFormat { journal.format }
+    package var units: Units { journal.units }
 
     /// The journal's settings with the path of where.txt filled in. Only the service writes that file.
     package var serviceJournal: JournalSettings {

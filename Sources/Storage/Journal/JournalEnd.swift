@@ -76,5 +76,6 @@ extension History {
     /// The state at the end of a journal, found in bounded time. It is empty if the journal cannot be read.
     package init(endOf path: String) {
         self = (try? JournalEnd(path, reach: .wholeHistory))?.history ?? History()
+        lastFixNumber = max(lastFixNumber, FixNumberFile(besideJournal: path).read() ?? 0)
     }
 }

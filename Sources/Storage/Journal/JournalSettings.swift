@@ -14,6 +14,8 @@ package struct JournalSettings: Equatable, Sendable {
     package var ambiguousSize: Int?
     /// The path of `where.txt`, or nil if it is not to be written.
     package var readable: String?
+    /// The units of `where.txt`.
+    package var units: Units = .metric
 
     package init(path: String, format: RecordFormat = .text, rotateSize: Int = 64 << 20, keep: Int? = nil) {
         self.path = path

@@ -101,6 +101,7 @@ package struct JournalWriter {
         let room = room(in: journal)
         let count = lines.count(filling: room > 0 ? min(room, Self.batchSize) : Self.batchSize)
         retention.beginIfDue(datedLike: first, until: deadline, holding: journal)
+        storeFixNumber(of: lines.entries.prefix(count))
         let batch = warnings.entries(before: lines, format: settings.format) + lines.entries.prefix(count)
         try append(batch, to: journal)
         markWritten(count, of: &lines)
@@ -122,6 +123,17 @@ package struct JournalWriter {
         }
         try journal.append(batch.flatMap { order.line(for: $0) })
         known = (try? journal.file.status()).map { ($0, order) }
+    }
+
+    /// The number is stored before its fix. A power cut between the two may then skip a number, but never repeats one.
+    private mutating func storeFixNumber(of entries: ArraySlice<PendingLines.Entry>) {
+        guard let number = entries.last(where: { $0.fixNumber != nil })?.fixNumber else { return }
+        do throws(Failure) {
+            try FixNumberFile(besideJournal: settings.path).write(number)
+            warnings.clear(.number)
+        } catch {
+            warnings.raise(Problem(.number, "\(error.message) After a restart, the numbers of fixes may repeat."))
+        }
     }
 
     /// A failure here becomes a warning, and does not fail the write.

@@ -12,6 +12,7 @@ package struct PendingLines: Sendable {
         var isClockUnsynced: Bool
         var isRoutine: Bool
         var isLandmark: Bool
+        var fixNumber: Int?
         /// Its line in `where.txt`, if it gets one.
         var readable: ReadableLine?
 
@@ -24,6 +25,7 @@ package struct PendingLines: Sendable {
             isClockUnsynced = record.isClockUnsynced
             isRoutine = record.name?.isRoutine == true
             isLandmark = record.isLandmark
+            fixNumber = event?.fixNumber
             readable = event.flatMap { ReadableLine($0) }
         }
 

@@ -36,7 +36,7 @@ package struct ReadableLine: Sendable {
         case .alarm(.raised, let alarm): ["ALARM: " + alarm.cause.message]
         case .alarm(.silenced, _): ["Alarm silenced"]
         case .alarm(.cleared, let alarm): ["Alarm for \(alarm.region.name.cited) is over"]
-        case .fix(let place, _, _), .position(let place): parts(of: place)
+        case .fix(let place, _, _, _), .position(let place): parts(of: place)
         case .found(let place): parts(of: place, "found again")
         case .paused(let place): parts(of: place, "standing")
         case .resumed(let place): parts(of: place, "moving again")

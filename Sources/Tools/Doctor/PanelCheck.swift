@@ -102,7 +102,7 @@ struct PanelCheck {
             return wait > .seconds(2)
         case (false, true):
             guard after.state == .done else { return after.state == .idle }
-            if case .fix(_, reason: .stopped, _)? = after.position?.kind { return true }
+            if case .fix(_, reason: .stopped, _, _)? = after.position?.kind { return true }
             // A search reaches `done` by itself, but a track does not.
             return before.state != .searching
         }

@@ -9,7 +9,7 @@ final class CSVWriter: JourneyWriter {
         .lat, .lon, .accuracy, .altitude, .speed, .course, .heading, .hdop, .sats, .address, .match, .name, .note,
         .category, .region, .arrival, .departure, .track, .duration, .regions, .receiverAccuracy, .quality, .rollover,
         .stale, .clock, .distance, .alternative, .place, .addressError, .reason, .took, .magneticHeading,
-        .headingSource, .road, .postcode, .city, .country,
+        .headingSource, .road, .postcode, .city, .country, .trigger, .number,
     ]
 
     private static let trackColumn: Int? = columns.firstIndex(of: .track)

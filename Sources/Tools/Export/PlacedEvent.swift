@@ -16,7 +16,7 @@ final class PlacedEvent {
     init?(_ record: Record) {
         guard let event = Event(record, detail: .fixOnly) else { return nil }
         switch event.kind {
-        case .fix(let place, _, _), .position(let place), .found(let place), .paused(let place), .resumed(let place),
+        case .fix(let place, _, _, _), .position(let place), .found(let place), .paused(let place), .resumed(let place),
             .region(_, _, let place), .visit(let place, _):
             fix = place.position.fix
             accuracy = place.position.accuracy

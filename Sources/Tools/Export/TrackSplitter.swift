@@ -69,7 +69,7 @@ struct TrackSplitter {
         // An `enter` or `exit` that names no region is read as a position too, but is no point of the track.
         case .position where placed.record.name == .position: try extendTrack(with: placed)
         // `pinfix decode` writes a fix for every epoch, with no reason and no address.
-        case .fix(_, reason: nil, _) where placed.address == nil: try extendTrack(with: placed)
+        case .fix(_, reason: nil, _, _) where placed.address == nil: try extendTrack(with: placed)
         case .fix, .visit: try writer.add(waypoint: placed)
         default: try writer.add(other: placed)
         }

@@ -2,6 +2,7 @@ import Geo
 import Glibc
 import PinfixControl
 import PinfixLinux
+import PinfixText
 
 /// Shows `pinfix status --watch` on a terminal until the user quits. It always restores the terminal when it ends.
 package final class LiveView: EventHandler {
@@ -10,6 +11,7 @@ package final class LiveView: EventHandler {
     /// q, Q and Ctrl-D.
     private static let quitKeys: String = "qQ\u{4}"
 
+    private let units: Units
     private var client: ControlClient
     private var status: Status
     private var keys: KeyInput?
@@ -18,7 +20,8 @@ package final class LiveView: EventHandler {
     private var isOver: Bool = false
 
     /// `client` must have made the request `watch`.
-    package init(_ client: ControlClient) throws(Failure) {
+    package init(_ client: ControlClient, units: Units) throws(Failure) {
+        self.units = units
         self.client = client
         status = try self.client.next()
     }
@@ -33,7 +36,7 @@ package final class LiveView: EventHandler {
     package func prepare(_ poller: inout Poller, at now: Instant) throws(Failure) -> Bool {
         guard !isOver else { return false }
         let window = WindowSize.current
-        let picture = Summary(status: status).picture(columns: window.columns, rows: window.rows)
+        let picture = Summary(status: status, units: units).picture(columns: window.columns, rows: window.rows)
         try Console.write(ArraySlice(screen.change(to: picture, columns: window.columns).utf8))
         poller.add(client.descriptor.number)
         poller.add(keys?.terminal.number)

@@ -10,13 +10,17 @@ import PinfixText
 package struct Summary {
     let status: Status
     let style: Style
+    private let units: Units
 
     /// Takes the style from the environment.
-    package init(status: Status) { self.init(status: status, style: Style { Environment[$0] }) }
+    package init(status: Status, units: Units) {
+        self.init(status: status, style: Style { Environment[$0] }, units: units)
+    }
 
-    init(status: Status, style: Style) {
+    init(status: Status, style: Style, units: Units = .metric) {
         self.status = status
         self.style = style
+        self.units = units
     }
 
     /// Every row that has something to say, wrapped to `columns`.
@@ -83,11 +87,15 @@ package struct Summary {
         buffer.append(position.fix.coordinate.longitude, decimals: 6)
         if let accuracy = position.accuracy {
             let plusOrMinus = style.hasUnicode ? "±" : "+/-"
-            buffer.append(" \(plusOrMinus)\(accuracy.value.spelled(decimals: 1)) m")
+            buffer.append(" \(plusOrMinus)\(units.spelled(length: accuracy.value, decimals: 1))")
         }
-        if let age = status.age?.duration { buffer.append(", \(age.spelledForPeople) ago") }
+        if let age = status.age?.spelledForPeople { buffer.append(", \(age) ago") }
         if status.age?.isStale == true { buffer.append(" (stale)") }
-        if let height = position.fix.altitude { buffer.append(", altitude \(height.value.spelled(decimals: 0)) m") }
+        if let height = position.fix.altitude { buffer.append(", altitude \(units.spelled(length: height.value))") }
+        // A fix has a course only while the receiver moves. The speed of a standing one is noise.
+        if status.age?.isStale == false, position.fix.course != nil, let speed = position.fix.metresPerSecond {
+            buffer.append(", " + units.spelled(speed: speed))
+        }
         return buffer.string
     }
 

@@ -21,7 +21,10 @@ private struct EventMaker {
         case .searching: .searching(pick([.boot, .button, .command, .retry, .resume, nil]))
         case .tracking: .tracking(pick([.boot, .resume, nil]), pick([.track, .significant, nil]))
         case .stopped: .stopped
-        case .fix: .fix(place(at: time), reason: pick([.accurate, .endOfInput, nil]), took: maybe { $0.duration() })
+        case .fix:
+            .fix(
+                place(at: time), reason: pick([.accurate, .endOfInput, nil]), took: maybe { $0.duration() },
+                origin: FixOrigin(trigger: pick([.button, .retry, nil]), number: pick([1, 407, nil])))
         case .position: .position(place(at: time))
         case .found: .found(place(at: time))
         case .paused: .paused(place(at: time))

@@ -33,3 +33,18 @@ func theNearestSpellingIsOfferedOnlyIfClose(typed: String, expected: String?) {
     ("a\u{202E}", #"'a'$'\342\200\256'''"#),
 ])
 func wordsStayTextInAShell(text: String, word: String) { #expect(text.shellWord == word) }
+
+@Test(arguments: [
+    (Units.metric, 999.4, "999 m"), (.metric, 999.5, "1 km"), (.metric, 3720, "3.7 km"), (.imperial, 304, "997 ft"),
+    (.imperial, 305, "0.2 mi"), (.imperial, 160_934.4, "100 mi"), (.nautical, 850, "850 m"),
+    (.nautical, 2778, "1.5 nmi"),
+])
+func aDistanceTakesTheUnitThatFits(units: Units, metres: Double, expected: String) {
+    #expect(units.spelled(distance: metres) == expected)
+}
+
+@Test func accuraciesAndSpeedsAreConverted() {
+    #expect(Units.allCases.map { $0.spelled(accuracy: 7.2) } == ["±7 m", "±24 ft", "±7 m"])
+    #expect(Units.allCases.map { $0.spelled(accuracy: 0.2) } == ["±0.2 m", "±0.7 ft", "±0.2 m"])
+    #expect(Units.allCases.map { $0.spelled(speed: 5) } == ["18 km/h", "11 mph", "9.7 kn"])
+}

@@ -65,7 +65,8 @@ func theKeysOfTheLastEventDoNotChangeTheStatus(watch: WatchState?) throws {
 @Test func anAnswerAndARefusalCrossTheSocketWhole() throws {
     let failure = Failure(.permission, "It failed. Twice.", remedy: "Try again.")
     let sent = Answer(
-        Status(.idle, at: noon), tag: StoredTag(camp, fixAge: .seconds(42)), findings: [Finding(.hook, failure)])
+        Status(.idle, at: noon), tag: StoredTag(camp, fixAge: Age(duration: .seconds(42), isStale: false)),
+        findings: [Finding(.hook, failure)])
     guard case .answer(let answer)? = try read(sent.lines),
         case .refusal(let refusal)? = try read(Answer.line(refusingWith: failure, at: noon))
     else { throw TagRequest.noFix }

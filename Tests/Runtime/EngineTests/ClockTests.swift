@@ -54,7 +54,19 @@ private let ages: [(String, Double?, Bool)] = [
 @Test(arguments: ages)
 func aFixIsStaleAfter15SecondsOrFromAnotherBoot(line: String, age: Double?, isStale: Bool) throws {
     let event = try #require(Event(try Record(parsing: line + " lat=1 lon=2")))
-    #expect(Age(of: event, at: moment()) == Age(duration: age.map { .seconds($0) }, isStale: isStale))
+    #expect(
+        Age(of: event, at: moment(isSynchronised: true)) == Age(duration: age.map { .seconds($0) }, isStale: isStale))
+}
+
+/// The board has been up for 1000 s.
+@Test(arguments: [
+    ("2026-12-25T11:59:18.500Z fix", false, 1000), ("2026-12-25T11:00:00.500Z fix", false, 3600),
+    ("2027-01-01T00:00:00Z fix", false, 1000), ("1970-01-01T00:00:00Z fix clock=unsynced", true, 1000),
+])
+func anUnsetClockGivesOnlyAMinimumAgeAcrossBoots(line: String, isSynchronised: Bool, minimum: Int) throws {
+    let event = try #require(Event(try Record(parsing: line + " lat=1 lon=2 boot=before uptime_s=50")))
+    let age = Age(of: event, at: moment(isSynchronised: isSynchronised))
+    #expect(age == Age(duration: nil, minimum: .seconds(minimum), isStale: true))
 }
 
 @Test func aFixIsStaleOnceTheReceiverHasFailed() throws {

@@ -23,7 +23,7 @@ extension Command {
                 "watch",
                 help: "Keep showing the status: with a sky plot on a terminal, and otherwise as a record each second.")
         ],
-        settings: ["socket", "format", "output"]
+        settings: ["socket", "format", "units", "output"]
     ) { arguments throws(Failure) in
         let settings = try Settings(arguments, despiteMistakes: Console.warn)
         var client: ControlClient
@@ -34,11 +34,11 @@ extension Command {
             throw error
         }
         if arguments.has("watch"), isForPeople(settings.format), Environment["TERM"] != "dumb" {
-            try LiveView(client).run()
+            try LiveView(client, units: settings.units).run()
         } else if arguments.has("watch") {
             while true { try Console.print(try client.next().line(settings.format)) }
         } else {
-            try show(try client.next(), in: settings.format)
+            try show(try client.next(), settings)
         }
         return .done
     }
@@ -52,12 +52,13 @@ private func showLastPosition(_ settings: Settings) throws(Failure) {
     var status = Status(.notRunning, at: now.wall)
     status.position = history.lastPosition
     status.age = history.age(at: now)
-    try show(status, in: settings.format)
+    try show(status, settings)
 }
 
 private func isForPeople(_ format: RecordFormat) -> Bool { format == .text && Descriptor.standardOutput.isTerminal }
 
-private func show(_ status: Status, in format: RecordFormat) throws(Failure) {
-    guard isForPeople(format) else { return try Console.print(status.line(format)) }
-    try Console.print(Summary(status: status).lines(columns: WindowSize.current.columns).joined(separator: "\n"))
+private func show(_ status: Status, _ settings: Settings) throws(Failure) {
+    guard isForPeople(settings.format) else { return try Console.print(status.line(settings.format)) }
+    let summary = Summary(status: status, units: settings.units)
+    try Console.print(summary.lines(columns: WindowSize.current.columns).joined(separator: "\n"))
 }

@@ -38,7 +38,7 @@ package final class Foreground: EventHandler {
         session = engine.addSession(settings.locator)
         hooks = Hooks(settings.hooks, isLive: source.isLive)
         printer = RecordPrinter(format: settings.format)
-        progress = Descriptor.standardError.isTerminal && source.isLive ? ProgressLine() : nil
+        progress = Descriptor.standardError.isTerminal && source.isLive ? ProgressLine(units: settings.units) : nil
 
         var journal: JournalQueue?
         if settings.outputIsFlag {
@@ -66,7 +66,7 @@ package final class Foreground: EventHandler {
         search.printer = nil
         _ = try search.run()
         let history = search.recorder.history
-        guard case .fix(let place, let reason, _)? = history.lastPosition?.kind, reason != .stopped else {
+        guard case .fix(let place, let reason, _, _)? = history.lastPosition?.kind, reason != .stopped else {
             throw Failure(.noFix, "Nothing was changed: the search was stopped.")
         }
         guard history.age(at: search.loop.clock.moment)?.isStale == false else {

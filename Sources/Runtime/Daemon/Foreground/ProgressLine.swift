@@ -11,11 +11,14 @@ struct ProgressLine {
     /// Returns to the start of the line, and erases it.
     private static let erase: String = "\r\u{1B}[K"
 
+    private let units: Units
     private(set) var deadline: Instant?
     private var start: Instant?
     /// The position whose address is being looked up.
     private var asked: Position?
     private var address: String?
+
+    init(units: Units) { self.units = units }
 
     mutating func update(from engine: Engine, session: Session, addresses: AddressFinder, at now: Instant) {
         let isDue = deadline.map { $0 <= now } ?? true
@@ -33,7 +36,7 @@ struct ProgressLine {
         let satellites = engine.source.satellites
         if !satellites.isEmpty { parts.append("\(String(satellites.count { $0.strength > 0 })) heard") }
         if let accuracy = session.snapshot.livePosition?.accuracy {
-            parts.append("±\(accuracy.value.spelled(decimals: 1)) m")
+            parts.append("±" + units.spelled(length: accuracy.value, decimals: 1))
         }
         if let left = session.warmUpLeft(at: engine.source.time(at: now)) {
             parts.append("warming up, \(left.inSeconds.spelled(decimals: 0)) s left")

@@ -65,7 +65,7 @@ struct TripFinder {
             context.knowsMode = true
             advance(to: TripPoint(place, address: address, regions: regions, of: event))
             isPaused = true
-        case .fix(let place, _, _), .position(let place), .resumed(let place), .region(_, _, let place):
+        case .fix(let place, _, _, _), .position(let place), .resumed(let place), .region(_, _, let place):
             advance(to: TripPoint(place, address: address, regions: regions, of: event))
             isPaused = false
         case .alarm, .heading, .tag, .warning: break

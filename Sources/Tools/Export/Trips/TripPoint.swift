@@ -29,7 +29,11 @@ struct TripPoint {
         accuracy = max(place.position.accuracy?.value ?? Self.assumedAccuracy, 0)
         speed = place.position.fix.metresPerSecond
         isClockUnsynced = event.isClockUnsynced
-        if case .fix(_, let reason, _) = event.kind { isSearchResult = reason != nil } else { isSearchResult = false }
+        if case .fix(_, let reason, _, _) = event.kind {
+            isSearchResult = reason != nil
+        } else {
+            isSearchResult = false
+        }
     }
 
     func metres(to other: TripPoint) -> Double {
