@@ -90,8 +90,8 @@ package struct GpsdRequestReader: Sendable {
         return requests
     }
 
-    /// Returns whether this byte ends a request: a line end, a semicolon, or the brace that closes its JSON object. Some
-    /// clients send nothing after that brace.
+    /// Returns whether this byte ends a request: a line end, a semicolon, or the brace that closes its JSON object.
+    /// Some clients send nothing after that brace.
     private mutating func take(_ byte: UInt8) -> Bool {
         let character = Unicode.Scalar(byte)
         if character == "\n" || character == "\r" || (character == ";" && !isInString) { return true }

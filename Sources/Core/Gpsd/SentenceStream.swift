@@ -1,8 +1,8 @@
 import Geo
 import NMEA
 
-/// The NMEA that gpsd's clients get. It passes on the receiver's own sentences, and generates RMC and GGA for a receiver
-/// that states its position only in UBX.
+/// The NMEA that gpsd's clients get. It passes on the receiver's own sentences, and generates RMC and GGA for a
+/// receiver that states its position only in UBX.
 package struct SentenceStream {
     private static let longestSentence: Int = 512
     /// `$`, an address of five letters, and `*hh`.
@@ -20,7 +20,8 @@ package struct SentenceStream {
 
     package mutating func removeAll() { bytes.removeAll(keepingCapacity: true) }
 
-    /// Takes the receiver's bytes, and keeps each sentence whose checksum is right. That includes AIS, which starts with `!`.
+    /// Takes the receiver's bytes, and keeps each sentence whose checksum is right. That includes AIS, which starts
+    /// with `!`.
     package mutating func add(heard: ArraySlice<UInt8>, at now: Instant) {
         let printable = UInt8(ascii: " ")...UInt8(ascii: "~")
         for byte in heard {

@@ -60,7 +60,8 @@ extension Block {
         halves[0] != 0 ? halves[0].trailingZeroBitCount &>> 3 : 8 &+ halves[1].trailingZeroBitCount &>> 3
     }
 
-    /// The sum of the lanes, which must be under 256. Multiplying by 0x0101… adds all bytes of a word into its top byte.
+    /// The sum of the lanes, which must be under 256. Multiplying by 0x0101… adds all bytes of a word into its top
+    /// byte.
     @inline(__always) var total: Int { Int(((halves[0] &+ halves[1]) &* 0x0101_0101_0101_0101) &>> 56) }
 
     /// The exclusive or of all lanes, found by folding the block in half four times.

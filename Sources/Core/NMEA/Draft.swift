@@ -59,7 +59,8 @@ struct Draft {
         }
     }
 
-    /// Whether the position sentences have already stated all that a GSA or VTG could add, so that it need not be parsed.
+    /// Whether the position sentences have already stated all that a GSA or VTG could add, so that it need not be
+    /// parsed.
     @inline(__always) func overrules(_ kind: SentenceKind) -> Bool {
         if kind == .gsa { return claim.hdop != nil }
         return kind == .vtg && claim.motion.metresPerSecond != nil && claim.motion.course?.value != nil

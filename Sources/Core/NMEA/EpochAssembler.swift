@@ -85,7 +85,8 @@ struct EpochAssembler {
         if kind == .gsa { sky.keep(gsa: sentence) }
         if kind == .zda { readZDA(sentence.fields) }
         if kind == .gst { readGST(sentence.fields) }
-        // If the draft began with this kind of sentence, the receiver sends it first, so this one begins the next epoch.
+        // If the draft began with this kind of sentence, the receiver sends it first, so this one begins the next
+        // epoch.
         if draft.kinds.isEmpty || draft.delivery != .pending || draft.leading.contains(kind) {
             upcoming.read(sentence, kind: kind)
         } else if !draft.overrules(kind) {
@@ -160,7 +161,8 @@ struct EpochAssembler {
         if draft.hasTimeless, let held = timeless {
             let gap = held.squareMetres(to: draft.timedPlace)
             if isTimeless, held.kind == sentence.kind, held.talker == sentence.talker {
-                // An epoch has only one such sentence. The new one replaces `held` if it is nearer to the draft's place.
+                // An epoch has only one such sentence. The new one replaces `held` if it is nearer to the draft's
+                // place.
                 endsDraft = draft.delivery != .pending || sentence.squareMetres(to: draft.timedPlace) >= gap
                 if !endsDraft {
                     timeless = sentence

@@ -93,7 +93,8 @@ struct Fields {
         return endField() && isNumber ? value : nil
     }
 
-    /// A number of up to three digits, without its decimals. Some receivers add decimals to fields that should be integers.
+    /// A number of up to three digits, without its decimals. Some receivers add decimals to fields that should be
+    /// integers.
     @inline(__always) mutating func wholePart() -> Int? {
         var value = 0
         let isNumber = takeDigit(into: &value)

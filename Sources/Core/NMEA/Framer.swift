@@ -263,7 +263,8 @@ struct Framer {
         return .failed
     }
 
-    /// Undoes what editors do to a sentence, in place: it removes blanks, quotes and line ends, and restores upper case.
+    /// Undoes what editors do to a sentence, in place: it removes blanks, quotes and line ends, and restores upper
+    /// case.
     private static func tidy(from start: UnsafeMutablePointer<UInt8>, to end: UnsafeMutablePointer<UInt8>)
         -> (sentence: Sentence, sums: Checksums)
     {

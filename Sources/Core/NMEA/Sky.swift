@@ -23,7 +23,8 @@ struct Sky {
     }
 
     private static var slotCount: Int { SkySystem.count * SkySystem.slotsEach }
-    /// A satellite that is not listed for this many rounds is dropped. It is more than one because talkers may take turns.
+    /// A satellite that is not listed for this many rounds is dropped. It is more than one because talkers may take
+    /// turns.
     private static var longestSilence: UInt32 { 6 }
 
     /// One entry for every possible satellite, at the index that `SkySystem.slot(of:)` gives.
@@ -119,7 +120,8 @@ struct Sky {
         entries[slot].talker = talker
     }
 
-    /// Drops the satellites that are no longer in view. Returns how many have a signal, or nil if there has been no GSV.
+    /// Drops the satellites that are no longer in view. Returns how many have a signal, or nil if there has been no
+    /// GSV.
     mutating func endEpoch() -> Int? {
         epoch &+= 1
         guard hasNewPages else { return heard }

@@ -62,7 +62,8 @@ struct GSVPage {
     let talker: SkySystem
     let isFirst: Bool
     let isLast: Bool
-    /// The fields after the first three, which are the number of pages, this page's number and the number of satellites.
+    /// The fields after the first three, which are the number of pages, this page's number and the number of
+    /// satellites.
     let satellites: Fields
 
     @_transparent init(_ sentence: Sentence) {
@@ -99,7 +100,8 @@ extension Sentence {
     }
 }
 
-/// A satellite's elevation and azimuth. Only `Sky.satellites` needs them, so the fast path keeps the digits unconverted.
+/// A satellite's elevation and azimuth. Only `Sky.satellites` needs them, so the fast path keeps the digits
+/// unconverted.
 enum Angles {
     /// The text "nn,ee,aa" (number, elevation and two digits of the azimuth), and the azimuth's third digit.
     case digits(Digits, lastOfAzimuth: UInt8)

@@ -137,8 +137,8 @@ struct Clock {
         if !isInDoubt { leapSeconds = leap }
     }
 
-    /// Reads the year (two bytes), month, day, hour, minute and second at `offset`, and adds `nanoseconds`. The receiver
-    /// rounds to the nearest second, so `nanoseconds` can be negative, and the sum can fall on another day.
+    /// Reads the year (two bytes), month, day, hour, minute and second at `offset`, and adds `nanoseconds`. The
+    /// receiver rounds to the nearest second, so `nanoseconds` can be negative, and the sum can fall on another day.
     private static func utc(_ message: Message, at offset: Int, nanoseconds: Int, hasDate: Bool) -> Timestamp? {
         let (hour, minute, second) = (message.u8(offset + 4), message.u8(offset + 5), message.u8(offset + 6))
         guard hour < 24, minute < 60, second <= 60, abs(nanoseconds) <= 1_000_000_000 else { return nil }

@@ -14,7 +14,8 @@ package final class ReceiverDecoder {
     /// False for a saved log, in which nothing is gained by delivering an epoch early.
     private let isLive: Bool
     private var bytes: Int = 0
-    /// False until the first UBX message. Until then NMEA's epochs bypass the arbiter, so plain NMEA pays nothing for it.
+    /// False until the first UBX message. Until then NMEA's epochs bypass the arbiter, so plain NMEA pays nothing for
+    /// it.
     private var isArbitrating: Bool = false
     /// Release builds skip the checks of exclusive access. That is safe because no callback runs during a change.
     #if !DEBUG
@@ -126,7 +127,8 @@ package final class ReceiverDecoder {
         }
         seen.nmea = nmea.messages
         offer(ubx: epoch, onEpoch)
-        // If the receiver sends no NMEA, there is nothing to wait for after NAV-EOE. That is known only after one epoch.
+        // If the receiver sends no NMEA, there is nothing to wait for after NAV-EOE. That is known only after one
+        // epoch.
         if isLive { ubx.heedEndOfEpoch(!arbiter.mayHaveNMEA && nmea.pending == nil) }
     }
 

@@ -19,8 +19,8 @@ struct Solution {
         /// 0 is no fix, 1 dead reckoning, 2 a 2D fix, 3 a 3D fix, 4 a 3D fix with dead reckoning, and 5 a timing
         /// receiver's surveyed position.
         let type: Int
-        /// As in PVT. Bit 0 says that the fix is within the receiver's limits, and bit 1 that it is differential. Bits 6
-        /// and 7 are 1 for RTK float, and 2 for RTK fixed.
+        /// As in PVT. Bit 0 says that the fix is within the receiver's limits, and bit 1 that it is differential. Bits
+        /// 6 and 7 are 1 for RTK float, and 2 for RTK fixed.
         let flags: Int
 
         var isWithinLimits: Bool { flags & 0b01 != 0 }
@@ -89,7 +89,8 @@ struct Solution {
         }
     }
 
-    /// Gives the epoch its fix and returns true. If there is no usable fix, it sets the epoch's refusal and returns false.
+    /// Gives the epoch its fix and returns true. If there is no usable fix, it sets the epoch's refusal and returns
+    /// false.
     func complete(_ epoch: inout Epoch, isTimeUncertain: Bool, sky: Sky) -> Bool {
         guard let place, let status, status.isValid, let time = epoch.time else {
             epoch.refusal = refusal

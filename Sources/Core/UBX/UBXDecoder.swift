@@ -13,8 +13,8 @@ final class UBXDecoder: ProtocolDecoder {
     /// Passed to `onOther` where frames were taken out. The NUL ends any unfinished sentence or comment, and the line
     /// end lets a comment follow the frames.
     private let gap: [UInt8] = [0, UInt8(ascii: "\n")]
-    /// Release builds skip the checks of exclusive access, which would take a tenth of the time. That is safe because no
-    /// callback runs during a change, even though callbacks use this decoder. Debug builds verify it.
+    /// Release builds skip the checks of exclusive access, which would take a tenth of the time. That is safe because
+    /// no callback runs during a change, even though callbacks use this decoder. Debug builds verify it.
     #if !DEBUG
         @exclusivity(unchecked)
     #endif

@@ -42,7 +42,8 @@ struct BurstTimer {
         return began
     }
 
-    /// A receiver's sentences begin with `$G`, `$B` (BeiDou) or `$P` (proprietary), and its frames with UBX's sync bytes.
+    /// A receiver's sentences begin with `$G`, `$B` (BeiDou) or `$P` (proprietary), and its frames with UBX's sync
+    /// bytes.
     private static func isFromReceiver(secondByte: UInt8) -> Bool {
         "GBP".utf8.contains(secondByte) || secondByte == UBXFrame.secondSyncByte
     }

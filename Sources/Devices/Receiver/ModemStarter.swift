@@ -39,7 +39,8 @@ struct ModemStarter {
         }
     }
 
-    /// Sends the commands again from the first. Call it when the port's speed changes: the old speed may have been wrong.
+    /// Sends the commands again from the first. Call it when the port's speed changes: the old speed may have been
+    /// wrong.
     mutating func restart(at now: Instant) {
         index = 0
         deadline = now

@@ -83,7 +83,8 @@ final class Port {
         return awaitsWriter ? .wouldBlock : outcome
     }
 
-    /// Discards the bytes that wait to be read. From a pipe it takes at most a megabyte, since the writer may never stop.
+    /// Discards the bytes that wait to be read. From a pipe it takes at most a megabyte, since the writer may never
+    /// stop.
     func discardQueued() {
         guard kind != .terminal else { return descriptor.discardQueued() }
         var buffer = [UInt8](repeating: 0, count: 4096)
@@ -107,7 +108,8 @@ final class Port {
         }
     }
 
-    /// Whether a running process has claimed the device with a lock file. minicom and similar programs use no other lock.
+    /// Whether a running process has claimed the device with a lock file. minicom and similar programs use no other
+    /// lock.
     private static func hasLockFile(_ device: String) -> Bool {
         guard let text = Files.attribute("/run/lock/LCK..\(Files.name(of: device))"),
             let holder = text.words.first.flatMap({ pid_t($0) }), holder > 0

@@ -7,7 +7,8 @@ import Geo
 package struct ReplayClock {
     /// A longer step is believed only after the first fix, and only if another epoch confirms it.
     private static let longestStep: Duration = .seconds(30)
-    /// A longer gap is shortened to this. Joined logs may lie years apart, and every timer in the gap is played through.
+    /// A longer gap is shortened to this. Joined logs may lie years apart, and every timer in the gap is played
+    /// through.
     private static let longestGap: Duration = .seconds(31 * 86_400)
     /// A step of this size or more may be a wrong clock being corrected, and not a gap.
     private static let shortestCorrection: Duration = .seconds(3600)

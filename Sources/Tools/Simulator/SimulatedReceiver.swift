@@ -127,6 +127,7 @@ package struct SimulatedReceiver: Sendable {
         writer.end()
     }
 
-    /// Rounds an angle to tenths, and then brings it into the range from 0 up to 360. So 359.96 is sent as 0.0, not 360.0.
+    /// Rounds an angle to tenths, and then brings it into the range from 0 up to 360. So 359.96 is sent as 0.0, not
+    /// 360.0.
     private func tenths(_ degrees: Double) -> Double { Degrees((degrees * 10).rounded() / 10).normalized.value }
 }

@@ -97,7 +97,8 @@ package final class SimulatedPort {
         return true
     }
 
-    /// Gives a reader time to take the last bytes, since closing the port discards them. A `limit` of nil means no limit.
+    /// Gives a reader time to take the last bytes, since closing the port discards them. A `limit` of nil means no
+    /// limit.
     func waitUntilRead(atMost limit: Duration?) {
         let start = Clocks.monotonic
         while wait(until: Clocks.monotonic + .milliseconds(50)) {
