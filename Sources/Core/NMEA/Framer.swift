@@ -23,8 +23,8 @@ struct Framer {
         func contains(_ stated: UInt8) -> Bool { stated == asSent || stated == tidied }
     }
 
-    /// Many times the longest sentence, and small enough to stay in the processor's fastest cache.
-    private static var capacity: Int { 2048 }
+    /// As much as a tty holds, and small enough to stay in the processor's fastest cache.
+    private static var capacity: Int { 4096 }
 
     let acceptsMissingChecksums: Bool
     let skipsComments: Bool

@@ -1,6 +1,6 @@
 /// The single block of memory that a decoder allocates. The framer and the assembler take their tables from it in turn.
 struct Arena {
-    /// The tables take about 22 KB. Pages that nothing touches cost no memory.
+    /// The tables take about 24 KB. Pages that nothing touches cost no memory.
     private static var size: Int { 32 * 1024 }
 
     private let block: UnsafeMutableRawPointer = .allocate(byteCount: size, alignment: 16)
