@@ -56,7 +56,9 @@ extension [IndexFile] {
         var found: [Hit] = []
         search(layer, around: query, reach: reach, having: part) { hit in
             if accepts(hit) {
-                let position = found.firstIndex { $0.distance > hit.distance } ?? found.count
+                found.reserveCapacity(count + 1)
+                var position = found.count
+                while position > 0, found[position - 1].distance > hit.distance { position -= 1 }
                 found.insert(hit, at: position)
                 if found.count > count { found.removeLast() }
             }

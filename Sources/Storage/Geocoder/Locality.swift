@@ -51,7 +51,8 @@ struct Locality {
         hasBorders && !bordersCrossed(onTheWayTo: hit.feature.box.centre).isEmpty
     }
 
-    private var hasBorders: Bool { files.contains { $0.header[.borders].featureCount > 0 } }
+    /// Whether any of the indexes holds a stretch of national border.
+    var hasBorders: Bool { files.contains { $0.header[.borders].featureCount > 0 } }
     private var neighbours: Neighbours { Neighbours(locality: self) }
 
     private func fillCountryAndState(of address: inout Address, from areas: [Feature]) {

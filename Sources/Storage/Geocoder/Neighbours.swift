@@ -103,6 +103,7 @@ struct Neighbours {
     ) -> [Hit] {
         let hits = locality.files.nearest(
             Self.count, of: layer, to: locality.query, reach: reach, having: part, where: accepts)
+        guard locality.hasBorders else { return hits }
         return hits.filter { !locality.isAbroad($0) }
     }
 }
