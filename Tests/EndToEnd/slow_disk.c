@@ -18,7 +18,8 @@ int fdatasync(int descriptor) {
     return syscall(SYS_fdatasync, descriptor);
 }
 
-ssize_t read(int descriptor, void *buffer, size_t count) {
+// Waits as long as reading this file should take. Returns how many of `count` bytes one read may give.
+static size_t wait_to_read(int descriptor, size_t count) {
     char link[32], path[4096] = {0};
     snprintf(link, sizeof link, "/proc/self/fd/%d", descriptor);
     if (readlink(link, path, sizeof path - 1) > 0 && access(getenv("SLOW_READ"), F_OK) == 0 && strstr(path, ".log.")) {
@@ -26,5 +27,13 @@ ssize_t read(int descriptor, void *buffer, size_t count) {
         if (count > 4096) count = 4096;
     }
     while ((strstr(path, ".pinfix") || strstr(path, ".conf")) && access(getenv("HOLD_READ"), F_OK) == 0) usleep(10000);
-    return syscall(SYS_read, descriptor, buffer, count);
+    return count;
+}
+
+ssize_t read(int descriptor, void *buffer, size_t count) {
+    return syscall(SYS_read, descriptor, buffer, wait_to_read(descriptor, count));
+}
+
+ssize_t pread(int descriptor, void *buffer, size_t count, off_t offset) {
+    return syscall(SYS_pread64, descriptor, buffer, wait_to_read(descriptor, count), offset);
 }
