@@ -1,6 +1,7 @@
 import Geo
 import Geocoder
 import PinfixAddressIndex
+import PinfixLinux
 import PinfixRecords
 
 /// An input that begins as an index does is used as it stands, and any damage stops at a checksum. Any other is a

@@ -85,7 +85,7 @@ private func requireResumable(_ path: String) throws {
     var settings = LocatorSettings()
     settings.regions = [Region(name: "home", centre: place.fix.coordinate, radius: Metres(100))]
     _ = Locator(settings: settings, resumingAt: place)
-    _ = EventClock(StoppedClock(), after: last).event(.stopped, at: StoppedClock().now, isLive: true)
+    _ = EventClock(after: last) { StoppedClock().moment }.event(.stopped, at: StoppedClock().now)
     require(
         Age(of: last, at: StoppedClock().moment).duration ?? .zero >= .zero, "a fix has an age that is not negative",
         last)

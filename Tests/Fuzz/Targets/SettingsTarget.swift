@@ -1,5 +1,6 @@
 import Geo
 import PinfixLinux
+import PinfixLocation
 import PinfixSettings
 import PinfixSimulator
 
