@@ -23,8 +23,8 @@ struct Framer {
         func contains(_ stated: UInt8) -> Bool { stated == asSent || stated == tidied }
     }
 
-    /// Many times the longest sentence, and small enough to stay in the processor's fastest cache.
-    private static var capacity: Int { 2048 }
+    /// As much as a tty holds, and small enough to stay in the processor's fastest cache.
+    private static var capacity: Int { 4096 }
 
     let acceptsMissingChecksums: Bool
     let skipsComments: Bool
@@ -263,7 +263,8 @@ struct Framer {
         return .failed
     }
 
-    /// Undoes what editors do to a sentence, in place: it removes blanks, quotes and line ends, and restores upper case.
+    /// Undoes what editors do to a sentence, in place: it removes blanks, quotes and line ends, and restores upper
+    /// case.
     private static func tidy(from start: UnsafeMutablePointer<UInt8>, to end: UnsafeMutablePointer<UInt8>)
         -> (sentence: Sentence, sums: Checksums)
     {
