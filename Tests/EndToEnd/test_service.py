@@ -187,6 +187,22 @@ def test_tracking_carries_on_after_a_kill_with_no_event_doubled(folder, port, se
     assert serve().ask()["state"] == "idle"
 
 
+@pytest.mark.parametrize("mode", ["once", "track", "significant"])
+def test_regions_are_crossed_between_boots(folder, port, serve, mode):
+    home = f"[region home]\nlat = {VADUZ[0]}\nlon = {VADUZ[1]}\nradius = 100\n"
+    (folder / "pinfix.conf").write_text(f"mode = {mode}\n{home}")
+    for north, expected in [(0, ["inside"]), (0.045, ["inside", "exit"]), (0, ["inside", "exit", "enter"])]:
+        service = serve()
+        port.talk(lambda second, north=north: burst(second, place=(VADUZ[0] + north, VADUZ[1])))
+        service.wait_for(expected[-1])
+        port.hush()
+        # Ten minutes pass, which is time enough for the 5 km.
+        port.second += 600
+        service.ask("stop")
+        service.end()
+        assert [record["event"] for record in service.records() if "region" in record] == expected
+
+
 def test_deferred_positions_wait_and_are_written_on_sigterm(port, serve):
     service = serve("--mode", "track", "--distance-filter", "0", "--defer-time", "1h")
     port.talk()

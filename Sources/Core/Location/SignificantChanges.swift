@@ -16,7 +16,9 @@ struct SignificantChanges {
         case failure(backOff: Duration)
     }
 
-    private static let longestBackOff: Duration = .seconds(3600)
+    /// After a failure, searches begin at most this far apart, unless `interval` is longer. A box that has stood in a
+    /// garage must still see an ordinary drive.
+    private static let longestBackOff: Duration = .seconds(900)
     /// The port stays closed for at least this long between two searches.
     private static let shortestRest: Duration = .seconds(1)
     /// A search for a heartbeat is expected to take up to this much longer than the last search did.
@@ -71,7 +73,7 @@ struct SignificantChanges {
 
     private mutating func end(_ search: Search, _ context: inout Context) {
         let interval = max(context.settings.interval, Self.shortestRest)
-        guard let best = search.result(context) else { return backOff(from: interval, &context) }
+        guard let best = search.result(context) else { return backOff(after: search, from: interval, &context) }
 
         let expectedLength = context.now - search.timer.started + Self.heartbeatSlack
         // If the search for the next heartbeat would begin very soon, save its power: let this fix be the heartbeat.
@@ -90,7 +92,7 @@ struct SignificantChanges {
     }
 
     /// After a failed search, reports the loss once and doubles the wait. A heartbeat limits the wait.
-    private mutating func backOff(from interval: Duration, _ context: inout Context) {
+    private mutating func backOff(after search: Search, from interval: Duration, _ context: inout Context) {
         var lastWait = interval
         if case .failure(let backOff) = outcome {
             lastWait = backOff
@@ -100,7 +102,8 @@ struct SignificantChanges {
         var wait = max(interval, min(lastWait * 2, Self.longestBackOff))
         outcome = .failure(backOff: wait)
         if context.settings.heartbeat > .zero { wait = min(wait, context.settings.heartbeat) }
-        state = .resting(until: context.now + wait)
+        let latest = search.timer.started + max(interval, Self.longestBackOff)
+        state = .resting(until: min(context.now + wait, max(latest, context.now + Self.shortestRest)))
     }
 
     /// Returns when a search of that length must begin to give the next heartbeat in time.

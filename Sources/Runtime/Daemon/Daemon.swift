@@ -55,7 +55,7 @@ package final class Daemon: EventHandler {
         let journal = JournalQueue(configuration.journal, disk: machine.makeDisk(configuration.journal))
         recorder = Recorder(addresses: machine.makeAddressFinder(settings), journal: journal, history: history)
         engine = Engine(source: machine.makeSource(configuration), clock: loop.clock)
-        session = engine.addSession(settings.locator, lastPosition: history.lastPosition, resumes: history.wasTracking)
+        session = engine.addSession(settings.locator, lastPosition: history.lastPosition)
         session.lastFixNumber = history.lastFixNumber
         sharing = Sharing(engine: engine, sockets: machine.passedSockets)
         let hooks = Hooks(settings.hooks, isLive: engine.source.isLive)

@@ -58,9 +58,9 @@ package final class Engine {
     /// When the receiver was last powered or woken, as far as is known.
     package var startedAt: Instant { max(poweredAt, source.startedAt ?? .zero) }
 
-    /// `lastPosition` is from an earlier run. If that run was a track that `resumes`, its regions carry over.
-    package func addSession(_ settings: LocatorSettings, lastPosition: Event? = nil, resumes: Bool = false) -> Session {
-        let locator = Locator(settings: settings, resumingAt: resumes ? lastPosition?.place?.position : nil)
+    /// `lastPosition` is from an earlier run. Its regions carry over, so that a crossing since then is reported.
+    package func addSession(_ settings: LocatorSettings, lastPosition: Event? = nil) -> Session {
+        let locator = Locator(settings: settings, resumingAt: lastPosition?.place?.position)
         let eventClock = EventClock(after: lastPosition, isPresent: feed.isPresent) { [clock] in clock.moment }
         let session = Session(locator, clock: eventClock)
         sessions.append(session)

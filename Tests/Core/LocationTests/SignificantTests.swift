@@ -17,6 +17,20 @@ import Testing
         #expect(rig.locator.attempt == 2 && rig.locator.status.nextWake == instant(600))
     }
 
+    /// A receiver that hears a satellite searches for 6 minutes before it gives up, and one that hears none for 1.
+    @Test(arguments: [(60, 0, 900), (300, 0, 900), (300, 1, 900), (3600, 0, 3600)] as [(Int, Int, Double)])
+    func failedSearchesBeginAtMostAQuarterOfAnHourApart(interval: Int, heard: Int, longest: Double) {
+        var rig = Rig(.significant) { $0.interval = .seconds(interval) }
+        var starts: [Double] = [0]
+        for _ in 0..<3 * 3600 {
+            rig.noFix(for: 1, heard: heard)
+            if rig.locator.attempt > starts.count { starts.append(rig.now) }
+        }
+        // This loop sees a start up to one epoch late.
+        let gaps = zip(starts.dropFirst(), starts).map { $0 - $1 }
+        #expect((longest...longest + 1).contains(gaps.max() ?? 0))
+    }
+
     @Test func eachFailureDoublesTheWaitUntilAFixComes() throws {
         var rig = Rig(.significant)
         var waits: [Double] = []
@@ -27,7 +41,7 @@ import Testing
             waits.append((wake - end) / 60)
             rig.wait(until: wake + 1)
         }
-        #expect(waits == [10, 20, 40, 60, 60] && rig.locator.status.phase == .lost)
+        #expect(waits == [10, 14, 14, 14, 14] && rig.locator.status.phase == .lost)
         rig.feed(Reading())
         #expect(rig.words == ["tracking", "lost no-data", "found", "position"])
         #expect(rig.locator.status.nextWake == instant(rig.now - 2 + 300))
