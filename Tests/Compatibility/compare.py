@@ -50,6 +50,8 @@ def parse_csv(text):
 
 
 def parse_gpx(text):
+    """Track points are keyed by their time and place, since releases group them into tracks in different ways."""
+
     def tree(element):
         node = {name: value for name, value in element.items() if name != "creator"}
         node["text"] = (element.text or "").strip()
@@ -57,7 +59,14 @@ def parse_gpx(text):
             node.setdefault(child.tag, []).append(tree(child))
         return node
 
-    return tree(ElementTree.fromstring(text))
+    document = ElementTree.fromstring(text)
+    # A waypoint with no type is a track point that stands alone.
+    waypoints = [point for point in document.iterfind("{*}wpt") if point.find("{*}type") is not None]
+    points = {}
+    for point in [*document.iterfind("{*}wpt"), *document.iterfind("{*}trk/{*}trkseg/{*}trkpt")]:
+        if point not in waypoints:
+            points.setdefault((point.findtext("{*}time"), point.get("lat"), point.get("lon")), []).append(tree(point))
+    return {"tag": document.tag, "version": document.get("version"), "wpt": list(map(tree, waypoints)), **points}
 
 
 PARSERS = {".csv": parse_csv, ".gpx": parse_gpx, ".geojson": parse_json, ".txt": parse_lines}

@@ -1,4 +1,5 @@
 import csv
+import gzip
 import io
 import json
 import signal
@@ -38,11 +39,12 @@ def rows(text):
 def test_gpsbabel_reads_every_point(journal, tmp_path):
     pinfix("export", "gpx", journal, "-o", tmp_path / "out.gpx")
     again = ElementTree.fromstring(run("gpsbabel", "-i", "gpx", "-f", tmp_path / "out.gpx", "-o", "gpx", "-F", "-"))
-    tracks = [
-        [(float(point.get("lat")), float(point.get("lon"))) for point in track.iterfind(".//trkpt", GPX)]
-        for track in again.iterfind("trk", GPX)
+    assert len(again.findall("trk", GPX)) == 1
+    segments = [
+        [(float(point.get("lat")), float(point.get("lon"))) for point in segment.iterfind("trkpt", GPX)]
+        for segment in again.iterfind("trk/trkseg", GPX)
     ]
-    assert tracks == [WALK[:15], WALK[15:]]
+    assert segments == [WALK[:15], WALK[15:]]
     assert [name.text for name in again.iterfind("wpt/name", GPX)] == ["Städtle 32, 9490 Vaduz"]
     assert again.findtext(".//trkpt/time", namespaces=GPX) == "2026-12-25T00:01:40Z"
 
@@ -54,6 +56,88 @@ def test_ogrinfo_reads_every_point(journal, tmp_path):
     tracks = [[(float(point.split()[1]), float(point.split()[0])) for point in points] for points in lines]
     assert tracks == [WALK[:15], WALK[15:]]
     assert "POINT (9.5225 47.13927)" in shapes
+
+
+def gpx_of(journal, *flags):
+    return ElementTree.fromstring(pinfix("export", "gpx", "-", *flags, stdin=journal).stdout)
+
+
+def shape(document):
+    """How many points each segment of each track has."""
+    return [[len(segment) for segment in track.iterfind("trkseg", GPX)] for track in document.iterfind("trk", GPX)]
+
+
+def tracked(name):
+    return pinfix("track", "--config", "/dev/null", "--replay", shared("field") / name).stdout
+
+
+def drive(start, north, count=30):
+    """A position every 2 s at 11 m/s. `north` is in steps of 22 m."""
+    return "".join(
+        line(start + 2 * step, "position", lat=47 + (north + step) * 2e-4, lon=9, speed_mps=11) for step in range(count)
+    )
+
+
+def stand(times, north):
+    return "".join(line(time, "position", lat=47 + north * 2e-4, lon=9, speed_mps=0) for time in times)
+
+
+def test_a_ride_under_a_bridge_is_one_track_of_two_segments():
+    ((before, after),) = shape(gpx_of(tracked("gpx-fragments.log")))
+    assert before > 30 and after > 30
+
+
+@pytest.mark.parametrize(
+    ("journal", "tracks", "waypoints"),
+    [
+        (drive(0, 0) + line(60, "lost") + drive(80, 40), [[30, 30]], 0),
+        (drive(0, 0) + line(60, "tracking") + drive(80, 40), [[30, 30]], 0),
+        (drive(0, 0) + line(60, "lost") + drive(1000, 500), [[30, 30]], 0),
+        (drive(0, 0) + stand([60], 30) + drive(160, 31), [[61]], 0),
+        (drive(0, 0) + stand([60], 30) + drive(460, 31), [[31], [30]], 0),
+        (stand([0], 0) + drive(400, 1), [[30]], 1),
+        (stand([0], 0) + line(10, "lost") + drive(100, 1), [[31]], 0),
+        (stand([0, 60, 120], 0) + drive(600, 1), [[30], [3]], 0),
+        (drive(0, 0) + drive(0, 0), [[30], [30]], 0),
+    ],
+    ids="loss restart tunnel wait stop lone-start loss-at-start heartbeats two-recordings".split(),
+)
+def test_a_trip_is_one_track_and_comes_first(journal, tracks, waypoints):
+    document = gpx_of(journal)
+    assert (shape(document), len(document.findall("wpt", GPX))) == (tracks, waypoints)
+
+
+@pytest.mark.parametrize("name", ["car-reno", "car-then-walk", "sail-lake"])
+def test_a_real_journey_has_a_track_for_each_trip_and_every_position(name, tmp_path):
+    (tmp_path / "log").write_bytes(gzip.decompress((shared("tracks") / f"{name}.log.gz").read_bytes()))
+    journal = pinfix("track", "--config", "/dev/null", "--replay", tmp_path / "log").stdout
+    document = gpx_of(journal)
+    of_trips = [track for track in document.iterfind("trk", GPX) if track.find("desc", GPX) is None]
+    assert len(of_trips) == len(records(pinfix("trips", "-", "--format", "json", stdin=journal).stdout)) > 0
+    lone = [point for point in document.iterfind("wpt", GPX) if point.find("type", GPX) is None]
+    assert len(document.findall(".//trkpt", GPX)) + len(lone) == journal.count("Z position ")
+
+
+def test_a_numbered_fix_has_its_number_in_its_name():
+    document = gpx_of(fix(0, trigger="boot") + fix(60, trigger="button", number=7))
+    names = [name.text for name in document.iterfind("wpt/name", GPX)]
+    assert names == ["Städtle 32, 9490 Vaduz", "Fix 7: Städtle 32, 9490 Vaduz"]
+
+
+def point_lengths(journal):
+    """For each line of the GeoJSON, how many numbers its points have."""
+    features = json.loads(pinfix("export", "geojson", "-", stdin=journal).stdout)["features"]
+    lines = [feature["geometry"]["coordinates"] for feature in features if feature["geometry"]["type"] == "LineString"]
+    return [{len(point) for point in points} for points in lines]
+
+
+def test_a_line_has_heights_only_if_every_point_has_one():
+    assert point_lengths(tracked("mixed-height.log")) == [{2}]
+    journal = ""
+    for missing in [0, None, 2, None]:
+        for step in range(3):
+            journal += line(step, "position", lat=47, lon=9, **({} if step == missing else {"alt_m": 400}))
+    assert point_lengths(journal) == [{2}, {3}, {2}, {3}]
 
 
 def test_a_decoded_log_is_a_track():

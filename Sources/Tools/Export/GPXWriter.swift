@@ -4,11 +4,17 @@ import PinfixLocation
 import PinfixRecords
 import PinfixText
 
-/// Writes GPX 1.1. Its schema requires every waypoint to come before the first track, so tracks wait in a spool.
+/// Writes GPX 1.1. Its schema requires every waypoint to come before the first track, so track points wait in a spool.
 final class GPXWriter: JourneyWriter {
+    fileprivate static let pointOpening: String = "    <trkpt"
+    fileprivate static let pointClosing: String = "</trkpt>\n"
+
+    let needsTrips: Bool = true
     private let output: Output
-    private let tracks: Spool = Spool()
-    private var isInTrack: Bool = false
+    private let points: Spool = Spool()
+    /// The layout of the journal that is being read, and the tracks of those before it.
+    private var layout: TrackLayout = TrackLayout()
+    private var tracks: [TrackLayout.Track] = []
 
     init(_ output: Output) {
         self.output = output
@@ -27,21 +33,45 @@ final class GPXWriter: JourneyWriter {
     }
 
     func add(point: PlacedEvent, toTrack number: Int) throws(Failure) {
-        if !isInTrack { tracks.buffer.append("  <trk><name>\(point.time.iso8601)</name><trkseg>\n") }
-        isInTrack = true
-        tracks.buffer.append(trackPoint: point)
-        try tracks.spill()
+        let start = points.count
+        points.buffer.append(trackPoint: point)
+        layout.add(pointAt: point.time, bytes: start..<points.count)
+        try points.spill()
     }
 
-    func endTrack() {
-        tracks.buffer.append("  </trkseg></trk>\n")
-        isInTrack = false
+    func endTrack() { layout.addGap() }
+
+    func endJournal(trips: [Trip]) {
+        tracks += layout.tracks(of: trips)
+        layout = TrackLayout()
     }
 
     func finish() throws(Failure) {
-        try tracks.move(to: output)
+        for track in tracks where track.pointCount == 1 { try writeWaypoint(fromPointAt: track.segments[0]) }
+        // Some importers read only the first track, so the trips come first.
+        for track in tracks where track.pointCount > 1 && track.trip != nil { try write(track) }
+        for track in tracks where track.pointCount > 1 && track.trip == nil { try write(track) }
         output.buffer.append("</gpx>\n")
         try output.finish()
+    }
+
+    private func write(_ track: TrackLayout.Track) throws(Failure) {
+        output.buffer.append("  <trk><name>\(track.start.iso8601)</name>")
+        if track.trip == nil { output.buffer.append("<desc>Not part of a trip</desc>") }
+        for segment in track.segments {
+            output.buffer.append("<trkseg>\n")
+            try points.copy(segment, to: output)
+            output.buffer.append("  </trkseg>")
+        }
+        output.buffer.append("</trk>\n")
+    }
+
+    /// Some importers refuse a track of one point. A `wpt` may hold all that a `trkpt` does, so only the tags change.
+    private func writeWaypoint(fromPointAt bytes: Range<Int>) throws(Failure) {
+        let content = bytes.dropFirst(Self.pointOpening.utf8.count).dropLast(Self.pointClosing.utf8.count)
+        output.buffer.append("  <wpt")
+        try points.copy(content, to: output)
+        output.buffer.append("</wpt>\n")
     }
 }
 
@@ -54,7 +84,8 @@ extension TextBuffer {
         let tag = waypoint.tag
         let time = (waypoint.stay?.arrival ?? waypoint.time).withoutLeapSecond
         let address = waypoint.address?.xmlEscaped
-        let name = tag?.name.xmlEscaped ?? address ?? time.iso8601
+        let number = waypoint.event.fixNumber.map { "Fix \(String($0)): " } ?? ""
+        let name = number + (tag?.name.xmlEscaped ?? address ?? time.iso8601)
         let note = tag?.note?.xmlEscaped
         let type = tag?.category?.xmlEscaped ?? waypoint.event.name.rawValue
         let roomForTexts = [name, note, address, type].reduce(0) { $0 + ($1?.utf8.count ?? 0) }
@@ -74,7 +105,7 @@ extension TextBuffer {
         let fix = point.fix
         let address = point.address?.xmlEscaped
         append(room: Self.roomForMarkup + (address?.utf8.count ?? 0)) { writer in
-            writer.append("    <trkpt")
+            writer.append(GPXWriter.pointOpening)
             writer.append(placeOf: fix, at: point.time.withoutLeapSecond)
             writer.append("<desc>", address, "</desc>")
             writer.append(qualityOf: fix)
@@ -84,7 +115,7 @@ extension TextBuffer {
                 writer.append("<gpxtpx:course>", fix.course?.value, "</gpxtpx:course>")
                 writer.append("</gpxtpx:TrackPointExtension></extensions>")
             }
-            writer.append("</trkpt>\n")
+            writer.append(GPXWriter.pointClosing)
         }
     }
 }

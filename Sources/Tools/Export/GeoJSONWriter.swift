@@ -7,7 +7,12 @@ import PinfixText
 final class GeoJSONWriter: JourneyWriter {
     private let output: Output
     /// The open line's coordinates and times. They are two separate lists in the output, so each waits in a spool.
+    ///
+    /// Readers take a missing height for 0, or refuse the line. So the line has heights only if every point has one,
+    /// and until that is known its coordinates are kept in both forms.
     private let coordinates: Spool = Spool()
+    private let coordinatesWithHeights: Spool = Spool()
+    private var lacksHeight: Bool = false
     private let times: Spool = Spool()
     private var hasFeature: Bool = false
     private var track: Int = 0
@@ -35,9 +40,7 @@ final class GeoJSONWriter: JourneyWriter {
         guard let last = newest.take() else { return }
         if pointsInLine > 1 { return try writeLine(until: last.time) }
         // A line needs two points, so a track of one is written as a point.
-        coordinates.buffer.removeAll()
-        times.buffer.removeAll()
-        pointsInLine = 0
+        clearLine()
         try writePoint(last, track: track)
     }
 
@@ -78,22 +81,34 @@ final class GeoJSONWriter: JourneyWriter {
     private func extendLine(to place: Coordinate, altitude: Metres?, at time: Timestamp) throws(Failure) {
         if pointsInLine == 0 { lineStart = time }
         coordinates.buffer.append(ascii: pointsInLine == 0 ? "[" : ",")
-        coordinates.buffer.append(position: place, altitude: altitude)
+        coordinates.buffer.append(position: place, altitude: nil)
+        if altitude == nil { lacksHeight = true }
+        if !lacksHeight {
+            coordinatesWithHeights.buffer.append(ascii: pointsInLine == 0 ? "[" : ",")
+            coordinatesWithHeights.buffer.append(position: place, altitude: altitude)
+        }
         times.buffer.append(pointsInLine == 0 ? "[\"" : ",\"")
         times.buffer.append(time)
         times.buffer.append(ascii: "\"")
         pointsInLine += 1
         try coordinates.spill()
+        try coordinatesWithHeights.spill()
         try times.spill()
     }
 
     private func writeLine(until end: Timestamp) throws(Failure) {
         beginFeature("LineString")
-        try coordinates.move(to: output)
+        try (lacksHeight ? coordinates : coordinatesWithHeights).move(to: output)
         output.buffer.append("]},\"properties\":{\"time\":\"\((lineStart ?? end).iso8601)\",\"event\":\"track\",")
         output.buffer.append("\"track\":\(String(track)),\"end\":\"\(end.iso8601)\",\"coordTimes\":")
         try times.move(to: output)
         output.buffer.append("]}}")
+        clearLine()
+    }
+
+    private func clearLine() {
+        for spool in [coordinates, coordinatesWithHeights, times] { spool.removeAll() }
+        lacksHeight = false
         pointsInLine = 0
     }
 

@@ -10,6 +10,8 @@ package struct Journey {
     package static let defaultGap: Duration = .seconds(600)
 
     private let readers: [JournalReader]
+    /// The journal of which the reader skips what lies before the window. Nil if all journals are read whole.
+    private let searchedJournal: String?
     private let window: TimeWindow
     private let gap: Duration
     private let warn: (String) -> Void
@@ -27,6 +29,10 @@ package struct Journey {
         var readers: [JournalReader] = []
         for journal in distinct { readers.append(try JournalReader(journal, from: start)) }
         self.readers = readers
+        let areFiles = readers.allSatisfy {
+            $0.paths.allSatisfy { $0 != "-" && (try? Files.status($0))?.kind == .regular }
+        }
+        searchedJournal = start != nil && areFiles ? distinct.first : nil
     }
 
     /// Every file of the journals.
@@ -37,23 +43,39 @@ package struct Journey {
         var filter = WindowFilter(window: window)
         var tracks = TrackSplitter(writer: writer, gap: gap)
         var book = TagBook()
+        let findsTrips = writer.needsTrips && searchedJournal == nil
         for var reader in readers {
+            var finder = TripFinder(context: .complete)
+            var trips: [Trip] = []
             while let record = try input.next(from: &reader) {
                 if record.name == .tag {
                     if let event = Event(record) { add(event, to: &book) }
-                } else if record.coordinate == nil || filter.admits(placeAt: record.time) {
-                    // A record with no place passes at any time. An unset clock may have dated a `stopped` record
-                    // far outside the window, and it must still end the track.
-                    try tracks.add(record)
+                    continue
+                }
+                // A record with no place passes at any time. An unset clock may have dated a `stopped` record
+                // far outside the window, and it must still end the track.
+                let isWanted = record.coordinate == nil || filter.admits(placeAt: record.time)
+                guard isWanted || findsTrips else { continue }
+                let event = Event(record, detail: .fixOnly)
+                if isWanted { try tracks.add(record, event: event) }
+                if findsTrips, let event {
+                    trips += finder.take(event, address: record.addressText, regions: record.regionNames)
                 }
             }
             try tracks.endTrack()
+            if writer.needsTrips { writer.endJournal(trips: try tripsInWindow(found: trips + finder.finish())) }
         }
         for tag in book.tags where filter.admits(placeAt: tag.fixTime) { try writer.add(waypoint: PlacedEvent(tag)) }
         let name = paths.last ?? ""
         try input.finish(lastJournal: name)
         filter.warning(about: name).map(warn)
         try writer.finish()
+    }
+
+    /// A trip depends on records before the window. If those were skipped, `TripList` reads back as far as it needs to.
+    private func tripsInWindow(found: [Trip]) throws(Failure) -> [Trip] {
+        guard let searchedJournal else { return found.filter { window.touches(from: $0.from.time, to: $0.to.time) } }
+        return try TripList(journals: [searchedJournal], window: window, warn: { _ in }).trips
     }
 
     /// A tag whose fix is older than the window is kept out of the book. Otherwise, if its name were used again within

@@ -12,9 +12,8 @@ final class PlacedEvent {
     /// The record behind the event. CSV and GeoJSON copy its keys, including those that this release does not know.
     let record: Record
 
-    /// Returns nil if the record is not a position or a visit.
-    init?(_ record: Record) {
-        guard let event = Event(record, detail: .fixOnly) else { return nil }
+    /// Returns nil if the event is not a position or a visit.
+    init?(_ event: Event, from record: Record) {
         switch event.kind {
         case .fix(let place, _, _, _), .position(let place), .found(let place), .paused(let place), .resumed(let place),
             .region(_, _, let place), .visit(let place, _):

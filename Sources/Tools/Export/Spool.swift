@@ -13,6 +13,9 @@ final class Spool {
     /// /var/tmp is preferred because /tmp is often in RAM, and the purpose of the file is to save RAM.
     private let folder: String = Environment["TMPDIR"] ?? (access("/var/tmp", W_OK) == 0 ? "/var/tmp" : "/tmp")
 
+    /// How many bytes the spool holds.
+    var count: Int { bytesInFile + buffer.bytes.count }
+
     /// Moves the buffer to the temporary file if it has grown too large.
     func spill() throws(Failure) {
         guard buffer.bytes.count >= Self.mostInMemory else { return }
@@ -26,21 +29,30 @@ final class Spool {
         buffer.removeAll()
     }
 
-    /// Appends all the text to `output`, and leaves the spool empty.
-    func move(to output: Output) throws(Failure) {
-        var chunk = [UInt8](repeating: 0, count: min(bytesInFile, Output.chunkSize))
-        var offset = 0
-        while let file, offset < bytesInFile {
-            let count = try file.read(into: &chunk, at: offset)
-            guard count > 0 else { throw Errno(EIO).reading(file.name) }
-            output.buffer.append(bytes: chunk[..<count])
-            offset += count
+    /// Appends a part of the text to `output`.
+    func copy(_ range: Range<Int>, to output: Output) throws(Failure) {
+        var rest = range
+        while let file, !rest.isEmpty, rest.lowerBound < bytesInFile {
+            let chunk = try file.bytes(in: rest.prefix(Output.chunkSize))
+            guard !chunk.isEmpty else { throw Errno(EIO).reading(file.name) }
+            output.buffer.append(bytes: chunk[...])
+            rest = rest.dropFirst(chunk.count)
             try output.drain()
         }
-        output.buffer.append(bytes: buffer.bytes[...])
+        guard !rest.isEmpty else { return }
+        output.buffer.append(bytes: buffer.bytes[rest.lowerBound - bytesInFile..<rest.upperBound - bytesInFile])
+        try output.drain()
+    }
+
+    /// Appends all the text to `output`, and leaves the spool empty.
+    func move(to output: Output) throws(Failure) {
+        try copy(0..<count, to: output)
+        removeAll()
+    }
+
+    func removeAll() {
         buffer.removeAll()
         file = nil
         bytesInFile = 0
-        try output.drain()
     }
 }

@@ -5,6 +5,8 @@ import PinfixRecords
 
 /// Writes one export format. It is given the places of a journal in order, and the tags last.
 protocol JourneyWriter: AnyObject {
+    /// Whether `endJournal` is to be given the trips. Finding them takes time.
+    var needsTrips: Bool { get }
     /// A place that is not part of a track: the fix that ended a search, a visit or a tag.
     func add(waypoint: PlacedEvent) throws(Failure)
     /// Tracks are numbered from 1. The first point after `endTrack` begins the next track.
@@ -14,11 +16,15 @@ protocol JourneyWriter: AnyObject {
     func add(other: PlacedEvent) throws(Failure)
     /// A record that has coordinates, but whose event this release does not know as a place.
     func add(unknown: Record) throws(Failure)
+    /// Follows the last place of each journal. `trips` are those that `pinfix trips` lists for the same window.
+    func endJournal(trips: [Trip])
     func finish() throws(Failure)
 }
 
-// Most formats have no use for these two kinds of record.
+// Most formats have no use for trips, or for these two kinds of record.
 extension JourneyWriter {
+    var needsTrips: Bool { false }
+    func endJournal(trips: [Trip]) {}
     func add(other: PlacedEvent) throws(Failure) {}
     func add(unknown: Record) throws(Failure) {}
 }
@@ -43,11 +49,12 @@ struct TrackSplitter {
         gapMilliseconds = gap.wholeMilliseconds
     }
 
-    mutating func add(_ record: Record) throws(Failure) {
+    /// `event` is what the record says, if this release knows its kind.
+    mutating func add(_ record: Record, event: Event?) throws(Failure) {
         switch record.name {
         case .searching, .tracking, .stopped, .lost, .error: try endTrack()
         default:
-            if let placed = PlacedEvent(record) {
+            if let event, let placed = PlacedEvent(event, from: record) {
                 try add(placed)
             } else if record.coordinate != nil {
                 try writer.add(unknown: record)

@@ -60,7 +60,7 @@ private let windows: [(since: String?, until: String?, time: String, isInside: B
 
 private let spellings: [(format: ExportFormat, lines: [String], expected: String)] = [
     (.gpx, [at("23:59:60", "position", "lat=1 lon=180")], #"lon="-180.00000000"><time>2026-12-25T23:59:59.999Z<"#),
-    (.gpx, ["08:00:00Z position lat=1 lon=2 sats=5"], #"lon="2.00000000"><sat>5</sat></trkpt>"#),
+    (.gpx, ["08:00:00Z position lat=1 lon=2 sats=5"], #"lon="2.00000000"><sat>5</sat></wpt>"#),
     (.gpx, [at("08:00:00", "tag", #"name="<&\u0001\uffff" lat=1 lon=2"#)], "<name>&lt;&amp;\u{FFFD}\u{FFFD}</name>"),
     (
         .csv, [at("08:00:00", "tag", #"name=" \t@x\"" lat=-1 lon=-2.5"#)],

@@ -10,7 +10,7 @@ package struct TripList {
     private static let firstLookBack: Int = 256 << 10
 
     private let window: TimeWindow
-    private var trips: [Trip] = []
+    private(set) var trips: [Trip] = []
 
     /// `warn` is told about the lines that are left out, and if there is no trip.
     package init(journals: [String], window: TimeWindow, warn: (String) -> Void) throws(Failure) {
