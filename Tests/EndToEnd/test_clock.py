@@ -23,7 +23,7 @@ UNTRUSTED = {
     "states no date": lambda second: burst(second).split(b"\n")[0] + b"\n",
     "does not keep pace": lambda second: burst(second * 1.2),
     "before this release": lambda second: burst(second, date="010226"),
-    "in 2038, is too far ahead": lambda second: burst(second, date="060180"),
+    "in 2038, which is too far ahead": lambda second: burst(second, date="060180"),
 }
 
 
