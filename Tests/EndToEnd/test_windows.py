@@ -1,4 +1,4 @@
-"""--since reads only the end of a journal. Standard input cannot be searched, so it shows what a whole reading gives."""
+"""--since reads only the end of a journal. Standard input is always read whole, so it gives the expected answer."""
 
 import random
 import re
@@ -47,7 +47,9 @@ class Van:
         self.wait(100, 400, 7200, 21 * 86400)
         self.north += 20
         self.write("resumed", self.here())
-        self.write("visit", f"{self.here()} arrival={arrival:%Y-%m-%dT%H:%M:%SZ} departure={self.time:%Y-%m-%dT%H:%M:%SZ}")
+        self.write(
+            "visit", f"{self.here()} arrival={arrival:%Y-%m-%dT%H:%M:%SZ} departure={self.time:%Y-%m-%dT%H:%M:%SZ}"
+        )
 
     def restart(self):
         wrong = self.random.choice([datetime(1970, 1, 1), self.time - timedelta(days=5), datetime(2040, 1, 1)])
@@ -83,7 +85,9 @@ class Van:
         times = sorted(line[:20] for line in self.lines if "unsynced" not in line)
         for _ in range(count):
             since, until = sorted(self.random.sample(times, 2))
-            yield self.random.choice([["--since", until], ["--since", until[:10]], ["--since", since, "--until", until]])
+            yield self.random.choice(
+                [["--since", until], ["--since", until[:10]], ["--since", since, "--until", until]]
+            )
         yield ["--since", "2099-01-01"]
 
 

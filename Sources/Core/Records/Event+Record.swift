@@ -8,8 +8,8 @@ extension Event {
     /// How much of a `Place` is read from its record.
     package enum Detail {
         case everything
-        /// Only the fix and its accuracy, without the address, heading, regions and boot. That takes a third of the
-        /// time, and is enough for most readers of a whole journal. `Record.addressText` has the address as one line.
+        /// Only the fix and its accuracy, without the address, heading, regions and boot. That is much quicker,
+        /// and is enough for most readers of a whole journal. `Record.addressText` has the address as one line.
         case fixOnly
     }
 

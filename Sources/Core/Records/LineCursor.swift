@@ -15,7 +15,7 @@ struct LineCursor {
 
     init(_ bytes: Bytes) { self.bytes = bytes }
 
-    @inline(__always) static func reading<Value, Failure>(
+    @inline(__always) static func reading<Value, Failure: Error>(
         _ line: ArraySlice<UInt8>, with read: (inout LineCursor) throws(Failure) -> Value
     ) throws(Failure) -> Value {
         // Swift 6.0's withUnsafeBufferPointer does not keep the type of an error, so the error is passed as a value.
@@ -49,7 +49,7 @@ struct LineCursor {
     /// Steps over `name` and `=` if they come next, and returns whether it did.
     @inline(__always) mutating func take(key name: Bytes) -> Bool {
         guard has("=", after: name.count), let line = bytes.baseAddress, let wanted = name.baseAddress,
-            memcmp(line + index, wanted, name.count) == 0
+            line[index] == wanted[0], memcmp(line + index, wanted, name.count) == 0
         else { return false }
         index += name.count + 1
         return true

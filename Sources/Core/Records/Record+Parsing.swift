@@ -28,7 +28,7 @@ extension Record {
         try self.init(parsingFields: ArraySlice(line.utf8))
     }
 
-    /// If a key occurs twice in a line, its last value counts.
+    /// If a key occurs twice in a line, its last value counts. If not `mayRepeat`, no earlier one is looked for.
     @inline(__always) private mutating func store(_ value: RecordValue<Int>, for key: Key, mayRepeat: Bool)
         throws(RecordDamage)
     {
@@ -53,7 +53,7 @@ extension Record {
 extension Record {
     private mutating func readTimeAndEvent(_ cursor: inout LineCursor) throws(RecordDamage) {
         guard cursor.peek?.isDecimalDigit == true else { throw .notARecord }
-        guard let stated = Timestamp(iso8601: cursor.take { !$0.isLineSpace }) else { throw .badTime }
+        guard let stated = Timestamp(iso8601: cursor.take { $0 > UInt8(ascii: " ") }) else { throw .badTime }
         time = stated
         cursor.skipSpaces()
         let word = cursor.take { $0.isWordByte }
@@ -87,6 +87,7 @@ extension Record {
         return cursor
     }
 
+    /// Most values are plain numbers, so that is tried first.
     @inline(__always)
     private mutating func readValue(
         _ cursor: inout LineCursor, of key: Key?
@@ -101,6 +102,7 @@ extension Record {
         return try readOtherValue(&cursor, mayBeNumber: mayBeNumber)
     }
 
+    /// Reads a quoted text, a flag, a word, or a number with an exponent or very many digits.
     private mutating func readOtherValue(
         _ cursor: inout LineCursor, mayBeNumber: Bool
     ) throws(RecordDamage) -> RecordValue<Int> {
@@ -109,8 +111,8 @@ extension Record {
         guard !word.isEmpty else { throw cursor.isAtEnd ? .cutShort : .badValue }
         if mayBeNumber, word.last?.isDecimalDigit == true, let number = RecordValue<Int>(number: word) { return number }
         let text = String(decoding: word, as: UTF8.self)
-        if word.count == "yes".utf8.count, text == "yes" { return .flag(true) }
-        if word.count == "no".utf8.count, text == "no" { return .flag(false) }
+        // Comparing two different strings is slow, so the length is tested first.
+        if word.count <= "yes".utf8.count, text == "yes" || text == "no" { return .flag(text == "yes") }
         // Decoding changes the length if it replaces bytes that are not UTF-8. `hasReplacedBytes` looks only in texts.
         return text.utf8.count == word.count ? .word(keep(text)) : .text(keep(text))
     }

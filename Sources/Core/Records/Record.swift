@@ -19,7 +19,7 @@ package struct Record: Equatable, Sendable {
     /// A field as the record stores it. Its strings are indexes into `strings`.
     ///
     /// An entry therefore holds no reference, and entries are searched, copied and freed without reference counting.
-    /// With strings in the entries, that counting took half the time of reading a journal.
+    /// That counting would otherwise be a large part of the work of reading a journal.
     struct Entry {
         /// Nil if the key is not one of the journal's keys.
         let key: Key?
@@ -114,7 +114,7 @@ package struct Record: Equatable, Sendable {
         }
     }
 
-    /// Makes room for a position with a heading and every part of its address.
+    /// Makes room for a usual position with the parts of its address, so that the arrays need not grow.
     mutating func reserveRoomForPlace() {
         entries.reserveCapacity(28)
         strings.reserveCapacity(16)

@@ -44,8 +44,8 @@ extension CalendarDate {
     }
 }
 
-// These do not use strptime. It reads no fractions of a second, accepts `8:1` for `08:01`, and is slow enough to matter,
-// since every line of a journal has a time.
+// These do not use strptime. It reads no fractions of a second, accepts `8:1` for `08:01`, and is slow enough to
+// matter, since every line of a journal has a time.
 extension LineCursor {
     fileprivate mutating func takeDate() -> CalendarDate? {
         guard let year = take(digits: 4), take("-"), let month = take(digits: 2), take("-"), let day = take(digits: 2)
@@ -72,7 +72,8 @@ extension LineCursor {
         return milliseconds
     }
 
-    /// Reads the rest as a zone, such as `+01:00`, `+0100` or `+01`, and returns its seconds ahead of UTC. `Z` and nothing give 0.
+    /// Reads the rest as a zone, such as `+01:00`, `+0100` or `+01`, and returns its seconds ahead of UTC. `Z` and
+    /// nothing give 0.
     fileprivate mutating func takeZone() -> Int? {
         if isAtEnd || take("Z") || take("z") { return isAtEnd ? 0 : nil }
         let isBehind = take("-")

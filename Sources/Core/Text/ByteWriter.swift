@@ -68,12 +68,10 @@
     }
 
     @inline(__always) private static func mayBeginEscapedCharacter(_ byte: UInt8) -> Bool {
-        switch byte {
-        case ..<UInt8(ascii: " "), UInt8(ascii: "\""), UInt8(ascii: "\\"), UInt8(ascii: "\u{7F}"): true
+        let isPrintableASCII = byte >= UInt8(ascii: " ") && byte <= UInt8(ascii: "~")
+        if isPrintableASCII { return byte == UInt8(ascii: "\"") || byte == UInt8(ascii: "\\") }
         // In UTF-8, U+0080 to U+009F begin with C2, and U+2028 to U+2069 begin with E2.
-        case 0xC2, 0xE2: true
-        default: false
-        }
+        return Unicode.Scalar(byte).isASCII || byte == 0xC2 || byte == 0xE2
     }
 
     /// Appends at least `width` digits of `number`, with a decimal point before the last `decimals` of them.
@@ -106,7 +104,8 @@
         fill(downTo: start)
     }
 
-    /// Reserves the next `length` bytes, and returns the index of the first. Every write goes through this bounds check.
+    /// Reserves the next `length` bytes, and returns the index of the first. Every write goes through this bounds
+    /// check.
     @inlinable mutating func claim(_ length: Int) -> Int {
         precondition(length <= memory.count &- count, "too little room was asked for")
         count &+= length

@@ -123,8 +123,8 @@ extension String {
         for scalar in unicodeScalars {
             switch scalar {
             case "'": word += "'\\''"
-            // A terminal acts on a pasted tab, return or escape even inside quotes, and a web page cannot show the other
-            // characters here. So they are written as octal escapes, as in $'\33'.
+            // A terminal acts on a pasted tab, return or escape even inside quotes, and a web page cannot show the
+            // other characters here. So they are written as octal escapes, as in $'\33'.
             case "\0"..."\t", "\u{B}"..."\u{1F}", "\u{7F}"..."\u{9F}", "\u{2028}"..."\u{202E}", "\u{2066}"..."\u{2069}",
                 "\u{FFFE}", "\u{FFFF}":
                 word += "'$'"

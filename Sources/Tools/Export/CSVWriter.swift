@@ -55,7 +55,8 @@ final class CSVWriter: JourneyWriter {
     func finish() throws(Failure) { try output.finish() }
 
     private func write(_ record: Record, track: Int? = nil) throws(Failure) {
-        // `record.room` allows six bytes for each byte of a text, which is more than a cell needs. A row adds the commas and the track's number.
+        // `record.room` allows six bytes for each byte of a text, which is more than a cell needs. A row adds the
+        // commas and the track's number.
         output.buffer.append(room: record.room + Self.columns.count + ByteWriter.roomForNumber) { writer in
             writer.append(record.time)
             writer.append(ascii: ",")
@@ -86,7 +87,8 @@ final class CSVWriter: JourneyWriter {
         let content = isForExcel ? Spreadsheet.guardingFormulasAfterSeparators(in: text) : text
         let needsQuotes = text.containsByte(where: Self.needsQuotes)
         if needsQuotes { writer.append(ascii: "\"") }
-        // A leading apostrophe makes a spreadsheet show the cell as text. Quotes alone do not stop it running a formula.
+        // A leading apostrophe makes a spreadsheet show the cell as text. Quotes alone do not stop it running a
+        // formula.
         if isFormula { writer.append(ascii: "'") }
         writer.append(content.escaped { $0 == "\"" ? "\"\"" : nil })
         if needsQuotes { writer.append(ascii: "\"") }

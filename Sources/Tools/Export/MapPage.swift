@@ -9,7 +9,8 @@ package struct MapPage {
 
     package var title: String = "pinfix map"
     package var regions: [Region] = []
-    /// Flags for the `pinfix tag` commands that the page offers, so that they use the same journal and indexes as the map.
+    /// Flags for the `pinfix tag` commands that the page offers, so that they use the same journal and indexes as the
+    /// map.
     package var tagFlags: [String] = []
     let geocoder: Geocoder
     private let leafletScript: [UInt8]
@@ -51,8 +52,8 @@ package struct MapPage {
     private static let leafletNotice: String =
         "/* Leaflet, leafletjs.com. (c) Vladimir Agafonkin, (c) CloudMade. BSD 2-Clause licence. */\n"
 
-    /// Reads one of Leaflet's files, without the comment that links to its source map. A browser's developer tools would
-    /// follow that link, and the page must make no request.
+    /// Reads one of Leaflet's files, without the comment that links to its source map. A browser's developer tools
+    /// would follow that link, and the page must make no request.
     private static func leaflet(_ path: String) throws(Failure) -> [UInt8] {
         guard Files.exists(path) else {
             throw Failure(

@@ -4,7 +4,8 @@ import PinfixText
 
 /// Where an export goes: a file or standard output.
 ///
-/// A file is written under a temporary name and renamed when it is complete, so a failure leaves an earlier file intact.
+/// A file is written under a temporary name and renamed when it is complete, so a failure leaves an earlier file
+/// intact.
 package final class Output {
     var buffer: TextBuffer = TextBuffer()
     private var replacement: Replacement?

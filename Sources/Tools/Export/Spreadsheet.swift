@@ -15,8 +15,8 @@ enum Spreadsheet {
         text.unicodeScalars.first { !$0.isBlank }.map(startsFormula) ?? false
     }
 
-    /// Whether Excel may turn the text into a number, a date or a truth value, as it does with `007`, `3-4`, `May 1` and
-    /// `true`, even in quotes. Such a text has no quote in it, so it is safe to put inside a formula's string.
+    /// Whether Excel may turn the text into a number, a date or a truth value, as it does with `007`, `3-4`, `May 1`
+    /// and `true`, even in quotes. Such a text has no quote in it, so it is safe to put inside a formula's string.
     static func excelWouldConvert(_ text: String) -> Bool {
         guard text.utf8.count <= longestValue else { return false }
         let lower = text.asciiLowercased
@@ -31,7 +31,8 @@ enum Spreadsheet {
 
     /// Puts an apostrophe before each formula that follows a semicolon or a line end within `text`.
     ///
-    /// In a locale whose CSV separator is the semicolon, Excel ignores our quotes and starts a new cell at those places.
+    /// In a locale whose CSV separator is the semicolon, Excel ignores our quotes and starts a new cell at those
+    /// places.
     static func guardingFormulasAfterSeparators(in text: String) -> String {
         var guarded = String.UnicodeScalarView()
         var isAtCellStart = false

@@ -102,7 +102,8 @@ struct Surroundings {
                 let middle = Self.place((Double(cell.row) + 0.5) / 100, (Double(cell.column) + 0.5) / 100),
                 let town = Settlement.builtIn(near: middle, within: Metres(50_000))
             else { continue }
-            // Built-in names are English and an index's are local, so a town that is in both is recognised by its position.
+            // Built-in names are English and an index's are local, so a town that is in both is recognised by its
+            // position.
             let isKnown = towns.contains { $0.coordinate.distance(to: town.coordinate) < Metres(3000) }
             if !isKnown { towns.append(town) }
         }

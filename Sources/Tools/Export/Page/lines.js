@@ -1,4 +1,5 @@
-// Draws streets and tracks into canvas tiles. Panning only moves finished tiles, so it is quick for any number of points.
+// Draws streets and tracks into canvas tiles. Panning only moves finished tiles, so it is quick for any number of
+// points.
 
 const TILE = 512;
 const PIECE = 128;
