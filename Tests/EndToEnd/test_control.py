@@ -5,7 +5,7 @@ import signal
 import socket
 
 import pytest
-from live import VADUZ, burst
+from live import VADUZ, burst, no_sky
 from support import pinfix, records
 
 ANCHOR = f"[region anchor]\nlat = {VADUZ[0]}\nlon = {VADUZ[1]}\nradius = 30\nwatch = yes\n"
@@ -102,3 +102,19 @@ def test_a_command_that_follows_a_reload_has_the_new_settings(serve):
         service.config.write_text(f"mode = {mode}\n")
         service.process.send_signal(signal.SIGHUP)
         assert request(service, "status")[-1]["mode"] == mode
+
+
+@pytest.mark.parametrize("is_lost", [False, True])
+def test_after_a_stop_a_tag_names_the_fix_that_status_shows(port, serve, is_lost):
+    service = serve("--mode", "track", "--distance-filter", "5000")
+    port.talk()
+    service.wait_for("position")
+    port.talk(lambda second: burst(second, (VADUZ[0] + 0.0002, VADUZ[1])))
+    service.wait_for_status(lambda status: status["lat"] != VADUZ[0])
+    if is_lost:
+        port.talk(no_sky)
+        service.wait_for("lost")
+    service.ask("stop")
+    stored, status = request(service, "tag")
+    assert (stored["lat"], stored.get("stale")) == (status["lat"], status.get("stale"))
+    assert stored.get("stale") or not is_lost

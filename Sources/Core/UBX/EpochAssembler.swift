@@ -23,7 +23,7 @@ struct EpochAssembler {
     /// updates the sky and does not begin an epoch.
     private static var oldestSky: Int { 10_000 }
 
-    /// Whether NAV-EOE delivers its epoch at once. Otherwise the epoch is delivered when the next begins.
+    /// Whether NAV-EOE delivers its epoch at once. Otherwise that waits for the burst's end or the next epoch.
     var heedsEndOfEpoch: Bool = false
     private(set) var finished: Epoch = Epoch()
     private(set) var outline: Outline = Outline()

@@ -17,7 +17,8 @@ package struct File: Sendable {
         do { descriptor = try Descriptor(path: path, flags: O_RDONLY | flags) } catch { throw error.reading(path) }
     }
 
-    /// `flags` are those of open(2). `name` is for a draft, whose errors should name the file that it will become.
+    /// `flags` are those of open(2). Give a `name` if `path` is a temporary file that will be renamed, so that errors
+    /// show the final name.
     package init(writing path: String, flags: CInt = O_WRONLY, mode: mode_t = 0o666, name: String? = nil)
         throws(Failure)
     {

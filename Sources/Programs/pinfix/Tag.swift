@@ -108,7 +108,7 @@ private func listTags(_ settings: Settings) throws(Failure) -> ExitStatus {
     var buffer = TextBuffer()
     for tag in all {
         var record = tag.record(.add, at: tag.fixTime)
-        record["action"] = nil
+        record[.action] = nil
         record.appendFields(to: &buffer, format: settings.format)
     }
     try Console.drain(&buffer)

@@ -92,7 +92,7 @@ extension ControlRequest {
         switch self {
         // The service answers these only when the write has succeeded or failed, and a write may hang for 30 s.
         case .tag, .changeTag: .seconds(90)
-        // It answers every other request within 13 s, whatever the disk does.
+        // Other answers take at most 14 s: 1 s behind a reload, 12 s for the disk and 1 s for the address.
         default: .seconds(15)
         }
     }

@@ -1,4 +1,5 @@
 import Geo
+import PinfixJournal
 import PinfixLinux
 import PinfixLocation
 import PinfixRecords
@@ -99,6 +100,7 @@ package enum ControlRequest: Equatable, Sendable {
                 .usage, "The argument of 'change-tag' is not a tag record.",
                 remedy: "Send the record as the journal would hold it.")
         }
+        if action != .remove { try TagEdit.check(tag) }
         return .changeTag(tag, action, oldName: oldName)
     }
 }

@@ -72,9 +72,10 @@ package final class Session {
             hidesStoredPosition: hidesStoredPosition)
     }
 
-    /// The newest fix of this run that is final. The best fix of a search is not final until the search ends.
+    /// The newest fix of the present track, or the result of the last search. It is nil during a search, whose best fix
+    /// is not final, and after a stop, when only the journal's last position counts.
     package var newestFix: Event? {
-        guard status.phase != .searching, let latest else { return nil }
+        guard status.phase != .searching, status.phase != .idle, let latest else { return nil }
         return event(for: latest)
     }
 

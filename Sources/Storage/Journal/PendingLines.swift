@@ -27,7 +27,7 @@ package struct PendingLines: Sendable {
             readable = event.flatMap { ReadableLine($0) }
         }
 
-        /// An event with the time of this entry. The writer dates its own records so, as it knows no better time.
+        /// Makes an event with this entry's time. The writer has no clock, so it dates its warnings this way.
         func simultaneousEvent(_ kind: Event.Kind) -> Event { Event(kind, at: time, isClockUnsynced: isClockUnsynced) }
     }
 

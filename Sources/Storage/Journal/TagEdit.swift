@@ -55,6 +55,14 @@ package struct TagEdit {
 
     package func removing(from book: TagBook) throws(Failure) -> Event.Kind { .tag(try existing(in: book), .remove) }
 
+    /// Throws if the tag's name, note or category could not have been given to `pinfix tag`.
+    package static func check(_ tag: Tag) throws(Failure) {
+        var edit = TagEdit(name: try valid(name: tag.name))
+        edit.note = tag.note
+        edit.category = tag.category
+        _ = try edit.applyingTexts(to: tag)
+    }
+
     private func existing(in book: TagBook) throws(Failure) -> Tag {
         if let tag = book[name] { return tag }
         let names = book.tags.map { $0.name }

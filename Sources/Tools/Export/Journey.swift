@@ -5,7 +5,7 @@ import PinfixLinux
 import PinfixLocation
 import PinfixRecords
 
-/// The places that journals have within a window of time, as waypoints and tracks.
+/// Turns the positions and tags that journals hold within a window of time into waypoints and tracks.
 package struct Journey {
     package static let defaultGap: Duration = .seconds(600)
 
@@ -22,7 +22,8 @@ package struct Journey {
         self.gap = gap
         self.warn = warn
         let distinct = journals.withoutRotatedFiles
-        // An old record in one journal can replace a tag in another, so several journals are read whole.
+        // Tags apply in the order of the journals, not of time. A record from before the window in a later journal
+        // can replace a tag, so nothing is skipped if there are several journals.
         let start = distinct.count == 1 ? window.start : nil
         var readers: [JournalReader] = []
         for journal in distinct { readers.append(try JournalReader(journal, from: start)) }

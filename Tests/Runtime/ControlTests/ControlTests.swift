@@ -23,6 +23,7 @@ private let requests: [(String, ControlRequest?)] = [
     ("tag name=camp", .tag(TagRequest(name: "camp"))),
     ("", nil), ("tagged", nil), ("stop now", nil), ("tag camp", nil), ("tag name=7", nil), (#"tag nmae="x""#, nil),
     ("change-tag", nil), ("change-tag 2026-12-25T12:00:00Z stopped", nil),
+    (#"change-tag 2026-12-25T12:00:00Z tag name="" lat=47 lon=9"#, nil),
 ]
 
 @Test(arguments: requests)
