@@ -67,7 +67,7 @@ package final class Panel: FrontPanel {
     var descriptor: CInt? { button?.pin.descriptor }
 
     /// When `advance` must next be called, if the button does not move first.
-    var deadline: Instant? { Instant.earliest(nextLightChange, button?.gestures.deadline) }
+    var deadline: Instant? { button?.gestures.deadline }
 
     package func show(_ indication: Indication, at now: Instant) {
         if indication != shown.indication { shown = (indication, now) }
@@ -77,6 +77,11 @@ package final class Panel: FrontPanel {
     package func acknowledge(at now: Instant) {
         acknowledgedAt = now
         updateOutputs(at: now)
+    }
+
+    package func blink(at now: Instant) -> Instant? {
+        if let nextLightChange, nextLightChange <= now { updateOutputs(at: now) }
+        return nextLightChange
     }
 
     package func watch(with poller: inout Poller) {
@@ -98,7 +103,6 @@ package final class Panel: FrontPanel {
     }
 
     func advance(to now: Instant, buttonReadable: Bool) -> Gesture? {
-        if let nextLightChange, nextLightChange <= now { updateOutputs(at: now) }
         guard let button else { return nil }
         let isGestureDue = button.gestures.deadline.map { $0 <= now } ?? false
         guard buttonReadable || isGestureDue else { return nil }

@@ -8,11 +8,14 @@ package protocol EventHandler: AnyObject {
     /// Acts on whatever is ready or due.
     func advance(to now: Instant, poller: Poller) throws(Failure)
     func handle(signal: CInt, at now: Instant) throws(Failure)
+    /// Keeps an LED blinking while the loop waits, without the cost of a whole turn. Returns when it is next due.
+    func blink(at now: Instant) -> Instant?
 }
 
 extension EventHandler {
     package func advance(to now: Instant, poller: Poller) {}
     package func handle(signal: CInt, at now: Instant) {}
+    package func blink(at now: Instant) -> Instant? { nil }
 }
 
 /// The event loop that the service, the commands and PinfixKit all use.
@@ -40,7 +43,7 @@ package final class EventLoop {
         poller.removeAll()
         poller.add(signals?.descriptor.number)
         guard try handler.prepare(&poller, at: clock.now) else { return false }
-        clock.wait(for: &poller)
+        wait(for: handler)
         let now = clock.now
         try handler.advance(to: now, poller: poller)
         guard let signals, poller.isReady(signals.descriptor.number) else { return true }
@@ -49,5 +52,13 @@ package final class EventLoop {
             if number != SIGCHLD { try handler.handle(signal: number, at: now) }
         }
         return true
+    }
+
+    private func wait(for handler: some EventHandler) {
+        let deadline = poller.deadline
+        repeat {
+            poller.deadline = Instant.earliest(deadline, handler.blink(at: clock.now))
+            clock.wait(for: &poller)
+        } while poller.deadline != deadline && !poller.isAnyReady
     }
 }

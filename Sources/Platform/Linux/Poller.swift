@@ -3,7 +3,7 @@ import Glibc
 
 /// What one turn of the loop waits for. Refilling it allocates nothing.
 package struct Poller {
-    package private(set) var deadline: Instant?
+    package internal(set) var deadline: Instant?
     private var requests: [pollfd] = []
 
     package init() {}
@@ -27,6 +27,8 @@ package struct Poller {
         let count = nfds_t(requests.count)
         _ = poll(&requests, count, pollMilliseconds(timeout))
     }
+
+    var isAnyReady: Bool { requests.contains { $0.revents != 0 } }
 
     package func isReady(_ descriptor: CInt?) -> Bool { requests.contains { $0.fd == descriptor && $0.revents != 0 } }
 }

@@ -125,6 +125,8 @@ package final class Daemon: EventHandler {
         for problem in sharing.advance(to: now, poller: poller) { record(.warning(problem), at: now) }
     }
 
+    package func blink(at now: Instant) -> Instant? { announcer.panel.blink(at: now) }
+
     package func handle(signal: CInt, at now: Instant) {
         guard stage == .running else { return }
         switch signal {

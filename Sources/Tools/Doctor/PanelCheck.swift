@@ -54,6 +54,7 @@ struct PanelCheck {
         try WaitingCheck { poller, now in
             let turn = Int((now - start).wholeMilliseconds / Self.turnLength)
             panel.show(turns[turn % turns.count], at: now)
+            poller.wake(at: panel.blink(at: now))
             panel.watch(with: &poller)
             return !isPressed && now - start < length
         } advance: { now, poller in

@@ -49,12 +49,11 @@ private final class Bench: PinSource {
 @Test func thePanelBlinksAndKeepsItsRhythm() {
     let bench = Bench()
     let panel = Panel(wiring(), source: bench)
-    #expect(panel.deadline == nil)
+    #expect(panel.blink(at: at(0)) == nil)
     panel.show(.searching, at: at(0))
     panel.show(.searching, at: at(300))
-    #expect(bench.lit == ["led"] && panel.deadline == at(500))
-    #expect(panel.advance(to: at(500), buttonReadable: false) == nil)
-    #expect(bench.lit == [] && panel.deadline == at(1000))
+    #expect(panel.blink(at: at(300)) == at(500) && bench.lit == ["led"])
+    #expect(panel.blink(at: at(500)) == at(1000) && bench.lit == [])
 }
 
 @Test(arguments: [
@@ -75,8 +74,9 @@ func eachStateLightsOnlyItsOwnLED(indication: Indication, lit: [String]) {
     let panel = Panel(wiring(), source: bench)
     panel.acknowledge(at: at(0))
     var flashes = bench.lit.count
-    while let due = panel.deadline {
-        _ = panel.advance(to: due, buttonReadable: false)
+    var next = panel.blink(at: at(0))
+    while let due = next {
+        next = panel.blink(at: due)
         flashes += bench.lit.count
     }
     #expect(flashes == 9 && bench.lit == [])
@@ -89,7 +89,7 @@ func eachStateLightsOnlyItsOwnLED(indication: Indication, lit: [String]) {
     panel.show(.done(missedAccuracy: false), at: at(0))
     panel.setReceiverPower(true)
     #expect(panel.problems.last == "'led' (pi:17) is not in use. Busy.")
-    #expect(panel.hasMissingLines && panel.descriptor == 42 && panel.deadline == nil)
+    #expect(panel.hasMissingLines && panel.descriptor == 42 && panel.blink(at: at(0)) == nil)
     bench.busy = []
     panel.retryMissingLines(at: at(10))
     #expect(panel.problems == [] && bench.lit == ["led", "power-line"])
@@ -119,7 +119,7 @@ func eachStateLightsOnlyItsOwnLED(indication: Indication, lit: [String]) {
     let panel = Panel(wiring(), source: bench)
     panel.show(.searching, at: at(0))
     panel.release()
-    #expect(bench.levels == ["led": false] && bench.held == [] && panel.deadline == nil)
+    #expect(bench.levels == ["led": false] && bench.held == [] && panel.blink(at: at(0)) == nil)
 }
 
 @Test(arguments: [

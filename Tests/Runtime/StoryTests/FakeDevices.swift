@@ -61,6 +61,7 @@ final class FakePanel: FrontPanel {
     func show(_ indication: Indication, at now: Instant) { self.indication = indication }
     func advance(to now: Instant, poller: Poller) -> Gesture? { gesture.take() }
     func acknowledge(at now: Instant) {}
+    func blink(at now: Instant) -> Instant? { nil }
     func setReceiverPower(_ isOn: Bool) {}
     func retryMissingLines(at now: Instant) {}
     func watch(with poller: inout Poller) {}
