@@ -116,5 +116,5 @@ def test_after_a_stop_a_tag_names_the_fix_that_status_shows(port, serve, is_lost
         service.wait_for("lost")
     service.ask("stop")
     stored, status = request(service, "tag")
-    assert (stored["lat"], stored.get("stale")) == (status["lat"], status.get("stale"))
-    assert stored.get("stale") or not is_lost
+    assert (stored["lat"], stored.get("stale", False)) == (status["lat"], status["stale"])
+    assert status["stale"] or not is_lost
