@@ -135,7 +135,7 @@ let unitTests: [Target] = [
     tests("Devices/ReceiverTests", imports: ["Geo", "NMEA", "UBX", "Linux", "Receiver", "Simulator"]),
     tests(
         "Storage/JournalTests",
-        imports: ["Geo", "Location", "Records", "History", "Linux", "TextFile", "Journal", "Simulator"]),
+        imports: ["Geo", "Text", "Location", "Records", "History", "Linux", "TextFile", "Journal", "Simulator"]),
     tests("Storage/GeocoderTests", imports: ["Geo", "Linux", "AddressIndex", "Geocoder", "Simulator", "IndexBuilder"]),
     tests("Runtime/OptionsTests", imports: ["Linux", "Options"]),
     tests("Runtime/SettingsTests", imports: ["Geo", "Location", "Linux", "Options", "Settings"]),

@@ -1,4 +1,5 @@
 import shutil
+import subprocess
 import tempfile
 from pathlib import Path
 
@@ -13,6 +14,14 @@ def folder():
     path = Path(tempfile.mkdtemp(prefix="pinfix-", dir="/var/tmp"))
     yield path
     shutil.rmtree(path)
+
+
+@pytest.fixture
+def fake_clock(folder):
+    """A library to preload, which decides whether the system's clock counts as set."""
+    library = folder / "fake_clock.so"
+    subprocess.run(["cc", "-shared", "-fPIC", "-o", library, Path(__file__).with_name("fake_clock.c")], check=True)
+    return library
 
 
 @pytest.fixture

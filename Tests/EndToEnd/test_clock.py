@@ -6,7 +6,6 @@ import struct
 import subprocess
 import time
 from datetime import UTC, datetime
-from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -28,11 +27,9 @@ UNTRUSTED = {
 
 
 @pytest.fixture
-def clock(folder):
-    library = folder / "fake_clock.so"
-    subprocess.run(["cc", "-shared", "-fPIC", "-o", library, Path(__file__).with_name("fake_clock.c")], check=True)
+def clock(folder, fake_clock):
     files = {name: folder / name for name in ("synchronised", "steps")}
-    variables = {name.upper(): str(path) for name, path in files.items()} | {"LD_PRELOAD": str(library)}
+    variables = {name.upper(): str(path) for name, path in files.items()} | {"LD_PRELOAD": str(fake_clock)}
     options = {**as_ordinary_user(folder), "env": variables}
     flags = ["set-clock", "--config", "/dev/null", "--board", "none", "--socket", folder / "control"]
     return SimpleNamespace(

@@ -66,7 +66,7 @@ def test_a_copy_holds_the_journal_and_what_a_pc_opens(box, folder):
     copy = box.collect()
     assert re.fullmatch(r"pinfix-[a-z0-9-]+/copy-0001-2026-12-25", str(copy.relative_to(box.stick)))
     originals = ["fixes.log", ROTATED, "where.txt", "where.txt.20261225T000150Z"]
-    assert set(files(copy)) == {*originals, "fixes.csv", "fixes.gpx", "map.html"}
+    assert set(files(copy)) == {*originals, "fixes.csv", "fixes.gpx", "trips.csv", "map.html"}
     assert [(copy / name).read_text() for name in originals] == [(folder / name).read_text() for name in originals]
     assert (copy / "fixes.csv").read_text().startswith("\ufefftime,")
     assert [row["address"] for row in rows(copy)] == ["Städtle 32, 9490 Vaduz"] * 2

@@ -18,9 +18,9 @@ def trips(journal, *flags):
 
 
 def told(journal, *flags, zone="CET-1CEST,M3.5.0,M10.5.0/3"):
-    """The lines for people, without their padding or the year."""
+    """The lines for people, without their padding, the year or the total."""
     text = pinfix("trips", "-", *flags, stdin=journal, env={**os.environ, "TZ": zone}).stdout
-    return re.sub(" +", " ", text.replace(" 2026", "")).splitlines()
+    return [row for row in re.sub(" +", " ", text.replace(" 2026", "")).splitlines() if not row.startswith("Total")]
 
 
 def at(seconds, metres, event="position", **keys):

@@ -34,21 +34,17 @@ package struct LocalTime: Equatable, Sendable {
         minute = Int(parts.tm_min)
     }
 
-    /// The present moment by the system's clock, which may never have been set.
-    package static var now: LocalTime? { LocalTime(Timestamp(unixMilliseconds: Clocks.wall.wholeMilliseconds)) }
-
-    /// "Fri 25 Dec 09:13", always 16 characters.
-    package var spelled: String { "\(spelledDay) \(spelledTime)" }
-
     /// "Fri 25 Dec 09:13" for a moment in `thisYear`, and "Fri 25 Dec 2026 09:13" for any other.
-    package func spelled(thisYear: Int?) -> String {
-        year == thisYear ? spelled : "\(spelledDay) \(String(year)) \(spelledTime)"
+    package func spelled(thisYear: Int?) -> String { "\(spelledDay(thisYear: thisYear)) \(spelledTime)" }
+
+    /// "Fri 25 Dec" or "Sat  2 Jan" for a day in `thisYear`, and "Fri 25 Dec 2026" for any other.
+    package func spelledDay(thisYear: Int?) -> String {
+        let text = "\(Self.weekdays[weekday]) \(day < 10 ? " " : "")\(String(day)) \(Self.months[month - 1])"
+        return year == thisYear ? text : "\(text) \(String(year))"
     }
 
-    /// "Fri 25 Dec", or "Sat  2 Jan".
-    package var spelledDay: String {
-        "\(Self.weekdays[weekday]) \(day < 10 ? " " : "")\(String(day)) \(Self.months[month - 1])"
-    }
+    /// "Dec 2026".
+    package var spelledMonth: String { "\(Self.months[month - 1]) \(String(year))" }
 
     /// "09:13".
     package var spelledTime: String {

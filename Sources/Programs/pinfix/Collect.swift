@@ -2,20 +2,21 @@ import Geocoder
 import PinfixExport
 import PinfixJournal
 import PinfixLinux
+import PinfixLocation
 import PinfixOptions
 import PinfixSettings
 import PinfixText
 
 extension Command {
     static let collect: Command = Command(
-        "collect", summary: "Copy the journal to a stick, with a CSV, a GPX and a map", usage: ["FOLDER"],
+        "collect", summary: "Copy the journal to a stick, with its trips, a CSV, a GPX and a map", usage: ["FOLDER"],
         details: """
             Each copy goes into a new folder, inside a folder that is named after this box. No existing file is \
             changed. The command prints the new folder's path once the whole copy is on the disk.
 
              pinfix collect /media/stick
             """,
-        options: [.leaflet], settings: ["output", "readable", "index"], operandCount: 1...1
+        options: [.leaflet], settings: ["output", "readable", "index", "units"], operandCount: 1...1
     ) { arguments throws(Failure) in
         Drafts.removeOnInterruption()
         // Copy in spite of a mistake in the service's settings. On a box with no screen, notes.txt may be the only way
@@ -25,6 +26,8 @@ extension Command {
         var collector = Collector(journal: settings.output)
         if let mistake { collector.note(mistake.message) }
         collector.readable = settings.serviceJournal.readable
+        collector.regions = settings.locator.regions
+        collector.units = settings.units
         if let problem = settings.flushService() { collector.note(problem) }
         do throws(Failure) {
             collector.page = try MapPage(arguments, settings) { collector.note($0) }

@@ -18,9 +18,7 @@ extension Command {
             """,
         options: [
             Option("output", letter: "o", .named("FILE"), help: "Write to this file instead of standard output."),
-            Option(
-                "excel",
-                help: "Write the CSV so that Excel keeps accents, and does not turn texts into numbers or dates."),
+            .excel,
         ] + Journey.options,
         operandCount: 1...Int.max, keywords: ExportFormat.allCases.map { $0.rawValue }
     ) { arguments throws(Failure) in
@@ -73,23 +71,25 @@ extension Command {
 
 extension Journey {
     /// The options that `export` and `map` share.
-    static let options: [Option] = [
-        Option("since", .named("WHEN"), help: "Start at this date or time, in UTC: 2026-12-25 or 2026-12-25T08:00."),
-        Option("until", .named("WHEN"), help: "End with this date or time. A date includes its whole day."),
-        Option(
-            "gap", .named("SECONDS"),
-            help: "End a track where no position came for longer than this. The default is 600."),
-    ]
+    static let options: [Option] =
+        TimeWindow.options + [
+            Option(
+                "gap", .named("SECONDS"),
+                help: "End a track where no position came for longer than this. The default is 600.")
+        ]
 
     init(_ journals: [String], _ arguments: Arguments, _ settings: Settings) throws(Failure) {
+        let paths = settings.currentJournals(named: journals)
         try self.init(
-            journals: settings.currentJournals(named: journals),
-            window: try TimeWindow(since: arguments.value("since"), until: arguments.value("until")),
+            journals: paths, window: try TimeWindow(arguments, today: Today(journals: paths)),
             gap: try arguments.number("gap", in: 0...1e9).map { .seconds($0) } ?? Self.defaultGap, warn: Console.warn)
     }
 }
 
 extension Option {
+    static let excel: Option = Option(
+        "excel",
+        help: "Write the CSV so that Excel keeps accents, and does not turn texts into numbers or dates.")
     static let leaflet: Option = Option(
         "leaflet", .named("DIR"),
         help: "The folder that holds Leaflet's files. The default is \(MapPage.leafletFolder).")

@@ -1,3 +1,4 @@
+import Geo
 import Glibc
 import PinfixJournal
 import PinfixLinux
@@ -11,23 +12,23 @@ extension Command {
     static let log: Command = Command(
         "log", summary: "Print the journal for people", usage: ["[JOURNAL] [--follow] [--since WHEN]"],
         details: """
-            Prints a short line in local time for each search, fix, tag, visit, region crossing, alarm and warning. \
+            Prints a short line in local time for each search, fix, tag, stop, region crossing, alarm and warning. \
             With no JOURNAL it reads the service's; - is standard input.
 
              pinfix log --since today --follow
             """,
         options: [
             Option("follow", letter: "f", help: "Keep printing new records as they are written, until Ctrl-C."),
-            Option("since", .named("WHEN"), help: "Start here, in local time: today, 2026-12-25 or 2026-12-25T08:00."),
-            Option("until", .named("WHEN"), help: "End with this date or time. A date includes its whole day."),
-            Option("all", letter: "a", help: "Print a track's positions too."),
-        ],
-        settings: ["output"], operandCount: 0...1
+            Option("all", letter: "a", help: "Print a track's positions, and its brief losses and pauses too."),
+        ] + TimeWindow.options,
+        settings: ["output", "units"], operandCount: 0...1
     ) { arguments throws(Failure) in
         let settings = try Settings(arguments, despiteMistakes: Console.warn)
         let path = settings.currentJournals(named: arguments.operands)[0]
-        let window = try TimeWindow(since: arguments.value("since"), until: arguments.value("until"), isLocal: true)
-        var printer = LogPrinter(window: window, withPositions: arguments.has("all"))
+        let today = Today(journals: [path])
+        let window = try TimeWindow(arguments, today: today)
+        var printer = LogPrinter(
+            window: window, printsAll: arguments.has("all"), thisYear: today.year, units: settings.units)
         // This also reports a journal that is missing or unreadable before --follow would wait for it.
         var reader = try JournalReader(path, from: window.start)
         if arguments.has("follow"), (try? Files.status(path))?.kind == .regular {
@@ -45,13 +46,19 @@ private struct LogPrinter {
     private static let chunkSize: Int = 4096
 
     private var window: TimeWindow
-    private let withPositions: Bool
-    private let thisYear: Int? = LocalTime.now?.year
+    private let thisYear: Int?
+    private let units: Units
+    /// Nil if every event is printed.
+    private var digest: Digest?
+    /// The newest position of a track that has not been stopped, unless it or a later place has had a line.
+    private var unprintedPosition: Record?
     private var output: TextBuffer = TextBuffer()
 
-    init(window: TimeWindow, withPositions: Bool) {
+    init(window: TimeWindow, printsAll: Bool, thisYear: Int?, units: Units) {
         self.window = window
-        self.withPositions = withPositions
+        self.thisYear = thisYear
+        self.units = units
+        digest = printsAll ? nil : Digest()
     }
 
     mutating func print(_ reader: inout JournalReader) throws(Failure) {
@@ -66,7 +73,7 @@ private struct LogPrinter {
                 damagedCount += 1
             }
         }
-        try Console.drain(&output)
+        try printEnd()
         if let firstDamaged {
             let others = damagedCount > 1 ? " \(String(damagedCount - 1)) more were damaged too." : ""
             Console.warn(firstDamaged.message + others)
@@ -79,6 +86,7 @@ private struct LogPrinter {
         var follower = JournalFollower(path, from: window.start)
         while true {
             while let record = try follower.next() { try add(record) }
+            try append(digest?.release(at: Instant(sinceStart: Clocks.monotonic)) ?? [])
             try Console.drain(&output)
             // Records that arrive from now on are new, so print them even if an unset clock dates them before --since.
             window.dropStart()
@@ -87,10 +95,33 @@ private struct LogPrinter {
     }
 
     private mutating func add(_ record: Record) throws(Failure) {
+        guard window.contains(record.time) else { return }
         // Most records are positions. Those that will not be printed need not be decoded.
-        guard window.contains(record.time), withPositions || record.name != .position else { return }
-        guard let event = Event(record), let line = ReadableLine(event, withPositions: withPositions) else { return }
-        output.append(line.text(thisYear: thisYear) + "\n")
+        if record.name == .position, digest?.needsPosition == false {
+            unprintedPosition = record
+            return
+        }
+        guard let event = Event(record) else { return }
+        guard let lines = digest?.take(event) else { return try append([ReadableLine(event)].compactMap { $0 }) }
+        if event.name == .position, lines.isEmpty {
+            unprintedPosition = record
+        } else if event.place != nil || event.name == .stopped {
+            unprintedPosition = nil
+        }
+        try append(lines)
+    }
+
+    private mutating func printEnd() throws(Failure) {
+        try append(digest?.release() ?? [])
+        // A stop gets its `visit` only when it ends. So only this line shows where a van was last switched off.
+        if let record = unprintedPosition, let event = Event(record), let line = ReadableLine(lastPosition: event) {
+            try append([line])
+        }
+        try Console.drain(&output)
+    }
+
+    private mutating func append(_ lines: [ReadableLine]) throws(Failure) {
+        for line in lines { output.append(line.text(thisYear: thisYear, units: units) + "\n") }
         try Console.drain(&output, threshold: Self.chunkSize)
     }
 }

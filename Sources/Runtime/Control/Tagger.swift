@@ -57,6 +57,7 @@ package struct Tagger {
         // Rotating the journal and beginning `where.txt` are left to the service.
         var journal = JournalSettings(path: settings.output, rotateSize: 0)
         if let readable = settings.serviceJournal.readable, Files.exists(readable) { journal.readable = readable }
+        journal.units = settings.units
         var writer = JournalWriter(journal)
         try writer.write(&lines)
         return event

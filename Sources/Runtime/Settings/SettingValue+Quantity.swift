@@ -95,3 +95,13 @@ extension SettingValue {
         return spellings.compactMap { Double(String(String.UnicodeScalarView($0))) }
     }
 }
+
+extension Arguments {
+    /// The value of a command's own option, read as a duration in the settings is. `range` is in seconds.
+    package func duration(_ name: String, in range: ClosedRange<Double>) throws(Failure) -> Duration? {
+        guard let text = value(name) else { return nil }
+        do { return try SettingValue(name: "--" + name, text: text).duration(range) } catch {
+            throw Failure(.usage, error.cause, remedy: error.remedy ?? "It may have a unit, as in 90s, 10min or 2h.")
+        }
+    }
+}

@@ -29,6 +29,7 @@ package final class JournalQueue: EventHandler {
     /// The events that `takeReported` has not returned yet, each with the ticket that it waits for.
     private var unreported: [(event: Event, ticket: Ticket)] = []
     private var nextWrite: Instant?
+    private var digest: Digest = Digest()
     /// The write that the disk is busy with.
     private var writing: (ticket: Ticket, since: Instant)?
 
@@ -42,7 +43,7 @@ package final class JournalQueue: EventHandler {
 
     /// With `defers`, a position or a heading waits in memory until something else is written.
     package func append(_ event: Event, defers: Bool) {
-        lines.append(event, format: settings.format)
+        lines.append(event, readable: settings.readable == nil ? [] : digest.take(event), format: settings.format)
         if failure != nil { lines.trim() }
         let mayWait = defers && event.name.isRoutine && lines.byteCount < PendingLines.byteLimit / 2
         if !mayWait { flush() }
@@ -62,6 +63,7 @@ package final class JournalQueue: EventHandler {
     /// Takes the disk's report, and starts the next write if one is due. Returns whether a write is still outstanding.
     package func prepare(_ poller: inout Poller, at now: Instant) -> Bool {
         takeReport(at: now)
+        releaseHeldLines(&poller, at: now)
         if writing == nil, let due = nextWrite, due <= now { startWrite(at: now) }
         guard let writing else {
             poller.wake(at: nextWrite)
@@ -80,6 +82,14 @@ package final class JournalQueue: EventHandler {
         guard count > 0 else { return [] }
         defer { unreported.removeFirst(count) }
         return unreported.prefix(count).map { $0.event }
+    }
+
+    private func releaseHeldLines(_ poller: inout Poller, at now: Instant) {
+        let due = digest.release(at: now)
+        poller.wake(at: digest.deadline)
+        guard !due.isEmpty else { return }
+        lines.lateReadable += due
+        nextWrite = nextWrite ?? now
     }
 
     private func startWrite(at now: Instant) {

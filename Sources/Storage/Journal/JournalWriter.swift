@@ -43,6 +43,8 @@ package struct JournalWriter {
     package mutating func write(_ lines: inout PendingLines) throws(Failure) {
         let deadline = pruningTime.map { Clocks.monotonic + $0 }
         try requireMountedDisk()
+        appendToReadableFile(lines.lateReadable)
+        lines.lateReadable = []
         retention.advance(until: deadline)
         while let first = lines.entries.first {
             do throws(Failure) {
@@ -105,7 +107,7 @@ package struct JournalWriter {
         let batch = warnings.entries(before: lines, format: settings.format) + lines.entries.prefix(count)
         try append(batch, to: journal)
         markWritten(count, of: &lines)
-        appendToReadableFile(batch)
+        appendToReadableFile(batch.flatMap { $0.readable })
     }
 
     /// The bytes left until rotation. Tags that pruning has repeated do not count, or they alone could fill each new file.
@@ -137,11 +139,10 @@ package struct JournalWriter {
     }
 
     /// A failure here becomes a warning, and does not fail the write.
-    private mutating func appendToReadableFile(_ batch: [PendingLines.Entry]) {
-        let lines = batch.compactMap { $0.readable }
+    private mutating func appendToReadableFile(_ lines: [ReadableLine]) {
         guard let path = settings.readable, !lines.isEmpty else { return }
         do throws(Failure) {
-            try ReadableFile(path).append(lines, mountedDevice: mountedDevice)
+            try ReadableFile(path).append(lines, units: settings.units, mountedDevice: mountedDevice)
             warnings.clear(.readable)
         } catch {
             warnings.raise(Problem(.readable, "\(error.message) The journal itself is not affected."))

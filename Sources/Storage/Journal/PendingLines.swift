@@ -13,10 +13,10 @@ package struct PendingLines: Sendable {
         var isRoutine: Bool
         var isLandmark: Bool
         var fixNumber: Int?
-        /// Its line in `where.txt`, if it gets one.
-        var readable: ReadableLine?
+        /// The lines of `where.txt` that are written with it.
+        var readable: [ReadableLine]
 
-        init(_ record: Record, event: Event?, format: RecordFormat) {
+        init(_ record: Record, event: Event?, readable: [ReadableLine], format: RecordFormat) {
             var buffer = TextBuffer()
             record.append(to: &buffer, format: format)
             // `map` makes a copy with no spare capacity, so that `byteLimit` bounds the memory that is really used.
@@ -26,7 +26,7 @@ package struct PendingLines: Sendable {
             isRoutine = record.name?.isRoutine == true
             isLandmark = record.isLandmark
             fixNumber = event?.fixNumber
-            readable = event.flatMap { ReadableLine($0) }
+            self.readable = readable
         }
 
         /// Makes an event with this entry's time. The writer has no clock, so it dates its warnings this way.
@@ -40,21 +40,27 @@ package struct PendingLines: Sendable {
     private(set) var byteCount: Int = 0
     /// How many records `trim` has dropped since a warning about that was last written.
     var dropped: Int = 0
+    /// Lines of `where.txt` that were held back, and whose records have been written already.
+    var lateReadable: [ReadableLine] = []
 
     package init() {}
 
-    package mutating func append(_ event: Event, format: RecordFormat) {
-        append(Entry(Record(event), event: event, format: format))
+    mutating func append(_ event: Event, readable: [ReadableLine], format: RecordFormat) {
+        append(Entry(Record(event), event: event, readable: readable, format: format))
     }
 
+    /// Appends a record that does not come from a track, such as a tag or a warning. It needs no `Digest`.
     package mutating func append(_ record: Record, format: RecordFormat) {
-        append(Entry(record, event: Event(record), format: format))
+        let event = Event(record)
+        let line = event.flatMap { ReadableLine($0) }
+        append(Entry(record, event: event, readable: line.map { [$0] } ?? [], format: format))
     }
 
     mutating func append(_ later: PendingLines) {
         entries += later.entries
         byteCount += later.byteCount
         dropped += later.dropped
+        lateReadable += later.lateReadable
     }
 
     /// Drops entries until the rest fit `byteLimit`. The oldest positions and headings go first, and then other events.

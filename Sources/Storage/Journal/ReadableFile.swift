@@ -1,6 +1,7 @@
 import Geo
 import Glibc
 import PinfixLinux
+import PinfixText
 import PinfixTextFile
 
 /// `where.txt`, the summary of the journal for people. It holds nothing that the journal lacks, so it is never synced.
@@ -10,7 +11,7 @@ struct ReadableFile {
     init(_ path: String) { self.path = JournalFiles(path).livePath }
 
     /// `mountedDevice` is a device that is known to be mounted. For a file on it, the mount tables are not read.
-    func append(_ lines: [ReadableLine], mountedDevice: UInt?) throws(Failure) {
+    func append(_ lines: [ReadableLine], units: Units, mountedDevice: UInt?) throws(Failure) {
         let location = FileLocation(path)
         if location.device != mountedDevice, location.missingMount != nil { throw Errno(ENOMEDIUM).writing(path) }
         var file = try File.appending(to: path)
@@ -23,7 +24,7 @@ struct ReadableFile {
         var text = try file.endsInMidLine(size: status.size) ? "\n" : ""
         // A line leaves out its year if the file was last written in that year. So each new year's first line names it.
         let lastWritten = LocalTime(Timestamp(unixMilliseconds: status.modified.wholeMilliseconds))
-        for line in lines { text += line.text(thisYear: lastWritten?.year) + "\n" }
+        for line in lines { text += line.text(thisYear: lastWritten?.year, units: units) + "\n" }
         try file.write(ArraySlice(text.utf8))
     }
 

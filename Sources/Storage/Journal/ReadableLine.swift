@@ -6,37 +6,59 @@ import PinfixText
 
 /// An event in a few words, as a line of `where.txt` and `pinfix log`. The address comes first.
 package struct ReadableLine: Sendable {
-    private let time: Timestamp
-    private let summary: String
+    private enum Part {
+        case words(String)
+        /// It is worded last, when the units are known.
+        case accuracy(Metres)
+    }
 
-    /// Returns nil for an event that gets no line: a heading, a tag that pruning repeats, and a track's position,
-    /// unless `withPositions`.
-    package init?(_ event: Event, withPositions: Bool = false) {
-        if event.name == .position, !withPositions { return nil }
-        guard var parts = Self.parts(of: event.kind) else { return nil }
-        if event.isClockUnsynced { parts.append("(clock not set)") }
+    private let time: Timestamp
+    private var parts: [Part]
+
+    /// Returns nil for an event that never gets a line: a heading, and a tag that pruning repeats.
+    package init?(_ event: Event) {
+        guard let parts = Self.parts(of: event.kind) else { return nil }
+        self.init(parts, for: event)
+    }
+
+    /// A line that says that the event's place is the last one known. Returns nil if the event has no place.
+    package init?(lastPosition event: Event) {
+        guard let place = event.place else { return nil }
+        self.init(Self.parts(of: place, "last position"), for: event)
+    }
+
+    private init(_ parts: [Part], for event: Event) {
         time = event.time
-        summary = parts.compactMap { $0?.printable }.joined(separator: "  ")
+        self.parts = parts
+        if event.isClockUnsynced { self.parts.append(.words("(clock not set)")) }
     }
 
     /// The line in local time, without a line end. It shows the year unless that is `thisYear`.
     /// Finding the local time reads the time zone's file, so the event loop must not call this.
-    package func text(thisYear: Int?) -> String {
-        "\(LocalTime(time)?.spelled(thisYear: thisYear) ?? time.iso8601)  \(summary)"
+    package func text(thisYear: Int?, units: Units) -> String {
+        var text = LocalTime(time)?.spelled(thisYear: thisYear) ?? time.iso8601
+        for part in parts {
+            switch part {
+            case .words(let words): text += "  " + words.printable
+            case .accuracy(let accuracy): text += "  " + units.spelled(accuracy: accuracy.value)
+            }
+        }
+        return text
     }
 
-    private static func parts(of kind: Event.Kind) -> [String?]? {
+    private static func parts(of kind: Event.Kind) -> [Part]? {
         switch kind {
-        case .searching: ["Searching"]
-        case .tracking: ["Tracking"]
-        case .stopped: ["Stopped"]
-        case .error(let problem): ["Error: " + oneLine(problem)]
-        case .warning(let problem): ["Warning: " + oneLine(problem)]
-        case .lost(let problem): ["Lost: " + oneLine(problem)]
-        case .alarm(.raised, let alarm): ["ALARM: " + alarm.cause.message]
-        case .alarm(.silenced, _): ["Alarm silenced"]
-        case .alarm(.cleared, let alarm): ["Alarm for \(alarm.region.name.cited) is over"]
-        case .fix(let place, _, _, _), .position(let place): parts(of: place)
+        case .searching: words("Searching")
+        case .tracking: words("Tracking")
+        case .stopped: words("Stopped")
+        case .error(let problem): words("Error: " + oneLine(problem))
+        case .warning(let problem): words("Warning: " + oneLine(problem))
+        case .lost(let problem): words("Lost: " + oneLine(problem))
+        case .alarm(.raised, let alarm): words("ALARM: " + alarm.cause.message)
+        case .alarm(.silenced, _): words("Alarm silenced")
+        case .alarm(.cleared, let alarm): words("Alarm for \(alarm.region.name.cited) is over")
+        case .fix(let place, _, _, let origin): parts(of: place, origin.number.map { "Fix \(String($0))" })
+        case .position(let place): parts(of: place)
         case .found(let place): parts(of: place, "found again")
         case .paused(let place): parts(of: place, "standing")
         case .resumed(let place): parts(of: place, "moving again")
@@ -50,31 +72,32 @@ package struct ReadableLine: Sendable {
         }
     }
 
-    private static func parts(of place: Place, _ note: String? = nil) -> [String?] {
-        let accuracy = place.position.accuracy.map(spelled) ?? "accuracy unknown"
-        return [place.address?.text, note, accuracy, spelled(place.position.fix.coordinate)]
+    private static func parts(of place: Place, _ note: String? = nil) -> [Part] {
+        let accuracy = place.position.accuracy.map(Part.accuracy) ?? .words("accuracy unknown")
+        return words(place.address?.text, note) + [accuracy, .words(spelled(place.position.fix.coordinate))]
     }
 
-    private static func parts(of tag: Tag, _ action: Tag.Action, oldName: String?) -> [String?]? {
+    private static func parts(of tag: Tag, _ action: Tag.Action, oldName: String?) -> [Part]? {
         let name = tag.name.cited
         let note: String
         switch action {
         case .add: note = tag.isStale ? "tagged \(name) on an old fix" : "tagged \(name)"
         case .edit, .move: note = "tag \(name) changed"
         case .rename: note = "tag \(oldName?.cited ?? "") renamed \(name)"
-        case .remove: return ["Tag \(name) removed"]
+        case .remove: return words("Tag \(name) removed")
         case .keep: return nil
         }
-        return [tag.address?.text, note, tag.accuracy.map(spelled), spelled(tag.coordinate)]
+        var parts = words(tag.address?.text, note)
+        if let accuracy = tag.accuracy { parts.append(.accuracy(accuracy)) }
+        return parts + words(spelled(tag.coordinate))
     }
+
+    /// A part for each text that is there.
+    private static func words(_ texts: String?...) -> [Part] { texts.compactMap { $0.map(Part.words) } }
 
     /// A message about the settings has a line for each mistake.
     private static func oneLine(_ problem: Problem) -> String {
         problem.message.split(separator: "\n").joined(separator: " ")
-    }
-
-    private static func spelled(_ accuracy: Metres) -> String {
-        "±\(accuracy.value.spelled(decimals: accuracy.value < 1 ? 1 : 0)) m"
     }
 
     private static func spelled(_ coordinate: Coordinate) -> String {

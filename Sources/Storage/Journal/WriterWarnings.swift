@@ -26,7 +26,7 @@ struct WriterWarnings {
             problems.insert(Problem(.dropped, "\(loss) Keep more of its disk free.", count: lines.dropped), at: 0)
         }
         var warnings = PendingLines()
-        for problem in problems { warnings.append(first.simultaneousEvent(.warning(problem)), format: format) }
+        for problem in problems { warnings.append(Record(first.simultaneousEvent(.warning(problem))), format: format) }
         return warnings.entries
     }
 

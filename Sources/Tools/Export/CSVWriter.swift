@@ -30,16 +30,13 @@ final class CSVWriter: JourneyWriter {
     }
 
     private let output: Output
-    private let isForExcel: Bool
-    private let lineEnd: String
+    private let dialect: CSVDialect
 
     init(_ output: Output, isForExcel: Bool) {
         self.output = output
-        self.isForExcel = isForExcel
-        lineEnd = isForExcel ? "\r\n" : "\n"
-        // Without a byte order mark, Excel does not read the file as UTF-8.
-        if isForExcel { output.buffer.append("\u{FEFF}") }
-        output.buffer.append("time,event," + Self.columns.map { $0.rawValue }.joined(separator: ",") + lineEnd)
+        dialect = CSVDialect(isForExcel: isForExcel)
+        let header = "time,event," + Self.columns.map { $0.rawValue }.joined(separator: ",")
+        output.buffer.append(dialect.opening + header + dialect.lineEnd)
     }
 
     func add(waypoint: PlacedEvent) throws(Failure) { try write(waypoint.record) }
@@ -60,44 +57,24 @@ final class CSVWriter: JourneyWriter {
         output.buffer.append(room: record.room + Self.columns.count + ByteWriter.roomForNumber) { writer in
             writer.append(record.time)
             writer.append(ascii: ",")
-            if record.name == nil { append(cell: record.event, to: &writer) } else { writer.append(record.event) }
+            if record.name == nil {
+                dialect.append(cell: record.event, to: &writer)
+            } else {
+                writer.append(record.event)
+            }
             var cells = CellCounter(track: track)
             record.forEachValue(of: Self.columns) { column, value in
                 // The track's number replaces a `track` key that the record may have.
                 guard column != Self.trackColumn || track == nil else { return }
                 cells.startCells(through: column, in: &writer)
                 switch value {
-                case .text(let text), .word(let text): append(cell: text, to: &writer)
+                case .text(let text), .word(let text): dialect.append(cell: text, to: &writer)
                 case .integer, .number, .flag: value.append(to: &writer, format: .text)
                 }
             }
             cells.startCells(through: Self.columns.count - 1, in: &writer)
-            writer.append(lineEnd)
+            writer.append(dialect.lineEnd)
         }
         try output.drain()
-    }
-
-    private func append(cell text: String, to writer: inout ByteWriter) {
-        let isFormula = Spreadsheet.looksLikeFormula(text)
-        if isForExcel, !isFormula, Spreadsheet.excelWouldConvert(text) {
-            // The cell is the formula ="007", which Excel shows as the text 007. CSV doubles its quotes.
-            writer.append("\"=\"\"\(text)\"\"\"")
-            return
-        }
-        let content = isForExcel ? Spreadsheet.guardingFormulasAfterSeparators(in: text) : text
-        let needsQuotes = text.containsByte(where: Self.needsQuotes)
-        if needsQuotes { writer.append(ascii: "\"") }
-        // A leading apostrophe makes a spreadsheet show the cell as text. Quotes alone do not stop it running a
-        // formula.
-        if isFormula { writer.append(ascii: "'") }
-        writer.append(content.escaped { $0 == "\"" ? "\"\"" : nil })
-        if needsQuotes { writer.append(ascii: "\"") }
-    }
-
-    private static func needsQuotes(_ byte: UInt8) -> Bool {
-        switch Unicode.Scalar(byte) {
-        case "\0"..." ", "\"", ",", ";": true
-        default: false
-        }
     }
 }

@@ -76,7 +76,7 @@ package struct Journey {
     /// A trip depends on records before the window. If those were skipped, `TripList` reads back as far as it needs to.
     private func tripsInWindow(found: [Trip]) throws(Failure) -> [Trip] {
         guard let searchedJournal else { return found.filter { window.touches(from: $0.from.time, to: $0.to.time) } }
-        return try TripList(journals: [searchedJournal], window: window, warn: { _ in }).trips
+        return try TripList(journals: [searchedJournal], window: window, warn: { _ in }).trips.map { $0.trip }
     }
 
     /// A tag whose fix is older than the window is kept out of the book. Otherwise, if its name were used again within

@@ -104,7 +104,7 @@ private func requireExport(of path: String, as format: ExportFormat?) throws {
 }
 
 private func export(_ path: String, as format: ExportFormat?) throws -> [UInt8] {
-    let journey = try Journey(journals: [path], window: try TimeWindow()) { requireOneLine($0) }
+    let journey = try Journey(journals: [path], window: TimeWindow()) { requireOneLine($0) }
     let output = try Output(path: Scratch.folder + "/export", sparing: [])
     if let format {
         try format.write(journey, to: output)

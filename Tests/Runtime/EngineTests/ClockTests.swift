@@ -75,3 +75,20 @@ func anUnsetClockGivesOnlyAMinimumAgeAcrossBoots(line: String, isSynchronised: B
     let verdicts = (0...3).map { History(events.prefix($0)).age(at: moment())?.isStale }
     #expect(verdicts == [nil, false, false, true])
 }
+
+private let presents: [(line: String, isSynchronised: Bool, expected: String, isInDoubt: Bool)] = [
+    ("2026-12-30T08:00:00Z fix boot=now uptime_s=400", false, "2026-12-30T08:10:00Z", false),
+    ("2026-12-30T08:00:00Z fix boot=before uptime_s=400", false, "2026-12-30T08:00:00Z", true),
+    ("2026-12-30T08:00:00Z fix boot=before uptime_s=400", true, "2026-12-25T12:00:00.500Z", false),
+    ("2026-12-20T08:00:00Z fix boot=before uptime_s=400", false, "2026-12-25T12:00:00.500Z", true),
+    ("2026-12-30T08:00:00Z fix clock=unsynced", false, "2026-12-25T12:00:00.500Z", true),
+]
+
+@Test(arguments: presents)
+func aLaterTimeFromTheReceiverOverrulesAnUnsetClock(
+    line: String, isSynchronised: Bool, expected: String, isInDoubt: Bool
+) throws {
+    let event = try #require(Event(try Record(parsing: line + " lat=1 lon=2")))
+    let present = History([event]).present(at: moment(isSynchronised: isSynchronised))
+    #expect(present.value.iso8601 == expected && present.isUnsynced == isInDoubt)
+}

@@ -91,3 +91,18 @@ private let position = Event(numbered(0))!.kind
     bench.endWrite(at: 101)
     #expect(bench.queue.failure == nil)
 }
+
+@Test func aLossThatLastsReachesWhereTxtWithNoFurtherEvent() {
+    let bench = Bench()
+    bench.queue.settings.readable = "where.txt"
+    bench.add(.lost(Problem(.noSignal, "No sky.")), at: 10)
+    #expect(bench.writing?.entries.map(\.readable.count) == [0])
+    bench.endWrite(at: 11)
+    #expect(bench.deadline == 310)
+    bench.turn(at: 309)
+    #expect(bench.writing?.lateReadable.count == nil)
+    bench.turn(at: 310)
+    #expect(bench.writing?.lateReadable.count == 1 && bench.writing?.entries.isEmpty == true)
+    bench.endWrite(at: 311)
+    #expect(bench.deadline == nil)
+}

@@ -40,24 +40,6 @@ private let trips: [(lines: [String], tracks: [String])] = [
     #expect(rows.map { $0.components(separatedBy: ",")[19] } == tracks)
 }
 
-private let windows: [(since: String?, until: String?, time: String, isInside: Bool)] = [
-    ("2026-12-25", nil, "2026-12-25T00:00:00Z", true), ("2026-12-25", nil, "2026-12-24T23:59:59.999Z", false),
-    (nil, "2026-12-25", "2026-12-25T23:59:59.999Z", true), (nil, "2026-12-25", "2026-12-26T00:00:00Z", false),
-    (nil, "2026-12-25 09:00+01:00", "2026-12-25T08:00:00Z", true),
-    (nil, "2026-12-25T09:00+01:00", "2026-12-25T08:00:01Z", false),
-    (nil, nil, "08:00:00Z", true), ("1970-01-01", nil, "08:00:00Z", false),
-]
-
-@Test(arguments: windows) func windowsIncludeBothEnds(since: String?, until: String?, time: String, isInside: Bool)
-    throws
-{
-    #expect(try TimeWindow(since: since, until: until).contains(Timestamp(iso8601: time)!) == isInside)
-}
-
-@Test(arguments: ["08:00", "01/02/2026", "2026-02-30", "2027-01-01", ""]) func aBadStartIsRefused(since: String) {
-    #expect(throws: Failure.self) { try TimeWindow(since: since, until: "2026-12-31") }
-}
-
 private let spellings: [(format: ExportFormat, lines: [String], expected: String)] = [
     (.gpx, [at("23:59:60", "position", "lat=1 lon=180")], #"lon="-180.00000000"><time>2026-12-25T23:59:59.999Z<"#),
     (.gpx, ["08:00:00Z position lat=1 lon=2 sats=5"], #"lon="2.00000000"><sat>5</sat></wpt>"#),

@@ -6,12 +6,15 @@ import PinfixLocation
 import PinfixRecords
 import PinfixText
 
-/// Copies a journal to a stick, and adds a CSV, a GPX and a map that are made from it.
+/// Copies a journal to a stick, and adds its positions, its trips and a map in forms that a PC can open.
 package struct Collector {
     /// The path of `where.txt`. It is copied too, if it exists.
     package var readable: String?
     /// If this is nil, the copy has no map.
     package var page: MapPage?
+    /// These name the ends of the trips in `trips.csv`.
+    package var regions: [Region] = []
+    package var units: Units = .metric
     /// What the copy lacks, and why. They also go to `notes.txt`, since a box with no screen shows no errors.
     package private(set) var notes: [String] = []
     private let journal: String
@@ -54,14 +57,17 @@ package struct Collector {
         }
         var remarks: [String] = []
         // Export from the copy, not from the journal. All the files then agree, even if the service writes meanwhile.
+        let copy = ["\(folder.path)/\(Self.journalName)"]
         func journey() throws(Failure) -> Journey {
-            try Journey(journals: ["\(folder.path)/\(Self.journalName)"], window: try TimeWindow()) {
-                remarks.append($0)
-            }
+            try Journey(journals: copy, window: TimeWindow()) { remarks.append($0) }
         }
         do throws(Failure) {
             try journey().write(to: CSVWriter(try folder.output("fixes.csv"), isForExcel: true))
             try journey().write(to: GPXWriter(try folder.output("fixes.gpx")))
+            // The exports above have reported any damaged line, and a journal with no trip has no fault.
+            let trips = try TripList(journals: copy, window: TimeWindow()) { _ in }
+            let logbook = Logbook(trips, regions: regions, units: units)
+            try logbook.writeCSV(by: nil, to: try folder.output("trips.csv"), isForExcel: true)
             try page?.write(try journey(), to: try folder.output("map.html"))
         } catch {
             // Keep the copy of a journal that pinfix cannot read. The user may be able to repair it.

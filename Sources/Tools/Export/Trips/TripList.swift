@@ -9,27 +9,28 @@ package struct TripList {
     /// How many bytes before the window are read at first. They hold about two drives of 20 km.
     private static let firstLookBack: Int = 256 << 10
 
-    private let window: TimeWindow
-    private(set) var trips: [Trip] = []
+    /// A trip, and the one after it in its journal. That one may lie beyond the window.
+    typealias Listed = (trip: Trip, next: Trip?)
 
+    private let window: TimeWindow
+    private let stop: Duration
+    private(set) var trips: [Listed] = []
+
+    /// `stop` is the halt that ends a trip, if it is not the usual one.
     /// `warn` is told about the lines that are left out, and if there is no trip.
-    package init(journals: [String], window: TimeWindow, warn: (String) -> Void) throws(Failure) {
+    package init(journals: [String], window: TimeWindow, stop: Duration? = nil, warn: (String) -> Void) throws(Failure)
+    {
         self.window = window
+        self.stop = stop ?? TripFinder.defaultStop
         for journal in journals.withoutRotatedFiles { trips += try search(journal, warn: warn) }
         if trips.isEmpty {
             warn(window.isUnbounded ? "There is no trip yet." : "There is no trip in that span of time.")
         }
     }
 
-    /// One line for each trip, without a line end.
-    package func lines(format: RecordFormat) -> [String] {
-        let thisYear = LocalTime.now?.year
-        return trips.map { format == .json ? $0.record.line(.json) : $0.line(thisYear: thisYear) }
-    }
-
     /// A trip depends on what came before it, and that may be weeks earlier. So reading starts some way before the
     /// window, and starts again from four times as far back until the finder is certain of its answer.
-    private func search(_ journal: String, warn: (String) -> Void) throws(Failure) -> [Trip] {
+    private func search(_ journal: String, warn: (String) -> Void) throws(Failure) -> [Listed] {
         var windowOffset = 0
         if let start = window.start { windowOffset = try JournalReader.offset(before: start, in: journal) }
         var lookBack = Self.firstLookBack
@@ -45,26 +46,30 @@ package struct TripList {
     }
 
     /// Returns nil if the records before `offset` could change the answer.
-    private func read(_ journal: String, from offset: Int, warn: @escaping (String) -> Void) throws(Failure) -> [Trip]?
+    private func read(_ journal: String, from offset: Int, warn: @escaping (String) -> Void) throws(Failure)
+        -> [Listed]?
     {
         var reader = try JournalReader(journal, fromOffset: offset)
         var input = JournalInput(warn: warn)
-        var finder = TripFinder(context: offset == 0 ? .complete : TripContext())
+        var finder = TripFinder(context: offset == 0 ? .complete : TripContext(), stop: stop)
         var found: [Trip] = []
         while let record = try input.next(from: &reader) {
             guard let event = Event(record, detail: .fixOnly) else { continue }
             // A trip that the finder does not know about could reach into the window here.
             if !finder.context.knowsOpenTrip, hasReachedWindow(event) { return nil }
-            for trip in finder.take(event, address: record.addressText, regions: record.regionNames)
-            where touchesWindow(trip) {
-                guard trip.isCertain else { return nil }
+            for trip in finder.take(event, address: record.addressText, regions: record.regionNames) {
+                guard trip.isCertain || !touchesWindow(trip) else { return nil }
                 found.append(trip)
             }
         }
-        found += finder.finish().filter(touchesWindow)
-        guard found.allSatisfy({ $0.isCertain }) else { return nil }
+        found += finder.finish()
+        var listed: [Listed] = []
+        for (index, trip) in found.enumerated() where touchesWindow(trip) {
+            guard trip.isCertain else { return nil }
+            listed.append((trip, found.dropFirst(index + 1).first))
+        }
         try input.finish(lastJournal: journal)
-        return found
+        return listed
     }
 
     private func touchesWindow(_ trip: Trip) -> Bool { window.touches(from: trip.from.time, to: trip.to.time) }
