@@ -88,7 +88,7 @@ def test_start_status_stop_and_last(port, serve):
     assert service.ask("stop")["state"] == "done"
     assert [(r["event"], r.get("trigger"), r.get("reason")) for r in service.records()] == [
         ("searching", "command", None),
-        ("fix", None, "stopped"),
+        ("fix", "command", "stopped"),
     ]
     last = json.loads(pinfix("last", "--output", service.journal, "--format", "json").stdout)
     assert (last["lat"], last["stale"]) == (status["lat"], last["age_s"] > 15)

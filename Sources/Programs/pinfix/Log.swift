@@ -95,7 +95,11 @@ private struct LogPrinter {
     }
 
     private mutating func add(_ record: Record) throws(Failure) {
-        guard window.contains(record.time) else { return }
+        guard window.contains(record.time) else {
+            // The window's last position is not the last one known.
+            if unprintedPosition != nil, record.locatesReceiver { unprintedPosition = nil }
+            return
+        }
         // Most records are positions. Those that will not be printed need not be decoded.
         if record.name == .position, digest?.needsPosition == false {
             unprintedPosition = record
