@@ -34,9 +34,10 @@ func tests(_ path: String, imports: [String]) -> Target {
 }
 
 /// The map page's files are compiled into the program.
-let page: [Resource] = ["page.html", "page.css", "lines.js", "pins.js", "captions.js", "page.js"].map {
-    .embedInCode("Page/" + $0)
-}
+let page: [Resource] = [
+    "page.html", "page.css", "words.js", "lines.js", "pins.js", "captions.js", "logbook.js", "highlight.js", "list.js",
+    "page.js",
+].map { .embedInCode("Page/" + $0) }
 
 /// A module imports only those above it. docs/architecture.md says what each folder may touch.
 let sources: [Target] = [

@@ -44,7 +44,7 @@ extension Command {
             """,
         options: [Option("output", letter: "o", .named("FILE"), help: "Write the page to this file."), .leaflet]
             + Journey.options,
-        settings: ["index"], operandCount: 0...Int.max
+        settings: ["index", "units"], operandCount: 0...Int.max
     ) { arguments throws(Failure) in
         if !arguments.has("output"), Descriptor.standardOutput.isTerminal {
             throw Failure(
@@ -102,6 +102,7 @@ extension MapPage {
         for problem in geocoder.indexes().compactMap({ $0.problem }) { warn(problem.message) }
         try self.init(geocoder: geocoder, leafletFolder: arguments.value("leaflet") ?? Self.leafletFolder)
         regions = settings.locator.regions
+        units = settings.units
     }
 }
 

@@ -41,8 +41,8 @@ final class GPXWriter: JourneyWriter {
 
     func endTrack() { layout.addGap() }
 
-    func endJournal(trips: [Trip]) {
-        tracks += layout.tracks(of: trips)
+    func endJournal(trips: [TripList.Listed]) {
+        tracks += layout.tracks(of: trips.map { $0.trip })
         layout = TrackLayout()
     }
 

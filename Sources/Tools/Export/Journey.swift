@@ -30,8 +30,9 @@ package struct Journey {
         var readers: [JournalReader] = []
         for journal in distinct { readers.append(try JournalReader(journal, from: start)) }
         self.readers = readers
-        let areFiles = readers.allSatisfy {
-            $0.paths.allSatisfy { $0 != "-" && (try? Files.status($0))?.kind == .regular }
+        // A pipe cannot be searched, or read a second time.
+        let areFiles = readers.flatMap { $0.paths }.allSatisfy {
+            $0 != "-" && (try? Files.status($0))?.kind == .regular
         }
         searchedJournal = start != nil && areFiles ? distinct.first : nil
     }
@@ -74,9 +75,9 @@ package struct Journey {
     }
 
     /// A trip depends on records before the window. If those were skipped, `TripList` reads back as far as it needs to.
-    private func tripsInWindow(found: [Trip]) throws(Failure) -> [Trip] {
-        guard let searchedJournal else { return found.filter { window.touches(from: $0.from.time, to: $0.to.time) } }
-        return try TripList(journals: [searchedJournal], window: window, warn: { _ in }).trips.map { $0.trip }
+    private func tripsInWindow(found: [Trip]) throws(Failure) -> [TripList.Listed] {
+        guard let searchedJournal else { return TripList.list(found, in: window) }
+        return try TripList(journals: [searchedJournal], window: window, warn: { _ in }).trips
     }
 
     /// A tag whose fix is older than the window is kept out of the book. Otherwise, if its name were used again within

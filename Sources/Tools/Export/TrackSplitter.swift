@@ -17,14 +17,14 @@ protocol JourneyWriter: AnyObject {
     /// A record that has coordinates, but whose event this release does not know as a place.
     func add(unknown: Record) throws(Failure)
     /// Follows the last place of each journal. `trips` are those that `pinfix trips` lists for the same window.
-    func endJournal(trips: [Trip])
+    func endJournal(trips: [TripList.Listed])
     func finish() throws(Failure)
 }
 
 // Most formats have no use for trips, or for these two kinds of record.
 extension JourneyWriter {
     var needsTrips: Bool { false }
-    func endJournal(trips: [Trip]) {}
+    func endJournal(trips: [TripList.Listed]) {}
     func add(other: PlacedEvent) throws(Failure) {}
     func add(unknown: Record) throws(Failure) {}
 }

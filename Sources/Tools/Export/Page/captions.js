@@ -1,10 +1,11 @@
-// Captions on the map: the length of each visit, and town names. A caption that would cover another is left out.
+// Captions on the map: the length of each stay, and town names. A caption that would cover another is left out.
 
 /** The lowest zoom levels at which a city, a town, a village and a hamlet are named. */
 const TOWN_ZOOMS = [3, 6, 8, 13];
 const MOST_CAPTIONS = 80;
 
-function addCaptions(map, markers, towns) {
+/** `isCaptioned` says which stays get a caption. Returns a function that places the captions anew. */
+function addCaptions(map, markers, towns, isCaptioned) {
   const layer = L.layerGroup().addTo(map);
   const largestFirst = towns.slice().sort((first, second) => first.rank - second.rank);
   const boxAround = (point, width, height) =>
@@ -37,9 +38,9 @@ function addCaptions(map, markers, towns) {
         return;
       }
     }
-    const visits = pins.filter((pin) => pin.kind === "visit" && pin.seconds >= 0);
-    for (const visit of visits.sort((first, second) => second.seconds - first.seconds)) {
-      put(visit.place, formatDuration(visit.seconds), "stay",
+    const stays = pins.filter((pin) => pin.seconds >= 0 && isCaptioned(pin));
+    for (const stay of stays.sort((first, second) => second.seconds - first.seconds)) {
+      put(stay.place, formatDuration(stay.seconds), "stay",
         (width) => [[width / 2 + 11, 0], [-width / 2 - 11, 0], [0, 21], [0, -21]]);
     }
     for (const town of largestFirst.filter(({ rank }) => map.getZoom() >= TOWN_ZOOMS[rank])) {
@@ -49,4 +50,5 @@ function addCaptions(map, markers, towns) {
 
   refresh();
   map.on("moveend", refresh);
+  return refresh;
 }

@@ -3,6 +3,7 @@
 
 const TILE = 512;
 const PIECE = 128;
+const MAX_ZOOM = 21;
 
 /** Lines on Web Mercator's unit square, cut into short pieces so that a tile can skip most of them. */
 class Lines {
@@ -38,8 +39,8 @@ class Lines {
 }
 
 /** Makes a Leaflet layer that calls `draw(context, tile)` to paint each tile. */
-function canvasLayer(draw) {
-  const layer = L.gridLayer({ tileSize: TILE, noWrap: true, maxZoom: 20, updateWhenZooming: false, zIndex: 2 });
+function canvasLayer(draw, zIndex) {
+  const layer = L.gridLayer({ tileSize: TILE, noWrap: true, maxZoom: MAX_ZOOM, updateWhenZooming: false, zIndex });
   layer.createTile = ({ x, y, z }) => {
     const canvas = document.createElement("canvas");
     const density = Math.min(window.devicePixelRatio || 1, 2);
@@ -96,12 +97,12 @@ function stroke(context, paths, colourName, width) {
   for (const path of paths) context.stroke(path);
 }
 
-function drawTracks(context, tile, lines) {
+function drawTracks(context, tile, lines, colourName) {
   const isDense = lines.pieces.length > 100;
   const paths = outlines(lines.within(tile), tile, isDense);
   // Where lines are dense, their borders would not be visible, so they are not drawn.
   if (!isDense) stroke(context, paths, "panel", 6.5);
-  stroke(context, paths, "track", isDense ? 2.5 : 3.5);
+  stroke(context, paths, colourName, isDense ? 2.5 : 3.5);
 }
 
 function drawStreets(context, tile, pieces) {

@@ -1,8 +1,14 @@
 // Reads the data that `pinfix map` put in the page, and builds the map and the list from it.
 
 const data = JSON.parse(document.getElementById("data").textContent);
-const map = L.map("map", { minZoom: 1, maxZoom: 20, fadeAnimation: false, zoomControl: false, tap: false });
-const bounds = L.latLngBounds([]);
+const map = L.map("map", { minZoom: 1, maxZoom: MAX_ZOOM, fadeAnimation: false, zoomControl: false, tap: false });
+const clock = new BoxClock(data.offsets);
+
+/** A single place is shown with the streets around it. A track may fill the view, so that a boat's swing is seen. */
+const PLACE_ZOOM = 17;
+const TRACK_ZOOM = 20;
+/** In metres. A region up to this radius, such as an anchor watch, is shown whole if the view lies within it. */
+const SMALL_REGION = 150;
 
 /** Shifts a longitude by 360° if that is nearer to the data, so that a trip across 180° stays in one piece. */
 function nearData(longitude) {
@@ -24,23 +30,20 @@ function link(address, text) {
   return `<a href="${address}" rel="noreferrer">${text}</a>`;
 }
 
-function addLayers(tracks) {
-  const osmCredit = `© ${link("https://www.openstreetmap.org/copyright", "OpenStreetMap")} contributors`;
-  const streetLines = new Lines();
-  for (const { name, rank, line } of data.streets) streetLines.add(unpack(line, 2), { name, rank });
-  const trackLines = new Lines();
-  for (const track of tracks) trackLines.add(track);
-
-  const drawn = canvasLayer((context, tile) => {
-    const streets = streetLines.within(tile);
+function addStreets() {
+  const lines = new Lines();
+  for (const { name, rank, line } of data.streets) lines.add(unpack(line, 2), { name, rank });
+  return canvasLayer((context, tile) => {
+    const streets = lines.within(tile);
     drawStreets(context, tile, streets);
     drawNames(context, tile, streets);
-    drawTracks(context, tile, trackLines);
-  }).addTo(map);
-  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => drawn.redraw());
+  }, 2).addTo(map);
+}
 
+function addControls() {
+  const osmCredit = `© ${link("https://www.openstreetmap.org/copyright", "OpenStreetMap")} contributors`;
   L.control.zoom({ position: "bottomright" }).addTo(map);
-  L.control.scale({ imperial: false }).addTo(map);
+  addScale(map, { short: data.units[0], long: data.units[1] });
   map.attributionControl.setPrefix(link("https://leafletjs.com", "Leaflet"));
   if (data.streets.length || (data.towns.length && !data.hasBuiltInTowns) ||
     data.pins.some((pin) => pin.address && pin.match !== "town")) {
@@ -51,87 +54,182 @@ function addLayers(tracks) {
   }
 }
 
-function addPins() {
-  const newestFirst = data.pins.slice().reverse();
-  const pins = [
-    ...newestFirst.filter((pin) => pin.last),
-    ...newestFirst.filter((pin) => pin.kind === "tag"),
-    ...newestFirst.filter((pin) => pin.kind !== "tag" && !pin.last),
-  ];
-  const areas = new Map(data.regions.map((region) =>
-    [region, circle(region.place, region.radius, "region", { dashArray: "5 5", fillOpacity: 0.08 }).addTo(map)]));
-  if (pins[0]?.last && pins[0].accuracy > 0) {
-    circle(pins[0].place, pins[0].accuracy, "last", { weight: 1, fillOpacity: 0.15 }).addTo(map);
-  }
-  const list = new PinList([...pins, ...data.regions], (pin) => {
-    if (!areas.has(pin)) return markers.jumpTo(pin);
-    map.fitBounds(areas.get(pin).getBounds(), { animate: false, padding: [30, 30] });
-    list.mark(pin);
-    map.openPopup(callout(pin), pin.place, popupOptions(map));
-  });
-  const markers = new Markers(map, pins, (pin) => list.mark(pin));
-  addCaptions(map, markers, data.towns);
+function areaOf(region) {
+  return region.place.toBounds(2 * region.radius);
 }
 
-/** For a click that hits no pin, describes the nearest point of a track, or else the smallest region there. */
-function describeClick({ latlng }, tracks) {
+/** Moves the map to show `bounds`. `hasTrack` says whether they hold a line, and not only places. */
+function frame(bounds, hasTrack) {
+  map.closePopup();
+  if (!bounds.isValid()) return map.fitWorld();
+  const view = L.latLngBounds(bounds.getSouthWest(), bounds.getNorthEast());
+  for (const region of data.regions) {
+    if (region.radius <= SMALL_REGION && areaOf(region).contains(bounds.getCenter())) view.extend(areaOf(region));
+  }
+  const margin = Math.min(map.getSize().x, map.getSize().y) / 18;
+  map.fitBounds(view, { padding: [margin, margin], maxZoom: hasTrack ? TRACK_ZOOM : PLACE_ZOOM, animate: false });
+}
+
+function spansArea(bounds) {
+  return bounds.isValid() && !bounds.getSouthWest().equals(bounds.getNorthEast());
+}
+
+/** The point of a track that is nearest to a click, if any is within a finger's width. */
+function trackPointAt(latlng, tracks) {
   const narrowing = Math.cos((latlng.lat * Math.PI) / 180);
   let reach = (14 * 360 * narrowing) / (256 * 2 ** map.getZoom());
   let found = null;
   for (const track of tracks) {
-    for (const [latitude, longitude, seconds] of track) {
+    for (const [latitude, longitude, time] of track) {
       const distance = Math.hypot(latitude - latlng.lat, (longitude - latlng.lng) * narrowing);
       if (distance >= reach) continue;
       reach = distance;
-      // In a log without dates, times are seconds since midnight. Show only the time of day for those.
-      const time = new Date(seconds * 1000).toISOString().slice(seconds >= 0 && seconds <= 86400 ? 11 : 0);
       found = { kind: "position", place: L.latLng(latitude, longitude), time };
     }
   }
-  const around = data.regions.filter((region) => region.place.distanceTo(latlng) <= region.radius);
-  const region = around.sort((first, second) => first.radius - second.radius)[0];
-  if (found || region) map.openPopup(callout(found ?? region), found?.place ?? latlng, popupOptions(map));
+  return found;
 }
 
-function summarize(tracks) {
-  const count = (number, noun, plural = `${noun}s`) => number && `${number.toLocaleString("en")}\u00a0${number === 1 ? noun : plural}`;
-  const ofKind = (kind) => data.pins.filter((pin) => pin.kind === kind).length;
-  const counts = [
-    data.metres > 0 && formatLength(Math.round(data.metres)),
-    count(tracks.reduce((sum, track) => sum + track.length, 0), "position"),
-    count(ofKind("fix"), "fix", "fixes"),
-    count(ofKind("visit"), "visit"),
-    count(ofKind("tag"), "tag"),
-  ].filter(Boolean);
-  const days = [...new Set([data.firstDay, data.lastDay])].filter(Boolean).join(" to ");
+function summarize(days, pins, tracks) {
+  const ofKind = (kind) => pins.filter((pin) => pin.kind === kind).length;
+  const positions = tracks.reduce((sum, track) => sum + track.length, 0);
+  const summary = dotted(
+    data.trips.length > 0 ? dotted(counted(data.trips.length, "trip"), data.distance) : counted(positions, "position"),
+    counted(ofKind("fix"), "fix", "fixes"),
+    counted(ofKind("tag"), "tag"));
+  const dated = days.map(({ day }) => day).filter((day) => day !== null);
+  const span = dated.length > 0 && clock.formatDays(dated[dated.length - 1], dated[0]);
   document.title = `${data.title} · pinfix`;
-  document.getElementById("title").textContent = days || data.title;
-  document.getElementById("summary").textContent = counts.join(" · ") || "No positions yet";
+  document.getElementById("title").textContent = span || data.title;
+  document.getElementById("summary").textContent = summary || counted(pins.length, "place") || "No positions yet";
+  document.getElementById("zone").textContent = clock.formatZones() && `Local time (${clock.formatZones()})`;
   Object.assign(document.getElementById("notice"), { textContent: data.notice ?? "", hidden: !data.notice });
 }
 
-function fit() {
-  map.closePopup();
-  if (bounds.isValid()) map.fitBounds(bounds, { padding: [44, 44], maxZoom: 17, animate: false });
-  else map.fitWorld();
+/** Ties the map and the list together: what is chosen in one is shown in the other. */
+class Page {
+  chosen = null;
+
+  constructor(tracks, pins) {
+    this.tracks = tracks;
+    this.bounds = boundsOf(tracks);
+    this.hasTrack = spansArea(this.bounds);
+    for (const pin of pins) this.bounds.extend(pin.place);
+    // Fit the view to the regions only if there is nothing else. A distant region would shrink the trip to a dot.
+    if (!this.bounds.isValid()) for (const region of data.regions) this.bounds.extend(areaOf(region));
+    frame(this.bounds, this.hasTrack);
+
+    const newestFirst = pins.slice().reverse().sort((first, second) => second.time - first.time);
+    const last = pins.filter((pin) => pin.last);
+    const tags = newestFirst.filter((pin) => pin.kind === "tag");
+    const others = newestFirst.filter((pin) => pin.kind !== "tag" && !pin.last);
+    // The last position heads the list, unless it is a fix, which has its row in its day.
+    const head = last.filter((pin) => pin.kind !== "fix");
+    const entries = [...others, ...last.filter((pin) => pin.kind === "fix"), ...data.trips];
+    const days = sortIntoDays(entries, tracks, data.totals, clock);
+    summarize(days, pins, tracks);
+
+    for (const region of data.regions) {
+      circle(region.place, region.radius, "region", { dashArray: "5 5", fillOpacity: 0.08 }).addTo(map);
+    }
+    for (const pin of last.filter(({ accuracy }) => accuracy > 0)) {
+      circle(pin.place, pin.accuracy, "last", { weight: 1, fillOpacity: 0.15 }).addTo(map);
+    }
+    this.trackView = new TrackView(map, tracks);
+    this.list = new SideList(head, [...tags, ...data.regions], days, clock, (item) => this.choose(item));
+    this.markers = new Markers(map, [...last, ...tags, ...others], clock, (pin) => this.list.mark(pin));
+    this.placeCaptions = addCaptions(map, this.markers, data.towns, (stay) => this.isCaptioned(stay, days));
+  }
+
+  /** On a page of many days, only the stays of the chosen day get a caption, or they would hide the tracks. */
+  isCaptioned(stay, days) {
+    return this.chosen ? stay.parent === this.chosen : days.length <= 3;
+  }
+
+  showEverything() {
+    this.chosen = null;
+    this.trackView.clear();
+    this.list.mark(null);
+    frame(this.bounds, this.hasTrack);
+    this.restylePins();
+  }
+
+  choose(item) {
+    this.chosen = item;
+    this.list.mark(item);
+    switch (item.kind) {
+      case "day":
+        this.showSpan(item, item.end, item.entries);
+        break;
+      case "trip":
+        this.showSpan(item, item.end, [item]);
+        this.trackView.labelEnds(item);
+        break;
+      case "stop":
+      case "visit":
+        this.showSpan(item, item.end ?? this.nextTripAfter(item.time), [item]);
+        this.markers.open(item);
+        break;
+      case "region":
+        this.trackView.clear();
+        map.fitBounds(areaOf(item), { animate: false, padding: [30, 30] });
+        map.openPopup(callout(item, clock), item.place, popupOptions(map));
+        break;
+      default:
+        this.trackView.clear();
+        map.closePopup();
+        map.setView(item.movedTo ?? item.place, Math.max(map.getZoom(), PLACE_ZOOM), { animate: false });
+        this.markers.open(item);
+    }
+    this.restylePins();
+  }
+
+  /** While a day or a trip is chosen, the pins of other days fade like their tracks. */
+  restylePins() {
+    const day = { day: this.chosen, trip: this.chosen?.parent }[this.chosen?.kind];
+    this.markers.fade((pin) => Boolean(day && pin.parent && pin.parent !== day));
+    this.placeCaptions();
+  }
+
+  nextTripAfter(time) {
+    return data.trips.find((trip) => trip.time >= time)?.time ?? Infinity;
+  }
+
+  /** Highlights what happened from the item's time until `end`, and fits the view to that and to `entries`. */
+  showSpan(item, end, entries) {
+    const trips = entries.filter((entry) => entry.kind === "trip");
+    this.trackView.highlight(item.time, end, trips, (bounds, positionCount) => {
+      for (const entry of entries) bounds.extend(entry.place);
+      // A parked van has a position or two, which are no reason to zoom in further than on any other place.
+      frame(bounds, positionCount > 5);
+    });
+  }
+
+  /** For a click that hits no pin, describes the nearest point of a track, or else the smallest region there. */
+  describeClick(latlng) {
+    const point = trackPointAt(latlng, this.tracks);
+    const around = data.regions.filter((region) => region.place.distanceTo(latlng) <= region.radius);
+    const region = around.sort((first, second) => first.radius - second.radius)[0];
+    if (point || region) map.openPopup(callout(point ?? region, clock), point?.place ?? latlng, popupOptions(map));
+  }
 }
 
 function start() {
-  const tracks = data.tracks.map((numbers) => unpack(numbers, 3));
-  for (const pin of [...data.pins, ...data.regions, ...data.towns]) pin.place = L.latLng(pin.lat, nearData(pin.lon));
-  data.pins.filter((pin) => pin.kind === "fix").forEach((pin, index) => (pin.number = index + 1));
-  for (const pin of data.pins) bounds.extend(pin.place);
-  for (const track of tracks) for (const point of track) bounds.extend(L.latLng(point[0], point[1]));
-  // Fit the view to the regions only if there is nothing else. A distant region would shrink the trip to a dot.
-  if (!bounds.isValid()) for (const region of data.regions) bounds.extend(region.place.toBounds(2 * region.radius));
-  summarize(tracks);
-  fit();
-  addLayers(tracks);
-  addPins();
+  for (const item of [...data.pins, ...data.trips, ...data.regions, ...data.towns]) {
+    item.place = L.latLng(item.lat, nearData(item.lon));
+  }
+  for (const trip of data.trips) trip.endPlace = L.latLng(trip.endLat, nearData(trip.endLon));
+  const page = new Page(data.tracks.map((numbers) => unpack(numbers, 3)), withoutDoubledStays(data.pins));
+  const streets = addStreets();
+  addControls();
+  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => {
+    streets.redraw();
+    page.trackView.redraw();
+  });
   let closedCallout = false;
   map.on("preclick", () => (closedCallout = Boolean(document.querySelector(".leaflet-popup"))));
-  map.on("click", (event) => closedCallout || describeClick(event, tracks));
-  document.getElementById("fit").addEventListener("click", fit);
+  map.on("click", ({ latlng }) => closedCallout || page.describeClick(latlng));
+  document.getElementById("fit").addEventListener("click", () => page.showEverything());
 }
 
 start();

@@ -1,70 +1,31 @@
-// Pins, their callouts and the list. Words from the journal reach the page only as text nodes, never as markup.
+// Pins and their callouts.
 
 const MOST_MARKERS = 300;
-const LIST_PAGE = 100;
-const KIND_NAMES = { fix: "Fix", visit: "Visit", position: "Position", tag: "Tag", region: "Region" };
-
-function element(tag, className, ...children) {
-  const made = document.createElement(tag);
-  if (className) made.className = className;
-  made.append(...children.filter(Boolean));
-  return made;
-}
-
-function button(label, action) {
-  const made = element("button", "", label);
-  made.type = "button";
-  made.addEventListener("click", action);
-  return made;
-}
-
-function formatTime(time) {
-  return time ? time.replace("T", " ").replace(/(\.\d+)?Z$/, " UTC") : "";
-}
-
-function formatLength(metres) {
-  return metres < 1000 ? `${Number(metres.toFixed(1))} m` : `${Number((metres / 1000).toFixed(1)).toLocaleString("en")} km`;
-}
-
-function formatDuration(seconds) {
-  const minutes = Math.round(seconds / 60);
-  const hours = Math.round(minutes / 60);
-  const parts = hours >= 48 ? [[Math.floor(hours / 24), "d"], [hours % 24, "h"]]
-    : [[Math.floor(minutes / 60), "h"], [minutes % 60, "min"]];
-  return parts.filter(([number]) => number > 0).flat().join(" ") || `${seconds} s`;
-}
-
-function formatPlace(place, separator) {
-  const { lat, lng } = place.wrap();
-  return Math.min(Math.max(lat, -90), 90).toFixed(7) + separator + lng.toFixed(7);
-}
+const KIND_NAMES = { fix: "Fix", stop: "Stop", visit: "Visit", position: "Position", tag: "Tag", region: "Region" };
 
 function titleOf(pin) {
   if (pin.number) return pin.last ? `Fix ${pin.number}, the last position` : `Fix ${pin.number}`;
-  if (pin.kind === "visit" && pin.seconds >= 0) return `Visit of ${formatDuration(pin.seconds)}`;
+  if (pin.seconds >= 0) return `${KIND_NAMES[pin.kind]} of ${formatDuration(pin.seconds)}`;
   return pin.name ?? (pin.last ? "Last position" : KIND_NAMES[pin.kind]);
 }
 
-function detailsOf(pin) {
-  if (pin.kind === "region") return `Radius ${formatLength(pin.radius)}`;
-  const accuracy = pin.accuracy === undefined ? "" : `±${formatLength(pin.accuracy)}`;
-  return [formatTime(pin.time), accuracy].filter(Boolean).join(" · ");
+function detailsOf(pin, clock) {
+  if (pin.kind === "region") return `Radius ${pin.radiusText}`;
+  return dotted(clock.formatMoment(pin.time), pin.accuracyText);
 }
 
-function callout(pin) {
+function callout(pin, clock) {
   const line = (text, className = "faint") => text && element("p", className, text);
-  const motion = [
-    pin.heading !== undefined && `Heading ${Math.round(pin.heading) % 360}°`,
-    pin.speed > 0 && `${(pin.speed * 3.6).toFixed(1)} km/h`,
-  ];
+  const heading = pin.heading !== undefined && `Heading ${Math.round(pin.heading) % 360}°`;
   return element("div", "callout",
     element("h2", "", titleOf(pin)),
-    line(pin.address, ""),
+    line(dotted(pin.region, pin.address), ""),
     line(pin.note, ""),
     line(pin.category && `Category: ${pin.category}`),
-    line(detailsOf(pin)),
-    line(pin.departure && `until ${formatTime(pin.departure)}`),
-    line(motion.filter(Boolean).join(" · ")),
+    line(detailsOf(pin, clock)),
+    line(pin.end !== undefined && `until ${clock.formatMoment(pin.end)}`),
+    line(pin.clockUnset && "The clock was not set."),
+    line(dotted(heading, pin.speedText)),
     line(formatPlace(pin.place, ", ")),
     pin.movedTo ? moveOffer(pin) : line(pin.commandStart && "Drag the pin to correct it."));
 }
@@ -92,7 +53,7 @@ function iconOf(pin) {
   if (pin.kind === "tag") {
     return L.divIcon({ className: "pin tag", iconSize: [30, 30], iconAnchor: [15, 34], popupAnchor: [0, -28] });
   }
-  const height = pin.number ? 24 : pin.last ? 22 : 18;
+  const height = pin.number ? 24 : pin.last ? 22 : 14;
   const width = pin.number ? Math.max(height, 10 + 7 * String(pin.number).length) : height;
   const cone = pin.last && pin.heading !== undefined && element("div", "heading");
   if (cone) cone.style.transform = `rotate(${pin.heading}deg)`;
@@ -112,9 +73,10 @@ function circle(place, radius, className, options) {
 class Markers {
   shown = new Set();
   selected = null;
+  isFaded = () => false;
 
-  constructor(map, pins, onSelect) {
-    Object.assign(this, { map, pins, onSelect });
+  constructor(map, pins, clock, onSelect) {
+    Object.assign(this, { map, pins, clock, onSelect });
     this.refresh();
     if (pins.length > MOST_MARKERS) map.on("moveend", () => this.refresh());
   }
@@ -130,6 +92,17 @@ class Markers {
     for (const pin of wanted) this.show(pin);
   }
 
+  /** Fades the pins for which `isFaded` returns true. The others go before them where pins are thinned. */
+  fade(isFaded) {
+    this.isFaded = isFaded;
+    this.refresh();
+    for (const pin of this.shown) this.restyle(pin);
+  }
+
+  restyle(pin) {
+    pin.marker.getElement().classList.toggle("faded", this.isFaded(pin));
+  }
+
   thinned() {
     const view = this.map.getBounds().pad(0.1);
     const { x: width, y: height } = this.map.getSize();
@@ -139,7 +112,7 @@ class Markers {
       if (!view.contains(pin.place)) continue;
       const { x, y } = this.map.project(pin.place).divideBy(spacing).floor();
       const spot = `${x} ${y} ${pin.kind === "tag"}`;
-      if (!spots.has(spot)) spots.set(spot, pin);
+      if (!spots.has(spot) || (this.isFaded(spots.get(spot)) && !this.isFaded(pin))) spots.set(spot, pin);
     }
     return spots.values();
   }
@@ -149,9 +122,11 @@ class Markers {
     this.shown.add(pin);
     const draggable = Boolean(pin.commandStart);
     const zIndexOffset = draggable ? 2000 : pin.last ? 1000 : 0;
-    const marker = L.marker(pin.place, { icon: iconOf(pin), title: titleOf(pin), draggable, autoPan: true, zIndexOffset });
+    const options = { icon: iconOf(pin), title: titleOf(pin), draggable, autoPan: true, zIndexOffset };
+    const marker = L.marker(pin.place, options);
     const accuracy = !pin.last && pin.accuracy > 0 && circle(pin.place, pin.accuracy, pin.kind, { fillOpacity: 0.1 });
-    pin.marker = marker.bindPopup(() => callout(pin), popupOptions(this.map)).addTo(this.map);
+    pin.marker = marker.bindPopup(() => callout(pin, this.clock), popupOptions(this.map)).addTo(this.map);
+    this.restyle(pin);
     marker.on("popupopen", () => {
       this.selected = pin;
       if (accuracy) accuracy.addTo(this.map);
@@ -166,54 +141,8 @@ class Markers {
     });
   }
 
-  jumpTo(pin) {
-    this.map.closePopup();
-    this.map.setView(pin.movedTo ?? pin.place, Math.max(this.map.getZoom(), 17), { animate: false });
+  open(pin) {
     this.show(pin);
     pin.marker.openPopup();
-  }
-}
-
-/** The list of pins beside the map. It shows LIST_PAGE more rows each time that the user asks for more. */
-class PinList {
-  rows = new Map();
-
-  constructor(pins, onChoose) {
-    Object.assign(this, { pins, onChoose });
-    const filter = document.getElementById("filter");
-    filter.hidden = pins.length <= 8;
-    filter.addEventListener("input", () => this.search(filter.value));
-    document.getElementById("more").addEventListener("click", () => this.extend());
-    this.search("");
-  }
-
-  search(query) {
-    const words = query.trim().toLowerCase();
-    const textOf = (pin) => [titleOf(pin), pin.address, pin.note, pin.category, pin.time].join(" ").toLowerCase();
-    this.matches = words ? this.pins.filter((pin) => textOf(pin).includes(words)) : this.pins;
-    this.rows.clear();
-    document.getElementById("pins").replaceChildren();
-    this.extend();
-  }
-
-  extend() {
-    for (const pin of this.matches.slice(this.rows.size, this.rows.size + LIST_PAGE)) {
-      const row = button("", () => this.onChoose(pin));
-      row.append(
-        element("span", `swatch ${pin.last ? "last" : pin.kind}`),
-        element("span", "words",
-          element("strong", "", titleOf(pin)),
-          pin.address && element("span", "", pin.address),
-          element("span", "", detailsOf(pin))));
-      this.rows.set(pin, row);
-      document.getElementById("pins").append(element("li", "", row));
-    }
-    document.getElementById("more").hidden = this.rows.size === this.matches.length;
-  }
-
-  mark(pin) {
-    document.querySelector("#pins [aria-current]")?.removeAttribute("aria-current");
-    this.rows.get(pin)?.setAttribute("aria-current", "true");
-    this.rows.get(pin)?.scrollIntoView({ block: "nearest" });
   }
 }

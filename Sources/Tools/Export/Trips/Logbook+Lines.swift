@@ -105,7 +105,7 @@ extension Logbook {
 extension Logbook.Entry {
     /// "home (Gapont 2b) → Städtle 34, 9490 Vaduz". The parts that both addresses end with are given once, and a
     /// country that both are in is left out.
-    fileprivate var route: String {
+    var route: String {
         var from = trip.from.addressParts
         var to = trip.to.addressParts
         let sharedCount = zip(from.dropFirst().reversed(), to.dropFirst().reversed()).prefix { $0 == $1 }.count

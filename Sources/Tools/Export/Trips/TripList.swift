@@ -58,25 +58,29 @@ package struct TripList {
             // A trip that the finder does not know about could reach into the window here.
             if !finder.context.knowsOpenTrip, hasReachedWindow(event) { return nil }
             for trip in finder.take(event, address: record.addressText, regions: record.regionNames) {
-                guard trip.isCertain || !touchesWindow(trip) else { return nil }
+                guard trip.isCertain || !trip.touches(window) else { return nil }
                 found.append(trip)
             }
         }
-        found += finder.finish()
-        var listed: [Listed] = []
-        for (index, trip) in found.enumerated() where touchesWindow(trip) {
-            guard trip.isCertain else { return nil }
-            listed.append((trip, found.dropFirst(index + 1).first))
-        }
+        let listed = Self.list(found + finder.finish(), in: window)
+        guard listed.allSatisfy({ $0.trip.isCertain }) else { return nil }
         try input.finish(lastJournal: journal)
         return listed
     }
 
-    private func touchesWindow(_ trip: Trip) -> Bool { window.touches(from: trip.from.time, to: trip.to.time) }
+    /// Of one journal's trips, in order, returns those that overlap the window.
+    static func list(_ found: [Trip], in window: TimeWindow) -> [Listed] {
+        let chosen = found.indices.filter { found[$0].touches(window) }
+        return chosen.map { (trip: found[$0], next: found.dropFirst($0 + 1).first) }
+    }
 
     /// Whether the event is a place or a visit at or after the window's start.
     private func hasReachedWindow(_ event: Event) -> Bool {
         guard event.place != nil || event.name == .visit, let start = window.start else { return false }
         return event.time.date != nil && event.time.elapsed(since: start) >= .zero
     }
+}
+
+extension Trip {
+    fileprivate func touches(_ window: TimeWindow) -> Bool { window.touches(from: from.time, to: to.time) }
 }

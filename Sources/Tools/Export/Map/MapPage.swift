@@ -9,6 +9,7 @@ package struct MapPage {
 
     package var title: String = "pinfix map"
     package var regions: [Region] = []
+    package var units: Units = .metric
     /// Flags for the `pinfix tag` commands that the page offers, so that they use the same journal and indexes as the
     /// map.
     package var tagFlags: [String] = []
@@ -31,8 +32,9 @@ package struct MapPage {
     /// Writes page.html, with its placeholders `@@styles@@`, `@@scripts@@` and `@@data@@` filled in.
     func write(to output: Output, data: () throws(Failure) -> Void) throws(Failure) {
         let scripts = [
-            leafletScript, PackageResources.lines_js, PackageResources.pins_js, PackageResources.captions_js,
-            PackageResources.page_js,
+            leafletScript, PackageResources.words_js, PackageResources.lines_js, PackageResources.pins_js,
+            PackageResources.captions_js, PackageResources.logbook_js, PackageResources.highlight_js,
+            PackageResources.list_js, PackageResources.page_js,
         ]
         for part in PackageResources.page_html.split(separator: UInt8(ascii: "@")) {
             switch String(decoding: part, as: UTF8.self) {

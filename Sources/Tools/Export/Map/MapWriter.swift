@@ -6,7 +6,7 @@ import PinfixLocation
 import PinfixRecords
 import PinfixText
 
-/// Collects a journal's pins, tracks and regions, and writes them as the JSON that the map page's script reads.
+/// Collects a journal's pins, tracks, trips and regions, and writes them as the JSON that the map page's script reads.
 final class MapWriter: JourneyWriter {
     /// The newest place at which the receiver was, and whether it needs a pin even if a newer place follows.
     private struct Newest {
@@ -17,6 +17,7 @@ final class MapWriter: JourneyWriter {
     /// Below this speed, in m/s, a receiver's course is noise.
     private static let slowestWithCourse: Double = 0.5
 
+    let needsTrips: Bool = true
     private let page: MapPage
     private let output: Output
     private let pins: Spool = Spool()
@@ -30,8 +31,8 @@ final class MapWriter: JourneyWriter {
     private var newest: Newest?
     private var regions: [String: Region] = [:]
     private var surroundings: Surroundings = Surroundings()
-    private var travelled: Metres = Metres(0)
-    private var days: ClosedRange<CalendarDate>?
+    private var offsets: ZoneOffsets = ZoneOffsets()
+    private var trips: [TripList.Listed] = []
 
     init(page: MapPage, output: Output) {
         self.page = page
@@ -52,7 +53,6 @@ final class MapWriter: JourneyWriter {
         try replaceNewest(with: Newest(event: point, needsPin: false))
         defer { trackEnd = point }
         guard let previous = trackEnd else { return }
-        travelled = travelled + previous.coordinate.distance(to: point.coordinate)
         if line == nil {
             if hasTrack { tracks.buffer.append(",\n") }
             line = PackedLine()
@@ -78,19 +78,27 @@ final class MapWriter: JourneyWriter {
         }
     }
 
+    func endJournal(trips: [TripList.Listed]) { self.trips += trips }
+
     func finish() throws(Failure) {
+        let logbook = Logbook(trips, regions: page.regions, units: page.units)
+        for entry in logbook.entries {
+            for time in [entry.trip.from.time, entry.trip.to.time] { offsets.cover(time) }
+            if let departure = entry.departure { offsets.cover(departure) }
+        }
+        for stop in logbook.mapStops { try write(pin: stop) }
         if let newest { try writePin(for: newest.event, kind: newest.needsPin ? nil : .position, isLast: true) }
         for region in page.regions { regions[region.name] = region }
         // With no place to show, the map opens on the regions.
         if !hasPin { for region in regions.values { surroundings.add(region.centre) } }
-        try page.write(to: output) { () throws(Failure) in try writeData() }
+        try page.write(to: output) { () throws(Failure) in try writeData(with: logbook) }
     }
 
-    /// Widens the map's area and its span of days to include `placed`.
+    /// Widens the map's area and its times to include `placed`.
     private func cover(_ placed: PlacedEvent) {
         surroundings.add(placed.coordinate)
-        guard let day = placed.time.date else { return }
-        days = min(days?.lowerBound ?? day, day)...max(days?.upperBound ?? day, day)
+        offsets.cover(placed.time)
+        if let stay = placed.stay { for time in [stay.arrival, stay.departure] { offsets.cover(time) } }
     }
 
     private func replaceNewest(with next: Newest) throws(Failure) {
@@ -106,39 +114,44 @@ final class MapWriter: JourneyWriter {
         var pin: Record = .bare
         pin["kind"] = .word((kind ?? placed.event.name).rawValue)
         pin["last"] = isLast ? .flag(true) : nil
-        pin["time"] = .time(placed.stay?.arrival ?? placed.time)
+        pin["time"] = .integer((placed.stay?.arrival ?? placed.time).pageSeconds)
+        pin["clockUnset"] = placed.event.isClockUnsynced ? .flag(true) : nil
+        pin["number"] = placed.event.fixNumber.map { .integer($0) }
         pin.add(placed.coordinate)
         pin["name"] = .nonEmpty(placed.tag?.name)
         pin["address"] = .nonEmpty(placed.address)
         pin["match"] = .nonEmpty(placed.record.address?.match.rawValue)
         pin["note"] = .nonEmpty(placed.tag?.note)
         pin["category"] = .nonEmpty(placed.tag?.category)
-        pin["departure"] = placed.stay.map { .time($0.departure) }
+        pin["end"] = placed.stay.map { .integer($0.departure.pageSeconds) }
         pin["accuracy"] = .rounded(placed.accuracy?.value, decimals: 2)
+        pin["accuracyText"] = placed.accuracy.map { .text(page.units.spelled(accuracy: $0.value)) }
         pin["seconds"] = .rounded(placed.stay?.duration.inSeconds, decimals: 0)
         pin["heading"] = .rounded(heading?.value, decimals: 1)
-        pin["speed"] = .rounded(speed, decimals: 2)
+        if let speed, speed > 0 { pin["speedText"] = .text(page.units.spelled(speed: speed)) }
         if let tag = placed.tag {
             let command = MoveCommand(tag: tag.name, flags: page.tagFlags)
             pin["commandStart"] = .text(command.before)
             pin["commandEnd"] = .text(command.after)
         }
+        try write(pin: pin)
+    }
+
+    private func write(pin: Record) throws(Failure) {
         pins.buffer.openObject(with: pin, isFirst: !hasPin)
         pins.buffer.append(ascii: "}")
         hasPin = true
         try pins.spill()
     }
 
-    private func writeData() throws(Failure) {
+    private func writeData(with logbook: Logbook) throws(Failure) {
         let (streets, isCut) = surroundings.streets(from: page.geocoder)
         let (towns, hasBuiltIn) = surroundings.towns(from: page.geocoder)
         var summary: Record = .bare
         summary["hasBuiltInTowns"] = .flag(hasBuiltIn)
         summary["title"] = .text(page.title)
         summary["longitude"] = .degrees(surroundings.middleLongitude)
-        summary["metres"] = .rounded(travelled.value, decimals: 0)
-        summary["firstDay"] = .nonEmpty(days?.lowerBound.iso8601)
-        summary["lastDay"] = .nonEmpty(days?.upperBound.iso8601)
+        summary["distance"] = .text(page.units.spelled(distance: logbook.total.metres))
         if isCut { summary["notice"] = .text("Small streets are drawn around the newest places only.") }
         if streets.isEmpty, hasPin {
             summary["notice"] = .text("No index has streets here. Make one with “pinfix index build”.")
@@ -148,80 +161,50 @@ final class MapWriter: JourneyWriter {
         try pins.move(to: output)
         output.buffer.append("],\n\"tracks\":[")
         try tracks.move(to: output)
-        output.buffer.append("],\n\"regions\":[")
-        for (index, region) in regions.values.sorted(by: { $0.name < $1.name }).enumerated() {
-            var circle: Record = .bare
-            circle["kind"] = .word("region")
-            circle["name"] = .text(region.name)
-            circle.add(region.centre)
-            circle["radius"] = .number(region.radius.value, decimals: 1)
-            output.buffer.openObject(with: circle, isFirst: index == 0)
-            output.buffer.append(ascii: "}")
-        }
-        output.buffer.append("],\n\"towns\":[")
-        for (index, town) in towns.enumerated() {
-            var label: Record = .bare
-            label["name"] = .text(town.name)
-            label["rank"] = .integer(Int(town.kind.rawValue))
-            label.add(town.coordinate)
-            output.buffer.openObject(with: label, isFirst: index == 0)
-            output.buffer.append(ascii: "}")
-        }
-        output.buffer.append("],\n\"streets\":[")
+        output.buffer.append(ascii: "]")
+        output.buffer.append(list: "trips", of: logbook.mapTrips)
+        output.buffer.append(list: "totals", of: logbook.mapTotals)
+        output.buffer.append(list: "offsets", of: offsets.changes.map(Self.item))
+        output.buffer.append(list: "units", of: [page.units.short, page.units.long].map(Self.item))
+        output.buffer.append(list: "regions", of: regions.values.sorted { $0.name < $1.name }.map(item))
+        output.buffer.append(list: "towns", of: towns.map(Self.item))
+        output.buffer.append(",\n\"streets\":[")
         for (index, street) in streets.filter({ !$0.points.isEmpty }).enumerated() {
             output.buffer.append(street, isFirst: index == 0)
             try output.drain()
         }
         output.buffer.append("]}")
     }
-}
 
-/// Writes a line as one flat JSON array. Each point is its difference from the point before, which takes few digits:
-/// north and east in ten-millionths of a degree, and then seconds if the line has times.
-private struct PackedLine {
-    private var previous: (north: Int, east: Int, seconds: Int)?
-
-    /// The first point opens the array. The caller closes it.
-    mutating func append(_ place: Coordinate, at time: Timestamp?, to buffer: inout TextBuffer) {
-        let north = Int((place.latitude * 1e7).rounded())
-        let east = Int((place.longitude * 1e7).rounded())
-        let seconds = time.map { Int($0.unixMilliseconds ?? Int64($0.millisecondOfDay)) / 1000 } ?? 0
-        buffer.append(ascii: previous == nil ? "[" : ",")
-        buffer.append(north - (previous?.north ?? 0))
-        buffer.append(ascii: ",")
-        buffer.append(east - (previous?.east ?? 0))
-        if time != nil {
-            buffer.append(ascii: ",")
-            buffer.append(seconds - (previous?.seconds ?? 0))
-        }
-        previous = (north, east, seconds)
-    }
-}
-
-extension TextBuffer {
-    /// Begins an object in a JSON list, with the record's fields as its first members. The caller closes it.
-    ///
-    /// Every `<` is escaped, so that no name can end the `<script>` element that holds the JSON.
-    fileprivate mutating func openObject(with record: Record, isFirst: Bool) {
-        append(isFirst ? "{" : ",\n{")
-        var members = TextBuffer()
-        record.appendMembers(to: &members, isFirst: true)
-        append(members.string.escaped { $0 == "<" ? "\\u003c" : nil })
+    private func item(for region: Region) -> Record {
+        var item: Record = .bare
+        item["kind"] = .word("region")
+        item["name"] = .text(region.name)
+        item.add(region.centre)
+        item["radius"] = .number(region.radius.value, decimals: 1)
+        item["radiusText"] = .text(page.units.spelled(distance: region.radius.value))
+        return item
     }
 
-    fileprivate mutating func append(_ street: Street, isFirst: Bool) {
-        var members: Record = .bare
-        members["name"] = .text(street.name)
-        members["rank"] =
-            switch street.kind {
-            case .motorway, .primary, .secondary: .word("main")
-            case .residential, .service: .word("minor")
-            case .path: .word("path")
-            }
-        openObject(with: members, isFirst: isFirst)
-        append(",\"line\":")
-        var line = PackedLine()
-        for point in street.points { line.append(point, at: nil, to: &self) }
-        append("]}")
+    private static func item(for town: Settlement) -> Record {
+        var item: Record = .bare
+        item["name"] = .text(town.name)
+        item["rank"] = .integer(Int(town.kind.rawValue))
+        item.add(town.coordinate)
+        return item
+    }
+
+    private static func item(for unit: Units.Unit) -> Record {
+        var item: Record = .bare
+        item["symbol"] = .text(unit.symbol)
+        item["size"] = .number(unit.size, decimals: 4)
+        return item
+    }
+
+    private static func item(for change: (time: Int, offset: Int)) -> Record {
+        var item: Record = .bare
+        item["time"] = .integer(change.time)
+        item["offset"] = .integer(change.offset)
+        return item
     }
 }

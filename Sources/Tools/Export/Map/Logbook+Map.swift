@@ -1,0 +1,55 @@
+import Geo
+import PinfixRecords
+import PinfixText
+
+// What the map page lists. The page words only times, so its distances and totals are those of `pinfix trips`.
+extension Logbook {
+    var mapTrips: [Record] {
+        entries.map { entry in
+            let trip = entry.trip
+            var item: Record = .bare
+            item["kind"] = .word("trip")
+            item["time"] = .integer(trip.from.time.pageSeconds)
+            item["end"] = .integer(trip.to.time.pageSeconds)
+            item.add(trip.from.coordinate)
+            item["endLat"] = .degrees(trip.to.coordinate.latitude)
+            item["endLon"] = .degrees(trip.to.coordinate.longitude)
+            item["route"] = .text(entry.route)
+            item["distance"] = .text(units.spelled(distance: trip.metres))
+            item["caveats"] = .nonEmpty(trip.caveats(in: units))
+            return item
+        }
+    }
+
+    /// A pin for the stop after each trip that was seen to end.
+    var mapStops: [Record] {
+        entries.filter { !$0.trip.isUnseen && !$0.trip.isUnfinished }.map { entry in
+            let place = entry.trip.to
+            var pin: Record = .bare
+            pin["kind"] = .word("stop")
+            pin["time"] = .integer(place.time.pageSeconds)
+            pin["end"] = entry.departure.map { .integer($0.pageSeconds) }
+            pin["seconds"] = .rounded(entry.secondsParked, decimals: 0)
+            pin.add(place.coordinate)
+            pin["region"] = .nonEmpty(entry.toName)
+            pin["address"] = .nonEmpty(place.address)
+            return pin
+        }
+    }
+
+    /// The total of each local day that has a trip.
+    var mapTotals: [Record] {
+        totals(by: .day).map { start, total in
+            var item: Record = .bare
+            item["day"] = start.map { .integer(Int($0.daysSince1970)) }
+            item["trips"] = .integer(total.count)
+            item["distance"] = .text(units.spelled(distance: total.metres))
+            return item
+        }
+    }
+}
+
+extension Logbook.Entry {
+    /// When the stop after the trip ended.
+    var departure: Timestamp? { secondsParked.map { trip.to.time.advanced(by: .seconds($0)) } }
+}
