@@ -100,7 +100,7 @@ def test_a_ride_under_a_bridge_is_one_track_of_two_segments():
         (stand([0, 60, 120], 0) + drive(600, 1), [[30], [3]], 0),
         (drive(0, 0) + drive(0, 0), [[30], [30]], 0),
     ],
-    ids="loss restart tunnel wait stop lone-start loss-at-start heartbeats two-recordings".split(),
+    ids=["loss", "restart", "tunnel", "wait", "stop", "lone-start", "loss-at-start", "heartbeats", "two-recordings"],
 )
 def test_a_trip_is_one_track_and_comes_first(journal, tracks, waypoints):
     document = gpx_of(journal)

@@ -236,7 +236,7 @@ def test_a_day_a_trip_and_a_stop_of_a_fortnight_can_be_chosen(show, size):
 
 
 def test_many_tags_are_folded_so_that_the_days_stay_in_sight(show):
-    tags = "".join(line(number, "tag", name=f"Camp {number}", lat=47.1 + number / 1000, lon=9.51) for number in range(40))
+    tags = "".join(line(n, "tag", name=f"Camp {n}", lat=47.1 + n / 1000, lon=9.51) for n in range(40))
     with show(commute(2) + tags, size=PHONE) as page:
         expect(page.locator(".row.day").first).to_be_in_viewport()
         page.locator(".row.folder", has_text="40 tags").click()
