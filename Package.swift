@@ -125,6 +125,7 @@ let unitTests: [Target] = [
     tests("Core/TextTests", imports: ["Text"]),
     tests("Core/NMEATests", imports: ["Geo", "NMEA", "Linux", "Receiver", "Simulator"]),
     tests("Core/UBXTests", imports: ["Geo", "NMEA", "UBX", "Simulator"]),
+    tests("Core/AccuracyTests", imports: ["Geo", "Accuracy"]),
     tests("Core/LocationTests", imports: ["Geo", "Text", "Location", "Simulator"]),
     tests("Core/RecordsTests", imports: ["Geo", "Text", "Location", "Records", "Simulator"]),
     tests("Core/HistoryTests", imports: ["Geo", "Location", "Records", "History", "Simulator"]),

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import select
 import signal
 import socket
@@ -130,6 +131,37 @@ def test_a_poller_gets_only_answers_and_never_an_old_fix(served, port):
     assert (answer["tpv"][0]["lat"], answer["sky"][0]["uSat"]) == (VADUZ[0], 2)
     port.hush()
     wait_for(lambda: poll()["tpv"] == [{"class": "TPV", "device": str(port.path), "mode": 1}], "the fix to lapse")
+
+
+def test_the_error_bound_is_twice_the_accuracy_that_the_journal_would_get(served):
+    client = Client(served("--warm-up", "60").port, WATCH)
+    assert client.next("TPV", mode=3)["eph"] == 13
+
+
+@pytest.mark.parametrize("mode", [3, 2])
+def test_the_mode_is_that_of_gsa_whether_or_not_the_epoch_has_a_height(served, mode):
+    lines = (shared("field") / "gpsd-mode.log").read_text().replace("GSA,A,3", f"GSA,A,{mode}").splitlines()
+    epochs = re.findall(rb".*?RMC[^\n]*\n", b"".join(sentence(line[1:-3]) for line in lines), re.DOTALL)
+    client = Client(served(epoch=lambda count: b"".join(epochs[count : count + 1])).port, WATCH)
+    client.next("TPV", mode=mode)
+    reports = [client.next("TPV") for _ in range(4)]
+    assert [report["mode"] for report in reports] == [mode] * 4
+    assert sum("altMSL" in report for report in reports) == (mode == 3)
+
+
+@pytest.mark.parametrize("flags", [("--baud", "9600"), ()])
+def test_a_serial_port_is_described_as_gpsd_does(served, port, flags):
+    service = served(*flags)
+    request = (shared("field") / "gpsd-device.txt").read_bytes()
+    if not flags:
+        # The speed is not known until the port has been open once.
+        watcher = Client(service.port, WATCH)
+        watcher.next("TPV", mode=3)
+        watcher.socket.sendall(b'?WATCH={"enable":false};')
+        wait_for(lambda: not service.holds(port), "the port to close")
+    (device,) = Client(service.port, request).next("DEVICES")["devices"]
+    expected = {"path": str(port.path), "driver": "NMEA0183", "native": 0, "bps": 9600, "parity": "N", "stopbits": 1}
+    assert expected.items() <= device.items()
 
 
 def test_a_service_that_was_held_up_answers_with_no_old_fix(served, port):

@@ -40,8 +40,8 @@ def score(*flags):
 def test_real_starts_are_as_accurate_as_they_say():
     table, phantom = score()
     assert table["start"]["in 10 m"] >= 80 and table["start"]["worst"] <= 50
-    for kind, longest_wait in ("start", 30), ("running", 5):
-        assert 60 <= table[kind]["in accuracy_m"] <= 85 and table[kind]["in twice"] >= 94
+    for kind, least_inside, longest_wait in ("start", 68, 21), ("late", 57, 5), ("running", 66, 3):
+        assert least_inside <= table[kind]["in accuracy_m"] <= 85 and table[kind]["in twice"] >= 94
         assert table[kind]["wait"] <= longest_wait
     assert phantom <= 200
 

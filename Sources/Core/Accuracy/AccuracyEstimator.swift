@@ -40,6 +40,9 @@ package struct AccuracyEstimator {
     /// Call this when a search or a track begins. The receiver then has to be heard for a while before it is believed.
     package mutating func beginListening() { doubt.beginListening() }
 
+    /// Call this for a fix that is ignored. The receiver's clock may have stepped back, which would look like slip.
+    package mutating func skipFix() { doubt.skipFix() }
+
     /// Returns the claim for a fresh fix. `strength` is its epoch's `signalStrength`.
     package mutating func claim(for fix: Fix, strength: Double?, at now: Instant, _ circumstances: Circumstances)
         -> AccuracyClaim

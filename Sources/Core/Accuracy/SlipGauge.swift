@@ -14,16 +14,18 @@ struct SlipGauge {
     private var previous: Fix?
     private var lastStepSeconds: Double = .infinity
 
-    /// Takes each fix, and returns the slip in metres a second.
-    mutating func rate(with fix: Fix) -> Double {
+    mutating func restart() {
+        window.clear()
+        previous = nil
+    }
+
+    /// Takes each fix, and returns the slip of about the last 10 s.
+    mutating func unexplained(with fix: Fix) -> Metres {
         let seconds = previous.map { fix.time.elapsed(since: $0.time).inSeconds } ?? 0
-        if seconds < 0 || seconds > StepWindow.longestStep {
-            window.clear()
-            previous = nil
-        }
-        guard let speed = fix.metresPerSecond else { return window.rate }
+        if seconds <= 0 || seconds > StepWindow.longestStep { restart() }
+        guard let speed = fix.metresPerSecond else { return window.unexplained }
         if let before = previous, let speedBefore = before.metresPerSecond {
-            guard seconds >= StepWindow.shortestStep else { return window.rate }
+            guard seconds >= StepWindow.shortestStep else { return window.unexplained }
             let meanSpeed = (speed + speedBefore) / 2
             // Some receivers state exactly 0 while they move, so that speed explains everything.
             let hasSpeeds = speed > 0 && speedBefore > 0
@@ -40,7 +42,7 @@ struct SlipGauge {
             lastStepSeconds = seconds
         }
         previous = fix
-        return window.rate
+        return window.unexplained
     }
 
     /// Takes away what one end's velocity explains in half of the step. A speed with no course may go in any direction.

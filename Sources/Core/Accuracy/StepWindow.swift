@@ -15,25 +15,24 @@ struct StepWindow {
     static let shortestStep: Double = 0.9
     /// In seconds. After a longer gap, the steps before it say nothing about the fixes after it.
     static let longestStep: Double = 12
-    /// In seconds: the span of a full window, and the least that gives a rate.
+    /// In seconds. It is a little over 10, so that ten slightly uneven steps fit.
     private static let fullSpan: Double = 10.5
-    private static let leastSpan: Double = 1.8
     /// In metres a second. Even a good receiver's position and height creep this fast.
     private static let noise: Double = 0.1
     /// This share of the distance travelled is allowed, for hills and for a stated speed that lags.
     private static let shareOfTravel: Double = 0.1
-    /// In metres a second. A step counts for no more, so that one wild fix does not leave minutes of doubt.
-    private static let fastestChange: Double = 20
+    /// In metres a second. A step counts for no more, so that a leap of many kilometres does not leave an hour of doubt.
+    private static let fastestChange: Double = 50
 
-    /// The unexplained change in metres a second.
-    private(set) var rate: Double = 0
+    /// The sum of the steps' changes, less their allowances.
+    private(set) var unexplained: Metres = Metres(0)
     private var steps: [Step] = []
 
     init() { steps.reserveCapacity(Int(Self.fullSpan / Self.shortestStep) + 2) }
 
     mutating func clear() {
         steps.removeAll(keepingCapacity: true)
-        rate = 0
+        unexplained = Metres(0)
     }
 
     /// Adds a step during which the receiver travelled at `speed`, in metres a second.
@@ -46,7 +45,7 @@ struct StepWindow {
         while steps.count > 1, total.seconds > Self.fullSpan { steps.removeFirst() }
 
         let total = total
-        rate = total.seconds < Self.leastSpan ? 0 : max(total.change.length - total.allowance, 0) / total.seconds
+        unexplained = Metres(max(total.change.length - total.allowance, 0))
     }
 
     private var total: Step {

@@ -1,5 +1,10 @@
 /// Everything that a receiver reported about one instant.
 public struct Epoch: Hashable, Sendable {
+    /// Whether the receiver assumes its height or measures it.
+    package enum Dimensions: Hashable, Sendable {
+        case two, three
+    }
+
     /// The receiver's clock. Before the first fix it may be wrong by any amount.
     public var time: Timestamp?
     /// The position, if the receiver has a valid one.
@@ -12,6 +17,8 @@ public struct Epoch: Hashable, Sendable {
     package var refusal: Refusal?
     /// The mean strength of the four strongest satellites in the latest list, in dB-Hz. It is nil if fewer are heard.
     package var signalStrength: Double?
+    /// What GSA or UBX says about this epoch's fix, if anything.
+    package var dimensions: Dimensions?
 
     /// Creates an epoch with no compass reading.
     @inlinable public init(time: Timestamp? = nil, fix: Fix? = nil, satellitesHeard: Int? = nil) {

@@ -8,6 +8,10 @@ package struct GpsdWriter {
     private static let mostSatellites: Int = 100
 
     package var device: String
+    /// The speed of the device, if it is a serial port.
+    package var baud: Int?
+    /// Whether the device has sent u-blox's binary protocol.
+    package var hasUBX: Bool = false
     private var text: TextBuffer = TextBuffer()
 
     package init(device: String) { self.device = device }
@@ -48,8 +52,8 @@ package struct GpsdWriter {
         endLine()
     }
 
-    package mutating func addPosition(_ fix: Fix?, uere: Metres) {
-        beginPosition(fix, uere: uere)
+    package mutating func addPosition(_ position: GpsdFix?) {
+        beginPosition(position)
         endLine()
     }
 
@@ -59,13 +63,13 @@ package struct GpsdWriter {
     }
 
     /// Answers `?POLL`. It has a TPV and a SKY report even with no fix, because some clients fail on an empty list.
-    package mutating func addPoll(_ fix: Fix?, uere: Metres, satellites: [Satellite], at time: Timestamp) {
+    package mutating func addPoll(_ position: GpsdFix?, satellites: [Satellite], at time: Timestamp) {
         text.append(#"{"class":"POLL""#)
         add("time", time)
         text.append(#","active":1,"tpv":["#)
-        beginPosition(fix, uere: uere)
+        beginPosition(position)
         text.append(#"}],"sky":["#)
-        beginSky(satellites, fix: fix)
+        beginSky(satellites, fix: position?.fix)
         text.append("}]")
         endLine()
     }
@@ -73,17 +77,26 @@ package struct GpsdWriter {
     private mutating func beginDevice(at time: Timestamp) {
         text.append(#"{"class":"DEVICE""#)
         add("path", device)
+        // These are the names of gpsd's own drivers for the two protocols.
+        add("driver", hasUBX ? "u-blox" : "NMEA0183")
         add("activated", time)
+        guard let baud else { return }
+        // `native` is 1 for a binary protocol. pinfix opens every port with no parity and one stop bit.
+        add("native", hasUBX ? 1 : 0)
+        add("bps", baud)
+        add("parity", "N")
+        add("stopbits", 1)
     }
 
-    private mutating func beginPosition(_ fix: Fix?, uere: Metres) {
+    private mutating func beginPosition(_ position: GpsdFix?) {
         text.append(#"{"class":"TPV""#)
         add("device", device)
         // The mode is 1 for no fix, 2 for a 2D fix and 3 for a 3D fix.
-        guard let fix else { return add("mode", 1) }
-        // With only three satellites, the receiver's altitude is assumed and not measured.
-        let altitude = fix.isWeak ? nil : fix.altitude?.value
-        add("mode", altitude == nil ? 2 : 3)
+        guard let position else { return add("mode", 1) }
+        let fix = position.fix
+        // The altitude of a 2D fix is assumed and not measured.
+        let altitude = position.is3D ? fix.altitude?.value : nil
+        add("mode", position.is3D ? 3 : 2)
         add("status", fix.correction?.gpsdStatus)
         add("time", fix.time)
         add("lat", fix.coordinate.latitude, decimals: 9)
@@ -96,7 +109,7 @@ package struct GpsdWriter {
         add("track", fix.course?.value)
         // gpsd's clients read `eph`, `epx` and `epy` as 95% bounds, which is about twice pinfix's accuracy. The error
         // along each axis is the horizontal error / √2.
-        let bound = fix.accuracy(uere: uere).map { 2 * max($0.value, fix.receiverAccuracy?.value ?? 0) }
+        let bound = position.accuracy.map { 2 * $0.value }
         add("eph", bound)
         for key in ["epx", "epy"] { add(key, bound.map { $0 * 0.5.squareRoot() }) }
     }

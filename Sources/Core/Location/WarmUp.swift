@@ -80,7 +80,10 @@ struct WarmUp {
             motion.take(position, isStarting: isStarting)
         }
         guard settings.warmUp > .zero else { return finish() }
-        guard var solid = position else { return }
+        guard var solid = position else {
+            if epoch.fix != nil { estimator.skipFix() }
+            return
+        }
         guard !solid.fix.isWeak else {
             position?.claim = claim(in: epoch, at: now, settings: settings) ?? solid.claim
             return

@@ -1,4 +1,4 @@
-// The parser's tools for looking at many bytes at once. They are why it takes under 10 instructions a byte.
+// The parser's tools for looking at many bytes at once. They are why it takes under 12 instructions a byte.
 
 /// Packs one to three letters into an integer, in the order in which they lie in memory. A talker or a sentence's name
 /// can then be compared in one instruction.

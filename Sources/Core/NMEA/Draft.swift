@@ -59,8 +59,7 @@ struct Draft {
         }
     }
 
-    /// Whether the position sentences have already stated all that a GSA or VTG could add, so that it need not be
-    /// parsed.
+    /// Whether the position sentences have already stated the HDOP of a GSA, or the speed and course of a VTG.
     @inline(__always) func overrules(_ kind: SentenceKind) -> Bool {
         if kind == .gsa { return claim.hdop != nil }
         return kind == .vtg && claim.motion.metresPerSecond != nil && claim.motion.course?.value != nil

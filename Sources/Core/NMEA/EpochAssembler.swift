@@ -91,6 +91,8 @@ struct EpochAssembler {
             upcoming.read(sentence, kind: kind)
         } else if !draft.overrules(kind) {
             draft.untimed.read(sentence, kind: kind)
+        } else if kind == .gsa {
+            draft.untimed.readDimensions(fromGSA: sentence)
         }
         return didFinish
     }
@@ -229,6 +231,7 @@ struct EpochAssembler {
         finished.refusal = hasFix ? nil : draft.refusal
         finished.satellitesHeard = sky.endEpoch()
         finished.signalStrength = sky.signalStrength
+        finished.dimensions = draft.untimed.dimensions
         finished.compass = draft.untimed.compass
         if case .none = finished.compass.variation { finished.compass.variation = draft.claim.variation }
         finished.time = draft.time.map { time in

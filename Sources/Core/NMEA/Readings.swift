@@ -90,6 +90,7 @@ struct Untimed {
     var hdop: Double?
     /// How many satellites the GSAs of a 2D fix list. A 3D fix has at least four, whatever is listed.
     var satellitesIn2D: UInt8 = 0
+    var dimensions: Epoch.Dimensions?
     var motion: Motion = Motion()
     var compass: CompassReading = CompassReading()
 
@@ -97,6 +98,7 @@ struct Untimed {
     mutating func update(with later: Untimed) {
         if let value = later.hdop { hdop = value }
         if later.kinds.contains(.gsa) { satellitesIn2D = later.satellitesIn2D }
+        if let value = later.dimensions { dimensions = value }
         if let value = later.motion.metresPerSecond { motion.metresPerSecond = value }
         if let value = later.motion.course { motion.course = value }
         if let value = later.compass.trueHeading { compass.trueHeading = value }
@@ -107,11 +109,22 @@ struct Untimed {
     @inline(__always) mutating func read(_ sentence: Sentence, kind: SentenceKind) {
         kinds.insert(kind)
         switch kind {
-        case .gsa: if hdop == nil || satellitesIn2D > 0 { readGSA(sentence) }
+        case .gsa:
+            readDimensions(fromGSA: sentence)
+            if hdop == nil || satellitesIn2D > 0 { readGSA(sentence) }
         case .vtg: readVTG(sentence.fields)
         case .hdg, .hdm, .hdt, .ths: readHeading(sentence.fields, kind: kind)
         case .gga, .gns, .rmc, .gll, .gsv, .zda, .gst: break
         }
+    }
+
+    /// Each satellite system may have a GSA of its own. The fix is 3D if any of them says so.
+    @inline(__always) mutating func readDimensions(fromGSA sentence: Sentence) {
+        if case .three? = dimensions { return }
+        var fields = sentence.fields
+        fields.skip()
+        let stated = fields.integer() ?? 0
+        if stated >= 2 { dimensions = stated == 2 ? .two : .three }
     }
 
     private mutating func readGSA(_ sentence: Sentence) {

@@ -108,6 +108,7 @@ struct Solution {
         fix.correction = status.correction
         fix.isTimeUncertain = isTimeUncertain
         epoch.fix = fix
+        epoch.dimensions = status.is2D ? .two : .three
         return true
     }
 

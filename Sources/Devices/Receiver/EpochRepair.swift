@@ -26,12 +26,7 @@ struct FirstEpoch {
     }
 
     mutating func take(_ epoch: Epoch, arrival: Instant, pass: (Epoch, Instant) -> Void) {
-        if let time = held?.epoch.time, let next = epoch.time, next.date != nil {
-            let dated = next.advanced(by: time.elapsed(since: next))
-            held?.epoch.time = dated
-            held?.epoch.fix?.time = dated
-            if let nextFix = epoch.fix { held?.epoch.fix?.rollover = nextFix.rollover }
-        }
+        held?.epoch.takeDate(from: epoch)
         if held?.epoch.fix?.statesQuality == false, epoch.fix?.statesQuality == true { held = nil }
         release(to: pass)
         defer { mayBeCut = false }
@@ -79,4 +74,15 @@ struct RepeatedEpoch {
 extension Fix {
     /// Only GGA and GNS count the satellites.
     fileprivate var statesQuality: Bool { satellitesUsed != nil }
+}
+
+extension Epoch {
+    /// Takes the date from an epoch that came soon after, allowing for a midnight between the two.
+    mutating func takeDate(from later: Epoch) {
+        guard let own = time, let next = later.time, next.date != nil else { return }
+        let dated = next.advanced(by: own.elapsed(since: next))
+        time = dated
+        fix?.time = dated
+        if let nextFix = later.fix { fix?.rollover = nextFix.rollover }
+    }
 }

@@ -11,6 +11,8 @@ package protocol EpochSource: AnyObject {
     var diagnosis: Diagnosis? { get }
     /// The port and its speed, once they are known.
     var link: Link? { get }
+    /// The same as `link`, or else the port and the speed at which the receiver is most likely to be found.
+    var expectedLink: Link? { get }
     var satellites: [Satellite] { get }
     /// When the receiver was last plugged in or woken from standby, if that is known.
     var startedAt: Instant? { get }
@@ -33,6 +35,7 @@ package protocol EpochSource: AnyObject {
 }
 
 extension EpochSource {
+    package var expectedLink: Link? { link }
     package var heldPipe: String? { nil }
     package var warning: String? { nil }
 }
@@ -61,10 +64,13 @@ package struct Link: Equatable, Sendable {
     package var path: String
     /// Nil unless the receiver is on a serial port.
     package var baud: Int?
+    /// Whether navigation messages have come in u-blox's binary protocol.
+    package var hasUBX: Bool
 
-    package init(path: String, baud: Int?) {
+    package init(path: String, baud: Int?, hasUBX: Bool = false) {
         self.path = path
         self.baud = baud
+        self.hasUBX = hasUBX
     }
 }
 

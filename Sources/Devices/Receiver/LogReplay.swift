@@ -26,6 +26,7 @@ package final class LogReplay: EpochSource {
     /// Detects a pipe that carries a live receiver, so that the user can be warned. It is nil for a regular file.
     private var pace: PaceCheck?
     private var clock: ReplayClock = ReplayClock()
+    private var undated: UndatedStart = UndatedStart()
     /// The latest epoch. It waits for the next, which `ReplayClock` needs to tell a gap from a wrong timestamp.
     private var held: Epoch?
     private var logTime: Instant = .zero
@@ -46,6 +47,7 @@ package final class LogReplay: EpochSource {
         guard pass == nil else { return }
         logTime = now + lead
         clock = ReplayClock()
+        undated = UndatedStart()
         held = nil
         diagnosis = nil
         do throws(Failure) {
@@ -81,12 +83,14 @@ package final class LogReplay: EpochSource {
             }
             held = next
         }
+        func take(_ epoch: Epoch) { undated.take(epoch, pass: release) }
         do throws(Failure) {
             if let chunk = try pass.file.nextChunk() {
-                pass.decoder.feed(chunk, onEpoch: release)
+                pass.decoder.feed(chunk, onEpoch: take)
                 return checkPace(at: now)
             }
-            pass.decoder.finish(onEpoch: release)
+            pass.decoder.finish(onEpoch: take)
+            undated.release(to: release)
             release(before: nil)
             diagnosis = pass.decoder.failure(naming: path).map(Diagnosis.log)
         } catch {

@@ -35,7 +35,9 @@ final class PortReader {
 
     var decoder: ReceiverDecoder { epochs.decoder }
     var lastBytes: Instant { epochs.lastBytes }
-    var link: Link { Link(path: port.path, baud: port.kind == .terminal ? state.baud : nil) }
+    var link: Link {
+        Link(path: port.path, baud: port.kind == .terminal ? state.baud : nil, hasUBX: decoder.counts.ubxMessages > 0)
+    }
 
     var onTraffic: ((Traffic) -> Void)? {
         get { epochs.onTraffic }

@@ -49,6 +49,12 @@ package final class SerialReceiver: EpochSource {
     }
 
     package var link: Link? { talker?.link }
+
+    package var expectedLink: Link? {
+        if let link = link ?? known { return link }
+        guard let device = settings.device else { return nil }
+        return readers.first?.link ?? Link(path: device, baud: settings.baud)
+    }
     package var satellites: [Satellite] { talker?.decoder.satellites ?? [] }
 
     package var heldPipe: String? { idlePipe?.port?.path }

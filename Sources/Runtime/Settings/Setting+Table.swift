@@ -66,7 +66,7 @@ extension Setting {
         ) { $0.locator.accuracy = try $1.metres(0...1e6) },
         Setting(
             "uere", .named("METRES"), default: defaults.locator.uere,
-            help: "The user equivalent range error. The accuracy of a fix is estimated as its HDOP times this distance."
+            help: "The user equivalent range error. The accuracy of a fix starts from its HDOP times this distance."
         ) { $0.locator.uere = try $1.metres(0.001...1000) },
         Setting(
             "timeout", .named("SECONDS"), default: defaults.locator.timeout,

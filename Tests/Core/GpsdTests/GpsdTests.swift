@@ -59,7 +59,7 @@ func aClientPastALimitIsGivenUp(reads: [(String, Int)], expected: GpsdRequestRea
             system: .beidou, number: $0, elevation: Degrees(45), azimuth: Degrees(359), strength: 45, isUsed: $0 > 390)
     }
     var writer = GpsdWriter(device: "/dev/serial/by-id/" + String(repeating: "x", count: 100))
-    writer.addPoll(fix, uere: Metres(5), satellites: satellites, at: fix.time)
+    writer.addPoll(GpsdFix(fix, is3D: true, accuracy: Metres(5)), satellites: satellites, at: fix.time)
     let poll = try #require(JSONSerialization.jsonObject(with: Data(writer.bytes)) as? [String: Any])
     #expect(writer.bytes.count < 10_240 && (poll["sky"] as? [[String: Any]])?.first?["uSat"] as? Int == 10)
 }
@@ -70,7 +70,8 @@ private let fix = Fix(coordinate: Coordinate(latitude: -47.5, longitude: 9.25)!,
     var weak = fix
     (weak.altitude, weak.satellitesUsed, weak.hdop, weak.time.date) = (Metres(400), 3, 2, nil)
     var writer = GpsdWriter(device: "a")
-    writer.addPosition(weak, uere: Metres(5))
+    var maker = GpsdFixMaker()
+    writer.addPosition(maker.take(Epoch(fix: weak), at: .zero, uere: Metres(5), widens: true))
     let expected =
         #"{"class":"TPV","device":"a","mode":2,"lat":-47.5,"lon":9.25,"eph":200,"epx":141.421,"epy":141.421}"#
     #expect(String(decoding: writer.bytes, as: UTF8.self) == expected + "\r\n")
@@ -86,4 +87,31 @@ private let fix = Fix(coordinate: Coordinate(latitude: -47.5, longitude: 9.25)!,
     stream.removeAll()
     stream.add(fix, at: .zero + .seconds(5))
     #expect(stream.bytes.starts(with: "$GPRMC,000000.000,A,4730.00000,S,00915.00000,E,".utf8))
+}
+
+/// Each letter is an epoch: `2` and `3` have a GSA that says so, `h` has a height, `H` has both a height and a 2D GSA,
+/// `w` is weak, and `.` has none of these.
+@Test(arguments: [
+    ("3333", "3333"), ("2222", "2222"), ("h...h", "33333"), ("....", "2222"), ("HH3", "223"), ("3hw3", "3323"),
+    ("2h", "22"), ("h...........", "333333333332"), ("3...........", "333333333332"),
+])
+func theModeOutlastsTheSentenceThatStatesIt(epochs: String, modes: String) {
+    var maker = GpsdFixMaker()
+    let made = epochs.enumerated().map { second, letter in
+        var epoch = Epoch(fix: fix)
+        epoch.dimensions = ["2": .two, "H": .two, "3": .three][letter]
+        if letter == "h" || letter == "H" { epoch.fix?.altitude = Metres(400) }
+        if letter == "w" { epoch.fix?.satellitesUsed = 3 }
+        return maker.take(epoch, at: .zero + .seconds(second), uere: Metres(5), widens: true)?.is3D == true ? "3" : "2"
+    }
+    #expect(made.joined() == modes)
+}
+
+@Test(arguments: [(false, true, 6.5), (true, true, 21.2), (true, false, 5)])
+func clientsGetTheSameAccuracyAsTheJournal(isStart: Bool, widens: Bool, metres: Double) {
+    var maker = GpsdFixMaker()
+    var epoch = Epoch(fix: fix)
+    epoch.fix?.hdop = 1
+    if isStart { #expect(maker.take(Epoch(), at: .zero, uere: Metres(5), widens: widens) == nil) }
+    #expect(maker.take(epoch, at: .zero + .seconds(1), uere: Metres(5), widens: widens)?.accuracy == Metres(metres))
 }

@@ -29,6 +29,24 @@ func eachSatelliteWithASignalCountsOnce(epochs: [[String]], heard: [Int?]) {
     #expect(decoded.counts.mostSatellitesHeard == heard.compactMap { $0 }.max())
 }
 
+@Test(
+    arguments: [
+        ([20, 45, 30, 41, 0, 44, 42], 43), ([30, 31, 32, 33], 31.5), ([33, 32, 31, 30], 31.5), ([45, 44, 43, 0], nil),
+    ] as [([Int], Double?)])
+func theSignalStrengthIsTheMeanOfTheFourStrongest(strengths: [Int], mean: Double?) {
+    let pages = strengths.enumerated().map { "GPGSV,\(strengths.count),\($0 + 1),07,0\($0 + 1),10,100,\($1)" }
+    let decoded = Decoded(nmea([gga("120000"), gga("120001")] + pages + [gga("120002")]))
+    #expect(decoded.epochs.map(\.signalStrength) == [nil, mean, mean])
+}
+
+@Test(
+    arguments: [([], nil), ([1], nil), ([2], .two), ([3, 2], .three), ([1, 2, 3], .three)]
+        as [([Int], Epoch.Dimensions?)])
+func aFixIs3DIfAnyGSASaysSo(modes: [Int], dimensions: Epoch.Dimensions?) {
+    let decoded = Decoded(nmea([gga("120000")] + modes.map { "GNGSA,A,\($0),07,,,,,,,,,,,,2,1,1" } + [gga("120001")]))
+    #expect(decoded.epochs.map(\.dimensions) == [dimensions, nil])
+}
+
 @Test func theSkyListsEachSatelliteWithItsStrongestSignal() {
     let text = nmea(
         gga("120000"), "GNGSA,A,3,07,,,,,,,,,,,,2,1,1,1", gga("120001"), "GNGSA,A,3,07,,,,,,,,,,,,2,1,1,3",

@@ -78,6 +78,20 @@ func onALineThatNeverPausesAnEpochEndsAtItsEndOrAtTheNext(bytes: String, story: 
     #expect(Listener(log: [sol(2).frame, gga(0), sol(3).frame, gga(1)]).story == "N0 N1")
 }
 
+@Test func eitherProtocolGivesTheSignalStrength() {
+    var sat = Payload(0x35, length: 68, at: noon).with(5, 5)
+    for (index, strength) in [30, 44, 41, 42, 45].enumerated() { sat = sat.with(9 + 12 * index, index + 1, strength) }
+    let gsv = nmea("GPGSV,1,1,04,01,10,100,30,02,10,100,30,03,10,100,30,04,10,100,34")
+    for (bursts, strength) in [
+        ([pvt(0).frame + sat.frame, pvt(1).frame], 43.0), ([sat.frame + gga(0), gga(1)], 43),
+        ([pvt(0).frame + gsv, pvt(1).frame + gsv], 31),
+    ] {
+        let listener = Listener()
+        for burst in bursts { listener.burst(burst) }
+        #expect(listener.epochs.last?.signalStrength == strength)
+    }
+}
+
 @Test func eachProtocolAddsWhatTheOtherLacks() {
     let heading = nmea("HEHDT,12.5,T")
     let listener = Listener()

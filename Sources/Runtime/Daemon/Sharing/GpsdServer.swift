@@ -24,9 +24,10 @@ final class GpsdServer {
     private var own: [Descriptor] = []
     private var endpoint: Endpoint?
     private var namedDevice: String?
-    private var uere: Metres = Metres(5)
+    private var locator: LocatorSettings = LocatorSettings()
+    private var fixMaker: GpsdFixMaker = GpsdFixMaker()
     private var clients: [GpsdClient] = []
-    private var latest: (fix: Fix, at: Instant)?
+    private var latest: (position: GpsdFix, at: Instant)?
     private var nextSky: Instant = .zero
     // These three hold what has come during this turn of the loop, in each of the forms that a client may ask for.
     private var reports: GpsdWriter = GpsdWriter(device: "")
@@ -48,7 +49,7 @@ final class GpsdServer {
         let keepsListening = new.gpsdListen == endpoint && !own.isEmpty
         endpoint = new.gpsdListen
         namedDevice = new.receiver.device
-        uere = new.locator.uere
+        locator = new.locator
         var problems: [Problem] = []
         if !keepsListening {
             // The new address may be meant to shut out clients that came in by the old one, so all are dropped.
@@ -81,12 +82,13 @@ final class GpsdServer {
         // Another instrument on the same line makes epochs with no position sentence. They do not mean that the fix is
         // lost.
         if epoch.refusal == .noSentence, latest != nil { return }
-        latest = epoch.fix.map { ($0, arrival) }
+        let position = fixMaker.take(epoch, at: arrival, uere: locator.uere, widens: locator.warmUp > .zero)
+        latest = position.map { ($0, arrival) }
         guard hasWatchers else { return }
         sentences.add(epoch.fix, at: now)
         guard clients.contains(where: { $0.watch.json }) else { return }
         reports.device = device
-        reports.addPosition(epoch.fix, uere: uere)
+        reports.addPosition(position)
         guard nextSky <= now else { return }
         nextSky = now + Self.skyPeriod
         let satellites = engine.source.satellites
@@ -114,11 +116,14 @@ final class GpsdServer {
     }
 
     private var device: String {
-        engine.source.link?.path ?? namedDevice ?? "auto"
+        engine.source.expectedLink?.path ?? namedDevice ?? "auto"
     }
 
     private func answer(_ request: GpsdRequest) -> [UInt8] {
         var writer = GpsdWriter(device: device)
+        // Clients keep the answer to their first request, which may come while the port is closed.
+        writer.baud = engine.source.expectedLink?.baud
+        writer.hasUBX = engine.source.expectedLink?.hasUBX ?? false
         let time = engine.clock.wall
         switch request {
         case .version: writer.addVersion(revision: NetworkAddress.ownRevision)
@@ -128,7 +133,7 @@ final class GpsdServer {
             if watch.isEnabled { writer.addDevices(at: time) }
             writer.add(watch)
         case .poll:
-            writer.addPoll(latest?.fix, uere: uere, satellites: engine.source.satellites, at: time)
+            writer.addPoll(latest?.position, satellites: engine.source.satellites, at: time)
         case .refused(let reason): writer.addError(reason)
         }
         return writer.bytes

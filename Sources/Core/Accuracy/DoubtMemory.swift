@@ -1,0 +1,34 @@
+import Geo
+import Glibc
+
+/// Remembers doubt, because a receiver's error lasts longer than the signs of it. The memory rises at once, and fades.
+struct DoubtMemory {
+    /// The times in which `recent` and `lingering` halve.
+    private static let halfLife: Duration = .seconds(30)
+    private static let lingeringHalfLife: Duration = .seconds(300)
+    /// Doubt is proven if two checks this far apart both find it. A burst of up to three wild fixes is shorter.
+    private static let checkPeriod: Duration = .milliseconds(3500)
+
+    private(set) var recent: Metres = Metres(0)
+    private(set) var lingering: Metres = Metres(0)
+    private var lastFix: Instant = .zero
+    private var lastCheck: (doubt: Metres, at: Instant) = (Metres(0), .zero)
+
+    /// Takes the doubt that a fix shows. If it `needsProof`, only as much is remembered as has lasted.
+    mutating func take(_ doubt: Metres, at now: Instant, needsProof: Bool) {
+        let seconds = max(now - lastFix, .zero).inSeconds
+        lastFix = now
+        recent = recent * exp2(-seconds / Self.halfLife.inSeconds)
+        lingering = lingering * exp2(-seconds / Self.lingeringHalfLife.inSeconds)
+
+        if !needsProof { remember(doubt) }
+        guard now - lastCheck.at >= Self.checkPeriod else { return }
+        remember(min(doubt, lastCheck.doubt))
+        lastCheck = (doubt, now)
+    }
+
+    private mutating func remember(_ doubt: Metres) {
+        recent = max(recent, doubt)
+        lingering = max(lingering, doubt)
+    }
+}
