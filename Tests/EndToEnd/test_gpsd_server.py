@@ -134,7 +134,7 @@ def test_a_poller_gets_only_answers_and_never_an_old_fix(served, port):
 
 
 def test_the_error_bound_is_twice_the_accuracy_that_the_journal_would_get(served):
-    client = Client(served("--warm-up", "60").port, WATCH)
+    client = Client(served(waits=True).port, WATCH)
     assert client.next("TPV", mode=3)["eph"] == 13
 
 

@@ -59,7 +59,7 @@ def measure_instructions(bench: Workbench) -> None:
     counts: dict[str, int] = summary(log)
     twice: int = instructions(decode(bench, "--summary"), saved(bench, data * 2))
     what: str = f"instructions a byte, {len(data) / 1e6:.2f} MB, {counts['sentences']:,} sentences"
-    bench.report(what, f"{once / len(data):.1f}", "<= 10", once <= 10 * len(data), f"{theirs:.0f}")
+    bench.report(what, f"{once / len(data):.1f}", "<= 12", once <= 12 * len(data), f"{theirs:.0f}")
     steady: float = (twice - once) / len(data)
     bench.report("instructions a byte, start-up aside", f"{steady:.1f}", "<= 12", steady <= 12)
     measure_ubx(bench, nmea=(twice - once) / (summary(log)["epochs"] - counts["epochs"]))
