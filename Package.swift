@@ -46,11 +46,12 @@ let sources: [Target] = [
     module("Core/NMEA", imports: ["Geo", "Text"]),
     module("Core/UBX", imports: ["Geo", "NMEA"]),
     module("Core/Accuracy", imports: ["Geo"]),
-    module("Core/Location", imports: ["Geo", "Accuracy"]),
+    module("Core/Motion", imports: ["Geo"]),
+    module("Core/Location", imports: ["Geo", "Accuracy", "Motion"]),
     .systemLibrary(name: "PinfixCRecords", path: "Sources/Core/CRecords"),
-    module("Core/Records", imports: ["Geo", "Text", "Location", "CRecords"]),
-    module("Core/History", imports: ["Geo", "Location"]),
-    module("Core/Gpsd", imports: ["Geo", "Text", "NMEA", "Records"]),
+    module("Core/Records", imports: ["Geo", "Text", "Motion", "Location", "CRecords"]),
+    module("Core/History", imports: ["Geo", "Motion", "Location"]),
+    module("Core/Gpsd", imports: ["Geo", "Text", "NMEA", "Accuracy", "Records"]),
 
     module("Platform/CLinux"),
     module("Platform/Linux", imports: ["Geo", "Text", "CLinux"]),
@@ -61,10 +62,11 @@ let sources: [Target] = [
 
     module("Devices/Receiver", imports: ["Geo", "Text", "NMEA", "UBX", "Linux", "TextFile"]),
 
-    module("Storage/Journal", imports: ["Geo", "Text", "Location", "Records", "History", "Linux", "TextFile"]),
+    module(
+        "Storage/Journal", imports: ["Geo", "Text", "Motion", "Location", "Records", "History", "Linux", "TextFile"]),
     module("Storage/CTowns", exclude: ["borders.bin", "towns.bin"]),
     module("Storage/AddressIndex", imports: ["Geo", "Text", "Linux"]),
-    module("Storage/Geocoder", imports: ["Geo", "Text", "Linux", "CTowns", "AddressIndex"]),
+    module("Storage/Geocoder", imports: ["Geo", "Text", "Motion", "Linux", "CTowns", "AddressIndex"]),
 
     module("Runtime/Options", imports: ["Text", "Linux"]),
     module(
@@ -80,7 +82,7 @@ let sources: [Target] = [
             "Geo", "Text", "Location", "Records", "History", "Linux", "TextFile", "Receiver", "Journal", "Settings",
             "Checks",
         ]),
-    module("Runtime/Engine", imports: ["Geo", "Text", "Location", "Linux", "Receiver", "Geocoder"]),
+    module("Runtime/Engine", imports: ["Geo", "Text", "Motion", "Location", "Linux", "Receiver", "Geocoder"]),
     module(
         "Runtime/Daemon",
         imports: [
@@ -93,7 +95,9 @@ let sources: [Target] = [
     module("Tools/Simulator", imports: ["Geo", "Text", "NMEA", "Linux"]),
     module(
         "Tools/Export",
-        imports: ["Geo", "Text", "Location", "Records", "History", "Linux", "Journal", "AddressIndex", "Geocoder"],
+        imports: [
+            "Geo", "Text", "Motion", "Location", "Records", "History", "Linux", "Journal", "AddressIndex", "Geocoder",
+        ],
         resources: page
     ),
     module(
@@ -126,8 +130,8 @@ let unitTests: [Target] = [
     tests("Core/NMEATests", imports: ["Geo", "NMEA", "Linux", "Receiver", "Simulator"]),
     tests("Core/UBXTests", imports: ["Geo", "NMEA", "UBX", "Simulator"]),
     tests("Core/AccuracyTests", imports: ["Geo", "Accuracy"]),
-    tests("Core/LocationTests", imports: ["Geo", "Text", "Location", "Simulator"]),
-    tests("Core/RecordsTests", imports: ["Geo", "Text", "Location", "Records", "Simulator"]),
+    tests("Core/LocationTests", imports: ["Geo", "Text", "Motion", "Location", "Simulator"]),
+    tests("Core/RecordsTests", imports: ["Geo", "Text", "Motion", "Location", "Records", "Simulator"]),
     tests("Core/HistoryTests", imports: ["Geo", "Location", "Records", "History", "Simulator"]),
     tests("Core/GpsdTests", imports: ["Geo", "Records", "Gpsd"]),
     tests("Platform/LinuxTests", imports: ["Linux"]),
@@ -138,12 +142,14 @@ let unitTests: [Target] = [
     tests(
         "Storage/JournalTests",
         imports: ["Geo", "Text", "Location", "Records", "History", "Linux", "TextFile", "Journal", "Simulator"]),
-    tests("Storage/GeocoderTests", imports: ["Geo", "Linux", "AddressIndex", "Geocoder", "Simulator", "IndexBuilder"]),
+    tests(
+        "Storage/GeocoderTests",
+        imports: ["Geo", "Motion", "Linux", "AddressIndex", "Geocoder", "Simulator", "IndexBuilder"]),
     tests("Runtime/OptionsTests", imports: ["Linux", "Options"]),
     tests("Runtime/SettingsTests", imports: ["Geo", "Location", "Linux", "Options", "Settings"]),
     tests("Runtime/ControlTests", imports: ["Geo", "Location", "Records", "Linux", "Receiver", "Checks", "Control"]),
     tests("Runtime/ChecksTests", imports: ["Geo", "Records", "Linux", "Journal", "Settings", "Checks"]),
-    tests("Runtime/EngineTests", imports: ["Geo", "Location", "Records", "History", "Linux", "Engine"]),
+    tests("Runtime/EngineTests", imports: ["Geo", "Motion", "Location", "Records", "History", "Linux", "Engine"]),
     tests("Runtime/DaemonTests", imports: ["Geo", "Location", "Linux", "GPIO", "Control", "Daemon"]),
     tests(
         "Runtime/StoryTests",
@@ -161,7 +167,9 @@ let unitTests: [Target] = [
             "Geo", "Location", "Records", "Linux", "Receiver", "Journal", "Settings", "Checks", "Control", "Doctor",
         ]),
     tests("Tools/SimulatorTests", imports: ["Geo", "NMEA", "Simulator"]),
-    tests("Tools/ExportTests", imports: ["Geo", "Location", "Records", "Linux", "Journal", "Simulator", "Export"]),
+    tests(
+        "Tools/ExportTests",
+        imports: ["Geo", "Motion", "Location", "Records", "History", "Linux", "Journal", "Simulator", "Export"]),
 ]
 
 let package: Package = Package(

@@ -76,7 +76,7 @@ def test_a_track_says_at_once_that_its_journal_takes_nothing(port):
     "log", [no_sky(0), b"".join(burst(second, hdop=20) for second in range(400))], ids=["no sky", "rough"]
 )
 def test_a_track_with_no_position_says_why(log):
-    assert "'track-accuracy'" in pinfix("track", "--replay", "-", stdin=log, status=1).stderr
+    assert "'track-accuracy'" in pinfix("track", "--replay", "-", "--track-accuracy=50", stdin=log, status=1).stderr
 
 
 def test_a_closed_input_is_an_error_and_no_wait():

@@ -98,6 +98,7 @@ extension GPS {
             settings.coldStart = coldStart
             settings.warmUp = warmUp
             settings.distanceFilter = distanceFilter
+            settings.tracksWeakFixes = trackAccuracy != settings.trackAccuracy
             settings.trackAccuracy = trackAccuracy
             settings.headingFilter = headingFilter
             settings.regions = regions

@@ -1,5 +1,6 @@
 import Geo
 import PinfixLocation
+import PinfixMotion
 
 /// The state that a sequence of events adds up to. The service restores it from the journal when it starts.
 ///
@@ -15,6 +16,10 @@ package struct History: Equatable, Sendable {
     package private(set) var hasFailedSinceLastPosition: Bool = false
     /// The highest number of a fix that the button asked for, or 0 if there is none.
     package var lastFixNumber: Int = 0
+
+    /// Whether the track's receiver stood or moved at its last position, and the stay that has had no visit yet.
+    package private(set) var motion: StayFinder = StayFinder()
+    private var sampler: JournalSampler = JournalSampler()
 
     package init() {}
 
@@ -35,6 +40,12 @@ package struct History: Equatable, Sendable {
             hasFailedSinceLastPosition = false
         }
         lastFixNumber = max(lastFixNumber, event.fixNumber ?? 0)
+        if event.name.endsStay {
+            motion = StayFinder()
+            sampler = JournalSampler()
+        } else if let sample = sampler.take(event) {
+            _ = motion.take(sample)
+        }
         if event.isFailure { hasFailedSinceLastPosition = true }
         if case .alarm(let change, let alarm) = event.kind, change != .silenced {
             alarms.removeAll { $0.region.name == alarm.region.name }
@@ -62,6 +73,9 @@ extension Event.Name {
         case .error, .enter, .exit, .inside, .tag, .warning, .alarm, .silenced, .cleared: nil
         }
     }
+
+    /// A stay is open until its visit is written, or its track ends.
+    var endsStay: Bool { self == .visit || showsTracking == false }
 
     /// An alarm belongs to one track, and ends with it. A track that resumes after a restart raises its alarms again.
     var endsAlarms: Bool { self == .tracking || showsTracking == false }

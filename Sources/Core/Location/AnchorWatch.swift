@@ -1,4 +1,5 @@
 import Geo
+import PinfixMotion
 
 extension Region {
     /// With a worse accuracy than this, a watch could not tell a dragging anchor from the scatter of the fixes.
@@ -17,6 +18,12 @@ struct AnchorWatch {
 
     /// `evidence` must reach this before an exit counts. Reflections come in bursts of only a few seconds.
     private static let proofOfLeaving: Duration = .seconds(10)
+    /// It must reach this instead if doubt makes the wander over `doubtfulShare` times the plain accuracy. A receiver
+    /// that contradicts itself strays for longer.
+    private static let proofInDoubt: Duration = .seconds(30)
+    private static let doubtfulShare: Double = 1.1
+    /// The same for `driftEvidence`. A poor signal strays past the narrower margin too, but seldom for a whole minute.
+    private static let proofOfDrift: Duration = .seconds(60)
     /// `evidence` must reach this before a return counts. It is longer, so that an alarm does not end too readily.
     private static let proofOfReturn: Duration = .seconds(30)
     /// Good fixes must come for this long to clear a `no-fix` alarm, so that a flickering signal gives a steady alarm.
@@ -29,6 +36,7 @@ struct AnchorWatch {
     private static let longestStart: Duration = .seconds(120)
 
     let region: Region
+    private let centre: Point
     /// The region's index in the settings.
     var index: Int
     private(set) var alarm: Alarm?
@@ -36,7 +44,9 @@ struct AnchorWatch {
     private var side: Side = .unknown
     /// A timer that counts up while fixes contradict `side`, and down to zero while they do not.
     private var evidence: Duration = .zero
-    private var lastSample: Instant?
+    /// The same kind of timer for fixes beyond the narrower margin.
+    private var driftEvidence: Duration = .zero
+    private var lastClock: Int64?
     /// When the `no-fix` alarm is raised, unless a good fix comes first.
     private var goodFixDue: Instant
     /// How much longer good fixes must come before the `no-fix` alarm is cleared. It is zero if there is no such alarm.
@@ -44,12 +54,16 @@ struct AnchorWatch {
 
     init(_ region: Region, index: Int, at now: Instant, isStarting: Bool) {
         self.region = region
+        centre = Point(region.centre)
         self.index = index
         goodFixDue = now + (isStarting ? Self.longestStart : Self.longestGap)
     }
 
     /// When `review(at:)` must next be called. It is nil once the signal is gone, until a good fix comes.
     var deadline: Instant? { recovery < Self.proofOfSignal ? goodFixDue : nil }
+
+    /// Whether the boat lies at its anchor, as far as the fixes so far have shown.
+    var holds: Bool { side == .inside }
 
     var state: WatchState {
         if let alarm { return .alarm(alarm.cause, isSilenced: isSilenced) }
@@ -58,32 +72,45 @@ struct AnchorWatch {
 
     /// Returns true if the receiver is known to be inside, false if it is known to be outside, and nil if in doubt.
     mutating func take(_ sample: Sample, at now: Instant) -> Bool? {
-        let sinceLastSample = sample.at - (lastSample ?? sample.at)
+        let sinceLastSample = Duration.milliseconds(sample.clock - (lastClock ?? sample.clock))
         let step = min(max(sinceLastSample, .zero), Self.longestStep)
-        lastSample = sample.at
-        let accuracy = sample.position.accuracyWithoutDoubt
-        let isGoodFix = accuracy <= region.worstAccuracyToWatch
+        lastClock = sample.clock
+        // Doubt widens the margins below. It makes a fix useless only once its error is wider than the whole circle.
+        let isGoodFix =
+            sample.plainAccuracy <= region.worstAccuracyToWatch.value
+            && sample.accuracy <= 4 * region.worstAccuracyToWatch.value
         if isGoodFix {
             goodFixDue = now + Self.longestGap
             recovery = max(recovery - step, .zero)
         }
 
-        let beyondEdge = sample.place.distance(to: region.centre) - region.radius
-        let isFixInside = isGoodFix && beyondEdge <= Metres(0)
-        // The margin is 3 m up to an accuracy of 6 m, because that much is mostly an allowance that every fix gets.
-        // A worse accuracy shows real scatter, and each further metre of it adds 2 m.
-        let margin = max(accuracy * 2 - Metres(9), Metres(3))
+        let beyondEdge = sample.point.metres(to: centre) - region.radius.value
+        let isFixInside = isGoodFix && beyondEdge <= 0
+        // The margin is 3 m up to a wander of 6 m, because that much is mostly an allowance that every fix gets.
+        // A greater wander shows real scatter, and each further metre of it adds 2 m.
+        let margin = max(sample.wander * 2 - 9, 3)
         let isFixOutside = beyondEdge > margin
+        let isDoubtful = sample.wander > Self.doubtfulShare * sample.plainAccuracy
+        // In a poor signal that margin is wide, and a slow drag would take long to cross it. So half of it is enough
+        // if the fixes stay beyond it for longer.
+        let isFixAdrift = beyondEdge > max(sample.wander - 3, 3)
+        driftEvidence = isFixAdrift ? driftEvidence + step : max(driftEvidence - step, .zero)
 
         if side == .outside {
             if weigh(contradicts: isFixInside, for: step, proof: Self.proofOfReturn) { side = .inside }
-        } else if weigh(contradicts: isFixOutside, for: step, proof: Self.proofOfLeaving) {
+        } else if weigh(
+            contradicts: isFixOutside, for: step, proof: isDoubtful ? Self.proofInDoubt : Self.proofOfLeaving)
+        {
             side = .outside
+        } else if driftEvidence >= Self.proofOfDrift {
+            side = .outside
+            evidence = .zero
         } else if isFixInside {
             side = .inside
         }
-        if side == .outside { return false }
-        return isFixInside ? true : nil
+        guard side == .outside else { return isFixInside ? true : nil }
+        driftEvidence = .zero
+        return false
     }
 
     /// Raises, changes or clears the alarm as the fixes so far require. Returns the report, if there was a change.
@@ -160,12 +187,12 @@ extension Context {
         }
     }
 
-    mutating func reportWatchedCrossings(at sample: Sample) {
+    mutating func reportWatchedCrossings(at position: Position, _ sample: Sample) {
         for slot in watches.indices {
             guard let isInside = watches[slot].take(sample, at: now),
                 let change = regions.settle(watches[slot].region, at: watches[slot].index, isInside: isInside)
             else { continue }
-            report(.region(change, watches[slot].region, named(sample.position)))
+            report(.region(change, watches[slot].region, named(position)))
         }
     }
 

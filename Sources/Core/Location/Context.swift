@@ -1,4 +1,5 @@
 import Geo
+import PinfixMotion
 
 /// Why a search or a track is ended from outside.
 enum Ending {
@@ -25,6 +26,11 @@ struct Context {
     var health: ReceiverHealth = ReceiverHealth()
     var warmUp: WarmUp = WarmUp()
     var latest: Position?
+    /// Whether the receiver of the running track stands or moves, and its open stay.
+    var motion: StayFinder = StayFinder()
+    var lastAtRest: Position?
+    /// It is here and not in the tracker, which is copied for each epoch. Changing an array in a copy would allocate.
+    var backlog: Backlog = Backlog()
     var now: Instant = .zero
     /// While an input is handled, this is the array that the caller passed to `Locator.handle`.
     var actions: [Locator.Action] = []
@@ -38,17 +44,16 @@ struct Context {
         return named
     }
 
+    /// Reports the crossings that a fix of a search proves.
     mutating func reportCrossings(at position: Position) {
-        for (change, region) in regions.move(to: position, skipsWatched: !watches.isEmpty) {
-            report(.region(change, region, named(position)))
-        }
+        let sample = Sample(position)
+        reportCrossings(at: position, sample, standingAt: sample.point)
     }
 
-    mutating func report(_ visit: Visit?) {
-        guard let visit else { return }
-        var place = visit.place
-        // A visit is reported after the receiver has left, so name the regions around its place, not the current ones.
-        place.regions = regions.names(around: place.fix.coordinate)
-        report(.visit(place, visit.stay))
+    /// `place` is where the receiver stands, or nil if it moves.
+    mutating func reportCrossings(at position: Position, _ sample: Sample, standingAt place: Point?) {
+        for (change, region) in regions.move(to: sample, standingAt: place, skipsWatched: !watches.isEmpty) {
+            report(.region(change, region, named(position)))
+        }
     }
 }

@@ -1,12 +1,11 @@
 import Geo
 import Glibc
+import PinfixMotion
 
 /// Tells a receiver's real movement, which its stated speed explains, from the drift of its position.
 ///
 /// Speeds are in metres a second.
 struct DriftMonitor {
-    /// A starting receiver that states no speed must be this fast to count as moving. Drift seldom keeps this pace up.
-    private static let cyclingPace: Double = 5
     /// The pace must last this long to count as movement.
     private static let proofOfMovement: Duration = .seconds(3)
     /// The time constant of the running means from which drift is measured.
@@ -14,11 +13,11 @@ struct DriftMonitor {
     /// The real speed may exceed the stated one by this factor.
     private static let speedMargin: Double = 1.25
 
-    private var previous: Sample?
+    private var previous: TimedPosition?
     /// The sample since which the position has been steady, and the metres that the stated speeds add up to since then.
-    private var anchor: (sample: Sample, travelled: Double)?
+    private var anchor: (sample: TimedPosition, travelled: Double)?
     /// The first sample of the current run at a moving pace.
-    private var movingSince: Sample?
+    private var movingSince: TimedPosition?
     /// Exponential running means of the place and of the stated speed.
     private var mean: (place: MeanPlace, speed: Double)?
 
@@ -31,7 +30,7 @@ struct DriftMonitor {
     var isMoving: Bool {
         guard let previous, let movingSince, previous.at - movingSince.at >= Self.proofOfMovement else { return false }
         // A standing receiver may state a speed, so the position must really have moved as well.
-        return movingSince.place.distance(to: previous.place).value >= Position.walkingPace
+        return movingSince.place.distance(to: previous.place).value >= Pace.walking
             * Self.proofOfMovement.inSeconds
     }
 
@@ -44,20 +43,20 @@ struct DriftMonitor {
     }
 
     mutating func take(_ position: Position, isStarting: Bool) {
-        let sample = Sample(position, after: previous)
+        let sample = TimedPosition(position, after: previous)
         let before = previous ?? sample
         let seconds = (sample.at - before.at).inSeconds
         previous = sample
         var statedSpeed = position.fix.metresPerSecond
         // After a start, a low speed is part of the drift, and must not explain it away.
-        if isStarting, let speed = statedSpeed, speed < Position.slowestMovement { statedSpeed = 0 }
+        if isStarting, let speed = statedSpeed, speed < Pace.slowest { statedSpeed = 0 }
 
         updateAnchor(with: sample, travelled: (statedSpeed ?? 0) * seconds)
         updateMeans(with: sample, speed: statedSpeed ?? 0, seconds: seconds)
 
         // With no stated speed, the speed comes from the positions. Then only a high pace tells movement from drift.
         let speed = statedSpeed ?? (seconds > 0 ? before.place.distance(to: sample.place).value / seconds : 0)
-        let leastSpeed = statedSpeed == nil && isStarting ? Self.cyclingPace : Position.walkingPace
+        let leastSpeed = statedSpeed == nil && isStarting ? Pace.cycling : Pace.walking
         if speed < leastSpeed {
             movingSince = nil
         } else if movingSince == nil {
@@ -67,7 +66,7 @@ struct DriftMonitor {
 
     /// The position is steady while it stays near the anchor: within a quarter of its accuracy, but at least 1 m, plus
     /// the distance that the stated speed explains. Otherwise this sample becomes the new anchor.
-    private mutating func updateAnchor(with sample: Sample, travelled step: Double) {
+    private mutating func updateAnchor(with sample: TimedPosition, travelled step: Double) {
         let travelled = (anchor?.travelled ?? 0) + step
         let reach = max(Metres(1), sample.position.assumedAccuracy * 0.25) + Metres(travelled * Self.speedMargin)
         if let start = anchor?.sample, start.place.distance(to: sample.place) <= reach {
@@ -77,7 +76,7 @@ struct DriftMonitor {
         }
     }
 
-    private mutating func updateMeans(with sample: Sample, speed: Double, seconds: Double) {
+    private mutating func updateMeans(with sample: TimedPosition, speed: Double, seconds: Double) {
         let share = 1 - exp(-seconds / Self.memorySeconds)
         var (place, meanSpeed) = mean ?? (MeanPlace(sample.place), 0)
         place.add(sample.place, share: share)

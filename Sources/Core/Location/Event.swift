@@ -1,4 +1,5 @@
 import Geo
+import PinfixMotion
 
 /// Something that happened. Events are the engine's only output: they go to the journal, the LED, hooks and PinfixKit.
 package struct Event: Equatable, Sendable {

@@ -1,4 +1,5 @@
 import Geo
+import PinfixMotion
 
 /// Gives events their time. That is the receiver's last time, carried on by the monotonic clock. Until the receiver has
 /// given a time, it is the system's.

@@ -1,4 +1,5 @@
 import Geo
+import PinfixMotion
 
 /// Makes every decision about searching and tracking.
 ///
@@ -79,6 +80,12 @@ package struct Locator {
     /// `last` is the last position before a restart, with the names of the regions that it was in.
     package init(settings: LocatorSettings, resumingAt last: Position? = nil) {
         context = Context(settings: settings, regions: RegionMonitor(settings.regions, resumingAt: last))
+    }
+
+    /// Lets the next track go on from the `motion` of one that a restart has cut off, whose last position was `last`.
+    package mutating func resume(_ motion: StayFinder, at last: Position?) {
+        context.motion = motion
+        context.lastAtRest = last
     }
 
     /// When to send `.tick`.
@@ -171,7 +178,7 @@ package struct Locator {
 
     private mutating func start(_ trigger: Trigger) {
         switch context.settings.mode {
-        case .once: break
+        case .once: context.motion = StayFinder()
         case .track: run = .track(Tracker(at: context.now, settings: context.settings))
         case .significant: run = .significant(SignificantChanges(at: context.now, settings: context.settings))
         }
@@ -224,6 +231,8 @@ package struct Locator {
         // Only a stop by hand clears the alarms. After a shutdown their cause may remain, so they are left to resume.
         if ending == .stop { watch([]) } else { context.watches = [] }
         hasWatched = false
+        context.motion = StayFinder()
+        context.backlog.clear()
         run = .once(SingleFix())
         status = Status(phase: .idle)
         context.actions.append(.flush)

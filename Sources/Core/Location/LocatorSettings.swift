@@ -19,7 +19,11 @@ package struct LocatorSettings: Equatable, Sendable {
     /// HDOP × `uere`.
     package var warmUp: Duration = .seconds(60)
     package var distanceFilter: Metres = Metres(10)
-    package var trackAccuracy: Metres = Metres(50)
+    /// Between tall buildings an honest accuracy is often over 100 m, and a lower limit would lose the drive.
+    package var trackAccuracy: Metres = Metres(500)
+    /// A fix from three satellites or fewer may be much further off than its accuracy says, so by default a track
+    /// leaves it out. Once the user has chosen a `trackAccuracy`, that alone decides.
+    package var tracksWeakFixes: Bool = false
     package var interval: Duration = .seconds(300)
     package var significantDistance: Metres = Metres(500)
     package var activity: Activity = .other

@@ -1,5 +1,6 @@
 import Geo
 import PinfixAccuracy
+import PinfixMotion
 
 package struct Heading: Equatable, Sendable {
     package enum Source: String, Sendable {
@@ -28,6 +29,10 @@ package struct Position: Equatable, Sendable {
     package var regions: [String] = []
     /// For a position read from the journal: how many more region names its record had no room for.
     package var regionsOmitted: Int = 0
+    /// Whether an anchor watch had the receiver inside its circle. Such a position is a swing, and no part of a trip.
+    package var isAtAnchor: Bool = false
+    /// Whether a track knows the receiver to stand, so that the fix's speed is noise. The journal does not keep this.
+    var isStanding: Bool = false
 
     package init(fix: Fix, accuracy: Metres?, heading: Heading?, receivedAt: Instant) {
         self.fix = fix
@@ -36,15 +41,10 @@ package struct Position: Equatable, Sendable {
         self.receivedAt = receivedAt
     }
 
-    /// In metres a second. Below this, about one knot, a stated speed and course are the receiver's own noise.
-    static let slowestMovement: Double = 0.5
-    /// In metres a second. It is a slow walk, which the noise of a standing receiver seldom keeps up.
-    static let walkingPace: Double = 0.8
-
     /// Gives the fix its accuracy, and drops its course if the receiver is standing.
     init(_ fix: Fix, uere: Metres, receivedAt: Instant) {
         self.init(fix: fix, accuracy: fix.accuracy(uere: uere), heading: nil, receivedAt: receivedAt)
-        if (fix.metresPerSecond ?? 0) < Self.slowestMovement { self.fix.course = nil }
+        if (fix.metresPerSecond ?? 0) < Pace.slowest { self.fix.course = nil }
     }
 
     /// Whether the accuracy is known and no worse than `limit`.
@@ -63,16 +63,14 @@ package struct Position: Equatable, Sendable {
     /// `assumedAccuracy` with a doubt that halves only every 5 minutes. It too is the same in the journal.
     package var wanderAccuracy: Metres { claim.wander }
 
-    /// How far the fixes of a standing receiver may stray: 15 m + 2 × the accuracy.
-    ///
-    /// It is never less than 25 m, because reflections move a fix without raising its HDOP.
-    package var wander: Metres { Metres(15) + max(accuracyWithoutDoubt, Metres(5)) * 2 }
+    /// The speed and course, if they are those of a real movement.
+    package var travel: Travel? { isStanding ? nil : Travel(of: fix) }
 
     func distance(to other: Position) -> Metres { fix.coordinate.distance(to: other.fix.coordinate) }
 }
 
 /// A usable position, with the time by which speeds and durations are measured.
-struct Sample {
+struct TimedPosition {
     /// If the receiver's clock advances by more than this between two fixes, it may have jumped.
     private static let longestStep: Duration = .seconds(10)
 
@@ -83,7 +81,7 @@ struct Sample {
 
     /// The time since `previous` is taken from the receiver's clock, because the port may deliver fixes in bunches.
     /// If that clock has jumped or stood still, the times of arrival are used.
-    init(_ position: Position, after previous: Sample?) {
+    init(_ position: Position, after previous: TimedPosition?) {
         self.position = position
         at = position.receivedAt
         guard let previous else { return }

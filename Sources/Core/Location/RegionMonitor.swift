@@ -1,5 +1,5 @@
 import Geo
-import Glibc
+import PinfixMotion
 
 /// Keeps track of which regions the receiver is in.
 ///
@@ -9,23 +9,11 @@ struct RegionMonitor {
     /// A region as a ball in three dimensions, so that testing a position against it needs no trigonometry.
     private struct Ball {
         let centre: Point
-        /// In metres, along the straight line through the Earth from the centre to the edge.
+        /// In metres.
         let radius: Double
         let isWatched: Bool
         /// It is nil until the first fix.
         var isInside: Bool?
-    }
-
-    /// A position on the Earth's surface, in metres from its centre.
-    private struct Point {
-        private let vector: SIMD3<Double>
-
-        init(_ coordinate: Coordinate) { vector = coordinate.unitVector * Coordinate.earthRadius.value }
-
-        func distance(to other: Point) -> Double {
-            let difference = vector - other.vector
-            return (difference * difference).sum().squareRoot()
-        }
     }
 
     /// The names of the regions that the receiver is in, in the order of the settings.
@@ -72,27 +60,28 @@ struct RegionMonitor {
 
     /// Returns the crossings that this position proves, exits first.
     ///
+    /// `rest` is the place where the receiver stands, or nil if it moves.
     /// With `skipsWatched`, watched regions are left to their `AnchorWatch`.
-    mutating func move(to position: Position, skipsWatched: Bool) -> [(RegionChange, Region)] {
+    mutating func move(to sample: Sample, standingAt rest: Point?, skipsWatched: Bool) -> [(RegionChange, Region)] {
         guard !balls.isEmpty else { return [] }
-        let place = Point(position.fix.coordinate)
-        if let lastScan, place.distance(to: lastScan.place) < lastScan.clearance { return [] }
+        let place = sample.point
+        if let lastScan, place.metres(to: lastScan.place) < lastScan.clearance { return [] }
         var exits: [(RegionChange, Region)] = []
         var entries: [(RegionChange, Region)] = []
         var clearance: Double = .infinity
         for index in balls.indices where !(skipsWatched && balls[index].isWatched) {
             // How far inside the region the position is. It is negative outside.
-            let depth = balls[index].radius - place.distance(to: balls[index].centre)
+            let depth = balls[index].radius - place.metres(to: balls[index].centre)
             switch balls[index].isInside {
             case nil:
                 balls[index].isInside = depth >= 0
                 if depth >= 0 { entries.append((.inside, regions[index])) }
             // To enter, a fix must be inside by its accuracy. Half the radius is always enough, or else a small region
             // could never be entered.
-            case false? where depth >= min(position.assumedAccuracy.value, balls[index].radius / 2):
+            case false? where depth >= min(sample.accuracy, balls[index].radius / 2):
                 balls[index].isInside = true
                 entries.append((.enter, regions[index]))
-            case true? where -depth > position.wander.value:
+            case true? where Self.hasLeft(balls[index], by: sample, standingAt: rest):
                 balls[index].isInside = false
                 exits.append((.exit, regions[index]))
             case true?, false?:
@@ -121,24 +110,31 @@ struct RegionMonitor {
     /// Whether a region that has not been entered begins within `reach`.
     func hasEntrance(within reach: Metres, of coordinate: Coordinate) -> Bool {
         let place = Point(coordinate)
-        if let lastScan, place.distance(to: lastScan.place) + reach.value < lastScan.clearance { return false }
-        return balls.contains { $0.isInside != true && place.distance(to: $0.centre) < $0.radius + reach.value }
+        if let lastScan, place.metres(to: lastScan.place) + reach.value < lastScan.clearance { return false }
+        return balls.contains { $0.isInside != true && place.metres(to: $0.centre) < $0.radius + reach.value }
     }
 
     /// Returns the names of the regions that contain a place, regardless of their current state.
     func names(around coordinate: Coordinate) -> [String] {
         let place = Point(coordinate)
-        let containing = balls.indices.filter { place.distance(to: balls[$0].centre) <= balls[$0].radius }
+        let containing = balls.indices.filter { place.metres(to: balls[$0].centre) <= balls[$0].radius }
         return containing.map { regions[$0].name }
     }
 
+    /// A moving receiver has left once it is further beyond the edge than a fix scatters. The fixes of a standing one
+    /// can stray much further, so the place where it stands must lie beyond the edge too, by all of its doubt.
+    private static func hasLeft(_ ball: Ball, by sample: Sample, standingAt rest: Point?) -> Bool {
+        guard sample.point.metres(to: ball.centre) - ball.radius > sample.plainScatter else { return false }
+        guard let rest else { return true }
+        return rest.metres(to: ball.centre) - ball.radius > sample.scatter
+    }
+
     private mutating func load(_ regions: [Region], isInside: (Region) -> Bool?) {
-        let diameter = 2 * Coordinate.earthRadius.value
         self.regions = regions
         balls = regions.map { region in
-            let chord = diameter * sin(min(region.radius.value / diameter, .pi / 2))
-            return Ball(
-                centre: Point(region.centre), radius: chord, isWatched: region.isWatched, isInside: isInside(region))
+            Ball(
+                centre: Point(region.centre), radius: region.radius.value, isWatched: region.isWatched,
+                isInside: isInside(region))
         }
         hasWatched = regions.contains { $0.isWatched }
         lastScan = nil

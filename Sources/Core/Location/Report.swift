@@ -1,4 +1,5 @@
 import Geo
+import PinfixMotion
 
 /// What started a search or a track.
 package enum Trigger: String, Sendable {
@@ -21,20 +22,6 @@ package enum SearchFailure: Equatable, Sendable {
 
 package enum RegionChange: String, Sendable {
     case inside, enter, exit
-}
-
-/// The times of a visit. `arrival` and `departure` are by the receiver's clock, which can jump. `duration` is measured
-/// by a monotonic clock, so it need not equal their difference.
-package struct Stay: Equatable, Sendable {
-    package var arrival: Timestamp
-    package var departure: Timestamp
-    package var duration: Duration
-
-    package init(arrival: Timestamp, departure: Timestamp, duration: Duration) {
-        self.arrival = arrival
-        self.departure = departure
-        self.duration = duration
-    }
 }
 
 /// A decision of the locator. The engine turns it into an `Event` by adding a time, and an address or a diagnosis.

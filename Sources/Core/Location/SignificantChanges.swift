@@ -1,4 +1,5 @@
 import Geo
+import PinfixMotion
 
 /// Runs mode `significant`: one search in each `interval`, and a position only after a long move.
 struct SignificantChanges {
@@ -24,11 +25,13 @@ struct SignificantChanges {
     /// A search for a heartbeat is expected to take up to this much longer than the last search did.
     private static let heartbeatSlack: Duration = .seconds(2)
 
+    /// A fix that is this accurate need not move any further than `significant-distance`.
+    private static let negligibleError: Metres = Metres(50)
+
     private var state: State
     private var outcome: Outcome = .noneYet
     private var spacing: DistanceFilter = DistanceFilter()
-    private var visits: VisitDetector = VisitDetector()
-    private var previous: Sample?
+    private var sampler: LiveSampler = LiveSampler()
     /// When the last position that was reported was received.
     private var lastWritten: Instant?
 
@@ -62,8 +65,8 @@ struct SignificantChanges {
         case (.wake, _): beginSearch(context)
         case (.finish, .searching(let search)):
             if let best = search.result(context) { follow(best, &context) }
-            context.report(visits.finish())
-        case (.finish, .resting): context.report(visits.finish())
+            context.reportLastVisit()
+        case (.finish, .resting): context.reportLastVisit()
         }
     }
 
@@ -112,18 +115,32 @@ struct SignificantChanges {
         return lastWritten + (context.settings.heartbeat - length)
     }
 
+    /// What is known about the time since the last fix.
+    private var link: Sample.Link {
+        switch outcome {
+        // The last position before a restart may lie `significant-distance` from where the box then stood.
+        case .noneYet: .search
+        case .fix: .glimpsed
+        case .failure: .gap
+        }
+    }
+
     /// Acts on the fix that a search has ended with.
     private mutating func follow(_ position: Position, _ context: inout Context) {
         context.latest = position
         if case .failure = outcome { context.report(.found(context.named(position))) }
+        let sample = sampler.sample(of: position, link: link, after: context.motion.model.last)
         outcome = .fix
-        let sample = Sample(position, after: previous)
-        previous = sample
-        context.report(visits.take(sample))
+        let change = context.motion.take(sample)
+        context.reportVisitIfLeft(at: position.fix.time)
+        if change.isAtRest { context.lastAtRest = position }
         context.reportCrossings(at: position)
         // An inaccurate fix must have moved by its own error as well, or the move could be that error alone.
-        let error = position.isWithin(context.settings.trackAccuracy) ? Metres(0) : position.assumedAccuracy
-        guard spacing.admits(sample.place, movedBy: context.settings.significantDistance + error) else { return }
+        let isAccurate = position.isWithin(min(context.settings.trackAccuracy, Self.negligibleError))
+        let error = isAccurate ? Metres(0) : position.assumedAccuracy
+        guard spacing.admits(position.fix.coordinate, movedBy: context.settings.significantDistance + error) else {
+            return
+        }
         lastWritten = position.receivedAt
         context.report(.position(context.named(position)))
     }

@@ -1,5 +1,6 @@
 import Geo
 import PinfixLocation
+import PinfixMotion
 
 // Turns a record back into its event. People edit journals, so a key that is missing or has an unknown value loses
 // only that detail, wherever the event still means something without it.
@@ -89,6 +90,7 @@ extension Place {
     fileprivate init(_ record: Record, at coordinate: Coordinate, detail: Event.Detail) {
         let accuracy = record.number(.accuracy).map(Metres.init)
         var position = Position(fix: Fix(record, at: coordinate), accuracy: accuracy, heading: nil, receivedAt: .zero)
+        position.isAtAnchor = record[.atAnchor] == .flag(true)
         guard detail == .everything else {
             self.init(position)
             return

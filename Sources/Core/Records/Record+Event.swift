@@ -1,5 +1,6 @@
 import Geo
 import PinfixLocation
+import PinfixMotion
 
 // Turns an event into the record that the journal stores. Event+Record.swift turns it back.
 
@@ -18,7 +19,10 @@ extension Record {
             self[.took] = .rounded(took?.inSeconds, decimals: 1)
             self[.trigger] = .word(for: origin.trigger)
             self[.number] = origin.number.map(Value.integer)
-        case .position(let place), .found(let place), .paused(let place), .resumed(let place): add(place)
+        case .position(let place):
+            add(place)
+            if place.position.isAtAnchor { appendNew(.atAnchor, .flag(true)) }
+        case .found(let place), .paused(let place), .resumed(let place): add(place)
         case .visit(let place, let stay):
             add(place)
             self[.arrival] = .time(stay.arrival)

@@ -31,6 +31,7 @@ extension Record {
         case magneticHeading = "heading_magnetic_deg"
         case headingSource = "heading_source"
 
+        case atAnchor = "at_anchor"
         case regions
         case regionsOmitted = "regions_omitted"
         case boot

@@ -74,6 +74,7 @@ package final class Daemon: EventHandler {
         reportMissingLines(at: now)
         applyConfiguration(knownWarnings: [], at: now)
         if past.wasTracking, settings.locator.mode != .once {
+            session.resume(past.motion, at: past.lastPosition)
             send(.start(.resume), at: now)
         } else if settings.searchAtBoot {
             send(.start(.boot), at: now)

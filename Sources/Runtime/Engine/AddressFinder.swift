@@ -2,6 +2,7 @@ import Geo
 import Geocoder
 import PinfixLinux
 import PinfixLocation
+import PinfixMotion
 import PinfixText
 
 /// Looks addresses up, one at a time, without making the event loop wait for the disk that holds the indexes.
@@ -12,7 +13,7 @@ package final class AddressFinder {
     package struct Query: Equatable, Sendable {
         package let place: Coordinate
         let accuracy: Metres
-        let motion: Motion?
+        let travel: Travel?
     }
 
     private let worker: WorkerThread?
@@ -42,7 +43,7 @@ package final class AddressFinder {
             on: worker,
             lookUp: { query in
                 geocoder.refresh()
-                return geocoder.address(of: query.place, accuracy: query.accuracy, motion: query.motion)
+                return geocoder.address(of: query.place, accuracy: query.accuracy, travel: query.travel)
             },
             findUnbuiltMaps: { geocoder.unbuiltMaps() })
     }
@@ -50,7 +51,7 @@ package final class AddressFinder {
     /// Returns the address if it is known. Otherwise it starts the lookup, unless another is still running.
     package func address(of position: Position) -> Address? {
         let fix = position.fix
-        let query = Query(place: fix.coordinate, accuracy: position.assumedAccuracy, motion: Motion(of: fix))
+        let query = Query(place: fix.coordinate, accuracy: position.assumedAccuracy, travel: position.travel)
         if found?.query != query, lookup == nil {
             lookup = (query, Job(on: worker) { [lookUp] in lookUp(query) })
             if worker == nil { collect() }

@@ -1,5 +1,6 @@
 import Geo
 import PinfixLocation
+import PinfixMotion
 import PinfixReceiver
 
 /// One user's searches and tracks. It runs a `Locator`, and turns each of its reports into an `Event` with a time.
@@ -82,6 +83,9 @@ package final class Session {
         guard status.phase != .searching, status.phase != .idle, let latest else { return nil }
         return event(for: latest)
     }
+
+    /// Call this before resuming a track that a restart has cut off. Its open stay then goes on across the time off.
+    package func resume(_ motion: StayFinder, at last: Event?) { locator.resume(motion, at: last?.place?.position) }
 
     /// A new mode counts from the next start.
     package func apply(_ settings: LocatorSettings) {

@@ -1,6 +1,7 @@
 import Geo
 import PinfixBoards
 import PinfixJournal
+import PinfixLinux
 import PinfixLocation
 import PinfixOptions
 import PinfixReceiver
@@ -92,7 +93,10 @@ extension Setting {
         Setting(
             "track-accuracy", .named("METRES"), default: defaults.locator.trackAccuracy,
             help: "A fix that is less accurate than this is left out of the track."
-        ) { $0.locator.trackAccuracy = try $1.metres(0.001...1e6) },
+        ) { settings, value throws(Failure) in
+            settings.locator.trackAccuracy = try value.metres(0.001...1e6)
+            settings.locator.tracksWeakFixes = true
+        },
         Setting(
             "interval", .named("SECONDS"), default: defaults.locator.interval,
             help: "In mode 'significant', the time between two searches."

@@ -3,6 +3,7 @@
 import Glibc
 import PinfixAddressIndex
 import PinfixLinux
+import PinfixMotion
 
 /// Turns positions into addresses, with no network.
 ///
@@ -36,11 +37,11 @@ public final class Geocoder {
     ///
     /// An index that is missing or damaged is left out, and ``Address/indexProblem`` says so.
     public func address(of point: Coordinate, accuracy: Metres? = nil) -> Address {
-        address(of: point, accuracy: accuracy, motion: nil)
+        address(of: point, accuracy: accuracy, travel: nil)
     }
 
-    /// With a `motion`, the address names the road that is being travelled, and not a house beside it.
-    package func address(of point: Coordinate, accuracy: Metres?, motion: Motion?) -> Address {
+    /// With a `travel`, the address names the road that is being travelled, and not a house beside it.
+    package func address(of point: Coordinate, accuracy: Metres?, travel: Travel?) -> Address {
         refreshIfDue()
         defer { cache.endLookup() }
         let query = QueryPoint(GridPoint(point))
@@ -55,7 +56,7 @@ public final class Geocoder {
         while true {
             var address = Address(match: .none)
             address.indexProblem = problem?.message
-            let lookup = Lookup(files: files, builtIn: builtIn, query: query, accuracy: accuracy, motion: motion)
+            let lookup = Lookup(files: files, builtIn: builtIn, query: query, accuracy: accuracy, travel: travel)
             lookup.describe(in: &address)
             guard let damaged = files.firstIndex(where: { $0.isDamaged }) else { return address }
             problem = files.remove(at: damaged).takeDamage()

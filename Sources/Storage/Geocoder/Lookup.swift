@@ -1,5 +1,6 @@
 import Geo
 import PinfixAddressIndex
+import PinfixMotion
 
 /// One lookup, with the rules that choose between a house, a street, an area and a town. Lengths are in metres.
 ///
@@ -27,11 +28,11 @@ struct Lookup {
     let accuracy: Double
     let query: QueryPoint
     private let locality: Locality
-    private let motion: Motion?
+    private let travel: Travel?
 
-    init(files: [IndexFile], builtIn: BuiltInPlaces, query: QueryPoint, accuracy: Metres?, motion: Motion?) {
+    init(files: [IndexFile], builtIn: BuiltInPlaces, query: QueryPoint, accuracy: Metres?, travel: Travel?) {
         self.accuracy = accuracy?.value ?? 0
-        self.motion = motion
+        self.travel = travel
         self.query = query
         self.files = files
         locality = Locality(files: files, query: query, builtIn: builtIn)
@@ -65,8 +66,8 @@ struct Lookup {
 
     /// Returns the road that the fix is moving along, or nil if it should be matched as a standing fix.
     private func travelledRoad() -> RoadMatch? {
-        guard let motion, let road = RoadMatch(motion, at: query, accuracy: accuracy, in: files) else { return nil }
-        if motion.isFasterThanWalking || accuracy > Self.houseAccuracy { return road }
+        guard let travel, let road = RoadMatch(travel, at: query, accuracy: accuracy, in: files) else { return nil }
+        if travel.isFasterThanWalking || accuracy > Self.houseAccuracy { return road }
         // At walking pace, a house that is nearer than the road wins. Someone may be strolling around it, and a
         // receiver that stands indoors can seem to move.
         let nearerHouse = files.nearest(.houses, to: query, reach: road.best.distance)
@@ -76,7 +77,7 @@ struct Lookup {
     /// Matches a house, an interpolated number or a street. Returns where the house or the number is, if one matched.
     private func describeHouseOrStreet(in address: inout Address, doubt: inout Doubt) -> QueryPoint? {
         // A fast fix that fits no named road is on an unnamed one, and so it is not at a house.
-        let isPassing = motion?.isFasterThanWalking ?? false
+        let isPassing = travel?.isFasterThanWalking ?? false
         let mayNameHouse = accuracy <= Self.houseAccuracy && !isPassing
         let house = mayNameHouse ? nearestHouse() : nil
         if let house, house.distance <= Self.doorReach, !isAbroad(house) {

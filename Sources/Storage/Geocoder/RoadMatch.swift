@@ -1,26 +1,7 @@
 import Geo
 import Glibc
 import PinfixAddressIndex
-
-/// How a fix is moving. Speeds are in metres a second.
-package struct Motion: Equatable, Sendable {
-    /// The noise of a standing receiver seldom reaches this speed.
-    private static let walking: Double = 1
-    private static let running: Double = 3
-
-    let course: Degrees?
-    let speed: Double
-
-    /// Returns nil unless the fix is clearly moving. A fix with no course must be faster to count.
-    package init?(of fix: Fix) {
-        let leastSpeed = fix.course == nil ? Self.running : Self.walking
-        guard let speed = fix.metresPerSecond, speed >= leastSpeed else { return nil }
-        course = fix.course
-        self.speed = speed
-    }
-
-    var isFasterThanWalking: Bool { speed >= Self.running }
-}
+import PinfixMotion
 
 /// The road that a moving fix is on, which is the one that best explains both its position and its course.
 ///
@@ -46,7 +27,7 @@ struct RoadMatch {
     let runnerUp: String?
 
     /// Returns nil if no named road fits.
-    init?(_ motion: Motion, at query: QueryPoint, accuracy: Double, in files: [IndexFile]) {
+    init?(_ travel: Travel, at query: QueryPoint, accuracy: Double, in files: [IndexFile]) {
         // The accuracy is the radius that holds two fixes in three, which is 1.5 σ.
         let error = hypot(accuracy / 1.5, Self.laneError)
         let reach = min(error * Self.worstCost.squareRoot(), Lookup.drivewayReach)
@@ -54,7 +35,7 @@ struct RoadMatch {
         var first: (cost: Double, hit: Hit, name: String)?
         var second: (cost: Double, name: String)?
         files.search(.streets, around: query, reach: reach) { hit in
-            let cost = Self.cost(of: hit.feature, for: motion, at: query, error: error)
+            let cost = Self.cost(of: hit.feature, for: travel, at: query, error: error)
             guard cost <= (second?.cost ?? Self.worstCost), let name = hit.feature[.name] else { return reach }
             if cost < (first?.cost ?? .infinity) {
                 if let first, first.name != name { second = (first.cost, first.name) }
@@ -74,10 +55,10 @@ struct RoadMatch {
     }
 
     /// Returns the least cost of the street's segments. `error` is the σ of the position.
-    private static func cost(of street: Feature, for motion: Motion, at query: QueryPoint, error: Double) -> Double {
+    private static func cost(of street: Feature, for travel: Travel, at query: QueryPoint, error: Double) -> Double {
         // With no course, the heading is a zero vector. That makes every angle 0, so every direction fits.
-        let heading = motion.course.map { SIMD2(sin($0.radians), cos($0.radians)) } ?? .zero
-        let courseError = motion.isFasterThanWalking ? drivingCourseError : walkingCourseError
+        let heading = travel.course.map { SIMD2(sin($0.radians), cos($0.radians)) } ?? .zero
+        let courseError = travel.isFasterThanWalking ? drivingCourseError : walkingCourseError
         var least = Double.infinity
         street.forEachSegment { from, to in
             let start = query.offset(of: from)
@@ -89,7 +70,7 @@ struct RoadMatch {
             let distanceCost = closestApproach(from: start, to: end).squared / (error * error)
             least = min(least, distanceCost + turn * turn)
         }
-        let isTooFast = street.kind == StreetKind.path.rawValue && motion.speed > cyclingSpeed
+        let isTooFast = street.kind == StreetKind.path.rawValue && travel.speed > cyclingSpeed
         return isTooFast ? least + tooFastCost : least
     }
 }

@@ -21,6 +21,9 @@ package struct JournalEnd {
     /// An alarm from further back is not restored. If its cause remains, the next fixes raise it again.
     private static let mostLinesToAlarm: Int = 10_000
 
+    /// A stay with more records than this, as from a watch, is restored as if it had begun with the oldest of them.
+    private static let mostLinesToArrival: Int = 1000
+
     package private(set) var history: History = History()
     /// The newest record of any kind.
     package private(set) var newestRecord: Record?
@@ -47,6 +50,7 @@ package struct JournalEnd {
         }
         while !hasReadEnough(), let line = try nextLine() {
             lineCount += 1
+            if parsedCount >= Self.mostLinesToArrival, recent.knowsLastPosition { recent.cutStayShort() }
             if Self.addsNothing(line.bytes, to: recent) { continue }
             parsedCount += 1
             guard case .record(let record, let form) = JournalLine(line.bytes, isEnded: line.isEnded) else { continue }
@@ -61,14 +65,15 @@ package struct JournalEnd {
         history = recent.history
     }
 
-    /// Most lines are positions and headings, of which only the newest matter. The others need not be parsed.
+    /// Most lines are positions and headings, of which only the newer ones matter. The others need not be parsed.
     private static func addsNothing(_ line: ArraySlice<UInt8>, to recent: RecentEvents) -> Bool {
         guard recent.knowsTracking else { return false }
         // In both forms, the time and the event's name fit into this many bytes.
         let start = line.prefix(56)
         let isJSON = start.first == UInt8(ascii: "{")
         if start.contains(text: isJSON ? #""heading""# : "Z heading ") { return true }
-        return recent.knowsLastPosition && start.contains(text: isJSON ? #""position""# : "Z position ")
+        guard recent.knowsLastPosition, recent.knowsStay else { return false }
+        return start.contains(text: isJSON ? #""position""# : "Z position ")
     }
 }
 

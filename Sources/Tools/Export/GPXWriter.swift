@@ -1,6 +1,7 @@
 import Geo
 import PinfixLinux
 import PinfixLocation
+import PinfixMotion
 import PinfixRecords
 import PinfixText
 

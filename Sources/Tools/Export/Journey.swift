@@ -3,6 +3,7 @@ import PinfixHistory
 import PinfixJournal
 import PinfixLinux
 import PinfixLocation
+import PinfixMotion
 import PinfixRecords
 
 /// Turns the positions and tags that journals hold within a window of time into waypoints and tracks.

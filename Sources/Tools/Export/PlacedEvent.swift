@@ -1,5 +1,6 @@
 import Geo
 import PinfixLocation
+import PinfixMotion
 import PinfixRecords
 
 /// An event that can be shown on a map: a position, a visit or a tag.

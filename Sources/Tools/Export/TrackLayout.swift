@@ -1,4 +1,5 @@
 import Geo
+import PinfixMotion
 
 /// Groups the points of one journal into the tracks of a GPX file: one for each trip, and others for what is left.
 ///

@@ -1,6 +1,7 @@
 import Geo
 import PinfixLinux
 import PinfixLocation
+import PinfixMotion
 import PinfixRecords
 
 /// Writes one export format. It is given the places of a journal in order, and the tags last.

@@ -12,7 +12,8 @@ private func gaps(_ times: [Double]) -> [Double] { zip(times.dropFirst(), times)
         let times = rig.times(of: "position")
         #expect(gaps(times + [2000]).allSatisfy { $0 <= Double(heartbeat) })
         #expect(gaps(times).allSatisfy { $0 >= Double(heartbeat) - 3 })
-        #expect(rig.positions.map { seconds($0.fix.time) } == times)
+        // A track's first fix is written a second late, when the next one has borne it out.
+        #expect(rig.positions.map { seconds($0.fix.time) }.dropFirst() == times.dropFirst())
         #expect(rig.events == (mode == .track ? ["paused"] : []))
         if heartbeat >= 60 { #expect(rig.secondsOpen < 700) }
     }

@@ -53,7 +53,7 @@ import Testing
         rig.feed(Reading())
         rig.noFix(for: 600)
         rig.feed(Reading(east: 12), times: 200)
-        #expect(rig.positions.count == 2 && rig.times(of: "paused") == [782])
+        #expect(rig.positions.count == 1 && rig.times(of: "paused") == [782])
     }
 
     @Test func aSignalLostWhilePausedKeepsThePortOpen() {

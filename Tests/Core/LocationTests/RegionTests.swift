@@ -48,7 +48,7 @@ private let home = region("home", east: 0, radius: 100)
 
     @Test func aReloadKeepsTheStateOfRegionsThatRemain() {
         var rig = Rig(.track) { $0.regions = [region("old", east: 0, radius: 50), home] }
-        rig.feed(Reading())
+        rig.feed(Reading(), times: 2)
         rig.settings.regions = [home, region("new", east: 0, radius: 50)]
         rig.locator.apply(rig.settings)
         rig.feed(Reading())

@@ -1,6 +1,7 @@
 import Foundation
 import Geo
 import PinfixLocation
+import PinfixMotion
 import PinfixSimulator
 
 let origin = Coordinate(latitude: 47.14, longitude: 9.52)!

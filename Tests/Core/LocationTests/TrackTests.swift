@@ -16,18 +16,21 @@ import Testing
         let readings = traveller.stand(for: 5) + traveller.go(to: speed * 300, speed: speed)
         rig.feed(readings)
         let places = rig.positions.map(\.fix.coordinate)
-        for (from, to) in zip(places, places.dropFirst()) {
-            #expect((10...(speed + 13)).contains(from.distance(to: to).value))
-        }
+        let steps = zip(places, places.dropFirst()).map { $0.distance(to: $1).value }
+        #expect(steps.allSatisfy { $0 <= speed + 13 })
+        // With no stated speed, the noise of a walker's fixes now and then looks like coming to rest.
+        #expect(steps.count { $0 < 10 } <= (statesSpeed ? 0 : steps.count / 10))
         #expect(places.last!.distance(to: place(east: traveller.east)) < Metres(18))
         #expect(rig.events.isEmpty)
     }
 
     @Test(
         arguments: [
-            ([0, 1, 500, 2, 3], [0]), ([0, 1, 30, 2, 3], [0]), ([0, 1, 500, 501, 502], [0, 500]), ([0, 1, 500], [0]),
-            ([0, 500, -900, 1, 2], [0]), ([0, 20, 40, 900, 80, 100], [0, 20, 40, 80, 100]),
-            ([0, 500, 1, 500, 2], [0]),
+            ([0, 1, 500, 2, 3], [0]), ([0, 1, 30, 2, 3], [0]),
+            ([0, 1, 500, 500, 500, 500, 500, 500, 500, 500], [0, 500]), ([0, 1, 500], [0]),
+            ([0, 0, 500, -900, 1, 2], [0]), ([0, 20, 40, 900, 80, 100], [0, 20, 40, 80, 100]),
+            ([0, 0, 500, 1, 500, 2], [0]), ([25_000, 0, 1], [0]), ([300, 0, 1], [0]),
+            ([0, 1, 300, 300, 300, 2, 3], [0]),
         ] as [([Double], [Double])])
     func oneWildJumpIsNotMovement(path: [Double], expected: [Double]) {
         var rig = Rig(.track)
@@ -54,6 +57,7 @@ import Testing
     @Test func filterZeroWritesEveryUsableEpochAndNeverPauses() {
         var rig = Rig(.track) {
             $0.distanceFilter = Metres(0)
+            $0.trackAccuracy = Metres(50)
             $0.regions = [region("far", east: 5000, radius: 100)]
         }
         rig.feed(Reading(), times: 200)
@@ -69,7 +73,7 @@ import Testing
             ([Reading(hdop: 20)] + Array(repeating: Reading(hdop: nil), count: 11), [12]),
         ] as [([Reading], [Double])])
     func usesOnlyFixesThatAreGoodEnough(readings: [Reading], expected: [Double]) {
-        var rig = Rig(.track) { $0.distanceFilter = Metres(0) }
+        var rig = Rig(.track) { ($0.distanceFilter, $0.trackAccuracy) = (Metres(0), Metres(50)) }
         rig.feed(readings)
         #expect(rig.times(of: "position") == expected)
     }
@@ -118,21 +122,22 @@ import Testing
 
     @Test func aReloadChangesTheFilterAtOnceAndTheModeAtTheNextStart() {
         var rig = Rig(.track)
-        rig.feed(Reading())
+        rig.feed(Reading(speed: 6))
+        rig.feed(Reading(east: 6, speed: 6))
         (rig.settings.mode, rig.settings.distanceFilter) = (.once, Metres(1))
         rig.locator.apply(rig.settings)
-        rig.feed(Reading(east: 2))
+        rig.feed(Reading(east: 8, speed: 6))
         rig.send(.press)
         rig.send(.press)
         #expect(rig.words == ["tracking", "position", "position", "flush", "stopped", "searching button"])
     }
 
     @Test(
-        arguments: [(100, 0, [11, 21]), (0, 12, [13, 25]), (1000, 12, [13, 25]), (0, 0, [])]
+        arguments: [(100, 0, [11, 21]), (0, 12, [14, 26]), (1000, 12, [14, 26]), (0, 0, [])]
             as [(Double, Int, [Double])])
     func deferralFlushesAtItsFirstLimit(metres: Double, time: Int, flushes: [Double]) {
         var rig = Rig(.track) { ($0.deferDistance, $0.deferTime) = (Metres(metres), .seconds(time)) }
-        rig.feed((0..<26).map { Reading(east: Double($0) * 10.5, speed: 10.5) })
+        rig.feed((0..<27).map { Reading(east: Double($0) * 10.5, speed: 10.5) })
         #expect(rig.times(of: "flush").prefix(1) == flushes.prefix(1))
         #expect(rig.times(of: "flush").count == flushes.count)
     }

@@ -158,9 +158,9 @@ extension Rig {
         #expect(rig.positions.map(\.fix.coordinate) == [place(east: 0)])
     }
 
-    @Test func aTrackOfARunningReceiverBeginsAtOnce() {
+    @Test func aTrackOfARunningReceiverBeginsWithItsSecondFix() {
         var rig = warm(.track)
-        rig.feed(still)
+        rig.feed(still, times: 2)
         #expect(rig.positions.count == 1)
     }
 

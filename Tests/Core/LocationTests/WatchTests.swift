@@ -91,7 +91,9 @@ private let boats = ProcessInfo.processInfo.environment["PINFIX_BOATS"].flatMap 
         #expect(troubled.isEmpty || reach > 22)
     }
 
-    @Test(arguments: [(32.9, 0.8, 60, false), (34, 0.8, 9, false), (34, 0.8, 10, true), (40, 2, 60, false)])
+    @Test(
+        arguments: [(32.9, 0.8, 60, false), (34, 0.8, 9, false), (34, 0.8, 10, true), (40, 2, 59, false)]
+            + [(40, 2, 61, true), (36, 2, 200, false)] as [(Double, Double, Int, Bool)])
     func leavingTakesDistanceAndTime(east: Double, hdop: Double, seconds: Int, isAlarm: Bool) {
         var rig = Rig.watching()
         rig.feed(Reading(east: 28), times: 5)

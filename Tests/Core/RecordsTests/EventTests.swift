@@ -1,5 +1,6 @@
 import Geo
 import PinfixLocation
+import PinfixMotion
 import PinfixRecords
 import PinfixSimulator
 import PinfixText

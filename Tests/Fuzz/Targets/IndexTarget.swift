@@ -2,6 +2,7 @@ import Geo
 import Geocoder
 import PinfixAddressIndex
 import PinfixLinux
+import PinfixMotion
 import PinfixRecords
 
 /// An input that begins as an index does is used as it stands, and any damage stops at a checksum. Any other is a
@@ -26,7 +27,7 @@ func fuzzIndex(_ trial: Trial) throws {
     let answers = questions.map { geocoder.address(of: $0.place, accuracy: $0.accuracy) }
     var fix = Fix(coordinate: questions[0].place, time: Timestamp(unixMilliseconds: 0))
     (fix.course, fix.metresPerSecond) = (Degrees(Double(trial.number(0...359))), Double(trial.number(1...20)))
-    requireSane(geocoder.address(of: fix.coordinate, accuracy: questions[0].accuracy, motion: Motion(of: fix)))
+    requireSane(geocoder.address(of: fix.coordinate, accuracy: questions[0].accuracy, travel: Travel(of: fix)))
     answers.forEach(requireSane)
     let limit = trial.number(0...20)
     let streets = geocoder.streets(

@@ -1,6 +1,7 @@
 import Geo
 import PinfixHistory
 import PinfixLocation
+import PinfixMotion
 import PinfixRecords
 import Testing
 

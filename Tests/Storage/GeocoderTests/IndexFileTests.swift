@@ -29,7 +29,7 @@ private func answers(_ map: TestMap, bytes: [UInt8]) throws -> [Address] {
 private func lookUp(_ point: Coordinate, in file: IndexFile) -> Address {
     var address = Address(match: .none)
     let builtIn = BuiltInPlaces(point: point, borders: Borders())
-    Lookup(files: [file], builtIn: builtIn, query: QueryPoint(GridPoint(point)), accuracy: nil, motion: nil)
+    Lookup(files: [file], builtIn: builtIn, query: QueryPoint(GridPoint(point)), accuracy: nil, travel: nil)
         .describe(in: &address)
     return address
 }

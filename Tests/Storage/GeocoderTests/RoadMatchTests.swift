@@ -1,5 +1,6 @@
 import Geo
 import Geocoder
+import PinfixMotion
 import Testing
 
 private func roads() -> TestMap {
@@ -31,7 +32,7 @@ private func roads() -> TestMap {
     for row in rows {
         var fix = Fix(coordinate: map.point(row.east, row.north), time: Timestamp(unixMilliseconds: 0))
         (fix.course, fix.metresPerSecond) = (row.course.map { Degrees($0) }, row.speed)
-        let address = geocoder.address(of: fix.coordinate, accuracy: Metres(5), motion: Motion(of: fix))
+        let address = geocoder.address(of: fix.coordinate, accuracy: Metres(5), travel: Travel(of: fix))
         #expect(address.text == row.text + ", Vaduz, Liechtenstein" && address.roadRef == row.ref, "\(row): \(address)")
     }
 }

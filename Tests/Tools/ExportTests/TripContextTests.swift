@@ -1,5 +1,6 @@
 import Geo
 import PinfixLocation
+import PinfixMotion
 import PinfixRecords
 import PinfixSimulator
 import Testing
@@ -61,11 +62,14 @@ private func trips(in events: ArraySlice<Event>, context: TripContext) -> [Trip]
 
 @Test(arguments: UInt64(1)...20) func theCertainTripsAreTheSameWhereverReadingStarts(seed: UInt64) throws {
     let events = Wanderer(seed: seed).events
-    let whole = trips(in: events[...], context: .complete).map { $0.record }
+    let whole = trips(in: events[...], context: .complete)
     var startsWithCertainTrips = 0
     for start in events.indices {
-        let certain = trips(in: events[start...], context: TripContext()).drop { !$0.isCertain }.map { $0.record }
-        try #require(certain == Array(whole.suffix(certain.count)), "seed \(seed), from event \(start)")
+        let certain = trips(in: events[start...], context: .unknown).drop { !$0.isCertain }
+        for (trip, expected) in zip(certain.reversed(), whole.reversed()) {
+            try #require(trip == expected, "seed \(seed), from event \(start)")
+        }
+        try #require(certain.count <= whole.count)
         if !certain.isEmpty { startsWithCertainTrips += 1 }
     }
     #expect(startsWithCertainTrips > 20)

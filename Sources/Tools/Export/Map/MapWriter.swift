@@ -3,6 +3,7 @@ import Geocoder
 import PinfixAddressIndex
 import PinfixLinux
 import PinfixLocation
+import PinfixMotion
 import PinfixRecords
 import PinfixText
 

@@ -1,5 +1,6 @@
 import Geo
 import PinfixLinux
+import PinfixMotion
 import PinfixRecords
 import PinfixText
 

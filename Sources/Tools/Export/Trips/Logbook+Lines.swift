@@ -1,6 +1,7 @@
 import Geo
 import PinfixJournal
 import PinfixLinux
+import PinfixMotion
 import PinfixRecords
 import PinfixText
 

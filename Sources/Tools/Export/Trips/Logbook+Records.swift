@@ -1,6 +1,7 @@
 import Geo
 import PinfixJournal
 import PinfixLinux
+import PinfixMotion
 import PinfixRecords
 
 extension Logbook {

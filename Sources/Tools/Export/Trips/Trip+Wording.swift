@@ -1,4 +1,5 @@
 import Geo
+import PinfixMotion
 import PinfixText
 
 extension Trip {

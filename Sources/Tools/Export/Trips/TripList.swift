@@ -2,6 +2,7 @@ import Geo
 import PinfixJournal
 import PinfixLinux
 import PinfixLocation
+import PinfixMotion
 import PinfixRecords
 
 /// The trips that overlap a window of time. A trip is listed whole, even if only a part of it is in the window.
@@ -51,7 +52,7 @@ package struct TripList {
     {
         var reader = try JournalReader(journal, fromOffset: offset)
         var input = JournalInput(warn: warn)
-        var finder = TripFinder(context: offset == 0 ? .complete : TripContext(), stop: stop)
+        var finder = TripFinder(context: offset == 0 ? .complete : .unknown, stop: stop)
         var found: [Trip] = []
         while let record = try input.next(from: &reader) {
             guard let event = Event(record, detail: .fixOnly) else { continue }

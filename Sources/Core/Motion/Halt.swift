@@ -1,0 +1,39 @@
+import Geo
+
+/// A time of standing at one place.
+package struct Halt: Equatable, Sendable {
+    /// In seconds. A moving receiver must be at rest for this long to have halted.
+    static let shortest: Double = 20
+
+    /// The first and the newest sample at rest.
+    package let first: Sample
+    package private(set) var last: Sample
+    /// The mean of the fixes at rest, each weighed by 1 / accuracy².
+    package private(set) var place: Point
+    private var weight: Double
+
+    init(at sample: Sample) {
+        first = sample
+        last = sample
+        place = sample.point
+        weight = Self.weight(of: sample)
+    }
+
+    package var seconds: Double { last.seconds(since: first) }
+
+    mutating func add(_ sample: Sample) { add(sample.point, weight: Self.weight(of: sample), until: sample) }
+
+    /// Takes in a later halt nearby, and the time between the two.
+    mutating func add(_ later: Halt) { add(later.place, weight: later.weight, until: later.last) }
+
+    /// Lets the halt last until `sample`, which says nothing new about its place.
+    mutating func extend(until sample: Sample) { last = sample }
+
+    private mutating func add(_ point: Point, weight added: Double, until sample: Sample) {
+        weight += added
+        if weight > 0 { place.move(towards: point, share: added / weight) }
+        last = sample
+    }
+
+    private static func weight(of sample: Sample) -> Double { 1 / (sample.accuracy * sample.accuracy) }
+}
