@@ -26,6 +26,13 @@
         }
     }
 
+    /// Appends a literal, such as an XML tag. Its length is known when compiling, so this is far cheaper than a String.
+    @inlinable @inline(__always) package mutating func append(markup: StaticString) {
+        guard let target = memory.baseAddress else { return }
+        let length = markup.utf8CodeUnitCount
+        (target + claim(length)).update(from: markup.utf8Start, count: length)
+    }
+
     /// Appends a whole number, padded with zeros to at least `width` digits.
     package mutating func append(_ number: Int, width: Int = 1) {
         if number < 0 { append(ascii: "-") }

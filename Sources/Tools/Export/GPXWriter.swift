@@ -7,8 +7,8 @@ import PinfixText
 
 /// Writes GPX 1.1. Its schema requires every waypoint to come before the first track, so track points wait in a spool.
 final class GPXWriter: JourneyWriter {
-    fileprivate static let pointOpening: String = "    <trkpt"
-    fileprivate static let pointClosing: String = "</trkpt>\n"
+    fileprivate static let pointOpening: StaticString = "    <trkpt"
+    fileprivate static let pointClosing: StaticString = "</trkpt>\n"
 
     let needsTrips: Bool = true
     private let output: Output
@@ -69,7 +69,7 @@ final class GPXWriter: JourneyWriter {
 
     /// Some importers refuse a track of one point. A `wpt` may hold all that a `trkpt` does, so only the tags change.
     private func writeWaypoint(fromPointAt bytes: Range<Int>) throws(Failure) {
-        let content = bytes.dropFirst(Self.pointOpening.utf8.count).dropLast(Self.pointClosing.utf8.count)
+        let content = bytes.dropFirst(Self.pointOpening.utf8CodeUnitCount).dropLast(Self.pointClosing.utf8CodeUnitCount)
         output.buffer.append("  <wpt")
         try points.copy(content, to: output)
         output.buffer.append("</wpt>\n")
@@ -91,14 +91,14 @@ extension TextBuffer {
         let type = tag?.category?.xmlEscaped ?? waypoint.event.name.rawValue
         let roomForTexts = [name, note, address, type].reduce(0) { $0 + ($1?.utf8.count ?? 0) }
         append(room: Self.roomForMarkup + roomForTexts) { writer in
-            writer.append("  <wpt")
+            writer.append(markup: "  <wpt")
             writer.append(placeOf: waypoint.fix, at: time)
             writer.append("<name>", name, "</name>")
             writer.append("<cmt>", note, "</cmt>")
             writer.append("<desc>", address, "</desc>")
             writer.append("<type>", type, "</type>")
             writer.append(qualityOf: waypoint.fix)
-            writer.append("</wpt>\n")
+            writer.append(markup: "</wpt>\n")
         }
     }
 
@@ -106,17 +106,17 @@ extension TextBuffer {
         let fix = point.fix
         let address = point.address?.xmlEscaped
         append(room: Self.roomForMarkup + (address?.utf8.count ?? 0)) { writer in
-            writer.append(GPXWriter.pointOpening)
+            writer.append(markup: GPXWriter.pointOpening)
             writer.append(placeOf: fix, at: point.time.withoutLeapSecond)
             writer.append("<desc>", address, "</desc>")
             writer.append(qualityOf: fix)
             if fix.metresPerSecond != nil || fix.course != nil {
-                writer.append("<extensions><gpxtpx:TrackPointExtension>")
+                writer.append(markup: "<extensions><gpxtpx:TrackPointExtension>")
                 writer.append("<gpxtpx:speed>", fix.metresPerSecond, "</gpxtpx:speed>")
                 writer.append("<gpxtpx:course>", fix.course?.value, "</gpxtpx:course>")
-                writer.append("</gpxtpx:TrackPointExtension></extensions>")
+                writer.append(markup: "</gpxtpx:TrackPointExtension></extensions>")
             }
-            writer.append(GPXWriter.pointClosing)
+            writer.append(markup: GPXWriter.pointClosing)
         }
     }
 }
@@ -126,17 +126,17 @@ extension ByteWriter {
     fileprivate mutating func append(placeOf fix: Fix, at time: Timestamp) {
         // The schema allows a longitude of -180 but not of 180, which is the same meridian.
         let roundsTo180 = fix.coordinate.longitude >= 179.999_999_995
-        append(" lat=\"")
+        append(markup: " lat=\"")
         append(fix.coordinate.latitude, decimals: 8)
-        append("\" lon=\"")
+        append(markup: "\" lon=\"")
         append(roundsTo180 ? -180 : fix.coordinate.longitude, decimals: 8)
-        append("\">")
+        append(markup: "\">")
         append("<ele>", fix.altitude?.value, "</ele>")
         // The schema does not allow a time without a date.
         guard time.date != nil else { return }
-        append("<time>")
+        append(markup: "<time>")
         append(time)
-        append("</time>")
+        append(markup: "</time>")
     }
 
     fileprivate mutating func append(qualityOf fix: Fix) {
@@ -145,19 +145,21 @@ extension ByteWriter {
     }
 
     /// Appends nothing if `number` is nil.
-    fileprivate mutating func append(_ openingTag: String, _ number: Double?, _ closingTag: String) {
+    @inline(__always)
+    fileprivate mutating func append(_ openingTag: StaticString, _ number: Double?, _ closingTag: StaticString) {
         guard let number else { return }
-        append(openingTag)
+        append(markup: openingTag)
         append(number, decimals: 4, trimmingZeros: true)
-        append(closingTag)
+        append(markup: closingTag)
     }
 
     /// Appends nothing if `escapedText` is nil.
-    fileprivate mutating func append(_ openingTag: String, _ escapedText: String?, _ closingTag: String) {
+    @inline(__always)
+    fileprivate mutating func append(_ openingTag: StaticString, _ escapedText: String?, _ closingTag: StaticString) {
         guard let escapedText else { return }
-        append(openingTag)
+        append(markup: openingTag)
         append(escapedText)
-        append(closingTag)
+        append(markup: closingTag)
     }
 }
 

@@ -9,6 +9,8 @@ final class Spool {
     var buffer: TextBuffer = TextBuffer()
     private var file: File?
     private var bytesInFile: Int = 0
+    /// The file is read back through this buffer.
+    private var chunk: [UInt8] = [UInt8](repeating: 0, count: Output.chunkSize)
 
     /// /var/tmp is preferred because /tmp is often in RAM, and the purpose of the file is to save RAM.
     private let folder: String = Environment["TMPDIR"] ?? (access("/var/tmp", W_OK) == 0 ? "/var/tmp" : "/tmp")
@@ -33,10 +35,10 @@ final class Spool {
     func copy(_ range: Range<Int>, to output: Output) throws(Failure) {
         var rest = range
         while let file, !rest.isEmpty, rest.lowerBound < bytesInFile {
-            let chunk = try file.bytes(in: rest.prefix(Output.chunkSize))
-            guard !chunk.isEmpty else { throw Errno(EIO).reading(file.name) }
-            output.buffer.append(bytes: chunk[...])
-            rest = rest.dropFirst(chunk.count)
+            let length = min(try file.read(into: &chunk, at: rest.lowerBound), rest.count)
+            guard length > 0 else { throw Errno(EIO).reading(file.name) }
+            output.buffer.append(bytes: chunk[..<length])
+            rest = rest.dropFirst(length)
             try output.drain()
         }
         guard !rest.isEmpty else { return }
