@@ -62,16 +62,17 @@ def drive(serve, port, hour, start, end):
     van = Van(hour, start)
     service = serve(env=ENVIRONMENT)
     port.talk(van)
-
-    def positions():
-        return [found for found in service.records("position") if found["time"] >= f"2026-12-25T{12 + hour}"]
-
+    boot = f"2026-12-25T{12 + hour}"
     if hour != HURRIED_HOUR:
-        wait_for(positions, "a fix")
+        service.wait_for_status(lambda status: status.get("fix_time", "") >= boot)
     if hour == 0:
         pinfix("region", "add", "home", "--here", "--radius", 100, *service.common[:4])
     van.speeds = [speed if end > start else -speed for speed in SPEEDS]
-    wait_for(lambda: any(abs(north_of_home(found["lat"]) - end) < 1 for found in positions()), "the halt")
+
+    def is_at_end(record):
+        return record["time"] >= boot and abs(north_of_home(record["lat"]) - end) < 1
+
+    wait_for(lambda: any(map(is_at_end, service.records("position"))), "the halt")
     service.end(signal.SIGKILL)
     port.hush()
     return service

@@ -145,4 +145,12 @@ extension Duration {
         let unit = units.first { seconds >= 2 * $0.size } ?? (1, "s")
         return "\(String(seconds / unit.size)) \(unit.name)"
     }
+
+    /// "40 s", "25 min" or "2 h 59 min", as a logbook has it: rounded to the nearest minute, or to seconds under one.
+    package var spelledToTheMinute: String {
+        let seconds = (self + .milliseconds(500)).components.seconds
+        guard seconds >= 60 else { return "\(String(seconds)) s" }
+        let minutes = (seconds + 30) / 60
+        return minutes < 60 ? "\(String(minutes)) min" : "\(String(minutes / 60)) h \(String(minutes % 60)) min"
+    }
 }

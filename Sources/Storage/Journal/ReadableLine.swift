@@ -63,8 +63,7 @@ package struct ReadableLine: Sendable {
         case .found(let place): parts(of: place, "found again")
         case .paused(let place): parts(of: place, "standing")
         case .resumed(let place): parts(of: place, "moving again")
-        case .visit(let place, let stay):
-            parts(of: place, stay.duration > .zero ? "stayed \(stay.duration.spelledForPeople)" : "stayed")
+        case .visit(let place, let stay): parts(of: place, note(forStayOf: stay.duration))
         case .region(.enter, let region, let place): parts(of: place, "entered \(region.name.cited)")
         case .region(.exit, let region, let place): parts(of: place, "left \(region.name.cited)")
         case .region(.inside, let region, let place): parts(of: place, "inside \(region.name.cited)")
@@ -91,6 +90,12 @@ package struct ReadableLine: Sendable {
         var parts = words(tag.address?.text, note)
         if let accuracy = tag.accuracy { parts.append(.accuracy(accuracy)) }
         return parts + words(spelled(tag.coordinate))
+    }
+
+    /// "stayed 2 h 59 min", or from two days on "stayed 3 days".
+    private static func note(forStayOf duration: Duration) -> String {
+        guard duration > .zero else { return "stayed" }
+        return "stayed " + (duration < .seconds(2 * 86_400) ? duration.spelledToTheMinute : duration.spelledForPeople)
     }
 
     /// A part for each text that is there.

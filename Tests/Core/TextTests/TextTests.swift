@@ -48,3 +48,8 @@ func aDistanceTakesTheUnitThatFits(units: Units, metres: Double, expected: Strin
     #expect(Units.allCases.map { $0.spelled(accuracy: 0.2) } == ["±0.2 m", "±0.7 ft", "±0.2 m"])
     #expect(Units.allCases.map { $0.spelled(speed: 5) } == ["18 km/h", "11 mph", "9.7 kn"])
 }
+
+@Test(arguments: [(59.4, "59 s"), (59.5, "1 min"), (3569, "59 min"), (3570, "1 h 0 min"), (10_740, "2 h 59 min")])
+func aLogbooksDurationIsRoundedToTheMinute(seconds: Double, expected: String) {
+    #expect(Duration.seconds(seconds).spelledToTheMinute == expected)
+}

@@ -94,12 +94,7 @@ extension Logbook {
     private static func spelled(count: Int) -> String { count == 1 ? "1 trip" : "\(String(count)) trips" }
 
     private static func spelled(moving seconds: Double?) -> String {
-        guard let seconds else { return "" }
-        guard let minutes = Int(exactly: (seconds / 60).rounded()), seconds >= 59.5 else {
-            return seconds.spelled(decimals: 0) + " s moving"
-        }
-        if minutes < 60 { return "\(String(minutes)) min moving" }
-        return "\(String(minutes / 60)) h \(String(minutes % 60)) min moving"
+        seconds.map { Duration.seconds($0).spelledToTheMinute + " moving" } ?? ""
     }
 }
 
