@@ -70,8 +70,8 @@ def epoch(second, north=0.0, speed=0.02, height=459.2, strength=None, stated=Non
 
 
 def claims(log):
-    """The accuracy of each fix that a track takes."""
-    track = run("track", "--replay", "-", "--distance-filter", "0", "--track-accuracy", "500", stdin=b"".join(log))
+    """The accuracy of each fix that a track takes with the default `track-accuracy`."""
+    track = run("track", "--replay", "-", "--distance-filter", "0", stdin=b"".join(log))
     return [record["accuracy_m"] for record in track if record["event"] == "position"]
 
 
