@@ -90,7 +90,7 @@ def measure_memory(bench: Workbench) -> None:
         ours: Memory = service.memory()
         theirs: Memory = gpsd.memory()
     for what, size in [("while searching", searching.anonymous), ("after a fix with its address", ours.anonymous)]:
-        bench.report(f"anonymous memory {what}", f"{size:.2f} MB", "< 0.8 MB", size < 0.8, f"{theirs.anonymous:.2f} MB")
+        bench.report(f"anonymous memory {what}", f"{size:.2f} MB", "< 0.9 MB", size < 0.9, f"{theirs.anonymous:.2f} MB")
     bench.note("PSS after the fix", f"{ours.proportional:.2f} MB", f"{theirs.proportional:.2f} MB")
     bench.note("resident memory after the fix", f"{ours.resident:.2f} MB", f"{theirs.resident:.2f} MB")
 

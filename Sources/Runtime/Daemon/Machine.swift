@@ -37,12 +37,15 @@ extension AddressFinder {
 extension Daemon {
     /// Runs the service until SIGTERM or SIGINT.
     package static func run(flags: [Arguments.Given]) throws(Failure) {
+        Heap.shareBetweenThreads()
         let machine = Machine(
             loadConfiguration: { () throws(Failure) in try Configuration(flags: flags) },
             passedSockets: Descriptor.passedBySystemd())
         let loop = try EventLoop(catching: [SIGINT, SIGTERM, SIGCHLD, SIGUSR1, SIGHUP])
         let daemon = try Daemon(on: machine, loop: loop)
         daemon.start()
+        // Reading the settings and the end of the journal takes more memory than anything that follows.
+        Heap.trim()
         try loop.run(daemon)
         try daemon.finish()
     }

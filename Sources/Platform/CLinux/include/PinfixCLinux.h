@@ -1,6 +1,7 @@
 // Calls that Swift's Glibc module lacks: variadic ones, GNU extensions and macros. Each sets errno as the call does.
 #pragma once
 
+#include <malloc.h>
 #include <mntent.h>
 #include <stdbool.h>
 #include <stdint.h>
