@@ -187,6 +187,8 @@ package final class Daemon: EventHandler {
         for problem in recorder.addresses.takeWarnings() { record(.warning(problem), at: now) }
         for event in recorder.advance(&poller, at: now) {
             announcer.announce(event, isStored: recorder.journal?.failure == nil, at: now)
+            // The start and each lookup leave freed memory behind, and the next event may be days away.
+            if !event.name.isRoutine { Heap.trim() }
         }
         display.update(from: session, recorder: recorder, hasTagFailed: buttonTag.showsFailure, at: now)
     }

@@ -44,8 +44,6 @@ extension Daemon {
         let loop = try EventLoop(catching: [SIGINT, SIGTERM, SIGCHLD, SIGUSR1, SIGHUP])
         let daemon = try Daemon(on: machine, loop: loop)
         daemon.start()
-        // Reading the settings and the end of the journal takes more memory than anything that follows.
-        Heap.trim()
         try loop.run(daemon)
         try daemon.finish()
     }
