@@ -84,6 +84,9 @@ private struct LogPrinter {
     /// Runs until a signal ends the program, or its output is closed.
     mutating func follow(_ path: String) throws(Failure) -> Never {
         var follower = JournalFollower(path, from: window.start)
+        while let record = try follower.next() { try add(record) }
+        // A pause or a loss that the journal ends with may have begun long ago, so it is not held back.
+        try append(digest?.release() ?? [])
         while true {
             while let record = try follower.next() { try add(record) }
             try append(digest?.release(at: Instant(sinceStart: Clocks.monotonic)) ?? [])
