@@ -111,7 +111,7 @@ def test_exfat_gets_the_copy_and_a_full_locked_or_mounted_stick_is_left_as_it_wa
     full.fill("film.mp4")
     for stick, options, outcome in [
         (full, [], ["no space left", "failed"]),
-        (locked, ["readonly=on"], ["It is read-only"]),
+        (locked, ["readonly=on"], ["The stick is read-only"]),
         (exfat, [], ["safe to pull"]),
     ]:
         log = CopyLog(guest)
