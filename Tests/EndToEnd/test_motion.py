@@ -211,3 +211,35 @@ def test_the_van_guide_gives_each_stop_although_the_power_goes_with_the_ignition
     assert not any({"left_earlier", "unseen", "unfinished"} & trip.keys() for trip in found)
     stops = [(visit["arrival"], visit["departure"]) for visit in only(journal, "visit")]
     assert stops == [(found[0]["end"], found[1]["time"]), (found[1]["end"], found[2]["time"])]
+
+
+def journey(*stretches, hdop=0.9, step=1):
+    """A log that goes north. Each stretch is a number of seconds and a speed."""
+    log, second, north = b"", 0, 0.0
+    for seconds, speed in stretches:
+        for _ in range(seconds // step):
+            second += step
+            north += speed * step
+            log += epoch(second, north, speed, hdop=hdop)
+    return log
+
+
+@pytest.mark.parametrize(("speed", "hdop"), [(0.6, 6), (0.7, 8), (1.2, 14)])
+def test_a_slow_steady_move_in_a_poor_signal_is_one_trip_with_no_stay(speed, hdop):
+    journal = track(journey((400, 0), (1800, speed), (400, 0), hdop=hdop))
+    (trip,) = trips(journal)
+    assert trip["distance_m"] == pytest.approx(1800 * speed, rel=0.1)
+    assert len(only(journal, "visit")) == 2 and trip["time"] == only(journal, "visit")[0]["departure"]
+
+
+@pytest.mark.parametrize(("speed", "step"), [(230, 1), (25, 10)])
+def test_long_steps_that_take_only_seconds_are_timed(speed, step):
+    (trip,) = trips(track(journey((400, 0), (200, speed), (400, 0), step=step)))
+    assert trip["moving_s"] == pytest.approx(200, abs=30)
+
+
+def test_a_trip_belongs_only_to_the_span_in_which_it_began():
+    journal = track(journey((400, 0), (300, 20), (400, 0)))
+    halfway = ("--since", "2026-12-25T12:09Z")
+    assert len(trips(journal, *halfway)) == 1 and trips(journal, "--by", "month", *halfway) == []
+    assert len(trips(journal, "--by", "month", "--until", halfway[1])) == 1

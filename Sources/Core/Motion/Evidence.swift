@@ -61,3 +61,35 @@ struct Calm: Equatable {
         return metres > max(sample.stride, Pace.walking * sample.seconds(since: halt.first))
     }
 }
+
+/// The evidence that a receiver stands although it states a speed: its fixes stay within their scatter of one spot.
+struct Settling: Equatable {
+    /// In seconds.
+    private static let proof: Double = 120
+    /// A receiver that has got as far as this share of what its speeds add up to has kept to one direction.
+    private static let straightShare: Double = 0.8
+
+    /// The sample within whose scatter all later ones lie.
+    private var spot: Sample?
+    /// The metres that the stated speeds add up to since `spot`.
+    private var travelled: Double = 0
+
+    init(at spot: Sample? = nil) { self.spot = spot }
+
+    /// Each time that the receiver has stayed at one spot for `proof`, returns the sample since which it has.
+    mutating func take(_ sample: Sample, for seconds: Double) -> Sample? {
+        let speed = sample.speed ?? 0
+        guard let since = spot, speed < Pace.cycling, since.metres(to: sample) <= sample.scatter else {
+            self = Settling(at: sample)
+            return nil
+        }
+        travelled += speed * seconds
+        let elapsed = sample.seconds(since: since)
+        guard elapsed >= Self.proof else { return nil }
+        // In a poor signal the scatter is so wide that a slow walk stays within it. Noise does not go so straight.
+        let isCreeping =
+            travelled >= Pace.slowest * elapsed && since.metres(to: sample) >= Self.straightShare * travelled
+        self = Settling(at: sample)
+        return isCreeping ? nil : since
+    }
+}

@@ -24,16 +24,12 @@ package struct MotionModel: Equatable, Sendable {
         case moving(Calm?)
     }
 
-    /// In seconds. A receiver that stays within its scatter of one spot for this long stands, whatever its speed says.
-    private static let proofOfSettling: Double = 120
-
     /// The newest sample.
     package private(set) var last: Sample?
     private var state: State = .unknown
     private var speedometer: Speedometer = Speedometer()
     private var wasSlow: Bool = false
-    /// The sample within whose scatter all later ones lie.
-    private var spot: Sample?
+    private var settling: Settling = Settling()
 
     package init() {}
 
@@ -112,14 +108,14 @@ package struct MotionModel: Equatable, Sendable {
     }
 
     private mutating func setOff(at sample: Sample, _ change: inout Change) {
-        spot = sample
+        settling = Settling(at: sample)
         state = .moving(sample.statesMovement ? nil : Calm(at: sample))
         change.cameToRest = sample.statesRest && change.passage != .direct
     }
 
     private mutating func stand(_ halt: Halt, _ change: inout Change) {
         state = .standing(halt, Departure())
-        spot = halt.last
+        settling = Settling(at: halt.last)
         speedometer.trustAgain()
         change.isAtRest = true
     }
@@ -129,12 +125,12 @@ package struct MotionModel: Equatable, Sendable {
         var halt = halt ?? possibleHalt ?? Halt(at: previous)
         halt.extend(until: previous.resting(after: seconds))
         state = .standing(halt, Departure())
-        spot = halt.last
+        settling = Settling(at: halt.last)
         return halt
     }
 
     private mutating func follow(_ sample: Sample, speed: Double, for seconds: Double, _ change: inout Change) {
-        let settledSince = settle(at: sample)
+        let settledSince = settling.take(sample, for: seconds)
         let isSlow = speed < Pace.slowest
         switch state {
         case .unknown: begin(at: sample, &change)
@@ -169,17 +165,5 @@ package struct MotionModel: Equatable, Sendable {
                 state = .moving(calm)
             }
         }
-    }
-
-    /// Each time that the receiver has stayed at one spot for `proofOfSettling`, returns the sample since which it has.
-    private mutating func settle(at sample: Sample) -> Sample? {
-        let isFast = (sample.speed ?? 0) >= Pace.cycling
-        guard let since = spot, !isFast, since.metres(to: sample) <= sample.scatter else {
-            spot = sample
-            return nil
-        }
-        guard sample.seconds(since: since) >= Self.proofOfSettling else { return nil }
-        spot = sample
-        return since
     }
 }

@@ -20,6 +20,8 @@ enum Passage: Equatable {
 
     /// In metres. The route of a longer step is not known.
     static let longestStep: Double = 200
+    /// In seconds. A step that takes no longer has no time for a detour, however long it is.
+    static let briefStep: Double = 15
     /// In seconds. A long step that takes longer is a gap, although no record says so.
     private static let longestSilence: Double = 300
     /// In metres. A vehicle may cover this much between power-on and its first fix, or between its last written

@@ -43,7 +43,8 @@ extension Trip {
         if from.belongs(to: stay) { from.adoptName(of: place) }
         if to.belongs(to: stay) { to.adoptName(of: place) }
         guard !isUnseen else { return }
-        if from.isAbout(stay.departure), to.time.milliseconds(since: stay.departure) > 0 { from.time = stay.departure }
+        let startsDuringStay = from.belongs(to: stay) && from.time.milliseconds(since: stay.arrival) >= 0
+        if startsDuringStay, to.time.milliseconds(since: stay.departure) > 0 { from.time = stay.departure }
         if to.isAbout(stay.arrival), stay.arrival.milliseconds(since: from.time) > 0 { to.time = stay.arrival }
     }
 }

@@ -101,7 +101,9 @@ package struct TripBuilder {
             // A long step that the fixes' own error explains is no stretch of unknown route.
             let longestKnown = sample.link == .followed ? Passage.longestStep : 0
             let metres = previous.metres(to: sample)
-            leg?.add(sample, isStraight: metres > longestKnown && metres > sample.scatter(with: previous))
+            let isLong = metres > longestKnown && metres > sample.scatter(with: previous)
+            let isBrief = sample.link == .followed && sample.seconds(since: previous) <= Passage.briefStep
+            leg?.add(sample, isStraight: isLong && !isBrief)
         case .straight, .leftEarlier: leg?.add(sample, isStraight: true)
         case .waitedAtEnd(let travel):
             let arrival = sample.resting(after: travel - sample.seconds(since: previous))

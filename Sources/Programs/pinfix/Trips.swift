@@ -48,7 +48,8 @@ private func runTrips(_ arguments: Arguments) throws(Failure) -> ExitStatus {
     let journals = settings.currentJournals(named: arguments.operands)
     let today = Today(journals: journals)
     let window = try TimeWindow(arguments, today: today)
-    let list = try TripList(journals: journals, window: window, stop: stop, warn: Console.warn)
+    var list = try TripList(journals: journals, window: window, stop: stop, warn: Console.warn)
+    if format == .csv || period != nil { list.dropTripsThatBeganEarlier() }
     let logbook = Logbook(list, regions: settings.locator.regions, units: settings.units)
     switch format {
     case .text:

@@ -29,6 +29,9 @@ package struct TripList {
         }
     }
 
+    /// Leaves out a trip that began before the window, so that the lists of two months never both count it.
+    package mutating func dropTripsThatBeganEarlier() { trips.removeAll { !window.contains($0.trip.from.time) } }
+
     /// A trip depends on what came before it, and that may be weeks earlier. So reading starts some way before the
     /// window, and starts again from four times as far back until the finder is certain of its answer.
     private func search(_ journal: String, warn: (String) -> Void) throws(Failure) -> [Listed] {
