@@ -37,8 +37,10 @@ struct DoubtMonitor {
     mutating func take(_ fix: Fix, strength: Double?, at now: Instant, remembers: Bool) {
         if let strength { self.strength = strength }
         let weakness = weakness
-        let fromClimb = climb.unexplained(with: fix) * (Self.climbWeight * (weakness - 1))
-        let fromSlip = slip.unexplained(with: fix) * (Self.slipWeight * weakness)
+        let climbFactor = Self.climbWeight * (weakness - 1)
+        let slipFactor = Self.slipWeight * weakness
+        let fromClimb = climb.unexplained(with: fix) * climbFactor
+        let fromSlip = slip.unexplained(with: fix) * slipFactor
         let shown = fromClimb.combined(with: fromSlip)
         // In a poor signal a contradiction is the usual state of things. In a better one it may be a few wild fixes.
         memory.take(remembers ? shown : Metres(0), at: now, needsProof: weakness <= Self.poorWeakness)
