@@ -17,11 +17,11 @@ package struct JournalSampler: Equatable, Sendable {
     package mutating func take(_ event: Event) -> Sample? {
         switch event.kind {
         case .position(let place), .found(let place), .resumed(let place), .region(_, _, let place):
-            return next(Sample(place.position), at: event.time)
+            return take(place.position, at: event.time)
         case .paused(let place):
             // Only mode `track` pauses. This tells the mode of a track that started before the events that were read.
             start(in: .track)
-            return next(Sample(place.position), at: event.time)
+            return take(place.position, at: event.time)
         case .fix(let place, let reason, _, _):
             // `pinfix decode` writes a fix with no reason for every epoch.
             return next(Sample(place.position), at: event.time, link: reason == nil ? nil : .search)
@@ -37,6 +37,9 @@ package struct JournalSampler: Equatable, Sendable {
         }
         return nil
     }
+
+    /// Takes a `position` event without the event around it.
+    package mutating func take(_ position: Position, at time: Timestamp) -> Sample { next(Sample(position), at: time) }
 
     /// Mode `significant` may write no position on arriving or leaving, so its visit has to stand for both.
     /// Returns a sample at rest for the visit's place at `time`, if that is later than the last sample.

@@ -2,7 +2,7 @@ import Geo
 import PinfixMotion
 
 extension Sample {
-    package init(_ position: Position) {
+    package init(_ position: borrowing Position) {
         self.init(
             position.fix, accuracy: position.assumedAccuracy, plainAccuracy: position.accuracyWithoutDoubt,
             wander: position.wanderAccuracy)

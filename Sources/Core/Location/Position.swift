@@ -34,11 +34,12 @@ package struct Position: Equatable, Sendable {
     /// Whether a track knows the receiver to stand, so that the fix's speed is noise. The journal does not keep this.
     var isStanding: Bool = false
 
-    package init(fix: Fix, accuracy: Metres?, heading: Heading?, receivedAt: Instant) {
+    package init(fix: Fix, accuracy: Metres?, heading: Heading?, receivedAt: Instant, isAtAnchor: Bool = false) {
         self.fix = fix
         claim = AccuracyClaim(stated: accuracy, isWeak: fix.isWeak)
         self.heading = heading
         self.receivedAt = receivedAt
+        self.isAtAnchor = isAtAnchor
     }
 
     /// Gives the fix its accuracy, and drops its course if the receiver is standing.

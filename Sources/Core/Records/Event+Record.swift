@@ -18,7 +18,7 @@ extension Event {
     /// the coordinates of a place, the name of a tag or of an alarm's region, or both angles of a heading.
     package init?(_ record: Record) { self.init(record, detail: .everything) }
 
-    package init?(_ record: Record, detail: Detail) {
+    package init?(_ record: borrowing Record, detail: Detail) {
         guard let kind = Kind.decode(record, detail: detail) else { return nil }
         self.init(kind, at: record.time, isClockUnsynced: record.isClockUnsynced)
     }
@@ -28,7 +28,7 @@ extension Event.Kind {
     fileprivate static func decode(_ record: Record, detail: Event.Detail) -> Event.Kind? {
         guard let name = record.name else { return nil }
         guard let coordinate = record.coordinate else { return withoutPlace(name, in: record) }
-        let place = Place(record, at: coordinate, detail: detail)
+        let place = record.place(at: coordinate, detail: detail)
         return switch name {
         case .fix: .fix(place, reason: record.word(.reason), took: record.seconds(.took), origin: FixOrigin(record))
         case .position: .position(place)
@@ -72,7 +72,7 @@ extension Event.Kind {
         let action: Tag.Action = record.word(.action) ?? .add
         // The record of a removal has no coordinates, and nothing reads those of its tag.
         guard record.coordinate != nil || action == .remove else { return nil }
-        let place = Place(record, at: record.coordinate ?? .unstated, detail: .everything)
+        let place = record.place(at: record.coordinate ?? .unstated, detail: .everything)
         var tag = Tag(name: name, on: place, at: record.timestamp(.fixTime) ?? record.time)
         tag.note = record.text(.note)
         tag.category = record.text(.category)
@@ -86,43 +86,50 @@ extension Coordinate {
     fileprivate static let unstated: Coordinate = Coordinate(latitude: 0, longitude: 0)!
 }
 
-extension Place {
-    fileprivate init(_ record: Record, at coordinate: Coordinate, detail: Event.Detail) {
-        let accuracy = record.number(.accuracy).map(Metres.init)
-        var position = Position(fix: Fix(record, at: coordinate), accuracy: accuracy, heading: nil, receivedAt: .zero)
-        position.isAtAnchor = record[.atAnchor] == .flag(true)
-        guard detail == .everything else {
-            self.init(position)
-            return
-        }
-        position.heading = Heading(record)
-        position.regions = record.regionNames
-        // The count is clamped so that adding to it cannot overflow, whatever the record says.
-        position.regionsOmitted = Int(UInt32(clamping: record.integer(.regionsOmitted) ?? 0))
-        // A boot is of use only together with the uptime at which the position came.
-        let uptime = record.seconds(.uptime)
-        position.receivedAt = Instant(sinceStart: uptime ?? .zero)
-        self.init(position, address: record.address, boot: uptime == nil ? nil : record.text(.boot))
+// These are methods of the record because an initialiser would copy it, and nearly every record has a place.
+extension Record {
+    /// What a `position` record says, as `Event.Detail.fixOnly` reads it. Nil for any other record.
+    ///
+    /// Nearly every record is a position. Making an `Event` of each, only to take it apart again, is slow.
+    package var barePosition: Position? {
+        guard case .position = name, let coordinate else { return nil }
+        return barePosition(at: coordinate)
     }
-}
 
-extension Fix {
-    /// Nearly every record has a fix, so this reads the fields in one pass instead of searching for each key.
-    fileprivate init(_ record: Record, at coordinate: Coordinate) {
-        self.init(coordinate: coordinate, time: record.time)
-        for entry in record.entries {
+    fileprivate func place(at coordinate: Coordinate, detail: Event.Detail) -> Place {
+        guard detail == .everything else { return Place(barePosition(at: coordinate)) }
+        var position = barePosition(at: coordinate)
+        position.heading = Heading(self)
+        position.regions = regionNames
+        // The count is clamped so that adding to it cannot overflow, whatever the record says.
+        position.regionsOmitted = Int(UInt32(clamping: integer(.regionsOmitted) ?? 0))
+        // A boot is of use only together with the uptime at which the position came.
+        let uptime = seconds(.uptime)
+        position.receivedAt = Instant(sinceStart: uptime ?? .zero)
+        return Place(position, address: address, boot: uptime == nil ? nil : text(.boot))
+    }
+
+    /// Reads the fields in one pass instead of searching for each key.
+    private func barePosition(at coordinate: Coordinate) -> Position {
+        var fix = Fix(coordinate: coordinate, time: time)
+        var accuracy: Metres?
+        var isAtAnchor = false
+        for entry in entries {
             switch entry.key {
-            case .altitude: altitude = record.number(in: entry).map(Metres.init)
-            case .hdop: hdop = record.number(in: entry)
-            case .sats: satellitesUsed = record.value(of: entry).asInteger
-            case .speed: metresPerSecond = record.number(in: entry)
-            case .course: course = record.number(in: entry).map { Degrees($0) }
-            case .receiverAccuracy: receiverAccuracy = record.number(in: entry).map(Metres.init)
-            case .quality: correction = record.word(.quality)
-            case .rollover: rollover = record.word(.rollover)
+            case .accuracy: accuracy = number(in: entry).map(Metres.init)
+            case .altitude: fix.altitude = number(in: entry).map(Metres.init)
+            case .hdop: fix.hdop = number(in: entry)
+            case .sats: fix.satellitesUsed = number(in: entry).flatMap { Int(exactly: $0) }
+            case .speed: fix.metresPerSecond = number(in: entry)
+            case .course: fix.course = number(in: entry).map { Degrees($0) }
+            case .receiverAccuracy: fix.receiverAccuracy = number(in: entry).map(Metres.init)
+            case .quality: fix.correction = word(.quality)
+            case .rollover: fix.rollover = word(.rollover)
+            case .atAnchor: isAtAnchor = entry.value == .flag(true)
             default: break
             }
         }
+        return Position(fix: fix, accuracy: accuracy, heading: nil, receivedAt: .zero, isAtAnchor: isAtAnchor)
     }
 }
 

@@ -41,8 +41,18 @@ struct LineCursor {
 
     /// Steps over `character` if it comes next, and returns whether it did.
     @inline(__always) mutating func take(_ character: Unicode.Scalar) -> Bool {
-        guard peek == UInt8(ascii: character) else { return false }
+        guard has(character, after: 0) else { return false }
         index += 1
+        return true
+    }
+
+    /// Steps over `literal` if it comes next, and returns whether it did.
+    @inline(__always) mutating func take(literal: StaticString) -> Bool {
+        let length = literal.utf8CodeUnitCount
+        guard length <= bytes.count - index, let line = bytes.baseAddress,
+            memcmp(line + index, literal.utf8Start, length) == 0
+        else { return false }
+        index += length
         return true
     }
 

@@ -1,4 +1,5 @@
 import Geo
+import PinfixLocation
 
 extension Record {
     /// Storing a key searches the keys before it, so this limit keeps a damaged line from taking long.
@@ -56,6 +57,11 @@ extension Record {
         guard let stated = Timestamp(iso8601: cursor.take { $0 > UInt8(ascii: " ") }) else { throw .badTime }
         time = stated
         cursor.skipSpaces()
+        // Nearly every record is a position, and that can be seen without making a string.
+        if cursor.take(literal: "position ") {
+            name = .position
+            return
+        }
         let word = cursor.take { $0.isWordByte }
         guard !word.isEmpty else { throw .cutShort }
         event = String(decoding: word, as: UTF8.self)
@@ -99,7 +105,11 @@ extension Record {
             cursor = ahead
             return number
         }
-        return try readOtherValue(&cursor, mayBeNumber: mayBeNumber)
+        // The call gets a copy, so that the caller's cursor can stay in registers.
+        var copy = cursor
+        let value = try readOtherValue(&copy, mayBeNumber: mayBeNumber)
+        cursor = copy
+        return value
     }
 
     /// Reads a quoted text, a flag, a word, or a number with an exponent or very many digits.

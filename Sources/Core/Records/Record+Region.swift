@@ -41,7 +41,7 @@ extension Record {
 
     /// The names in `regions`.
     package var regionNames: [String] {
-        guard let names = text(.regions) else { return [] }
+        guard let entry = entry(for: .regions), let names = text(in: entry) else { return [] }
         return names.utf8.split(separator: UInt8(ascii: ",")).map { Substring($0).trimmed }
     }
 

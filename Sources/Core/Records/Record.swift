@@ -30,7 +30,7 @@ package struct Record: Equatable, Sendable {
 
     package var time: Timestamp
     /// The event's name as a type. Nil for an event that this release does not know.
-    package private(set) var name: Event.Name?
+    package internal(set) var name: Event.Name?
     /// The index in `strings` of the event's name, if `name` is nil.
     private var eventIndex: Int32?
     /// In the order in which they were set or read. No key occurs twice.
@@ -155,9 +155,13 @@ extension Record {
         switch entry.value {
         case .integer(let value): Double(value)
         case .number(let value, _): value
-        case .text, .word, .flag: value(of: entry).asNumber
+        case .text(let index): number(inStringAt: index)
+        case .word, .flag: nil
         }
     }
+
+    /// This case is rare. Inlined, it would slow the reading of every number.
+    @inline(never) private func number(inStringAt index: Int) -> Double? { Value.text(strings[index]).asNumber }
 
     @inline(__always) func text(in entry: Entry) -> String? {
         switch entry.value {
@@ -166,7 +170,7 @@ extension Record {
         }
     }
 
-    func number(_ key: Key) -> Double? {
+    @inline(__always) func number(_ key: Key) -> Double? {
         guard let entry = entry(for: key) else { return nil }
         return number(in: entry)
     }

@@ -132,7 +132,8 @@ extension ByteWriter {
 
     private mutating func append(twoDigits number: Int) {
         let zero = UInt8(ascii: "0")
-        append(ascii: Unicode.Scalar(zero &+ UInt8(truncatingIfNeeded: number / 10 % 10)))
-        append(ascii: Unicode.Scalar(zero &+ UInt8(truncatingIfNeeded: number % 10)))
+        let (tens, ones) = UInt8(truncatingIfNeeded: number).quotientAndRemainder(dividingBy: 10)
+        append(ascii: Unicode.Scalar(zero + tens))
+        append(ascii: Unicode.Scalar(zero + ones))
     }
 }

@@ -85,10 +85,10 @@ extension TextBuffer {
         let tag = waypoint.tag
         let time = (waypoint.stay?.arrival ?? waypoint.time).withoutLeapSecond
         let address = waypoint.address?.xmlEscaped
-        let number = waypoint.event.fixNumber.map { "Fix \(String($0)): " } ?? ""
+        let number = waypoint.event?.fixNumber.map { "Fix \(String($0)): " } ?? ""
         let name = number + (tag?.name.xmlEscaped ?? address ?? time.iso8601)
         let note = tag?.note?.xmlEscaped
-        let type = tag?.category?.xmlEscaped ?? waypoint.event.name.rawValue
+        let type = tag?.category?.xmlEscaped ?? waypoint.name.rawValue
         let roomForTexts = [name, note, address, type].reduce(0) { $0 + ($1?.utf8.count ?? 0) }
         append(room: Self.roomForMarkup + roomForTexts) { writer in
             writer.append(markup: "  <wpt")

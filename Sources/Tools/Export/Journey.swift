@@ -51,7 +51,7 @@ package struct Journey {
             var finder = TripFinder(context: .complete)
             var trips: [Trip] = []
             while let record = try input.next(from: &reader) {
-                if record.name == .tag {
+                if case .tag = record.name {
                     if let event = Event(record) { add(event, to: &book) }
                     continue
                 }
@@ -59,11 +59,10 @@ package struct Journey {
                 // far outside the window, and it must still end the track.
                 let isWanted = record.coordinate == nil || filter.admits(placeAt: record.time)
                 guard isWanted || findsTrips else { continue }
-                let event = Event(record, detail: .fixOnly)
-                if isWanted { try tracks.add(record, event: event) }
-                if findsTrips, let event {
-                    trips += finder.take(event, address: record.addressText, regions: record.regionNames)
-                }
+                let position = record.barePosition
+                if isWanted { try tracks.add(record, position: position) }
+                guard findsTrips else { continue }
+                for trip in finder.take(record, position: position) { trips.append(trip) }
             }
             try tracks.endTrack()
             if writer.needsTrips { writer.endJournal(trips: try tripsInWindow(found: trips + finder.finish())) }

@@ -7,11 +7,22 @@ import PinfixRecords
 ///
 /// It is a class because writers keep and compare such events, and their parts are costly to copy.
 final class PlacedEvent {
-    let event: Event
+    let name: Event.Name
+    /// Nil for a `position` record, which says nothing beyond its fix and accuracy.
+    let event: Event?
     let fix: Fix
     let accuracy: Metres?
     /// The record behind the event. CSV and GeoJSON copy its keys, including those that this release does not know.
     let record: Record
+
+    /// A `position` record.
+    init(_ fix: Fix, accuracy: Metres?, from record: Record) {
+        name = .position
+        event = nil
+        self.fix = fix
+        self.accuracy = accuracy
+        self.record = record
+    }
 
     /// Returns nil if the event is not a position or a visit.
     init?(_ event: Event, from record: Record) {
@@ -22,6 +33,7 @@ final class PlacedEvent {
             accuracy = place.position.accuracy
         default: return nil
         }
+        name = event.name
         self.event = event
         self.record = record
     }
@@ -32,14 +44,16 @@ final class PlacedEvent {
         fix.altitude = tag.altitude
         self.fix = fix
         accuracy = tag.accuracy
-        event = Event(.tag(tag, .add), at: tag.fixTime)
+        let event = Event(.tag(tag, .add), at: tag.fixTime)
+        name = .tag
+        self.event = event
         var record = Record(event)
         record[.action] = nil
         record[.fixTime] = nil
         self.record = record
     }
 
-    var time: Timestamp { event.time }
+    var time: Timestamp { record.time }
 
     var coordinate: Coordinate { fix.coordinate }
 
@@ -49,15 +63,15 @@ final class PlacedEvent {
     var heading: Heading? { Event(record)?.place?.position.heading }
 
     /// Whether the receiver was at the place at the event's time. That is not so for a tag or a visit.
-    var locatesReceiver: Bool { event.name != .tag && event.name != .visit }
+    var locatesReceiver: Bool { name != .tag && name != .visit }
 
     var tag: Tag? {
-        guard case .tag(let tag, _, _) = event.kind else { return nil }
+        guard case .tag(let tag, _, _) = event?.kind else { return nil }
         return tag
     }
 
     var stay: Stay? {
-        guard case .visit(_, let stay) = event.kind else { return nil }
+        guard case .visit(_, let stay) = event?.kind else { return nil }
         return stay
     }
 }

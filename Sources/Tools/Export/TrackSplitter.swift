@@ -50,12 +50,15 @@ struct TrackSplitter {
         gapMilliseconds = gap.wholeMilliseconds
     }
 
-    /// `event` is what the record says, if this release knows its kind.
-    mutating func add(_ record: Record, event: Event?) throws(Failure) {
+    /// `position` is the record's `barePosition`.
+    mutating func add(_ record: Record, position: Position?) throws(Failure) {
+        if let position {
+            return try extendTrack(with: PlacedEvent(position.fix, accuracy: position.accuracy, from: record))
+        }
         switch record.name {
         case .searching, .tracking, .stopped, .lost, .error: try endTrack()
         default:
-            if let event, let placed = PlacedEvent(event, from: record) {
+            if let event = Event(record, detail: .fixOnly), let placed = PlacedEvent(event, from: record) {
                 try add(placed)
             } else if record.coordinate != nil {
                 try writer.add(unknown: record)
@@ -73,9 +76,7 @@ struct TrackSplitter {
     }
 
     private mutating func add(_ placed: PlacedEvent) throws(Failure) {
-        switch placed.event.kind {
-        // An `enter` or `exit` that names no region is read as a position too, but is no point of the track.
-        case .position where placed.record.name == .position: try extendTrack(with: placed)
+        switch placed.event?.kind {
         // `pinfix decode` writes a fix for every epoch, with no reason and no address.
         case .fix(_, reason: nil, _, _) where placed.address == nil: try extendTrack(with: placed)
         case .fix, .visit: try writer.add(waypoint: placed)
@@ -86,7 +87,7 @@ struct TrackSplitter {
     private mutating func extendTrack(with point: PlacedEvent) throws(Failure) {
         if let newest, !(0...gapMilliseconds).contains(point.time.milliseconds(since: newest)) { try endTrack() }
         switch state {
-        case .betweenTracks where point.event.name == .fix:
+        case .betweenTracks where point.name == .fix:
             state = .holding(point)
             return
         case .betweenTracks: trackNumber += 1

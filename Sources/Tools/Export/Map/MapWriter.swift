@@ -74,7 +74,7 @@ final class MapWriter: JourneyWriter {
     func add(other: PlacedEvent) throws(Failure) {
         cover(other)
         try replaceNewest(with: Newest(event: other, needsPin: false))
-        if case .region(_, let region, _) = other.event.kind, region.radius > Metres(0) {
+        if case .region(_, let region, _) = other.event?.kind, region.radius > Metres(0) {
             regions[region.name] = region
         }
     }
@@ -113,11 +113,11 @@ final class MapWriter: JourneyWriter {
         let isStanding = speed.map { $0 < Self.slowestWithCourse } ?? false
         let heading = placed.heading?.trueNorth ?? (isStanding ? nil : placed.fix.course)
         var pin: Record = .bare
-        pin["kind"] = .word((kind ?? placed.event.name).rawValue)
+        pin["kind"] = .word((kind ?? placed.name).rawValue)
         pin["last"] = isLast ? .flag(true) : nil
         pin["time"] = .integer((placed.stay?.arrival ?? placed.time).pageSeconds)
-        pin["clockUnset"] = placed.event.isClockUnsynced ? .flag(true) : nil
-        pin["number"] = placed.event.fixNumber.map { .integer($0) }
+        pin["clockUnset"] = placed.record.isClockUnsynced ? .flag(true) : nil
+        pin["number"] = placed.event?.fixNumber.map { .integer($0) }
         pin.add(placed.coordinate)
         pin["name"] = .nonEmpty(placed.tag?.name)
         pin["address"] = .nonEmpty(placed.address)

@@ -58,10 +58,9 @@ package struct TripList {
         var finder = TripFinder(context: offset == 0 ? .complete : .unknown, stop: stop)
         var found: [Trip] = []
         while let record = try input.next(from: &reader) {
-            guard let event = Event(record, detail: .fixOnly) else { continue }
             // A trip that the finder does not know about could reach into the window here.
-            if !finder.context.knowsOpenTrip, hasReachedWindow(event) { return nil }
-            for trip in finder.take(event, address: record.addressText, regions: record.regionNames) {
+            if !finder.context.knowsOpenTrip, hasReachedWindow(record) { return nil }
+            for trip in finder.take(record, position: record.barePosition) {
                 guard trip.isCertain || !trip.touches(window) else { return nil }
                 found.append(trip)
             }
@@ -78,8 +77,9 @@ package struct TripList {
         return chosen.map { (trip: found[$0], next: found.dropFirst($0 + 1).first) }
     }
 
-    /// Whether the event is a place or a visit at or after the window's start.
-    private func hasReachedWindow(_ event: Event) -> Bool {
+    /// Whether the record is a place or a visit at or after the window's start.
+    private func hasReachedWindow(_ record: Record) -> Bool {
+        guard let event = Event(record, detail: .fixOnly) else { return false }
         guard event.place != nil || event.name == .visit, let start = window.start else { return false }
         return event.time.date != nil && event.time.elapsed(since: start) >= .zero
     }
