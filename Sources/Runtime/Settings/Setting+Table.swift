@@ -91,11 +91,13 @@ extension Setting {
             help: "The minimum distance between two position records. With 0, every usable fix is written."
         ) { $0.locator.distanceFilter = try $1.metres(0...2e7) },
         Setting(
-            "track-accuracy", .named("METRES"), default: defaults.locator.trackAccuracy,
-            help: "A fix that is less accurate than this is left out of the track."
+            "track-accuracy", .named("METRES"), default: "auto",
+            help: "A fix that is less accurate than this is left out of the track. 'auto' means "
+                + "\(defaults.locator.trackAccuracy.written) m, and also leaves out fixes from three satellites or fewer."
         ) { settings, value throws(Failure) in
-            settings.locator.trackAccuracy = try value.metres(0.001...1e6)
-            settings.locator.tracksWeakFixes = true
+            let limit = value.isWord("auto") ? nil : try value.metres(0.001...1e6)
+            settings.locator.trackAccuracy = limit ?? defaults.locator.trackAccuracy
+            settings.locator.tracksWeakFixes = limit != nil
         },
         Setting(
             "interval", .named("SECONDS"), default: defaults.locator.interval,
