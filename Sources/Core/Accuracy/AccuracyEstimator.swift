@@ -28,7 +28,8 @@ package struct AccuracyEstimator {
     package static let earlyStartLasts: Duration = .seconds(20)
     /// Four satellites give a solution that nothing checks, so one reflection goes straight into the position.
     private static let factorForFourSatellites: Double = 5
-    /// Each sentence has its own rate, so a count of satellites or an estimate also holds for the fixes this soon after.
+    /// Each sentence has its own rate, so a count of satellites or an estimate also holds for the fixes this soon
+    /// after.
     private static let statementLasts: Duration = .seconds(10)
 
     private var doubt: DoubtMonitor = DoubtMonitor()

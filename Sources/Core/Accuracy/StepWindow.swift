@@ -21,7 +21,8 @@ struct StepWindow {
     private static let noise: Double = 0.1
     /// This share of the distance travelled is allowed, for hills and for a stated speed that lags.
     private static let shareOfTravel: Double = 0.1
-    /// In metres a second. A step counts for no more, so that a leap of many kilometres does not leave an hour of doubt.
+    /// In metres a second. A step counts for no more, so that a leap of many kilometres does not leave an hour of
+    /// doubt.
     private static let fastestChange: Double = 50
 
     /// The sum of the steps' changes, less their allowances.

@@ -106,7 +106,8 @@ struct WarmUp {
         if isOutOfTime || motion.isMoving || isTrusted { finish() }
     }
 
-    /// Returns the claim for the epoch's fix. A position's own fix would not do, because it has no course at low speeds.
+    /// Returns the claim for the epoch's fix. A position's own fix would not do, because it has no course at low
+    /// speeds.
     private mutating func claim(in epoch: Epoch, at now: Instant, settings: LocatorSettings) -> AccuracyClaim? {
         guard let fix = epoch.fix else { return nil }
         let circumstances = AccuracyEstimator.Circumstances(

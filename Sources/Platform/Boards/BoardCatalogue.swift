@@ -67,7 +67,8 @@ package struct BoardCatalogue: Sendable {
 
     private static func lowercasedName(_ path: String) -> String { Board.name(ofFile: path).asciiLowercased }
 
-    /// Where the shipped board files are: in share/pinfix of an installation, or in the checkout that built the program.
+    /// Where the shipped board files are: in share/pinfix of an installation, or in the checkout that built the
+    /// program.
     private static func shippedFolders(besideProgramIn folder: String) -> [String] {
         // SwiftPM builds into CHECKOUT/.build/TRIPLE/CONFIGURATION.
         var above = folder

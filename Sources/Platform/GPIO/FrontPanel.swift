@@ -10,7 +10,8 @@ package protocol FrontPanel: AnyObject {
     func show(_ indication: Indication, at now: Instant)
     /// Flickers briefly, then goes back to what was shown.
     func acknowledge(at now: Instant)
-    /// Switches the LEDs if their pattern calls for it. Returns when to call this again, or nil if they stay as they are.
+    /// Switches the LEDs if their pattern calls for it. Returns when to call this again, or nil if they stay as they
+    /// are.
     func blink(at now: Instant) -> Instant?
     func setReceiverPower(_ isOn: Bool)
     /// Tries again to claim the lines that have a problem. At boot, a chip may appear, or get its permissions from

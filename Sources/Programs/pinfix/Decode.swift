@@ -63,7 +63,8 @@ private struct DecodedLog {
         if !hasFix || format != nil { examine(epoch) }
     }
 
-    /// Reading `epoch.fix` copies the fix. This is a separate function so that a summary can skip it after the first fix.
+    /// Reading `epoch.fix` copies the fix. This is a separate function so that a summary can skip it after the first
+    /// fix.
     @inline(never) private mutating func examine(_ epoch: Epoch) {
         guard let fix = epoch.fix else { return refusals.note(epoch) }
         hasFix = true

@@ -3,7 +3,8 @@ import PinfixLinux
 import PinfixOptions
 
 extension Command {
-    /// Runs pinfix-index. That is a separate program, so that the service does not have to link an OpenStreetMap reader.
+    /// Runs pinfix-index. That is a separate program, so that the service does not have to link an OpenStreetMap
+    /// reader.
     static let index: Command = Command(
         "index", summary: "Build or describe an address index",
         usage: ["build MAP [-o INDEX] [--bbox WEST,SOUTH,EAST,NORTH] [--language CODE]", "info [INDEX...]"],

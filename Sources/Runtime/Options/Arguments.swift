@@ -69,7 +69,8 @@ package struct Arguments: Sendable {
     {
         let flag = String(words[words.startIndex].prefix { $0 != "=" })
         let isLong = flag.hasPrefix("--")
-        // getopt_long accepts abbreviations. They are refused here, since a flag added later could change their meaning.
+        // getopt_long accepts abbreviations. They are refused here, since a flag added later could change their
+        // meaning.
         if isLong, !known.contains(where: { "--\($0.name)" == flag }) { throw unknown(flag, among: known) }
         switch scanner.take(from: &words) {
         case .unknown where isLong: throw Failure(.usage, "\(flag) takes no value.")

@@ -17,7 +17,8 @@ package struct JournalFollower {
         search = JournalSearch(for: start, in: files.rotated + [files.livePath])
     }
 
-    /// Returns nil when there is no further record for now. It skips damaged lines, and waits for the end of half a line.
+    /// Returns nil when there is no further record for now. It skips damaged lines, and waits for the end of half a
+    /// line.
     package mutating func next() throws(Failure) -> Record? {
         while true {
             while let line = lines.next() {

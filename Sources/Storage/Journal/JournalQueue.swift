@@ -11,7 +11,8 @@ package final class JournalQueue: EventHandler {
     package typealias Ticket = Int
 
     private static let retryPause: Duration = .seconds(5)
-    /// A write that takes longer counts as a failure until it ends. Otherwise a dead disk would look like a long search.
+    /// A write that takes longer counts as a failure until it ends. Otherwise a dead disk would look like a long
+    /// search.
     private static let longestWrite: Duration = .seconds(30)
 
     package var settings: JournalSettings
@@ -113,7 +114,8 @@ package final class JournalQueue: EventHandler {
         guard let written = writing?.ticket, var report = disk.takeReport() else { return }
         writing = nil
         isPruning = report.isPruning
-        // If the disk hung, later tickets have been reported whose lines still wait. The failure stays until they are written.
+        // If the disk hung, later tickets have been reported whose lines still wait. The failure stays until they are
+        // written.
         let hasCaughtUp = written >= reported
         if hasCaughtUp || report.failure != nil { failure = report.failure }
         reported = max(reported, written)

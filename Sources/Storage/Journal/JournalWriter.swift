@@ -110,7 +110,8 @@ package struct JournalWriter {
         appendToReadableFile(batch.flatMap { $0.readable })
     }
 
-    /// The bytes left until rotation. Tags that pruning has repeated do not count, or they alone could fill each new file.
+    /// The bytes left until rotation. Tags that pruning has repeated do not count, or they alone could fill each new
+    /// file.
     private func room(in journal: LockedJournal) -> Int {
         settings.rotateSize - (journal.status.size - retention.carriedBytes)
     }

@@ -7,7 +7,8 @@ import PinfixTextFile
 
 /// Deletes the rotated files that `keep` does not cover, after repeating their tags in the live file.
 ///
-/// Finding the tags can take minutes on a memory card. So the work is done in slices, and records are written between them.
+/// Finding the tags can take minutes on a memory card. So the work is done in slices, and records are written between
+/// them.
 struct Pruner {
     /// All the rotated files when pruning began, oldest first.
     let rotated: [String]

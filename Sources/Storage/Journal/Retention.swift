@@ -8,7 +8,8 @@ struct Retention {
     private(set) var carriedBytes: Int = 0
     private var settings: JournalSettings
     private var pruner: Pruner?
-    /// Pruning is due after each rotation. It is due at the start too, since an earlier run may have left it unfinished.
+    /// Pruning is due after each rotation. It is due at the start too, since an earlier run may have left it
+    /// unfinished.
     private var isDue: Bool = true
     /// By the monotonic clock. After a failure, no pruning starts before this.
     private var earliestStart: Duration = .zero

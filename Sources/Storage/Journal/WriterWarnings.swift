@@ -17,7 +17,8 @@ struct WriterWarnings {
         written.remove(code)
     }
 
-    /// The warnings to write with `lines`. They go first, so that the journal's last line still shows the present state.
+    /// The warnings to write with `lines`. They go first, so that the journal's last line still shows the present
+    /// state.
     func entries(before lines: PendingLines, format: RecordFormat) -> [PendingLines.Entry] {
         guard let first = lines.entries.first else { return [] }
         var problems = unwritten

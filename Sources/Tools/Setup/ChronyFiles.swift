@@ -3,7 +3,8 @@ import PinfixText
 
 /// The two files that chrony needs to take time samples from the service.
 ///
-/// One declares the socket as a reference clock. The other lets the service write to it, as chrony makes it for root only.
+/// One declares the socket as a reference clock. The other lets the service write to it, as chrony makes it for root
+/// only.
 package struct ChronyFiles {
     /// Debian's AppArmor profile lets chronyd make only /run/chrony.*.sock.
     static let usualSocket: String = "/run/chrony.pinfix.sock"

@@ -39,7 +39,8 @@ struct KernelCommandLine {
         return text.unmarkedBytes
     }
 
-    /// Throws if the file has several lines or no `root=`. Such a file may be damaged already, so setup does not edit it.
+    /// Throws if the file has several lines or no `root=`. Such a file may be damaged already, so setup does not edit
+    /// it.
     func checkIsSound(path: String) throws(Failure) {
         let laterBytes = text.lines.dropFirst().flatMap { $0.bytes }
         // Spaces and control characters count as blank.

@@ -23,7 +23,8 @@ extension Mount {
 
     /// A udev rule that mounts the disk whenever it is plugged in. By itself, systemd mounts it only at boot.
     ///
-    /// It is nil unless the disk is optional (`nofail`), is to be mounted by itself, and has names that need no quoting.
+    /// It is nil unless the disk is optional (`nofail`), is to be mounted by itself, and has names that need no
+    /// quoting.
     var rule: String? {
         guard options.contains("nofail"), !options.contains("noauto") else { return nil }
         guard device.isPath(within: "/dev/disk"), (device + folder).isAlphanumeric(orIn: "/_-.:") else { return nil }

@@ -45,7 +45,8 @@ package struct Sandbox {
         self.folders = folders
     }
 
-    /// ProtectKernelTunables= makes /sys read-only. Each path here is a link, which systemd follows to the LED's folder.
+    /// ProtectKernelTunables= makes /sys read-only. Each path here is a link, which systemd follows to the LED's
+    /// folder.
     var ledLines: [String] { leds.map { Self.line(allowingWritesIn: "/sys/class/leds/" + $0) } }
     var folderLines: [String] { folders.flatMap { $0.unitLines } }
 
@@ -66,7 +67,8 @@ package struct Sandbox {
 
     static func line(allowingWritesIn path: String) -> String { "ReadWritePaths=" + optionalPath(path) }
 
-    /// systemd can open no path below ProtectHome=yes. ProtectHome=tmpfs hides the homes too, and allows one to be bound.
+    /// systemd can open no path below ProtectHome=yes. ProtectHome=tmpfs hides the homes too, and allows one to be
+    /// bound.
     static func lines(showingInHome path: String) -> [String] {
         ["ProtectHome=tmpfs", "BindPaths=" + optionalPath(path)]
     }

@@ -93,7 +93,8 @@ struct Columns {
         return values[column + 1]
     }
 
-    /// Reads a row of a table that has no header. The row must have exactly two numbers, side by side and with decimals.
+    /// Reads a row of a table that has no header. The row must have exactly two numbers, side by side and with
+    /// decimals.
     ///
     /// Returns nil if it has fewer than three cells or fewer than two numbers.
     static func position(inRow row: ArraySlice<UInt8>) throws(Failure) -> Coordinate? {

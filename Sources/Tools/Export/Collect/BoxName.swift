@@ -27,7 +27,8 @@ package enum BoxName {
         return parts.joined(separator: "-")
     }
 
-    /// The first six hexadecimal digits of the 32-bit FNV-1a hash. They tell boxes apart without revealing the identity.
+    /// The first six hexadecimal digits of the 32-bit FNV-1a hash. They tell boxes apart without revealing the
+    /// identity.
     /// Changing this would give each box a second folder on the sticks that it has used.
     private static func shortHash(of identity: String) -> String {
         let offsetBasis: UInt32 = 0x811C_9DC5

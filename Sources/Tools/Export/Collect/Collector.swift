@@ -82,7 +82,8 @@ package struct Collector {
         try output.finish()
     }
 
-    /// The local date of the newest position. It comes from the receiver, so it is right even if the board's clock is not.
+    /// The local date of the newest position. It comes from the receiver, so it is right even if the board's clock is
+    /// not.
     private func newestDay(in folder: CopyFolder) -> CalendarDate? {
         let end = try? JournalEnd("\(folder.path)/\(Self.journalName)")
         guard let newest = end?.history.lastPosition, !newest.isClockUnsynced else { return nil }

@@ -26,7 +26,8 @@ final class CopyFolder {
     var path: String { stem + ".part" }
 
     init(in target: String, box name: String) throws(Failure) {
-        // Do not create a missing folder. It usually means that the stick is not mounted, and the copy would fill the card.
+        // Do not create a missing folder. It usually means that the stick is not mounted, and the copy would fill the
+        // card.
         guard (try? Files.status(target))?.kind == .directory else {
             throw Failure(
                 .missingInput, "There is no folder \(target.printable).",
