@@ -192,7 +192,9 @@ def test_every_distance_is_that_of_trips(show, tmp_path, flags):
         assert len(trips) >= 4
         assert distances(page.locator("#summary").inner_text()) == [total]
         assert sorted(distances(" ".join(page.locator(".row.trip").all_inner_texts()))) == sorted(trips)
-        assert distances(" ".join(page.locator(".row.day").all_inner_texts()))[::-1] == listed("--by", "day")
+        days = distances(" ".join(page.locator(".row.day").all_inner_texts()))[::-1]
+        # The map also shows the trip that was under way at --since, which --by leaves to the span before.
+        assert days[1 if "--since" in flags else 0 :] == listed("--by", "day")
 
 
 def test_times_are_those_of_the_box_on_both_sides_of_a_change_of_clocks(show):

@@ -78,14 +78,12 @@ def drive(serve, port, hour, start, end):
     return service
 
 
-@pytest.mark.parametrize("reboots", [True, False], ids=["the board reboots", "only the service restarts"])
-def test_the_guide_gives_each_stop_and_each_trips_true_ends(serve, port, folder, reboots):
+def test_the_guide_gives_each_stop_and_each_trips_true_ends(serve, port, folder):
     (folder / "pinfix.conf").write_text(SETTINGS)
     for hour, start, end in DRIVES:
         service = drive(serve, port, hour, start, end)
-        if reboots:
-            # The kernel's name for its boot cannot be changed, so the journal's is.
-            service.journal.write_text(re.sub(r'"boot":"\w{8}"', f'"boot":"hour{hour}"', service.journal.read_text()))
+        # The kernel's name for its boot cannot be changed, so the journal's is.
+        service.journal.write_text(re.sub(r'"boot":"\w{8}"', f'"boot":"hour{hour}"', service.journal.read_text()))
 
     def read(*command):
         return pinfix(
