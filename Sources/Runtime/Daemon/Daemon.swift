@@ -185,11 +185,10 @@ package final class Daemon: EventHandler {
 
     private func advanceRecords(_ poller: inout Poller, at now: Instant) {
         for problem in recorder.addresses.takeWarnings() { record(.warning(problem), at: now) }
-        for event in recorder.advance(&poller, at: now) {
-            announcer.announce(event, isStored: recorder.journal?.failure == nil, at: now)
-            // The start and each lookup leave freed memory behind, and the next event may be days away.
-            if !event.name.isRoutine { Heap.trim() }
-        }
+        let events = recorder.advance(&poller, at: now)
+        for event in events { announcer.announce(event, isStored: recorder.journal?.failure == nil, at: now) }
+        // The start and each lookup leave freed memory behind, and the next event may be days away.
+        if !events.isEmpty { Heap.trim() }
         display.update(from: session, recorder: recorder, hasTagFailed: buttonTag.showsFailure, at: now)
     }
 
