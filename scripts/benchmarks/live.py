@@ -93,6 +93,13 @@ def measure_memory(bench: Workbench) -> None:
         bench.report(f"anonymous memory {what}", f"{size:.2f} MB", "< 0.9 MB", size < 0.9, f"{theirs.anonymous:.2f} MB")
     bench.note("PSS after the fix", f"{ours.proportional:.2f} MB", f"{theirs.proportional:.2f} MB")
     bench.note("resident memory after the fix", f"{ours.resident:.2f} MB", f"{theirs.resident:.2f} MB")
+    with Service(bench, "--mode", "track", is_boxed=True) as service:
+        service.wait_for("tracking")
+        send([service.line], bursts(bench, "drive", 40), 1)
+        if len(service.records("position")) < 10:
+            raise SystemExit(f"The drive was not tracked: {service.records()}")
+        size = service.memory().anonymous
+    bench.report("anonymous memory after tracking a drive for 40 s", f"{size:.3f} MB", "< 0.9 MB", size < 0.9)
 
 
 def measure_allocations(bench: Workbench) -> None:
