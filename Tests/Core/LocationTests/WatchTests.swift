@@ -61,7 +61,7 @@ private let boats = ProcessInfo.processInfo.environment["PINFIX_BOATS"].flatMap 
             var rig = Rig.watching { $0.warmUp = .seconds(60) }
             var boat = Boat(seed: seed, memory: memory)
             var distance = 15.0
-            while distance < 60, rig.watch?.cause == nil {
+            while distance < 100, rig.watch?.cause == nil {
                 if rig.now > 20 { distance += 0.1 }
                 rig.feed(boat.reading(distance: distance, angle: Double(seed)))
             }
@@ -69,7 +69,9 @@ private let boats = ProcessInfo.processInfo.environment["PINFIX_BOATS"].flatMap 
             return distance
         }.sorted()
         let late = distances.count { $0 >= 40 }
-        if boats != nil { print(memory, "s: median", distances[distances.count / 2], "most", distances.max()!, late) }
+        guard boats == nil else {
+            return print(memory, "s: median", distances[distances.count / 2], "farthest", distances.suffix(5), late)
+        }
         // An error of 6 m towards the centre hides the drag from any rule, for as long as it lasts.
         #expect(late * 100 <= distances.count * 3 && distances.allSatisfy { $0 < 46 })
     }
