@@ -43,7 +43,9 @@ struct DoubtMonitor {
         let fromSlip = slip.unexplained(with: fix) * slipFactor
         let shown = fromClimb.combined(with: fromSlip)
         // In a poor signal a contradiction is the usual state of things. In a better one it may be a few wild fixes.
-        memory.take(remembers ? shown : Metres(0), at: now, needsProof: weakness <= Self.poorWeakness)
+        memory.take(
+            remembers ? shown : Metres(0), at: now, needsProof: weakness <= Self.poorWeakness,
+            statesHDOP: fix.hdop != nil)
         current = max(shown, memory.recent)
 
         let since = listeningSince ?? now

@@ -121,7 +121,8 @@ import Testing
     @Test func aLeapLeavesOnlyModerateDoubt() {
         var receiver = Receiver.heard()
         let claims = receiver.claims(at: seconds(0, 60)) { _ in Reading(east: 194_000) }
-        #expect(claims.allSatisfy { $0.wander < Metres(55) } && claims[60].wander > Metres(40))
+        #expect(claims.allSatisfy { $0.wander < Metres(55) })
+        #expect(claims[60].wander > Metres(12) && claims[60].wander < Metres(30))
     }
 }
 
