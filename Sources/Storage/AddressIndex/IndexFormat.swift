@@ -7,7 +7,7 @@ package enum IndexFormat {
     /// The version that the builder writes. All earlier versions are still read.
     ///
     /// Raise it only for a change that an older reader would misread.
-    package static let version: Int = 2
+    package static let version: Int = 3
     package static let fileExtension: String = ".pinfix"
 
     package static let pageSize: Int = 4096
