@@ -1,4 +1,4 @@
-"""The rows of CASES.tsv: small maps with the right answers. The README beside it explains the columns."""
+"""The rows of CASES.tsv and MORE.tsv: small maps with the right answers. The README beside them explains the columns."""
 
 import csv
 import re
@@ -10,6 +10,16 @@ from support import pinfix, records, shared
 
 KINDS = ["toss-up", "postcode", "place", "near", "driving", "ref", "suburb", "stray", "level-8", "downtown", "parts"]
 KINDS += ["order", "sea", "repeats", "deleted", "history", "bare-ways", "csv"]
+KINDS += ["next-door", "next-door-wall", "locality", "bare-ref", "said-twice", "far-village"]
+# The kinds of which a row still fails. A kind that is mended must leave this list.
+UNMENDED = [
+    "next-door",
+    "next-door-wall",
+    "said-twice",
+    "locality",
+    "bare-ref",
+    "far-village",
+]
 ABSENT = "(absent)"
 
 
@@ -66,15 +76,21 @@ def holds(right, found):
 
 
 def cases():
-    with open(shared("addresses") / "CASES.tsv", encoding="utf-8", newline="") as file:
-        return list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
+    rows = []
+    for table in ["CASES.tsv", "MORE.tsv"]:
+        with open(shared("addresses") / table, encoding="utf-8", newline="") as file:
+            rows += csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE)
+    return rows
 
 
 def test_no_kind_is_left_out():
     assert {row["kind"] for row in cases()} == set(KINDS)
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize(
+    "kind",
+    [pytest.param(kind, marks=pytest.mark.xfail(kind in UNMENDED, reason="unmended", strict=True)) for kind in KINDS],
+)
 def test_every_row_holds(kind, built):
     rows = [row for row in cases() if row["kind"] == kind]
     assert rows
