@@ -47,7 +47,7 @@ let sources: [Target] = [
     module("Core/UBX", imports: ["Geo", "NMEA"]),
     module("Core/Accuracy", imports: ["Geo"]),
     module("Core/Motion", imports: ["Geo"]),
-    module("Core/Location", imports: ["Geo", "Accuracy", "Motion"]),
+    module("Core/Location", imports: ["Geo", "Text", "Accuracy", "Motion"]),
     .systemLibrary(name: "PinfixCRecords", path: "Sources/Core/CRecords"),
     module("Core/Records", imports: ["Geo", "Text", "Motion", "Location", "CRecords"]),
     module("Core/History", imports: ["Geo", "Motion", "Location"]),

@@ -38,6 +38,13 @@ public struct Degrees: Hashable, Sendable {
     /// The same angle in degrees, from -180 up to but not including 180.
     package var asLongitude: Double { Degrees(value + 180).normalized.value - 180 }
 
+    /// The nearest of the eight points of the compass, such as "SW".
+    package var compassPoint: String {
+        let points = ["N", "NE", "E", "SE", "S", "SW", "W", "NW"]
+        let eighthsOfTurn = Int((normalized.value / 45).rounded())
+        return points[eighthsOfTurn % points.count]
+    }
+
     /// The smaller angle between two directions, from 0 to 180.
     package func separation(from other: Degrees) -> Degrees {
         let difference = Degrees(value - other.value).normalized.value

@@ -46,7 +46,7 @@ package struct Age: Equatable, Sendable {
         }
     }
 
-    private init(elapsed: Duration, isInDoubt: Bool) {
+    init(elapsed: Duration, isInDoubt: Bool) {
         // A clock that puts the fix in the future is wrong, and so is any age that it gives.
         guard elapsed > .zero - Self.clockTolerance else {
             self.init(duration: nil, isStale: true)

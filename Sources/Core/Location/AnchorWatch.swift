@@ -16,6 +16,14 @@ struct AnchorWatch {
         case unknown, inside, outside
     }
 
+    /// What the newest fix says about the watch.
+    private struct Sighting {
+        let place: Coordinate
+        let distance: Metres
+        let limit: Metres
+        let receivedAt: Instant
+    }
+
     /// `evidence` must reach this before an exit counts. Reflections come in bursts of only a few seconds.
     private static let proofOfLeaving: Duration = .seconds(10)
     /// It must reach this instead if doubt makes the wander over `doubtfulShare` times the plain accuracy. A receiver
@@ -39,8 +47,8 @@ struct AnchorWatch {
     private let centre: Point
     /// The region's index in the settings.
     var index: Int
-    private(set) var alarm: Alarm?
-    private var isSilenced: Bool = false
+    private var bell: AlarmBell = AlarmBell()
+    private var sighting: Sighting?
     private var side: Side = .unknown
     /// A timer that counts up while fixes contradict `side`, and down to zero while they do not.
     private var evidence: Duration = .zero
@@ -59,19 +67,33 @@ struct AnchorWatch {
         goodFixDue = now + (isStarting ? Self.longestStart : Self.longestGap)
     }
 
-    /// When `review(at:)` must next be called. It is nil once the signal is gone, until a good fix comes.
-    var deadline: Instant? { recovery < Self.proofOfSignal ? goodFixDue : nil }
+    /// When `review` must next be called: to raise the `no-fix` alarm, or to end a silence.
+    func deadline(snooze: Duration) -> Instant? {
+        let isSignalGone = recovery >= Self.proofOfSignal
+        return Instant.earliest(isSignalGone ? nil : goodFixDue, bell.silencedAt.map { $0 + snooze })
+    }
+
+    /// The alarm in force, silenced or not.
+    var alarm: Alarm? { bell.cause.map { Alarm($0, region: region) } }
 
     /// Whether the boat lies at its anchor, as far as the fixes so far have shown.
     var holds: Bool { side == .inside }
 
     var state: WatchState {
-        if let alarm { return .alarm(alarm.cause, isSilenced: isSilenced) }
+        if let cause = bell.cause { return .alarm(cause, isSilenced: bell.silencedAt != nil) }
         return side == .unknown ? .waiting : .on
     }
 
+    /// How far the boat is within the limit, by the newest fix.
+    var room: Metres { sighting.map { $0.limit - $0.distance } ?? region.radius }
+
+    func detail(snooze: Duration, at now: Instant) -> WatchDetail {
+        let snoozeLeft = bell.silencedAt.map { max($0 + snooze - now, .zero) }
+        return WatchDetail(region: region, reading: reading(at: now), snoozeLeft: snoozeLeft)
+    }
+
     /// Returns true if the receiver is known to be inside, false if it is known to be outside, and nil if in doubt.
-    mutating func take(_ sample: Sample, at now: Instant) -> Bool? {
+    mutating func take(_ position: Position, _ sample: Sample, at now: Instant) -> Bool? {
         let sinceLastSample = Duration.milliseconds(sample.clock - (lastClock ?? sample.clock))
         let step = min(max(sinceLastSample, .zero), Self.longestStep)
         lastClock = sample.clock
@@ -84,7 +106,8 @@ struct AnchorWatch {
             recovery = max(recovery - step, .zero)
         }
 
-        let beyondEdge = sample.point.metres(to: centre) - region.radius.value
+        let distance = Metres(sample.point.metres(to: centre))
+        let beyondEdge = (distance - region.radius).value
         let isFixInside = isGoodFix && beyondEdge <= 0
         // The margin is 3 m up to a wander of 6 m, because that much is mostly an allowance that every fix gets.
         // A greater wander shows real scatter, and each further metre of it adds 2 m.
@@ -92,8 +115,11 @@ struct AnchorWatch {
         let isFixOutside = beyondEdge > margin
         let isDoubtful = sample.wander > Self.doubtfulShare * sample.plainAccuracy
         // In a poor signal that margin is wide, and a slow drag would take long to cross it. So half of it is enough
-        // if the fixes stay beyond it for longer.
-        let isFixAdrift = beyondEdge > max(sample.wander - 3, 3)
+        // if the fixes stay beyond it for longer. No alarm comes nearer than that, so it is the limit that users see.
+        let limit = region.radius + Metres(max(sample.wander - 3, 3))
+        sighting = Sighting(
+            place: position.fix.coordinate, distance: distance, limit: limit, receivedAt: position.receivedAt)
+        let isFixAdrift = distance > limit
         driftEvidence = isFixAdrift ? driftEvidence + step : max(driftEvidence - step, .zero)
 
         if side == .outside {
@@ -113,40 +139,42 @@ struct AnchorWatch {
         return false
     }
 
+    /// Forgets where the boat lay, because the track has lost its signal.
+    mutating func loseSight() { sighting = nil }
+
     /// Raises, changes or clears the alarm as the fixes so far require. Returns the report, if there was a change.
-    mutating func review(at now: Instant) -> Report? {
+    mutating func review(snooze: Duration, at now: Instant) -> Report? {
         if now >= goodFixDue { recovery = Self.proofOfSignal }
-        let cause = causeForAlarm
-        guard cause != alarm?.cause else { return nil }
-        isSilenced = false
-        guard let cause else { return alarm.take().map { .alarm(.cleared, $0) } }
-        let raised = Alarm(cause, region: region)
-        alarm = raised
-        return .alarm(.raised, raised)
+        let trouble = AlarmBell.Trouble(isOutside: side == .outside, lacksFix: recovery > .zero)
+        let distance = currentSighting(at: now)?.distance
+        guard let (change, cause) = bell.review(trouble, distance: distance, snooze: snooze, at: now) else {
+            return nil
+        }
+        return .alarm(change, Alarm(cause, region: region, reading: change == .raised ? reading(at: now) : nil))
     }
 
     /// Continues an alarm from before a restart, if it was for this same circle.
     mutating func resume(_ alarm: Alarm) {
-        // The journal rounds the centre and the radius, so allow them to differ by 10 cm in all.
-        let shift = alarm.region.centre.distance(to: region.centre).value
-        let growth = abs(alarm.region.radius.value - region.radius.value)
-        guard alarm.region.name == region.name, shift + growth < 0.1 else { return }
+        guard alarm.belongs(to: region) else { return }
         switch alarm.cause {
         case .outside: side = .outside
         case .noFix, .unknown: recovery = Self.proofOfSignal
         }
     }
 
-    mutating func silence() -> Report? {
-        guard let alarm, !isSilenced else { return nil }
-        isSilenced = true
-        return .alarm(.silenced, alarm)
+    mutating func silence(at now: Instant) -> Report? {
+        bell.silence(at: now).map { .alarm(.silenced, Alarm($0, region: region)) }
     }
 
-    /// Being outside outranks having no fix.
-    private var causeForAlarm: Alarm.Cause? {
-        if side == .outside { return .outside }
-        return recovery > .zero ? .noFix : nil
+    private func currentSighting(at now: Instant) -> Sighting? {
+        guard let sighting, !Age(elapsed: now - sighting.receivedAt, isInDoubt: false).isStale else { return nil }
+        return sighting
+    }
+
+    private func reading(at now: Instant) -> WatchReading? {
+        currentSighting(at: now).map {
+            WatchReading(distance: $0.distance, bearing: region.centre.bearing(to: $0.place), limit: $0.limit)
+        }
     }
 
     /// Runs the `evidence` timer up or down by `step`. If it reaches `proof`, it is reset and the result is true.
@@ -155,62 +183,5 @@ struct AnchorWatch {
         guard evidence >= proof else { return false }
         evidence = .zero
         return true
-    }
-}
-
-// The watches belong to the context and not to the tracker. The tracker is copied for each epoch, and changing an
-// array inside a copy would allocate.
-extension Context {
-    var watchState: WatchState? {
-        if let mostUrgent = watches.max(by: { $0.state.urgency < $1.state.urgency }) { return mostUrgent.state }
-        return regions.hasWatched ? .off : nil
-    }
-
-    var watchDeadline: Instant? { watches.reduce(nil) { Instant.earliest($0, $1.deadline) } }
-
-    /// Keeps a watch on each watched region in `all`, and ends the other watches.
-    ///
-    /// An unchanged region keeps its watch. A region that has changed gets a new one, and its old alarm is cleared.
-    mutating func watch(_ all: [Region], isStarting: Bool) {
-        let old = watches
-        var unclaimed = Dictionary(old.map { ($0.region, $0) }) { first, _ in first }
-        watches = []
-        for (index, region) in all.enumerated() where region.isWatched {
-            var watch =
-                unclaimed.removeValue(forKey: region)
-                ?? AnchorWatch(region, index: index, at: now, isStarting: isStarting)
-            watch.index = index
-            watches.append(watch)
-        }
-        for watch in old where unclaimed[watch.region] != nil {
-            if let alarm = watch.alarm { report(.alarm(.cleared, alarm)) }
-        }
-    }
-
-    mutating func reportWatchedCrossings(at position: Position, _ sample: Sample) {
-        for slot in watches.indices {
-            guard let isInside = watches[slot].take(sample, at: now),
-                let change = regions.settle(watches[slot].region, at: watches[slot].index, isInside: isInside)
-            else { continue }
-            report(.region(change, watches[slot].region, named(position)))
-        }
-    }
-
-    mutating func resume(_ alarms: [Alarm]) {
-        for slot in watches.indices {
-            for alarm in alarms { watches[slot].resume(alarm) }
-        }
-    }
-
-    mutating func reviewAlarms() {
-        for slot in watches.indices {
-            if let change = watches[slot].review(at: now) { report(change) }
-        }
-    }
-
-    mutating func silenceAlarms() {
-        for slot in watches.indices {
-            if let change = watches[slot].silence() { report(change) }
-        }
     }
 }

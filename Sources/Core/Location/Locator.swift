@@ -9,6 +9,8 @@ package struct Locator {
         /// Starts a search or a track, as the mode says. It does nothing if one is already running.
         case start(Trigger)
         case press, stop
+        /// Silences the alarms that are sounding, and does nothing else.
+        case silence
         /// Starts a track if a region is watched, or ends one that ran only for a watch that has been removed.
         /// Send it when the program starts and after a reload. `resuming` has the alarms that were raised and not
         /// cleared when the program last ended.
@@ -109,6 +111,9 @@ package struct Locator {
     /// The names of the regions that the receiver is in, according to the reports so far.
     package var regionsInside: [String] { context.regions.inside }
 
+    /// More about the watch that `status.watch` describes. It is nil unless a watch is running.
+    package func watchDetail(at now: Instant) -> WatchDetail? { context.watchDetail(at: now) }
+
     /// Everything that the event loop needs on each turn, in one call.
     package var summary: (status: Status, attempt: Int, deadline: Instant?, latest: Position?, regionsInside: [String])
     {
@@ -147,6 +152,7 @@ package struct Locator {
         switch input {
         case .start(let trigger): if !status.isRunning { start(trigger) }
         case .press: press()
+        case .silence: context.silenceAlarms()
         case .keepWatch(let trigger, let alarms):
             keepWatch(trigger)
             context.resume(alarms)

@@ -38,6 +38,8 @@ package struct LocatorSettings: Equatable, Sendable {
     package var headingFilter: Degrees?
     package var declination: Degrees?
     package var regions: [Region] = []
+    /// How long a silenced alarm stays silent while its cause remains.
+    package var snooze: Duration = .seconds(300)
 
     package init() {}
 

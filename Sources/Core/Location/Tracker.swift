@@ -125,6 +125,7 @@ struct Tracker {
         releaseNewest(&context)
         if signal.expires(at: context.now) {
             context.report(.lost(trouble: context.health.trouble, refusal: context.health.refusal))
+            context.loseSightOfBoat()
         }
     }
 

@@ -172,7 +172,7 @@ extension Region {
 extension Alarm {
     fileprivate init?(_ record: Record) {
         guard let region = Region(record) else { return nil }
-        self.init(record.word(.code) ?? .unknown, region: region)
+        self.init(record.word(.code) ?? .unknown, region: region, reading: record.watchReading)
     }
 }
 

@@ -1,6 +1,7 @@
 import Geo
 import PinfixLocation
 import PinfixMotion
+import PinfixText
 
 // Turns an event into the record that the journal stores. Event+Record.swift turns it back.
 
@@ -34,7 +35,8 @@ extension Record {
         case .alarm(let change, let alarm):
             self[.code] = .word(for: alarm.cause)
             add(alarm.region)
-            if change == .raised { self[.message] = .text(alarm.cause.message) }
+            watchReading = alarm.reading
+            if change == .raised { self[.message] = .text(alarm.message(in: .metric)) }
         case .error(let problem), .lost(let problem), .warning(let problem): add(problem)
         case .heading(let heading): add(heading)
         case .tag(let tag, let action, let oldName): self = tag.record(action, at: time, oldName: oldName)

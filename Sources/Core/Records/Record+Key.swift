@@ -42,6 +42,9 @@ extension Record {
         case regionLon = "region_lon"
         case regionRadius = "region_radius_m"
         case watch
+        case watchDistance = "watch_distance_m"
+        case watchBearing = "watch_bearing_deg"
+        case watchLimit = "watch_limit_m"
 
         case action, name, note, category, stale
         case oldName = "old_name"

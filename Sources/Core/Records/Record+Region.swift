@@ -10,11 +10,15 @@ extension Record {
     private static let roomForRegions: Int = 4096
 
     mutating func add(_ region: Region) {
+        addCircle(of: region)
+        if region.isWatched { self[.watch] = .flag(true) }
+    }
+
+    private mutating func addCircle(of region: Region) {
         self[.region] = .text(region.name)
         self[.regionLat] = .degrees(region.centre.latitude)
         self[.regionLon] = .degrees(region.centre.longitude)
         self[.regionRadius] = .rounded(region.radius.value, decimals: 1)
-        if region.isWatched { self[.watch] = .flag(true) }
     }
 
     /// Nil unless the record has both the name and the circle of a region.
@@ -43,6 +47,43 @@ extension Record {
     package var regionNames: [String] {
         guard let entry = entry(for: .regions), let names = text(in: entry) else { return [] }
         return names.utf8.split(separator: UInt8(ascii: ",")).map { Substring($0).trimmed }
+    }
+
+    var watchReading: WatchReading? {
+        get {
+            guard let distance = number(.watchDistance), let bearing = number(.watchBearing),
+                let limit = number(.watchLimit)
+            else { return nil }
+            return WatchReading(distance: Metres(distance), bearing: Degrees(bearing), limit: Metres(limit))
+        }
+        set {
+            self[.watchDistance] = .rounded(newValue?.distance.value, decimals: 1)
+            // The bearing is rounded first, so that 359.9 is written as 0 and not as 360.
+            let bearing = newValue.map { Degrees($0.bearing.value.rounded()).normalized }
+            self[.watchBearing] = .rounded(bearing?.value, decimals: 0)
+            self[.watchLimit] = .rounded(newValue?.limit.value, decimals: 1)
+        }
+    }
+
+    /// Adds the keys with which a status describes its most urgent watch.
+    package mutating func add(_ detail: WatchDetail) {
+        addCircle(of: detail.region)
+        watchReading = detail.reading
+        self["snooze_left_s"] = .rounded(detail.snoozeLeft?.inSeconds, decimals: 0)
+    }
+
+    /// The inverse of `add(_:)` for a watch's detail.
+    package var watchDetail: WatchDetail? {
+        guard var region else { return nil }
+        region.isWatched = true
+        return WatchDetail(region: region, reading: watchReading, snoozeLeft: seconds("snooze_left_s"))
+    }
+
+    /// Adds the keys with which `latest.json` shows an alarm. No record with a position has any of them.
+    package mutating func addKeys(ofAlarm alarm: Alarm, isSilenced: Bool) {
+        self["alarm"] = .word(alarm.cause.rawValue)
+        self["alarm_region"] = .text(alarm.region.name)
+        self["alarm_silenced"] = .flag(isSilenced)
     }
 
     /// The `watch` and `alarm` of a status.

@@ -1,4 +1,4 @@
-/// The settings for the LEDs, the button and the receiver's power line. Nil means the board's default.
+/// The settings for the LEDs, the button, the buzzer and the receiver's power line. Nil means the board's default.
 package struct PanelSettings: Equatable, Sendable {
     package var led: LineSpec?
     package var ledSearching: LineSpec?
@@ -8,6 +8,8 @@ package struct PanelSettings: Equatable, Sendable {
     package var ledActiveLow: Bool = false
     package var button: LineSpec?
     package var buttonActiveLow: Bool = true
+    package var buzzer: LineSpec?
+    package var buzzerActiveLow: Bool = false
     /// The GPIO chip's label or path.
     package var gpioChip: String?
     package var powerLine: LineSpec?
@@ -16,6 +18,9 @@ package struct PanelSettings: Equatable, Sendable {
     package init() {}
 
     package var switchesPower: Bool { powerLine != nil && powerLine != .unused }
+
+    /// Whether a buzzer is set, on a line that no other setting has taken.
+    package var hasBuzzer: Bool { Wiring(self, defaults: nil).connections.contains { $0.role == .buzzer } }
 }
 
 /// The wiring that a board file suggests.
@@ -36,6 +41,7 @@ package struct Connection: Equatable, Sendable {
     package enum Role: Equatable, Sendable {
         case led(shows: States)
         case button
+        case buzzer
         case power
     }
 
@@ -85,6 +91,7 @@ package struct Wiring: Equatable, Sendable {
                 activeLow: settings.ledActiveLow)
         }
         want(.button, "button", settings.button, or: defaults?.button, activeLow: settings.buttonActiveLow)
+        want(.buzzer, "buzzer", settings.buzzer, or: nil, activeLow: settings.buzzerActiveLow)
         want(.power, "power-line", settings.powerLine, or: nil, activeLow: settings.powerActiveLow)
         // The user's choices are added first, so that a default never takes a line that the user has chosen.
         for connection in chosen + suggested { add(connection) }

@@ -9,6 +9,9 @@ package enum Gesture: Equatable, Sendable {
 package struct ButtonGestures: Sendable {
     package static let quiet: Duration = .milliseconds(30)
     package static let holdTime: Duration = .seconds(2)
+    /// A press that ends this soon after the last one that counted is a slip of the finger. If it counted too, it would
+    /// undo the first: stop the search that has just begun, or start the one that has just been stopped.
+    private static let slipTime: Duration = .seconds(1)
 
     private enum State {
         case up
@@ -20,6 +23,8 @@ package struct ButtonGestures: Sendable {
     private var state: State
     /// The latest edge, until its level has lasted for `quiet`.
     private var unsettled: (at: Instant, isDown: Bool)?
+    /// When the last press that counted ended.
+    private var lastPress: Instant?
 
     package init(isDown: Bool) { state = isDown ? .awaitingRelease : .up }
 
@@ -58,7 +63,10 @@ package struct ButtonGestures: Sendable {
             return nil
         case (.down(let since), false):
             state = .up
-            return instant - since >= Self.holdTime ? .hold : .press
+            if instant - since >= Self.holdTime { return .hold }
+            if let lastPress, instant - lastPress < Self.slipTime { return nil }
+            lastPress = instant
+            return .press
         case (.awaitingRelease, false):
             state = .up
             return nil

@@ -35,9 +35,10 @@ package final class Panel: FrontPanel {
     private var acknowledgedAt: Instant?
     private var nextLightChange: Instant?
     private var receiverIsOn: Bool = false
+    private var buzzerIsOn: Bool = false
     private var retry: (at: Instant, pause: Duration)?
 
-    /// Claims the lines. The LEDs and the power line start off. `defaults` is nil where no board is known.
+    /// Claims the lines. Every output starts off. `defaults` is nil where no board is known.
     package convenience init(_ settings: PanelSettings, defaults: PanelDefaults?) {
         self.init(Wiring(settings, defaults: defaults), source: KernelPins(activityLEDs: defaults?.activityLEDs ?? []))
         if hasMissingLines { retry = (KernelClock().now + .seconds(1), .seconds(1)) }
@@ -125,10 +126,16 @@ package final class Panel: FrontPanel {
         for index in slots.indices where slots[index].connection.role == .power { drive(index, to: isOn) }
     }
 
+    package func setBuzzer(_ isOn: Bool) {
+        buzzerIsOn = isOn
+        for index in slots.indices where slots[index].connection.role == .buzzer { drive(index, to: isOn) }
+    }
+
     package func retryMissingLines(at now: Instant) {
         for index in slots.indices where slots[index].problem != nil { claim(index) }
         updateOutputs(at: now)
         setReceiverPower(receiverIsOn)
+        setBuzzer(buzzerIsOn)
     }
 
     package func release() {

@@ -3,7 +3,7 @@ import PinfixBoards
 import PinfixLinux
 
 /// A line that is claimed as an output, until the last reference to it goes. The pin itself inverts the level of an
-/// active-low line, so `isActive` always means lit, or powered.
+/// active-low line, so `isActive` always means lit, sounding or powered.
 protocol OutputPin: AnyObject {
     func set(_ isActive: Bool) throws(Errno)
 }

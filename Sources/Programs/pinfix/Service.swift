@@ -13,7 +13,7 @@ extension Command {
 
             SIGUSR1 is a press of the button, SIGHUP reloads the settings, and SIGTERM ends the service cleanly.
             """,
-        options: [Option("leds-off", help: "Only put the LEDs out, as a crash can leave one lit.")],
+        options: [Option("leds-off", help: "Only switch the LEDs and the buzzer off, as a crash can leave one on.")],
         settings: Settings.options.map { $0.name }
     ) { arguments throws(Failure) in
         if arguments.has("leds-off") {
@@ -26,6 +26,7 @@ extension Command {
 
     static let start: Command = Command(.start, summary: "Tell the service to start searching or tracking")
     static let stop: Command = Command(.stop, summary: "Tell the service to stop, keeping its best fix")
+    static let silence: Command = Command(.silence, summary: "Silence an alarm for a while. The watch goes on")
 
     private init(_ request: ControlRequest, summary: String) {
         self.init(

@@ -5,7 +5,8 @@ extension Program {
     static let pinfix: Program = Program(
         "pinfix", summary: "Finds where this board is, in words, from a GPS receiver.",
         commands: [
-            .run, .once, .track, .start, .stop, .status, .last, .log, .tag, .region, .decode, .address, .index,
+            .run, .once, .track, .start, .stop, .silence, .status, .last, .log, .tag, .region, .decode, .address,
+            .index,
             .simulate, .doctor, .setup, .setClock, .export, .map, .trips, .collect, .generate, .upgrade, .usbCopy,
         ],
         settings: Settings.options)

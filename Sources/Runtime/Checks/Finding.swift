@@ -60,10 +60,10 @@ package struct Finding: Equatable, Sendable {
         return finding
     }
 
-    /// The warning for settings that watch a region, but pass its alarm to no hook.
+    /// The warning for settings that watch a region, but have neither a buzzer nor a hook for its alarm.
     package static let unheardAlarm: Finding = Finding(
-        .hook, .warning, "No hook gets 'alarm', so only the LED would show an alarm.",
-        remedy: "Set 'on-event', and have 'hook-events' include alarm.")
+        .hook, .warning, "No hook gets 'alarm' and no buzzer is set, so only the LED would show an alarm.",
+        remedy: "Set 'buzzer'. Or set 'on-event', and have 'hook-events' include alarm.")
 
     /// Returns the finding with `path` and `denial` set. A relative path is made absolute, because the process that
     /// reads the finding may have another working folder.

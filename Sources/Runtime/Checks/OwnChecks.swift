@@ -21,7 +21,7 @@ package enum OwnChecks {
     private static func hooks(of settings: Settings) -> [Finding] {
         let programs = settings.hooks.commands.compactMap { $0.first }
         var findings = programs.map(HookCheck().finding)
-        if settings.locator.hasWatchedRegion, !settings.hooks.hearAlarms { findings.append(.unheardAlarm) }
+        if settings.locator.hasWatchedRegion, !settings.canWakeAnyone { findings.append(.unheardAlarm) }
         return findings
     }
 

@@ -10,6 +10,10 @@ import PinfixText
 /// The service gives an `Answer` to every request but `relay`.
 package enum ControlRequest: Equatable, Sendable {
     case status, start, stop
+    /// Stop a search or a track, as `stop` does. It is refused during an anchor watch, which `stop` would end.
+    case stopSearch
+    /// Silence the alarms that are sounding, and do nothing else.
+    case silence
     /// Send a status each second and at each change until the client hangs up, and keep the receiver open meanwhile.
     case watch
     /// Write the deferred positions now.
@@ -30,8 +34,14 @@ package enum ControlRequest: Equatable, Sendable {
     /// The longest line in bytes. It leaves room for a tag's longest name and note with every character escaped.
     package static let lengthLimit: Int = 32 << 10
 
+    /// The refusal of `stopSearch` during a watch.
+    package static let watchIsRunning: Failure = Failure(
+        .usage, "An anchor watch is running, so nothing was stopped.",
+        remedy: "To end the watch, remove its region, or run 'pinfix stop'.")
+
     private static let withoutArguments: [ControlRequest] = [
-        .status, .start, .stop, .watch, .flush, .relay, .reload, .check, .copying, .copied, .copyFailed,
+        .status, .start, .stop, .stopSearch, .silence, .watch, .flush, .relay, .reload, .check, .copying, .copied,
+        .copyFailed,
     ]
 
     /// The word that begins the request's line.
@@ -40,6 +50,8 @@ package enum ControlRequest: Equatable, Sendable {
         case .status: "status"
         case .start: "start"
         case .stop: "stop"
+        case .stopSearch: "stop-search"
+        case .silence: "silence"
         case .watch: "watch"
         case .flush: "flush"
         case .relay: "relay"

@@ -30,6 +30,7 @@ extension Status {
         isClockUnsynced = record["clock"] != nil
         mode = record.text("mode").flatMap(Mode.init)
         watch = record.watchState
+        watchDetail = record.watchDetail
         problem = record.text("code").flatMap(Problem.Code.init).map { Problem($0, record.text("message") ?? "") }
         if let words = record.text("waiting") {
             let known = Diagnosis(
@@ -62,6 +63,7 @@ extension Record {
         self["state"] = .word(status.state.rawValue)
         self["mode"] = status.mode.map { .word($0.rawValue) }
         watchState = status.watch
+        if let detail = status.watchDetail { add(detail) }
         if let problem = status.problem { add(problem) }
         self["waiting"] = .nonEmpty(status.waiting?.failure.message)
         self["waiting_port"] = .nonEmpty(status.waiting?.port)

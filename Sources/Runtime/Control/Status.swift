@@ -52,6 +52,8 @@ package struct Status: Equatable, Sendable {
     package var mode: Mode?
     /// Nil unless a region is to be watched.
     package var watch: WatchState?
+    /// The circle of the most urgent watch, and where the boat lies in it. Nil unless a watch is running.
+    package var watchDetail: WatchDetail?
     /// The error in force. If there are several, it is the one to mend first.
     package var problem: Problem?
     /// A problem with the journal that causes no write error, such as a journal in RAM that is lost at power-off.

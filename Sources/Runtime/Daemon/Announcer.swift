@@ -3,7 +3,7 @@ import PinfixGPIO
 import PinfixLinux
 import PinfixLocation
 
-/// Tells the outside world what has happened: through the LED, the hooks, systemd and the system's log.
+/// Tells the outside world what has happened: through the LED, the buzzer, hooks, systemd and the system's log.
 final class Announcer {
     var panel: any FrontPanel
     let hooks: Hooks
@@ -32,7 +32,7 @@ final class Announcer {
         if !event.name.isUrgent { hooks.enqueue(event) }
         if !event.name.isRoutine { hasNews = true }
         switch event.kind {
-        case .searching: panel.retryMissingLines(at: now)
+        case .searching, .alarm(.raised, _): panel.retryMissingLines(at: now)
         case .error(let problem), .warning(let problem): warn(problem.message)
         case .tag where isStored: panel.acknowledge(at: now)
         default: break
@@ -42,10 +42,11 @@ final class Announcer {
     /// Makes the next call of `show` count as a change, as it must after a reload.
     func noteNews() { hasNews = true }
 
-    /// Brings the LED and systemd's status line up to date. Returns whether there is a change to tell watchers of.
+    /// Brings the LED, the buzzer and systemd's status line up to date. Returns whether watchers have news to hear.
     func show(_ display: Display, at now: Instant) -> Bool {
         let indication = display.indication
         panel.show(indication, at: now)
+        panel.setBuzzer(display.isSounding)
         guard hasNews || indication != shownIndication || display.journalFailure != shownFailure else { return false }
         if let failure = display.journalFailure, failure != shownFailure { warn(failure.message) }
         systemd.notify("STATUS=" + display.systemdLine)

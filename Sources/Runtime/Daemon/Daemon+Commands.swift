@@ -24,7 +24,10 @@ extension Daemon {
         case .press:
             display.settingsProblem = nil
             send(.press, at: now)
-        case .hold: buttonTag.hold(at: now)
+        case .hold:
+            // Someone who has been woken by an alarm may well press the button for too long.
+            send(.silence, at: now)
+            buttonTag.hold(at: now)
         case .request(.relay, let client):
             if let socket = client.handOver() { sharing.add(relayClient: socket) }
         case .request(let request, let client):
@@ -55,6 +58,10 @@ extension Daemon {
             return .writing(recorder.mark, tag: StoredTag(change))
         case .start: send(.start(.command), at: now)
         case .stop: send(.stop, at: now)
+        case .stopSearch:
+            guard session.status.watch ?? .off == .off else { throw ControlRequest.watchIsRunning }
+            send(.stop, at: now)
+        case .silence: send(.silence, at: now)
         case .flush: recorder.flush(at: now)
         }
         return .writing(recorder.mark)
@@ -107,6 +114,7 @@ extension Daemon {
         status.isClockUnsynced = time.isUnsynced
         status.mode = settings.locator.mode
         status.watch = session.status.watch
+        status.watchDetail = session.watchDetail(at: source.time(at: now))
         // Whoever asks for a reload most needs to hear whether the settings were taken.
         status.problem = request == .reload ? display.settingsProblem ?? display.problem : display.problem
         status.warning = configuration.warnings.first

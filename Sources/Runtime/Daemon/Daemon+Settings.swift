@@ -31,9 +31,6 @@ extension Daemon {
         recorder.defersWrites = settings.locator.defersWrites
         recorder.latestPath =
             server == nil ? configuration.latestPaths.withoutSocket : configuration.latestPaths.withSocket
-        if let path = recorder.latestPath, let position = recorder.history.lastPosition {
-            recorder.journal?.publish(position, at: path)
-        }
         let newWarnings = configuration.warnings.filter { !knownWarnings.contains($0) }
         for problem in newWarnings + sharing.apply(settings) { record(.warning(problem), at: now) }
     }

@@ -73,6 +73,7 @@ package final class Daemon: EventHandler {
         if let mistake = configuration.mistake { reportSettingsProblem(mistake.message, at: now) }
         reportMissingLines(at: now)
         applyConfiguration(knownWarnings: [], at: now)
+        clearOrphans(among: past.alarms, at: now)
         if past.wasTracking, settings.locator.mode != .once {
             session.resume(past.motion, at: past.lastPosition)
             send(.start(.resume), at: now)
@@ -83,6 +84,13 @@ package final class Daemon: EventHandler {
         announcer.systemd.notifyReady(at: now)
     }
 
+    /// Ends the alarms whose regions were changed or removed while the service was not running.
+    private func clearOrphans(among alarms: [Alarm], at now: Instant) {
+        for alarm in alarms where !settings.locator.regions.contains(where: alarm.belongs) {
+            record(.alarm(.cleared, Alarm(alarm.cause, region: alarm.region)), at: now)
+        }
+    }
+
     /// Ends a search with its best fix, and writes whatever waits. Throws if the journal could not take it.
     func finish() throws(Failure) {
         let now = loop.clock.now
@@ -91,6 +99,7 @@ package final class Daemon: EventHandler {
         send(.shutDown, at: now)
         recorder.flush(at: now)
         announcer.panel.setReceiverPower(false)
+        announcer.panel.setBuzzer(false)
         stage = .draining
         try loop.run(self)
         announcer.panel.release()

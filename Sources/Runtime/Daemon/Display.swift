@@ -19,6 +19,8 @@ struct Display {
     /// A later snapshot, which is shown once the records up to its mark are safe.
     private var next: (snapshot: Session.Snapshot, mark: Recorder.Mark)?
     private(set) var journalFailure: Failure?
+    /// Whether the buzzer should sound.
+    private(set) var isSounding: Bool = false
     private var isAlarming: Bool = false
     private var hasTagFailed: Bool = false
 
@@ -27,6 +29,7 @@ struct Display {
     mutating func update(from session: Session, recorder: Recorder, hasTagFailed: Bool, at now: Instant) {
         // An alarm is shown at once, without waiting for the disk.
         isAlarming = session.status.watch?.cause != nil
+        isSounding = session.status.watch?.isSounding == true
         journalFailure = recorder.journal?.failure
         self.hasTagFailed = hasTagFailed
         copySignal.advance(to: now)

@@ -48,7 +48,7 @@ extension Daemon {
         try daemon.finish()
     }
 
-    /// Puts the LEDs out, since a crash can leave one lit.
+    /// Switches the LEDs and the buzzer off, since a crash can leave one on.
     package static func darken(flags: [Arguments.Given]) throws(Failure) {
         let configuration = try Configuration(flags: flags)
         Panel(configuration.settings.panel, defaults: configuration.board?.panel).release()

@@ -16,8 +16,8 @@ final class Recorder {
     var addresses: AddressFinder
     /// Whether positions and headings wait in memory until a `flush`.
     var defersWrites: Bool = false
-    /// The file that holds the newest position, if there is one.
-    var latestPath: String?
+    /// The file that holds the newest position and any alarm, if there is one. Setting this writes the file.
+    var latestPath: String? { didSet { publishLatest() } }
     /// Sees each event at the moment when it is taken. The story tests judge the service by it.
     var observer: (Event) -> Void = { _ in }
     /// Nil for a command that prints its events and keeps no journal.
@@ -26,6 +26,7 @@ final class Recorder {
     private(set) var history: History
     private(set) var mark: Mark = 0
 
+    private var latest: Latest
     private var queue: AddressQueue = AddressQueue()
     /// The mark of the last action that has left `queue`.
     private var addressedMark: Mark = 0
@@ -37,6 +38,7 @@ final class Recorder {
         self.addresses = addresses
         self.journal = journal
         self.history = history
+        latest = Latest(position: history.lastPosition)
     }
 
     func isSafe(_ mark: Mark) -> Bool { mark <= safeMark }
@@ -84,7 +86,11 @@ final class Recorder {
     }
 
     private func append(_ event: Event, to journal: JournalQueue) {
-        if let latestPath, event.place != nil { journal.publish(event, at: latestPath) }
+        if latest.take(event) { publishLatest() }
         journal.append(event, defers: defersWrites)
+    }
+
+    private func publishLatest() {
+        if let latestPath, let record = latest.record { journal?.publish(record, at: latestPath) }
     }
 }

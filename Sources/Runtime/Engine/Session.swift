@@ -107,6 +107,9 @@ package final class Session {
         locator.warmUpEnd.map { max($0 - instant, .zero) }
     }
 
+    /// More about the watch that `status.watch` describes. It is nil unless a watch is running.
+    package func watchDetail(at instant: Instant) -> WatchDetail? { locator.watchDetail(at: instant) }
+
     /// Returns what the input calls for. `diagnosis` explains a search that fails, or a track that is lost.
     func handle(_ input: Locator.Input, at instant: Instant, diagnosis: @autoclosure () -> Diagnosis?) -> [Action] {
         guard isNews(input) else { return [] }

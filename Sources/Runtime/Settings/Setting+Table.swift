@@ -137,6 +137,10 @@ extension Setting {
             help: "The angle from true north to magnetic north, with east positive. It is used only if the receiver "
                 + "does not report one."
         ) { $0.locator.declination = $1.isOff ? nil : try $1.degrees(-180...180, positive: "e", negative: "w") },
+        Setting(
+            "snooze", .named("SECONDS"), default: defaults.locator.snooze,
+            help: "How long a silenced alarm stays silent while its cause remains. A new cause sounds at once."
+        ) { $0.locator.snooze = try $1.duration(0.1...86_400) },
     ]
 
     private static let files: [Setting] = [
@@ -217,6 +221,13 @@ extension Setting {
             "button-active-low", .yesOrNo, default: defaults.panel.buttonActiveLow,
             help: "Whether pressing the button connects its line to ground."
         ) { $0.panel.buttonActiveLow = try $1.flag() },
+        Setting(
+            "buzzer", .named("LINE"), help: "The GPIO line of a buzzer, which is on while any alarm is unsilenced."
+        ) { $0.panel.buzzer = try $1.line(forLED: false) },
+        Setting(
+            "buzzer-active-low", .yesOrNo, default: defaults.panel.buzzerActiveLow,
+            help: "Whether the buzzer sounds while its line is low."
+        ) { $0.panel.buzzerActiveLow = try $1.flag() },
         Setting(
             "power-line", .named("LINE"),
             help: "The GPIO line that is wired to the receiver's enable pin, to switch it off between searches."

@@ -35,6 +35,9 @@ package struct Settings: Equatable, Sendable {
     package var format: RecordFormat { journal.format }
     package var units: Units { journal.units }
 
+    /// Whether an alarm reaches a buzzer or a hook. If not, only the LED shows it.
+    package var canWakeAnyone: Bool { panel.hasBuzzer || hooks.hearAlarms }
+
     /// The journal's settings with the path of where.txt filled in. Only the service writes that file.
     package var serviceJournal: JournalSettings {
         let usualPath = journal.isFile ? Files.folder(of: output) + "/where.txt" : nil
@@ -77,7 +80,7 @@ package struct HookSettings: Equatable, Sendable {
 
     package init() {}
 
-    /// Whether any hook is run for an alarm. If none is, only the LED shows an alarm.
+    /// Whether any hook is run for an alarm.
     package var hearAlarms: Bool { !commands.isEmpty && events?.contains(.alarm) ?? true }
 }
 

@@ -51,8 +51,8 @@ package final class JournalQueue: EventHandler {
         unreported.append((event, ticket))
     }
 
-    /// Has the disk replace the file at `path` with the event's record, before it next writes to the journal.
-    package func publish(_ event: Event, at path: String) { disk.replace(path, with: Record(event)) }
+    /// Has the disk replace the file at `path` with the record, before it next writes to the journal.
+    package func publish(_ record: Record, at path: String) { disk.replace(path, with: record) }
 
     /// Asks for all waiting lines to be written.
     package func flush() {

@@ -9,8 +9,9 @@ import PinfixText
 package struct ReadableLine: Sendable {
     private enum Part {
         case words(String)
-        /// It is worded last, when the units are known.
+        /// These two are worded last, when the units are known.
         case accuracy(Metres)
+        case alarm(Alarm)
     }
 
     private let time: Timestamp
@@ -42,6 +43,7 @@ package struct ReadableLine: Sendable {
             switch part {
             case .words(let words): text += "  " + words.printable
             case .accuracy(let accuracy): text += "  " + units.spelled(accuracy: accuracy.value)
+            case .alarm(let alarm): text += "  ALARM: " + alarm.message(in: units)
             }
         }
         return text
@@ -55,7 +57,7 @@ package struct ReadableLine: Sendable {
         case .error(let problem): words("Error: " + oneLine(problem))
         case .warning(let problem): words("Warning: " + oneLine(problem))
         case .lost(let problem): words("Lost: " + oneLine(problem))
-        case .alarm(.raised, let alarm): words("ALARM: " + alarm.cause.message)
+        case .alarm(.raised, let alarm): [.alarm(alarm)]
         case .alarm(.silenced, _): words("Alarm silenced")
         case .alarm(.cleared, let alarm): words("Alarm for \(alarm.region.name.cited) is over")
         case .fix(let place, _, _, let origin): parts(of: place, origin.number.map { "Fix \(String($0))" })

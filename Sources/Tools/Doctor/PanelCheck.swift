@@ -6,11 +6,12 @@ import PinfixGPIO
 import PinfixLinux
 import PinfixLocation
 
-/// Checks that the GPIO lines can be claimed. With `--gpio` it also blinks the LEDs and waits for the button.
+/// Checks that the GPIO lines can be claimed. With `--gpio` it also tries the LEDs, the buzzer and the button.
 struct PanelCheck {
     private static let pressLimit: Duration = .seconds(30)
     /// How long the LEDs blink if there is no button to wait for.
     private static let blinkTime: Duration = .seconds(6)
+    private static let buzzTime: Duration = .seconds(1)
     /// How long each of several LEDs is shown, in milliseconds.
     private static let turnLength: Int64 = 2000
 
@@ -33,15 +34,17 @@ struct PanelCheck {
         return Finding(.gpio, .passed, lines.joined(separator: ", ") + ending)
     }
 
-    /// Blinks the LEDs until the button is pressed or the time is up.
+    /// Sounds the buzzer briefly, and blinks the LEDs until the button is pressed or the time is up.
     func exercise(_ panel: Panel, prompt: (String) -> Void) throws(Failure) -> [Finding] {
         let button = panel.connections.first { $0.role == .button }
-        let leds = panel.connections.filter { $0.role != .button && $0.role != .power }
-        guard button != nil || !leds.isEmpty else { return [Self.nothingToTry] }
+        let buzzer = panel.connections.first { $0.role == .buzzer }
+        let leds = panel.connections.filter { if case .led = $0.role { true } else { false } }
+        guard button != nil || buzzer != nil || !leds.isEmpty else { return [Self.nothingToTry] }
 
         var sentences: [String] = []
         if leds.count == 1 { sentences.append("The LED blinks.") }
         if leds.count > 1 { sentences.append("The LEDs light in turn.") }
+        if buzzer != nil { sentences.append("The buzzer sounds for a second.") }
         if button != nil { sentences.append("Press the button within 30 s.") }
         prompt(sentences.joined(separator: " "))
 
@@ -55,14 +58,19 @@ struct PanelCheck {
             let turn = Int((now - start).wholeMilliseconds / Self.turnLength)
             panel.show(turns[turn % turns.count], at: now)
             poller.wake(at: panel.blink(at: now))
+            let isBuzzing = now - start < Self.buzzTime
+            panel.setBuzzer(isBuzzing)
+            if isBuzzing { poller.wake(at: start + Self.buzzTime) }
             panel.watch(with: &poller)
             return !isPressed && now - start < length
         } advance: { now, poller in
             isPressed = panel.advance(to: now, poller: poller) != nil
         }.run()
         panel.show(.idle, at: KernelClock().now)
+        panel.setBuzzer(false)
 
         var findings = leds.map(Self.driven)
+        if let buzzer { findings.append(Self.sounded(buzzer)) }
         if let button { findings.append(isPressed ? Self.pressed(button) : Self.notPressed(button)) }
         return findings
     }
@@ -119,6 +127,11 @@ struct PanelCheck {
             message += " If the LED stayed dark, turn it round: its long leg goes towards the supply."
         }
         return Finding(.led, .passed, message)
+    }
+
+    private static func sounded(_ buzzer: Connection) -> Finding {
+        let advice = "If the buzzer only clicked, it is a passive one, and pinfix needs an active one."
+        return Finding(.gpio, .passed, "\(buzzer.line.text) was driven. \(advice)")
     }
 
     private static func pressed(_ button: Connection) -> Finding {

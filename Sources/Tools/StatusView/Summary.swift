@@ -29,12 +29,20 @@ package struct Summary {
         return rows.filter { !$0.text.isEmpty }.flatMap { $0.lines(columns: columns, style: style) }
     }
 
-    /// The four main rows. One with nothing to say has an empty text, so that the live view's layout does not jump.
+    /// The main rows. One with nothing to say has an empty text, so that the live view's layout does not jump.
     var facts: [Row] {
-        [
-            state, Row(title: "Position", text: positionText), Row(title: "Address", text: place?.address?.text ?? ""),
-            signal,
-        ]
+        let position = Row(title: "Position", text: positionText)
+        let address = Row(title: "Address", text: place?.address?.text ?? "")
+        return [state] + watchRows + [position, address, signal]
+    }
+
+    /// The circle of a running watch, and where the boat lies in it.
+    private var watchRows: [Row] {
+        guard let detail = status.watchDetail else { return [] }
+        var circle = "\(detail.region.name.cited), radius \(units.spelled(distance: detail.region.radius.value))"
+        if let left = detail.snoozeLeft { circle += ", sounds again in " + left.spelledForPeople }
+        let whereabouts = detail.reading?.spelled(in: units) ?? "not known, as there is no current fix"
+        return [Row(title: "Watch", text: circle), Row(title: "Boat", text: whereabouts)]
     }
 
     /// A row for each alarm, problem and warning that the status has.

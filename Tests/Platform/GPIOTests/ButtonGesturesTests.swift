@@ -19,8 +19,15 @@ private let stories = [
     ButtonStory(
         testDescription: "20 bounces each way count once", edges: Array(0...40) + Array(300...340),
         expected: [.press], times: [370]),
+    ButtonStory(testDescription: "a double press is one", edges: [0, 80, 160, 240], expected: [.press], times: [110]),
     ButtonStory(
-        testDescription: "two presses", edges: [0, 80, 160, 240], expected: [.press, .press], times: [110, 270]),
+        testDescription: "999 ms later is a slip", edges: [0, 80, 999, 1079], expected: [.press], times: [110]),
+    ButtonStory(
+        testDescription: "a second later counts, even after a slip", edges: [0, 80, 500, 580, 1000, 1080],
+        expected: [.press, .press], times: [110, 1110]),
+    ButtonStory(
+        testDescription: "a hold after a press is no slip", edges: [0, 80, 160, 9000], expected: [.press, .hold],
+        times: [110, 2160]),
     ButtonStory(testDescription: "just short of a hold", edges: [0, 1999], expected: [.press], times: [2029]),
     ButtonStory(testDescription: "a hold's release is no press", edges: [0, 9000], expected: [.hold], times: [2000]),
     ButtonStory(

@@ -57,15 +57,17 @@ final class FakePanel: FrontPanel {
     let problems: [String] = []
     var gesture: Gesture?
     private(set) var indication = Indication.idle
+    private(set) var isBuzzing = false
 
     func show(_ indication: Indication, at now: Instant) { self.indication = indication }
     func advance(to now: Instant, poller: Poller) -> Gesture? { gesture.take() }
     func acknowledge(at now: Instant) {}
     func blink(at now: Instant) -> Instant? { nil }
+    func setBuzzer(_ isOn: Bool) { isBuzzing = isOn }
     func setReceiverPower(_ isOn: Bool) {}
     func retryMissingLines(at now: Instant) {}
     func watch(with poller: inout Poller) {}
-    func release() {}
+    func release() { isBuzzing = false }
 }
 
 /// One client at a time.

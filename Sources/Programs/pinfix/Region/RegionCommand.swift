@@ -154,7 +154,7 @@ private func reloadService(_ settings: Settings, expectsWatch: Bool) throws(Fail
             .settings, "\(outcome) The service reads another settings file.", remedy: "Name that one with --config.")
     }
     try Console.print("The service is keeping the watch. 'pinfix status' shows how it stands.")
-    if !settings.hooks.hearAlarms { Console.warn(Finding.unheardAlarm.sentences) }
+    if !settings.canWakeAnyone { Console.warn(Finding.unheardAlarm.sentences) }
 }
 
 extension Metres {

@@ -121,14 +121,11 @@ struct BuiltInPlaces {
 }
 
 extension Town {
-    private static let compassPoints: [String] = ["N", "NE", "E", "SE", "S", "SW", "W", "NW"]
-
     /// Says where `point` is from this town: "near Springfield, IL, United States" or "14 km SW of Kinsale, Ireland".
     fileprivate func whereabouts(of point: Coordinate, country: String?) -> String {
         var text = "near " + name
         if distance > nearReach {
-            let eighthsOfTurn = Int((coordinate.bearing(to: point).value / 45).rounded())
-            let direction = Self.compassPoints[eighthsOfTurn % Self.compassPoints.count]
+            let direction = coordinate.bearing(to: point).compassPoint
             let kilometres = Int((distance.value / 1000).rounded())
             text = "\(kilometres) km \(direction) of \(name)"
         }
