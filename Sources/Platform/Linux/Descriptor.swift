@@ -21,6 +21,15 @@ package final class Descriptor: Sendable {
         self.init(owning: try systemCall { open(path, flags | O_CLOEXEC | O_NOCTTY, mode) })
     }
 
+    /// A new pipe. Its reading end never blocks, and its writing end does.
+    package static func pipe() throws(Errno) -> (reading: Descriptor, writing: Descriptor) {
+        var numbers: [CInt] = [-1, -1]
+        try systemCall { Glibc.pipe(&numbers) }
+        let ends = (reading: Descriptor(owning: numbers[0]), writing: Descriptor(owning: numbers[1]))
+        try systemCall { fcntl(ends.reading.number, F_SETFL, O_NONBLOCK) }
+        return ends
+    }
+
     deinit { close(number) }
 
     /// Reads into the start of `buffer`, which must not be empty. With no `offset`, it reads from the file's position.

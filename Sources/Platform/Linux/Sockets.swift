@@ -1,8 +1,23 @@
+import Geo
 import Glibc
 import PinfixCLinux
 
 /// The address that a socket listens on or connects to, as the bytes of a `sockaddr`.
 package struct SocketAddress: Equatable, Sendable {
+    /// A client's IP address without its port. All clients of a Unix socket have the same one.
+    package struct Host: Hashable, Sendable {
+        private let bytes: [UInt8]
+
+        package init(bytes: [UInt8]) { self.bytes = bytes }
+
+        package init(peerOf socket: Descriptor) {
+            bytes = Array((try? SocketAddress(of: socket, askedWith: getpeername))?.hostBytes ?? [])
+        }
+    }
+
+    /// getsockname(2) or getpeername(2).
+    private typealias AddressCall = (CInt, UnsafeMutablePointer<sockaddr>?, UnsafeMutablePointer<socklen_t>?) -> CInt
+
     private var bytes: [UInt8]
 
     /// The address of a Unix socket. A path that begins with `@` is in the abstract namespace, and has no file.
@@ -14,12 +29,14 @@ package struct SocketAddress: Equatable, Sendable {
     }
 
     /// The address that a socket is bound to.
-    package init(of socket: Descriptor) throws(Errno) {
+    package init(of socket: Descriptor) throws(Errno) { try self.init(of: socket, askedWith: getsockname) }
+
+    private init(of socket: Descriptor, askedWith call: AddressCall) throws(Errno) {
         var storage = [UInt8](repeating: 0, count: MemoryLayout<sockaddr_storage>.size)
         var length = socklen_t(storage.count)
         try systemCall {
             storage.withUnsafeMutableBytes {
-                getsockname(socket.number, $0.assumingMemoryBound(to: sockaddr.self).baseAddress, &length)
+                call(socket.number, $0.assumingMemoryBound(to: sockaddr.self).baseAddress, &length)
             }
         }
         bytes = Array(storage.prefix(Int(length)))
@@ -43,15 +60,22 @@ package struct SocketAddress: Equatable, Sendable {
     /// Whether only this machine can reach it.
     package var isLocal: Bool {
         switch family {
-        // The address begins at byte 4 of a `sockaddr_in`, and at byte 8 of a `sockaddr_in6`.
-        case AF_INET: return bytes.dropFirst(4).first == 127
+        case AF_INET: return hostBytes.first == 127
         case AF_INET6:
-            let address = bytes.dropFirst(8).prefix(16)
             let zeros = [UInt8](repeating: 0, count: 10)
             let loopback = zeros + [0, 0, 0, 0, 0, 1]
             let mappedIPv4Loopback = zeros + [255, 255, 127]
-            return address.starts(with: loopback) || address.starts(with: mappedIPv4Loopback)
+            return hostBytes.starts(with: loopback) || hostBytes.starts(with: mappedIPv4Loopback)
         default: return true
+        }
+    }
+
+    /// The IP address, which begins at byte 4 of a `sockaddr_in`, and at byte 8 of a `sockaddr_in6`.
+    private var hostBytes: ArraySlice<UInt8> {
+        switch family {
+        case AF_INET: bytes.dropFirst(4).prefix(4)
+        case AF_INET6: bytes.dropFirst(8).prefix(16)
+        default: []
         }
     }
 
@@ -133,6 +157,11 @@ extension Descriptor {
     package func sendPromptly(buffering size: Int) {
         setOption(CInt(IPPROTO_TCP), TCP_NODELAY, to: 1)
         setOption(SOL_SOCKET, SO_SNDBUF, to: CInt(size))
+    }
+
+    /// Makes TCP close the connection if the peer has taken nothing of what was sent for this long.
+    package func giveUpOnPeer(after time: Duration) {
+        setOption(CInt(IPPROTO_TCP), TCP_USER_TIMEOUT, to: CInt(clamping: time.wholeMilliseconds))
     }
 
     /// Returns whether all of `bytes` were sent without waiting. If the peer has gone, there is no SIGPIPE.

@@ -10,8 +10,10 @@ package struct ControlClient {
     private static let advice: String = "See 'systemctl status pinfix'."
 
     package let descriptor: Descriptor
+    /// The longest that the service may take to answer this request.
+    package let timeout: Duration
     private let path: String
-    private let timeout: Duration
+    private var reader: AnswerReader = AnswerReader()
     private var lines: LineSplitter = LineSplitter(limit: 65536)
     private var buffer: [UInt8] = [UInt8](repeating: 0, count: 4096)
 
@@ -45,32 +47,44 @@ package struct ControlClient {
     /// Waits for the next status.
     package mutating func next() throws(Failure) -> Status { try nextAnswer().status }
 
-    private mutating func nextAnswer() throws(Failure) -> Answer {
-        var reader = AnswerReader()
-        while true {
-            let line = try nextLine()
+    /// Returns the next answer if it has arrived in full, and never waits. Poll `descriptor` only after a nil.
+    package mutating func takeAnswer() throws(Failure) -> Answer? {
+        while let line = try takeLine() {
             let record = try? Record(parsing: line.bytes)
             switch record.map({ reader.add($0) }) {
             case .incomplete?: continue
-            case .answer(let answer)?: return answer
+            case .answer(let answer)?:
+                reader = AnswerReader()
+                return answer
             case .refusal(let failure)?: throw failure
             case .invalid?, nil:
                 throw Failure(
                     .badData, "What answers on \(path) is not this pinfix.", remedy: "Check the 'socket' setting.")
             }
         }
+        return nil
     }
 
-    private mutating func nextLine() throws(Failure) -> Line {
+    /// What to report if no answer comes within `timeout`.
+    package var silence: Failure {
+        Failure(.inputOutput, "The service on \(path) does not answer.", remedy: Self.advice)
+    }
+
+    private mutating func nextAnswer() throws(Failure) -> Answer {
+        while true {
+            if let answer = try takeAnswer() { return answer }
+            guard descriptor.wait(for: POLLIN, timeout: timeout) else { throw silence }
+        }
+    }
+
+    private mutating func takeLine() throws(Failure) -> Line? {
         while true {
             if let line = lines.next() { return line }
-            guard descriptor.wait(for: POLLIN, timeout: timeout) else {
-                throw Failure(.inputOutput, "The service on \(path) does not answer.", remedy: Self.advice)
+            switch try? descriptor.read(into: &buffer) {
+            case .bytes(let count)?: lines.add(buffer[..<count])
+            case .wouldBlock?: return nil
+            case .endOfFile?, nil: throw Failure(.unavailable, "The service on \(path) hung up.", remedy: Self.advice)
             }
-            guard case .bytes(let count)? = try? descriptor.read(into: &buffer) else {
-                throw Failure(.unavailable, "The service on \(path) hung up.", remedy: Self.advice)
-            }
-            lines.add(buffer[..<count])
         }
     }
 

@@ -29,7 +29,7 @@ extension Program {
     }
 
     func synopses(of command: Command) -> [String] {
-        command.usage.map { "\(name) \(command.name) [OPTIONS] \($0)".trimmed }
+        command.usage.map { "\(call(of: command)) [OPTIONS] \($0)".trimmed }
     }
 
     func listedSettings(of command: Command) -> [Option] {

@@ -19,6 +19,11 @@ package struct Program: Sendable {
         self.settings = settings
     }
 
+    /// A program that does one thing, and so takes no command's name.
+    package init(only command: Command, settings: [Option]) {
+        self.init(command.name, summary: command.summary, commands: [command], settings: settings)
+    }
+
     var visibleCommands: [Command] { commands.filter { !$0.isHidden } }
 
     /// Runs the command that the process's arguments name, and exits with its status.
@@ -32,11 +37,12 @@ package struct Program: Sendable {
     }
 
     package func run(_ words: [String]) throws(Failure) -> ExitStatus {
+        if let only = command(named: name) { return try runGivingHelpHint(only, with: words) }
         guard let first = words.first else { throw Failure(.usage, "Name a command.\n\n\(help)") }
         switch first {
         case "help" where words.count > 1: return try run([words[1], "--help"])
         case "help", "--help", "-h": return try show(help)
-        case "--version", "-V": return try show("pinfix \(Self.version)")
+        case "--version", "-V": return try showVersion()
         default: break
         }
         // Settings may come before the command's name too: pinfix --config FILE status.
@@ -45,11 +51,16 @@ package struct Program: Sendable {
             let remedies = [first.didYouMean(visibleCommands.map { $0.name }), "See '\(name) --help'."]
             throw Failure(.usage, "There is no command \(first.cited).", remedy: remedies.sentences)
         }
-        do throws(Failure) {
-            return try run(command, with: Array(words[..<position] + words[(position + 1)...]))
-        } catch {
+        return try runGivingHelpHint(command, with: Array(words[..<position] + words[(position + 1)...]))
+    }
+
+    /// What a user types to run the command.
+    func call(of command: Command) -> String { command.name == name ? name : "\(name) \(command.name)" }
+
+    private func runGivingHelpHint(_ command: Command, with words: [String]) throws(Failure) -> ExitStatus {
+        do throws(Failure) { return try run(command, with: words) } catch {
             guard error.status == .usage else { throw error }
-            let remedies = [error.remedy, "See '\(name) \(command.name) --help'."]
+            let remedies = [error.remedy, "See '\(call(of: command)) --help'."]
             throw Failure(.usage, error.cause, remedy: remedies.sentences)
         }
     }
@@ -60,7 +71,7 @@ package struct Program: Sendable {
         if command.passesArgumentsOn { return try command.run(Arguments(operands: words)) }
         let arguments = try Arguments(words, options: command.options + [.help, .version], settings: settings)
         if arguments.has("help") { return try show(help(for: command)) }
-        if arguments.has("version") { return try run(["--version"]) }
+        if arguments.has("version") { return try showVersion() }
         if arguments.operands.count > command.operandCount.upperBound {
             throw Failure(.usage, "\(arguments.operands[command.operandCount.upperBound].cited) is not expected here.")
         }
@@ -70,6 +81,8 @@ package struct Program: Sendable {
         }
         return try command.run(arguments)
     }
+
+    private func showVersion() throws(Failure) -> ExitStatus { try show("pinfix \(Self.version)") }
 
     private func show(_ text: String) throws(Failure) -> ExitStatus {
         try Console.print(text)
