@@ -120,12 +120,12 @@ def test_a_file_that_may_not_be_written_asks_for_sudo(folder):
 
 
 @pytest.mark.skipif(os.getuid() != 0, reason="mounting needs root")
-def test_a_region_that_the_boot_partition_overrules_is_not_changed_in_vain(folder):
+def test_a_region_is_removed_from_the_boot_partition_too(folder):
     for path in ("boot/firmware", "etc/pinfix"):
         (folder / path).mkdir(parents=True)
         (folder / path / "pinfix.conf").write_text(WATCH)
     script = 'mount --bind boot /boot && mount --bind etc /etc && exec "$@"'
     command = ["unshare", "-m", "sh", "-c", script, "sh", PINFIX, "region", "remove", "anchor"]
     result = subprocess.run(command, cwd=folder, capture_output=True, text=True)
-    assert result.returncode == 78 and "set in /boot/firmware/pinfix.conf, which wins" in result.stderr
-    assert (folder / "etc/pinfix/pinfix.conf").read_text() == WATCH
+    assert result.returncode == 0, result.stderr
+    assert [(folder / path / "pinfix.conf").read_text() for path in ("boot/firmware", "etc/pinfix")] == ["", ""]

@@ -21,10 +21,11 @@ extension Command {
         Drafts.removeOnInterruption()
         // Copy in spite of a mistake in the service's settings. On a box with no screen, notes.txt may be the only way
         // to learn of it. A file named by --config must be right, as for any command.
-        let (settings, mistake) = try Settings.load(arguments.settings)
+        var (settings, mistake) = try Settings.load(arguments.settings)
         if let mistake, arguments.settings.contains(where: { $0.name == "config" }) { throw mistake }
         var collector = Collector(journal: settings.output)
         if let mistake { collector.note(mistake.message) }
+        settings.addStoredRegions { collector.note($0) }
         collector.readable = settings.serviceJournal.readable
         collector.regions = settings.locator.regions
         collector.units = settings.units

@@ -52,7 +52,8 @@ extension Command {
                 remedy: "Name the page to write, such as -o map.html.")
         }
         Drafts.removeOnInterruption()
-        let settings = try Settings(arguments, despiteMistakes: Console.warn)
+        var settings = try Settings(arguments, despiteMistakes: Console.warn)
+        settings.addStoredRegions(warn: Console.warn)
         let journey = try Journey(arguments.operands, arguments, settings)
         var page = try MapPage(arguments, settings, warn: Console.warn)
         if let last = journey.paths.last, last != "-" {

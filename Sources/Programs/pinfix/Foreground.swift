@@ -33,6 +33,7 @@ extension Command {
         settings: searchSettings
     ) { arguments throws(Failure) in
         var settings = try Settings(arguments)
+        settings.addStoredRegions(warn: Console.warn)
         settings.locator.mode = .once
         return try Foreground(settings).run()
     }
@@ -50,6 +51,7 @@ extension Command {
         ]
     ) { arguments throws(Failure) in
         var settings = try Settings(arguments)
+        settings.addStoredRegions(warn: Console.warn)
         if settings.locator.mode == .once { settings.locator.mode = .track }
         settings.locator.trackIfWatching()
         return try Foreground(settings).run()

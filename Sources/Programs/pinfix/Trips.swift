@@ -44,7 +44,8 @@ private func runTrips(_ arguments: Arguments) throws(Failure) -> ExitStatus {
     var period: Period?
     if let word = arguments.value("by") { period = try Arguments.choice(word, for: "--by") as Period }
     let stop = try arguments.duration("stop", in: stopRange)
-    let settings = try Settings(arguments, despiteMistakes: Console.warn)
+    var settings = try Settings(arguments, despiteMistakes: Console.warn)
+    settings.addStoredRegions(warn: Console.warn)
     let journals = settings.currentJournals(named: arguments.operands)
     let today = Today(journals: journals)
     let window = try TimeWindow(arguments, today: today)

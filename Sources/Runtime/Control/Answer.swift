@@ -7,19 +7,22 @@ import PinfixText
 
 /// What the service says to a request.
 ///
-/// On the socket it is JSON Lines: any `tag` or `check` records, a `satellite` record for each satellite, and last the
+/// On the socket it is JSON Lines: any `tag`, `region` or `check` records, a `satellite` record for each satellite, and last the
 /// `status` record. A request that is refused gets one `error` record instead.
 package struct Answer: Equatable, Sendable {
     /// How things stand once the request has been carried out.
     package var status: Status
     /// What `tag` or `change-tag` has stored.
     package var tag: StoredTag?
+    /// What a request about a region has done.
+    package var region: RegionEdit?
     /// What `check` has found.
     package var findings: [Finding]
 
-    package init(_ status: Status, tag: StoredTag? = nil, findings: [Finding] = []) {
+    package init(_ status: Status, tag: StoredTag? = nil, region: RegionEdit? = nil, findings: [Finding] = []) {
         self.status = status
         self.tag = tag
+        self.region = region
         self.findings = findings
     }
 
@@ -30,6 +33,7 @@ package struct Answer: Equatable, Sendable {
             if let age = tag.fixAge { record.addSeconds(of: age) }
             record.append(to: &buffer, format: .json)
         }
+        region?.record(at: status.time).append(to: &buffer, format: .json)
         for finding in findings { finding.record(at: status.time).append(to: &buffer, format: .json) }
         for satellite in status.satellites { Record(satellite, at: status.time).append(to: &buffer, format: .json) }
         Record(status).append(to: &buffer, format: .json)
@@ -63,18 +67,20 @@ struct AnswerReader {
     private var satellites: [Satellite] = []
     private var findings: [Finding] = []
     private var tag: StoredTag?
+    private var region: RegionEdit?
 
     mutating func add(_ record: Record) -> Progress {
         count += 1
         switch record.event {
         case "status":
             guard let status = Status(record, satellites: satellites) else { return .invalid }
-            return .answer(Answer(status, tag: tag, findings: findings))
+            return .answer(Answer(status, tag: tag, region: region, findings: findings))
         case "error":
             let number = record.integer("exit_status").flatMap(Int32.init(exactly:))
             guard let status = number.flatMap(ExitStatus.init), status != .done, let cause = record.text("message")
             else { return .invalid }
             return .refusal(Failure(status, cause.printable, remedy: record.text("remedy")?.printable))
+        case "region": region = RegionEdit(record)
         case "tag": tag = Event(record).map { StoredTag($0, fixAge: record.age) }
         default:
             if let satellite = Satellite(record) { satellites.append(satellite) }

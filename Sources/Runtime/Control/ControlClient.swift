@@ -39,6 +39,14 @@ package struct ControlClient {
         try answer(to: .check, socket: path).findings
     }
 
+    /// Makes a request about a region, and returns what the service has done.
+    package static func region(after request: ControlRequest, socket path: String) throws(Failure) -> RegionEdit {
+        guard let edit = try answer(to: request, socket: path).region else {
+            throw Failure(.badData, "The service did not say what it changed.", remedy: "See 'pinfix region list'.")
+        }
+        return edit
+    }
+
     package static func answer(to request: ControlRequest, socket path: String) throws(Failure) -> Answer {
         var client = try ControlClient(request, socket: path)
         return try client.nextAnswer()
@@ -106,6 +114,9 @@ extension ControlRequest {
         switch self {
         // The service answers these only when the write has succeeded or failed, and a write may hang for 30 s.
         case .tag, .changeTag: .seconds(90)
+        // The service's own `timeout` and `cold-start` end the search, and they may be long.
+        case .setRegion(let request) where request.needsFix: .seconds(3600)
+        case .setRegion, .removeRegion, .reloadRegion: .seconds(90)
         // Other answers take at most 14 s: 1 s behind a reload, 12 s for the disk and 1 s for the address.
         default: .seconds(15)
         }

@@ -28,6 +28,13 @@ package enum ControlRequest: Equatable, Sendable {
     case tag(TagRequest)
     /// Store a change to an existing tag. The argument is the change's whole `tag` record.
     case changeTag(Tag, Tag.Action, oldName: String?)
+    /// Add, move or resize a region in `regions.conf`, after a search if it needs a fix. The arguments are `key=value`
+    /// pairs. A client that hangs up during the search changes nothing.
+    case setRegion(RegionRequest)
+    /// Remove a region from `regions.conf`. It is refused if a settings file has that region too.
+    case removeRegion(String)
+    /// Take this one region from the files as they are now, even if they have a mistake elsewhere.
+    case reloadRegion(String)
     /// These three say how a copy to a stick is going, so that the LED can show it.
     case copying, copied, copyFailed
 
@@ -59,6 +66,9 @@ package enum ControlRequest: Equatable, Sendable {
         case .check: "check"
         case .tag: "tag"
         case .changeTag: "change-tag"
+        case .setRegion: "set-region"
+        case .removeRegion: "remove-region"
+        case .reloadRegion: "reload-region"
         case .copying: "copying"
         case .copied: "copied"
         case .copyFailed: "copy-failed"
@@ -78,6 +88,12 @@ package enum ControlRequest: Equatable, Sendable {
             // The text form would leave out the parts of the address. The service gives the record its time.
             let change = Event(.tag(tag, action, oldName: oldName), at: tag.fixTime)
             Record(change).append(to: &buffer, format: .json)
+        case .setRegion(let request):
+            buffer.append(" ")
+            request.arguments.appendFields(to: &buffer, format: .text)
+        case .removeRegion(let name), .reloadRegion(let name):
+            buffer.append(" ")
+            RegionRequest(name: name).arguments.appendFields(to: &buffer, format: .text)
         default: buffer.append("\n")
         }
         return buffer.bytes
@@ -92,9 +108,13 @@ package enum ControlRequest: Equatable, Sendable {
         switch word {
         case "tag": self = .tag(try TagRequest(parsing: arguments))
         case "change-tag": self = try Self.changeTag(parsing: arguments)
+        case "set-region": self = .setRegion(try RegionRequest(parsing: arguments))
+        case "remove-region": self = .removeRegion(try RegionRequest(parsing: arguments).name)
+        case "reload-region": self = .reloadRegion(try RegionRequest(parsing: arguments).name)
         default:
             guard let request = Self.withoutArguments.first(where: { $0.word == word }) else {
-                let words = Self.withoutArguments.map { $0.word } + ["tag", "change-tag"]
+                let words =
+                    Self.withoutArguments.map { $0.word } + ["tag", "change-tag", "set-region", "remove-region"]
                 throw Failure(.usage, "That is not a request.", remedy: "Send \(words.alternatives).")
             }
             guard arguments.isEmpty else {

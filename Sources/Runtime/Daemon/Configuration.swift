@@ -1,3 +1,4 @@
+import Geo
 import PinfixBoards
 import PinfixJournal
 import PinfixLinux
@@ -21,10 +22,15 @@ struct Configuration: Sendable {
     var warnings: [Problem] = []
     /// The path of `latest.json` for a service that has its socket, and for one that could not make it.
     var latestPaths: (withSocket: String?, withoutSocket: String?) = (nil, nil)
+    /// Whether `regions.conf` could not be read, because its disk is not mounted.
+    var awaitsRegionsDisk: Bool = false
+    /// The mode that the settings name. It counts while no region is watched.
+    private let chosenMode: Mode
 
     /// Takes the settings as they are, and reads nothing.
     init(_ settings: Settings, mistake: Failure? = nil) {
         self.settings = settings
+        chosenMode = settings.locator.mode
         self.settings.locator.trackIfWatching()
         self.mistake = mistake
         journal = settings.journal
@@ -39,13 +45,33 @@ struct Configuration: Sendable {
             board = try Board.find(settings.board)
         } catch {
             board = try? Board.find("auto")
-            let messages = [mistake?.message, error.message].compactMap { $0 }
-            self.mistake = Failure(.settings, messages.joined(separator: "\n"))
+            add(mistake: error.message)
         }
         journal = settings.serviceJournal
         journalPath = FileLocation(settings.output).path
         warnings = settings.journal.warnings
         latestPaths = (settings.latestPath(hasSocket: true), settings.latestPath(hasSocket: false))
+        readRegionsFile()
+    }
+
+    mutating func setRegions(_ regions: [Region]) {
+        settings.locator.regions = regions
+        settings.locator.mode = chosenMode
+        settings.locator.trackIfWatching()
+    }
+
+    private mutating func readRegionsFile() {
+        guard let file = settings.regionsFile else { return }
+        awaitsRegionsDisk = file.isUnmounted
+        if awaitsRegionsDisk { return }
+        var merged = settings
+        for problem in file.read(into: &merged) { add(mistake: problem) }
+        setRegions(merged.locator.regions)
+        if let warning = file.leftBehindWarning(for: settings) { warnings.append(Problem(.settings, warning)) }
+    }
+
+    private mutating func add(mistake message: String) {
+        mistake = Failure(.settings, [mistake?.message, message].compactMap { $0 }.joined(separator: "\n"))
     }
 
     func hasSameSource(as other: Configuration) -> Bool {

@@ -31,12 +31,23 @@ extension Daemon {
         case .request(.relay, let client):
             if let socket = client.handOver() { sharing.add(relayClient: socket) }
         case .request(let request, let client):
-            do {
-                let stage = try carryOut(request, at: now)
-                replies.add(request, for: [client], in: stage, at: now)
-            } catch {
-                client.send(Answer.line(refusingWith: error, at: time(at: now).value))
-            }
+            do { try take(request, from: client, at: now) } catch { refuse(client, error, at: now) }
+        }
+    }
+
+    func refuse(_ client: any Requester, _ failure: Failure, at now: Instant) {
+        client.send(Answer.line(refusingWith: failure, at: time(at: now).value))
+    }
+
+    /// A request about a region adds its reply only when the files have been changed.
+    private func take(_ request: ControlRequest, from client: any Requester, at now: Instant) throws(Failure) {
+        switch request {
+        case .setRegion(let region): try setRegion(region, for: client, at: now)
+        case .removeRegion(let name): try removeRegion(name, for: client, at: now)
+        case .reloadRegion(let name): try reloadRegion(name, for: client, at: now)
+        default:
+            let stage = try carryOut(request, at: now)
+            replies.add(request, for: [client], in: stage, at: now)
         }
     }
 
@@ -44,6 +55,7 @@ extension Daemon {
     private func carryOut(_ request: ControlRequest, at now: Instant) throws(Failure) -> Replies.Stage? {
         switch request {
         case .status, .watch, .relay: return nil
+        case .setRegion, .removeRegion, .reloadRegion: return nil
         case .copying, .copied, .copyFailed:
             display.copySignal.hear(request, at: now)
             return nil

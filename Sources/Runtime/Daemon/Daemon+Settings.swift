@@ -31,6 +31,10 @@ extension Daemon {
         recorder.defersWrites = settings.locator.defersWrites
         recorder.latestPath =
             server == nil ? configuration.latestPaths.withoutSocket : configuration.latestPaths.withSocket
+        if configuration.awaitsRegionsDisk {
+            let message = "regions.conf cannot be read until the journal's disk is mounted. Plug that disk in."
+            record(.warning(Problem(.journal, message)), at: now)
+        }
         let newWarnings = configuration.warnings.filter { !knownWarnings.contains($0) }
         for problem in newWarnings + sharing.apply(settings) { record(.warning(problem), at: now) }
     }
@@ -89,6 +93,8 @@ extension Daemon {
     private func replaceConfiguration(with new: Configuration, at now: Instant) {
         let old = configuration
         configuration = new
+        // A stick that has been pulled out must not end the watch that it holds.
+        if new.awaitsRegionsDisk { configuration.setRegions(old.settings.locator.regions) }
         display.settingsProblem = nil
         announcer.noteNews()
         recorder.addresses = machine.makeAddressFinder(settings)

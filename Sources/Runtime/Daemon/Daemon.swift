@@ -38,6 +38,7 @@ package final class Daemon: EventHandler {
     var reload: Reload?
     var display: Display
     var replies: Replies = Replies()
+    var regionWork: RegionWork = RegionWork()
     var buttonTag: ButtonTag = ButtonTag()
     private var stage: Stage = .running
 
@@ -96,6 +97,7 @@ package final class Daemon: EventHandler {
         let now = loop.clock.now
         announcer.systemd.notify("STOPPING=1")
         engine.isWatched = false
+        endRegionSearches(at: now)
         send(.shutDown, at: now)
         recorder.flush(at: now)
         announcer.panel.setReceiverPower(false)
@@ -124,7 +126,9 @@ package final class Daemon: EventHandler {
 
     package func advance(to now: Instant, poller: Poller) {
         guard stage == .running else { return }
-        for (_, action) in engine.advance(to: now, poller: poller) { perform(action, at: now) }
+        for (owner, action) in engine.advance(to: now, poller: poller) {
+            if owner === session { perform(action, at: now) } else { regionWork.hear(action, from: owner) }
+        }
         switch announcer.panel.advance(to: now, poller: poller) {
         case .press?: obey(.press, at: now)
         case .hold?: obey(.hold, at: now)
@@ -171,6 +175,7 @@ package final class Daemon: EventHandler {
     /// The journal comes before the LED and the answers, so that they show what has just reached the disk.
     private func prepareToRun(_ poller: inout Poller, at now: Instant) {
         advanceReload(&poller, at: now)
+        advanceRegions(&poller, at: now)
         advanceButtonTag(&poller, at: now)
         advanceRecords(&poller, at: now)
 

@@ -27,6 +27,7 @@ struct Replies {
         /// There is none for the button's tag, and there may be several for a status that goes to the watchers.
         let clients: [any Requester]
         var stage: Stage
+        let region: RegionEdit?
         /// When the reply stops waiting in this stage. Nil is never.
         var deadline: Instant?
     }
@@ -45,9 +46,13 @@ struct Replies {
     var hasTags: Bool { replies.contains { $0.request.storesTag } }
 
     /// Adds a reply. With no `stage`, it waits for nothing but the address of its position.
-    mutating func add(_ request: ControlRequest, for clients: [any Requester], in stage: Stage?, at now: Instant) {
+    mutating func add(
+        _ request: ControlRequest, for clients: [any Requester], in stage: Stage?, region: RegionEdit? = nil,
+        at now: Instant
+    ) {
         let stage = stage ?? .writing(0)
-        replies.append(Reply(request: request, clients: clients, stage: stage, deadline: stage.deadline(from: now)))
+        let deadline = stage.deadline(from: now)
+        replies.append(Reply(request: request, clients: clients, stage: stage, region: region, deadline: deadline))
     }
 
     /// Starts a check of the service's files, or joins the one that is running, so that a hung disk holds only one.
@@ -124,7 +129,7 @@ struct Replies {
             case .writing(let mark, let tag):
                 guard recorder.isSafe(mark) || isOverdue else { return false }
                 guard !reply.clients.isEmpty else { return true }
-                reply.stage = .addressingStatus(Answer(status(reply.request), tag: tag))
+                reply.stage = .addressingStatus(Answer(status(reply.request), tag: tag, region: reply.region))
             case .addressingStatus(var answer):
                 if let position = answer.status.position {
                     let addressed = position.addressed(by: recorder.addresses, givingUp: false)

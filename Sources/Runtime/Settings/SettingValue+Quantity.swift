@@ -104,4 +104,20 @@ extension Arguments {
             throw Failure(.usage, error.cause, remedy: error.remedy ?? "It may have a unit, as in 90s, 10min or 2h.")
         }
     }
+
+    /// The value of a command's own option, read as a length in the settings is.
+    package func metres(_ name: String, in range: ClosedRange<Double>) throws(Failure) -> Metres? {
+        guard let text = value(name) else { return nil }
+        do { return try SettingValue(name: "--" + name, text: text).metres(range) } catch {
+            throw Failure(.usage, error.cause, remedy: error.remedy)
+        }
+    }
+
+    /// The value of a command's own option, read as a direction in degrees.
+    package func bearing(_ name: String) throws(Failure) -> Degrees? {
+        guard let text = value(name) else { return nil }
+        do { return try SettingValue(name: "--" + name, text: text).degrees(0...360) } catch {
+            throw Failure(.usage, error.cause, remedy: error.remedy)
+        }
+    }
 }

@@ -18,6 +18,10 @@ package struct Settings: Equatable, Sendable {
     package var journal: JournalSettings = JournalSettings(path: "/var/lib/pinfix/fixes.log")
     /// Whether `--output` was given as a flag. `once` and `track` write a journal only if it was.
     package var outputIsFlag: Bool = false
+    /// The file that `--config` names.
+    package var namedFile: String?
+    /// The journal that the usual settings files name, whatever `--output` says. Nil with `--config`.
+    var servicesOutput: String?
     package var socket: String = ServiceReceiver.defaultSocket
     package var gpsdListen: Endpoint?
     package var chronySocket: String?
@@ -108,6 +112,7 @@ extension Settings {
         if let failure = files.namedFileFailure { throw failure }
         self = try files.settings.overridden(by: arguments.settings)
         for problem in files.problems { warn(problem) }
+        if files.isDenied { warn("Going on without that file, so the journal and the units may not be the service's.") }
     }
 
     /// Reads the files, and then the flags. A bad flag throws. The problems of the files are returned, one to a line,
@@ -118,7 +123,8 @@ extension Settings {
         settings: Settings, problem: Failure?
     ) {
         let files = files(for: flags, root: root)
-        let problem = files.problems.isEmpty ? nil : Failure(.settings, files.problems.joined(separator: "\n"))
+        let status: ExitStatus = files.isDenied && files.namedFileFailure == nil ? .permission : .settings
+        let problem = files.problems.isEmpty ? nil : Failure(status, files.problems.joined(separator: "\n"))
         return (try files.settings.overridden(by: flags), problem)
     }
 

@@ -9,12 +9,14 @@ import PinfixTextFile
 /// Each method returns the whole new file.
 package struct SettingsEditor {
     private let path: String
+    private let kind: SettingsFile.Kind
     private let saved: [UInt8]
     private let text: EditableText
 
     /// `path` is only for messages.
-    package init(_ bytes: [UInt8], path: String) {
+    package init(_ bytes: [UInt8], path: String, holding kind: SettingsFile.Kind = .settings) {
         self.path = path
+        self.kind = kind
         saved = bytes
         text = EditableText(bytes)
     }
@@ -43,16 +45,17 @@ package struct SettingsEditor {
 
     /// Removes the region's heading and keys. Comments and settings between them stay.
     package func removing(region name: String) throws(Failure) -> [UInt8] {
-        let before = try readWithoutProblems()
+        let before = read(saved)
         var edited = text
         for (_, number) in (before.regionLines[name] ?? []).reversed() { edited.lines.remove(at: number - 1) }
-        let names = before.regionNamesInOrder.filter { $0 != name }
-        return try checked(edited.bytes, keepsSettingsOf: before, hasRegions: names)
+        let after = try checked(edited.bytes, changingOnly: name, of: before)
+        guard after.regionLines[name] == nil else { throw misread(after) }
+        return edited.bytes
     }
 
     /// Adds the region at the end of the file. If the file has a region of that name, its values are replaced in place.
     package func setting(_ region: Region) throws(Failure) -> [UInt8] {
-        let before = try readWithoutProblems()
+        let before = read(saved)
         let ownLines = before.regionLines[region.name] ?? []
         let values = [
             (key: "lat", text: region.centre.latitude.spelled(decimals: 8)),
@@ -61,12 +64,8 @@ package struct SettingsEditor {
             (key: "watch", text: region.isWatched ? "yes" : "no"),
         ]
         var edited = text
-        var names = before.regionNamesInOrder
         var newLines: [String] = []
-        if ownLines.isEmpty {
-            names.append(region.name)
-            newLines.append(try Self.heading(for: region.name))
-        }
+        if ownLines.isEmpty { newLines.append(try Self.heading(for: region.name)) }
         for value in values {
             let indices = ownLines.filter { $0.key == value.key }.map { $0.line - 1 }
             for index in indices {
@@ -76,7 +75,9 @@ package struct SettingsEditor {
             if indices.isEmpty, !isDefault { newLines.append("\(value.key) = \(value.text)") }
         }
         edited.insert(newLines, at: ownLines.last?.line ?? edited.lines.count)
-        return try checked(edited.bytes, keepsSettingsOf: before, hasRegions: names)
+        let after = try checked(edited.bytes, changingOnly: region.name, of: before)
+        guard after.ownRegions.contains(where: { $0.name == region.name }) else { throw misread(after) }
+        return edited.bytes
     }
 
     /// Returns a heading that is read back as exactly this name, with quotes if the name needs them.
@@ -86,7 +87,7 @@ package struct SettingsEditor {
             for quote in ["", "\"", "'"] {
                 let heading = "[region \(quote)\(name)\(quote)]"
                 let trial = SettingsFile(Array("\(heading)\nlat=0\nlon=0\nradius=1".utf8), path: "")
-                if trial.problems.isEmpty, trial.regionNamesInOrder == [name] { return heading }
+                if trial.problems.isEmpty, trial.ownRegions.map({ $0.name }) == [name] { return heading }
             }
         }
         throw Failure(
@@ -94,12 +95,7 @@ package struct SettingsEditor {
         )
     }
 
-    /// Throws if the file has a mistake, because the service would refuse to reload it after the edit.
-    private func readWithoutProblems() throws(Failure) -> SettingsFile {
-        let file = SettingsFile(saved, path: path)
-        guard file.problems.isEmpty else { throw Failure(.settings, file.problems.joined(separator: "\n")) }
-        return file
-    }
+    private func read(_ bytes: [UInt8]) -> SettingsFile { SettingsFile(bytes, path: path, holding: kind) }
 
     /// Replaces the value in a `key = value` line. The key's spelling, the spaces and any comment stay.
     private static func replacingValue(in line: [UInt8], with value: String) -> [UInt8] {
@@ -117,22 +113,26 @@ package struct SettingsEditor {
         return edited
     }
 
-    /// Reads the edited file back. Throws unless it has the regions `names`, and every other setting as it was.
-    private func checked(_ bytes: [UInt8], keepsSettingsOf before: SettingsFile, hasRegions names: [String])
-        throws(Failure) -> [UInt8]
+    /// Reads the edited file back. Throws unless every setting and every other region is as it was.
+    ///
+    /// A mistake that the file had before may stay. It must not keep a sailor from lifting a watch.
+    private func checked(_ bytes: [UInt8], changingOnly name: String, of before: SettingsFile) throws(Failure)
+        -> SettingsFile
     {
-        let after = SettingsFile(bytes, path: path)
-        var expected = before.settings
-        expected.locator.regions = after.settings.locator.regions
-        let isAsExpected = after.problems.isEmpty && after.settings == expected && after.regionNamesInOrder == names
-        guard isAsExpected, bytes.count <= KeyValueFile.sizeLimit else {
-            let cause = "\(path.printable) was not changed, because it would not be read correctly after the edit."
-            throw Failure(.settings, cause, remedy: after.problems.first ?? "Edit it by hand.")
+        func rest(of file: SettingsFile) -> Settings {
+            var settings = file.settings
+            settings.locator.regions = file.ownRegions.filter { $0.name != name }
+            return settings
         }
-        return bytes
+        let after = read(bytes)
+        guard !after.isCutShort, after.problems.count <= before.problems.count, rest(of: after) == rest(of: before),
+            bytes.count <= KeyValueFile.sizeLimit
+        else { throw misread(after) }
+        return after
     }
-}
 
-extension SettingsFile {
-    fileprivate var regionNamesInOrder: [String] { settings.locator.regions.map { $0.name } }
+    private func misread(_ after: SettingsFile) -> Failure {
+        let cause = "\(path.printable) was not changed, because it would not be read correctly after the edit."
+        return Failure(.settings, cause, remedy: after.problems.last ?? "Edit it by hand.")
+    }
 }

@@ -6,6 +6,11 @@ import PinfixTextFile
 
 /// What one settings file means. A bad line is noted as a problem, and leaves its setting as it was.
 package struct SettingsFile {
+    /// What a file may hold.
+    package enum Kind {
+        case settings, regionsOnly
+    }
+
     /// A region whose lines are still being read.
     private struct RegionDraft {
         let name: String
@@ -22,6 +27,11 @@ package struct SettingsFile {
     /// Each names the file, the line and the remedy.
     package private(set) var problems: [String] = []
 
+    /// The regions that this file itself sets, in its order.
+    package private(set) var ownRegions: [Region] = []
+    /// Whether the file had so many problems that the rest was not read.
+    private(set) var isCutShort: Bool = false
+
     /// The lines of each region: its heading, which has no key, and then its keys.
     private(set) var regionLines: [String: [(key: String?, line: Int)]] = [:]
 
@@ -29,40 +39,51 @@ package struct SettingsFile {
     private static let regionKeyAliases: [String: String] = ["latitude": "lat", "longitude": "lon", "lng": "lon"]
     /// People put these above their settings out of habit. They mean nothing.
     private static let generalHeadings: [String] = ["pinfix", "general", "settings"]
-    private static let radii: ClosedRange<Double> = 0.1...2e7
+    package static let radii: ClosedRange<Double> = 0.1...2e7
     private static let mostProblems: Int = 20
     private static let mostRegions: Int = 10_000
     private static let longestRegionName: Int = 100
+    /// Each watch judges every fix, and raises alarms of its own. A boat has one or two.
+    static let mostWatched: Int = 100
+    static let tooManyWatched: Failure = Failure(
+        .settings, "At most \(String(mostWatched)) regions can be watched.", remedy: "End the watch on some.")
 
     private let path: String
+    private let kind: Kind
     private var draft: RegionDraft?
-    private var regions: [Region] = []
     /// The settings that this file has set so far.
     private var given: Set<String> = []
 
     /// `path` is only for messages. What the file sets replaces what `earlier` has, and so does a region of the same
     /// name.
-    package init(_ bytes: [UInt8], path: String, overriding earlier: Settings = Settings()) {
+    package init(
+        _ bytes: [UInt8], path: String, overriding earlier: Settings = Settings(), holding kind: Kind = .settings
+    ) {
         self.path = path
+        self.kind = kind
         settings = earlier
         for entry in KeyValueFile(bytes).entries {
             do throws(Failure) { try read(entry) } catch { note(error.message, line: entry.line) }
             if problems.count >= Self.mostProblems {
                 note("Too many problems, so the rest was not read. Is this a settings file?", line: entry.line)
                 draft = nil
+                isCutShort = true
                 break
             }
         }
         finishRegion()
-        let replaced = Set(regions.map { $0.name })
-        settings.locator.regions = earlier.locator.regions.filter { !replaced.contains($0.name) } + regions
+        let replaced = Set(ownRegions.map { $0.name })
+        settings.locator.regions = earlier.locator.regions.filter { !replaced.contains($0.name) } + ownRegions
+        limitWatches()
     }
 
-    /// Reads the value of `--radius` by the same rules as a radius in the file.
-    package static func radius(flag text: String) throws(Failure) -> Metres {
-        do throws(Failure) { return try SettingValue(name: "--radius", text: text).metres(radii) } catch {
-            throw Failure(.usage, error.cause, remedy: error.remedy)
-        }
+    /// Notes one problem if too many regions are watched, and leaves those beyond the limit as plain regions.
+    private mutating func limitWatches() {
+        let regions = settings.locator.regions
+        let surplus = regions.indices.filter { regions[$0].isWatched }.dropFirst(Self.mostWatched)
+        guard let first = surplus.first else { return }
+        note(Self.tooManyWatched.message, line: regionLines[regions[first].name]?.first?.line ?? 1)
+        for index in surplus { settings.locator.regions[index].isWatched = false }
     }
 
     private mutating func note(_ message: String, line: Int) {
@@ -74,8 +95,12 @@ package struct SettingsFile {
         case .pair(let key, let text):
             let value = SettingValue(name: key, text: text)
             // No setting has the name of a region's key, so a setting may also stand below the regions.
-            if let setting = Setting.named(key) { return try settings.set(setting, to: value, given: &given) }
-            try readRegionKey(value, line: entry.line)
+            guard let setting = Setting.named(key) else { return try readRegionKey(value, line: entry.line) }
+            guard kind == .settings else {
+                throw Failure(
+                    .settings, "This file holds only regions.", remedy: "Move '\(key)' to \(Settings.defaultPath).")
+            }
+            try settings.set(setting, to: value, given: &given)
         case .section(let heading):
             finishRegion()
             if Self.generalHeadings.contains(heading.asciiLowercased) { return }
@@ -107,6 +132,7 @@ package struct SettingsFile {
                 .settings, "'\(value.name)' belongs to a region.",
                 remedy: "Put a heading such as [region home] above it.")
         }
+        regionLines[region.name]?.append((key, line))
         // This mark stays if the value is rejected below. Otherwise `region`, which lacks it, replaces the draft.
         draft?.hasProblem = true
         switch key {
@@ -116,7 +142,6 @@ package struct SettingsFile {
         default: region.isWatched = try value.flag()
         }
         draft = region
-        regionLines[region.name]?.append((key, line))
     }
 
     /// Returns the NAME of "region NAME", if a new region may have it.
@@ -150,7 +175,7 @@ package struct SettingsFile {
         guard let radius = region.radius else { return note(region, lacks: "radius") }
         var finished = Region(name: region.name, centre: centre, radius: radius)
         finished.isWatched = region.isWatched
-        regions.append(finished)
+        ownRegions.append(finished)
     }
 
     private mutating func note(_ region: RegionDraft, lacks key: String) {

@@ -8,15 +8,27 @@ package struct SettingsFiles {
     private(set) var problems: [String] = []
     /// Why the file that the user named could not be read, if it could not. It is among the problems too.
     private(set) var namedFileFailure: Failure?
+    /// Whether this user may not read the main file. A file that holds regions is closed to most users.
+    private(set) var isDenied: Bool = false
 
     /// A file that is `named` must exist. It is the only one that is read, unless it is the usual file in /etc.
     init(named: String?, root: String) {
         do throws(Failure) { try read(named ?? root + Settings.defaultPath) } catch {
             if named != nil { namedFileFailure = Failure(.settings, error.cause, remedy: error.remedy) }
             if named != nil || !error.isMissing { problems.append(error.message) }
+            if error.isPermission { isDenied = true }
         }
-        if named == nil || named == Settings.defaultPath { readBootFile(root: root) }
+        if Self.readsBootFile(named: named) { readBootFile(root: root) }
+        settings.namedFile = named
+        if named == nil { settings.servicesOutput = settings.output }
     }
+
+    /// The files that are read, in their order. The first may be missing.
+    static func paths(named: String?) -> [String] {
+        [named ?? Settings.defaultPath] + (readsBootFile(named: named) ? bootFiles().prefix(1) : [])
+    }
+
+    private static func readsBootFile(named: String?) -> Bool { named == nil || named == Settings.defaultPath }
 
     /// The settings files that exist on the boot partition. Only the first is read.
     ///

@@ -35,7 +35,7 @@ extension File {
     }
 
     /// Errors are ignored. These calls fail on FAT and for a user outside the group, and the file works all the same.
-    private func shareWithService(in folder: String) {
+    package func shareWithService(in folder: String) {
         // If root kept the file, the service could not write to it. The service's user owns the folder.
         if geteuid() == 0, let home = try? Files.status(folder) {
             _ = fchown(descriptor.number, home.owner, home.group)
@@ -61,7 +61,7 @@ extension Files {
         }
     }
 
-    fileprivate static func makeSyncedFolder(_ path: String) throws(Failure) {
+    package static func makeSyncedFolder(_ path: String) throws(Failure) {
         let parent = folder(of: path)
         guard !exists(path), parent != path else { return }
         try makeSyncedFolder(parent)

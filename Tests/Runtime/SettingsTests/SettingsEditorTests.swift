@@ -63,9 +63,25 @@ private let encodings: [@Sendable (String) -> [UInt8]] = [
         #expect(throws: Failure.self) { try SettingsEditor([], path: "f").setting(anchor(name)) }
     }
 
-    @Test func aFileWithAMistakeIsRefused() {
-        let editor = SettingsEditor(Array("[region a]\nwatch = maybe".utf8), path: "f")
-        #expect(throws: Failure.self) { try editor.setting(anchor()) }
-        #expect(throws: Failure.self) { try editor.removing(region: "a") }
+    @Test(arguments: ["timout = 90\n", "[region a]\nwatch = maybe\n", "[region b\nlat = 1\n", "nonsense\n"])
+    func aMistakeElsewhereStaysAndStopsNoEdit(mistake: String) throws {
+        let added = try SettingsEditor(Array(mistake.utf8), path: "f").setting(anchor())
+        #expect(SettingsFile(added, path: "f").ownRegions == [anchor()])
+        #expect(try SettingsEditor(added, path: "f").removing(region: "anchor") == Array(mistake.utf8))
+    }
+
+    @Test func aRegionWithAMistakeCanBeMendedOrRemoved() throws {
+        let editor = SettingsEditor(Array("[region anchor]\nlat = north\nlon = 2\nwatch = maybe\n".utf8), path: "f")
+        let mended = SettingsFile(try editor.setting(anchor()), path: "f")
+        #expect(mended.problems.isEmpty && mended.ownRegions == [anchor()])
+        #expect(try editor.removing(region: "anchor").isEmpty)
+    }
+
+    @Test(arguments: [
+        String(repeating: "nonsense\n", count: 30) + "[region anchor]\nlat=1\nlon=2\nradius=3\n",
+        String(repeating: "[region anchor]\nlat=1\nlon=2\nradius=3\n", count: 2),
+    ])
+    func aRemovalThatWouldLeaveTheRegionIsRefused(text: String) {
+        #expect(throws: Failure.self) { try SettingsEditor(Array(text.utf8), path: "f").removing(region: "anchor") }
     }
 }

@@ -2,12 +2,9 @@ import Geo
 import Geocoder
 import PinfixChecks
 import PinfixControl
-import PinfixDaemon
-import PinfixJournal
 import PinfixLinux
 import PinfixLocation
 import PinfixOptions
-import PinfixReceiver
 import PinfixRecords
 import PinfixSettings
 import PinfixText
@@ -15,21 +12,26 @@ import PinfixText
 extension Command {
     static let region: Command = Command(
         "region", summary: "Add, list or remove regions, such as an anchor watch",
-        usage: ["add NAME --here | LAT,LON --radius METRES [--watch]", "list", "remove NAME"],
+        usage: ["add NAME [--here | LAT,LON] [--radius METRES] [--watch]", "list", "remove NAME"],
         details: """
-            Edits the settings file, which usually takes sudo, and has the running service read it again. Adding a \
-            name that exists moves that region, and keeps its radius and its watch unless they are given.
+            The service keeps the regions in regions.conf beside the journal, so this takes no sudo. With --config, \
+            that file is edited instead. Adding a name that exists changes only what is given: its centre, its radius \
+            or its watch.
 
-             sudo pinfix region add anchor --here --radius 30 --watch
-             sudo pinfix region add home 47.13927,9.52250 --radius 100
-             sudo pinfix region remove anchor
+             pinfix region add anchor --here --radius 30 --watch
+             pinfix region add anchor --here --bearing 240 --distance 25
+             pinfix region add anchor --radius 45
+             pinfix region add home 47.13927,9.52250 --radius 100
+             pinfix region remove anchor
             """,
         options: [
             Option("here", help: "Search for a new fix, and put the centre there."),
+            Option("bearing", .named("DEGREES"), help: "With --here: the direction of the centre, from true north."),
+            Option("distance", .named("METRES"), help: "With --here: how far off the centre is."),
             Option("radius", .named("METRES"), help: "The circle's radius."),
             Option("watch", .yesOrNo, help: "Track all the time, and raise an alarm on leaving or with no fix."),
         ],
-        settings: ["config", "socket", "format"], operandCount: 0...16, keywords: ["add", "list", "remove"],
+        settings: ["config", "socket", "output", "format"], operandCount: 0...16, keywords: ["add", "list", "remove"],
         run: runRegion)
 }
 
@@ -45,116 +47,96 @@ private func runRegion(_ arguments: Arguments) throws(Failure) -> ExitStatus {
         let extra = words.dropFirst(action == .list ? 0 : 1).first
         if let extra { throw Failure(.usage, "\(extra.cited) is not expected here.") }
     }
-    let settings = try Settings(arguments)
+    Drafts.removeOnInterruption()
     switch (action, words.first) {
-    case (.list, _): try list(settings)
+    case (.list, _): try list(try RegionClient(arguments))
     case (_, nil): throw Failure(.usage, "Name the region to \(action.rawValue).")
-    case (.add, let name?): try add(name, at: words.dropFirst().joined(separator: " "), arguments, settings: settings)
-    case (.remove, let name?): try remove(name, arguments, settings: settings)
+    case (.add, let name?):
+        let request = try RegionRequest(name, at: words.dropFirst().joined(separator: " "), arguments)
+        let client = try RegionClient(arguments)
+        try report(try client.set(request), client)
+    case (.remove, let name?):
+        let client = try RegionClient(arguments)
+        try report(try client.remove(name), client)
     }
     return .done
 }
 
-private func list(_ settings: Settings) throws(Failure) {
-    if settings.locator.regions.isEmpty { Console.warn("There are no regions. Add one with 'pinfix region add'.") }
+private func list(_ client: RegionClient) throws(Failure) {
+    let regions = try client.regions()
+    if regions.isEmpty { Console.warn("There are no regions. Add one with 'pinfix region add'.") }
     var buffer = TextBuffer()
-    for region in settings.locator.regions {
+    for region in regions {
         var record = Record.bare
         record["name"] = .text(region.name)
         record.add(region.centre)
         record["radius_m"] = .rounded(region.radius.value, decimals: 3)
         record["watch"] = .flag(region.isWatched)
-        record.appendFields(to: &buffer, format: settings.format)
+        record.appendFields(to: &buffer, format: client.settings.format)
     }
     try Console.drain(&buffer)
 }
 
-private func add(_ name: String, at place: String, _ arguments: Arguments, settings: Settings) throws(Failure) {
-    _ = try SettingsEditor.heading(for: name)
-    guard arguments.has("here") == place.isEmpty else {
-        throw Failure(
-            .usage, "Give either --here or a position, as in 47.14,9.52.", remedy: "Put a name with spaces in quotes.")
-    }
-    let old = settings.locator.regions.first { $0.name == name }
-    var radius = old?.radius
-    if let text = arguments.value("radius") { radius = try SettingsFile.radius(flag: text) }
-    guard let radius else { throw Failure(.usage, "A new region needs --radius, in metres.") }
-    guard let isWatched = arguments.value("watch").map({ $0.yesOrNo }) ?? (old?.isWatched == true) else {
-        throw Failure(.usage, "--watch takes yes or no.")
-    }
-    // The file is checked before the search, so that nobody waits for a fix only to be told to use sudo.
-    let store = try RegionStore(arguments, changing: name)
-
-    let centre: Coordinate
-    var accuracy: Metres?
-    if place.isEmpty {
-        let position = try currentPosition(settings, arguments)
-        centre = position.fix.coordinate
-        accuracy = position.accuracy
-    } else {
-        do { centre = try Coordinate(parsing: place) } catch { throw Failure(.usage, error.description) }
-    }
-    var region = Region(name: name, centre: centre, radius: radius)
-    region.isWatched = isWatched
-    let limit = isWatched ? region.worstAccuracyToWatch : max(radius, Metres(10))
-    if let accuracy, accuracy > limit {
-        throw Failure(
-            .noFix,
-            "Nothing was changed: the fix is good only to \(accuracy.spelled), and this circle needs "
-                + "\(limit.spelled). Give the antenna more sky, or choose a larger radius.")
-    }
-    try store.change { edit throws(Failure) in try edit.setting(region) }
-    if let warning = store.volatilityWarning { Console.warn(warning) }
-
-    var report = "\(old == nil ? "Added" : "Replaced") region \(name.cited) in \(store.path.printable): "
-    report += region.spelled + (accuracy.map { ", from a fix good to \($0.spelled)." } ?? ".")
-    try Console.print(report + (old.map { " It was \($0.spelled)." } ?? ""))
-    try reloadService(settings, expectsWatch: isWatched)
-}
-
-private func remove(_ name: String, _ arguments: Arguments, settings: Settings) throws(Failure) {
-    let regions = settings.locator.regions
-    guard let old = regions.first(where: { $0.name == name }) else {
-        let remedies = [name.didYouMean(regions.map { $0.name.printable }), "See 'pinfix region list'."]
-        throw Failure(.badData, "There is no region \(name.cited).", remedy: remedies.sentences)
-    }
-    let store = try RegionStore(arguments, changing: name)
-    try store.change { edit throws(Failure) in try edit.removing(region: name) }
-    if let warning = store.volatilityWarning { Console.warn(warning) }
-    try Console.print("Removed region \(name.cited) from \(store.path.printable). It was \(old.spelled).")
-    try reloadService(settings, expectsWatch: false)
-}
-
-/// Searches for a new fix, because the last one in the journal may be from before the boat moved.
-private func currentPosition(_ settings: Settings, _ arguments: Arguments) throws(Failure) -> Position {
-    guard settings.receiver.replay == nil else {
-        throw Failure(
-            .settings, "A saved log does not say where you are.", remedy: "Give a position, or leave 'replay' out.")
-    }
-    if Descriptor.standardError.isTerminal { Console.warn("Searching for a new fix. Ctrl-C changes nothing.") }
-    let namesDevice = arguments.settings.contains { $0.name == "device" }
-    return try Foreground.findPosition(settings, through: namesDevice ? nil : settings.runningService)
-}
-
-/// Has the service read the change. Someone who sets a watch goes to sleep afterwards, so it is an error if none runs.
-private func reloadService(_ settings: Settings, expectsWatch: Bool) throws(Failure) {
-    let status: Status
-    do throws(Failure) { status = try ControlClient.ask(.reload, socket: settings.socket) } catch {
-        if expectsWatch { throw Failure(error.status, "The watch is NOT running. " + error.message) }
-        guard error.status == .unavailable else { throw error }
-        return try Console.print("The service is not running, and will read the change when it starts.")
-    }
-    let outcome = expectsWatch ? "The watch is NOT running." : "The service has not taken the change."
-    if let problem = status.problem, problem.code == .settings {
-        throw Failure(.settings, "\(outcome) \(problem.message)")
+/// Says what has changed, and whether the service has taken it.
+private func report(_ outcome: RegionClient.Outcome, _ client: RegionClient) throws(Failure) {
+    let edit = outcome.edit
+    if let warning = edit.warning { Console.warn(warning) }
+    try Console.print(edit.sentences)
+    // Someone who sets a watch goes to sleep afterwards, so it is an error if none runs.
+    let expectsWatch = edit.new?.isWatched == true
+    if let failure = outcome.serviceFailure {
+        if failure.status == .unavailable, !expectsWatch {
+            return try Console.print("The service is not running, and will read the change when it starts.")
+        }
+        let upshot = expectsWatch ? "The watch is NOT running." : "The service has not taken the change."
+        throw Failure(failure.status, "\(upshot) \(failure.cause)", remedy: failure.remedy)
     }
     guard expectsWatch else { return try Console.print("The service has read the change.") }
-    guard let watch = status.watch, watch != .off else {
-        throw Failure(
-            .settings, "\(outcome) The service reads another settings file.", remedy: "Name that one with --config.")
-    }
     try Console.print("The service is keeping the watch. 'pinfix status' shows how it stands.")
-    if !settings.canWakeAnyone { Console.warn(Finding.unheardAlarm.sentences) }
+    if !client.settings.canWakeAnyone { Console.warn(Finding.unheardAlarm.sentences) }
+}
+
+extension RegionRequest {
+    fileprivate init(_ name: String, at place: String, _ arguments: Arguments) throws(Failure) {
+        _ = try SettingsEditor.heading(for: name)
+        self.init(
+            name: name, centre: try Self.centre(at: place, arguments),
+            radius: try arguments.metres("radius", in: SettingsFile.radii))
+        if let text = arguments.value("watch") {
+            guard let answer = text.yesOrNo else { throw Failure(.usage, "--watch takes yes or no.") }
+            isWatched = answer
+        }
+        if self == RegionRequest(name: name) {
+            throw Failure(.usage, "Say what to change.", remedy: "Give --here, a position, --radius or --watch.")
+        }
+    }
+
+    private static func centre(at place: String, _ arguments: Arguments) throws(Failure) -> Centre {
+        if arguments.has("here"), !place.isEmpty {
+            throw Failure(.usage, "Give either --here or a position.", remedy: "Put a name with spaces in quotes.")
+        }
+        let distance = try arguments.metres("distance", in: distances)
+        let bearing = try arguments.bearing("bearing")
+        if distance != nil || bearing != nil {
+            guard arguments.has("here"), let distance, let bearing else {
+                throw Failure(.usage, "--bearing and --distance go together, and with --here.")
+            }
+            return .here(distance: distance, bearing: bearing)
+        }
+        if arguments.has("here") { return .here() }
+        if place.isEmpty { return .unchanged }
+        do { return .at(try Coordinate(parsing: place)) } catch { throw Failure(.usage, error.description) }
+    }
+}
+
+extension RegionEdit {
+    fileprivate var sentences: String {
+        let before = old.map { " It was \($0.spelled)." } ?? ""
+        let file = path?.printable ?? "the service"
+        guard let new else { return "Removed region \(name.cited) from \(file).\(before)" }
+        let origin = accuracy.map { ", from a fix good to \($0.spelled)" } ?? ""
+        return "\(old == nil ? "Added" : "Replaced") region \(name.cited) in \(file): \(new.spelled)\(origin).\(before)"
+    }
 }
 
 extension Metres {

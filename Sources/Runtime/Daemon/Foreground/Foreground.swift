@@ -58,23 +58,13 @@ package final class Foreground: EventHandler {
         -> Position
     {
         var settings = settings
-        settings.locator.mode = .once
-        settings.locator.regions = []
+        settings.locator = try CentreSearch.locatorSettings(from: settings)
         settings.hooks = HookSettings()
         settings.outputIsFlag = false
         let search = try Foreground(settings, through: service)
         search.printer = nil
         _ = try search.run()
-        let history = search.recorder.history
-        guard case .fix(let place, let reason, _, _)? = history.lastPosition?.kind, reason != .stopped else {
-            throw Failure(.noFix, "Nothing was changed: the search was stopped.")
-        }
-        guard history.age(at: search.loop.clock.moment)?.isStale == false else {
-            throw Failure(
-                .noFix, "Nothing was changed: the best fix is too old by now.",
-                remedy: "Check 'pinfix status', and retry.")
-        }
-        return place.position
+        return try CentreSearch.position(in: search.recorder.history.lastPosition, at: search.loop.clock.moment)
     }
 
     /// Runs until the search or the log ends, or a signal comes.
@@ -171,15 +161,7 @@ package final class Foreground: EventHandler {
             return Failure(
                 .noFix, "The track has no position.", remedy: "Give the antenna open sky, or raise 'track-accuracy'.")
         }
-        guard let problem else { return nil }
-        let status: ExitStatus =
-            switch problem.code {
-            case .noSignal: .noFix
-            case .permission: .permission
-            case .notNMEA, .noPosition, .frozen: .badData
-            default: .unavailable
-            }
-        return Failure(status, problem.message)
+        return problem.map { Failure(searchEndedBy: $0) }
     }
 }
 
