@@ -20,7 +20,7 @@ EXAMPLES = examples()
 HARMLESS_PROGRAMS = {"pinfix", "cat", "grep", "head", "tail", "touch"}
 UNSAFE = re.compile(
     r"""
-      --(gpio|led|button|power-line|board(?!\ none))     # It could drive a pin.
+      --(gpio|led|button|buzzer|power-line|board(?!\ none))     # It could drive a pin.
     | --(gpsd-listen|chrony-socket|start-port) | ://     # It could reach a socket or a port outside the folder.
     | --root | --(config|socket|device)= | [$~*] | \.\./   # It could reach a file outside the folder.
     | --on-event(?!\ \./)                                # It would run a program of this machine.
@@ -35,7 +35,7 @@ ADDED_FLAGS = {
     "upgrade": ["--root", "card"],
     "set-clock": ["--dry-run"],
 }
-NEED_SERVICE = {"start", "stop", "status", "region", "doctor"}
+NEED_SERVICE = {"start", "stop", "silence", "status", "region", "doctor"}
 NEED_RECEIVER = NEED_SERVICE | {"run", "once", "track", "set-clock"}
 SETTINGS = """
 device = gps

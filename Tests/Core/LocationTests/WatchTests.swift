@@ -42,6 +42,19 @@ extension Rig {
 
     fileprivate var watch: WatchState? { locator.status.watch }
 
+    fileprivate var detail: WatchDetail? { locator.watchDetail(at: instant(now)) }
+    fileprivate var lastAlarm: Alarm? {
+        reports.reversed().lazy.compactMap { if case .alarm(.raised, let alarm) = $0 { alarm } else { nil } }.first
+    }
+
+    /// The boat lies 50 m out, and its alarm was silenced at 20 s.
+    fileprivate static func silenced(_ change: (inout LocatorSettings) -> Void = { _ in }) -> Rig {
+        var rig = Rig.watching(change)
+        rig.feed(Reading(east: 50), times: 20)
+        rig.send(.silence)
+        return rig
+    }
+
     /// As the service does it.
     fileprivate mutating func reload(_ regions: [Region]) {
         var new = settings
@@ -117,6 +130,112 @@ private let boats = ProcessInfo.processInfo.environment["PINFIX_BOATS"].flatMap 
         rig.feed(Reading(east: 28))
         #expect(rig.events.dropFirst(2) == ["raised outside", "silenced outside", "enter anchor", "cleared outside"])
         #expect(rig.watch == .on)
+    }
+
+    @Test func aSilencedAlarmReturnsAfterEachSnooze() {
+        var rig = Rig.silenced()
+        rig.feed(Reading(east: 50), times: 200)
+        // A press while it is silent does not put the return off.
+        rig.send(.press)
+        #expect(rig.detail?.snoozeLeft == .seconds(100))
+        rig.feed(Reading(east: 50), times: 110)
+        #expect(rig.watch?.isSounding == true && rig.detail?.snoozeLeft == nil)
+        rig.send(.press)
+        rig.feed(Reading(east: 50), times: 1000)
+        #expect(rig.times(of: "raised outside").dropFirst() == [320, 630])
+    }
+
+    @Test func aSnoozeEndsWithNoEpochToWakeTheWatch() {
+        var rig = Rig.watching { $0.snooze = .seconds(45) }
+        rig.wait(until: 130)
+        rig.send(.silence)
+        rig.wait(until: 1000)
+        #expect(rig.times(of: "raised no-fix") == [120, 175])
+    }
+
+    @Test func aSilencedBoatThatLosesItsReceiverHasANewCause() {
+        var rig = Rig.silenced()
+        rig.wait(until: 60)
+        #expect(rig.times(of: "raised no-fix") == [50] && rig.watch == .alarm(.noFix, isSilenced: false))
+        #expect(rig.lastAlarm?.reading == nil)
+        rig.send(.silence)
+        rig.feed(Reading(east: 50), times: 15)
+        #expect(rig.watch == .alarm(.outside, isSilenced: false) && !rig.events.contains { $0.hasPrefix("cleared") })
+    }
+
+    @Test func whileItSoundsBeingOutsideOutranksHavingNoFix() {
+        var rig = Rig.watching()
+        rig.feed(Reading(east: 50), times: 20)
+        rig.wait(until: 60)
+        rig.send(.silence)
+        rig.wait(until: 100)
+        #expect(rig.watch == .alarm(.outside, isSilenced: true))
+    }
+
+    @Test func aBoatThatLeavesWhileItsPoorSignalIsSilencedHasANewCause() {
+        var rig = Rig.watching()
+        rig.feed(Reading(), times: 5)
+        rig.feed(Reading(hdop: 4), times: 40)
+        rig.send(.silence)
+        rig.feed((0..<80).map { Reading(east: Double($0), hdop: 4) })
+        #expect(rig.words.contains("silenced no-fix") && rig.watch == .alarm(.outside, isSilenced: false))
+    }
+
+    @Test func aSilencedBoatThatDriftsMuchFurtherSoundsEarly() {
+        var rig = Rig.silenced()
+        var distances: [Double] = []
+        for east in stride(from: 51.5, to: 500, by: 1.5) {
+            rig.feed(Reading(east: east))
+            guard rig.watch?.isSounding == true else { continue }
+            distances.append(east)
+            rig.send(.silence)
+        }
+        // First 100 m further, and then twice as far.
+        #expect(distances.count == 2 && (150..<153).contains(distances[0]) && (300..<308).contains(distances[1]))
+    }
+
+    @Test(arguments: [Mode.once, .track]) func silenceStartsAndStopsNothing(mode: Mode) {
+        var rig = Rig(mode)
+        for _ in 0..<3 {
+            let before = rig.words
+            rig.send(.silence)
+            #expect(rig.words == before)
+            rig.feed(Reading(), times: 3)
+        }
+    }
+
+    @Test func oneOfTwoWatchesClearingLeavesTheOtherSounding() {
+        var wide = watched(radius: 60)
+        wide.name = "wide"
+        var rig = Rig.watching { $0.regions = [wide, watched()] }
+        rig.feed(Reading(), times: 5)
+        #expect(rig.detail?.region.name == "anchor", "it leaves the least room")
+        rig.feed((0..<100).map { Reading(east: Double($0)) } + (0..<50).map { Reading(east: Double(100 - $0)) })
+        rig.feed(Reading(east: 50), times: 40)
+        #expect(rig.events.last == "cleared outside" && rig.watch?.isSounding == true)
+        #expect(rig.detail?.region.name == "anchor")
+    }
+
+    @Test(arguments: [(0.8, 33), (2, 37), (2.8, 41)] as [(Double, Double)], [-0.5, 0.5])
+    func theAlarmSoundsJustBeyondTheStatedLimit(signal: (hdop: Double, limit: Double), beyond: Double) throws {
+        var rig = Rig.watching()
+        rig.feed(Reading(north: -28, hdop: signal.hdop), times: 5)
+        #expect(abs(try #require(rig.detail?.reading).limit.value - signal.limit) < 0.01)
+        rig.feed(Reading(north: -(signal.limit + beyond), hdop: signal.hdop), times: beyond > 0 ? 61 : 600)
+        #expect(rig.watch?.isSounding == (beyond > 0))
+        let reading = try #require(beyond > 0 ? rig.lastAlarm?.reading : rig.detail?.reading)
+        #expect(abs(reading.distance.value - signal.limit - beyond) < 0.01 && abs(reading.bearing.value - 180) < 0.01)
+    }
+
+    @Test func anOldDistanceIsNotGivenAsThePresentOne() {
+        var rig = Rig.watching()
+        rig.feed(Reading(east: 20), times: 5)
+        while rig.locator.status.phase != .lost, rig.now < 20 {
+            #expect(rig.detail?.reading != nil)
+            rig.noFix(for: 1)
+        }
+        rig.noFix(for: 1)
+        #expect(rig.detail?.region == watched() && rig.detail?.reading == nil)
     }
 
     @Test func aWatchThatBeginsOutsideRaisesTheAlarmWithNoExit() {

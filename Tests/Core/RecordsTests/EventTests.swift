@@ -37,7 +37,7 @@ private struct EventMaker {
         case .enter: .region(.enter, region(), place(at: time))
         case .exit: .region(.exit, region(), place(at: time))
         case .inside: .region(.inside, region(), place(at: time))
-        case .alarm: .alarm(.raised, alarm())
+        case .alarm: .alarm(.raised, alarm(reading: pick([nil, Self.reading])))
         case .silenced: .alarm(.silenced, alarm())
         case .cleared: .alarm(.cleared, alarm())
         case .heading: .heading(heading())
@@ -100,7 +100,11 @@ private struct EventMaker {
         return region
     }
 
-    private mutating func alarm() -> Alarm { Alarm(pick([.outside, .noFix, .unknown]), region: region()) }
+    private static let reading = WatchReading(distance: Metres(48.5), bearing: Degrees(359), limit: Metres(33))
+
+    private mutating func alarm(reading: WatchReading? = nil) -> Alarm {
+        Alarm(pick([.outside, .noFix, .unknown]), region: region(), reading: reading)
+    }
 
     private mutating func heading() -> Heading {
         let trueNorth = maybe { $0.angle() }

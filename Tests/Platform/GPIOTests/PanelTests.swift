@@ -95,10 +95,34 @@ func eachStateLightsOnlyItsOwnLED(indication: Indication, lit: [String]) {
     #expect(panel.problems == [] && bench.lit == ["led", "power-line"])
 }
 
+@Test func theBuzzerIsSteadyWhateverTheLEDDoesAndIsOffAfterARelease() {
+    let bench = Bench()
+    bench.busy = ["buzzer"]
+    let panel = Panel(wiring { $0.buzzer = gpio(22) }, source: bench)
+    panel.setBuzzer(true)
+    bench.busy = []
+    panel.retryMissingLines(at: at(0))
+    panel.show(.alarm, at: at(0))
+    for time in stride(from: 0, to: 1000, by: 125) {
+        _ = panel.blink(at: at(time))
+        #expect(bench.lit.contains("buzzer"))
+    }
+    panel.release()
+    #expect(bench.lit == [] && bench.held == [])
+}
+
+@Test func aBuzzerOnTheLineOfAnLEDWakesNobody() {
+    var settings = PanelSettings()
+    settings.buzzer = gpio(22)
+    #expect(settings.hasBuzzer)
+    settings.led = gpio(22)
+    #expect(!settings.hasBuzzer && Wiring(settings, defaults: nil).conflicts.first?.hasPrefix("'buzzer'") == true)
+}
+
 @Test func pressesMadeWhileNobodyLookedAllCount() {
     let bench = Bench()
     let panel = Panel(wiring(), source: bench)
-    bench.edges = [(true, .milliseconds(900)), (false, .milliseconds(800)), (true, .milliseconds(500)), (false, .zero)]
+    bench.edges = [(true, .seconds(3)), (false, .seconds(2)), (true, .milliseconds(500)), (false, .zero)]
     #expect(panel.advance(to: at(0), buttonReadable: true) == .press)
     #expect(panel.advance(to: at(0), buttonReadable: true) == nil)
     #expect(panel.deadline == at(30))

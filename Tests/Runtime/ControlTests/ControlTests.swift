@@ -18,7 +18,8 @@ private let camp = event(
         + #""lat":47.1,"lon":9.5,"address":"Städtle 32","match":"house","road":"Städtle"}"#)
 
 private let requests: [(String, ControlRequest?)] = [
-    ("status", .status), (" Stop\r", .stop), ("copy-failed", .copyFailed), ("tag", .tag(TagRequest())),
+    ("status", .status), (" Stop\r", .stop), ("copy-failed", .copyFailed),
+    ("silence", .silence), ("stop-search", .stopSearch), ("tag", .tag(TagRequest())),
     (#"tag name="a b" note="""#, .tag(TagRequest(name: "a b", note: ""))),
     ("tag name=camp", .tag(TagRequest(name: "camp"))),
     ("", nil), ("tagged", nil), ("stop now", nil), ("tag camp", nil), ("tag name=7", nil), (#"tag nmae="x""#, nil),
@@ -61,6 +62,17 @@ func theKeysOfTheLastEventDoNotChangeTheStatus(watch: WatchState?) throws {
     guard case .answer(let answer)? = try read(Answer(status).lines) else { throw TagRequest.noFix }
     #expect(answer.status.watch == watch && answer.status.state == .tracking)
     #expect(answer.status.position?.place == status.position?.place)
+}
+
+@Test(arguments: [nil, WatchReading(distance: Metres(48.5), bearing: Degrees(270), limit: Metres(33))])
+func aWatchCrossesTheSocketWhole(reading: WatchReading?) throws {
+    var region = Region(name: "Bucht \"2\"", centre: Coordinate(latitude: -1.5, longitude: 2)!, radius: Metres(30))
+    region.isWatched = true
+    var status = Status(.tracking, at: noon)
+    status.watch = .alarm(.outside, isSilenced: true)
+    status.watchDetail = WatchDetail(region: region, reading: reading, snoozeLeft: .seconds(42))
+    guard case .answer(let answer)? = try read(Answer(status).lines) else { throw TagRequest.noFix }
+    #expect(answer.status == status)
 }
 
 @Test func anAnswerAndARefusalCrossTheSocketWhole() throws {

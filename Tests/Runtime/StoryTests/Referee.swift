@@ -6,7 +6,7 @@ import PinfixRecords
 struct Foul: Error {
     enum Promise {
         case searchEnds, oneOutcome, ownAddress, freshFix, noOldPlace, ledAgrees, portCloses, loopSleeps, nothingLost
-        case watchRuns
+        case watchRuns, alarmIsHeard
     }
 
     let promise: Promise
@@ -31,6 +31,10 @@ struct Referee {
     var settingsAreBad = false
     private(set) var isSignificant = false
     private(set) var hasAlarm = false
+    /// When the alarm in force was silenced, unless it has been raised since.
+    private(set) var silencedAt: Instant?
+    /// Whether an alarm from before a power cut has yet to be raised again, or cleared.
+    var owesWordOfAlarm = false
     private var isLost = false
 
     /// The only address that the stories' geocoder gives for a place.
@@ -44,7 +48,7 @@ struct Referee {
     }
 
     /// `places` are those that the receiver has given since its port was last opened.
-    mutating func read(_ record: Record, accuracy: Metres, places: [Coordinate]) throws(Foul) {
+    mutating func read(_ record: Record, accuracy: Metres, places: [Coordinate], at now: Instant) throws(Foul) {
         func require(_ holds: Bool) throws(Foul) {
             try Foul.unless(holds, .oneOutcome, "'\(record.event)' while \(activity)")
         }
@@ -83,9 +87,11 @@ struct Referee {
             indication = .tracking
         case "visit", "heading": try require(activity == .tracking)
         case "inside", "enter", "exit": try require(awaitsOutcome || activity == .tracking)
+        case "cleared" where owesWordOfAlarm: owesWordOfAlarm = false
         case "alarm", "silenced", "cleared":
             try require(activity == .tracking && (hasAlarm || record.event == "alarm"))
-            hasAlarm = record.event != "cleared"
+            (hasAlarm, owesWordOfAlarm) = (record.event != "cleared", false)
+            silencedAt = record.event == "silenced" ? now : nil
         case "warning": try require(record.text("message")?.hasPrefix("Nothing was tagged") == true)
         default: try require(record.event == "tag")
         }

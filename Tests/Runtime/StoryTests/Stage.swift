@@ -16,7 +16,7 @@ import PinfixSettings
 /// A fault put into the fakes, to show that a check can fail.
 enum Sabotage {
     case frozenClock, lostOutcome, doubledOutcome, staleAddress, fixFromNowhere, lyingDisk, portStaysOpen, stuckDeadline
-    case pacedBacklog
+    case pacedBacklog, deadBuzzer
 }
 
 /// Plays one story on the real daemon and its loop, with fake devices. It checks the promises whenever the loop waits.
@@ -43,6 +43,8 @@ final class Stage {
     private var tagFailureEnd = Instant.zero
     /// Whether `pinfix stop` has come since the service last read its settings.
     private var isStoppedByHand = false
+    /// Whether the happening that is being performed asks for silence.
+    private var asksForSilence = false
     private var foul: Foul?
     private var turnsWithoutSleep = 0
     /// The search under way, and by when it must be over.
@@ -99,6 +101,7 @@ final class Stage {
         try Foul.unless(referee.activity != .searching, .oneOutcome, "the service ended and left a search open")
         try Foul.unless(journal.count == disk.written.count, .nothingLost, "records still wait at the end")
         try Foul.unless(!receiver.isOpen, .portCloses, "it is open at the end")
+        try Foul.unless(!panel.isBuzzing, .alarmIsHeard, "the buzzer is on at the end")
         for line in disk.written { try Referee.checkAddress(of: try! Record(parsing: line[...])) }
     }
 
@@ -127,6 +130,11 @@ final class Stage {
 
     private func perform(_ happening: Happening) {
         turnsWithoutSleep = 0
+        defer { asksForSilence = false }
+        switch happening {
+        case .press, .hold, .silence: asksForSilence = true
+        default: break
+        }
         switch happening {
         case .sky(let sky): receiver.sky = sky
         case .line(let fault): receiver.diagnosis = fault
@@ -146,6 +154,8 @@ final class Stage {
         case .stop:
             server.request = .stop
             isStoppedByHand = true
+        case .stopSearch: server.request = .stopSearch
+        case .silence: server.request = .silence
         case .status: server.request = .status
         case .watch(let isWatched): server.hasWatchers = isWatched
         case .disk(let works): disk.works = works
@@ -164,17 +174,22 @@ final class Stage {
             settingsAreBad = true
             reload()
             settingsAreBad = false
-        case .crash:
+        case .crash(let removesRegions):
+            if removesRegions { settings.locator.regions = [] }
+            panel.release()
             receiver.close(.end(retry: nil), at: now)
             journal.removeLast(unwritten.count)
             let last = journal.last { ["alarm", "cleared", "tracking"].contains($0.event) }
             let keepsAlarm = last?.event == "alarm" && settings.locator.regions.contains { $0.isWatched }
             (disk.writing, disk.lastWriteFailed, referee, search) = (nil, false, Referee(), nil)
             (server.hasWatchers, tagFailureEnd) = (false, .zero)
+            referee.owesWordOfAlarm = last?.event == "alarm"
+            if referee.owesWordOfAlarm { kinds.insert(keepsAlarm ? "alarm resumed" : "alarm orphaned") }
             boot()
-            guard keepsAlarm else { break }
-            kinds.insert("alarm resumed")
-            noteFoul { () throws(Foul) in try Foul.unless(referee.hasAlarm, .watchRuns, "a restart ended the alarm") }
+            noteFoul { () throws(Foul) in
+                try Foul.unless(referee.hasAlarm == keepsAlarm, .watchRuns, "a restart changed the alarm")
+                try Foul.unless(!referee.owesWordOfAlarm, .alarmIsHeard, "the alarm was neither raised nor cleared")
+            }
         }
         daemon.advance(to: now, poller: Poller())
     }
@@ -203,7 +218,9 @@ final class Stage {
         if record.event == "warning", Status.State(session.status.phase) != .error {
             tagFailureEnd = now + .seconds(15)
         }
-        try referee.read(record, accuracy: settings.locator.accuracy, places: receiver.places)
+        try Foul.unless(record.event != "silenced" || asksForSilence, .alarmIsHeard, "nobody asked for silence")
+        if record.event == "alarm", referee.silencedAt != nil { kinds.insert("alarm after silence") }
+        try referee.read(record, accuracy: settings.locator.accuracy, places: receiver.places, at: now)
     }
 
     private func check(deadline: Instant?) throws(Foul) {
@@ -215,6 +232,7 @@ final class Stage {
         // A tag gets its address after the journal's part of a turn, so the loop turns again at once to write it.
         let isTagging = unwritten.last?.event == "tag" && deadline.map { $0 <= now } == true
         if !isTagging { try checkLED() }
+        try checkBuzzer(deadline: deadline)
         if settings.locator.regions.contains(where: { $0.isWatched }), !isStoppedByHand {
             let isRunning = referee.activity == .tracking && !referee.isSignificant && receiver.isOpen
             try Foul.unless(isRunning, .watchRuns, "a region is watched in \(session.status)")
@@ -242,6 +260,18 @@ final class Stage {
             search = (session.attempt, now + settings.locator.coldStart + settings.locator.timeout)
         }
         try Foul.unless(now <= search?.limit ?? now, .searchEnds, "it outlasted 'cold-start' plus 'timeout'")
+    }
+
+    /// An alarm in force either sounds, or is snoozed and will wake the loop when the snooze ends.
+    private func checkBuzzer(deadline: Instant?) throws(Foul) {
+        let isHeard = panel.isBuzzing && sabotage != .deadBuzzer
+        let shouldSound = referee.hasAlarm && referee.silencedAt == nil
+        try Foul.unless(isHeard == shouldSound, .alarmIsHeard, "the buzzer is \(isHeard ? "on" : "off")")
+        if isHeard, disk.writing != nil { kinds.insert("alarm during a write") }
+        guard let silencedAt = referee.silencedAt else { return }
+        let end = silencedAt + settings.locator.snooze
+        try Foul.unless(now < end, .alarmIsHeard, "the silence has outlasted 'snooze'")
+        try Foul.unless((deadline ?? now + .seconds(86_400)) <= end, .alarmIsHeard, "the loop sleeps past the snooze")
     }
 
     private func checkLED() throws(Foul) {

@@ -22,7 +22,7 @@ enum Happening {
     case frozen(Bool)
     case receiverClock(jump: Duration, lasts: Bool)
     case wallClock(jump: Duration)
-    case press, hold, start, stop, status
+    case press, hold, start, stop, stopSearch, silence, status
     case watch(Bool)
     case disk(works: Bool)
     /// Each write takes this long from now on.
@@ -31,7 +31,8 @@ enum Happening {
     case stall(Duration)
     case reload(LocatorSettings, newPort: Bool)
     case badReload
-    case crash
+    /// The power is cut. With `removesRegions`, the settings are edited before it comes back.
+    case crash(removesRegions: Bool)
 }
 
 /// A life of the service, drawn from a seed. Its timeouts are short, so that few epochs reach every state.
@@ -53,17 +54,26 @@ struct Story {
     init(seed: UInt64) {
         var dice = Dice(seed: seed)
         self.seed = seed
-        settings = dice.settings(mode: Mode.allCases[Int(seed % 3)])
+        // Some stories are of a boat that drags its anchor, so that alarms meet everything else that can happen.
+        let isAdrift = seed % 7 == 0
+        settings = dice.settings(mode: Mode.allCases[Int(seed % 3)], isWatched: isAdrift)
         searchesAtBoot = !dice.oneIn(8)
         sendsBytes = dice.oneIn(16)
         // A slow story has time for pauses, visits and retries.
         let isSlow = dice.oneIn(4)
         beat = .milliseconds(isSlow ? dice.pick(4000, 20_000, 20_000) : dice.pick(500, 1000, 1000, 2000))
-        opening = [.sky(dice.sky()), .line(dice.oneIn(4) ? dice.fault() : nil), .backlog(dice.pick(0, 0, 0, 1, 40))]
+        if isAdrift {
+            opening = [.sky(.open), .travel(metresPerSecond: dice.pick(3, 14))]
+            plot.append((beat * 3 + .seconds(12), .status))
+        } else {
+            let line = dice.oneIn(4) ? dice.fault() : nil
+            opening = [.sky(dice.sky()), .line(line), .backlog(dice.pick(0, 0, 0, 1, 40))]
+        }
         for _ in 0..<dice.pick(4, 6, 8, 12) {
             // Whole beats make happenings coincide with epochs and deadlines.
             let offset = Duration.milliseconds(dice.oneIn(2) ? 0 : dice.below(500))
-            plot.append((beat * dice.pick(0, 0, 1, 2, 4, 7, 12) + offset, dice.happening()))
+            let happening = isAdrift && dice.oneIn(2) ? dice.happeningAtAnchor() : dice.happening()
+            plot.append((beat * dice.pick(0, 0, 1, 2, 4, 7, 12) + offset, happening))
         }
     }
 }
@@ -86,7 +96,7 @@ struct Dice {
 
     private mutating func jump() -> Duration { .seconds(pick(1, 3, 3600, 86_400, 619_315_200) * pick(1, -1)) }
 
-    fileprivate mutating func settings(mode: Mode) -> LocatorSettings {
+    fileprivate mutating func settings(mode: Mode, isWatched: Bool = false) -> LocatorSettings {
         var settings = LocatorSettings()
         settings.mode = mode
         settings.accuracy = Metres(pick(1, 10, 10, 200))
@@ -100,10 +110,22 @@ struct Dice {
         settings.deferTime = .seconds(pick(0, 0, 8))
         settings.deferDistance = Metres(pick(0, 0, 100))
         settings.headingFilter = oneIn(4) ? Degrees(30) : nil
-        if oneIn(2) { settings.regions = [Region(name: "home", centre: Story.home, radius: Metres(40))] }
-        if !settings.regions.isEmpty { settings.regions[0].isWatched = oneIn(4) }
+        if isWatched || oneIn(2) { settings.regions = [Region(name: "home", centre: Story.home, radius: Metres(40))] }
+        if !settings.regions.isEmpty { settings.regions[0].isWatched = isWatched || oneIn(4) }
+        settings.snooze = .seconds(pick(3, 20, 300))
         settings.heartbeat = .seconds(pick(0, 0, 0, 3, 40))
         return settings
+    }
+
+    fileprivate mutating func happeningAtAnchor() -> Happening {
+        switch below(9) {
+        case 0..<2: .press
+        case 2..<4: .silence
+        case 4: .stopSearch
+        case 5: .line(fault())
+        case 6: .reload(settings(mode: .once, isWatched: true), newPort: oneIn(3))
+        default: .crash(removesRegions: oneIn(4))
+        }
     }
 
     fileprivate mutating func happening() -> Happening {
@@ -119,8 +141,8 @@ struct Dice {
         case 18..<22: .press
         case 22: .hold
         case 23: .start
-        case 24: .stop
-        case 25: .status
+        case 24: pick(.stop, .stop, .stopSearch)
+        case 25: pick(.status, .silence)
         case 26: .watch(!oneIn(3))
         case 27..<29: .disk(works: oneIn(2))
         case 29: .stall(.seconds(pick(1, 6, 100)))
@@ -128,7 +150,7 @@ struct Dice {
         case 31..<33: .slowDisk(.milliseconds(pick(0, 50, 7000, 7000, 40_000)))
         case 33..<35: .backlog(pick(1, 2, 200))
         case 35..<37: .frozen(!oneIn(3))
-        default: .crash
+        default: .crash(removesRegions: false)
         }
     }
 }
