@@ -81,6 +81,23 @@ func theEnvironmentChoosesTheStyle(environment: [String: String], hasColour: Boo
     #expect(Style { environment[$0] } == Style(hasColour: hasColour, hasUnicode: hasUnicode))
 }
 
+@Test func theSummarySaysWhereTheBoatLiesInTheUsersUnits() {
+    let region = Region(name: "anchor", centre: Coordinate(latitude: 47, longitude: 9)!, radius: Metres(30.48))
+    let reading = WatchReading(distance: Metres(60.96), bearing: Degrees(359.7), limit: Metres(45.72))
+    var status = Status(.tracking, at: Timestamp(unixMilliseconds: 0))
+    status.watch = .alarm(.outside, isSilenced: true)
+    status.watchDetail = WatchDetail(region: region, reading: reading, snoozeLeft: .seconds(250))
+    let expected = [
+        "State     tracking, watch silenced", "Watch     'anchor', radius 100 ft, sounds again in 4 min",
+        "Boat      200 ft N of the centre (bearing 0), and the limit is 150 ft",
+    ]
+    let summary = Summary(status: status, style: plain, units: .imperial)
+    #expect(summary.lines(columns: 80).starts(with: expected))
+    #expect(summary.picture(columns: 80, rows: 24).starts(with: expected))
+    status.watchDetail?.reading = nil
+    #expect(Summary(status: status, style: plain).lines(columns: 80)[2].hasSuffix("there is no current fix"))
+}
+
 @Test func theSummaryShowsSharingOnlyWhileItIsOn() {
     var status = Status(.idle, at: Timestamp(unixMilliseconds: 0))
     #expect(Summary(status: status, style: plain).lines(columns: 80).count == 2)
