@@ -14,6 +14,8 @@ struct TrackWriter {
     private var wasMoving: Bool = false
     private var isFlushDue: Bool = false
 
+    var hasWritten: Bool { lastWritten != nil }
+
     /// Takes a fix that the motion model has just judged. `nextFix` is when the next one is expected.
     mutating func take(
         _ position: Position, after change: MotionModel.Change, nextFix: Instant, _ context: inout Context

@@ -123,6 +123,8 @@ struct Tracker {
         }
         guard let deadline, context.now >= deadline else { return }
         releaseNewest(&context)
+        // If a reload set `distance-filter` to 0 while the first fix was held back, nothing has written that fix.
+        if context.settings.reportsEveryEpoch, !writer.hasWritten, let newest { writer.write(newest, &context) }
         if signal.expires(at: context.now) {
             context.report(.lost(trouble: context.health.trouble, refusal: context.health.refusal))
             context.loseSightOfBoat()
