@@ -69,7 +69,10 @@ def test_an_alarm_returns_after_its_snooze_and_is_cleared_if_its_region_goes_mea
 @pytest.mark.parametrize("change", [("radius = 30", "radius = 500"), ("watch = yes", ""), ("anchor", "mooring")])
 def test_an_alarm_is_cleared_at_the_start_if_its_circle_has_changed(folder, serve, change):
     circle = f'region="anchor" region_lat={VADUZ[0]} region_lon={VADUZ[1]} region_radius_m=30 watch=yes'
-    lines = ["2026-12-25T12:00:00Z tracking trigger=boot mode=track", f"2026-12-25T12:01:00Z alarm code=no-fix {circle}"]
+    lines = [
+        "2026-12-25T12:00:00Z tracking trigger=boot mode=track",
+        f"2026-12-25T12:01:00Z alarm code=no-fix {circle}",
+    ]
     (folder / "fixes.log").write_text("\n".join(lines) + "\n")
     (folder / "pinfix.conf").write_text(ANCHOR.replace(*change))
     service = serve()

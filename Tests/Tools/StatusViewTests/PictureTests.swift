@@ -2,6 +2,7 @@ import Foundation
 import Geo
 import PinfixControl
 import PinfixLocation
+import PinfixText
 import Testing
 
 @testable import PinfixStatusView
