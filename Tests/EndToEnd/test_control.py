@@ -65,6 +65,14 @@ def test_mistake_blocks(alarm, folder):
     assert alarm.events()[-2:] == ["cleared", "stopped"] and len(alarm.records("tag")) == 1
 
 
+def test_a_mistake_in_the_settings_blocks_neither_silence_nor_the_removal_of_a_watch(alarm):
+    alarm.config.write_text(f"timout = 90\noutput = {alarm.journal}\nsocket = {alarm.socket}\n" + ANCHOR)
+    assert "watch=silenced" in pinfix("silence", "--config", alarm.config).stdout
+    assert "timout" in pinfix("region", "remove", "anchor", "--config", alarm.config).stderr
+    alarm.wait_for("cleared")
+    assert "watch" not in alarm.ask()
+
+
 def test_a_program_tags_through_the_socket(port, serve):
     service = serve("--mode", "track")
     service.ask()
