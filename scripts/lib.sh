@@ -91,6 +91,31 @@ need_gpsd_and_chrony() {
     unpack_packages "$UNPACKED" gpsd gpsd-clients gpsd-tools python3-gps libgps-dev chrony
 }
 
+# Leaves the script and the settings of Debian's raspi-firmware in .build. That package is in a section which this
+# machine may not use, so apt gets a list of sources and a folder of its own.
+need_raspi_firmware() {
+    local folder=$ROOT/.build/raspi-firmware
+    [ ! -d "$folder" ] || return 0
+    local work=$folder.part source
+    update_package_lists
+    # shellcheck disable=SC2016 # apt expands them
+    source=$(apt-get indextargets --format '$(REPO_URI) $(RELEASE)' 'Label: Debian' | sed -n 1p)
+    if [ -z "$source" ]; then
+        say "apt knows no Debian mirror, so setup will not be tested against raspi-firmware"
+        return 0
+    fi
+    say "Unpacking raspi-firmware into $folder"
+    rm -rf "$work"
+    mkdir -p "$work/lists/partial"
+    echo "deb $source non-free-firmware" >"$work/sources.list"
+    local apt=(apt-get -qq -o APT::Sandbox::User="$(id -un)" -o Dir::Etc::SourceList="$work/sources.list"
+        -o Dir::Etc::SourceParts=/dev/null -o Dir::State::Lists="$work/lists" -o Dir::Cache="$work")
+    (cd "$work" && "${apt[@]}" update && "${apt[@]}" download raspi-firmware)
+    dpkg-deb --fsys-tarfile "$work"/*.deb | tar x --one-top-level="$work/root" ./etc
+    mv "$work/root" "$folder"
+    rm -r "$work"
+}
+
 # Puts systemctl on the PATH, for the tests of 'pinfix setup'. A machine without systemd, such as a container, gets
 # only that one program.
 need_systemctl() {

@@ -128,8 +128,8 @@ class Guest:
         return wait_for(lambda: next(filter(wanted.match, self.journal()[after:]), None), f"a record {pattern!r}")
 
     def configure(self, **settings):
-        """Stops the service, and gives it these settings, no warm-up and an empty journal."""
-        settings = {"warm_up": 0} | settings
+        """Stops the service, and gives it these settings, a wired LED, no warm-up and an empty journal."""
+        settings = {"warm_up": 0, "led": "GPIO17"} | settings
         text = "".join(f"{key.replace('_', '-')} = {value}\n" for key, value in settings.items())
         self.run(
             f"systemctl stop pinfix; rm -f {JOURNAL}; echo '{text}' >{SETTINGS}; sync\n"

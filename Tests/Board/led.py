@@ -32,6 +32,11 @@ class LED:
         self.number = int(base) + line
         guest.run(f"cd {TRACING}; echo mono >trace_clock; echo >trace; echo 1 >events/gpio/gpio_value/enable")
 
+    @classmethod
+    def on_the_board(cls, guest):
+        """Watches the board's own LED, which the kernel calls ACT."""
+        return cls(guest, 0, chip="9030000.pl061")
+
     def writes(self):
         """Each level that was set, with its time in milliseconds."""
         trace = self.guest.run(f'echo "$(<{TRACING}/trace)"')

@@ -15,8 +15,12 @@ def test_a_boot_gives_the_settled_fix_with_its_address_and_nobody_logged_in(gues
 def test_the_board_is_recognised_and_the_right_libgpiod_drives_it(guest, release):
     library = {"bookworm": "libgpiod.so.2", "trixie": "libgpiod.so.3"}[release]
     assert library in guest.run(f"cat /proc/{guest.service('MainPID')}/maps")
-    assert re.findall(r'line +(\d+):.*"?pinfix', guest.run("gpioinfo")) == ["17", "27"]
-    LED(guest).expect(DONE)
+    assert re.findall(r'line +(\d+):.*"?pinfix', guest.run("gpioinfo")) == ["27"]
+
+
+def test_the_boards_own_led_shows_the_fix_and_gpio17_is_left_alone(guest):
+    LED.on_the_board(guest).expect(DONE)
+    assert re.search(r"line +17:.*input", guest.run("gpioinfo | grep -E 'line +17:'"))
 
 
 def test_only_dialout_reads_the_journal_or_uses_the_socket(guest, first_boot):

@@ -41,9 +41,9 @@ def test_setup_masks_a_login_and_enables_a_unit_and_undo_takes_both_back(guest):
 
 @pytest.fixture
 def set_up(guest):
-    def run(**settings):
+    def run(flags="", **settings):
         guest.configure(**settings)
-        guest.run(f"{BOOT_FILES} pinfix setup --yes; {APPLY}; systemctl start pinfix")
+        guest.run(f"{BOOT_FILES} pinfix setup --yes {flags}; {APPLY}; systemctl start pinfix")
 
     yield run
     guest.run(f"systemctl stop pinfix; pinfix setup --yes --undo; {APPLY}")
@@ -54,10 +54,17 @@ def test_the_activity_led_blinks_and_is_given_back_even_after_a_crash(guest, set
     with Receiver(guest, "uart", NO_FIX), guest.drop_in("Restart=no"):
         set_up(led="activity", **ENDLESS)
         assert "[none]" in guest.run(trigger), guest.journal()
-        LED(guest, 0, chip="9030000.pl061").expect(SEARCHING)
+        LED.on_the_board(guest).expect(SEARCHING)
         guest.run("systemctl kill -s KILL pinfix")
         wait_for(lambda: guest.service("ActiveState") == "failed", "the end")
         assert "[panic]" in guest.run(trigger)
+
+
+def test_setup_turns_the_wired_led_on(guest, set_up):
+    with Receiver(guest, "uart", NO_FIX):
+        set_up("--wired-led", led="auto", **ENDLESS)
+        LED(guest).expect(SEARCHING)
+        assert "[panic]" in guest.run("cat /sys/class/leds/ACT/trigger")
 
 
 @pytest.mark.parametrize("folder", ["/srv/gps", "/home/member/gps"])

@@ -48,7 +48,7 @@ def doctor(guest):
 def set_up(installed, first_boot):
     guest = installed
     assert guest.attempt(f"systemctl is-enabled {SOCKET} {SET_CLOCK}")[1].split() == ["disabled"] * 2
-    guest.configure(device="/dev/serial0", board="none", search_at_boot="no")
+    guest.configure(device="/dev/serial0", board="none", led="none", search_at_boot="no")
     guest.run("pinfix setup --yes --gpsd --set-clock")
     yield
     guest.run(f"systemctl stop {SOCKET} {SET_CLOCK} pinfix; pinfix setup --yes --undo; systemctl daemon-reload")
@@ -99,8 +99,14 @@ def test_a_tcp_source_and_chrony_work_through_their_drop_ins(guest, set_up):
             guest.restart(device="tcp://127.0.0.1:10110", search_at_boot="no")
             assert "sandbox keeps it from the network" in doctor(guest)["port"]["message"]
             guest.run("pinfix setup --yes --chrony; systemctl daemon-reload; systemctl restart chrony pinfix")
+            assert guest.run(f"tr '\\0' ' ' </proc/{show(guest, 'chrony', 'MainPID')}/cmdline").split()[-1] == "-s"
             found = doctor(guest)
             assert [found[check]["result"] for check in ["port", "chrony", "gpsd"]] == ["ok"] * 3, json.dumps(found)
             wait_for(lambda: guest.run("chronyc -c sources").split(",")[5] != "0", "chrony to count a sample")
+
+            # As after an earlier release's setup, and with gpsd installed since.
+            guest.run("sed -i '$d' /etc/default/chrony; echo '[Socket]' >/usr/lib/systemd/system/gpsd.socket")
+            found = doctor(guest)
+            assert "lacks -s" in found["chrony"]["message"] and "not masked" in found["gpsd"]["message"], found
     finally:
-        guest.attempt("systemctl stop chrony nmea")
+        guest.attempt("rm -f /usr/lib/systemd/system/gpsd.socket; systemctl stop chrony nmea")

@@ -1,4 +1,4 @@
-"""From the first release's package to the current one. Each test starts by clearing pinfix off the board."""
+"""From release 1.1.0's package to the current one. Each test starts by clearing pinfix off the board."""
 
 import hashlib
 import os
@@ -9,7 +9,8 @@ from pathlib import Path
 
 import pytest
 from compare import losses, parse_lines
-from guest import JOURNAL, SETTINGS, Receiver
+from guest import JOURNAL, NO_FIX, SETTINGS, Receiver
+from led import DONE, LED, SEARCHING
 from released import FIRST
 from support import pinfix
 from test_5_setup import BOOT_FILES, FINGERPRINT
@@ -72,15 +73,18 @@ def new_program():
     return subprocess.check_output(["tar", "xO", "./usr/bin/pinfix"], input=files)
 
 
-def test_an_upgrade_keeps_settings_journals_and_maps_and_starts_the_new_program(old_board):
+def test_an_upgrade_keeps_settings_journals_maps_and_the_led_and_starts_the_new_program(old_board):
     guest = old_board
-    files, journal = fingerprints(guest, SETTINGS, ROTATED, MAP), guest.journal()
+    files, journal = fingerprints(guest, ROTATED, MAP), guest.journal()
+    settings = guest.run(f"cat {SETTINGS}")
     tags = listed_tags(guest)
     assert {"Hütte", "Camp 1"} <= {tag["name"] for tag in tags}, "from the live journal, and from the rotated one"
 
     fix = upgrade(guest)
 
-    assert fingerprints(guest, SETTINGS, ROTATED, MAP) == files
+    assert fingerprints(guest, ROTATED, MAP) == files
+    assert guest.run(f"cat {SETTINGS}").startswith(settings + "\nled = GPIO17 ")
+    LED(guest).expect(DONE)
     assert guest.journal()[: len(journal)] == journal
     assert losses(tags, listed_tags(guest)) == []
     assert re.search(FIX, fix)
@@ -91,7 +95,7 @@ def test_an_upgrade_keeps_settings_journals_and_maps_and_starts_the_new_program(
     assert guest.run(f"md5sum {running}").split()[0] == hashlib.md5(new_program()).hexdigest()
 
 
-def test_undo_takes_back_the_first_releases_setup(old_board):
+def test_undo_takes_back_the_earlier_releases_setup(old_board):
     guest = old_board
     guest.run(BOOT_FILES)
     before = guest.run(FINGERPRINT)
@@ -106,19 +110,14 @@ def test_undo_takes_back_the_first_releases_setup(old_board):
     assert guest.run(FINGERPRINT) == before and not guest.succeeds("test -e /etc/pinfix/setup.list")
 
 
-def test_an_upgrade_converts_what_only_the_first_release_could_read(old_board):
-    guest = old_board
-    tags, files, known = listed_tags(guest), fingerprints(guest, SETTINGS, JOURNAL), len(guest.journal())
-    for path, encoding in ((SETTINGS, "cp1252"), (JOURNAL, "utf-16-le")):
-        (guest.share / "released" / encoding).write_bytes((guest.run(f"cat {path}") + "\n").encode(encoding))
-        guest.run(f"cat /mnt/released/{encoding} >{path}")
-    assert listed_tags(guest) == tags, "the first release reads them"
-    saved = guest.run(f"cat {SETTINGS} {JOURNAL} | md5sum")
-
-    guest.install()
-
-    assert guest.run(f"cat {SETTINGS}.before-utf8 {JOURNAL}.before-utf8 | md5sum") == saved
-    guest.wait_for_record(FIX, after=known)
-    assert losses(tags, listed_tags(guest)) == []
-    assert fingerprints(guest, SETTINGS, JOURNAL).splitlines()[2:] == files.splitlines()[2:], "owners and modes"
-    assert "error" not in guest.events()
+def test_a_fresh_install_leaves_gpio17_alone_and_lights_the_boards_own_led_at_once(guest):
+    own = "/sys/class/leds/ACT"
+    guest.run("dpkg --purge pinfix-index pinfix; rm -rf /etc/pinfix /var/lib/pinfix; udevadm control --reload")
+    guest.run(f"udevadm settle; chgrp root {own}/brightness {own}/trigger; chmod 644 {own}/brightness {own}/trigger")
+    wired, led = LED(guest), LED.on_the_board(guest)
+    with Receiver(guest, "uart", NO_FIX):
+        guest.install()
+        led.expect(SEARCHING)
+    assert wired.writes() == [] and "code=gpio" not in " ".join(guest.journal())
+    guest.run("systemctl stop pinfix")
+    assert "[panic]" in guest.run(f"cat {own}/trigger")

@@ -161,7 +161,7 @@ def test_the_text_form_and_that_nothing_is_touched(folder, port):
     ("name", "locks", "remedy"),
     [
         ("agetty", False, "sudo pinfix setup"),
-        ("gpsd", False, "disable --now gpsd.socket"),
+        ("gpsd", False, "mask --now gpsd.socket"),
         ("ModemManager", False, "ID_MM_DEVICE_IGNORE"),
         ("picocom", True, "Stop it"),
     ],

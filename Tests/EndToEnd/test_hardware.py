@@ -1,10 +1,12 @@
 """What pinfix does to receivers, other serial devices and a board's LED: real ptys in a made-up /dev and /sys."""
 
 import os
+import re
 import signal
 import struct
 import subprocess
 import termios
+from fnmatch import fnmatchcase
 
 import pytest
 from live import Port, Service, burst, no_sky
@@ -64,11 +66,11 @@ class Machine:
         self.services.append(Service(self.root, *flags, launcher=self.launcher))
         return self.services[-1]
 
-    def doctor(self, *flags):
+    def doctor(self, *flags, check="port"):
         own = ["--config", "/dev/null", "--socket", self.root / "control", "--output", self.root / "fixes.log"]
         command = [*self.launcher, PINFIX, "doctor", *own, "--format", "json", *flags]
         found = records(subprocess.run(command, capture_output=True, text=True, timeout=300).stdout)
-        return [record for record in found if record.get("check") == "port"]
+        return [record for record in found if record.get("check") == check]
 
 
 @pytest.fixture
@@ -94,20 +96,44 @@ def pi(name):
         ("pi-4", "ACT", [], "0"),
         ("pi-4", "ACT", ["--led-active-low", "yes"], "255"),
         ("pi-400", "PWR", [], "0"),
-        ("pi-5", "ACT", [], "255"),
+        ("radxa-zero-3w", "board-led", [], "0"),
+        ("pi-5", "ACT", ["--led", "activity"], "255"),
         ("pi-cm5", "ACT", ["--led-active-low", "yes"], "0"),
     ],
 )
 def test_the_activity_led_is_lit_for_a_fix_and_dark_without_the_service(machine, board, name, flags, dark):
     brightness = machine.put(f"sys/class/leds/{name}/brightness", "")
-    machine.put(f"sys/class/leds/{name}/trigger", "none [mmc0]")
+    trigger = machine.put(f"sys/class/leds/{name}/trigger", "none [mmc0]")
     machine.plug("ttyUSB0").talk()
-    service = machine.serve(*pi(board), "--led", "activity", *flags)
+    service = machine.serve(*pi(board), *flags)
     service.wait_for("fix")
     wait_for(lambda: brightness.read_text().split()[-1] != dark, "the light")
     assert service.end() == 0
     levels = brightness.read_text().split()
     assert (levels[0], levels[-1]) == (dark, dark)
+    assert trigger.read_text() == "mmc0\n"
+
+
+@pytest.mark.parametrize("led", ["auto", "activity"])
+def test_a_board_that_lacks_its_own_led_has_a_problem_only_if_that_was_asked_for(machine, led):
+    machine.plug("ttyUSB0").talk()
+    service = machine.serve(*pi("pi-cm4"), "--led", led)
+    service.wait_for("fix")
+    assert ("No activity LED" in (machine.root / "fixes.log").read_text()) == (led == "activity")
+    assert service.end() == 0
+    settings = machine.put("wiring.conf", f"led = {led}\nbutton = none\n")
+    (found,) = machine.doctor(*pi("pi-cm4")[:2], "--config", settings, check="gpio")
+    assert found["result"] == {"auto": "skip", "activity": "fail"}[led]
+
+
+@pytest.mark.parametrize("usb_id", ["2C7Cp0121", "2C7Cp0125", "2C7Cp0296", "1E0Ep9001", "1546p01A8"])
+def test_modemmanager_is_kept_off_only_the_second_at_port_of_each_known_modem(usb_id):
+    rules = (ROOT / "packaging/60-pinfix.rules").read_text()
+    patterns = re.search(r'ATTRS{modalias}=="(.*)", ENV{ID_MM_PORT_IGNORE}="1"', rules)[1].split("|")
+    # This is how the kernel spells the modalias of a USB interface.
+    aliases = {number: f"usb:v{usb_id}d0318dc00dsc00dp00icFFisc00ip00in{number:02X}" for number in range(6)}
+    ignored = [number for number, alias in aliases.items() if any(fnmatchcase(alias, each) for each in patterns)]
+    assert ignored == ([] if usb_id.startswith("1546") else [3])
 
 
 def test_setup_opens_the_power_led_of_a_pi_400(machine):
@@ -239,6 +265,24 @@ def test_doctor_and_setup_know_the_header_by_the_same_name(machine):
     header.unplug()
     (found,) = machine.doctor(*pi("pi-4")[:2])
     assert "switched off" in found["message"]
+
+
+def shadowing(machine, *folders):
+    """Lets the machine's programs see its own copies of these folders too."""
+    for folder in folders:
+        (machine.root / folder).mkdir(parents=True, exist_ok=True)
+    binds = " && ".join(f'mount --bind "$0/{folder}" /{folder}' for folder in folders)
+    machine.launcher += ["sh", "-c", binds + ' && exec "$@"', machine.root]
+
+
+def test_doctor_warns_before_a_kernel_update_on_debian_takes_the_port(machine):
+    shadowing(machine, "boot", "etc/default")
+    machine.uart("ttyS1", "serial1").talk()
+    machine.put("boot/firmware/config.txt", "# It is automatically generated upon install or update\nenable_uart=1\n")
+    machine.put("boot/firmware/cmdline.txt", "console=tty0 root=/dev/sda2\n")
+    assert "next kernel update" in machine.doctor(*pi("pi-4")[:2])[-1]["message"]
+    pinfix("setup", "--root", machine.root, "--yes", "--board", "pi-4")
+    assert [found["result"] for found in machine.doctor(*pi("pi-4")[:2])] == ["ok"]
 
 
 def test_the_unit_leaves_the_ipc_objects_of_its_shared_group_alone():

@@ -56,18 +56,55 @@ def test_the_settings_are_made_once_and_go_only_with_a_purge(package, dpkg, sett
     assert not settings.parent.exists()
 
 
-def test_an_upgrade_from_a_conffile_asks_nothing_and_keeps_the_edits(package, dpkg, settings, tmp_path):
-    old = tmp_path / "old"
+def earlier_package(folder, version):
+    """Only version 1.0.0 had the settings as a conffile."""
     files = {
-        "DEBIAN/control": "Package: pinfix\nVersion: 1.0.0\nArchitecture: all\nMaintainer: -\nDescription: -\n",
-        "DEBIAN/conffiles": "/etc/pinfix/pinfix.conf\n",
-        "etc/pinfix/pinfix.conf": "# As first released.\n",
+        "DEBIAN/control": f"Package: pinfix\nVersion: {version}\nArchitecture: all\nMaintainer: -\nDescription: -\n"
     }
+    if version.startswith("1.0.0"):
+        files |= {"DEBIAN/conffiles": "/etc/pinfix/pinfix.conf\n", "etc/pinfix/pinfix.conf": "# As first released.\n"}
     for path, text in files.items():
-        (old / path).parent.mkdir(parents=True, exist_ok=True)
-        (old / path).write_text(text)
-    run("dpkg-deb", "--build", old)
-    dpkg("-i", f"{old}.deb")
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_text(text)
+    run("dpkg-deb", "--build", folder)
+    return f"{folder}.deb"
+
+
+@pytest.mark.parametrize(
+    ("version", "edit", "was_removed"),
+    [
+        (None, None, False),
+        ("1.0.0+debian13", None, False),
+        ("1.0.0+debian13", "# Büro\n", False),
+        ("1.1.0+debian12", EDITED, False),
+        ("1.2.0+debian13", EDITED, False),
+        ("1.0.0+debian13", EDITED, True),
+    ],
+)
+def test_only_an_upgrade_turns_the_wired_led_on_and_only_once(
+    package, dpkg, settings, tmp_path, version, edit, was_removed
+):
+    def leds():
+        return [line.split()[2] for line in settings.read_text().splitlines() if line.startswith("led =")]
+
+    (tmp_path / "root/proc/device-tree").mkdir(parents=True)
+    (tmp_path / "root/proc/device-tree/compatible").write_text("raspberrypi,model-zero-2-w\0")
+    if version:
+        dpkg("-i", earlier_package(tmp_path / "old", version))
+    if edit:
+        settings.parent.mkdir(parents=True, exist_ok=True)
+        settings.write_text(edit, "cp1252")
+    if was_removed:
+        dpkg("--remove", "pinfix")
+    dpkg("-i", package)
+    assert leds() == (["GPIO17"] if version else []) and settings.read_text().startswith(edit or "#")
+    settings.write_text(EDITED)
+    dpkg("-i", package)
+    assert leds() == []
+
+
+def test_an_upgrade_from_a_conffile_asks_nothing_and_keeps_the_edits(package, dpkg, settings, tmp_path):
+    dpkg("-i", earlier_package(tmp_path / "old", "1.0.0"))
     settings.write_text(EDITED)
     for _ in range(2):
         dpkg("-i", package)

@@ -76,6 +76,8 @@ def active(config):
     ("machine", "line", "keeps_console"),
     [
         ("raspberrypi,model-zero-2-w", "enable_uart=1", False),
+        ("raspberrypi,0-compute-module", "enable_uart=1", False),
+        ("raspberrypi,2-model-b-rev2", "enable_uart=1", False),
         ("raspberrypi,3-model-b-plus", "enable_uart=1", False),
         ("raspberrypi,3-compute-module", "enable_uart=1", False),
         (PI_4, "enable_uart=1", False),
@@ -94,8 +96,15 @@ def test_each_board(tmp_path, boot, machine, line, keeps_console):
     assert after[card.cmdline] == (CMDLINE if keeps_console else b"console=tty1 " + REST + b"\n")
 
 
-def test_a_board_without_these_files_gets_its_steps_in_words(tmp_path):
-    card = Card(tmp_path, machine="radxa,zero-3w")
+@pytest.mark.parametrize(("config", "is_on"), [(b"[pi2]\nenable_uart=1\n", True), (b"[pi3]\nenable_uart=1\n", False)])
+def test_a_pi_2_with_the_pi_3s_chip_obeys_its_own_filter(tmp_path, config, is_on):
+    card = Card(tmp_path, config=config, machine="raspberrypi,2-model-b-rev2")
+    assert (card.round_trip()[card.config] == config) == is_on
+
+
+@pytest.mark.parametrize("machine", ["radxa,zero-3w", "radxa,zero3w-aic8800ds2", "radxa,zero3"])
+def test_a_board_without_these_files_gets_its_steps_in_words(tmp_path, machine):
+    card = Card(tmp_path, machine=machine)
     before = card.everything()
     assert "rsetup" in card.setup("--yes").stdout
     assert card.everything() == before
@@ -252,6 +261,28 @@ def test_undo_does_not_edit_a_command_line_that_was_damaged_since(tmp_path):
     before = card.everything()
     assert "no root=" in card.setup("--undo", "--yes", status=65).stderr
     assert card.everything() == before
+
+
+def test_recovery_on_a_pc_keeps_what_the_cards_first_boot_changed(tmp_path):
+    card = Card(tmp_path, cmdline=CMDLINE.strip() + b" init=/usr/lib/firstboot\n", machine=None, boot=".")
+    card.setup("--yes", "--board", "pi-4")
+    booted = card.cmdline.read_bytes().replace(b"5a1b2c3d", b"00c0ffee").replace(b" init=/usr/lib/firstboot", b"")
+    card.cmdline.write_bytes(booted)
+    card.setup("--undo", "--yes")
+    assert card.cmdline.read_bytes() == CMDLINE.replace(b"5a1b2c3d", b"00c0ffee")
+
+
+@pytest.mark.parametrize("flags", [[], ["--undo"]])
+@pytest.mark.parametrize(
+    ("fstab", "root"), [(b"PARTUUID=00c0ffee-02 / ext4 defaults 0 1\n", "PARTUUID=00c0ffee-02"), (b"", "PARTUUID=ID")]
+)
+def test_a_lost_command_line_is_made_anew_and_not_from_its_stale_backup(tmp_path, flags, fstab, root):
+    card = Card(tmp_path)
+    card.setup("--yes")
+    card.put("etc/fstab", fstab)
+    card.cmdline.unlink()
+    message = card.setup("--yes", *flags, status=66).stderr
+    assert f"'console=tty1 root={root} rootwait'" in message and "Do not use an earlier copy" in message
 
 
 def test_a_card_that_moved_to_another_board_is_undone_for_both(tmp_path):

@@ -17,6 +17,7 @@ CLOCK_LINK = "etc/systemd/system/multi-user.target.wants/pinfix-set-clock.servic
 SOCKET_MARK = "etc/systemd/system/pinfix-gpsd.socket.d/50-pinfix-setup.conf"
 CLOCK_MARK = "etc/systemd/system/pinfix-set-clock.service.d/50-pinfix-setup.conf"
 UNITS = ["pinfix.service", "pinfix-gpsd.socket", "pinfix-set-clock.service"]
+GPSD_UNITS = {"gpsd.socket", "gpsd.service"}
 ALL = ["--chrony", "--set-clock", "--gpsd"]
 NETWORK = [line for line in (ROOT / "packaging/hooks/network.conf").read_text().splitlines() if line[0] not in "#["]
 needs_systemd = pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="systemd is not installed")
@@ -191,7 +192,6 @@ def enable_gpsd(card):
         (link("etc/systemd/system/pinfix-set-clock.service", "/dev/null"), ["--set-clock"], 78, "unmask"),
         (write(SETTINGS, "device = gpsd://localhost"), ["--gpsd"], 78, "serves its programs itself"),
         (write(SETTINGS, "gpsd-listen = 0.0.0.0:2947"), ["--gpsd"], 78, "remove that setting"),
-        (enable_gpsd, ["--gpsd"], 78, "disable --now gpsd.socket"),
         (write(SETTINGS, ""), ["--undo", "--gpsd"], 64, "Run it alone"),
     ],
 )
@@ -200,6 +200,60 @@ def test_refusals_change_nothing(card, change, flags, status, words):
     before = card.everything()
     assert words in card.setup("--yes", *flags, status=status).stderr
     assert card.everything() == before
+
+
+def masks(everything):
+    return {path.name for path, target in everything.items() if target == "/dev/null"}
+
+
+@pytest.mark.parametrize("is_enabled", [False, True])
+@pytest.mark.parametrize(
+    ("text", "flags", "masked"),
+    [
+        ("", ["--gpsd"], GPSD_UNITS),
+        ("gpsd-listen = 0.0.0.0:2947", [], GPSD_UNITS),
+        ("gpsd-listen = 0.0.0.0:2948", [], set()),
+        ("", [], set()),
+    ],
+)
+def test_gpsd_is_masked_where_pinfix_has_its_port_since_plugging_in_starts_it(card, is_enabled, text, flags, masked):
+    for unit in GPSD_UNITS:
+        card.put(f"usr/lib/systemd/system/{unit}", b"[Unit]\n")
+    if is_enabled:
+        enable_gpsd(card)
+    card.put(SETTINGS, text.encode())
+    assert masks(card.round_trip(*flags)) == masked
+
+
+def test_only_setups_own_mask_goes_when_the_settings_come_to_need_gpsd(card):
+    enable_gpsd(card)
+    link("etc/systemd/system/gpsd.service", "/dev/null")(card)
+    card.setup("--yes", "--gpsd")
+    assert masks(card.everything()) == GPSD_UNITS
+    card.put(SETTINGS, b"device = gpsd://localhost\n")
+    card.setup("--yes")
+    assert masks(card.everything()) == {"gpsd.service"}
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        (b'# Options to pass to chrony.\nDAEMON_OPTS="-F 1"\n', "-F 1 -s"),
+        (b"DAEMON_OPTS=-4\nDAEMON_OPTS='-r -F 1'\n", "-r -F 1 -s"),
+        (b'#DAEMON_OPTS="-s"\n', "-s"),
+        (b'DAEMON_OPTS="-s -F 1"\n', "-s -F 1"),
+    ],
+)
+def test_chrony_restores_the_time_at_boot_for_as_long_as_it_is_set_up(card, text, options):
+    path = card.root / "etc/default/chrony"
+    card.put(path, text)
+    after = card.round_trip("--chrony")[path]
+    told = subprocess.check_output(["sh", "-c", after + b'echo "$DAEMON_OPTS"'], text=True)
+    assert told == options + "\n" and after.startswith(text)
+    card.setup("--yes", "--chrony")
+    card.put(SETTINGS, b"")
+    card.setup("--yes")
+    assert path.read_bytes() == text
 
 
 def test_the_boot_partition_alone_is_refused(tmp_path):
@@ -214,7 +268,7 @@ def test_the_boot_partition_alone_is_refused(tmp_path):
         (remove("usr/sbin/chronyd"), "chrony-socket is set, but chrony is not installed"),
         (write("etc/chrony/chrony.conf", "#confdir /etc/chrony/conf.d\n"), "Add the line 'confdir"),
         (write(SETTINGS, "chrony-socket = /run/gps.sock"), "AppArmor"),
-        (enable_gpsd, "gpsd.socket is enabled"),
+        (enable_gpsd, "Run systemctl mask gpsd.socket"),
         (write(SETTINGS, "device = gpsd://127.0.0.1"), "sudo systemctl disable pinfix-gpsd.socket"),
         (write(SETTINGS, "device = -"), "no standard input"),
         (write(SETTINGS, "device = /var/lib/pinfix/nmea"), "sudo mkfifo /var/lib/pinfix/nmea"),

@@ -133,7 +133,7 @@ extension Diagnosis {
         case .startPortBusy:
             failure(
                 "\(name) is in use, so the modem was not started.",
-                remedy: "Set 'start-port' to the modem's spare port, or stop ModemManager.")
+                remedy: "Set 'start-port' to the modem's port if03, and reboot. Or stop ModemManager.")
         case .startPortForbidden:
             failure("Cannot open \(name) to start the modem: permission denied.", remedy: "Join the dialout group.")
         }

@@ -27,8 +27,8 @@ package struct Board: Equatable, Sendable {
     static let suffix: String = ".board"
 
     private static let keys: [String] = [
-        "title", "compatible", "verified", "uart", "uart-pins", "gpio-chip", "led", "button", "activity-led",
-        "activity-led-inverted", "config-line", "console", "note",
+        "title", "compatible", "verified", "uart", "uart-pins", "gpio-chip", "led", "wired-led", "button",
+        "activity-led", "activity-led-inverted", "config-line", "console", "note",
     ]
 
     package init(path: String) throws(Failure) {
@@ -82,6 +82,7 @@ package struct Board: Equatable, Sendable {
         case "uart-pins": uartPins = value
         case "gpio-chip": panel.gpioChip = value
         case "led": panel.led = try LineSpec(value, forLED: true)
+        case "wired-led": panel.wiredLED = try LineSpec(value, forLED: false)
         case "button": panel.button = try LineSpec(value, forLED: false)
         case "activity-led": panel.activityLEDs += value.words
         case "activity-led-inverted": panel.isActivityLEDInverted = try Self.answer(value, to: key)

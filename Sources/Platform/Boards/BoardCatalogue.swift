@@ -25,6 +25,12 @@ package struct BoardCatalogue: Sendable {
         return found
     }
 
+    /// Whether the board's file came with pinfix, and is not the user's own.
+    package func isShipped(_ board: Board) -> Bool {
+        let folder = Files.resolved(Files.folder(of: board.path))
+        return folders.dropFirst().contains { Files.resolved($0) == folder }
+    }
+
     /// The device tree's names for this machine, the most specific first. A PC has none.
     package var machine: [String] {
         // The path in /proc is a link to the one in /sys. Both are tried, because a sandbox may hide /proc.

@@ -27,6 +27,9 @@ package struct PanelSettings: Equatable, Sendable {
 package struct PanelDefaults: Equatable, Sendable {
     package var gpioChip: String?
     package var led: LineSpec = .unused
+    /// The usual line for a wired LED. It is driven only if the settings name it, since an add-on board may have a
+    /// relay there.
+    package var wiredLED: LineSpec?
     package var button: LineSpec = .unused
     /// The names in /sys/class/leds that the activity LED has had, newest first.
     package var activityLEDs: [String] = []

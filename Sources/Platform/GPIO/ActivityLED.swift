@@ -1,10 +1,13 @@
 import Glibc
+import PinfixBoards
 import PinfixLinux
 import PinfixText
 
 /// The board's own LED, driven through /sys/class/leds. Normally a kernel trigger, such as card activity, drives it.
 /// This class switches that trigger off, and restores it on release.
 final class ActivityLED: OutputPin {
+    static let classFolder: String = "/sys/class/leds"
+
     private let brightness: Descriptor
     private let activeLow: Bool
     private let triggerPath: String
@@ -18,7 +21,7 @@ final class ActivityLED: OutputPin {
     /// Uses the first of `names` that exists. The trigger's name is saved in `memoryFolder`, so that the next run can
     /// restore it if this one is killed.
     init(
-        names: [String], in classFolder: String = "/sys/class/leds", activeLow: Bool, memoryFolder: String?
+        names: [String], in classFolder: String = classFolder, activeLow: Bool, memoryFolder: String?
     ) throws(Failure) {
         guard let folder = names.map({ classFolder + "/" + $0 }).first(where: Files.exists) else {
             throw Failure(
@@ -35,8 +38,9 @@ final class ActivityLED: OutputPin {
             try Self.write("none", to: triggerPath)
         } catch {
             throw Failure(
-                .permission,
-                "Cannot write to \(folder.printable): \(error.reason).", remedy: "Run 'sudo pinfix setup' to allow it.")
+                .permission, "Cannot write to \(folder.printable): \(error.reason).",
+                remedy: "Join the group 'gpio', or use sudo. For the service, set 'led = activity' and run "
+                    + "'sudo pinfix setup'.")
         }
         try? set(false)
     }
@@ -58,5 +62,16 @@ final class ActivityLED: OutputPin {
 
     private static func write(_ trigger: String, to path: String) throws(Errno) {
         try Descriptor(path: path, flags: O_WRONLY | O_TRUNC).write(trigger + "\n")
+    }
+}
+
+extension PanelDefaults {
+    /// The defaults without the board's own LED, if this machine lacks it. A compute module's carrier board may have
+    /// none. That is a problem only if the settings ask for it.
+    package var onThisMachine: PanelDefaults {
+        let hasOwnLED = activityLEDs.contains { Files.exists(ActivityLED.classFolder + "/" + $0) }
+        var defaults = self
+        if led == .activity, !hasOwnLED { defaults.led = .unused }
+        return defaults
     }
 }

@@ -40,7 +40,8 @@ package final class Panel: FrontPanel {
 
     /// Claims the lines. Every output starts off. `defaults` is nil where no board is known.
     package convenience init(_ settings: PanelSettings, defaults: PanelDefaults?) {
-        self.init(Wiring(settings, defaults: defaults), source: KernelPins(activityLEDs: defaults?.activityLEDs ?? []))
+        let wiring = Wiring(settings, defaults: defaults?.onThisMachine)
+        self.init(wiring, source: KernelPins(activityLEDs: defaults?.activityLEDs ?? []))
         if hasMissingLines { retry = (KernelClock().now + .seconds(1), .seconds(1)) }
     }
 

@@ -6,18 +6,19 @@ import PinfixText
 
 extension Command {
     static let setup: Command = Command(
-        "setup", summary: "Prepare the board's serial port, activity LED, journal folder and clock",
+        "setup", summary: "Prepare the board's serial port, LED, journal folder and clock",
         usage: [
-            "[--chrony] [--set-clock] [--gpsd] [--usb-copy] [--yes | --dry-run] [--root DIR]",
+            "[--wired-led] [--chrony] [--set-clock] [--gpsd] [--usb-copy] [--yes | --dry-run] [--root DIR]",
             "--undo [--yes | --dry-run] [--root DIR]",
         ],
         details: """
             Switches the header's UART on and takes the login console off it. It also lets the service use whichever \
             of these the settings name: the activity LED, a file outside /var/lib/pinfix, a pipe, the network, chrony.
 
-            It shows its changes and asks first, keeps a backup beside each boot file, and is safe to repeat.
+            It shows its changes and asks first, is safe to repeat, and can be undone.
             """,
         options: [
+            Option("wired-led", help: "Show the states on an LED that is wired to the header: on a Pi, to GPIO17."),
             Option("chrony", help: "Give chrony the receiver's time."),
             Option("set-clock", help: "Set the clock from the receiver once at each boot, without chrony."),
             Option("gpsd", help: "Let programs for gpsd on this board, such as cgps, read the position."),
@@ -35,6 +36,7 @@ extension Command {
         for line in plan.summary + plan.notes.map({ "Note: " + $0 }) { try Console.print(line) }
         if plan.isEmpty {
             try Console.print(arguments.has("undo") ? "There is nothing to undo." : "There is nothing to change.")
+            for line in plan.closingAdvice { try Console.print(line) }
             return .done
         }
         if arguments.has("dry-run") {
@@ -46,6 +48,7 @@ extension Command {
             return .noFix
         }
         try plan.carryOut()
+        for line in plan.closingAdvice { try Console.print(line) }
         try Console.print("Done. The changes take effect when the board next boots: sudo reboot")
         return .done
     }
@@ -55,7 +58,8 @@ private func makePlan(_ arguments: Arguments, in tree: Tree) throws(Failure) -> 
     let config = arguments.settings.last { $0.name == "config" }?.value
     let sharing = Sharing(
         chrony: arguments.has("chrony"), setClock: arguments.has("set-clock"), gpsd: arguments.has("gpsd"),
-        usbCopy: arguments.has("usb-copy"), otherSettings: config == tree[Settings.defaultPath] ? nil : config)
+        usbCopy: arguments.has("usb-copy"), wiredLED: arguments.has("wired-led"),
+        otherSettings: config == tree[Settings.defaultPath] ? nil : config)
     if arguments.has("undo") {
         guard !sharing.isWanted else {
             throw Failure(

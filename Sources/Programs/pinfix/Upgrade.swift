@@ -10,13 +10,31 @@ extension Command {
     /// The package and scripts/install run this command when they replace release 1.0.0.
     static let upgrade: Command = Command(
         "upgrade", summary: "Convert the first release's settings and journals to UTF-8, keeping copies",
-        options: [Option("root", .named("DIR"), help: "Work on the system that is mounted here.")], isHidden: true
+        options: [
+            Option("root", .named("DIR"), help: "Work on the system that is mounted here."),
+            Option("keep-led", help: "Only set 'led' to the pin that releases before 1.3.0 drove by default."),
+        ], isHidden: true
     ) { arguments throws(Failure) in
         let tree = try Tree(root: arguments.value("root") ?? "/")
+        if arguments.has("keep-led") { return keepWiredLED(in: tree) }
         // The settings come first, because they name the journal, and cannot be read until they are converted.
         let failedSettings = settingsFiles(in: tree).filter { !convert($0) }
         let failedJournals = try journalFiles(in: tree).filter { !convert($0) }
         return failedSettings.isEmpty && failedJournals.isEmpty ? .done : .inputOutput
+    }
+
+    private static func keepWiredLED(in tree: Tree) -> ExitStatus {
+        do throws(Failure) {
+            let plan = try Plan(keepingWiredLEDIn: tree)
+            try plan.carryOut()
+            for line in plan.closingAdvice { Console.warn(line) }
+            return .done
+        } catch {
+            Console.warn(
+                "\(error.cause) A wired LED is now off unless 'led' names its line. To turn it on, run "
+                    + "'sudo pinfix setup --wired-led' on the board.")
+            return .inputOutput
+        }
     }
 
     /// The settings file and the user's own board files.

@@ -4,7 +4,7 @@ import PinfixText
 
 /// A program of subcommands that share a table of settings.
 package struct Program: Sendable {
-    package static let version: String = "1.2.0"
+    package static let version: String = "1.3.0"
 
     /// As the user types it: "pinfix" or "pinfix index".
     package var name: String

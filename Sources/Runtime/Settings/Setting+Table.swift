@@ -198,7 +198,8 @@ extension Setting {
         ) { $0.panel.gpioChip = $1.isWord("auto") ? nil : $1.text },
         Setting(
             "led", .named("LINE"), default: defaults.panel.led?.written ?? "auto",
-            help: "The GPIO line of the LED, 'activity' for the board's own LED, or 'none'. On a Pi, 'auto' means 17."
+            help: "The GPIO line of a wired LED, such as GPIO17, or 'none'. 'activity' is the board's own LED, and on "
+                + "a Pi so is 'auto'."
         ) { $0.panel.led = try $1.line(forLED: true) },
         Setting(
             "led-searching", .named("LINE"), help: "The GPIO line of a separate LED that shows a search."

@@ -47,7 +47,7 @@ package struct Examination {
         try emit(receiver.findings, satellites: receiver.satellites)
         try emit(modems(beside: receiver))
 
-        let panelCheck = PanelCheck(wiring: Wiring(settings.panel, defaults: board?.panel))
+        let panelCheck = PanelCheck(wiring: Wiring(settings.panel, defaults: board?.panel.onThisMachine))
         if let panel {
             try emit(panelCheck.ownLines(failures: panel.failures))
             if let prompt { try emit(try panelCheck.exercise(panel, prompt: prompt)) }

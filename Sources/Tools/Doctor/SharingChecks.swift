@@ -43,6 +43,11 @@ struct SharingChecks {
     }
 
     private func finding(for feed: Status.Chrony) -> Finding {
+        if feed.state == .sending, isChronySetUp, ChronyFiles.forgetsTime(in: tree) {
+            return Finding(
+                .chrony, .warning, "Samples arrive, but chronyd lacks -s, so it does not keep the time across a boot.",
+                remedy: "Have setup add that option.", run: ["sudo pinfix setup"])
+        }
         if feed.state == .sending {
             return Finding(
                 .chrony, .passed,
@@ -87,6 +92,7 @@ struct SharingChecks {
 
     func gpsd(service: Status?) -> Finding? {
         if let count = service?.gpsdClients {
+            if let rivalWarning { return rivalWarning }
             return Finding(.gpsd, .passed, "gpsd's programs are served: \(String(count)) connected.")
         }
         if let endpoint = settings.gpsdListen {
@@ -103,9 +109,22 @@ struct SharingChecks {
         }
         guard usesInstalledUnit, service != nil, Unit.gpsdSocket.isEnabled(in: tree) else { return nil }
         let unit = Unit.gpsdSocket.name
+        let maskRivals = rivalWarning?.commands ?? []
         return Finding(
             .gpsd, .failed(.unavailable), "\(unit) is enabled, but the service was started without it.",
             remedy: "Start the socket before the service. If the socket does not start, another program has its port.",
-            run: ["sudo systemctl stop pinfix", "sudo systemctl start \(unit) pinfix"])
+            run: maskRivals + ["sudo systemctl stop pinfix", "sudo systemctl start \(unit) pinfix"])
+    }
+
+    /// The warning for a gpsd that can start, and would then compete for the port that pinfix serves on.
+    private var rivalWarning: Finding? {
+        let usesPort = Unit.gpsdSocket.isEnabled(in: tree) || settings.listensOnGpsdPort
+        let rivals = Unit.unmaskedRivals(in: tree).map { $0.name }
+        guard usesPort, !settings.readsLocalGpsd, !rivals.isEmpty else { return nil }
+        return Finding(
+            .gpsd, .warning,
+            "gpsd is installed and not masked. Plugging a receiver in starts it, and it needs the same port as pinfix.",
+            remedy: "Mask it, or remove the package gpsd.",
+            run: ["sudo systemctl mask --now " + rivals.joined(separator: " ")])
     }
 }

@@ -10,7 +10,9 @@ struct BootFile {
 
     let path: String
     let current: [UInt8]
-    /// The file without setup's changes, as of the last time that setup changed it.
+    /// The file without setup's changes, as of the last time that setup changed it. It only tells undo what to put
+    /// back. The board may no longer boot from it: a card gets a new `root=` at its first boot, and a kernel update on
+    /// Debian deletes the kernel that config.txt named.
     let backup: [UInt8]?
     private let tree: Tree
 
@@ -19,12 +21,19 @@ struct BootFile {
         self.tree = tree
         backup = try tree.read(path + Self.backupSuffix)
         guard let current = try tree.read(path) else {
-            let source = backup == nil ? "the system's image" : tree[path + Self.backupSuffix].printable
-            throw Failure(
-                .missingInput, "\(tree[path].printable) is missing.",
-                remedy: "Copy it back from \(source) before you reboot.")
+            throw Failure(.missingInput, "\(tree[path].printable) is missing.", remedy: Self.remedyForLoss(in: tree))
         }
         self.current = current
+    }
+
+    /// Only the command line can be missing, since the boot partition is found by its config.txt. The first boot keeps
+    /// /etc/fstab in step with the card's new id.
+    private static func remedyForLoss(in tree: Tree) -> String {
+        let root = Mount.all(in: tree["/etc/fstab"]).first { $0.folder == "/" && $0.source != "overlay" }
+        let line = "console=tty1 root=\(root?.source.printable ?? "PARTUUID=ID") rootwait"
+        let idAdvice = root == nil ? " 'lsblk -o NAME,PARTUUID' shows the root partition's ID." : ""
+        return "Before you reboot, make it anew with the line '\(line)'.\(idAdvice) "
+            + "Do not use an earlier copy, because a card gets a new root= at its first boot."
     }
 
     func checkIsPlainText() throws(Failure) {

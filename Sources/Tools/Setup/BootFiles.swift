@@ -53,11 +53,16 @@ package struct BootFiles {
         return KernelCommandLine(bytes).claims(on: headerPorts)
     }
 
+    /// Whether the next kernel update will give the header's UART to a console.
+    package var regainsConsole: Bool { !headerPorts.isEmpty && debianFirmware?.putsConsole(on: headerPorts) == true }
+
+    private var debianFirmware: DebianFirmware? { DebianFirmware(in: tree, configPath: configPath) }
+
     /// Plans to take the console off the header's UART, and then to switch the UART on.
     ///
     /// In this order, a power cut between the two cannot leave a console on a UART that a receiver talks to.
     func prepare(in plan: inout Plan) throws(Failure) {
-        let boards = knownBoards(with: board)
+        let boards = tree.knownBoards(with: board)
         if !headerPorts.isEmpty {
             let file = try BootFile(commandLinePath, in: tree)
             if let freed = try editableCommandLine(in: file).freeing(headerPorts) {
@@ -68,11 +73,18 @@ package struct BootFiles {
         try file.checkIsPlainText()
         let changed = config.adding(board?.configLines ?? [])
         file.change(to: changed, backingUp: configWithoutSetup(file, boards: boards), in: &plan)
+        guard let debianFirmware else { return }
+        if isWholeTree {
+            plan.notes.append(
+                "Debian writes these files anew at each kernel update. Run pinfix setup on the board too, so that the "
+                    + "changes last.")
+        } else {
+            try debianFirmware.prepare(board: board, headerPorts: headerPorts, in: &plan)
+        }
     }
 
-    /// Plans to take setup's changes out of both files, for whichever board they were made.
-    func undo(namedBoard: Board?, in plan: inout Plan) throws(Failure) {
-        let boards = knownBoards(with: namedBoard)
+    /// Plans to take setup's changes out of both files, for whichever of `boards` they were made.
+    func undo(boards: [Board], in plan: inout Plan) throws(Failure) {
         let file = try BootFile(configPath, in: tree)
         file.restore(to: configWithoutSetup(file, boards: boards), in: &plan)
         for line in ConfigMarks.usersLines(in: file.current, setupsLines: boards.flatMap { $0.configLines }) {
@@ -92,13 +104,6 @@ package struct BootFiles {
         let names = [Self.usualCommandLine] + config.possibleValues(of: "cmdline").compactMap { $0 }
         let prefixes = [""] + config.possibleValues(of: "os_prefix").compactMap { $0 }
         return prefixes.flatMap { prefix in names.map { "\(folder)/\(prefix)\($0)" } }.withoutRepeats
-    }
-
-    /// A card can move from one board to another, so an earlier run may have been for any of these boards.
-    private func knownBoards(with namedBoard: Board?) -> [Board] {
-        var boards = BoardCatalogue(root: tree["/"]).paths.compactMap { try? Board(path: $0) }
-        if let namedBoard { boards.append(namedBoard) }
-        return boards
     }
 
     private func headerPorts(on board: Board) -> [String] {

@@ -14,6 +14,9 @@ package struct ChronyFiles {
         path: "/etc/chrony/conf.d/50-pinfix-setup.conf", forms: [clockLine(for: SetupFile.anyValue)])
     static let dropIn: SetupFile = SetupFile(path: dropInPath, forms: dropInLines(for: SetupFile.anyValue))
 
+    /// The options with which Debian starts chronyd.
+    static let options: DefaultsVariable = DefaultsVariable(path: "/etc/default/chrony", name: "DAEMON_OPTS")
+
     private static let mainPath: String = "/etc/chrony/chrony.conf"
 
     private let socket: String
@@ -33,6 +36,21 @@ package struct ChronyFiles {
 
     package static func isInstalled(in tree: Tree) -> Bool {
         ["/usr/sbin", "/usr/bin", "/usr/local/sbin"].contains { tree.has($0 + "/chronyd") }
+    }
+
+    /// Adds `-s`, with which chronyd starts from the time at which it last saved its drift file.
+    ///
+    /// chrony replaces systemd-timesyncd, and on Raspberry Pi OS 13 nothing else carries the time across a boot.
+    static func restoringTime(_ options: [String]?) -> [String] {
+        let options = options ?? []
+        return options.contains("-s") ? options : options + ["-s"]
+    }
+
+    /// Whether Debian's chronyd is started without `-s`.
+    package static func forgetsTime(in tree: Tree) -> Bool {
+        guard let bytes = try? tree.read(options.path) else { return false }
+        let words = options.words(in: bytes)
+        return restoringTime(words) != words
     }
 
     /// Empty if the user has already declared this socket to chrony.

@@ -22,7 +22,7 @@ extension Plan {
         let sandbox = try Sandbox(
             output: settings.output, readable: settings.serviceJournal.readable,
             latest: settings.latestPath(hasSocket: false),
-            activityLEDs: try Self.activityLEDs(for: settings, on: board), in: tree)
+            activityLEDs: try activityLEDs(sharing, for: settings, on: board), in: tree)
         var unitLines = sandbox.ledLines + sandbox.folderLines + source.unitLines
         if settings.gpsdListen != nil { unitLines += Sandbox.networkLines }
         if boot?.isWholeTree == true {
@@ -35,6 +35,7 @@ extension Plan {
         makeFolders(sandbox.folders)
         try prepareUSBCopy(sharing, sandbox: sandbox)
         try prepareSharing(sharing, for: settings)
+        try prepareWiredLED(sharing, for: settings, on: board)
         notes += sandbox.notes + source.notes(in: tree)
     }
 
@@ -68,8 +69,7 @@ extension Plan {
         guard !sharing.isWanted else {
             throw Failure(
                 .missingInput,
-                "This is only the boot partition, and --chrony, --set-clock, --gpsd and --usb-copy change files on "
-                    + "the root partition.",
+                "This is only the boot partition, and what you asked to turn on needs files on the root partition.",
                 remedy: "Run pinfix setup on the board, or give --root the card's other partition.")
         }
         if needsDropIn { notes.append("This is only the boot partition. Run pinfix setup on the board too.") }
@@ -84,15 +84,5 @@ extension Plan {
             describe("Add the service's folder", folder.path)
             steps += [Step(.makeFolder, folder.path), Step(.giveToService, folder.path)]
         }
-    }
-
-    /// The names that the board's own LED may have in /sys/class/leds. Empty if the settings do not use that LED.
-    private static func activityLEDs(for settings: Settings, on board: Board?) throws(Failure) -> [String] {
-        let wiring = Wiring(settings.panel, defaults: board?.panel)
-        guard wiring.connections.contains(where: { $0.line == .activity }) else { return [] }
-        if let names = board?.panel.activityLEDs, !names.isEmpty { return names }
-        throw Failure(
-            .settings, "No activity LED is known on this board.", remedy: "Name the board with --board, or wire an LED."
-        )
     }
 }

@@ -29,12 +29,20 @@ extension Plan {
     mutating func maskSerialLogin(on port: String) throws(Failure) {
         let unit = Unit.serialLogin(on: port)
         guard unit.isWanted(in: tree), !unit.isMasked(in: tree) else { return }
-        // The mask would have to replace the user's own unit file.
-        guard !tree.has("\(Unit.folder)/\(unit.name)") else {
-            notes.append("Stop the login on \(port): sudo systemctl disable \(unit.name)")
-            return
-        }
+        try mask(unit, orAsk: "Stop the login on \(port): sudo systemctl disable \(unit.name)")
+    }
+
+    /// Plans to mask the unit. If the mask would have to replace the user's own unit file, it notes `request` instead.
+    mutating func mask(_ unit: Unit, orAsk request: String) throws(Failure) {
+        guard !tree.has("\(Unit.folder)/\(unit.name)") else { return notes.append(request) }
         try markAndRun(Systemctl(.mask, unit))
+    }
+
+    /// Plans to unmask the unit, if it was setup that masked it.
+    mutating func unmask(_ unit: Unit) throws(Failure) {
+        guard tree.has(unit.mark.path) else { return }
+        if unit.isMasked(in: tree) { run(Systemctl(.unmask, unit)) }
+        try remove(unit.mark)
     }
 
     /// Plans to disable and unmask the units that have setup's mark, and to make the `listed` calls.
@@ -42,8 +50,9 @@ extension Plan {
         let dropInFolders = (try? Files.names(in: tree[Unit.folder])) ?? []
         let logins = dropInFolders.filter { $0.hasPrefix("serial-getty@") && $0.hasSuffix(".service.d") }
             .map { Unit(name: String($0.dropLast(".d".count))) }
+        let masked = logins + Unit.rivals
         let possible =
-            [Unit.gpsdSocket, .setClock].map { Systemctl(.disable, $0) } + logins.map { Systemctl(.unmask, $0) }
+            [Unit.gpsdSocket, .setClock].map { Systemctl(.disable, $0) } + masked.map { Systemctl(.unmask, $0) }
         let marked = possible.filter { tree.has($0.unit.mark.path) }
         for call in (marked + listed).withoutRepeats where !call.isDone(in: tree) {
             if call.verb == .disable, call.unit.isMasked(in: tree) {

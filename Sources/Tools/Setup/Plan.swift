@@ -31,6 +31,8 @@ package struct Plan {
     package internal(set) var summary: [String] = []
     /// Warnings, and steps that the user must take by hand.
     package var notes: [String] = []
+    /// What to tell the user once the changes are made.
+    package internal(set) var closingAdvice: [String] = []
     /// Checks and backups. They are all done, and on the disk, before the first of `steps` begins.
     var preparations: [Step] = []
     var steps: [Step] = []

@@ -1,4 +1,5 @@
 import Glibc
+import PinfixBoards
 import PinfixLinux
 import PinfixOptions
 import PinfixSettings
@@ -32,6 +33,13 @@ package struct Tree: Sendable {
     /// Loads the settings from the files in this tree, so that a card is set up by its own settings.
     package func settings(flags: [Arguments.Given]) throws(Failure) -> (settings: Settings, problem: Failure?) {
         try Settings.load(flags, root: prefix)
+    }
+
+    /// A card can move from one board to another, so an earlier run of setup may have been for any of these boards.
+    func knownBoards(with namedBoard: Board?) -> [Board] {
+        var boards = BoardCatalogue(root: self["/"]).paths.compactMap { try? Board(path: $0) }
+        if let namedBoard { boards.append(namedBoard) }
+        return boards
     }
 
     /// Whether anything is at `path`. A link that leads nowhere counts.

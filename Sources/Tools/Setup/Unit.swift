@@ -6,8 +6,10 @@ package struct Unit: Hashable, Sendable {
     package static let gpsdSocket: Unit = Unit(name: "pinfix-gpsd.socket")
     static let setClock: Unit = Unit(name: "pinfix-set-clock.service")
     static let usbCopy: Unit = Unit(name: "pinfix-usb-copy@.service")
-    /// The socket of gpsd itself, which listens on the same port as `gpsdSocket`.
-    static let rivalSocket: Unit = Unit(name: "gpsd.socket")
+    /// The units of gpsd itself. Its socket listens on the same port as `gpsdSocket`.
+    ///
+    /// Disabling them is not enough: gpsd's udev rule starts the socket whenever a receiver is plugged in.
+    static let rivals: [Unit] = [Unit(name: "gpsd.socket"), Unit(name: "gpsd.service")]
 
     /// The folder of the administrator's own units, drop-ins, masks and links.
     static let folder: String = "/etc/systemd/system"
@@ -18,6 +20,11 @@ package struct Unit: Hashable, Sendable {
 
     /// The login prompt on a serial port such as `ttyS0`.
     static func serialLogin(on port: String) -> Unit { Unit(name: "serial-getty@\(port).service") }
+
+    /// Those of gpsd's units that are installed and not masked.
+    package static func unmaskedRivals(in tree: Tree) -> [Unit] {
+        rivals.filter { $0.path(in: tree) != nil && !$0.isMasked(in: tree) }
+    }
 
     /// The path of the unit's file, or of the link that masks it. Nil if the unit is not installed.
     package func path(in tree: Tree) -> String? {

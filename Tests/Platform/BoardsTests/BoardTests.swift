@@ -39,7 +39,11 @@ private func message(_ body: () throws -> Any?) -> String {
     ("raspberrypi,4-compute-module", "pi-cm4", "pinctrl-bcm2711", "/dev/serial0"),
     ("raspberrypi,5-model-b", "pi-5", "pinctrl-rp1", "/dev/ttyAMA0"),
     ("raspberrypi,5-compute-module", "pi-cm5", "pinctrl-rp1", "/dev/ttyAMA0"),
+    ("raspberrypi,0-compute-module", "pi-cm0", "pinctrl-bcm2835", "/dev/serial0"),
+    ("raspberrypi,2-model-b-rev2", "pi-2", "pinctrl-bcm2835", "/dev/serial0"),
     ("radxa,zero-3w", "radxa-zero-3w", "gpio3", "/dev/ttyS4"),
+    ("radxa,zero3w-aic8800ds2", "radxa-zero-3w", "gpio3", "/dev/ttyS4"),
+    ("radxa,zero3", "radxa-zero-3w", "gpio3", "/dev/ttyS4"),
 ])
 func boardsAreKnownByTheirDeviceTree(compatible: String, name: String, chip: String, uart: String) throws {
     let board = try #require(try Machine(compatible, "vendor,soc").find("auto"))
@@ -58,8 +62,15 @@ func eachBoardDescribesItsOwnLED(name: String, isInverted: Bool, usesPowerLED: B
     #expect(!boards.isEmpty && Set(claimed).count == claimed.count)
     for board in boards {
         #expect(board.title != board.name && !board.compatible.isEmpty && board.uartPins != nil, "\(board.name)")
-        #expect(board.panel.led != .unused && board.panel.button != .unused, "\(board.name)")
+        #expect(board.panel.wiredLED != nil && board.panel.button != .unused, "\(board.name)")
         #expect(!(board.configLines + board.notes).isEmpty, "\(board.name)")
+    }
+}
+
+@Test func noShippedBoardDrivesAHeaderPinByDefault() throws {
+    for path in try Machine().catalogue.paths {
+        let wiring = Wiring(PanelSettings(), defaults: try Board(path: path).panel)
+        #expect(wiring.connections.filter { $0.role != .button }.map(\.line) == [.activity], "\(path)")
     }
 }
 

@@ -6,7 +6,9 @@ import Testing
 @testable import PinfixDoctor
 
 /// What the kernel and udev show of a modem with four ports, the first of which is ttyUSB1.
-private func plug(_ id: String, product: String = "Android", hasLinks: Bool = true) throws -> [Modem] {
+private func plug(_ id: String, product: String = "Android", hasLinks: Bool = true, hasModemManager: Bool = false)
+    throws -> [Modem]
+{
     let files = FileManager.default
     let root = files.temporaryDirectory.appendingPathComponent(UUID().uuidString).path
     defer { try? files.removeItem(atPath: root) }
@@ -33,6 +35,10 @@ private func plug(_ id: String, product: String = "Android", hasLinks: Bool = tr
     try write(id.prefix(4), to: usb + "/idVendor")
     try write(id.suffix(4), to: usb + "/idProduct")
     try write(product, to: usb + "/product")
+    if hasModemManager {
+        try makeFolder(root + "/usr/sbin")
+        try write("", to: root + "/usr/sbin/ModemManager")
+    }
     return Modem.all(root: root)
 }
 
@@ -55,6 +61,11 @@ func aModemsLinesCanBePastedIntoTheSettings(id: String, product: String, command
 @Test func withoutUdevsLinksAModemsPortsGoByTheirOwnNames() throws {
     let lines = try plug("2c7c:0296", hasLinks: false).first?.settings?.prefix(2)
     #expect(lines == ["device = /dev/ttyUSB2", "start-port = /dev/ttyUSB3"])
+}
+
+@Test func besideModemManagerTheStartPortIsTheOneThatItIsKeptOff() throws {
+    let lines = try #require(try plug("2c7c:0125", hasModemManager: true).first?.settings)
+    #expect(lines.contains("start-port = /dev/serial/by-id/usb-Modem-if03-port0"))
 }
 
 @Test func anUnknownModelGetsNoGuessAndAnotherMakerNoMention() throws {

@@ -33,9 +33,8 @@ struct Holder: Equatable {
                 "Take the login console off the port. If the port is not the header's, mask its serial-getty unit."
             finding.commands = ["sudo pinfix setup", "sudo reboot"]
         case .gpsd:
-            finding.remedy =
-                "Stop gpsd, and set USBAUTO=\"false\" in /etc/default/gpsd so that it does not start again."
-            finding.commands = ["sudo systemctl disable --now gpsd.socket gpsd.service"]
+            finding.remedy = "Stop gpsd and mask it. If it is only disabled, plugging a receiver in starts it again."
+            finding.commands = ["sudo systemctl mask --now gpsd.socket gpsd.service"]
         case .modemManager:
             finding.remedy =
                 "Switch ModemManager off. If you have a modem, give the receiver a udev rule with "

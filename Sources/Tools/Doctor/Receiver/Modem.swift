@@ -11,11 +11,15 @@ struct Modem: Equatable {
     /// The numbers of the USB interfaces that carry NMEA and AT commands, on every model that is known here.
     private static let nmeaInterface: Int = 1
     private static let commandInterface: Int = 2
+    /// The second AT port. ModemManager would hold both, so pinfix's udev rules keep it off this one. Without
+    /// ModemManager the first is the better choice, because a dial-up connection usually runs on this one.
+    private static let spareInterface: Int = 3
 
     /// The USB IDs, as `vendor:product`.
     let id: String
     let maker: String
     let product: String
+    let isModemManagerInstalled: Bool
     /// The path of each serial port, by the number of its USB interface.
     var ports: [Int: String] = [:]
 
@@ -32,7 +36,8 @@ struct Modem: Equatable {
             else { continue }
             let modem = Modem(
                 id: "\(vendor):\(Files.attribute(usb + "/idProduct") ?? "")", maker: maker,
-                product: Files.attribute(usb + "/product") ?? "")
+                product: Files.attribute(usb + "/product") ?? "",
+                isModemManagerInstalled: Files.exists(root + "/usr/sbin/ModemManager"))
             // Prefer the link in /dev/serial/by-id, because the ttyUSB numbers depend on what else is plugged in.
             let link = links.first { Files.target(ofLink: root + $0).map(Files.name(of:)) == name }
             modems[usb, default: modem].ports[number] = link ?? "/dev/" + name
@@ -42,7 +47,9 @@ struct Modem: Equatable {
 
     /// The lines of the settings file that start this modem. Returns nil for a model that is not known.
     var settings: [String]? {
-        guard let commands, let nmea = ports[Self.nmeaInterface], let start = ports[Self.commandInterface] else {
+        let spare = isModemManagerInstalled ? ports[Self.spareInterface] : nil
+        guard let commands, let nmea = ports[Self.nmeaInterface], let start = spare ?? ports[Self.commandInterface]
+        else {
             return nil
         }
         return ["device = \(nmea)", "start-port = \(start)"] + commands.map { "start-command = \($0)" }

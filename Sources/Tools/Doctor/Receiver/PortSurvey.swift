@@ -49,6 +49,11 @@ struct PortSurvey {
                 Finding(
                     .port, .warning, "\(boot.commandLinePath) has \(word), which claims this port at the next boot.",
                     remedy: "Take the console off the port.", run: ["sudo pinfix setup"]))
+        } else if isHeader(port), boot?.regainsConsole == true {
+            findings.append(
+                Finding(
+                    .port, .warning, "Debian's next kernel update will put a login console on this port.",
+                    remedy: "Take the console out of /etc/default/raspi-firmware.", run: ["sudo pinfix setup"]))
         }
         return findings
     }
