@@ -84,10 +84,12 @@ let sources: [Target] = [
         ]),
     module("Runtime/Engine", imports: ["Geo", "Text", "Motion", "Location", "Linux", "Receiver", "Geocoder"]),
     module(
+        "Runtime/Hooks", imports: ["Geo", "Text", "Location", "Records", "Linux", "Journal", "Settings", "Engine"]),
+    module(
         "Runtime/Daemon",
         imports: [
             "Geo", "Text", "Location", "Records", "History", "Gpsd", "Linux", "TextFile", "Boards", "GPIO", "Receiver",
-            "Journal", "Options", "Settings", "Checks", "Control", "Engine",
+            "Journal", "Options", "Settings", "Checks", "Control", "Engine", "Hooks",
         ]),
 
     module("API/PinfixKit", imports: ["Geo", "Location", "Linux", "Boards", "Receiver", "Geocoder", "Engine"]),

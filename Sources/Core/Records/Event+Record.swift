@@ -96,6 +96,12 @@ extension Record {
         return barePosition(at: coordinate)
     }
 
+    /// The position that the record's address is of. Nil if it has no address.
+    package var addressedPosition: Position? {
+        guard addressText != nil, let coordinate else { return nil }
+        return barePosition(at: coordinate)
+    }
+
     fileprivate func place(at coordinate: Coordinate, detail: Event.Detail) -> Place {
         guard detail == .everything else { return Place(barePosition(at: coordinate)) }
         var position = barePosition(at: coordinate)

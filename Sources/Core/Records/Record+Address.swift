@@ -32,6 +32,14 @@ extension Record {
         appendNew(.roadRef, .nonEmpty(address.roadRef))
     }
 
+    /// Adds the parts of `address`, which the text form leaves out, but only if the record has that same address.
+    package mutating func addParts(ofSameAddress address: Address) {
+        guard address.text == addressText else { return }
+        var whole = Record.bare
+        whole.add(address)
+        for key in Key.allCases where key.isAddressPart { self[key] = whole[key] }
+    }
+
     /// The whole address on one line, as `address?.text` gives it.
     package var addressText: String? { text(.address) }
 

@@ -11,16 +11,20 @@ package enum OwnChecks {
     /// Checks the indexes, the journal with its side files, the hooks, and the feeds for other programs.
     ///
     /// It runs no hook and creates no file. It waits for the disk, and shares no state, so call it from a worker
-    /// thread.
-    package static func run(_ settings: Settings) -> [Finding] {
+    /// thread. `hookFindings` say, by their commands, which hooks are known to fail when they are run.
+    package static func run(_ settings: Settings, hookFindings: [[String]: Finding] = [:]) -> [Finding] {
         let indexFindings = indexes(at: settings.indexPaths)
         let journalFindings = JournalCheck(settings).findings
-        return indexFindings + journalFindings + hooks(of: settings) + SharingCheck(settings: settings).failures
+        let hookFindings = hooks(of: settings, known: hookFindings)
+        return indexFindings + journalFindings + hookFindings + SharingCheck(settings: settings).failures
     }
 
-    private static func hooks(of settings: Settings) -> [Finding] {
-        let programs = settings.hooks.commands.compactMap { $0.first }
-        var findings = programs.map(HookCheck().finding)
+    private static func hooks(of settings: Settings, known: [[String]: Finding]) -> [Finding] {
+        var findings = settings.hooks.commands.map { command in
+            // If the hook cannot even start, the check of its file names the cause more exactly.
+            let finding = HookCheck().finding(for: command.first ?? "")
+            return finding.isFailure ? finding : known[command] ?? finding
+        }
         if settings.locator.hasWatchedRegion, !settings.canWakeAnyone { findings.append(.unheardAlarm) }
         return findings
     }

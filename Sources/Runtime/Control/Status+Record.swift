@@ -46,6 +46,7 @@ extension Status {
         position = record.fixOfStatus
         if record["stale"] != nil { age = record.age }
         gpioProblem = record.text("gpio_error")
+        hookProblem = record.text("hook_error")
         journal = record.text("journal")
         warning = record.text("warning").flatMap(Problem.Code.init).map {
             Problem($0, record.text("warning_message") ?? "")
@@ -80,6 +81,7 @@ extension Record {
         if let position = status.position { addKeys(ofFix: position) }
         if let age = status.age { add(age) }
         self["gpio_error"] = .nonEmpty(status.gpioProblem)
+        self["hook_error"] = .nonEmpty(status.hookProblem)
         self["journal"] = .nonEmpty(status.journal)
         self["warning"] = status.warning.map { .word($0.code.rawValue) }
         self["warning_message"] = .nonEmpty(status.warning?.message)

@@ -74,6 +74,8 @@ package struct Status: Equatable, Sendable {
     package var age: Age?
     /// Which GPIO lines are missing or busy.
     package var gpioProblem: String?
+    /// Which hooks are failing, and how.
+    package var hookProblem: String?
     /// The journal's absolute path.
     package var journal: String?
     /// Nil unless the time is sent to chrony.

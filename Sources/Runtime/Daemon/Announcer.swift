@@ -1,5 +1,6 @@
 import Geo
 import PinfixGPIO
+import PinfixHooks
 import PinfixLinux
 import PinfixLocation
 
@@ -58,7 +59,7 @@ final class Announcer {
 
     func watch(with poller: inout Poller, at now: Instant) {
         panel.watch(with: &poller)
-        _ = hooks.prepare(&poller, at: now)
+        hooks.advance(&poller, at: now)
         systemd.prepare(&poller, at: now)
     }
 }

@@ -48,6 +48,7 @@ struct Configuration: Sendable {
             add(mistake: error.message)
         }
         journal = settings.serviceJournal
+        journal.reportsLines = !settings.hooks.commands.isEmpty
         journalPath = FileLocation(settings.output).path
         warnings = settings.journal.warnings
         latestPaths = (settings.latestPath(hasSocket: true), settings.latestPath(hasSocket: false))

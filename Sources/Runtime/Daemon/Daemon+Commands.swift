@@ -62,7 +62,7 @@ extension Daemon {
         case .reload:
             beginReload(at: now)
             return .reloading
-        case .check: return replies.check(settings, on: machine.worker)
+        case .check: return replies.check(settings, hookFindings: announcer.hooks.findings, on: machine.worker)
         case .tag(let tag): return try beginTag(tag, askedAt: now, at: now)
         case .changeTag(let tag, let action, let oldName):
             let change = event(.tag(tag, action, oldName: oldName), at: now)
@@ -139,6 +139,7 @@ extension Daemon {
         status.nextSearch = display.snapshot.nextWake.map { $0 - source.time(at: now) }
         status.warmUpLeft = session.warmUpLeft(at: source.time(at: now))
         status.gpioProblem = announcer.panel.problems.joined(separator: " ")
+        status.hookProblem = announcer.hooks.problem
         status.journal = configuration.journalPath
         addPosition(to: &status)
         sharing.describe(in: &status, at: now)

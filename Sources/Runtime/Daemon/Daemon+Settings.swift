@@ -3,6 +3,7 @@ import PinfixBoards
 import PinfixEngine
 import PinfixGPIO
 import PinfixHistory
+import PinfixHooks
 import PinfixJournal
 import PinfixLinux
 import PinfixLocation
@@ -26,7 +27,7 @@ extension Daemon {
     func applyConfiguration(knownWarnings: [Problem], at now: Instant) {
         session.apply(settings.locator)
         engine.switchesPower = settings.panel.switchesPower
-        announcer.hooks.apply(settings.hooks)
+        announcer.hooks.apply(settings, at: now)
         recorder.journal?.settings = configuration.journal
         recorder.defersWrites = settings.locator.defersWrites
         recorder.latestPath =

@@ -4,6 +4,7 @@ import PinfixControl
 import PinfixEngine
 import PinfixGPIO
 import PinfixHistory
+import PinfixHooks
 import PinfixJournal
 import PinfixLinux
 import PinfixLocation
@@ -59,7 +60,9 @@ package final class Daemon: EventHandler {
         session = engine.addSession(settings.locator, lastPosition: history.lastPosition)
         session.lastFixNumber = history.lastFixNumber
         sharing = Sharing(engine: engine, sockets: machine.passedSockets)
-        let hooks = Hooks(settings.hooks, isLive: engine.source.isLive)
+        let hooks = Hooks(for: .service, isLive: engine.source.isLive, launch: machine.launchHook, warn: machine.warn)
+        hooks.apply(settings, at: loop.clock.now)
+        machine.resumeHooks(hooks, configuration)
         announcer = Announcer(
             panel: machine.makePanel(configuration), hooks: hooks, warn: machine.warn, at: loop.clock.now)
         display = Display(session.snapshot)
@@ -186,6 +189,7 @@ package final class Daemon: EventHandler {
 
         let hasChanged = announcer.show(display, at: now)
         announcer.watch(with: &poller, at: now)
+        recordHookWarnings(&poller, at: now)
         poller.wake(at: display.copySignal.deadline)
         if let server { replies.broadcast(to: server, hasChanged: hasChanged, poller: &poller, at: now) }
         advanceReplies(&poller, at: now)
@@ -195,12 +199,21 @@ package final class Daemon: EventHandler {
         if engine.isWatched, !isWatched { poller.wake(at: now) }
     }
 
+    private func recordHookWarnings(_ poller: inout Poller, at now: Instant) {
+        for message in announcer.hooks.takeWarnings() {
+            record(.warning(Problem(.hook, message)), at: now)
+            // The recorder has had its turn already, so it needs another.
+            poller.wake(at: now)
+        }
+    }
+
     private var isWatched: Bool { server?.hasWatchers == true || sharing.needsReceiver }
 
     private func advanceRecords(_ poller: inout Poller, at now: Instant) {
         for problem in recorder.addresses.takeWarnings() { record(.warning(problem), at: now) }
         let events = recorder.advance(&poller, at: now)
         for event in events { announcer.announce(event, isStored: recorder.journal?.failure == nil, at: now) }
+        for line in recorder.journal?.takeStored() ?? [] { announcer.hooks.note(line) }
         // The start and each lookup leave freed memory behind, and the next event may be days away.
         if !events.isEmpty { Heap.trim() }
         display.update(from: session, recorder: recorder, hasTagFailed: buttonTag.showsFailure, at: now)

@@ -3,6 +3,7 @@ import PinfixBoards
 import PinfixEngine
 import PinfixGPIO
 import PinfixHistory
+import PinfixHooks
 import PinfixJournal
 import PinfixLinux
 import PinfixLocation
@@ -21,6 +22,9 @@ struct Machine {
     var makeDisk: (JournalSettings) -> any Disk = { DiskThread($0) }
     var makePanel: (Configuration) -> any FrontPanel = { Panel($0.settings.panel, defaults: $0.board?.panel) }
     var makeServer: (_ path: String) throws(Failure) -> any RequestServer = ControlServer.init
+    var launchHook: HookLauncher = SpawnedHook.init
+    /// Lets the hooks go on from their places in the journal. It reads the disk, once, before the loop runs.
+    var resumeHooks: (Hooks, Configuration) -> Void = { _, _ in }
     /// The sockets on which systemd listens for gpsd's clients.
     var passedSockets: [Descriptor] = []
     /// Writes to the system's log.
@@ -40,6 +44,7 @@ extension Daemon {
         Heap.shareBetweenThreads()
         let machine = Machine(
             loadConfiguration: { () throws(Failure) in try Configuration(flags: flags) },
+            resumeHooks: { $0.resume(journal: $1.journal.path, areSettingsWhole: $1.mistake == nil) },
             passedSockets: Descriptor.passedBySystemd())
         let loop = try EventLoop(catching: [SIGINT, SIGTERM, SIGCHLD, SIGUSR1, SIGHUP])
         let daemon = try Daemon(on: machine, loop: loop)

@@ -56,9 +56,9 @@ struct Replies {
     }
 
     /// Starts a check of the service's files, or joins the one that is running, so that a hung disk holds only one.
-    mutating func check(_ settings: Settings, on worker: WorkerThread?) -> Stage {
+    mutating func check(_ settings: Settings, hookFindings: [[String]: Finding], on worker: WorkerThread?) -> Stage {
         if let runningCheck, runningCheck.result == nil { return .checking(runningCheck) }
-        let job = Job(on: worker) { OwnChecks.run(settings) }
+        let job = Job(on: worker) { OwnChecks.run(settings, hookFindings: hookFindings) }
         runningCheck = job
         return .checking(job)
     }

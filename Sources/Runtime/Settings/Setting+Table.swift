@@ -244,7 +244,7 @@ extension Setting {
             "on-event", .named("PROGRAM"),
             help: "A hook: a program to run for each event, followed by any arguments. It is run directly, not by a "
                 + "shell. Repeatable."
-        ) { if !$1.isEmpty { $0.hooks.commands.append(try $1.command()) } },
+        ) { if !$1.isEmpty { try $0.hooks.add(try $1.command()) } },
         Setting(
             "hook-events", .named("EVENTS"),
             default: defaults.hooks.events?.map { $0.rawValue }.joined(separator: ", ") ?? "all",

@@ -76,6 +76,9 @@ enum SideFile: Equatable, Sendable {
 }
 
 package struct HookSettings: Equatable, Sendable {
+    /// Each hook is a process for each event, and a small board has room for only so many at once.
+    private static let mostHooks: Int = 32
+
     /// Each is a program followed by its arguments.
     package var commands: [[String]] = []
     /// The events for which the hooks are run. Nil means all of them.
@@ -83,6 +86,15 @@ package struct HookSettings: Equatable, Sendable {
     package var timeLimit: Duration = .seconds(10)
 
     package init() {}
+
+    mutating func add(_ command: [String]) throws(Failure) {
+        guard commands.count < Self.mostHooks else {
+            throw Failure(
+                .settings, "There are more than \(String(Self.mostHooks)) hooks.",
+                remedy: "Remove some 'on-event' settings, or have one script run several programs.")
+        }
+        commands.append(command)
+    }
 
     /// Whether any hook is run for an alarm.
     package var hearAlarms: Bool { !commands.isEmpty && events?.contains(.alarm) ?? true }

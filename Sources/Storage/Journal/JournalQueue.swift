@@ -29,6 +29,7 @@ package final class JournalQueue: EventHandler {
     private var lines: PendingLines = PendingLines()
     /// The events that `takeReported` has not returned yet, each with the ticket that it waits for.
     private var unreported: [(event: Event, ticket: Ticket)] = []
+    private var stored: [StoredLine] = []
     private var nextWrite: Instant?
     private var digest: Digest = Digest()
     /// The write that the disk is busy with.
@@ -85,6 +86,13 @@ package final class JournalQueue: EventHandler {
         return unreported.prefix(count).map { $0.event }
     }
 
+    /// Returns where lines have been written since the last call, if the settings ask for that. `takeReported` has
+    /// their events no later than this.
+    package func takeStored() -> [StoredLine] {
+        defer { stored = [] }
+        return stored
+    }
+
     private func releaseHeldLines(_ poller: inout Poller, at now: Instant) {
         let due = digest.release(at: now)
         poller.wake(at: digest.deadline)
@@ -119,6 +127,8 @@ package final class JournalQueue: EventHandler {
         let hasCaughtUp = written >= reported
         if hasCaughtUp || report.failure != nil { failure = report.failure }
         reported = max(reported, written)
+        stored += report.unwritten.stored
+        report.unwritten.stored = []
         report.unwritten.append(lines)
         lines = report.unwritten
         if report.failure != nil { lines.trim() }

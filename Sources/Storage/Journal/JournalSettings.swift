@@ -16,6 +16,8 @@ package struct JournalSettings: Equatable, Sendable {
     package var readable: String?
     /// The units of `where.txt`.
     package var units: Units = .metric
+    /// Whether each write says where its lines are, which only hooks need to know.
+    package var reportsLines: Bool = false
 
     package init(path: String, format: RecordFormat = .text, rotateSize: Int = 64 << 20, keep: Int? = nil) {
         self.path = path

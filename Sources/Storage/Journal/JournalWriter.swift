@@ -105,7 +105,8 @@ package struct JournalWriter {
         retention.beginIfDue(datedLike: first, until: deadline, holding: journal)
         storeFixNumber(of: lines.entries.prefix(count))
         let batch = warnings.entries(before: lines, format: settings.format) + lines.entries.prefix(count)
-        try append(batch, to: journal)
+        let written = try append(batch, to: journal)
+        if settings.reportsLines { lines.stored += storedLines(written, of: batch, endOf: journal) }
         markWritten(count, of: &lines)
         appendToReadableFile(batch.flatMap { $0.readable })
     }
@@ -116,16 +117,35 @@ package struct JournalWriter {
         settings.rotateSize - (journal.status.size - retention.carriedBytes)
     }
 
-    private mutating func append(_ batch: [PendingLines.Entry], to journal: LockedJournal) throws(Failure) {
-        guard batch.contains(where: { $0.isLandmark }) else { return try journal.append(batch.flatMap { $0.bytes }) }
+    /// Returns each entry's line as it was written.
+    private mutating func append(_ batch: [PendingLines.Entry], to journal: LockedJournal) throws(Failure) -> [[UInt8]] {
+        guard batch.contains(where: { $0.isLandmark }) else {
+            try journal.append(batch.flatMap { $0.bytes })
+            return batch.map { $0.bytes }
+        }
         var order: TimeOrder
         if let known, known.status == (try journal.file.status()) {
             order = known.order
         } else {
             order = try TimeOrder(endOf: journal.file)
         }
-        try journal.append(batch.flatMap { order.line(for: $0) })
+        let written = batch.map { order.line(for: $0) }
+        try journal.append(written.flatMap { $0 })
         known = (try? journal.file.status()).map { ($0, order) }
+        return written
+    }
+
+    /// `written` are the last lines of `journal`, with their line ends.
+    private func storedLines(_ written: [[UInt8]], of batch: [PendingLines.Entry], endOf journal: LockedJournal)
+        -> [StoredLine]
+    {
+        guard let status = try? journal.file.status() else { return [] }
+        var offset = status.size - written.reduce(0) { $0 + $1.count }
+        return zip(batch, written).map { entry, line in
+            defer { offset += line.count }
+            let mark = LineMark(line.dropLast(), at: offset, inode: status.inode, time: entry.time)
+            return StoredLine(journal: settings.path, name: entry.name, time: entry.time, mark: mark)
+        }
     }
 
     /// The number is stored before its fix. A power cut between the two may then skip a number, but never repeats one.

@@ -10,7 +10,7 @@ package struct PendingLines: Sendable {
         var bytes: [UInt8]
         var time: Timestamp
         var isClockUnsynced: Bool
-        var isRoutine: Bool
+        var name: Event.Name?
         var isLandmark: Bool
         var fixNumber: Int?
         /// The lines of `where.txt` that are written with it.
@@ -23,11 +23,13 @@ package struct PendingLines: Sendable {
             bytes = buffer.bytes.map { $0 }
             time = record.time
             isClockUnsynced = record.isClockUnsynced
-            isRoutine = record.name?.isRoutine == true
+            name = record.name
             isLandmark = record.isLandmark
             fixNumber = event?.fixNumber
             self.readable = readable
         }
+
+        var isRoutine: Bool { name?.isRoutine == true }
 
         /// Makes an event with this entry's time. The writer has no clock, so it dates its warnings this way.
         func simultaneousEvent(_ kind: Event.Kind) -> Event { Event(kind, at: time, isClockUnsynced: isClockUnsynced) }
@@ -40,6 +42,8 @@ package struct PendingLines: Sendable {
     private(set) var byteCount: Int = 0
     /// How many records `trim` has dropped since a warning about that was last written.
     var dropped: Int = 0
+    /// Where the entries that a write has removed now are, if the settings ask for that.
+    var stored: [StoredLine] = []
     /// Lines of `where.txt` that were held back, and whose records have been written already.
     var lateReadable: [ReadableLine] = []
 

@@ -57,6 +57,7 @@ package struct Summary {
         if waiting != status.problem?.message { add("Waiting", waiting, .yellow) }
         add("Problem", status.problem?.message, .red)
         add("GPIO", status.gpioProblem, .red)
+        add("Hook", status.hookProblem, .red)
         add("Index", place?.address?.indexProblem, .red)
         add("Warning", status.warning?.message, .yellow)
         return rows

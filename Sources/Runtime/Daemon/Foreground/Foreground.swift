@@ -5,6 +5,7 @@ import PinfixControl
 import PinfixEngine
 import PinfixGPIO
 import PinfixHistory
+import PinfixHooks
 import PinfixJournal
 import PinfixLinux
 import PinfixLocation
@@ -36,7 +37,8 @@ package final class Foreground: EventHandler {
         loop = try EventLoop(catching: [SIGINT, SIGTERM, SIGCHLD] + (Signals.isIgnored(SIGHUP) ? [] : [SIGHUP]))
         engine = Engine(source: source, clock: loop.clock)
         session = engine.addSession(settings.locator)
-        hooks = Hooks(settings.hooks, isLive: source.isLive)
+        hooks = Hooks(for: .command, isLive: source.isLive, launch: SpawnedHook.init, warn: Console.warn)
+        hooks.apply(settings, at: loop.clock.now)
         printer = RecordPrinter(format: settings.format)
         progress = Descriptor.standardError.isTerminal && source.isLive ? ProgressLine(units: settings.units) : nil
 
@@ -86,7 +88,8 @@ package final class Foreground: EventHandler {
         for event in recorder.advance(&poller, at: now) { show(event) }
         warnOfWriteFailure()
         printRecords(&poller, at: now)
-        _ = hooks.prepare(&poller, at: now)
+        hooks.advance(&poller, at: now)
+        hooks.takeWarnings().forEach(Console.warn)
         // Nothing more is read while standard output lags behind, so that memory stays bounded.
         if session.status.isRunning, !isOutputLagging {
             engine.watch(with: &poller, at: now, isBusy: !recorder.isSettled)
