@@ -232,7 +232,9 @@ struct HookSchedule {
     /// There is one warning until the hook has caught up, or it would get one for each record that it takes.
     private mutating func warnOfDropping() {
         let hasDropped = alarms.backlog.hasDropped || records.backlog.hasDropped
-        if hasDropped, !hasWarnedOfDropping { warnings.append("is too slow, so it misses some records. Check 'on-event'.") }
+        if hasDropped, !hasWarnedOfDropping {
+            warnings.append("is too slow, so it misses some records. Check 'on-event'.")
+        }
         hasWarnedOfDropping = (hasWarnedOfDropping || hasDropped) && !records.backlog.isEmpty
         alarms.backlog.hasDropped = false
         records.backlog.hasDropped = false

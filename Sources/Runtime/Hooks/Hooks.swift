@@ -106,7 +106,9 @@ package final class Hooks: EventHandler {
 
     /// Starts, reaps and kills hooks as far as that is due, and names what to wait for.
     package func advance(_ poller: inout Poller, at now: Instant) {
-        for runner in runners { runner.advance(&poller, timeLimit: settings.timeLimit, indexPaths: indexPaths, at: now) }
+        for runner in runners {
+            runner.advance(&poller, timeLimit: settings.timeLimit, indexPaths: indexPaths, at: now)
+        }
     }
 
     private func isNamed(_ runner: HookRunner) -> Bool { settings.commands.contains(runner.command) }
@@ -129,13 +131,17 @@ package final class Hooks: EventHandler {
     /// A command has no later run, so it goes on trying a hook that asks for that, for as long as `hook-timeout`.
     package func finish(on loop: EventLoop, within limit: Duration?) {
         let now = loop.clock.now
-        for runner in runners { runner.schedule.windUp(patience: owner == .command ? settings.timeLimit : .zero, at: now) }
+        for runner in runners {
+            runner.schedule.windUp(patience: owner == .command ? settings.timeLimit : .zero, at: now)
+        }
         end = limit.map { now + $0 }
         try? loop.run(self)
         for runner in runners {
             runner.kill()
             guard runner.keeper == nil, isNamed(runner), runner.schedule.fault?.isWaiting == true else { continue }
-            warn(runner.name.sentence("misses the records that still wait. Only the service lets a hook catch up later."))
+            warn(
+                runner.name.sentence("misses the records that still wait. Only the service lets a hook catch up later.")
+            )
         }
         runners = []
     }

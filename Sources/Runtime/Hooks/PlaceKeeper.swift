@@ -81,7 +81,8 @@ final class PlaceKeeper {
             return read(into: &schedule, indexPaths: indexPaths, poller: &poller, at: now)
         }
         let job = Job(on: WorkerThread()) { [journal] in
-            Result { () throws(Failure) in try MissedEvents(in: gap, of: journal, named: names, indexPaths: indexPaths) }
+            Result { () throws(Failure) in try MissedEvents(in: gap, of: journal, named: names, indexPaths: indexPaths)
+            }
         }
         reading = (lane, gap, job)
         job.watch(with: &poller)
@@ -130,7 +131,9 @@ final class PlaceKeeper {
         let syncs = schedule[.records].isBehind && records != saved?.records && nextSync <= now
         if syncs { nextSync = now + Self.syncPeriod }
         saved = content
-        saving = Job(on: WorkerThread()) { [file] in Result { () throws(Failure) in try file.write(content, syncs: syncs) } }
+        saving = Job(on: WorkerThread()) { [file] in
+            Result { () throws(Failure) in try file.write(content, syncs: syncs) }
+        }
         saving?.watch(with: &poller)
     }
 

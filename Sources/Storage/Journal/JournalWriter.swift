@@ -118,7 +118,8 @@ package struct JournalWriter {
     }
 
     /// Returns each entry's line as it was written.
-    private mutating func append(_ batch: [PendingLines.Entry], to journal: LockedJournal) throws(Failure) -> [[UInt8]] {
+    private mutating func append(_ batch: [PendingLines.Entry], to journal: LockedJournal) throws(Failure) -> [[UInt8]]
+    {
         guard batch.contains(where: { $0.isLandmark }) else {
             try journal.append(batch.flatMap { $0.bytes })
             return batch.map { $0.bytes }
