@@ -150,3 +150,17 @@ def test_real_extracts_meet_their_targets(tmp_path):
     for measure, target in [("own city", 98), ("any city", 99), ("country", 98), ("road", 80)]:
         share = scores.share(measure, results)
         assert share.total > 0 and share.percent >= target, measure
+
+
+@pytest.mark.parametrize("count", [20, 3000])
+@pytest.mark.parametrize("later_note", ["plain", '"quoted, well"'])
+def test_a_stray_quote_costs_only_its_own_row(tmp_path, count, later_note):
+    notes = ["a note of some length"] * count
+    notes[2], notes[-5], notes[-2] = '"never closed', later_note, '"two\nlines"' if later_note != "plain" else "last"
+    rows = [f"{47 + row / 10_000:.4f},9.52,{note}" for row, note in enumerate(notes)]
+    table = "\n".join(["lat,lon,note", *rows]).encode()
+    result = pinfix("address", "-", "--format", "json", "--index", tmp_path, stdin=table, status=65)
+    answers = records(result.stdout)
+    assert answers[2]["line"] == 4
+    assert "quote" in answers[2]["error"]
+    assert [round((a["lat"] - 47) * 10_000) for a in answers if "lat" in a] == [n for n in range(count) if n != 2]

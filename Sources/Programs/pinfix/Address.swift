@@ -72,13 +72,18 @@ private struct AddressAnswers {
         return .done
     }
 
-    /// Prints an error record for each line that was not a position.
+    /// Answers the lines that the reader has held back. One that was not a position gets an error record.
     private mutating func report(_ reader: inout PositionReader) {
-        while let problem = reader.nextProblem() {
-            var record: Record = .bare
-            record["error"] = .text(problem.message)
-            record["line"] = .integer(problem.line)
-            record.appendFields(to: &output, format: format)
+        while let outcome = reader.nextOutcome() {
+            switch outcome {
+            case .position(let point):
+                answer(point)
+            case .problem(let problem):
+                var record: Record = .bare
+                record["error"] = .text(problem.message)
+                record["line"] = .integer(problem.line)
+                record.appendFields(to: &output, format: format)
+            }
         }
     }
 

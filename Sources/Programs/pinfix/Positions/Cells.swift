@@ -46,7 +46,7 @@ struct Cells {
             }
         }
         values.append(String(decoding: cell, as: UTF8.self).trimmed)
-        if state == .insideQuotes { fault = .openQuote }
+        if state == .insideQuotes, fault == nil { fault = .openQuote }
     }
 
     /// Whether a row holds only delimiters, quotes and blanks. That is how a spreadsheet writes an empty row.

@@ -11,6 +11,12 @@ struct PositionReader {
         var message: String
     }
 
+    /// What a line turned out to be after later lines were read.
+    enum Outcome {
+        case position(Coordinate)
+        case problem(Problem)
+    }
+
     /// The longest row of a table, in bytes. It is generous, because the other columns may hold long texts.
     static let rowLimit: Int = 65536
     /// The longest line, in bytes, that is tried as a position by itself.
@@ -23,14 +29,15 @@ struct PositionReader {
     private var sums: ColumnSums = ColumnSums()
     /// Whether the input has shown itself to be a table with no header: a row had a position and other cells.
     private var isTableWithoutHeader: Bool = false
-    /// A row whose quoted cell goes on in the next line.
-    private var openRow: Line?
+    /// The lines of a row whose quoted cell goes on in the next line, and their length in bytes.
+    private var openLines: [Line] = []
+    private var openLength: Int = 0
     /// Until the first position or header, a line that is neither may be a table's title.
     private var mayBeTitle: Bool = true
     private var hasPositions: Bool = false
     /// The lines that may be titles. They are dropped if a header follows, and otherwise reported as errors.
     private var titles: [Line] = []
-    private var problems: ArraySlice<Problem> = []
+    private var outcomes: ArraySlice<Outcome> = []
     private var badCount: Int = 0
     private var firstBad: Problem?
 
@@ -41,24 +48,50 @@ struct PositionReader {
         return Failure(.badData, "\(count)Line \(firstBad.line): \(firstBad.message)")
     }
 
-    /// Returns the position in `line`, if it has one. Report what `nextProblem` gives before answering that position,
-    /// because those problems belong to earlier lines.
+    /// Returns the position in `line`, if it has one. Report what `nextOutcome` gives before answering that position,
+    /// because those outcomes belong to earlier lines.
     mutating func read(_ line: Line) -> Coordinate? {
         guard let columns else { return read(withoutHeader: line) }
-        var row = line
-        if let start = openRow.take() {
-            row.number = start.number
-            row.bytes = start.bytes + [Cells.space] + line.bytes
-            row.isCut = line.isCut || row.bytes.count > Self.rowLimit
+        if !openLines.isEmpty { return continueRow(with: line, columns: columns) }
+        let cells = Cells(line.bytes, delimiter: columns.delimiter)
+        guard cells.fault == .openQuote, !line.isCut else { return read(row: line, cells: cells, columns: columns) }
+        openLines = [line]
+        openLength = line.bytes.count
+        return nil
+    }
+
+    /// Adds a line to the row whose quoted cell is still open.
+    private mutating func continueRow(with line: Line, columns: Columns) -> Coordinate? {
+        openLength += 1 + line.bytes.count
+        // The quote in front puts the parser inside the open cell.
+        let fault = Cells([Cells.quote] + line.bytes, delimiter: columns.delimiter).fault
+        if fault == .textAfterQuote || line.isCut || openLength > Self.rowLimit {
+            releaseOpenLines()
+            return read(line)
         }
-        let cells = Cells(row.bytes, delimiter: columns.delimiter)
-        if cells.fault == .openQuote, !row.isCut {
-            openRow = row
-            return nil
+        openLines.append(line)
+        if fault == .openQuote { return nil }
+        var row = openLines[0]
+        row.bytes = ArraySlice(openLines.map { $0.bytes }.joined(separator: [Cells.space]))
+        openLines = []
+        return read(row: row, cells: Cells(row.bytes, delimiter: columns.delimiter), columns: columns)
+    }
+
+    /// The quote that opened a cell was a stray one. So each line that was held is a row by itself.
+    private mutating func releaseOpenLines() {
+        let lines = openLines
+        openLines = []
+        for line in lines {
+            guard let columns else { return }
+            let cells = Cells(line.bytes, delimiter: columns.delimiter)
+            if let point = read(row: line, cells: cells, columns: columns) { outcomes.append(.position(point)) }
         }
+    }
+
+    private mutating func read(row: Line, cells: Cells, columns: Columns) -> Coordinate? {
         do throws(Failure) {
             guard !row.isCut else {
-                throw Failure(.badData, "The row is over 64 KiB.", remedy: "Shorten it, or close its quote.")
+                throw Failure(.badData, "The row is over 64 KiB.", remedy: "Shorten it.")
             }
             let point = try columns.position(in: row.bytes, cells: cells)
             try sums.add(point, from: cells)
@@ -82,11 +115,10 @@ struct PositionReader {
     /// Reports what is still held back at the end of the input.
     mutating func finish() {
         releaseTitles()
-        guard let row = openRow.take() else { return }
-        add("A quote is never closed, so the lines after it were not read. Close it, or remove it.", for: row)
+        releaseOpenLines()
     }
 
-    mutating func nextProblem() -> Problem? { problems.popFirst() }
+    mutating func nextOutcome() -> Outcome? { outcomes.popFirst() }
 
     private mutating func read(withoutHeader line: Line) -> Coordinate? {
         do throws(Failure) {
@@ -166,7 +198,7 @@ struct PositionReader {
 
     private mutating func add(_ message: String, for line: Line) {
         let problem = Problem(line: line.number, message: message)
-        problems.append(problem)
+        outcomes.append(.problem(problem))
         guard line.isCut || !Cells.areEmpty(in: line.bytes) else { return }
         badCount += 1
         firstBad = firstBad ?? problem
