@@ -72,7 +72,8 @@ let sources: [Target] = [
     module(
         "Runtime/Settings",
         imports: [
-            "Geo", "Text", "Location", "Records", "Linux", "TextFile", "Boards", "Receiver", "Journal", "Options",
+            "Geo", "Text", "Location", "Records", "Linux", "TextFile", "Boards", "Receiver", "Journal", "Geocoder",
+            "Options",
         ]),
     module(
         "Runtime/Checks", imports: ["Geo", "Text", "Location", "Records", "Linux", "Journal", "Geocoder", "Settings"]),
@@ -114,7 +115,10 @@ let sources: [Target] = [
         ]),
     // LZ4 is linked in: few maps need it, and a minimal Debian lacks it.
     module("Tools/COsmium", links: ["z", "bz2", ":liblz4.a", "expat"]),
-    module("Tools/IndexBuilder", imports: ["Geo", "Text", "Records", "Linux", "AddressIndex", "Geocoder", "COsmium"]),
+    .systemLibrary(name: "PinfixCUnicode", path: "Sources/Tools/CUnicode"),
+    module(
+        "Tools/IndexBuilder",
+        imports: ["Geo", "Text", "Records", "Linux", "AddressIndex", "Geocoder", "COsmium", "CUnicode"]),
     program(
         "pinfix",
         imports: [

@@ -188,7 +188,7 @@ final class TreeWriter {
         let key = Array(string.utf8)
         if let known = strings[key] { return known }
         piece.removeAll()
-        piece.append(text: string)
+        piece.append(text: string.composed)
         let offset = pages.append(piece.reader)
         strings[key] = offset
         return offset
