@@ -1,4 +1,5 @@
 import Geo
+import Geocoder
 import PinfixBoards
 import PinfixJournal
 import PinfixLinux
@@ -136,7 +137,7 @@ extension Setting {
             "declination", .named("DEGREES"), default: defaults.locator.declination?.written ?? "none",
             help: "The angle from true north to magnetic north, with east positive. It is used only if the receiver "
                 + "does not report one."
-        ) { $0.locator.declination = $1.isOff ? nil : try $1.degrees(-180...180, positive: "e", negative: "w") },
+        ) { $0.locator.declination = $1.isOff ? nil : try $1.degrees(along: .longitude) },
         Setting(
             "snooze", .named("SECONDS"), default: defaults.locator.snooze,
             help: "How long a silenced alarm stays silent while its cause remains. A new cause sounds at once."

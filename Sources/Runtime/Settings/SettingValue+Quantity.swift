@@ -1,4 +1,5 @@
 import Geo
+import Geocoder
 import PinfixLinux
 import PinfixOptions
 import PinfixText
@@ -33,14 +34,18 @@ extension SettingValue {
         return .milliseconds(Int((seconds * 1000).rounded()))
     }
 
-    /// `positive` and `negative` are the compass letters that may follow the number, such as "n" and "s".
-    func degrees(_ range: ClosedRange<Double>, positive: String? = nil, negative: String? = nil) throws(Failure)
-        -> Degrees
-    {
-        var units = [Unit(["°", "deg", "degree"], 1)]
-        if let positive { units.append(Unit([positive, "°" + positive], 1)) }
-        if let negative { units.append(Unit([negative, "°" + negative], -1)) }
-        return Degrees(try quantity(of: "degrees", in: range, units: units))
+    func degrees(_ range: ClosedRange<Double>) throws(Failure) -> Degrees {
+        Degrees(try quantity(of: "degrees", in: range, units: [Unit(["°", "deg", "degree"], 1)]))
+    }
+
+    /// Reads degrees north or east by the same rules as a position that is typed anywhere else.
+    func degrees(along axis: CoordinateAxis) throws(Failure) -> Degrees {
+        let range: ClosedRange<Double> = axis == .latitude ? -90...90 : -180...180
+        guard let angle = Degrees(parsing: text, along: axis), range.contains(angle.value) else {
+            let letter = axis == .latitude ? "S" : "W"
+            throw rejection("degrees from \(range.spelled)", remedy: "Write them as in -3.5, 3.5 \(letter) or 3°30'\(letter).")
+        }
+        return angle
     }
 
     func bytes() throws(Failure) -> Int {
@@ -58,10 +63,6 @@ extension SettingValue {
         let (number, unitWord) = try numberAndUnit()
         guard let factor = unitWord.isEmpty ? 1 : units.first(where: { $0.isSpelled(unitWord) })?.factor else {
             throw invalid()
-        }
-        // Whoever writes "-47 S" means the south, but the two signs would cancel.
-        if factor < 0, number.first == "-" {
-            throw rejection("a minus sign or a compass letter", remedy: "Remove one of the two.")
         }
         let values = Self.readings(of: number).map { $0 * factor }.filter(range.contains)
         guard let value = values.first else { throw invalid() }

@@ -1,4 +1,5 @@
 import Geo
+import Geocoder
 import PinfixLinux
 import PinfixLocation
 import PinfixText
@@ -136,8 +137,8 @@ package struct SettingsFile {
         // This mark stays if the value is rejected below. Otherwise `region`, which lacks it, replaces the draft.
         draft?.hasProblem = true
         switch key {
-        case "lat": region.latitude = try value.degrees(-90...90, positive: "n", negative: "s").value
-        case "lon": region.longitude = try value.degrees(-180...180, positive: "e", negative: "w").value
+        case "lat": region.latitude = try value.degrees(along: .latitude).value
+        case "lon": region.longitude = try value.degrees(along: .longitude).value
         case "radius": region.radius = try value.metres(Self.radii)
         default: region.isWatched = try value.flag()
         }

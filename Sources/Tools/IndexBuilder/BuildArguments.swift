@@ -26,7 +26,9 @@ extension IndexBuild {
     }
 
     package static func area(parsing text: String) throws(Failure) -> Box {
-        let numbers = text.words.map { Double($0) ?? .nan }
+        let numbers = text.words.enumerated().map { position, word in
+            Degrees(parsing: word, along: position.isMultiple(of: 2) ? .longitude : .latitude)?.value ?? .nan
+        }
         guard numbers.count == 4, let southWest = Coordinate(latitude: numbers[1], longitude: numbers[0]),
             let northEast = Coordinate(latitude: numbers[3], longitude: numbers[2]),
             southWest.latitude < northEast.latitude, southWest.longitude != northEast.longitude

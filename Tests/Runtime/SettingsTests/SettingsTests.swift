@@ -27,6 +27,9 @@ private func read(_ text: String) -> SettingsFile { SettingsFile(Array(text.utf8
     ("search-at-boot = no", "Search_At_Boot: False"), ("hook-events = fix exit", "hook-events = Fix, exit"),
     ("gpsd-listen = localhost:2947", "gpsd-listen = 2947"), ("gpsd-listen = [::1]:2947", "gpsd_listen: [::1]"),
     ("[region a]\nlat=-47.139\nlon=9\nradius=5", "[Region \"a\"]\nLatitude = 47,139 S\nlng = 9E\nradius = 5 m"),
+    ("[region a]\nlat=-33.86\nlon=-122.41\nradius=5", "[region a]\nlat = -33.86 S\nlon = -122.41 W\nradius=5"),
+    ("[region a]\nlat=51.5\nlon=-0.125\nradius=5", "[region a]\nlat = 51°30'N\nlon = 0 07.5 W\nradius=5"),
+    ("[region a]\nlat=47.13927\nlon=9\nradius=5", "[region a]\nlat = 47.139 270\nlon = 9 degrees\nradius=5"),
     ("timeout = 9\n[region a]\nlat=1\nlon=1\nradius=1", "[region a]\nlat=1\nlon=1\nradius=1\ntimeout = 9"),
 ])
 func spellingsMeanTheSame(plain: String, typed: String) {
@@ -39,13 +42,15 @@ func spellingsMeanTheSame(plain: String, typed: String) {
     ("timout = 9", "Did you mean 'timeout'?"), ("format = jsno", "Did you mean 'json'?"),
     ("baud = 9601", "Did you mean '9600'?"), ("timeout = -1", "seconds from"), ("timeout = nan", "seconds from"),
     ("timeout = 5 km", "seconds from"), ("accuracy = 1,500", "one clear number"), ("timeout =", "has no value"),
+    ("declination = 47 8", "degrees from"), ("declination = 9 N", "degrees from"),
+    ("declination = 0 75.5 W", "degrees from"), ("declination = 181", "degrees from"),
     ("timeout 90", "no equals sign"), ("lat = 4", "belongs to a region"), ("[regoin a]\nlat = 1", "[region NAME]"),
     ("[region a]\nlat = 1\nlon = 2", "has no 'radius'"), ("[region a,b]", "no comma"),
     ("hook-events = fxi", "Did you mean 'fix'?"), ("on-event = a 'b", "Close the quote"), ("led = pin 11", "GPIO17"),
     ("gpsd-listen = yes", "such as localhost:2947"), ("gpsd-listen = ::1:2947", "[::1]:2947"),
     ("gpsd-listen = 127.0.0.1:0", "an address and a port"), ("chrony-socket = yes", "/run/chrony.pinfix.sock"),
     ("start-command = AT+QGPSCFG=“outport”", "Type any quotes again"),
-    ("declination = -3.5 W", "Remove one of the two"), ("timeout = 1 30", "with no spaces"),
+    ("declination = -3.5 E", "3.5 W"), ("timeout = 1 30", "with no spaces"),
     ("timeout = 5 ms", "seconds from"), ("hook-events = ,", "all, or any of"),
 ])
 func aBadLineIsNamedAndChangesNothing(text: String, advice: String) throws {

@@ -28,6 +28,16 @@ extension Coordinate {
     }
 }
 
+extension Degrees {
+    /// Reads one half of a position, in any form that `Coordinate(parsing:)` takes: `-33.86`, `33,86 S`, `0 07.65 W`.
+    ///
+    /// Returns nil if `text` is no angle, or names the other axis. The range is not checked.
+    package init?(parsing text: String, along axis: CoordinateAxis) {
+        guard let degrees = Angle.degrees(in: text, along: axis) else { return nil }
+        self.init(degrees)
+    }
+}
+
 /// Reads only the form `-33.86,151.21`, in which programs write lists of positions, and returns nil for any other.
 ///
 /// `Angle.position(in:)` gives the same numbers, but is several times slower.
@@ -88,7 +98,7 @@ private enum GeoLink {
 /// One half of a written position: degrees, perhaps minutes and seconds, and perhaps a word that names its axis.
 private struct Angle {
     private var degrees: Double = 0
-    private var axis: CoordinateToken.Axis?
+    private var axis: CoordinateAxis?
     /// 1 for degrees alone, 2 with minutes, and 3 with seconds too.
     private var partCount: Int = 0
     /// Whether any part has a sign for degrees, minutes or seconds.
@@ -98,6 +108,30 @@ private struct Angle {
     static func position(in text: String) -> (latitude: Double, longitude: Double)? {
         let numbers = GeoLink.position(in: text) ?? text
         return position(in: numbers, decimalMark: ".") ?? position(in: numbers, decimalMark: ",")
+    }
+
+    static func degrees(in text: String, along axis: CoordinateAxis) -> Double? {
+        guard let tokens = CoordinateToken.scan(closingGaps(in: text), decimalMark: "."), let angle = Angle(tokens[...])
+        else { return nil }
+        // Bare numbers such as "47 8" could be degrees and minutes, or a whole position.
+        if angle.partCount > 1, !angle.hasUnits, angle.axis == nil { return nil }
+        return angle.axis == nil || angle.axis == axis ? angle.degrees : nil
+    }
+
+    /// Turns "− 47, 139 270" into "−47.139270". In a single angle a comma can only be a decimal mark, and a space
+    /// matters only after a word, or between two numbers such as degrees and minutes.
+    private static func closingGaps(in text: String) -> String {
+        var scalars = String.UnicodeScalarView()
+        var hasDecimals = false
+        for group in text.unicodeScalars.split(whereSeparator: { $0.isBlank }) {
+            let digitCount = group.prefix { $0.isDigit }.count
+            let continuesDecimals = hasDecimals && digitCount == 3
+            if scalars.last?.isDigit == true, digitCount > 0, !continuesDecimals { scalars.append(" ") }
+            if scalars.last?.properties.isAlphabetic == true { scalars.append(" ") }
+            scalars += group.map { $0 == "," ? "." : $0 }
+            if group.contains(".") || group.contains(",") { hasDecimals = true }
+        }
+        return String(scalars)
     }
 
     /// Tries every way to cut the tokens in two, and succeeds if exactly one gives a pair of angles.

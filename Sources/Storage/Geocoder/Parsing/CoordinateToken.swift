@@ -1,10 +1,10 @@
 import Glibc
 import PinfixText
 
+package enum CoordinateAxis { case latitude, longitude }
+
 /// A piece of a written position.
 enum CoordinateToken: Equatable {
-    enum Axis { case latitude, longitude }
-
     /// The raw value is the unit's position within an angle.
     enum Unit: Int {
         case degrees, minutes, seconds
@@ -29,7 +29,7 @@ enum CoordinateToken: Equatable {
 
     case number(Number)
     /// A hemisphere such as "S", or a label such as "lat". A label has no sign.
-    case word(Axis, sign: FloatingPointSign?)
+    case word(CoordinateAxis, sign: FloatingPointSign?)
     case separator
 
     /// No position is written with more bytes or tokens than these. The limits bound the work on other text.
@@ -67,6 +67,7 @@ enum CoordinateToken: Equatable {
 private struct Scanner {
     /// A longer run of digits is no coordinate, and could overflow a `Double`.
     private static let mostDigits: Int = 99
+    private static let degreeWords: [String] = ["deg", "degs", "degree", "degrees"]
 
     let scalars: [Unicode.Scalar]
     let decimalMark: Unicode.Scalar
@@ -139,6 +140,11 @@ private struct Scanner {
         guard let sign = peek(gap) else { return nil }
         if sign.isDegreeSign {
             position += gap + 1
+            return .degrees
+        }
+        let letters = scalars[(position + gap)...].prefix { $0.isLetter }
+        if Self.degreeWords.contains(String(String.UnicodeScalarView(letters)).asciiLowercased) {
+            position += gap + letters.count
             return .degrees
         }
         // A quote means minutes or seconds only after degrees. Otherwise it closes a quotation, as in '47.14'.
