@@ -15,6 +15,7 @@ private func address(_ latitude: Double, _ longitude: Double) throws -> Address 
     (40.728, -74.07, "near Jersey City, NJ, United States"), (49.481, 8.446, "near Ludwigshafen am Rhein, Germany"),
     (32.461, -84.9877, "near Columbus, GA, United States"),
     (51.6, -8.5, "12 km S of Kinsale, Ireland"), (-90, 0, "Antarctica"),
+    (1.29, 103.85, "near Singapore"),
 ])
 func theWordsSayHowFarTheTownIs(latitude: Double, longitude: Double, expected: String) throws {
     #expect(try address(latitude, longitude).text == expected)
@@ -57,6 +58,18 @@ func theHighSeasHaveNoAddress(latitude: Double, longitude: Double) throws {
     #expect(Towns.nearest(to: point)?.stateCode != "SA")
     let desert = try address(point.latitude, point.longitude)
     #expect(desert.state == "South Australia" && desert.text?.hasSuffix(", SA, Australia") == true)
+}
+
+@Test(
+    arguments: [
+        // A shore and a lake, both nearest to a town of another province, and islands with no town.
+        (58.7693, -94.1737, "Manitoba"), (53.8231, -89.8905, "Ontario"), (52.9, 173.0, "Alaska"),
+        (62.0, -79.8, "Nunavut"), (53.255, -132.088, "British Columbia"),
+        // An Arctic island far from any town, the middle of Lake Michigan, and the open Pacific.
+        (76.7, -119.5, nil), (43.2, -87.15, nil), (44.5, -126.0, nil),
+    ] as [(Double, Double, String?)])
+func theStateIsNeverThatOfAFarTown(latitude: Double, longitude: Double, state: String?) throws {
+    #expect(try address(latitude, longitude).state == state)
 }
 
 @Test func everyPlaceIsSeaDisputedOrAKnownCountry() throws {

@@ -10,6 +10,8 @@ struct BuiltInPlaces {
     private static let detour: Metres = Metres(50_000)
     /// The built-in state lines are often out by about this much.
     private static let stateLineError: Metres = Metres(700)
+    /// A town that is further away than this says nothing about the state of an island.
+    private static let islandReach: Metres = Metres(200_000)
     /// Only a city whose centre is this near can overrule a state line or a nearer town.
     private static let overrulingCityReach: Metres = Metres(5000)
 
@@ -38,8 +40,8 @@ struct BuiltInPlaces {
         case .disputed: if address.match != .none { address.countryCode = town?.countryCode }
         }
 
-        if let country = address.countryCode, States.areKnown(in: country),
-            let state = territory == .sea ? town?.stateCode : stateCode(in: country, nearestTown: town)
+        if territory != .sea, let country = address.countryCode, States.areKnown(in: country),
+            let state = stateCode(in: country, nearestTown: town)
         {
             if address.state == nil { address.state = States.name(of: state, in: country) }
             // The town that is named must lie in the state that is named.
@@ -92,9 +94,9 @@ struct BuiltInPlaces {
         return nil
     }
 
-    /// Returns the position's state. The built-in state lines are coarse, so towns nearby can overrule them.
+    /// Returns the position's state, if it is known. The state lines are coarse, so towns nearby can overrule them.
     private func stateCode(in country: String, nearestTown town: Town?) -> String? {
-        guard let drawn = borders.state(at: point, in: country) else { return town?.stateCode }
+        guard let drawn = borders.state(at: point, in: country) else { return town.flatMap(undisputedState) }
         guard let town else { return drawn }
 
         // A line along a river may cut off a city's waterfront. If a short step towards the city crosses into the
@@ -110,6 +112,16 @@ struct BuiltInPlaces {
             borders.state(at: town.coordinate, in: country) == drawn
         else { return drawn }
         return city(outweighing: town)?.stateCode == drawn ? drawn : townState
+    }
+
+    /// The state lines leave out open water and some islands. There, the nearest town gives the state only if it is
+    /// close by, or if no other state has a town at a similar distance.
+    private func undisputedState(of town: Town) -> String? {
+        guard let state = town.stateCode, town.distance < Self.islandReach else { return nil }
+        if town.distance < town.nearReach { return state }
+        let rival = Towns.nearest(
+            to: point, within: town.distance * 2, region: town.countryCode, excluding: [town.countryCode + state])
+        return rival == nil ? state : nil
     }
 
     /// Returns the nearest city, of any state, if the position is less than half as remote from it as from `town`.
@@ -131,6 +143,7 @@ extension Town {
         }
         guard let country else { return text }
         if let stateCode { text += ", " + stateCode }
-        return text + ", " + country
+        // A city that is its own country, such as Singapore, is written once.
+        return country == name ? text : text + ", " + country
     }
 }
