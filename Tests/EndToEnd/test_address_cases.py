@@ -1,4 +1,4 @@
-"""The rows of CASES.tsv and MORE.tsv: small maps with the right answers. The README beside them explains the columns."""
+"""The rows of CASES.tsv and MORE.tsv: small maps with the right answers. Their READMEs explain the columns."""
 
 import csv
 import re
@@ -16,9 +16,6 @@ UNMENDED = [
     "next-door",
     "next-door-wall",
     "said-twice",
-    "locality",
-    "bare-ref",
-    "far-village",
 ]
 ABSENT = "(absent)"
 

@@ -21,6 +21,7 @@ import built_in_scores
 import decoding
 import generated_country
 import realistic_scores
+import wording_scores
 
 ROOT: Path = Path(__file__).resolve().parents[2]
 BATCH_SIZE: int = 100_000
@@ -170,6 +171,15 @@ def measure_built_in(pinfix: Path, folder: Path) -> None:
     report("no index: size of the borders", f"{size / 1e6:.2f} MB", "<= 1 MB", size <= 1_000_000)
 
 
+def measure_wording(pinfix: Path, shared: Path) -> None:
+    faults: dict[str, scores.Share] = {
+        "the district or village left out": wording_scores.lacking_locality(pinfix, shared / "addresses"),
+        **wording_scores.misworded(pinfix, shared),
+    }
+    for what, share in faults.items():
+        report(f"wording: {what}", f"{share.right} of {share.total:,}", "0", share.right == 0)
+
+
 def measure_country(pinfix: Path, addresses: int, cache: Path, work: Path) -> None:
     index: Path = work / "country.pinfix"
     builds: list[Build] = []
@@ -213,6 +223,7 @@ def main() -> None:
     print(f"{'':<46} {'pinfix':>20} {'Nominatim':>12} {'target':>12}")
     if (arguments.shared / "addresses").is_dir():
         measure_built_in(pinfix, arguments.shared / "addresses")
+        measure_wording(pinfix, arguments.shared)
     else:
         print(f"{arguments.shared / 'addresses'} is missing, so the answers with no index were not measured.")
     with tempfile.TemporaryDirectory(dir=arguments.cache) as work:

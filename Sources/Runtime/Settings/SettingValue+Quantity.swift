@@ -43,7 +43,8 @@ extension SettingValue {
         let range: ClosedRange<Double> = axis == .latitude ? -90...90 : -180...180
         guard let angle = Degrees(parsing: text, along: axis), range.contains(angle.value) else {
             let letter = axis == .latitude ? "S" : "W"
-            throw rejection("degrees from \(range.spelled)", remedy: "Write them as in -3.5, 3.5 \(letter) or 3°30'\(letter).")
+            throw rejection(
+                "degrees from \(range.spelled)", remedy: "Write them as in -3.5, 3.5 \(letter) or 3°30'\(letter).")
         }
         return angle
     }

@@ -39,9 +39,7 @@ struct Locality {
         builtIn.complete(&address, drawnIn: territory) { town in
             hasBorders && bordersCrossed(onTheWayTo: GridPoint(town.coordinate)).contains(town.countryCode)
         }
-        if address.district == nil, let name = areas.first(ofKinds: levels.district)?[.name], name != address.city {
-            address.district = name
-        }
+        fillDistrict(of: &address, from: feature, areas: areas, levels: levels)
     }
 
     /// Whether a national border runs between the position and `hit`.
@@ -53,13 +51,18 @@ struct Locality {
 
     /// Whether any of the indexes holds a stretch of national border.
     var hasBorders: Bool { files.contains { $0.header[.borders].featureCount > 0 } }
-    private var neighbours: Neighbours { Neighbours(locality: self) }
+    var neighbours: Neighbours { Neighbours(locality: self) }
 
     private func fillCountryAndState(of address: inout Address, from areas: [Feature]) {
         if let country = areas.first(where: { $0.kind == AreaKind.country }) {
             let code = country[.countryCode]
             if address.countryCode == nil { address.countryCode = code }
-            if code == nil || code == address.countryCode { address.country = country[.name] }
+            // The boundary's own name may be in several languages: "Schweiz/Suisse/Svizzera/Svizra". So the built-in
+            // English name is used, unless the user has chosen a language or the boundary has no code to go by.
+            let isTranslated = files.allSatisfy { $0.header.language != nil }
+            if code == nil || (isTranslated && code == address.countryCode), let name = country[.name] {
+                if !name.utf8.contains(UInt8(ascii: "/")) { address.country = name }
+            }
         }
         if let state = areas.first(where: { $0.kind == AreaKind.state }) {
             if address.state == nil { address.state = state[.name] }
@@ -96,6 +99,9 @@ struct Locality {
         {
             // Both the boundary and the neighbours contradict the object's own city tag, so the tag is a mistake.
             address.city = boundary == nil ? neighbours.city() : nil
+        }
+        if address.city == nil, boundary == nil, levels.trustsNeighboursOverNodes, address.match != .none {
+            address.city = neighbours.city()
         }
         if address.city == nil, let settlement = boundary.map(Hit.init(inside:)) ?? settlement(among: areas) {
             address.fillCity(from: settlement)
@@ -137,7 +143,7 @@ struct Locality {
     }
 
     /// Returns the place node with the least distance / radius, of those whose radius reaches the position.
-    private func nearestSettlementNode() -> Hit? {
+    func nearestSettlementNode() -> Hit? {
         var best: Hit?
         var leastShare = 1.0
         for (layer, largestKind) in [(Layer.villages, SettlementKind.village), (.towns, .city)] {
@@ -174,35 +180,6 @@ struct Locality {
     }
 }
 
-/// The `admin_level`s at which a country's municipalities and their districts are mapped, the preferred level first.
-private struct Levels {
-    var city: [UInt8]
-    var district: [UInt8] = []
-    /// The levels that name the city if no settlement is near and no neighbouring house names one.
-    var lastResort: [UInt8] = [8, 7]
-    /// Australian addresses name the suburb, and not the city that it is part of.
-    var suburbIsCity: Bool = false
-
-    private static let usual: Levels = Levels(city: [8, 7], district: [10, 9])
-    private static let exceptions: [(countries: String, levels: Levels)] = [
-        ("au", Levels(city: [9, 10], suburbIsCity: true)),
-        ("nl", Levels(city: [10, 8])),
-        ("jp pt", Levels(city: [7])),
-        // In these countries, no level of boundary reliably gives the town that an address names.
-        ("gb ie ru ua by cn", Levels(city: [])),
-        // In the remaining ones, level 8 is a district, so it must never be taken for the city.
-        ("id", Levels(city: [5], district: [8], lastResort: [])),
-        ("co kr nz ph th tr vn", Levels(city: [6], district: [8], lastResort: [])),
-        ("se", Levels(city: [7], district: [8], lastResort: [])),
-    ]
-    private static let exceptionRows: CountryTable<UInt8> = CountryTable(rows: exceptions.map { $0.countries })
-
-    static func of(country: String?) -> Levels {
-        guard let country, let row = exceptionRows[country] else { return usual }
-        return exceptions[Int(row)].levels
-    }
-}
-
 extension SettlementKind {
     /// How far a settlement of this kind is taken to extend from its node, in metres.
     fileprivate var radius: Double {
@@ -217,7 +194,7 @@ extension SettlementKind {
 
 extension [Feature] {
     /// Returns an area of the earliest kind in `kinds` for which there is one.
-    fileprivate func first(ofKinds kinds: [UInt8]) -> Feature? {
+    func first(ofKinds kinds: [UInt8]) -> Feature? {
         for kind in kinds {
             for area in self where area.kind == kind { return area }
         }

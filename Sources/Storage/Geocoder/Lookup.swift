@@ -47,6 +47,7 @@ struct Lookup {
             if let road = travelledRoad() {
                 describe(street: road.best, in: &address)
                 doubt.runnerUp = road.runnerUp.map { Door(road: $0) }
+                doubt.isOnlyNear = road.isOnlyNear
                 // Traffic is not in the buildings beside the road, but it may be in a park around the road. Treating
                 // the fix as a poor one lets only large places be named.
                 placeAccuracy = max(accuracy, Self.houseReach)
@@ -54,7 +55,11 @@ struct Lookup {
                 house = describeHouseOrStreet(in: &address, doubt: &doubt)
             }
         }
-        if address.match == .none { locality.complete(&address, from: nil) }
+        if address.match == .none {
+            locality.complete(&address, from: nil)
+            let isOutsideVillage = (address.distance?.value ?? 0) > Locality.villageReach
+            doubt.isOnlyNear = address.match == .area && isOutsideVillage
+        }
         address.place = namedPlace(accuracy: placeAccuracy)
         // A house outside the named place is not the place's address, so write "Chapel, near Main 1".
         if let place = address.place, let house, address.distance != Metres(0), !isInPlace(house, named: place) {
@@ -100,7 +105,8 @@ struct Lookup {
 
         guard let (chosen, reach) = chooseStreet(nearest: street) else { return nil }
         describe(street: chosen, in: &address)
-        doubt.isOnlyNear = isPassing || chosen.distance > reach || accuracy > Self.roadsideReach
+        // A moving fix comes here only if it is on no named road.
+        doubt.isOnlyNear = travel != nil || chosen.distance > reach || accuracy > Self.roadsideReach
         if !doubt.isOnlyNear { doubt.runnerUp = runnerUp(toStreet: chosen) }
         return nil
     }
@@ -172,7 +178,11 @@ struct Lookup {
     /// Returns the street of a house or an interpolation line: the one in its tags, or else the nearest one to `site`.
     func road(of feature: Feature, at site: @autoclosure () -> QueryPoint) -> String? {
         if let tagged = feature[.name] ?? feature[.addressPlace] { return tagged }
-        return files.nearest(.streets, to: site(), reach: Self.drivewayReach)?.feature[.name]
+        guard let nearest = files.nearest(.streets, to: site(), reach: Self.drivewayReach)?.feature[.name] else {
+            return nil
+        }
+        // Houses are not numbered along a road that has only a number itself.
+        return RoadNumber.isBare(nearest) || nearest.utf8.contains(UInt8(ascii: ";")) ? nil : nearest
     }
 
     /// Returns the centre of the house.

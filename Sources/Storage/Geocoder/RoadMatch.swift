@@ -22,7 +22,12 @@ struct RoadMatch {
     /// The cost that is added to a path for such a fix. It is that of 3 σ.
     private static let tooFastCost: Double = 9
 
+    /// In σ of the position. Few fixes on a road lie further from it, so such a fix may be on an unnamed way beside it.
+    private static let roadside: Double = 2
+
     let best: Hit
+    /// Whether the fix is so far to the side that it is only "near" the road.
+    let isOnlyNear: Bool
     /// The name of another road that is nearly as likely.
     let runnerUp: String?
 
@@ -38,15 +43,16 @@ struct RoadMatch {
             let cost = Self.cost(of: hit.feature, for: travel, at: query, error: error)
             guard cost <= (second?.cost ?? Self.worstCost), let name = hit.feature[.name] else { return reach }
             if cost < (first?.cost ?? .infinity) {
-                if let first, first.name != name { second = (first.cost, first.name) }
+                if let first, !Name.areSame(first.name, name) { second = (first.cost, first.name) }
                 first = (cost, hit, name)
-            } else if name != first?.name {
+            } else if !Name.areSame(name, first?.name) {
                 second = (cost, name)
             }
             return reach
         }
         guard let first else { return nil }
         best = first.hit
+        isOnlyNear = best.distance > Self.roadside * error
         if let second, second.cost < first.cost + Self.margin {
             runnerUp = second.name
         } else {

@@ -22,12 +22,12 @@ struct Door {
         let isSameHouse =
             switch (number, other.number) {
             case (.some, .some): Self.agree(number, other.number)
-            case (nil, nil): Self.agree(name, other.name)
+            case (nil, nil): Name.areSame(name, other.name)
             // If only one of them has a number, only a name can show that they are the same house.
-            case (.some, nil), (nil, .some): name != nil && Self.agree(name, other.name)
+            case (.some, nil), (nil, .some): name != nil && Name.areSame(name, other.name)
             }
         guard isSameHouse else { return false }
-        return road == nil || other.road == nil || Self.agree(road, other.road)
+        return road == nil || other.road == nil || Name.areSame(road, other.road)
     }
 
     /// Whether two texts are equal apart from case, spaces, and "ß" against "ss".
@@ -76,7 +76,7 @@ extension Lookup {
         guard margin > 0 else { return nil }
         let road = winner.feature[.name]
         let other = files.nearest(.streets, to: query, reach: winner.distance + margin) { hit in
-            abs(hit.distance - winner.distance) < margin && hit.feature[.name] != road
+            abs(hit.distance - winner.distance) < margin && !Name.areSame(hit.feature[.name], road)
         }
         return other.map { Door(road: $0.feature[.name]) }
     }

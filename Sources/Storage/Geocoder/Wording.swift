@@ -3,9 +3,9 @@ import PinfixAddressIndex
 
 /// How one country writes an address.
 ///
-/// Each line has a pattern. In it, N is the house number, R the road, C the city, S the state, A the state's
-/// abbreviation, P the postcode and L the whole street line. The text before a letter is a separator, which is
-/// written only if that part is known and some earlier part was written.
+/// Each line has a pattern. In it, N is the house number, R the road, D the district, C the city, S the state,
+/// A the state's abbreviation, P the postcode and L the whole street line. The text before a letter is a separator,
+/// which is written only if that part is known and some earlier part was written.
 struct Wording {
     private let streetPattern: StaticString
     private let cityPattern: StaticString
@@ -15,7 +15,8 @@ struct Wording {
     private static let lineTable: [(countries: String, street: StaticString, city: StaticString)] = [
         ("us pr gu vi as mp fm mh", "N R", "C, A P"),
         ("ca au cc cx nf", "N R", "C A P"),
-        ("gb ie im je gg gi mt nz za sg lk pk bd ke ug gh zw kh mv jm fk bm sa", "N R", "C P"),
+        ("gb", "N R", "D, C P"),
+        ("ie im je gg gi mt nz za sg lk pk bd ke ug gh zw kh mv jm fk bm sa", "N R", "C P"),
         ("in ng", "N R", "C P, S"),
         ("th", "N R", "C S P"),
         ("vn", "N R", "C, S P"),
@@ -43,12 +44,12 @@ struct Wording {
         ("ru ua uz", "R, N", "C, S, P"),
         ("by kg", "R, N", "S, P C"),
         ("kz", "R, N", "P, S, C"),
-        ("cn tw kr kp jp", "R N", "P S C"),
+        ("cn tw kr kp jp", "R N", "P S C D"),
     ]
 
     private static let wholeTable: [(countries: String, whole: StaticString)] = [
-        ("cn tw jp", "P S C L"), ("kr kp", "S C L, P"), ("hu", "P C, L"), ("ir", "C, L, P"), ("by kg", "S, P C, L"),
-        ("kz", "P, S, C, L"),
+        ("cn tw jp", "P S C D L"), ("kr kp", "S C D L, P"), ("hu", "P C, L"), ("ir", "C, L, P"),
+        ("by kg", "S, P C, L"), ("kz", "P, S, C, L"),
     ]
 
     private static let lineRows: CountryTable<UInt8> = CountryTable(rows: lineTable.map { $0.countries })
@@ -68,25 +69,37 @@ struct Wording {
 
     /// Fills in `line1`, `line2`, `alternative` and `text` from the other parts of `address`.
     func apply(to address: inout Address, doubt: Doubt = Doubt()) {
-        let door = Door(address)
-        let locality = CityLine(
-            city: address.city, postcode: address.postcode, state: address.state, countryCode: address.countryCode ?? ""
-        )
+        var door = Door(address)
+        var locality = CityLine(address)
         var line = Line()
         address.line1 = streetLine(for: door, using: &line)
         if let runnerUp = doubt.runnerUp { address.alternative = streetLine(for: runnerUp, using: &line) }
         line.fill(cityPattern) { locality.part($0) }
         address.line2 = line.take()
 
-        var street = fullStreetLine(for: door, line1: address.line1, doubt: doubt, using: &line)
+        var plainStreet = address.line1
+        var place = address.place
+        if place != nil || door.name != nil {
+            door.dropRepeats(of: &place, city: address.city, doubt: doubt)
+            plainStreet = streetLine(for: door, using: &line)
+        }
+        var street = fullStreetLine(for: door, line1: plainStreet, doubt: doubt, using: &line)
         var cityLine = address.line2
         if let wholePattern, let knownStreet = street {
             line.fill(wholePattern) { $0 == "L" ? knownStreet : locality.part($0) }
             street = line.take()
             cityLine = nil
+        } else if street == nil, doubt.isOnlyNear {
+            // A place's postcode may not reach as far as a position that is only near the place.
+            locality.postcode = nil
+            line.fill(cityPattern) { locality.part($0) }
+            cityLine = line.take().map { "near " + $0 }
+        } else if areSameBytes(cityLine, door.road) {
+            // A village with no streets numbers its houses by its own name: "Dolní Březovka 41".
+            cityLine = nil
         }
 
-        if let place = address.place, !door.mentions(place, hasRunnerUp: doubt.runnerUp != nil) { line.append(place) }
+        line.append(place)
         if address.match == .town {
             // For a built-in town, `BuiltInPlaces` has already set `address.text` ("12 km S of Kinsale, Ireland"),
             // because the text needs the bearing from the town.
@@ -94,7 +107,8 @@ struct Wording {
         } else {
             line.append(street)
             line.append(cityLine)
-            line.append(address.country)
+            // A city that is its own country, such as Singapore, is written once.
+            if !areSameBytes(address.country, address.city) { line.append(address.country) }
         }
         address.text = line.take()
     }
@@ -119,7 +133,11 @@ struct Wording {
 
     /// Returns the plain street line. A house with no number is given by its name: "Rose Cottage, Main Street".
     private func streetLine(for door: Door, using line: inout Line) -> String? {
-        line.fill(streetPattern) { door.part($0) }
+        if door.number == nil, let road = door.road {
+            line.append(RoadNumber.spelledOut(road))
+        } else {
+            line.fill(streetPattern) { door.part($0) }
+        }
         let text = line.take()
         guard door.number == nil, let name = door.name else { return text }
         guard let text else { return name }
@@ -127,20 +145,42 @@ struct Wording {
     }
 }
 
+/// Compares two known texts. Comparing strings that are not ASCII as `==` does is many times slower.
+private func areSameBytes(_ one: String?, _ other: String?) -> Bool {
+    guard let one, let other, one.utf8.count == other.utf8.count else { return false }
+    return one.utf8.elementsEqual(other.utf8)
+}
+
 /// The parts of a city line.
 private struct CityLine {
+    let district: String?
     let city: String?
-    let postcode: String?
+    var postcode: String?
     let state: String?
     let countryCode: String
+
+    init(_ address: Address) {
+        district = address.district
+        city = address.city
+        postcode = address.postcode
+        state = address.state
+        countryCode = address.countryCode ?? ""
+    }
+
+    /// The district, unless the city's name says it already, as "수원시 장안구" does.
+    private var ownDistrict: String? {
+        guard let district, let city else { return district }
+        return Name(city).contains(Name(district)) ? nil : district
+    }
 
     /// Returns the part that a letter of a pattern stands for.
     func part(_ letter: Unicode.Scalar) -> String? {
         switch letter {
+        case "D": ownDistrict
         case "C": city
         case "P": postcode
         // A city that is its own state, such as Moscow, is written once.
-        case "S": state == city ? nil : state
+        case "S": Name.areSame(state, city) ? nil : state
         case "A": state.map { States.abbreviation(of: $0, in: countryCode) }
         default: nil
         }
@@ -148,12 +188,28 @@ private struct CityLine {
 }
 
 extension Door {
-    /// Whether the street line already shows the name of `place`, so that the address need not repeat it.
-    fileprivate func mentions(_ place: String, hasRunnerUp: Bool) -> Bool {
-        if Self.agree(road, place) || Self.agree(number, place) { return true }
+    /// Clears the house's name or the named `place` where the rest of the address says the same.
+    fileprivate mutating func dropRepeats(of place: inout String?, city: String?, doubt: Doubt) {
+        // A house with no number needs its name to be told from a runner-up, or to be "near".
+        let needsName = number == nil && (doubt.runnerUp != nil || doubt.isOnlyNear)
         // With a runner-up, the line leaves out the name of a house that has a number.
-        let showsHouseName = !hasRunnerUp || number == nil
-        return showsHouseName && Self.agree(name, place)
+        if number != nil, doubt.runnerUp != nil { name = nil }
+        if let text = name, !needsName, restates(text) { name = nil }
+        if let text = place, restates(text) || Name.areSame(text, city) { place = nil }
+
+        guard let houseName = name.map(Name.init), let placeName = place.map(Name.init) else { return }
+        if houseName.contains(placeName) || Name.areSame(name, place) {
+            place = nil
+        } else if placeName.contains(houseName), !needsName {
+            name = nil
+        }
+    }
+
+    /// Whether `text` is the street's name, or the street line in other words.
+    private func restates(_ text: String) -> Bool {
+        if Name.areSame(text, road) { return true }
+        guard let number else { return false }
+        return Name(text).restates(number: number, road: road)
     }
 
     /// Returns the part that a letter stands for in the pattern of a street line.

@@ -92,7 +92,10 @@ struct Classifier: ~Copyable {
         let isLand = tags.has("landuse") || tags.has("boundary") || tags.has("natural")
         let kind: HouseKind = isLand && !tags.has("building") ? .grounds : .house
         var house = Attributes(layer: .houses, kind: kind.rawValue, number: number)
-        guard !number.isAtEnd, tags.has("addr:block_number"), !tags.has("addr:street") else { return addAddress(house) }
+        readQuarter()
+        guard !number.isAtEnd, tags.has("addr:block_number"), !tags.has("addr:street") else {
+            return addAddress(house, quarter: quarter.reader)
+        }
         // Japan numbers the blocks of a district, then the houses of a block: 丸の内一丁目 9-1.
         blockNumber.removeAll()
         if !number.rest.contains(UInt8(ascii: "-")) {
@@ -100,10 +103,23 @@ struct Classifier: ~Copyable {
             blockNumber.append(byte: UInt8(ascii: "-"))
         }
         blockNumber.append(number)
-        quarter.replace(with: tags["addr:quarter"])
-        quarter.append(tags["addr:neighbourhood"])
         house.number = blockNumber.reader
         addAddress(house, quarter: quarter.reader)
+    }
+
+    /// Fills `quarter` with a Japanese house's 町 and 丁目. Other countries use the same tags for other things.
+    private mutating func readQuarter() {
+        quarter.replace(with: tags["addr:quarter"])
+        quarter.append(tags["addr:neighbourhood"])
+        guard !tags.has("addr:block_number"), let name = quarter.reader.string else { return }
+        if !name.contains("町"), !name.hasSuffix("丁目") { quarter.removeAll() }
+    }
+
+    /// The district, or the village of a house that also names its post town.
+    private var district: ByteReader {
+        let named = tags["addr:suburb"].or(tags["addr:district"])
+        guard named.isAtEnd, tags.has("addr:city") else { return named }
+        return tags["addr:village"].or(tags["addr:hamlet"])
     }
 
     /// Adds a house or an interpolation line, with the rest of its address from the tags.
@@ -114,7 +130,7 @@ struct Classifier: ~Copyable {
             attributes,
             city: tags.translated("addr:city").or(tags["addr:city"]).or(tags["addr:town"]).or(tags["addr:village"]),
             postcode: postcode, state: tags["addr:state"].or(tags["addr:province"]), country: tags["addr:country"],
-            addressPlace: tags["addr:place"].or(quarter), district: tags["addr:suburb"].or(tags["addr:district"]),
+            addressPlace: tags["addr:place"].or(quarter), district: district,
             unit: tags["addr:unit"], houseName: tags["addr:housename"])
     }
 

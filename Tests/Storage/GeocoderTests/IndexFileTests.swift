@@ -76,8 +76,8 @@ private func resealed(_ bytes: [UInt8], buildID: UInt64) -> [UInt8] {
         #expect(try answers(map, bytes: resealed(copy, buildID: buildID)).allSatisfy { $0.match != .none })
     }
     var newer = bytes
-    newer[16] = 3
-    #expect(try answers(map, bytes: resealed(newer, buildID: buildID))[0].indexProblem?.contains("format 3") == true)
+    newer[16] = 99
+    #expect(try answers(map, bytes: resealed(newer, buildID: buildID))[0].indexProblem?.contains("format 99") == true)
 }
 
 @Test func aFileCutShortWhileOpenIsDamageNotACrash() throws {

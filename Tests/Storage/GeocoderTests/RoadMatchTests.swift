@@ -24,6 +24,9 @@ private func roads() -> TestMap {
         (298, 0, 90, 14, "Main or B 1", "B 1"), (320, 0, 90, 14, "B 1", "B 1"),
         (100, 4, 90, 14, "Main", "B 1"), (200, 0, 90, 14, "Green, Main", "B 1"),
         (12, 1, nil, 14, "Main", "B 1"), (12, 1, nil, 2, "Side 1", nil), (9, 9, 90, 1.4, "Side 1", nil),
+        // On an unnamed way beside the road, and then just within the road's own spread.
+        (-100, -12, 90, 14, "near Main", "B 1"), (-100, -40, 90, 1.4, "near Main", "B 1"),
+        (-100, -8, 90, 14, "Main", "B 1"),
         // Off every named road.
         (-100, 2, 0, 14, "near Main", "B 1"), (100, 65, 90, 14, "near Main", "B 1"), (100, 65, 90, 1.4, "Farm 2", nil),
     ]
