@@ -91,7 +91,7 @@ def test_hemispheres_may_have_columns_of_their_own(index):
         ("from_lat,from_lon,to_lat,to_lon\n1.5,2.5,3.5,4.5", 2, "Name just one column lat"),
         ("id,lat,lon,note,more\n1,47,13,9,52,,", 2, "Put quotes around"),
         ("lat;lon\n47,14;", 2, "nothing under 'lon'"),
-        (f'lat,lon,note\n{DOOR},"open\n{DOOR},\n', 2, "Close it"),
+        (f'lat,lon,note\n{DOOR},"open\n', 2, "Close it"),
         (f"7,{DOOR}", 1, "add a header"),
         ("id,x,y", 1, "give it a header"),
         ("47,14,Gate", 1, "add a header"),
