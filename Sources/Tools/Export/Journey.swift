@@ -57,7 +57,7 @@ package struct Journey {
                 }
                 // A record with no place passes at any time. An unset clock may have dated a `stopped` record
                 // far outside the window, and it must still end the track.
-                let isWanted = record.coordinate == nil || filter.admits(placeAt: record.time)
+                let isWanted = record.coordinate == nil || filter.admits(placeAt: Self.lastTime(at: record))
                 guard isWanted || findsTrips else { continue }
                 let position = record.barePosition
                 if isWanted { try tracks.add(record, position: position) }
@@ -72,6 +72,15 @@ package struct Journey {
         try input.finish(lastJournal: name)
         filter.warning(about: name).map(warn)
         try writer.finish()
+    }
+
+    /// When the receiver was last at the record's place. A visit is written only when a fix shows that it is over,
+    /// which may be days later and far away.
+    private static func lastTime(at record: Record) -> Timestamp {
+        guard record.name == .visit, case .visit(_, let stay)? = Event(record, detail: .fixOnly)?.kind else {
+            return record.time
+        }
+        return stay.departure
     }
 
     /// A trip depends on records before the window. If those were skipped, `TripList` reads back as far as it needs to.

@@ -5,6 +5,24 @@ import PinfixText
 
 // What the map page lists. The page words only times, so its distances and totals are those of `pinfix trips`.
 extension Logbook {
+    /// Hides each end of a trip that lies far from the page's places, as when the trip began at home before `--since`.
+    ///
+    /// The trip is drawn from the page's `first` place or to its `last` one instead. A page with none has no trip.
+    mutating func withholdEnds(outside vicinity: Vicinity, first: Coordinate?, last: Coordinate?) {
+        guard let first, let last else { return entries.removeAll() }
+        for index in entries.indices {
+            if !vicinity.touches(entries[index].trip.from.coordinate) {
+                entries[index].trip.from.withhold(behind: first)
+                entries[index].fromName = nil
+            }
+            if !vicinity.touches(entries[index].trip.to.coordinate) {
+                entries[index].trip.to.withhold(behind: last)
+                entries[index].toName = nil
+                entries[index].isEndWithheld = true
+            }
+        }
+    }
+
     var mapTrips: [Record] {
         entries.map { entry in
             let trip = entry.trip
@@ -24,7 +42,7 @@ extension Logbook {
 
     /// A pin for the stop after each trip that was seen to end.
     var mapStops: [Record] {
-        entries.filter { !$0.trip.isUnseen && !$0.trip.isUnfinished }.map { entry in
+        entries.filter { !$0.trip.isUnseen && !$0.trip.isUnfinished && !$0.isEndWithheld }.map { entry in
             let place = entry.trip.to
             var pin: Record = .bare
             pin["kind"] = .word("stop")
@@ -53,4 +71,11 @@ extension Logbook {
 extension Logbook.Entry {
     /// When the stop after the trip ended.
     var departure: Timestamp? { secondsParked.map { trip.to.time.advanced(by: .seconds($0)) } }
+}
+
+extension TripPoint {
+    fileprivate mutating func withhold(behind place: Coordinate) {
+        self = TripPoint(
+            time: time, coordinate: place, address: "off this map", regions: [], isClockUnsynced: isClockUnsynced)
+    }
 }

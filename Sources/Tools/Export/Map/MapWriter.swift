@@ -30,6 +30,8 @@ final class MapWriter: JourneyWriter {
     private var trackEnd: PlacedEvent?
     /// Its pin is not written until a newer place comes, because the last place of all gets a different pin.
     private var newest: Newest?
+    /// The first place at which the receiver was.
+    private var firstPlace: Coordinate?
     private var regions: [String: Region] = [:]
     private var surroundings: Surroundings = Surroundings()
     private var offsets: ZoneOffsets = ZoneOffsets()
@@ -82,16 +84,20 @@ final class MapWriter: JourneyWriter {
     func endJournal(trips: [TripList.Listed]) { self.trips += trips }
 
     func finish() throws(Failure) {
-        let logbook = Logbook(trips, regions: page.regions, units: page.units)
+        let vicinity = surroundings.vicinity
+        var logbook = Logbook(trips, regions: page.regions, units: page.units)
+        logbook.withholdEnds(outside: vicinity, first: firstPlace, last: newest?.event.coordinate)
         for entry in logbook.entries {
             for time in [entry.trip.from.time, entry.trip.to.time] { offsets.cover(time) }
             if let departure = entry.departure { offsets.cover(departure) }
         }
         for stop in logbook.mapStops { try write(pin: stop) }
         if let newest { try writePin(for: newest.event, kind: newest.needsPin ? nil : .position, isLast: true) }
-        for region in page.regions { regions[region.name] = region }
-        // With no place to show, the map opens on the regions.
-        if !hasPin { for region in regions.values { surroundings.add(region.centre) } }
+        // A region may have been moved since its records were written. Then only one of its two circles may be near.
+        regions = regions.filter { vicinity.touches($0.value.centre, radius: $0.value.radius) }
+        for region in page.regions where vicinity.touches(region.centre, radius: region.radius) {
+            regions[region.name] = region
+        }
         try page.write(to: output) { () throws(Failure) in try writeData(with: logbook) }
     }
 
@@ -105,6 +111,7 @@ final class MapWriter: JourneyWriter {
     private func replaceNewest(with next: Newest) throws(Failure) {
         if let newest, newest.needsPin { try writePin(for: newest.event) }
         newest = next
+        if firstPlace == nil { firstPlace = next.event.coordinate }
     }
 
     /// `kind` chooses the look of the pin. By default it follows the event.

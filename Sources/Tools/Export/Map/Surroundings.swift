@@ -37,6 +37,8 @@ struct Surroundings {
         newestPlaces[Cell(row: row, column: Int((place.longitude * 100).rounded(.down)))] = placeCount
     }
 
+    var vicinity: Vicinity { Vicinity(cellMiddles: newestPlaces.keys.compactMap(Self.middle)) }
+
     private var cellsNewestFirst: [Cell] { newestPlaces.sorted { $0.value > $1.value }.map { $0.key } }
 
     /// The range of longitudes to show. It goes across the 180th meridian only if that is clearly the shorter way.
@@ -99,7 +101,7 @@ struct Surroundings {
         for cell in cellsNewestFirst where searched.count < Self.mostTowns {
             // One lookup serves each block of two by two cells.
             guard searched.insert(Cell(row: cell.row >> 1, column: cell.column >> 1)).inserted,
-                let middle = Self.place((Double(cell.row) + 0.5) / 100, (Double(cell.column) + 0.5) / 100),
+                let middle = Self.middle(of: cell),
                 let town = Settlement.builtIn(near: middle, within: Metres(50_000))
             else { continue }
             // Built-in names are English and an index's are local, so a town that is in both is recognised by its
@@ -108,6 +110,10 @@ struct Surroundings {
             if !isKnown { towns.append(town) }
         }
         return (towns, towns.count > indexed)
+    }
+
+    private static func middle(of cell: Cell) -> Coordinate? {
+        place((Double(cell.row) + 0.5) / 100, (Double(cell.column) + 0.5) / 100)
     }
 
     private static func place(_ latitude: Double, _ longitude: Double) -> Coordinate? {

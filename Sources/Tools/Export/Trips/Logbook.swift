@@ -10,15 +10,17 @@ import PinfixText
 /// The files `Logbook+Lines`, `Logbook+CSV` and `Logbook+Records` write it in its three forms.
 package struct Logbook {
     struct Entry {
-        let trip: Trip
+        var trip: Trip
         /// The region at each end.
-        let fromName: String?
-        let toName: String?
+        var fromName: String?
+        var toName: String?
         /// From the trip's end to the start of the next. Nil if there is no next trip, or either time is not known.
         let secondsParked: Double?
+        /// Whether a map page must not show where the trip ended.
+        var isEndWithheld: Bool = false
     }
 
-    let entries: [Entry]
+    var entries: [Entry]
     let units: Units
 
     /// `regions` are those of the settings. They name the ends also of trips that were made before they were added.
