@@ -41,12 +41,15 @@ extension Context {
     }
 
     mutating func reportWatchedCrossings(at position: Position, _ sample: Sample) {
+        var crossings: [(RegionChange, Region)] = []
         for slot in watches.indices {
             guard let isInside = watches[slot].take(position, sample, at: now),
                 let change = regions.settle(watches[slot].region, at: watches[slot].index, isInside: isInside)
             else { continue }
-            report(.region(change, watches[slot].region, named(position)))
+            crossings.append((change, watches[slot].region))
         }
+        // All reports share one list of names. A list for each would take memory by the square of their number.
+        for (change, region) in crossings { report(.region(change, region, named(position))) }
     }
 
     mutating func loseSightOfBoat() {
