@@ -28,9 +28,6 @@ package struct History: Equatable, Sendable {
         for event in events { add(event) }
     }
 
-    /// The names of the regions that held the last position.
-    package var regions: [String] { lastPosition?.place?.position.regions ?? [] }
-
     /// Adds an event that happened after all those that were added before.
     package mutating func add(_ event: Event) {
         if let isTracking = event.name.showsTracking { wasTracking = isTracking }

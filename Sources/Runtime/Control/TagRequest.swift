@@ -1,5 +1,4 @@
 import Geo
-import PinfixHistory
 import PinfixJournal
 import PinfixLinux
 import PinfixLocation
@@ -27,7 +26,7 @@ package struct TagRequest: Equatable, Sendable {
         var edit = TagEdit(name: name ?? Self.name(for: now))
         edit.note = note
         edit.category = category
-        return try edit.adding(at: place, time: fix.time, isStale: isStale, to: TagBook())
+        return try edit.adding(at: place, time: fix.time, isStale: isStale)
     }
 
     package static let noFix: Failure = Failure(

@@ -19,15 +19,10 @@ package struct TagEdit {
 
     package init(name: String) { self.name = name }
 
-    /// Adds the tag at `place`, where the receiver was at `time`. If a tag has that name already, it moves there and
-    /// keeps its note and category.
-    package func adding(at place: Place, time: Timestamp, isStale: Bool = false, to book: TagBook) throws(Failure)
-        -> Event.Kind
-    {
+    /// Adds the tag at `place`, where the receiver was at `time`.
+    package func adding(at place: Place, time: Timestamp, isStale: Bool) throws(Failure) -> Event.Kind {
         var tag = Tag(name: try Self.valid(name: name), on: place, at: time)
         tag.isStale = isStale
-        tag.note = book[tag.name]?.note
-        tag.category = book[tag.name]?.category
         return .tag(try applyingTexts(to: tag), .add)
     }
 

@@ -29,7 +29,6 @@ private let trackingRows: [([String], Bool)] = [
 @Test func aTagOrAVisitIsNotTheLastPosition() throws {
     let all = try events(["position \(place) regions=\"home, town\"", "tag name=x \(place)", "visit \(place)"])
     #expect(History(all).lastPosition == all[0])
-    #expect(History(all).regions == ["home", "town"])
 }
 
 private let failureRows: [([String], Bool)] = [
