@@ -95,6 +95,23 @@ def test_an_upgrade_keeps_settings_journals_maps_and_the_led_and_starts_the_new_
     assert guest.run(f"md5sum {running}").split()[0] == hashlib.md5(new_program()).hexdigest()
 
 
+def test_an_upgrade_closes_settings_that_hold_a_region_and_the_service_still_reads_them(old_board):
+    guest = old_board
+    peek = f"setpriv --reuid=65534 --regid=65534 --clear-groups cat {SETTINGS}"
+    assert "47.1399" in guest.run(peek)
+
+    assert re.search(FIX, upgrade(guest))
+
+    assert not guest.succeeds(peek)
+    assert guest.run(f"stat -c '%U %G %a' {SETTINGS}") == "root dialout 640"
+    guest.run("as member pinfix region add Büro --radius 60")
+    assert "radius_m=60" in guest.run("as member pinfix region list")
+    assert guest.run("stat -c '%U %G %a' /var/lib/pinfix/regions.conf") == "pinfix dialout 660"
+    assert guest.attempt("as member pinfix region remove Büro")[0] == 77
+    guest.run("pinfix region remove Büro")
+    assert "lat=" not in guest.run("as member pinfix region list")
+
+
 def test_undo_takes_back_the_earlier_releases_setup(old_board):
     guest = old_board
     guest.run(BOOT_FILES)

@@ -15,6 +15,7 @@ LABEL=BOOTFS /boot/firmware vfat defaults,x-systemd.device-timeout=0 0 0
 LABEL=PINFIX /media/pinfix vfat nofail,noexec,uid=pinfix,gid=dialout,umask=007,x-systemd.device-timeout=5 0 0
 """
 LASTING = "/media/pinfix/gps/fixes.log"
+REGIONS = "/media/pinfix/gps/regions.conf"
 NOTEPAD = f"\ufeffmode = track\r\nheartbeat = 600\r\noutput = {JOURNAL}\r\ntimeuot = 90\r\n".encode()
 THEIRS = b"Not pinfix's.\r\n"
 
@@ -130,7 +131,7 @@ def test_exfat_gets_the_copy_and_a_full_locked_or_mounted_stick_is_left_as_it_wa
     exfat.pull()
 
 
-def test_a_late_stick_mends_the_write_failure_and_its_journal_outlives_a_power_cut(guest, box):
+def test_a_late_stick_mends_the_write_failure_and_its_journal_and_a_watch_outlive_a_power_cut(guest, box):
     def fixes():
         return int(guest.run(f"grep -sc ' fix ' {LASTING} || [ -e {LASTING} ] || echo 0"))
 
@@ -145,7 +146,16 @@ def test_a_late_stick_mends_the_write_failure_and_its_journal_outlives_a_power_c
         guest.run("systemctl restart pinfix")
         wait_for(lambda: fixes() == 2 and "state=done" in status(guest), "the next fix")
         assert "warning" not in status(guest)
+
+        # The ship is under way, so the circle is wide.
+        added = guest.run("as member pinfix region add anchor --here --radius 5000 --watch 2>&1")
+        assert f"in {REGIONS}" in added and "keeping the watch" in added and "power-off" not in added
+        guest.run("as member pinfix region add anchor --radius 6000; systemctl restart pinfix")
+        wait_for(lambda: "watch=on" in status(guest).split(), "the watch after a restart")
+        assert not guest.succeeds(f"setpriv --reuid=65534 --regid=65534 --clear-groups cat {REGIONS}")
+        guest.run("as member pinfix stop")
         acknowledged = guest.run(f"cat {LASTING}")
     guest.pull_the_plug()
     assert lasting.read("gps/fixes.log").decode().strip() == acknowledged
-    assert lasting.names() == {"gps/", "gps/fixes.log", "gps/where.txt"}, "it got no copy of itself"
+    assert lasting.names() == {"gps/", "gps/fixes.log", "gps/where.txt", "gps/regions.conf"}, "no copy of itself"
+    assert lasting.read("gps/regions.conf").endswith(b"radius = 6000\nwatch = yes\n")

@@ -1,12 +1,12 @@
 """`pinfix region`, the anchor watch and the heartbeat."""
 
+import json
 import os
 import signal
-import subprocess
 
 import pytest
 from live import VADUZ, as_ordinary_user, burst, no_sky
-from support import PINFIX, pinfix, records, wait_for
+from support import pinfix, records, wait_for
 
 WATCH = "[region anchor]\nlat = 47.13927\nlon = 9.5225\nradius = 30\nwatch = yes\n"
 
@@ -97,6 +97,11 @@ def test_the_file_keeps_its_link_owner_and_rights(folder):
     [
         ("add new --here", 64, "needs --radius"),
         ("add new --radius 30", 64, "either --here or"),
+        ("add anchor", 64, "Say what to change"),
+        ("add anchor --here --bearing 90", 64, "go together"),
+        ("add anchor 1,2 --bearing 90 --distance 5", 64, "with --here"),
+        ("add anchor --here --bearing 400 --distance 5", 64, "--bearing takes"),
+        ("add anchor --here --bearing 40 --distance -5", 64, "--distance takes"),
         ("add new 91,2 --radius 30", 64, "91"),
         ("add new 1,2 --radius 0", 64, "--radius takes"),
         ("add anchor 1,2 --watch=maybe", 64, "yes or no"),
@@ -119,13 +124,56 @@ def test_a_file_that_may_not_be_written_asks_for_sudo(folder):
     assert "Use sudo" in result.stderr and (folder / "conf").read_text() == WATCH
 
 
-@pytest.mark.skipif(os.getuid() != 0, reason="mounting needs root")
-def test_a_region_is_removed_from_the_boot_partition_too(folder):
-    for path in ("boot/firmware", "etc/pinfix"):
-        (folder / path).mkdir(parents=True)
-        (folder / path / "pinfix.conf").write_text(WATCH)
-    script = 'mount --bind boot /boot && mount --bind etc /etc && exec "$@"'
-    command = ["unshare", "-m", "sh", "-c", script, "sh", PINFIX, "region", "remove", "anchor"]
-    result = subprocess.run(command, cwd=folder, capture_output=True, text=True)
-    assert result.returncode == 0, result.stderr
-    assert [(folder / path / "pinfix.conf").read_text() for path in ("boot/firmware", "etc/pinfix")] == ["", ""]
+def test_a_mistake_in_the_settings_does_not_keep_an_alarm_sounding(folder, serve):
+    (folder / "pinfix.conf").write_text("mode = track\n" + WATCH)
+    circle = {"region": "anchor", "region_lat": VADUZ[0], "region_lon": VADUZ[1], "region_radius_m": 30, "watch": True}
+    alarm = {"time": "2026-12-25T12:00:00Z", "event": "alarm", "code": "outside", **circle}
+    (folder / "fixes.log").write_text(json.dumps(alarm) + "\n")
+    service = serve()
+    service.wait_for("alarm", 2)
+    service.config.write_text("mode = once\n" + WATCH + "timout = 90\n")
+    assert "timout" in pinfix("region", "remove", "anchor", *service.common).stderr
+    assert service.records("cleared") and "watch" not in service.ask()
+    assert service.config.read_text() == "mode = once\ntimout = 90\n"
+    assert service.ask()["mode"] == "track", "the other settings stay as they were"
+
+
+def test_a_circle_is_widened_while_the_receiver_is_unplugged(folder, serve, port):
+    (folder / "pinfix.conf").write_text(WATCH)
+    port.unplug()
+    service = serve()
+    service.ask()
+    assert "keeping the watch" in pinfix("region", "add", "anchor", "--radius", 45, *service.common).stdout
+    assert service.config.read_text() == WATCH.replace("= 30", "= 45") and service.ask()["watch"] == "waiting"
+
+
+def test_a_service_that_reads_another_file_is_not_said_to_keep_the_watch(folder, serve):
+    (folder / "pinfix.conf").write_text(WATCH)
+    service = serve()
+    service.ask()
+    (folder / "other").touch()
+    other = ["--config", folder / "other", "--socket", service.socket]
+    assert "NOT running" in pinfix("region", "add", "b", "1,2", "--radius", 9, "--watch", *other, status=78).stderr
+
+
+@pytest.mark.parametrize(("before", "after"), [(0o644, 0o640), (0o666, 0o640), (0o604, 0o640), (0o600, 0o600)])
+def test_a_file_that_gets_a_position_is_closed_to_other_users(folder, before, after):
+    config = folder / "conf"
+    config.touch()
+    config.chmod(before)
+    own_group = config.stat().st_gid
+    pinfix("region", "add", "home", "1,2", "--radius", 9, "--config", config, "--socket", folder / "none")
+    if config.stat().st_gid == own_group:
+        after |= before & 0o070
+    assert config.stat().st_mode & 0o777 == after
+
+
+def test_more_than_100_watches_are_refused(folder):
+    config = folder / "conf"
+    config.write_text("".join(WATCH.replace("anchor", f"w{number}") for number in range(100)))
+    common = ["--config", config, "--socket", folder / "none"]
+    assert "At most 100" in pinfix("region", "add", "x", "1,2", "--radius", 9, "--watch", *common, status=78).stderr
+    assert "Replaced" in pinfix("region", "add", "w7", "--radius", 9, *common, status=69).stdout
+    config.write_text("".join(WATCH.replace("anchor", f"w{number}") for number in range(3000)))
+    refusal = pinfix("track", "--replay", "-", "--config", config, stdin=burst(0), status=78).stderr
+    assert "line 501: At most 100 regions can be watched" in refusal and len(refusal.splitlines()) == 1

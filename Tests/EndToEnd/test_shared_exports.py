@@ -7,6 +7,7 @@ from support import pinfix
 
 HOME = 'lat=48.85841000 lon=2.29453000 accuracy_m=4 address="5 Avenue Secret, Paris" regions="home"'
 CIRCLE = 'region="home" region_lat=48.85841000 region_lon=2.29453000 region_radius_m=100'
+STAY = "arrival=2026-07-01T08:00:00Z departure=2026-07-01T09:00:00Z duration_s=3600"
 SECRETS = ["48.858", "2.2945", "Secret", "Paris"]
 REGIONS = {"home": "48.85841\nlon = 2.29453", "hotel": "47.105\nlon = 9.505", "next valley": "47.1\nlon = 9.55"}
 
@@ -32,7 +33,7 @@ def holiday(tmp_path):
         "2026-07-10T12:00:00Z tracking trigger=resume mode=track",
         f"2026-07-10T12:00:00Z exit lat=47.1 lon=9.5 accuracy_m=4 {CIRCLE}",
         first,
-        f"2026-07-10T12:00:00Z visit {HOME} arrival=2026-07-01T08:00:00Z departure=2026-07-01T09:00:00Z duration_s=3600",
+        f"2026-07-10T12:00:00Z visit {HOME} {STAY}",
         *rest,
         "2026-07-20T08:00:00Z tracking trigger=resume mode=track",
         f"2026-07-20T08:00:00Z position {HOME} speed_mps=0",

@@ -80,6 +80,25 @@ def test_an_upgrade_leaves_what_needs_no_guess(tmp_path, encoding):
     assert {path: path.read_bytes() for path in tmp_path.rglob("*.*")} == before
 
 
+@pytest.mark.parametrize("flags", [[], ["--close-regions"]])
+def test_an_upgrade_closes_each_settings_file_that_holds_a_region(tmp_path, flags):
+    folder = tmp_path / "etc/pinfix"
+    closed = [
+        save(folder / "pinfix.conf", SETTINGS, "cp1252"),
+        save(folder / "pinfix.conf.before-utf8", SETTINGS, "utf-16-be"),
+        save(folder / "pinfix.conf~", "[region broken\nLatitude: 47.1\n", "utf-16"),
+        save(folder / ".pinfix.conf.812.part", SETTINGS, "utf-8"),
+    ]
+    plain = save(folder / "pinfix.conf.orig", "mode = track\n#[region home]\n#lat = 47.1393\n", "utf-8")
+    (tmp_path / "etc/group").write_text("dialout:x:77:\n")
+    for path in [*closed, plain]:
+        path.chmod(0o644)
+    assert pinfix("upgrade", "--root", tmp_path, *flags).stderr.count("holds regions") == 4
+    assert [path for path in folder.iterdir() if path.stat().st_mode & 0o777 != 0o640] == [plain]
+    assert os.getuid() != 0 or {path.stat().st_gid for path in closed} == {77}
+    assert pinfix("upgrade", "--root", tmp_path, *flags).stderr == ""
+
+
 @pytest.mark.parametrize(("installed", "converts"), [("1.0.0", True), ("1.1.0", False)])
 def test_the_installer_converts_when_it_replaces_the_first_release(tmp_path, installed, converts):
     config = save(tmp_path / "etc/pinfix/pinfix.conf", SETTINGS, "cp1252")
@@ -87,6 +106,7 @@ def test_the_installer_converts_when_it_replaces_the_first_release(tmp_path, ins
     install = [ROOT / "scripts/install", "--destdir", tmp_path]
     subprocess.run(install, env={**os.environ, "PINFIX_BIN": str(BIN)}, check=True, capture_output=True)
     assert config.read_bytes() == SETTINGS.encode("utf-8" if converts else "cp1252")
+    assert config.stat().st_mode & 0o007 == 0, "it holds a region"
 
 
 @GUESSED

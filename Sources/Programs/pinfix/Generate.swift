@@ -23,6 +23,7 @@ extension Command {
 
     private static let files: [(term: String, meaning: String)] = [
         (Settings.defaultPath, "The settings, as 'key = value'. A region is [region NAME] with lat, lon and radius."),
+        ("/var/lib/pinfix/regions.conf", "The regions that 'pinfix region' has stored. It lies beside the journal."),
         (Settings().output, "The journal: one line for each record."),
         (Settings.defaultIndex, "Address indexes."),
         ("/usr/share/doc/pinfix", "The full manual."),

@@ -13,10 +13,13 @@ extension Command {
         options: [
             Option("root", .named("DIR"), help: "Work on the system that is mounted here."),
             Option("keep-led", help: "Only set 'led' to the pin that releases before 1.3.0 drove by default."),
+            Option("close-regions", help: "Only close the settings files that hold regions to other users."),
         ], isHidden: true
     ) { arguments throws(Failure) in
         let tree = try Tree(root: arguments.value("root") ?? "/")
         if arguments.has("keep-led") { return keepWiredLED(in: tree) }
+        let areRegionsClosed = OpenRegions.close(in: tree)
+        if arguments.has("close-regions") { return areRegionsClosed ? .done : .settings }
         // The settings come first, because they name the journal, and cannot be read until they are converted.
         let failedSettings = settingsFiles(in: tree).filter { !convert($0) }
         let failedJournals = try journalFiles(in: tree).filter { !convert($0) }

@@ -74,6 +74,8 @@ struct Display {
     /// The line for `systemctl status`. Any user can read it, so it names no place.
     var systemdLine: String {
         guard let problem else { return state.rawValue }
+        // Every user can read this line, and a mistake in a region may quote its position.
+        if problem.code == .settings { return state.rawValue + ": The settings have a mistake. See 'pinfix status'." }
         return state.rawValue + ": " + problem.message.printable
     }
 }

@@ -116,7 +116,8 @@ package struct RegionStore: Sendable {
             return try makeReplacement(ofSettings: path)
         } catch {
             guard let errno = error.errno, errno.isPermission else { throw error }
-            throw Failure(.permission, "Cannot change \(path.printable): \(errno.reason).", remedy: "Use sudo.")
+            let remedy = path == regionsFile?.path ? "Use sudo, or start the service and join dialout." : "Use sudo."
+            throw Failure(.permission, "Cannot change \(path.printable): \(errno.reason).", remedy: remedy)
         }
     }
 

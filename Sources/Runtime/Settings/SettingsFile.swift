@@ -78,6 +78,14 @@ package struct SettingsFile {
         limitWatches()
     }
 
+    /// Whether the file gives a latitude, even for a region that has a mistake.
+    package static func holdsPosition(_ bytes: [UInt8]) -> Bool {
+        KeyValueFile(bytes).entries.contains { entry in
+            guard case .pair(let key, _) = entry.content else { return false }
+            return regionKeyAliases[key] ?? key == "lat"
+        }
+    }
+
     /// Notes one problem if too many regions are watched, and leaves those beyond the limit as plain regions.
     private mutating func limitWatches() {
         let regions = settings.locator.regions

@@ -20,7 +20,13 @@ package struct Examination {
 
     /// Throws for a bad flag. A mistake in a settings file becomes a finding instead.
     package init(flags: [Arguments.Given]) throws(Failure) {
-        (settings, settingsProblem) = try Settings.load(flags)
+        var (settings, problem) = try Settings.load(flags)
+        settings.addStoredRegions { mistake in
+            let lines = [problem?.message, mistake].compactMap { $0 }
+            problem = Failure(.settings, lines.joined(separator: "\n"))
+        }
+        self.settings = settings
+        settingsProblem = problem
         self.flags = flags
         tree = try Tree(root: "/")
     }
@@ -130,8 +136,15 @@ package struct Examination {
         }
         var files = [settingsPath].filter(Files.exists)
         if settingsPath == Settings.defaultPath { files += SettingsFiles.bootFiles() }
+        let usualFiles = settingsPath == Settings.defaultPath ? files : []
+        let leaks = usualFiles.filter(PrivateFile.showsPosition).map { path in
+            Finding(
+                .settings, .warning, "Every user can read where the regions in \(path) are.",
+                remedy: "Move them to regions.conf beside the journal, or give the file group dialout and mode 640.")
+        }
+        if let path = settings.regionsFile?.path, Files.exists(path) { files.append(path) }
         guard !files.isEmpty else { return [Finding(.settings, .passed, "The defaults: there is no \(settingsPath).")] }
-        return [Finding(.settings, .passed, files.joined(separator: ", then ") + ".")]
+        return [Finding(.settings, .passed, files.joined(separator: ", then ") + ".")] + leaks
     }
 
     /// Warns if the service read a mistake that the settings files no longer have.

@@ -93,7 +93,8 @@ private func report(_ outcome: RegionClient.Outcome, _ client: RegionClient) thr
     }
     guard expectsWatch else { return try Console.print("The service has read the change.") }
     try Console.print("The service is keeping the watch. 'pinfix status' shows how it stands.")
-    if !client.settings.canWakeAnyone { Console.warn(Finding.unheardAlarm.sentences) }
+    let findings = (try? ControlClient.check(socket: client.settings.socket)) ?? []
+    if findings.contains(.unheardAlarm) { Console.warn(Finding.unheardAlarm.sentences) }
 }
 
 extension RegionRequest {
