@@ -25,6 +25,19 @@ def fake_clock(folder):
 
 
 @pytest.fixture
+def suspend(folder, fake_clock):
+    """A running service that has `suspend.env` finds after `suspend(seconds)` that so much time has passed."""
+
+    def suspend(seconds):
+        with (folder / "slept").open("ab") as file:
+            file.write(bytes(seconds))
+
+    files = {"SLEPT": folder / "slept", "SYNCHRONISED": folder / "synchronised", "LD_PRELOAD": fake_clock}
+    suspend.env = {name: str(path) for name, path in files.items()}
+    return suspend
+
+
+@pytest.fixture
 def port(folder):
     port = Port(folder / "gps").plug()
     yield port

@@ -4,6 +4,8 @@
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/timex.h>
 #include <time.h>
 #include <unistd.h>
@@ -17,4 +19,12 @@ int clock_settime(clockid_t clock, const struct timespec *wanted) {
     if (!steps) return errno = EPERM, -1;
     fprintf(steps, "%f\n", wanted->tv_sec - now.tv_sec + (wanted->tv_nsec - now.tv_nsec) / 1e9);
     return fclose(steps);
+}
+
+// The system has been suspended for as many seconds as the file $SLEPT has bytes.
+int clock_gettime(clockid_t clock, struct timespec *time) {
+    struct stat slept;
+    int result = syscall(SYS_clock_gettime, clock, time);
+    if (clock == CLOCK_BOOTTIME && getenv("SLEPT") && stat(getenv("SLEPT"), &slept) == 0) time->tv_sec += slept.st_size;
+    return result;
 }

@@ -13,6 +13,7 @@
 #include <sys/mman.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
+#include <sys/timerfd.h>
 #include <sys/timex.h>
 #include <unistd.h>
 
@@ -59,6 +60,13 @@ int pinfix_next_signal(int descriptor) {
 bool pinfix_signal_is_ignored(int number) {
     struct sigaction action;
     return sigaction(number, NULL, &action) == 0 && action.sa_handler == SIG_IGN;
+}
+
+int pinfix_open_timer(void) { return timerfd_create(CLOCK_BOOTTIME, TFD_NONBLOCK | TFD_CLOEXEC); }
+
+void pinfix_set_timer(int descriptor, int milliseconds) {
+    struct itimerspec once = {.it_value = {.tv_sec = milliseconds / 1000, .tv_nsec = milliseconds % 1000 * 1000000L}};
+    timerfd_settime(descriptor, 0, &once, NULL);
 }
 
 int pinfix_open_event(void) { return eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC); }

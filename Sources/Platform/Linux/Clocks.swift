@@ -33,8 +33,9 @@ package struct KernelClock: SystemClock {
 }
 
 package enum Clocks {
-    /// Time since boot. Setting the wall clock does not move it.
-    package static var monotonic: Duration { read(CLOCK_MONOTONIC) }
+    /// Time since boot. Setting the wall clock does not move it. Unlike CLOCK_MONOTONIC, it runs on while the system is
+    /// suspended, so a fix grows older during a sleep.
+    package static var monotonic: Duration { read(CLOCK_BOOTTIME) }
 
     /// Time since 1970.
     package static var wall: Duration { read(CLOCK_REALTIME) }

@@ -26,7 +26,10 @@ package final class EventLoop {
     private var signals: Signals?
     private var poller: Poller = Poller()
 
-    package init(clock: any SystemClock = KernelClock()) { self.clock = clock }
+    package init(clock: any SystemClock = KernelClock()) {
+        self.clock = clock
+        poller.countSuspends()
+    }
 
     package convenience init(catching numbers: [CInt]) throws(Failure) {
         self.init()

@@ -1,12 +1,21 @@
 import Geo
 import Glibc
+import PinfixCLinux
 
 /// What one turn of the loop waits for. Refilling it allocates nothing.
 package struct Poller {
+    /// A wait up to this long may end that much late after a suspend. That spares a system call for each epoch.
+    private static let longestPlainWait: Duration = .seconds(2)
+
     package internal(set) var deadline: Instant?
     private var requests: [pollfd] = []
+    /// poll(2)'s own timeout stands still while the system is suspended, and this timer does not.
+    private var timer: Descriptor?
 
     package init() {}
+
+    /// Makes a deadline that passes while the system is suspended end the wait as soon as the system resumes.
+    mutating func countSuspends() { timer = (try? systemCall { pinfix_open_timer() }).map(Descriptor.init(owning:)) }
 
     package mutating func removeAll() {
         requests.removeAll(keepingCapacity: true)
@@ -24,8 +33,16 @@ package struct Poller {
 
     /// Returns when a descriptor is ready or `timeout` has passed. With no `timeout`, it may wait for ever.
     package mutating func wait(timeout: Duration?) {
+        guard let timer, let timeout, timeout > Self.longestPlainWait else { return poll(for: timeout) }
+        pinfix_set_timer(timer.number, pollMilliseconds(timeout))
+        add(timer.number)
+        poll(for: nil)
+        requests.removeLast()
+    }
+
+    private mutating func poll(for timeout: Duration?) {
         let count = nfds_t(requests.count)
-        _ = poll(&requests, count, pollMilliseconds(timeout))
+        _ = Glibc.poll(&requests, count, pollMilliseconds(timeout))
     }
 
     var isAnyReady: Bool { requests.contains { $0.revents != 0 } }

@@ -29,6 +29,10 @@ bool pinfix_signal_is_ignored(int number);
 void pinfix_remove_drafts_on(int number);
 void pinfix_note_draft(const char *path);
 
+/// A timerfd on CLOCK_BOOTTIME. It is readable from when its time has passed until it is set again.
+int pinfix_open_timer(void);
+void pinfix_set_timer(int descriptor, int milliseconds);
+
 /// A non-blocking eventfd, which is readable from when it is signalled until it is cleared.
 int pinfix_open_event(void);
 void pinfix_signal_event(int descriptor);
