@@ -23,11 +23,12 @@ def frame(number, payload):
     return b"\xb5\x62" + body + bytes([sum(body) % 256, sum(accumulate(body)) % 256])
 
 
-def pvt(second, place=VADUZ):
+def pvt(second, place=VADUZ, kind=3, is_ok=True, is_invalid=False):
     """A 3D fix with a PDOP of 1.6 and a stated accuracy of 2.5 m, `second` seconds after noon."""
     time = struct.pack("<IH6BIi", NOON + second * 1000, 2026, 12, 25, 12, second // 60, second % 60, 7, 20, 0)
     where = struct.pack("<4iI", round(place[1] * 1e7), round(place[0] * 1e7), 506_200, 459_200, 2500)
-    return frame(0x07, time + bytes([3, 1, 0, 9]) + where + bytes(32) + struct.pack("<H", 160) + bytes(14))
+    rest = bytes(32) + struct.pack("<HB", 160, is_invalid) + bytes(13)
+    return frame(0x07, time + bytes([kind, is_ok, 0, 9]) + where + rest)
 
 
 def sol(second):
@@ -133,3 +134,11 @@ def test_a_live_port_with_both_protocols_gives_the_fix_of_nmea(port):
     port.talk(lambda second: pvt(second, (47.2, 9.6)) + burst(second))
     fix = once(port)
     assert (fix["lat"], fix["hdop"]) == pytest.approx((VADUZ[0], 1))
+
+
+def test_a_position_that_pvt_marks_invalid_is_no_fix():
+    # The shorter PVT of u-blox 7 has no such flag, and its byte may hold anything.
+    older = frame(0x07, pvt(3, is_invalid=True)[6:90])
+    log = pvt(0) + pvt(1, is_invalid=True) + pvt(2) + older
+    fixes = records(pinfix("decode", "-", *OWN, stdin=log).stdout)
+    assert [fix["time"][17:19] for fix in fixes] == ["00", "02", "03"]

@@ -56,7 +56,9 @@ struct Solution {
         let hasPVT = kinds.contains(.pvt)
         switch message.kind {
         case .pvt:
-            status = Status(type: message.u8(20), flags: message.u8(21))
+            // Bit 0 at offset 78 marks the position as invalid. In u-blox 7's PVT of 84 bytes, that byte is reserved.
+            let isPlaceInvalid = message.length >= 92 && message.flag(78, bit: 0)
+            status = Status(type: message.u8(20), flags: isPlaceInvalid ? 0 : message.u8(21))
             satellitesUsed = message.u8(23)
             readGeodetic(message, at: 24)
             motion = Motion(metresPerSecond: Double(message.i32(60)) / 1000, degrees: Double(message.i32(64)) / 1e5)

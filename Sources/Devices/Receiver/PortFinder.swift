@@ -17,7 +17,10 @@ package struct PortFinder: Sendable {
     private static let receiverProducts: [String] = ["0e8d:3329"]
     private static let receiverWords: [String] = ["gps", "gnss"]
     /// The drivers of plain USB-to-serial bridges. A bridge may lead to a receiver or to any other device.
-    private static let bridges: [String] = ["pl2303", "cp210x", "ftdi_sio", "ch341-uart", "cypress", "navman"]
+    /// These are the names of the ports' drivers, not of their modules: cypress_m8 has `earthmate` and `cyphidcom`.
+    private static let bridges: [String] = [
+        "pl2303", "cp210x", "ftdi_sio", "ch341-uart", "earthmate", "cyphidcom", "navman",
+    ]
     /// WCH's CH342 is a bridge too, but shares the driver cdc_acm with modems and Arduinos.
     private static let bridgeProducts: [String] = ["1a86:55d2"]
     /// Words in a USB device's name that show it to be something other than a receiver.

@@ -64,6 +64,8 @@ private final class Machine {
     ("ttyACM0", "1234:0001", "cdc_acm", "GNSS Receiver", true), ("ttyACM0", "2341:0043", "cdc_acm", "Uno", false),
     ("ttyUSB0", "067b:2303", "pl2303", "USB-Serial Controller", true),
     ("ttyACM0", "1a86:55d2", "cdc_acm", "USB Dual_Serial", true), ("ttyACM0", "1a86:55d2", "cdc_acm", "Zigbee", false),
+    ("ttyUSB0", "1163:0200", "earthmate", "DeLorme USB Earthmate", true),
+    ("ttyUSB0", "04b4:5500", "cyphidcom", "USB to Serial", true), ("ttyUSB0", "07d0:4101", "nokiaca42v2", "", false),
     ("ttyUSB0", "2c7c:0125", "option1", "EG25", false),
     ("ttyUSB0", "10c4:ea60", "cp210x", "Sonoff Zigbee 3.0 USB Dongle", false),
 ])
