@@ -139,7 +139,7 @@ let unitTests: [Target] = [
     tests("Core/LocationTests", imports: ["Geo", "Text", "Motion", "Location", "Simulator"]),
     tests("Core/RecordsTests", imports: ["Geo", "Text", "Motion", "Location", "Records", "Simulator"]),
     tests("Core/HistoryTests", imports: ["Geo", "Location", "Records", "History", "Simulator"]),
-    tests("Core/GpsdTests", imports: ["Geo", "Records", "Gpsd"]),
+    tests("Core/GpsdTests", imports: ["Geo", "Accuracy", "Records", "Gpsd"]),
     tests("Platform/LinuxTests", imports: ["Linux"]),
     tests("Platform/TextFileTests", imports: ["Linux", "TextFile"]),
     tests("Platform/BoardsTests", imports: ["Linux", "Boards"]),

@@ -10,7 +10,7 @@ from types import SimpleNamespace
 
 import pytest
 from live import as_ordinary_user, burst, no_sky
-from peers import ahead_by, burst_at
+from peers import ahead_by, burst_at, free_port
 from support import PINFIX, pinfix, sentence, wait_for
 from test_ubx import pvt
 
@@ -124,6 +124,59 @@ def test_a_time_that_cannot_be_trusted_goes_neither_to_chrony_nor_to_the_clock(
     status = service.ask()
     assert (status["chrony"], status["chrony_samples"]) == ("waiting", 0) and cause in status["chrony_message"]
     assert not clock.steps.exists()
+
+
+def at_9600_baud(port, bytes_a_second):
+    """For `Port.talk` with a short period: a receiver that drops the sentences that its buffer has no room for."""
+    filler = sentence("GPGSV,1,1,04,02,45,080,33,07,40,283,41,09,30,190,35,11,20,100,30")
+    line = SimpleNamespace(second=None, clock=0, queue=bytearray())
+
+    def send(_):
+        now = time.time()
+        line.second = line.second or int(now)
+        for second in range(line.second + 1, int(now) + 1):
+            line.second = second
+            if not line.queue:
+                line.clock = second
+            epoch = burst_at(second + int(AHEAD))
+            for message in [epoch] + [filler] * ((bytes_a_second - len(epoch)) // len(filler)):
+                line.queue += message if len(line.queue) + len(message) <= 2000 else b""
+        data = bytes(line.queue[: int((now - line.clock) * 960)])
+        del line.queue[: len(data)]
+        line.clock += len(data) / 960
+        return data
+
+    port.talk(send, period=0.005)
+
+
+@pytest.mark.parametrize("is_behind_gpsd", [False, True])
+def test_no_time_is_taken_from_a_saturated_line(serve, port, peers, folder, chrony, clock, is_behind_gpsd):
+    source = []
+    if is_behind_gpsd:
+        peers.gpsd(number := free_port(), port.device)
+        source = ["--device", f"gpsd://127.0.0.1:{number}"]
+    service = serve("--chrony-socket", folder / "sock", *source)
+    service.ask()
+    service.socket.chmod(0o666)
+    at_9600_baud(port, 1200)
+    remedy = "Raise the speed in the receiver's settings, or turn its GSV sentences off."
+    assert remedy in clock.set("--timeout", 10, "--cold-start", 0, status=1).stderr
+    status = service.wait_for_status(lambda status: status.get("line_load") == "saturated")
+    assert status["chrony_samples"] == 0 and remedy in status["chrony_message"] and not clock.steps.exists()
+    service.wait_for("fix")
+
+
+def test_doctor_names_a_saturated_line(port, folder):
+    at_9600_baud(port, 1200)
+    flags = ["--config", "/dev/null", "--board", "none", "--socket", folder / "none", "--output", folder / "log"]
+    report = pinfix("doctor", "--device", port.path, *flags, status=None).stdout
+    assert "more to say than its line can carry" in " ".join(report.split())
+
+
+def test_a_busy_line_that_has_time_to_spare_keeps_its_time(port, clock):
+    at_9600_baud(port, 900)
+    clock.set("--device", port.path)
+    assert float(clock.steps.read_text()) == pytest.approx(int(AHEAD), abs=0.5)
 
 
 def test_set_clock_steps_once_and_says_so(port, clock):

@@ -23,6 +23,11 @@ session = gps.gps(host="127.0.0.1", port=sys.argv[1], mode=gps.WATCH_ENABLE)
 while session.read() == 0 and not (session.fix.mode == 3 and session.satellites): pass
 print(session.fix.latitude, session.fix.longitude, session.fix.altitude, session.utc[:16], session.satellites_used)
 """
+POLL_ONCE = """
+import gpsd, sys
+gpsd.connect(port=int(sys.argv[1]))
+print(*gpsd.get_current().position(), gpsd.device()["speed"], gpsd.device()["driver"])
+"""
 
 
 @pytest.fixture
@@ -38,6 +43,13 @@ def served(serve, port):
         return service
 
     return start
+
+
+def let_the_port_close(service, port, suspend):
+    """Passes the minute for which the receiver stays open after its last watcher."""
+    service.ask()
+    suspend(60)
+    wait_for(lambda: service.ask() and not service.holds(port), "the port to close")
 
 
 def output(*command, **options):
@@ -58,7 +70,6 @@ def test_gpspipe_gets_reports_and_sentences_and_the_journal_gets_nothing(served,
     lines = output(unpacked("bin/gpspipe"), "-r", "-n", 11, address).splitlines(keepends=True)[3:]
     assert len(lines) >= 8 and b"".join(lines) in b"".join(map(with_sky, range(port.second + 1)))
     assert SKY in output(unpacked("bin/gpspipe"), "-R", "-n", 11, address)
-    wait_for(lambda: not service.holds(port), "the port to close")
     assert service.records() == [] and service.ask()["state"] == "idle"
 
 
@@ -80,7 +91,9 @@ def test_gpxlogger_and_cgps_show_the_position(served, peers, folder):
     logger = peers.start(unpacked("bin/gpxlogger"), "-e", "sockets", "-f", folder / "log.gpx", address)
     screen, terminal = os.openpty()
     size = {"TERM": "xterm", "LINES": "40", "COLUMNS": "120"}
-    peers.start(unpacked("bin/cgps"), "-s", "-l", "d", address, stdin=terminal, stdout=terminal, env=size)
+    peers.start(
+        unpacked("bin/cgps"), "-s", "-l", "d", address, stdin=terminal, stdout=terminal, stderr=terminal, env=size
+    )
     shown = bytearray()
 
     def shows_fix():
@@ -89,6 +102,7 @@ def test_gpxlogger_and_cgps_show_the_position(served, peers, folder):
         return all(text in shown for text in (b"47.13927", b"3D", b"283"))
 
     wait_for(shows_fix, "cgps to show the fix and the sky")
+    assert b"WARNING" not in shown
     wait_for(lambda: "</trkpt>" in (folder / "log.gpx").read_text(), "a point in the GPX")
     logger.terminate()
     logger.wait()
@@ -133,6 +147,49 @@ def test_a_poller_gets_only_answers_and_never_an_old_fix(served, port):
     wait_for(lambda: poll()["tpv"] == [{"class": "TPV", "device": str(port.path), "mode": 1}], "the fix to lapse")
 
 
+def test_a_script_that_polls_once_gets_the_fix_and_the_device_from_an_idle_service(served):
+    seen = output(sys.executable, "-c", POLL_ONCE, served().port)
+    assert seen.split() == [b"47.13927", b"9.5225", b"0", b"NMEA0183"]
+
+
+def test_a_track_keeps_the_fix_for_a_poller_that_never_watches(served):
+    service = served("--mode", "track", "--auto-pause", "no")
+    service.press()
+    service.wait_for("position")
+    assert Client(service.port, b"?POLL;").next("POLL")["tpv"][0]["lat"] == VADUZ[0]
+
+
+def test_the_receiver_stays_open_for_a_minute_after_the_last_watcher_and_its_fix_is_not_served_later(
+    served, port, suspend
+):
+    service = served(env=suspend.env)
+    watcher = Client(service.port, WATCH)
+    watcher.next("TPV", mode=3)
+    watcher.close()
+    service.wait_for_status(lambda status: status["gpsd_clients"] == 0)
+    assert Client(service.port, b"?POLL;").next("POLL")["tpv"][0]["mode"] == 3
+    port.hush()
+    suspend(30)
+    assert Client(service.port, b"?POLL;").next("POLL")["tpv"][0]["mode"] == 1
+    assert service.holds(port)
+    let_the_port_close(service, port, suspend)
+    # A poll waits for the receiver to open, but not for ever, and the request behind it keeps its place.
+    client = Client(service.port, b'?WATCH={"enable":true};?POLL;?VERSION;')
+    assert client.next("POLL")["tpv"][0]["mode"] == 1 and client.next("VERSION")
+
+
+def test_clients_get_the_journals_accuracy_while_a_starting_receiver_drifts(served):
+    def starting(second):
+        return burst(second, (VADUZ[0] + second * 2e-4, VADUZ[1])) if second > 1 else no_sky(second)
+
+    service = served("--accuracy", 1000, "--warm-up", 4, epoch=starting, waits=True)
+    client = Client(service.port, WATCH)
+    service.press()
+    fix = service.wait_for("fix")
+    report = client.next("TPV", time=fix["time"].replace("Z", ".000Z"))
+    assert fix["accuracy_m"] > 20 and report["eph"] == pytest.approx(2 * fix["accuracy_m"], abs=0.5)
+
+
 def test_the_error_bound_is_twice_the_accuracy_that_the_journal_would_get(served):
     client = Client(served(waits=True).port, WATCH)
     assert client.next("TPV", mode=3)["eph"] == 13
@@ -150,15 +207,16 @@ def test_the_mode_is_that_of_gsa_whether_or_not_the_epoch_has_a_height(served, m
 
 
 @pytest.mark.parametrize("flags", [("--baud", "9600"), ()])
-def test_a_serial_port_is_described_as_gpsd_does(served, port, flags):
-    service = served(*flags)
+def test_a_serial_port_is_described_as_gpsd_does(served, port, suspend, flags):
+    service = served(*flags, env=suspend.env)
     request = (shared("field") / "gpsd-device.txt").read_bytes()
     if not flags:
         # The speed is not known until the port has been open once.
         watcher = Client(service.port, WATCH)
         watcher.next("TPV", mode=3)
         watcher.socket.sendall(b'?WATCH={"enable":false};')
-        wait_for(lambda: not service.holds(port), "the port to close")
+        watcher.next("WATCH", enable=False)
+        let_the_port_close(service, port, suspend)
     (device,) = Client(service.port, request).next("DEVICES")["devices"]
     expected = {"path": str(port.path), "driver": "NMEA0183", "native": 0, "bps": 9600, "parity": "N", "stopbits": 1}
     assert expected.items() <= device.items()
@@ -198,8 +256,8 @@ def test_a_watcher_sees_no_gap_while_the_button_starts_and_ends_searches(served,
     assert "lat" not in client.next("TPV", mode=1)
 
 
-def test_nothing_that_a_client_sends_reaches_the_receiver(served, port):
-    service = served()
+def test_nothing_that_a_client_sends_reaches_the_receiver(served, port, suspend):
+    service = served(env=suspend.env)
     client = Client(service.port, WATCH)
     client.next("TPV", mode=3)
     for request in (b'?DEVICE={"hexdata":"b562"};', b"$PMTK104*37\r\n", b'?WATCH={"json":"yes"};', b"\xff\0\n"):
@@ -209,7 +267,7 @@ def test_nothing_that_a_client_sends_reaches_the_receiver(served, port):
     assert client.next("VERSION") == client.version
     assert client.next("DEVICES")["devices"][0]["path"] == str(port.path)
     assert port.received() == b"" and not client.next("WATCH")["enable"]
-    wait_for(lambda: not service.holds(port), "the port to close")
+    let_the_port_close(service, port, suspend)
 
 
 def test_clients_that_misbehave_are_dropped_and_the_others_go_on(served):

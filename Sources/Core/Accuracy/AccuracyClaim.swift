@@ -33,6 +33,13 @@ package struct AccuracyClaim: Equatable, Sendable {
         withoutDoubt = base.roundedUp
         wander = base.combined(with: max(doubt, lingeringDoubt)).roundedUp
     }
+
+    /// Whether the accuracy is known and no worse than `limit`.
+    package func isWithin(_ limit: Metres) -> Bool {
+        guard let stated else { return false }
+        // Allow for rounding: in floating point, 1.1 × 3 is slightly more than 3.3.
+        return stated.value <= limit.value + 1e-9
+    }
 }
 
 extension Metres {

@@ -20,39 +20,35 @@ package struct GpsdFix {
 package struct GpsdFixMaker {
     /// Each sentence has its own rate, so what GSA or GGA said about the mode also holds for the fixes this soon after.
     private static let modeLasts: Duration = .seconds(10)
+    /// After a longer gap between epochs, the receiver was closed or gone, and may be starting. A paused track's naps
+    /// are shorter.
+    private static let longestNap: Duration = .seconds(20)
 
-    private var estimator: AccuracyEstimator = AccuracyEstimator()
+    private var warmUp: WarmUp = WarmUp()
+    private var lastEpoch: Instant?
     private var latestDimensions: (is3D: Bool, at: Instant)?
     private var lastHeight: Instant?
-    /// When the last fix that was not weak came, and when the first one of the latest start did.
-    private var lastSolidFix: Instant?
-    private var firstFixOfStart: Instant?
-    private var isStarting: Bool = false
 
     package init() {}
 
-    /// Takes each epoch. Unless `widens` is set, the accuracy is HDOP × `uere` or the receiver's own estimate.
-    package mutating func take(_ epoch: Epoch, at now: Instant, uere: Metres, widens: Bool) -> GpsdFix? {
-        noteStart(in: epoch, at: now)
-        guard let fix = epoch.fix else { return nil }
-        var accuracy = fix.accuracy(uere: uere).map { max($0, fix.receiverAccuracy ?? $0) }
-        if widens {
-            let circumstances = AccuracyEstimator.Circumstances(
-                uere: uere, sinceStart: firstFixOfStart.map { now - $0 })
-            accuracy = estimator.claim(for: fix, strength: epoch.signalStrength, at: now, circumstances).stated
-        }
-        return GpsdFix(fix, is3D: is3D(fix, statedAs: epoch.dimensions, at: now), accuracy: accuracy)
+    /// Call this when the service begins a search or a track, so that clients get the accuracy that the journal gets.
+    package mutating func beginSearch(at now: Instant) {
+        warmUp.beginSearch(at: now)
+        lastEpoch = now
     }
 
-    /// The receiver is starting if it has no good fix, and has had none lately.
-    private mutating func noteStart(in epoch: Epoch, at now: Instant) {
-        if epoch.fix?.isWeak == false {
-            if isStarting { firstFixOfStart = now }
-            isStarting = false
-            lastSolidFix = now
-        } else if epoch.refusal == nil {
-            isStarting = lastSolidFix.map { now - $0 >= AccuracyEstimator.startLasts } ?? true
-        }
+    /// Takes each epoch. `poweredAt` is when the receiver was last powered or woken, if that is known.
+    package mutating func take(
+        _ epoch: Epoch, receivedAt: Instant, poweredAt: Instant?, at now: Instant, settings: WarmUp.Settings
+    ) -> GpsdFix? {
+        if lastEpoch.map({ now - $0 > Self.longestNap }) ?? true { beginSearch(at: now) }
+        lastEpoch = now
+        if let poweredAt { warmUp.notePowerUp(at: poweredAt, now: now) }
+        let claim = warmUp.take(epoch, receivedAt: receivedAt, at: now, settings: settings)
+        guard let fix = epoch.fix else { return nil }
+        // With no warm-up the claim is just HDOP × uere, so the receiver's own estimate may be larger.
+        let accuracy = claim?.stated.map { max($0, fix.receiverAccuracy ?? $0) }
+        return GpsdFix(fix, is3D: is3D(fix, statedAs: epoch.dimensions, at: now), accuracy: accuracy)
     }
 
     /// What the receiver says in GSA or UBX decides. Without that, a fix is 3D if a height has come lately.

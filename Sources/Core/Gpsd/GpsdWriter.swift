@@ -20,11 +20,13 @@ package struct GpsdWriter {
 
     package mutating func removeAll() { text.removeAll() }
 
-    /// The greeting. Its `release` is the gpsd release whose protocol pinfix follows, and `revision` identifies pinfix.
-    package mutating func addVersion(revision: String) {
-        text.append(#"{"class":"VERSION","release":"3.22""#)
+    /// The greeting. Its `revision` identifies pinfix.
+    package mutating func addVersion(_ release: GpsdRelease, revision: String) {
+        text.append(#"{"class":"VERSION""#)
+        add("release", release.name)
         add("rev", revision)
-        text.append(#","proto_major":3,"proto_minor":14"#)
+        add("proto_major", 3)
+        add("proto_minor", release.minorProtocol)
         endLine()
     }
 
@@ -80,7 +82,8 @@ package struct GpsdWriter {
         // These are the names of gpsd's own drivers for the two protocols.
         add("driver", hasUBX ? "u-blox" : "NMEA0183")
         add("activated", time)
-        guard let baud else { return }
+        // gpsd-py3 fails on a device with no `bps`, so a speed that is unknown or does not apply is given as 0.
+        guard let baud else { return add("bps", 0) }
         // `native` is 1 for a binary protocol. pinfix opens every port with no parity and one stop bit.
         add("native", hasUBX ? 1 : 0)
         add("bps", baud)

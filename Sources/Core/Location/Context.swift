@@ -1,4 +1,5 @@
 import Geo
+import PinfixAccuracy
 import PinfixMotion
 
 /// Why a search or a track is ended from outside.

@@ -1,4 +1,5 @@
 import Geo
+import PinfixAccuracy
 import PinfixMotion
 
 extension Sample {
@@ -12,12 +13,12 @@ extension Sample {
 
 /// Turns a live track's positions into samples for the motion model.
 struct LiveSampler {
-    private var previous: (position: TimedPosition, clock: Int64)?
+    private var previous: (position: TimedFix, clock: Int64)?
 
     /// `restored` is the last sample before a restart, if the track goes on from one.
     mutating func sample(of position: Position, link: Sample.Link, after restored: @autoclosure () -> Sample?) -> Sample
     {
-        let timed = TimedPosition(position, after: previous?.position)
+        let timed = TimedFix(position.fix, receivedAt: position.receivedAt, after: previous?.position)
         var sample = Sample(position)
         sample.link = link
         if let previous {

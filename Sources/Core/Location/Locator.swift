@@ -1,4 +1,5 @@
 import Geo
+import PinfixAccuracy
 import PinfixMotion
 
 /// Makes every decision about searching and tracking.
@@ -100,7 +101,7 @@ package struct Locator {
 
     /// The latest time at which the wait for a steady position will end. It is nil if there is no such wait.
     package var warmUpEnd: Instant? {
-        guard status.wantsReceiver, let end = context.warmUp.end(context.settings) else { return nil }
+        guard status.wantsReceiver, let end = context.warmUp.end(context.settings.forWarmUp) else { return nil }
         if case .track = run { return context.warmUp.isStarting ? end : nil }
         return Instant.earliest(end, status.deadline)
     }
@@ -224,7 +225,9 @@ package struct Locator {
         if let fix = epoch.fix, freshness.admits(fix.time, receivedAt: receivedAt, at: context.now) {
             position = Position(fix, uere: context.settings.uere, receivedAt: receivedAt)
         }
-        context.warmUp.take(epoch, position: &position, at: context.now, settings: context.settings)
+        let claim = context.warmUp.take(
+            epoch, receivedAt: position?.receivedAt, at: context.now, settings: context.settings.forWarmUp)
+        if let claim { position?.claim = claim }
         let heading = compass.heading(
             course: position?.fix.course, declination: context.settings.declination, at: receivedAt)
         position?.heading = heading

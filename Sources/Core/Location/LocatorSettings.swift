@@ -1,4 +1,5 @@
 import Geo
+import PinfixAccuracy
 
 package enum Mode: String, CaseIterable, Sendable {
     case once, track, significant
@@ -42,6 +43,12 @@ package struct LocatorSettings: Equatable, Sendable {
     package var snooze: Duration = .seconds(300)
 
     package init() {}
+
+    package var forWarmUp: WarmUp.Settings {
+        WarmUp.Settings(
+            uere: uere, longestWait: warmUp, longestSearch: coldStart + timeout,
+            accuracy: mode == .track ? trackAccuracy : accuracy)
+    }
 
     package var hasWatchedRegion: Bool { regions.contains { $0.isWatched } }
 

@@ -49,11 +49,7 @@ package struct Position: Equatable, Sendable {
     }
 
     /// Whether the accuracy is known and no worse than `limit`.
-    func isWithin(_ limit: Metres) -> Bool {
-        guard let accuracy else { return false }
-        // Allow for rounding: in floating point, 1.1 × 3 is slightly more than 3.3.
-        return accuracy.value <= limit.value + 1e-9
-    }
+    func isWithin(_ limit: Metres) -> Bool { claim.isWithin(limit) }
 
     /// What is written as `accuracy_m`. It is nil if the receiver states nothing about the fix's quality.
     package var accuracy: Metres? { claim.stated }
@@ -68,47 +64,4 @@ package struct Position: Equatable, Sendable {
     package var travel: Travel? { isStanding ? nil : Travel(of: fix) }
 
     func distance(to other: Position) -> Metres { fix.coordinate.distance(to: other.fix.coordinate) }
-}
-
-/// A usable position, with the time by which speeds and durations are measured.
-struct TimedPosition {
-    /// If the receiver's clock advances by more than this between two fixes, it may have jumped.
-    private static let longestStep: Duration = .seconds(10)
-
-    var position: Position
-    var at: Instant
-
-    var place: Coordinate { position.fix.coordinate }
-
-    /// The time since `previous` is taken from the receiver's clock, because the port may deliver fixes in bunches.
-    /// If that clock has jumped or stood still, the times of arrival are used.
-    init(_ position: Position, after previous: TimedPosition?) {
-        self.position = position
-        at = position.receivedAt
-        guard let previous else { return }
-        let step = position.fix.time.elapsed(since: previous.position.fix.time)
-        let isOrdinary = step > .zero && step <= Self.longestStep
-        at = previous.at + (isOrdinary ? step : position.receivedAt - previous.position.receivedAt)
-    }
-}
-
-/// The running mean of places that lie close together.
-struct MeanPlace {
-    private(set) var place: Coordinate
-    private var count: Double = 1
-
-    init(_ first: Coordinate) { place = first }
-
-    mutating func add(_ next: Coordinate) {
-        count += 1
-        add(next, share: 1 / count)
-    }
-
-    /// Moves the mean by `share` of the way to `next`, taking the short way across the 180th meridian.
-    mutating func add(_ next: Coordinate, share: Double) {
-        let east = Degrees(next.longitude - place.longitude).asLongitude
-        let longitude = Degrees(place.longitude + east * share).asLongitude
-        let latitude = place.latitude + (next.latitude - place.latitude) * share
-        place = Coordinate(latitude: latitude, longitude: longitude) ?? place
-    }
 }

@@ -1,4 +1,5 @@
 import Geo
+import PinfixAccuracy
 
 /// One search. It keeps the best fix, and decides when that is good enough.
 struct Search {
@@ -35,7 +36,7 @@ struct Search {
             // While the receiver drifts or travels, the latest fix replaces the best one even if its HDOP is worse.
             // So does the fix that ends the wait.
             let isWaiting = !context.warmUp.isOver
-            replacesBest = isWaiting || wasWaiting || context.warmUp.motion.isMoving
+            replacesBest = isWaiting || wasWaiting || context.warmUp.isMoving
             wasWaiting = isWaiting
         }
         if let best, !replacesBest, !position.outranks(best) {
@@ -54,7 +55,7 @@ struct Search {
     /// Extends the timeout during a cold start, and during the wait for a starting receiver.
     private mutating func extendTimeout(for epoch: Epoch, position: Position?, _ context: Context) {
         let settings = context.settings
-        let waitEnd = context.warmUp.end(settings)
+        let waitEnd = context.warmUp.end(settings.forWarmUp)
         // A starting receiver whose wait has no end yet has had no fix, or has lost it. It is still in its cold start.
         if context.warmUp.isStarting, waitEnd == nil { hasSolidFix = false }
         if let position, !position.fix.isWeak { hasSolidFix = true }

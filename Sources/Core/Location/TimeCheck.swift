@@ -13,6 +13,8 @@ package struct TimeCheck: Sendable {
         case farAhead(CalendarDate)
         /// The receiver's clock has not yet been seen to keep pace with the monotonic one.
         case unsteady
+        /// Every epoch comes late. The delay is steady, so the pace does not show it.
+        case saturatedLine
     }
 
     /// A series of fixes during which the receiver's clock has kept pace with the monotonic one.
@@ -43,11 +45,14 @@ package struct TimeCheck: Sendable {
     package init() {}
 
     /// Returns the time since 1970 at the instant when the epoch `began` to arrive. `today` is by the system's clock.
-    package mutating func time(of epoch: Epoch, began: Instant, today: CalendarDate?) throws(Doubt) -> Duration {
+    package mutating func time(of epoch: Epoch, began: Instant, load: LineLoad, today: CalendarDate?) throws(Doubt)
+        -> Duration
+    {
         // Another instrument on the same line makes epochs with no position between two fixes. They do not end a run.
-        if epoch.refusal == .noSentence { throw .noFix }
+        if epoch.refusal == .noSentence, load != .saturated { throw .noFix }
         // Any other epoch that is refused does end the run.
         let earlierRun = run.take()
+        if load == .saturated { throw .saturatedLine }
         guard let fix = epoch.fix else { throw .noFix }
         let time = try Self.plausibleTime(of: fix, today: today)
         let offset = time - began.sinceStart
@@ -63,7 +68,7 @@ package struct TimeCheck: Sendable {
         let isProven = current.fixCount >= Self.leastFixes && began - current.began >= Self.leastSpan
         if isProven { current.offset += (offset - current.offset) / Self.smoothing }
         run = current
-        guard isProven else { throw .unsteady }
+        guard isProven, load == .carried else { throw .unsteady }
         return time
     }
 

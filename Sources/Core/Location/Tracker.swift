@@ -1,4 +1,5 @@
 import Geo
+import PinfixAccuracy
 import PinfixMotion
 
 /// Runs mode `track`. It reports positions, losses of the signal, pauses, visits and headings.
@@ -85,7 +86,7 @@ struct Tracker {
     private mutating func take(_ epoch: Epoch, position: Position?, heading: Heading?, _ context: inout Context) {
         signal.take(epoch, at: context.now, settings: context.settings)
         var isUsable = false
-        if context.warmUp.isStarting, let waitEnd = context.warmUp.end(context.settings) {
+        if context.warmUp.isStarting, let waitEnd = context.warmUp.end(context.settings.forWarmUp) {
             if let position { held = HeldFix(position: position, until: min(waitEnd, context.now + signal.timeout)) }
             if let held { context.latest = held.position }
         } else {
@@ -114,7 +115,7 @@ struct Tracker {
         }
         if let until = held?.until {
             guard context.now >= until else { return }
-            if let waitEnd = context.warmUp.end(context.settings), until < waitEnd {
+            if let waitEnd = context.warmUp.end(context.settings.forWarmUp), until < waitEnd {
                 // The fixes stopped before the wait was over. The held one may still have been drifting, so drop it.
                 held = nil
             } else {

@@ -1,3 +1,5 @@
+import Geo
+
 /// The evidence that a standing receiver has left, gathered since it was last at rest.
 struct Departure: Equatable {
     /// The speeds must add up to this many metres while the fixes are away. That takes a walker 7 s, which outlasts

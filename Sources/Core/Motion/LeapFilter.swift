@@ -1,3 +1,5 @@
+import Geo
+
 /// Drops the fixes that lie beyond a leap: a step that nothing could have travelled, as under spoofing.
 ///
 /// Those fixes form a rival track. It takes over once it has lasted 2 minutes, or longer than the track before it.

@@ -1,3 +1,5 @@
+import Geo
+
 /// Decides whether the receiver stands or moves. Everything else that needs to know asks this.
 ///
 /// It takes every fix of a live receiver, or the few that a journal has kept, and comes to the same halts. Its samples

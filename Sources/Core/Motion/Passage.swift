@@ -1,3 +1,5 @@
+import Geo
+
 /// What the receiver did between two samples.
 ///
 /// A journal has no positions while the box stands, and none while it is off. So a step that took much longer than its

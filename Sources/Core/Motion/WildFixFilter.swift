@@ -1,3 +1,5 @@
+import Geo
+
 /// Keeps wild fixes from being taken for movement.
 ///
 /// A fix that lies further away than the speed explains is held until the next one comes. If the track comes back, the

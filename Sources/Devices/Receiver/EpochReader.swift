@@ -6,7 +6,8 @@ final class EpochReader {
     typealias Consumer = (Epoch, Instant) -> Void
 
     let decoder: ReceiverDecoder
-    var onTraffic: ((Traffic) -> Void)?
+    var onTraffic: ((Traffic) -> Void)? { didSet { meter.isPrompt = onTraffic != nil } }
+    var meter: LoadMeter = LoadMeter()
     /// When bytes last came.
     private(set) var lastBytes: Instant
     private var first: FirstEpoch
@@ -25,6 +26,7 @@ final class EpochReader {
     func feed(_ bytes: ArraySlice<UInt8>, at now: Instant, pass: Consumer) {
         guard let byte = bytes.first else { return }
         first.heard(byte, at: now)
+        meter.heard(bytes: bytes.count, afterQuiet: timer.isQuiet, at: now)
         timer.heard(bytes, at: now)
         lastBytes = now
         onTraffic?(.bytes(bytes, at: now))
@@ -66,9 +68,10 @@ final class EpochReader {
 
     private func take(_ stated: Epoch, arrival: Instant, pass: Consumer) {
         let epoch = stated.correctingWeekRollover()
+        if epoch.refusal != .noSentence { meter.endEpoch() }
         if let onTraffic {
             let began = epoch.time.map { timer.start(ofEpochAt: $0.millisecondOfDay) } ?? arrival
-            onTraffic(.epoch(epoch, began: began))
+            onTraffic(.epoch(epoch, began: began, load: meter.load))
         }
         repeats.note(epoch)
         first.take(epoch, arrival: arrival, pass: pass)

@@ -46,7 +46,8 @@ package enum Traffic {
     /// The line has fallen quiet.
     case burstEnd
     /// `began` is when the epoch's first byte arrived, which is the best estimate of the instant that the epoch states.
-    case epoch(Epoch, began: Instant)
+    /// That holds only if `load` shows that the line carries all that the receiver says.
+    case epoch(Epoch, began: Instant, load: LineLoad)
 }
 
 /// Why a source is being closed.
@@ -66,11 +67,13 @@ package struct Link: Equatable, Sendable {
     package var baud: Int?
     /// Whether navigation messages have come in u-blox's binary protocol.
     package var hasUBX: Bool
+    package var load: LineLoad
 
-    package init(path: String, baud: Int?, hasUBX: Bool = false) {
+    package init(path: String, baud: Int?, hasUBX: Bool = false, load: LineLoad = .unknown) {
         self.path = path
         self.baud = baud
         self.hasUBX = hasUBX
+        self.load = load
     }
 }
 

@@ -28,10 +28,10 @@ package struct NetworkAddress: Equatable, Sendable {
         self.endpoint = endpoint
     }
 
-    /// Asks gpsd for NMEA. It then passes on a receiver's own sentences, or generates some for a binary receiver.
-    var request: [UInt8] {
+    /// Asks gpsd for the receiver's own messages, and perhaps also for the NMEA that it makes up from binary ones.
+    func request(madeUpNMEA: Bool) -> [UInt8] {
         var text = TextBuffer()
-        text.append("?WATCH={\"enable\":true,\"nmea\":true")
+        text.append(#"?WATCH={"enable":true,"raw":2,"nmea":\#(madeUpNMEA)"#)
         if let device {
             text.append(",\"device\":")
             text.append(quoted: device)

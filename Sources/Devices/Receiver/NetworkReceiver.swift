@@ -25,6 +25,8 @@ final class NetworkReceiver: EpochSource {
 
     private let address: NetworkAddress
     private let settings: ReceiverSettings
+    /// Nil for a plain server. It is kept across `close`, so that later searches know what to ask gpsd for.
+    private let subscription: GpsdSubscription?
     private var stage: Stage = .closed
     /// The lookup in progress. It is kept across `close`, so that a name server that hangs ties up only one thread.
     private var lookup: Job<[SocketAddress]>?
@@ -34,6 +36,7 @@ final class NetworkReceiver: EpochSource {
     init(_ address: NetworkAddress, settings: ReceiverSettings) {
         self.address = address
         self.settings = settings
+        subscription = address.isGpsd ? GpsdSubscription() : nil
     }
 
     var link: Link? { talker?.link }
@@ -85,8 +88,7 @@ final class NetworkReceiver: EpochSource {
                 return
             }
             if let error = socket.connectionError { return connect(to: others, after: LinkFault(error), at: now) }
-            if address.isGpsd { _ = socket.send(address.request) }
-            stage = .reading(PortReader(Port(connection: socket, name: address.text), settings: settings, at: now))
+            beginReading(socket, at: now)
         case .reading(let reader): read(reader, at: now, poller: poller, onEpoch: onEpoch)
         }
     }
@@ -119,12 +121,25 @@ final class NetworkReceiver: EpochSource {
         }
     }
 
+    private func beginReading(_ socket: Descriptor, at now: Instant) {
+        let reader = PortReader(Port(connection: socket, name: address.text), settings: settings, at: now)
+        stage = .reading(reader)
+        guard let subscription else { return }
+        subscription.beginConnection(at: now)
+        reader.admits = subscription.admits
+        _ = socket.send(address.request(madeUpNMEA: subscription.wantsMadeUpNMEA))
+    }
+
     private func read(_ reader: PortReader, at now: Instant, poller: Poller, onEpoch: (Epoch, Instant) -> Void) {
         reader.onTraffic = onTraffic
         let greeted = reader.greeting.count
         guard reader.advance(to: now, poller: poller, onEpoch: onEpoch) else { return retry(after: .hungUp, at: now) }
         if reader.greeting.count > greeted, Self.isOwnGreeting(reader.greeting) {
             return retry(after: .ownListener, at: now)
+        }
+        if subscription?.isSpoilt == true { return lookUp(at: now) }
+        if subscription?.didRead(reader.decoder.counts, at: now) == true {
+            _ = reader.port.descriptor.send(address.request(madeUpNMEA: true))
         }
         guard now - reader.lastBytes >= Self.longestSilence else { return }
         if case .link(_, let cause)? = diagnosis, !reader.greeting.isEmpty {

@@ -16,6 +16,8 @@ final class PortReader {
     private(set) var state: PortState
     /// The first bytes of a connection, which show what kind of server it has.
     private(set) var greeting: [UInt8] = []
+    /// If set, it sees the bytes of each read first. Those that it refuses are neither decoded nor shared.
+    var admits: ((ArraySlice<UInt8>) -> Bool)?
     private let epochs: EpochReader
     private let standby: Standby
     private var ublox: UBloxSleep
@@ -28,6 +30,7 @@ final class PortReader {
         let isSerialLine = port.kind == .terminal && !port.isACM
         state = PortState(settings: settings, likelyBaud: likelyBaud, isPaced: isSerialLine, at: now)
         epochs = EpochReader(acceptsMissingChecksums: settings.acceptsMissingChecksums, at: now)
+        if isSerialLine { epochs.meter.baud = state.baud }
         standby = settings.standby
         ublox = UBloxSleep(mayForce: !port.isACM)
         port.send(standby.wakeCommand)
@@ -36,7 +39,9 @@ final class PortReader {
     var decoder: ReceiverDecoder { epochs.decoder }
     var lastBytes: Instant { epochs.lastBytes }
     var link: Link {
-        Link(path: port.path, baud: port.kind == .terminal ? state.baud : nil, hasUBX: decoder.counts.ubxMessages > 0)
+        Link(
+            path: port.path, baud: port.kind == .terminal ? state.baud : nil, hasUBX: decoder.counts.ubxMessages > 0,
+            load: epochs.meter.load)
     }
 
     var onTraffic: ((Traffic) -> Void)? {
@@ -83,7 +88,10 @@ final class PortReader {
         }
         if let arrival = actions.finishesEpochFrom { epochs.finish(arrival: arrival, pass: onEpoch) }
         epochs.passRepeats(at: now, to: onEpoch)
-        if let baud = actions.newBaud { try? port.descriptor.makeRaw(baud: baud) }
+        if let baud = actions.newBaud {
+            try? port.descriptor.makeRaw(baud: baud)
+            if epochs.meter.baud != nil { epochs.meter.baud = baud }
+        }
         if actions.wakes { port.send(standby.wakeCommand) }
         if standby == .ublox, state.isTalking { port.send(ublox.question()) }
         if !isPresent { epochs.endInput(pass: onEpoch) }
@@ -91,14 +99,13 @@ final class PortReader {
     }
 
     /// Feeds the waiting bytes to the decoder. Returns false if the device has gone.
-
     private func read(at now: Instant, onEpoch: (Epoch, Instant) -> Void) -> Bool {
         for _ in 0..<Self.readsPerTurn {
             switch port.read(into: &buffer) {
             case .bytes(let count)?:
                 if port.kind == .connection { greeting += buffer[..<min(count, Self.greetingSize - greeting.count)] }
                 ublox.heard(buffer[..<count])
-                epochs.feed(buffer[..<count], at: now, pass: onEpoch)
+                if admits?(buffer[..<count]) ?? true { epochs.feed(buffer[..<count], at: now, pass: onEpoch) }
                 // A short read has emptied the tty. Another could sleep while the kernel passes on a few more bytes.
                 if count < ReadSchedule.batchSize { return true }
             case .wouldBlock?: return true

@@ -29,7 +29,7 @@ struct ReadSchedule {
     /// A tty holds 4095 bytes. Reading it by the time it could be half full leaves as long again for a late wake-up.
     static let batchSize: Int = 2048
     /// A start bit, eight data bits and a stop bit.
-    private static let bitsPerByte: Int = 10
+    static let bitsPerByte: Int = 10
     /// Enough to cover a receiver that lists its satellites only in every tenth epoch.
     private static let rememberedBursts: Int = 12
     /// Bytes that go on for longer than this are a stream with no pauses, such as a 10 Hz receiver's.

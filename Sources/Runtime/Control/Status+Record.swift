@@ -40,6 +40,7 @@ extension Status {
             waiting = known ?? .log(Failure(.unavailable, words))
         }
         link = record.text("device").map { Link(path: $0, baud: record.integer("baud")) }
+        link?.load = record.text("line_load").flatMap(LineLoad.init) ?? .unknown
         heldPipe = record.text("held_pipe")
         nextSearch = record.seconds("next_search_s")
         warmUpLeft = record.seconds("warm_up_s")
@@ -74,6 +75,7 @@ extension Record {
         self["device"] = .nonEmpty(status.link?.path)
         self["held_pipe"] = .nonEmpty(status.heldPipe)
         self["baud"] = status.link?.baud.map(Record.Value.integer)
+        if let load = status.link?.load, load != .unknown { self["line_load"] = .word(load.rawValue) }
         if !status.satellites.isEmpty { self["sats_heard"] = .integer(status.satellites.count { $0.strength > 0 }) }
         self["next_search_s"] = .rounded(status.nextSearch?.inSeconds, decimals: 0)
         self["warm_up_s"] = .rounded(status.warmUpLeft?.inSeconds, decimals: 0)

@@ -167,7 +167,10 @@ package final class Daemon: EventHandler {
     private func perform(_ action: Session.Action, at now: Instant) {
         switch action {
         case .record(let event):
-            if event.name == .searching || event.name == .tracking { recorder.addresses.surveyMaps() }
+            if event.name == .searching || event.name == .tracking {
+                recorder.addresses.surveyMaps()
+                sharing.beginSearch(at: now)
+            }
             announcer.announce(unwritten: event)
             recorder.record(event, at: now)
         case .flush: recorder.flush(at: now)

@@ -101,6 +101,7 @@ extension TimeCheck.Doubt {
             "The receiver reports a date in \(String(date.parts.year)), which is too far ahead to believe. "
                 + "Update the receiver's firmware, or update pinfix."
         case .unsteady: "The receiver's time does not keep pace with a clock. Check that its line is not overloaded."
+        case .saturatedLine: "\(LineLoad.finding) \(LineLoad.remedy)"
         }
     }
 }

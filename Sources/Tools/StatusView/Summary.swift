@@ -56,6 +56,7 @@ package struct Summary {
         let waiting = status.waiting?.failure.message
         if waiting != status.problem?.message { add("Waiting", waiting, .yellow) }
         add("Problem", status.problem?.message, .red)
+        if status.link?.load == .saturated { add("Line", "\(LineLoad.finding) \(LineLoad.remedy)", .yellow) }
         add("GPIO", status.gpioProblem, .red)
         add("Hook", status.hookProblem, .red)
         add("Index", place?.address?.indexProblem, .red)

@@ -1,5 +1,6 @@
 import Foundation
 import Geo
+import PinfixAccuracy
 import PinfixGpsd
 import PinfixRecords
 import Testing
@@ -66,12 +67,20 @@ func aClientPastALimitIsGivenUp(reads: [(String, Int)], expected: GpsdRequestRea
 
 private let fix = Fix(coordinate: Coordinate(latitude: -47.5, longitude: 9.25)!, time: Timestamp(unixMilliseconds: 0))
 
+extension GpsdFixMaker {
+    fileprivate mutating func take(_ epoch: Epoch, at now: Instant, widens: Bool = true) -> GpsdFix? {
+        let settings = WarmUp.Settings(
+            uere: Metres(5), longestWait: .seconds(widens ? 60 : 0), longestSearch: .seconds(360), accuracy: Metres(10))
+        return take(epoch, receivedAt: now, poweredAt: nil, at: now, settings: settings)
+    }
+}
+
 @Test func aWeakFixWithNoDateClaimsNeitherHeightNorTime() {
     var weak = fix
     (weak.altitude, weak.satellitesUsed, weak.hdop, weak.time.date) = (Metres(400), 3, 2, nil)
     var writer = GpsdWriter(device: "a")
     var maker = GpsdFixMaker()
-    writer.addPosition(maker.take(Epoch(fix: weak), at: .zero, uere: Metres(5), widens: true))
+    writer.addPosition(maker.take(Epoch(fix: weak), at: .zero))
     let expected =
         #"{"class":"TPV","device":"a","mode":2,"lat":-47.5,"lon":9.25,"eph":200,"epx":141.421,"epy":141.421}"#
     #expect(String(decoding: writer.bytes, as: UTF8.self) == expected + "\r\n")
@@ -102,7 +111,7 @@ func theModeOutlastsTheSentenceThatStatesIt(epochs: String, modes: String) {
         epoch.dimensions = ["2": .two, "H": .two, "3": .three][letter]
         if letter == "h" || letter == "H" { epoch.fix?.altitude = Metres(400) }
         if letter == "w" { epoch.fix?.satellitesUsed = 3 }
-        return maker.take(epoch, at: .zero + .seconds(second), uere: Metres(5), widens: true)?.is3D == true ? "3" : "2"
+        return maker.take(epoch, at: .zero + .seconds(second))?.is3D == true ? "3" : "2"
     }
     #expect(made.joined() == modes)
 }
@@ -112,6 +121,17 @@ func clientsGetTheSameAccuracyAsTheJournal(isStart: Bool, widens: Bool, metres: 
     var maker = GpsdFixMaker()
     var epoch = Epoch(fix: fix)
     epoch.fix?.hdop = 1
-    if isStart { #expect(maker.take(Epoch(), at: .zero, uere: Metres(5), widens: widens) == nil) }
-    #expect(maker.take(epoch, at: .zero + .seconds(1), uere: Metres(5), widens: widens)?.accuracy == Metres(metres))
+    if isStart { #expect(maker.take(Epoch(), at: .zero, widens: widens) == nil) }
+    #expect(maker.take(epoch, at: .zero + .seconds(1), widens: widens)?.accuracy == Metres(metres))
+}
+
+@Test(arguments: [
+    ("12.11", "3.22", 14), ("bookworm/sid", "3.22", 14), ("13.1", "3.25", 15), ("trixie/sid", "3.25", 15),
+    (nil, "3.25", 15),
+])
+func theGreetingNamesTheSystemsOwnRelease(debian: String?, release: String, minor: Int) {
+    var writer = GpsdWriter(device: "a")
+    writer.addVersion(GpsdRelease(debianVersion: debian), revision: "r")
+    let expected = #"{"class":"VERSION","release":"\#(release)","rev":"r","proto_major":3,"proto_minor":\#(minor)}"#
+    #expect(String(decoding: writer.bytes, as: UTF8.self) == expected + "\r\n")
 }

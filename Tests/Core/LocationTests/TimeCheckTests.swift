@@ -5,7 +5,10 @@ import Testing
 private let release = Int64(CalendarDate.release.daysSince1970) * 86_400_000
 
 /// Each row is the receiver's time and the monotonic clock's in milliseconds. Returns which may set a clock.
-private func verdicts(_ rows: [(Int, Int)], years: Int = 0, today: Int = 0, change: (inout Fix) -> Void = { _ in })
+private func verdicts(
+    _ rows: [(Int, Int)], years: Int = 0, today: Int = 0, load: (Int) -> LineLoad = { _ in .carried },
+    change: (inout Fix) -> Void = { _ in }
+)
     -> [Bool]
 {
     var check = TimeCheck()
@@ -15,7 +18,7 @@ private func verdicts(_ rows: [(Int, Int)], years: Int = 0, today: Int = 0, chan
         var fix = Fix(coordinate: Coordinate(latitude: 47, longitude: 9)!, time: time)
         change(&fix)
         let epoch = Epoch(time: time, fix: stated == -1 ? nil : fix)
-        return (try? check.time(of: epoch, began: .zero + .milliseconds(seen), today: system)) != nil
+        return (try? check.time(of: epoch, began: .zero + .milliseconds(seen), load: load(seen), today: system)) != nil
     }
 }
 
@@ -43,10 +46,17 @@ func aLateBurstAJumpARepeatOrALostFixBeginsTheProofAgain(stated: Int, seen: Int)
 ])
 func aDateMustBeNearTheReleaseOrTheSystems(years: Int, today: Int, isCorrected: Bool, isUsed: Bool) {
     #expect(
-        verdicts(steady, years: years, today: today) { $0.rollover = isCorrected ? .corrected : nil }.last == isUsed)
+        verdicts(steady, years: years, today: today, change: { $0.rollover = isCorrected ? .corrected : nil }).last
+            == isUsed)
 }
 
 @Test func unknownLeapSecondsKeepTheTimeBack() {
-    #expect(!verdicts(steady) { $0.isTimeUncertain = true }.contains(true))
+    #expect(!verdicts(steady, change: { $0.isTimeUncertain = true }).contains(true))
     #expect(CalendarDate.release == CalendarDate(year: 2026, month: 12, day: 25))
+}
+
+@Test func aLineThatIsOrMayBeSaturatedGivesNoTime() {
+    let rows = (0..<9).map { ($0 * 1000, $0 * 1000) }
+    #expect(verdicts(rows, load: { $0 < 5000 ? .unknown : .carried }).firstIndex(of: true) == 5)
+    #expect(verdicts(rows, load: { $0 < 5000 ? .saturated : .carried }).firstIndex(of: true) == 8)
 }

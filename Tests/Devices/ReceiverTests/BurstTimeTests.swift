@@ -24,7 +24,7 @@ func anEpochIsTimedByItsFirstByte(reads: [(String, Int)], expected: [Int]) {
     let reader = EpochReader(acceptsMissingChecksums: false, at: .zero)
     var times: [Int] = []
     reader.onTraffic = {
-        if case .epoch(let epoch, let began) = $0, epoch.fix != nil {
+        if case .epoch(let epoch, let began, _) = $0, epoch.fix != nil {
             times.append(Int(began.sinceStart.wholeMilliseconds))
         }
     }

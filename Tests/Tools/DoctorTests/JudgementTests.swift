@@ -17,7 +17,7 @@ private func talking(heard: Int, isUsed: Bool = false) -> Observation {
     let sky = (0..<heard).map {
         Satellite(system: .gps, number: $0, elevation: nil, azimuth: nil, strength: 40, isUsed: isUsed)
     }
-    return Observation(link: Link(path: "/p", baud: 9600), satellites: sky)
+    return Observation(link: Link(path: "/p", baud: 9600, load: .carried), satellites: sky)
 }
 
 @Test(arguments: [

@@ -30,7 +30,7 @@ package final class ClockSetter: EventHandler {
         self.waitsForPort = waitsForPort
         end = engine.clock.now + timeLimit
         engine.onTraffic = { [unowned self] traffic in
-            if case .epoch(let epoch, let began) = traffic { take(epoch, began: began) }
+            if case .epoch(let epoch, let began, let load) = traffic { take(epoch, began: began, load: load) }
         }
     }
 
@@ -88,9 +88,10 @@ package final class ClockSetter: EventHandler {
         try EventLoop(catching: [SIGINT, SIGTERM, SIGHUP]).run(self)
     }
 
-    private func take(_ epoch: Epoch, began: Instant) {
+    private func take(_ epoch: Epoch, began: Instant, load: LineLoad) {
         do throws(TimeCheck.Doubt) {
-            offset = try check.time(of: epoch, began: began, today: engine.clock.wall.date) - began.sinceStart
+            let time = try check.time(of: epoch, began: began, load: load, today: engine.clock.wall.date)
+            offset = time - began.sinceStart
         } catch {
             doubt = error
         }

@@ -26,9 +26,11 @@ struct ChronyFeed {
     init(path: String) { self.path = path }
 
     /// Returns a warning when chrony has refused samples for a while.
-    mutating func take(_ epoch: Epoch, began: Instant, clock: any SystemClock) -> Problem? {
+    mutating func take(_ epoch: Epoch, began: Instant, load: LineLoad, clock: any SystemClock) -> Problem? {
         let time: Duration
-        do throws(TimeCheck.Doubt) { time = try check.time(of: epoch, began: began, today: clock.wall.date) } catch {
+        do throws(TimeCheck.Doubt) {
+            time = try check.time(of: epoch, began: began, load: load, today: clock.wall.date)
+        } catch {
             doubt = error
             return nil
         }

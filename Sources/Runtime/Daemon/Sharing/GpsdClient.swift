@@ -12,6 +12,8 @@ final class GpsdClient {
 
     private let socket: Descriptor
     private var requests: GpsdRequestReader = GpsdRequestReader()
+    /// The requests that have not been answered. They wait only behind a poll that is being held.
+    private var unanswered: [GpsdRequest] = []
     /// An upper bound on the bytes that the client has not read. The kernel is asked only when it passes the limit.
     private var backlog: Int = 0
 
@@ -27,17 +29,26 @@ final class GpsdClient {
         poller.wake(at: requests.deadline)
     }
 
-    func advance(to now: Instant, poller: Poller, answer: (GpsdRequest) -> [UInt8]) -> Bool {
+    func read(at now: Instant, poller: Poller) -> Bool {
         guard poller.isReady(socket.number) || requests.deadline.map({ $0 <= now }) == true else { return true }
         var buffer = [UInt8](repeating: 0, count: GpsdRequestReader.lengthLimit)
         guard let outcome = try? socket.read(into: &buffer), outcome != .endOfFile else { return false }
         let count = if case .bytes(let count) = outcome { count } else { 0 }
         do throws(GpsdRequestReader.Excess) {
-            return try requests.read(buffer[..<count], at: now).allSatisfy { send(answer($0)) }
+            unanswered += try requests.read(buffer[..<count], at: now)
+            return true
         } catch {
             dismiss(error.message)
             return false
         }
+    }
+
+    /// Answers the requests in order. With `holdingPolls`, it stops at the first poll.
+    func answerRequests(holdingPolls: Bool, with answer: (GpsdRequest) -> [UInt8]) -> Bool {
+        guard !unanswered.isEmpty else { return true }
+        let due = unanswered.prefix { !holdingPolls || $0 != .poll }
+        unanswered.removeFirst(due.count)
+        return due.allSatisfy { send(answer($0)) }
     }
 
     /// Sends the forms that the client has asked to watch.

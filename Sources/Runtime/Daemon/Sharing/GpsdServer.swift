@@ -1,5 +1,6 @@
 import Geo
 import Glibc
+import PinfixAccuracy
 import PinfixEngine
 import PinfixGpsd
 import PinfixLinux
@@ -9,6 +10,27 @@ import PinfixSettings
 
 /// Serves gpsd's protocol, read-only. No client can make the service wait, or use more than a bounded amount of memory.
 final class GpsdServer {
+    /// Why clients need the receiver to be open.
+    private enum Demand: Equatable {
+        case none
+        /// The first watcher has come, and the receiver has not yet said whether it has a fix. Polls wait meanwhile.
+        case opening(until: Instant)
+        case watched
+        /// The last watcher has gone.
+        case lingering(until: Instant)
+
+        var deadline: Instant? {
+            switch self {
+            case .opening(let until), .lingering(let until): until
+            case .none, .watched: nil
+            }
+        }
+
+        var holdsPolls: Bool {
+            if case .opening = self { true } else { false }
+        }
+    }
+
     private static let mostClients: Int = 64
     /// After this long with no epoch, clients are told that there is no fix.
     private static let longestGap: Duration = .seconds(5)
@@ -16,6 +38,11 @@ final class GpsdServer {
     private static let longestDelay: Duration = .seconds(2)
     /// The sky is reported once a second. The period is a little shorter, or an epoch that came early would be skipped.
     private static let skyPeriod: Duration = .milliseconds(950)
+    /// The receiver stays open for this long after the last watcher, as with gpsd. Many scripts connect for each poll.
+    private static let linger: Duration = .seconds(60)
+    /// How long a poll waits for a receiver that its watcher has just had opened. A fix takes two epochs to confirm.
+    private static let longestOpening: Duration = .seconds(4)
+    private static let release: GpsdRelease = GpsdRelease(debianVersion: Files.attribute("/etc/debian_version"))
 
     private let engine: Engine
     /// The listening sockets that systemd has passed in.
@@ -24,10 +51,13 @@ final class GpsdServer {
     private var own: [Descriptor] = []
     private var endpoint: Endpoint?
     private var namedDevice: String?
-    private var locator: LocatorSettings = LocatorSettings()
+    private var warmUp: WarmUp.Settings = LocatorSettings().forWarmUp
     private var fixMaker: GpsdFixMaker = GpsdFixMaker()
     private var clients: [GpsdClient] = []
     private var latest: (position: GpsdFix, at: Instant)?
+    private var demand: Demand = .none
+    /// When the receiver last said whether it has a fix.
+    private var lastVerdict: Instant?
     private var nextSky: Instant = .zero
     // These three hold what has come during this turn of the loop, in each of the forms that a client may ask for.
     private var reports: GpsdWriter = GpsdWriter(device: "")
@@ -41,6 +71,8 @@ final class GpsdServer {
 
     var hasWatchers: Bool { clients.contains { $0.watch.isEnabled } }
 
+    var needsReceiver: Bool { demand != .none }
+
     /// Nil while nothing listens.
     var clientCount: Int? { passed.isEmpty && own.isEmpty ? nil : clients.count }
 
@@ -49,7 +81,7 @@ final class GpsdServer {
         let keepsListening = new.gpsdListen == endpoint && !own.isEmpty
         endpoint = new.gpsdListen
         namedDevice = new.receiver.device
-        locator = new.locator
+        warmUp = new.locator.forWarmUp
         var problems: [Problem] = []
         if !keepsListening {
             // The new address may be meant to shut out clients that came in by the old one, so all are dropped.
@@ -70,6 +102,8 @@ final class GpsdServer {
         return problems
     }
 
+    func beginSearch(at now: Instant) { fixMaker.beginSearch(at: now) }
+
     func take(_ bytes: ArraySlice<UInt8>, at now: Instant) {
         guard clients.contains(where: { $0.watch.wantsBytes }) else { return sentences.skip(at: now) }
         sentences.add(heard: bytes, at: now)
@@ -82,23 +116,30 @@ final class GpsdServer {
         // Another instrument on the same line makes epochs with no position sentence. They do not mean that the fix is
         // lost.
         if epoch.refusal == .noSentence, latest != nil { return }
-        let position = fixMaker.take(epoch, at: arrival, uere: locator.uere, widens: locator.warmUp > .zero)
+        if epoch.refusal != .unconfirmed, epoch.refusal != .noSentence { lastVerdict = arrival }
+        let position = fixMaker.take(epoch, receivedAt: arrival, poweredAt: engine.startedAt, at: now, settings: warmUp)
         latest = position.map { ($0, arrival) }
+        report(position, at: now)
+    }
+
+    private func report(_ position: GpsdFix?, at now: Instant) {
         guard hasWatchers else { return }
-        sentences.add(epoch.fix, at: now)
+        sentences.add(position?.fix, at: now)
         guard clients.contains(where: { $0.watch.json }) else { return }
         reports.device = device
         reports.addPosition(position)
         guard nextSky <= now else { return }
         nextSky = now + Self.skyPeriod
         let satellites = engine.source.satellites
-        if !satellites.isEmpty { reports.addSky(satellites, fix: epoch.fix) }
+        if !satellites.isEmpty { reports.addSky(satellites, fix: position?.fix) }
     }
 
     func prepare(_ poller: inout Poller, at now: Instant) {
         guard clientCount != nil else { return }
         poller.wake(at: latest.map { $0.at + Self.longestGap })
         clients.removeAll { !$0.send(reports: reports.bytes, sentences: sentences.bytes, raw: raw) }
+        updateDemand(at: now)
+        poller.wake(at: demand.deadline)
         reports.removeAll()
         sentences.removeAll()
         raw.removeAll(keepingCapacity: true)
@@ -108,11 +149,37 @@ final class GpsdServer {
     }
 
     func advance(to now: Instant, poller: Poller) {
-        guard clientCount != nil else { return }
-        if let latest, latest.at + Self.longestGap <= now { take(Epoch(), arrival: now) }
-        clients.removeAll { !$0.advance(to: now, poller: poller, answer: answer) }
+        guard clientCount != nil else {
+            demand = .none
+            return
+        }
+        if let latest, latest.at + Self.longestGap <= now {
+            self.latest = nil
+            report(nil, at: now)
+        }
+        clients.removeAll { client in
+            if client.read(at: now, poller: poller) { return false }
+            // A client that has closed only its sending side still waits for the answer to its poll.
+            _ = client.answerRequests(holdingPolls: false, with: answer)
+            return true
+        }
+        updateDemand(at: now)
+        clients.removeAll { !$0.answerRequests(holdingPolls: demand.holdsPolls, with: answer) }
         for listener in passed where poller.isReady(listener.number) { accept(from: listener) }
         for listener in own where poller.isReady(listener.number) { accept(from: listener) }
+    }
+
+    private func updateDemand(at now: Instant) {
+        let isInformed = lastVerdict.map { now - $0 < Self.longestGap } ?? false
+        switch (demand, hasWatchers) {
+        case (.none, true):
+            demand = isInformed || !engine.source.isLive ? .watched : .opening(until: now + Self.longestOpening)
+        case (.opening(let until), true): if isInformed || until <= now { demand = .watched }
+        case (.lingering, true): demand = .watched
+        case (.opening, false), (.watched, false): demand = .lingering(until: now + Self.linger)
+        case (.lingering(let until), false): if until <= now { demand = .none }
+        case (.none, false), (.watched, true): break
+        }
     }
 
     private var device: String {
@@ -126,7 +193,7 @@ final class GpsdServer {
         writer.hasUBX = engine.source.expectedLink?.hasUBX ?? false
         let time = engine.clock.wall
         switch request {
-        case .version: writer.addVersion(revision: NetworkAddress.ownRevision)
+        case .version: writer.addVersion(Self.release, revision: NetworkAddress.ownRevision)
         case .devices: writer.addDevices(at: time)
         case .device: writer.addDevice(at: time)
         case .watch(let watch):

@@ -21,21 +21,28 @@ final class Sharing {
         gpsd = GpsdServer(engine: engine, passed: sockets)
     }
 
-    var needsReceiver: Bool { gpsd.hasWatchers || chrony != nil || relay.hasClients }
+    var needsReceiver: Bool { needsTraffic || gpsd.needsReceiver }
+
+    /// Whether anyone wants the receiver's bytes or epochs the moment that they come.
+    private var needsTraffic: Bool { gpsd.hasWatchers || chrony != nil || relay.hasClients }
 
     /// Takes new settings, and returns warnings about them. Clients stay connected unless `gpsd-listen` has changed.
     func apply(_ settings: Settings) -> [Problem] {
         if chrony?.path != settings.chronySocket { chrony = settings.chronySocket.map(ChronyFeed.init) }
-        return gpsd.apply(settings)
+        let problems = gpsd.apply(settings)
+        // A client may poll at any time, so the server keeps the latest fix whether or not anyone watches.
+        engine.onEpoch = gpsd.clientCount == nil ? { _, _ in } : { [unowned gpsd] in gpsd.take($0, arrival: $1) }
+        return problems
     }
+
+    func beginSearch(at now: Instant) { gpsd.beginSearch(at: now) }
 
     func add(relayClient: Descriptor) { relay.add(relayClient) }
 
     /// Listens to the engine only while there is someone to share with, which spares work for each byte otherwise.
     func connect() {
-        guard needsReceiver != (engine.onTraffic != nil) else { return }
-        engine.onTraffic = needsReceiver ? { [unowned self] in take($0) } : nil
-        engine.onEpoch = needsReceiver ? gpsd.take(_:arrival:) : { _, _ in }
+        guard needsTraffic != (engine.onTraffic != nil) else { return }
+        engine.onTraffic = needsTraffic ? { [unowned self] in take($0) } : nil
     }
 
     func prepare(_ poller: inout Poller, at now: Instant) {
@@ -62,8 +69,9 @@ final class Sharing {
             gpsd.take(bytes, at: time)
             relay.send(.bytes(bytes, at: time))
         case .burstEnd: relay.send(.burstEnd)
-        case .epoch(let epoch, let began):
-            if let problem = chrony?.take(epoch, began: began, clock: engine.clock) { warnings.append(problem) }
+        case .epoch(let epoch, let began, let load):
+            let problem = chrony?.take(epoch, began: began, load: load, clock: engine.clock)
+            if let problem { warnings.append(problem) }
         }
     }
 }

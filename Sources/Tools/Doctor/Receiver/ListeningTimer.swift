@@ -74,7 +74,9 @@ struct ListeningTimer {
         case .faultyData:
             return .milliseconds(2500)
         case .talking:
-            return timeoutWhileTalking(observation)
+            // A serial line that has not yet paused may be saturated, which takes a few epochs to measure.
+            let isLoadUnknown = observation.link?.baud != nil && observation.link?.load == .unknown
+            return max(timeoutWhileTalking(observation), isLoadUnknown ? .seconds(6) : .zero)
         }
     }
 

@@ -19,7 +19,11 @@ extension Observation {
     func findings(on board: Board?, uere: Metres) -> [Finding] {
         guard let link, diagnosis == nil else { return [dataFailure(on: board)] }
         var findings: [Finding] = []
-        if let baud = link.baud { findings.append(Finding(.baud, .passed, "\(String(baud)) baud.")) }
+        if link.load == .saturated {
+            findings.append(Finding(.baud, .warning, LineLoad.finding, remedy: LineLoad.remedy))
+        } else if let baud = link.baud {
+            findings.append(Finding(.baud, .passed, "\(String(baud)) baud."))
+        }
         findings.append(sentences)
         if !sentences.isFailure { findings.append(hasFix ? skyWithFix(uere: uere) : skyWithoutFix) }
         return findings

@@ -1,6 +1,5 @@
 import Geo
 import Glibc
-import PinfixMotion
 
 /// Tells a receiver's real movement, which its stated speed explains, from the drift of its position.
 ///
@@ -13,11 +12,11 @@ struct DriftMonitor {
     /// The real speed may exceed the stated one by this factor.
     private static let speedMargin: Double = 1.25
 
-    private var previous: TimedPosition?
+    private var previous: TimedFix?
     /// The sample since which the position has been steady, and the metres that the stated speeds add up to since then.
-    private var anchor: (sample: TimedPosition, travelled: Double)?
+    private var anchor: (sample: TimedFix, travelled: Double)?
     /// The first sample of the current run at a moving pace.
-    private var movingSince: TimedPosition?
+    private var movingSince: TimedFix?
     /// Exponential running means of the place and of the stated speed.
     private var mean: (place: MeanPlace, speed: Double)?
 
@@ -42,16 +41,16 @@ struct DriftMonitor {
         return max(mean.place.place.distance(to: previous.place) - explained, Metres(0))
     }
 
-    mutating func take(_ position: Position, isStarting: Bool) {
-        let sample = TimedPosition(position, after: previous)
+    mutating func take(_ fix: Fix, accuracy: Metres, receivedAt: Instant, isStarting: Bool) {
+        let sample = TimedFix(fix, receivedAt: receivedAt, after: previous)
         let before = previous ?? sample
         let seconds = (sample.at - before.at).inSeconds
         previous = sample
-        var statedSpeed = position.fix.metresPerSecond
+        var statedSpeed = fix.metresPerSecond
         // After a start, a low speed is part of the drift, and must not explain it away.
         if isStarting, let speed = statedSpeed, speed < Pace.slowest { statedSpeed = 0 }
 
-        updateAnchor(with: sample, travelled: (statedSpeed ?? 0) * seconds)
+        updateAnchor(with: sample, accuracy: accuracy, travelled: (statedSpeed ?? 0) * seconds)
         updateMeans(with: sample, speed: statedSpeed ?? 0, seconds: seconds)
 
         // With no stated speed, the speed comes from the positions. Then only a high pace tells movement from drift.
@@ -66,9 +65,9 @@ struct DriftMonitor {
 
     /// The position is steady while it stays near the anchor: within a quarter of its accuracy, but at least 1 m, plus
     /// the distance that the stated speed explains. Otherwise this sample becomes the new anchor.
-    private mutating func updateAnchor(with sample: TimedPosition, travelled step: Double) {
+    private mutating func updateAnchor(with sample: TimedFix, accuracy: Metres, travelled step: Double) {
         let travelled = (anchor?.travelled ?? 0) + step
-        let reach = max(Metres(1), sample.position.assumedAccuracy * 0.25) + Metres(travelled * Self.speedMargin)
+        let reach = max(Metres(1), accuracy * 0.25) + Metres(travelled * Self.speedMargin)
         if let start = anchor?.sample, start.place.distance(to: sample.place) <= reach {
             anchor = (start, travelled)
         } else {
@@ -76,11 +75,26 @@ struct DriftMonitor {
         }
     }
 
-    private mutating func updateMeans(with sample: TimedPosition, speed: Double, seconds: Double) {
+    private mutating func updateMeans(with sample: TimedFix, speed: Double, seconds: Double) {
         let share = 1 - exp(-seconds / Self.memorySeconds)
         var (place, meanSpeed) = mean ?? (MeanPlace(sample.place), 0)
         place.add(sample.place, share: share)
         meanSpeed += (speed - meanSpeed) * share
         mean = (place, meanSpeed)
+    }
+}
+
+/// The running mean of places that lie close together.
+private struct MeanPlace {
+    private(set) var place: Coordinate
+
+    init(_ first: Coordinate) { place = first }
+
+    /// Moves the mean by `share` of the way to `next`, taking the short way across the 180th meridian.
+    mutating func add(_ next: Coordinate, share: Double) {
+        let east = Degrees(next.longitude - place.longitude).asLongitude
+        let longitude = Degrees(place.longitude + east * share).asLongitude
+        let latitude = place.latitude + (next.latitude - place.latitude) * share
+        place = Coordinate(latitude: latitude, longitude: longitude) ?? place
     }
 }

@@ -1,11 +1,29 @@
 import Geo
-import PinfixAccuracy
 
-/// Waits for a receiver's position to become steady, and has each fix's accuracy estimated.
+/// Waits for a receiver's position to become steady, and has each fix's accuracy estimated. It serves both the
+/// journal and gpsd's clients.
 ///
 /// After a start, fixes drift by tens of metres while HDOP already looks good. docs/search.md describes the rule, and
 /// the recordings on which its constants were chosen.
-struct WarmUp {
+package struct WarmUp {
+    package struct Settings {
+        /// The error for each unit of HDOP.
+        package let uere: Metres
+        /// The longest wait after the first fix. Zero turns off the wait, and leaves each accuracy at HDOP × `uere`.
+        package let longestWait: Duration
+        /// No wait goes on for longer than this after its search began.
+        let longestSearch: Duration
+        /// The accuracy that a starting receiver must reach to end the wait early.
+        let accuracy: Metres
+
+        package init(uere: Metres, longestWait: Duration, longestSearch: Duration, accuracy: Metres) {
+            self.uere = uere
+            self.longestWait = longestWait
+            self.longestSearch = longestSearch
+            self.accuracy = accuracy
+        }
+    }
+
     /// A receiver that was powered up this recently is starting.
     private static let startLasts: Duration = AccuracyEstimator.startLasts
     /// A starting receiver must have had a fix for this long. Most of the drift happens in this time.
@@ -20,8 +38,8 @@ struct WarmUp {
     private static let enoughSatellites: Int = 8
 
     /// Whether the current search's wait is over.
-    private(set) var isOver: Bool = false
-    private(set) var motion: DriftMonitor = DriftMonitor()
+    package private(set) var isOver: Bool = false
+    private var motion: DriftMonitor = DriftMonitor()
     private var estimator: AccuracyEstimator = AccuracyEstimator()
     /// Whether the current search found the receiver starting. It stays set after the wait is over.
     private var isStart: Bool = false
@@ -38,17 +56,21 @@ struct WarmUp {
     /// When the last fix that was not weak came.
     private var lastSolidFix: Instant = .zero
 
+    package init() {}
+
+    package var isMoving: Bool { motion.isMoving }
+
     /// Whether the receiver is starting and the wait for it is not over.
-    var isStarting: Bool { isStart && !isOver }
+    package var isStarting: Bool { isStart && !isOver }
 
     /// Returns the latest time at which the wait ends. It is nil if the wait is over, or no fix has come yet.
-    func end(_ settings: LocatorSettings) -> Instant? {
+    package func end(_ settings: Settings) -> Instant? {
         guard !isOver, let firstFix else { return nil }
-        return min(firstFix + settings.warmUp, searchBegan + settings.coldStart + settings.timeout)
+        return min(firstFix + settings.longestWait, searchBegan + settings.longestSearch)
     }
 
     /// Begins a new wait. If a recent search ended while the receiver was starting, it still counts as starting.
-    mutating func beginSearch(at now: Instant) {
+    package mutating func beginSearch(at now: Instant) {
         isStart = isStarting && now - lastEpoch < Self.startLasts
         isOver = false
         mayDrift = true
@@ -59,7 +81,7 @@ struct WarmUp {
     }
 
     /// Treats the receiver as starting if it was powered up recently. Each power-up counts only once.
-    mutating func notePowerUp(at instant: Instant, now: Instant) {
+    package mutating func notePowerUp(at instant: Instant, now: Instant) {
         if let lastPowerUp, instant <= lastPowerUp { return }
         lastPowerUp = instant
         guard now - instant < Self.startLasts else { return }
@@ -68,26 +90,35 @@ struct WarmUp {
         firstFix = nil
     }
 
-    mutating func finish() { isOver = true }
+    package mutating func finish() { isOver = true }
 
-    /// Takes each epoch, with its position if it has a fresh one. It widens that position's accuracy, and ends the
-    /// wait when the position can be trusted.
-    mutating func take(_ epoch: Epoch, position: inout Position?, at now: Instant, settings: LocatorSettings) {
+    /// Takes each epoch, and returns the claim for its fix. It ends the wait when the position can be trusted.
+    ///
+    /// `receivedAt` is when the epoch's fix came. Pass nil for a fix that is not fresh, which then gets no claim.
+    package mutating func take(_ epoch: Epoch, receivedAt: Instant?, at now: Instant, settings: Settings)
+        -> AccuracyClaim?
+    {
         lastEpoch = now
         if !isOver { noteSignOfStart(in: epoch, at: now) }
-        if let position, !position.fix.isWeak {
+        let waits = settings.longestWait > .zero
+        defer { if !waits { finish() } }
+        guard let fix = epoch.fix else { return nil }
+        guard let receivedAt else {
+            estimator.skipFix()
+            return nil
+        }
+        let plain = AccuracyClaim(stated: fix.accuracy(uere: settings.uere), isWeak: fix.isWeak)
+        if !fix.isWeak {
             lastSolidFix = now
-            motion.take(position, isStarting: isStarting)
+            motion.take(fix, accuracy: plain.assumed, receivedAt: receivedAt, isStarting: isStarting)
         }
-        guard settings.warmUp > .zero else { return finish() }
-        guard var solid = position else {
-            if epoch.fix != nil { estimator.skipFix() }
-            return
-        }
-        guard !solid.fix.isWeak else {
-            position?.claim = claim(in: epoch, at: now, settings: settings) ?? solid.claim
-            return
-        }
+        guard waits else { return plain }
+        if fix.isWeak { return claim(for: fix, strength: epoch.signalStrength, at: now, uere: settings.uere) }
+        return takeSolid(fix, strength: epoch.signalStrength, at: now, settings: settings)
+    }
+
+    private mutating func takeSolid(_ fix: Fix, strength: Double?, at now: Instant, settings: Settings) -> AccuracyClaim
+    {
         let firstFix = firstFix ?? now
         self.firstFix = firstFix
         if isStart { firstFixOfStart = firstFix }
@@ -98,22 +129,21 @@ struct WarmUp {
         } else if !isOver {
             mayDrift = true
         }
-        solid.claim = claim(in: epoch, at: now, settings: settings) ?? solid.claim
-        position = solid
+        let claim = claim(for: fix, strength: strength, at: now, uere: settings.uere)
 
-        let isTrusted = isSteady && (!isStart || Self.endsStart(solid, after: now - firstFix, settings: settings))
+        let endsStart =
+            now - firstFix >= Self.shortestStart && (fix.satellitesUsed ?? 0) >= Self.enoughSatellites
+            && claim.isWithin(settings.accuracy)
+        let isTrusted = isSteady && (!isStart || endsStart)
         let isOutOfTime = end(settings).map { now >= $0 } ?? false
         if isOutOfTime || motion.isMoving || isTrusted { finish() }
+        return claim
     }
 
-    /// Returns the claim for the epoch's fix. A position's own fix would not do, because it has no course at low
-    /// speeds.
-    private mutating func claim(in epoch: Epoch, at now: Instant, settings: LocatorSettings) -> AccuracyClaim? {
-        guard let fix = epoch.fix else { return nil }
+    private mutating func claim(for fix: Fix, strength: Double?, at now: Instant, uere: Metres) -> AccuracyClaim {
         let circumstances = AccuracyEstimator.Circumstances(
-            uere: settings.uere, sinceStart: firstFixOfStart.map { now - $0 },
-            drift: mayDrift ? motion.drift : Metres(0))
-        return estimator.claim(for: fix, strength: epoch.signalStrength, at: now, circumstances)
+            uere: uere, sinceStart: firstFixOfStart.map { now - $0 }, drift: mayDrift ? motion.drift : Metres(0))
+        return estimator.claim(for: fix, strength: strength, at: now, circumstances)
     }
 
     /// An epoch with no fix or a weak one shows that the receiver is starting. A refused position does not.
@@ -125,15 +155,5 @@ struct WarmUp {
         isStart = true
         firstFix = nil
         motion = DriftMonitor()
-    }
-
-    /// Whether a steady position is good enough to end the wait after a start.
-    private static func endsStart(_ position: Position, after sinceFirstFix: Duration, settings: LocatorSettings)
-        -> Bool
-    {
-        guard sinceFirstFix >= shortestStart, (position.fix.satellitesUsed ?? 0) >= enoughSatellites else {
-            return false
-        }
-        return position.isWithin(settings.mode == .track ? settings.trackAccuracy : settings.accuracy)
     }
 }
