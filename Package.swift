@@ -161,12 +161,11 @@ let unitTests: [Target] = [
         "Runtime/StoryTests",
         imports: [
             "Geo", "NMEA", "Location", "Records", "History", "Linux", "GPIO", "Receiver", "Journal", "Settings",
-            "Control",
-            "Engine", "Daemon", "Simulator",
+            "Control", "Engine", "Hooks", "Daemon", "Simulator",
         ]),
     tests("API/PinfixKitTests", imports: ["Linux", "PinfixKit", "Simulator"]),
     tests("Tools/SetupTests", imports: ["Linux", "TextFile", "Settings", "Simulator", "Setup"]),
-    tests("Tools/StatusViewTests", imports: ["Geo", "Location", "Control", "StatusView"]),
+    tests("Tools/StatusViewTests", imports: ["Geo", "Text", "Location", "Control", "StatusView"]),
     tests(
         "Tools/DoctorTests",
         imports: [

@@ -6,7 +6,7 @@ import PinfixRecords
 struct Foul: Error {
     enum Promise {
         case searchEnds, oneOutcome, ownAddress, freshFix, noOldPlace, ledAgrees, portCloses, loopSleeps, nothingLost
-        case watchRuns, alarmIsHeard
+        case watchRuns, alarmIsHeard, hookFollows
     }
 
     let promise: Promise
@@ -92,6 +92,7 @@ struct Referee {
             try require(activity == .tracking && (hasAlarm || record.event == "alarm"))
             (hasAlarm, owesWordOfAlarm) = (record.event != "cleared", false)
             silencedAt = record.event == "silenced" ? now : nil
+        case "warning" where record.text("code") == "hook": break
         case "warning": try require(record.text("message")?.hasPrefix("Nothing was tagged") == true)
         default: try require(record.event == "tag")
         }

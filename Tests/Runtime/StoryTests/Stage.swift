@@ -16,7 +16,7 @@ import PinfixSettings
 /// A fault put into the fakes, to show that a check can fail.
 enum Sabotage {
     case frozenClock, lostOutcome, doubledOutcome, staleAddress, fixFromNowhere, lyingDisk, portStaysOpen, stuckDeadline
-    case pacedBacklog, deadBuzzer
+    case pacedBacklog, deadBuzzer, deadSiren
 }
 
 /// Plays one story on the real daemon and its loop, with fake devices. It checks the promises whenever the loop waits.
@@ -33,6 +33,7 @@ final class Stage {
     private let server = FakeServer()
     private let receiver: FakeReceiver
     private let disk: FakeDisk
+    private let hook: FakeHook
     private let loop: EventLoop
     private var daemon: Daemon!
     private var referee = Referee()
@@ -45,6 +46,8 @@ final class Stage {
     private var isStoppedByHand = false
     /// Whether the happening that is being performed asks for silence.
     private var asksForSilence = false
+    /// The last time that the hook was given a reason to lag behind the alarm.
+    private var hookDisturbed = Instant.zero
     private var foul: Foul?
     private var turnsWithoutSleep = 0
     /// The search under way, and by when it must be over.
@@ -54,6 +57,9 @@ final class Stage {
         (self.story, self.sabotage, loop) = (story, sabotage, EventLoop(clock: clock))
         (receiver, disk) = (FakeReceiver(story, sabotage: sabotage), FakeDisk(clock: clock, sabotage: sabotage))
         (settings.locator, settings.searchAtBoot) = (story.settings, story.searchesAtBoot)
+        hook = FakeHook(clock: clock)
+        if story.hasHook { settings.hooks.commands = [["siren"]] }
+        if story.seed % 28 == 0 { settings.hooks.events = [.alarm, .silenced, .cleared] }
     }
 
     private var machine: Machine {
@@ -73,7 +79,7 @@ final class Stage {
                 }
             },
             makeDisk: { [disk] _ in disk }, makePanel: { [panel] _ in panel }, makeServer: { [server] _ in server },
-            warn: { _ in })
+            launchHook: hook.launch, warn: { _ in })
     }
 
     private var now: Instant { clock.now }
@@ -87,6 +93,10 @@ final class Stage {
         for (pause, happening) in story.plot {
             try run(until: now + pause)
             perform(happening)
+        }
+        if story.hasHook {
+            perform(.hook(.works))
+            try run(until: now + .seconds(80))
         }
         // A search is left to end by itself, however the story has left the world.
         try run(until: now)
@@ -160,7 +170,10 @@ final class Stage {
         case .watch(let isWatched): server.hasWatchers = isWatched
         case .disk(let works): disk.works = works
         case .slowDisk(let delay): disk.delay = delay
-        case .stall(let length): clock.now = now + length
+        case .stall(let length):
+            clock.now = now + length
+            hookDisturbed = now
+        case .hook(let temper): (hook.temper, hookDisturbed) = (temper, now)
         case .reload(let new, let newPort):
             (settings.locator, referee.settingsAreBad) = (new, false)
             if newPort { settings.receiver.baud = (settings.receiver.baud ?? 0) + 1 }
@@ -177,6 +190,7 @@ final class Stage {
         case .crash(let removesRegions):
             if removesRegions { settings.locator.regions = [] }
             panel.release()
+            (hook.isSirenOn, hookDisturbed) = (false, now)
             receiver.close(.end(retry: nil), at: now)
             journal.removeLast(unwritten.count)
             let last = journal.last { ["alarm", "cleared", "tracking"].contains($0.event) }
@@ -215,7 +229,8 @@ final class Stage {
             }
             try Foul.unless(isCurrent == true, .noOldPlace, "the tag is of a place from before the hold")
         }
-        if record.event == "warning", Status.State(session.status.phase) != .error {
+        if record.name?.isUrgent == true { hookDisturbed = now }
+        if record.event == "warning", record.text("code") != "hook", Status.State(session.status.phase) != .error {
             tagFailureEnd = now + .seconds(15)
         }
         try Foul.unless(record.event != "silenced" || asksForSilence, .alarmIsHeard, "nobody asked for silence")
@@ -229,10 +244,12 @@ final class Stage {
         for answer in server.answers { try Referee.checkAddress(of: answer) }
         server.answers = []
         try checkSearch()
-        // A tag gets its address after the journal's part of a turn, so the loop turns again at once to write it.
-        let isTagging = unwritten.last?.event == "tag" && deadline.map { $0 <= now } == true
-        if !isTagging { try checkLED() }
+        // A tag and a hook's warning come after the journal's part of a turn, so the loop turns again at once for them.
+        let hasLateRecord = unwritten.last?.event == "tag" || unwritten.last?.text("code") == "hook"
+        let turnsAgain = hasLateRecord && deadline.map { $0 <= now } == true
+        if !turnsAgain { try checkLED() }
         try checkBuzzer(deadline: deadline)
+        try checkSiren()
         if settings.locator.regions.contains(where: { $0.isWatched }), !isStoppedByHand {
             let isRunning = referee.activity == .tracking && !referee.isSignificant && receiver.isOpen
             try Foul.unless(isRunning, .watchRuns, "a region is watched in \(session.status)")
@@ -242,7 +259,9 @@ final class Stage {
         try Foul.unless(receiver.isOpen == mayBeOpen, .portCloses, "open is \(receiver.isOpen) in \(session.status)")
         let mayRun = referee.activity != .resting || referee.mayRetry
         try Foul.unless(mayRun || isWatched || !receiver.isOpen, .portCloses, "it is open after the outcome")
-        if !mayRun, !isWatched, !isTagging, !disk.lastWriteFailed, disk.writing == nil, now >= tagFailureEnd {
+        if !mayRun, !isWatched, !turnsAgain, !disk.lastWriteFailed, disk.writing == nil, now >= tagFailureEnd,
+            !story.hasHook
+        {
             try Foul.unless(deadline == nil, .loopSleeps, "an idle service has a deadline")
         }
     }
@@ -272,6 +291,17 @@ final class Stage {
         let end = silencedAt + settings.locator.snooze
         try Foul.unless(now < end, .alarmIsHeard, "the silence has outlasted 'snooze'")
         try Foul.unless((deadline ?? now + .seconds(86_400)) <= end, .alarmIsHeard, "the loop sleeps past the snooze")
+    }
+
+    /// However the hook has failed, once it works again its siren comes on within 30 s, or goes off within 75 s.
+    private func checkSiren() throws(Foul) {
+        let shouldSound = referee.hasAlarm && referee.silencedAt == nil
+        guard story.hasHook, hook.temper == .works, now - hookDisturbed > .seconds(shouldSound ? 30 : 75) else {
+            return
+        }
+        let isHeard = hook.isSirenOn && sabotage != .deadSiren
+        kinds.insert(isHeard ? "siren on" : "siren off")
+        try Foul.unless(isHeard == shouldSound, .hookFollows, "the siren is \(isHeard ? "on" : "off")")
     }
 
     private func checkLED() throws(Foul) {

@@ -31,6 +31,7 @@ enum Happening {
     case stall(Duration)
     case reload(LocatorSettings, newPort: Bool)
     case badReload
+    case hook(FakeHook.Temper)
     /// The power is cut. With `removesRegions`, the settings are edited before it comes back.
     case crash(removesRegions: Bool)
 }
@@ -48,6 +49,8 @@ struct Story {
     let beat: Duration
     /// Whether the epochs travel as NMEA through the real decoder.
     let sendsBytes: Bool
+    /// Whether a hook switches a siren, beside the buzzer.
+    let hasHook: Bool
     let opening: [Happening]
     private(set) var plot: [(after: Duration, happening: Happening)] = []
 
@@ -57,13 +60,14 @@ struct Story {
         // Some stories are of a boat that drags its anchor, so that alarms meet everything else that can happen.
         let isAdrift = seed % 7 == 0
         settings = dice.settings(mode: Mode.allCases[Int(seed % 3)], isWatched: isAdrift)
+        hasHook = seed % 14 == 0
         searchesAtBoot = !dice.oneIn(8)
         sendsBytes = dice.oneIn(16)
         // A slow story has time for pauses, visits and retries.
         let isSlow = dice.oneIn(4)
         beat = .milliseconds(isSlow ? dice.pick(4000, 20_000, 20_000) : dice.pick(500, 1000, 1000, 2000))
         if isAdrift {
-            opening = [.sky(.open), .travel(metresPerSecond: dice.pick(3, 14))]
+            opening = [.sky(.open), .travel(metresPerSecond: dice.pick(3, 14)), .hook(dice.temper())]
             plot.append((beat * 3 + .seconds(12), .status))
         } else {
             let line = dice.oneIn(4) ? dice.fault() : nil
@@ -94,6 +98,8 @@ struct Dice {
         pick(.unplugged("gps"), .unplugged("gps"), .locked("gps"), .silent("gps"), .noise("gps", baud: nil))
     }
 
+    fileprivate mutating func temper() -> FakeHook.Temper { pick(.works, .fails, .asksForLater, .hangs, .isMissing) }
+
     private mutating func jump() -> Duration { .seconds(pick(1, 3, 3600, 86_400, 619_315_200) * pick(1, -1)) }
 
     fileprivate mutating func settings(mode: Mode, isWatched: Bool = false) -> LocatorSettings {
@@ -118,12 +124,13 @@ struct Dice {
     }
 
     fileprivate mutating func happeningAtAnchor() -> Happening {
-        switch below(9) {
+        switch below(10) {
         case 0..<2: .press
         case 2..<4: .silence
         case 4: .stopSearch
         case 5: .line(fault())
         case 6: .reload(settings(mode: .once, isWatched: true), newPort: oneIn(3))
+        case 7: .hook(temper())
         default: .crash(removesRegions: oneIn(4))
         }
     }

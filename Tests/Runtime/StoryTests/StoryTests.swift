@@ -17,6 +17,7 @@ private let everyKind: Set<String> = [
     "paused", "resumed", "visit", "heading", "inside", "enter", "exit", "error frozen", "lost frozen",
     "warning no-signal", "alarm outside", "alarm no-fix", "alarm resumed", "silenced no-fix", "cleared no-fix",
     "silenced outside", "cleared outside", "alarm orphaned", "alarm after silence", "alarm during a write",
+    "warning hook", "siren on", "siren off",
 ]
 
 /// Plays stories until three have failed, and returns the kinds of record that they made.
@@ -55,7 +56,7 @@ private let sabotages: [(Sabotage, Foul.Promise)] = [
     (.frozenClock, .searchEnds), (.lostOutcome, .oneOutcome), (.doubledOutcome, .oneOutcome),
     (.staleAddress, .ownAddress), (.fixFromNowhere, .freshFix), (.lyingDisk, .ledAgrees),
     (.portStaysOpen, .portCloses), (.stuckDeadline, .loopSleeps), (.pacedBacklog, .noOldPlace),
-    (.deadBuzzer, .alarmIsHeard),
+    (.deadBuzzer, .alarmIsHeard), (.deadSiren, .hookFollows),
 ]
 
 @Test(arguments: sabotages)
