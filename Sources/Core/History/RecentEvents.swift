@@ -51,9 +51,6 @@ package struct RecentEvents {
         if event.name.endsAlarms { knowsAlarms = true }
     }
 
-    /// Gives up looking for the beginning of the open stay. It then begins with the oldest event so far.
-    package mutating func cutStayShort() { knowsStay = true }
-
     private mutating func followStay(backTo event: Event) {
         if event.name.endsStay { knowsStay = true }
         if let place = event.place?.position.fix.coordinate {

@@ -16,13 +16,12 @@ package struct JournalEnd {
 
     /// Years of failed searches may follow the last position.
     private static let mostParsedLines: Int = 2000
-    /// A boat that swings at anchor writes thousands of headings a day, and no position.
-    private static let mostLinesToPosition: Int = 100_000
+    /// A boat that swings at anchor writes thousands of headings a day, and a heartbeat as many positions in a month.
+    private static let mostLinesToArrival: Int = 100_000
     /// An alarm from further back is not restored. If its cause remains, the next fixes raise it again.
     private static let mostLinesToAlarm: Int = 10_000
-
-    /// A stay with more records than this, as from a watch, is restored as if it had begun with the oldest of them.
-    private static let mostLinesToArrival: Int = 1000
+    /// If the open stay has more records than this, `LongStay` looks for its beginning.
+    private static let longestParsedStay: Int = 200
 
     package private(set) var history: History = History()
     /// The newest record of any kind.
@@ -36,11 +35,12 @@ package struct JournalEnd {
     package init(_ path: String, reach: Reach = .lastPosition) throws(Failure) {
         var reader = try BackwardReader(path)
         var recent = RecentEvents()
+        var stay = LongStay()
         var lineCount = 0
         var parsedCount = 0
         func hasReadEnough() -> Bool {
             if reach == .lastPosition { return recent.knowsLastPosition }
-            let mostLines = recent.knowsLastPosition ? Self.mostLinesToAlarm : Self.mostLinesToPosition
+            let mostLines = recent.knowsLastPosition && recent.knowsStay ? Self.mostLinesToAlarm : Self.mostLinesToArrival
             return recent.isComplete || lineCount >= mostLines || parsedCount >= Self.mostParsedLines
         }
         func nextLine() throws(Failure) -> (bytes: ArraySlice<UInt8>, isEnded: Bool)? {
@@ -50,8 +50,13 @@ package struct JournalEnd {
         }
         while !hasReadEnough(), let line = try nextLine() {
             lineCount += 1
-            if parsedCount >= Self.mostLinesToArrival, recent.knowsLastPosition { recent.cutStayShort() }
             if Self.addsNothing(line.bytes, to: recent) { continue }
+            if parsedCount >= Self.longestParsedStay, recent.knowsLastPosition, !recent.knowsStay {
+                let isPosition = Self.isPosition(line.bytes)
+                if !isPosition { parsedCount += 1 }
+                stay.add(line.bytes, isPosition: isPosition, to: &recent)
+                continue
+            }
             parsedCount += 1
             guard case .record(let record, let form) = JournalLine(line.bytes, isEnded: line.isEnded) else { continue }
             if newestRecord == nil {
@@ -62,18 +67,23 @@ package struct JournalEnd {
             if event.place != nil, lastPositionRecord == nil { lastPositionRecord = record }
             recent.add(older: event)
         }
+        stay.finish(&recent)
         history = recent.history
     }
 
     /// Most lines are positions and headings, of which only the newer ones matter. The others need not be parsed.
     private static func addsNothing(_ line: ArraySlice<UInt8>, to recent: RecentEvents) -> Bool {
         guard recent.knowsTracking else { return false }
+        if names(#""heading""#, or: "Z heading ", line) { return true }
+        return recent.knowsLastPosition && recent.knowsStay && isPosition(line)
+    }
+
+    private static func isPosition(_ line: ArraySlice<UInt8>) -> Bool { names(#""position""#, or: "Z position ", line) }
+
+    private static func names(_ inJSON: StaticString, or inText: StaticString, _ line: ArraySlice<UInt8>) -> Bool {
         // In both forms, the time and the event's name fit into this many bytes.
         let start = line.prefix(56)
-        let isJSON = start.first == UInt8(ascii: "{")
-        if start.contains(text: isJSON ? #""heading""# : "Z heading ") { return true }
-        guard recent.knowsLastPosition, recent.knowsStay else { return false }
-        return start.contains(text: isJSON ? #""position""# : "Z position ")
+        return start.contains(text: start.first == UInt8(ascii: "{") ? inJSON : inText)
     }
 }
 
