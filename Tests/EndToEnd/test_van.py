@@ -13,7 +13,7 @@ from support import ROOT, pinfix, records, sentence, wait_for
 METRE = 1 / 111_195
 SETTINGS = re.search(r"```ini\n(.*?)```", (ROOT / "docs/guides/van-logbook.md").read_text(), re.DOTALL)[1]
 ENVIRONMENT = {**os.environ, "TZ": "CET-1"}
-# Metres a second, for each second. The drive of 420 m is shorter than the guide's defer-time.
+# Metres a second, for each second.
 SPEEDS = [4, 8, 12, 16, *[20] * 17, 16, 12, 8, 4]
 LENGTH = sum(SPEEDS)
 # For each drive: the hours after noon UTC, and its start and end in metres north of home.
@@ -100,7 +100,6 @@ def test_the_guide_gives_each_stop_and_each_trips_true_ends(serve, port, folder)
     assert [(row["start"][:2], row["note"]) for row in rows] == [(str(13 + hour), "") for hour, *_ in DRIVES]
     assert [float(row["parked_min"]) for row in rows[:-1]] == pytest.approx([180, 60, 120], abs=2)
 
-    # If a halt had been held back, only the silence after it would have got it written.
     assert not service.records("lost")
     visits = service.records("visit")
     assert [north_of_home(visit["lat"]) for visit in visits] == pytest.approx([LENGTH, 2 * LENGTH, LENGTH], abs=5)
