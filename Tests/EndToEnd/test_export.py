@@ -156,6 +156,14 @@ def test_awkward_names_stay_text():
     assert [row["name"] for row in rows(export("csv"))] == ["'" * (name[0] in "=-") + name for name in AWKWARD_NAMES]
 
 
+def test_no_formula_follows_a_semicolon_even_with_no_flag():
+    journal = fix(0, address="Au 7;=2+3;, Vaduz") + fix(1, address="Au 7;9") + fix(2, address="Au 7\n @x; -1")
+    text = pinfix("export", "csv", "-", stdin=journal).stdout
+    cells = [cell.strip() for row in csv.reader(text.splitlines(), delimiter=";") for cell in row]
+    assert not [cell for cell in cells if cell.startswith(tuple("=+-@"))]
+    assert [row["address"] for row in rows(text)][:2] == ["Au 7;'=2+3;, Vaduz", "Au 7;9"]
+
+
 def test_later_keys_follow_the_released_columns():
     keys = {"duration_s": 600, "regions": "Home, Town", "receiver_accuracy_m": 1.5, "quality": "rtk-fixed"}
     journal = line(0, "visit", lat=1, lon=2, **keys) + line(1, "tag", "json", name="Old", lat=1, lon=2, stale=True)

@@ -27,7 +27,7 @@ struct CSVDialect {
             writer.append("\"=\"\"\(text)\"\"\"")
             return
         }
-        let content = isForExcel ? Spreadsheet.guardingFormulasAfterSeparators(in: text) : text
+        let content = Spreadsheet.guardingFormulasAfterSeparators(in: text)
         let needsQuotes = text.containsByte(where: Self.needsQuotes)
         if needsQuotes { writer.append(ascii: "\"") }
         // A leading apostrophe makes a spreadsheet show the cell as text. Quotes alone do not stop it running a

@@ -34,18 +34,23 @@ enum Spreadsheet {
     /// In a locale whose CSV separator is the semicolon, Excel ignores our quotes and starts a new cell at those
     /// places.
     static func guardingFormulasAfterSeparators(in text: String) -> String {
+        guard text.containsByte(where: isSeparator) else { return text }
         var guarded = String.UnicodeScalarView()
         var isAtCellStart = false
         for scalar in text.unicodeScalars {
             if isAtCellStart, startsFormula(scalar) { guarded.append("'") }
             guarded.append(scalar)
-            if scalar == ";" || scalar == "\r" || scalar == "\n" {
+            if scalar.isASCII, isSeparator(UInt8(ascii: scalar)) {
                 isAtCellStart = true
             } else if !scalar.isBlank, scalar != "\"" {
                 isAtCellStart = false
             }
         }
         return String(guarded)
+    }
+
+    private static func isSeparator(_ byte: UInt8) -> Bool {
+        byte == UInt8(ascii: ";") || byte == UInt8(ascii: "\r") || byte == UInt8(ascii: "\n")
     }
 
     private static func startsFormula(_ scalar: Unicode.Scalar) -> Bool {
