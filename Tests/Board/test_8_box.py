@@ -121,6 +121,9 @@ def test_exfat_gets_the_copy_and_a_full_locked_or_mounted_stick_is_left_as_it_wa
         if stick is not exfat:
             stick.pull()
     assert (full.names(), locked.names()) == ({"film.mp4"}, set()) and full.is_clean()
+    # The system's log may be kept in memory, so the causes are in pinfix's own journal too.
+    causes = guest.run(f"grep ' warning code=copy ' {JOURNAL}")
+    assert "no space left" in causes and "The stick is read-only" in causes
 
     device = guest.run("blkid -t TYPE=exfat -o device")
     assert "volatile" in guest.run(f"mount -o ro {device} /opt; cat /opt/pinfix-*/copy-0001*/fixes.log")

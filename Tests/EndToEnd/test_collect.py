@@ -122,6 +122,20 @@ def test_an_interrupted_copy_leaves_nothing(box, number):
     assert files(box.stick) == {}
 
 
+def test_the_next_copy_removes_one_that_was_killed_but_not_one_that_is_running(box):
+    with box.halfway() as running:
+        unfinished = files(box.stick)
+        box.collect()
+        assert unfinished.items() <= files(box.stick).items()
+    assert running.returncode == 0
+    (box.journal.parent / "calls").unlink()
+    with box.halfway() as killed:
+        killed.kill()
+    assert list(box.stick.glob("*/*.part"))
+    assert box.collect().name == "copy-0003-2026-12-25"
+    assert not list(box.stick.rglob("*.part"))
+
+
 def test_a_rotation_in_mid_copy_loses_and_doubles_nothing(box, folder):
     tag = line(1, "tag", name="Camp", lat=47, lon=9)
     pruned = folder / "fixes.log.20261225T000151Z"

@@ -150,7 +150,7 @@ package struct Problem: Equatable, Sendable {
         case noPosition = "no-position"
         case noSignal = "no-signal"
         case permission, busy, frozen, settings, journal, gpio, dropped, rotation, gpsd, exposed, chrony, volatile,
-            readable, map, number, hook
+            readable, map, number, hook, copy
         /// The code of a stored record that has none, or has one that this release does not know.
         case unknown
     }

@@ -24,8 +24,9 @@ package struct Sample: Equatable, Sendable {
     private static let reflection: Double = 15
     /// A better accuracy than this is not relied on, because reflections do not raise HDOP.
     private static let bestAccuracy: Double = 5
-    /// A receiver's clock steps back by up to 18 s when it learns the leap seconds, some minutes after a cold start.
-    private static let longestCorrection: Int64 = 20_000
+    /// In milliseconds. A receiver's clock steps back by up to 18 s when it learns the leap seconds, some minutes after
+    /// a cold start. A longer step back is the start of another recording.
+    package static let longestCorrection: Int64 = 20_000
     /// The time that is assumed to pass across such a step, in milliseconds.
     private static let usualEpoch: Int64 = 1000
 

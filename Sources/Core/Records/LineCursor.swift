@@ -1,4 +1,5 @@
 import Glibc
+import PinfixText
 
 /// A reading position in one line.
 ///
@@ -102,7 +103,7 @@ struct LineCursor {
     /// With more than 18 digits in all, `number` overflows and the caller must not use it.
     @inline(__always) private mutating func takeDigits(into number: inout Int) -> Int {
         let start = index
-        while let byte = peek, byte.isDecimalDigit {
+        while let byte = peek, byte.isASCIIDigit {
             number = number &* 10 &+ Int(byte - UInt8(ascii: "0"))
             index += 1
         }
@@ -144,8 +145,6 @@ extension UInt8 {
         // The range from - to : holds the digits and - . / :
         return self == UInt8(ascii: "_") || isBetween("-", ":") || isBetween("A", "Z") || self == UInt8(ascii: "+")
     }
-
-    package var isDecimalDigit: Bool { isBetween("0", "9") }
 
     @inline(__always) private func isBetween(_ first: Unicode.Scalar, _ last: Unicode.Scalar) -> Bool {
         self >= UInt8(ascii: first) && self <= UInt8(ascii: last)

@@ -1,5 +1,6 @@
 import Geo
 import PinfixLocation
+import PinfixText
 
 extension Record {
     /// Storing a key searches the keys before it, so this limit keeps a damaged line from taking long.
@@ -53,7 +54,7 @@ extension Record {
 // The text form.
 extension Record {
     private mutating func readTimeAndEvent(_ cursor: inout LineCursor) throws(RecordDamage) {
-        guard cursor.peek?.isDecimalDigit == true else { throw .notARecord }
+        guard cursor.peek?.isASCIIDigit == true else { throw .notARecord }
         guard let stated = Timestamp(iso8601: cursor.take { $0 > UInt8(ascii: " ") }) else { throw .badTime }
         time = stated
         cursor.skipSpaces()
@@ -119,7 +120,7 @@ extension Record {
         if cursor.peek == UInt8(ascii: "\"") { return .text(keep(try cursor.takeQuotedText())) }
         let word = cursor.take { $0 > UInt8(ascii: " ") && $0 != UInt8(ascii: "=") }
         guard !word.isEmpty else { throw cursor.isAtEnd ? .cutShort : .badValue }
-        if mayBeNumber, word.last?.isDecimalDigit == true, let number = RecordValue<Int>(number: word) { return number }
+        if mayBeNumber, word.last?.isASCIIDigit == true, let number = RecordValue<Int>(number: word) { return number }
         let text = String(decoding: word, as: UTF8.self)
         // Comparing two different strings is slow, so the length is tested first.
         if word.count <= "yes".utf8.count, text == "yes" || text == "no" { return .flag(text == "yes") }

@@ -105,8 +105,8 @@ extension RecordValue {
     private static func isDecimalNumber(_ word: LineCursor.Bytes) -> Bool {
         var cursor = LineCursor(word)
         _ = cursor.take("-")
-        guard !cursor.take(while: { $0.isDecimalDigit }).isEmpty else { return false }
-        if cursor.take("."), cursor.take(while: { $0.isDecimalDigit }).isEmpty { return false }
+        guard !cursor.take(while: { $0.isASCIIDigit }).isEmpty else { return false }
+        if cursor.take("."), cursor.take(while: { $0.isASCIIDigit }).isEmpty { return false }
         return cursor.isAtEnd || cursor.take("e") || cursor.take("E")
     }
 

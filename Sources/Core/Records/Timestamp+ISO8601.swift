@@ -62,7 +62,7 @@ extension LineCursor {
         guard hour < 24, minute < 60, second < 60 || isLeapSecond else { return nil }
         var milliseconds = Int32(((hour * 60 + minute) * 60 + second) * 1000)
         guard hasSeconds, take(".") || take(",") else { return milliseconds }
-        let digits = take { $0.isDecimalDigit }
+        let digits = take { $0.isASCIIDigit }
         guard !digits.isEmpty else { return nil }
         var placeValue: Int32 = 100
         for digit in digits.prefix(3) {
@@ -89,7 +89,7 @@ extension LineCursor {
         guard let digits = take(count: count) else { return nil }
         var number = 0
         for digit in digits {
-            guard digit.isDecimalDigit else { return nil }
+            guard digit.isASCIIDigit else { return nil }
             number = number * 10 + Int(digit - UInt8(ascii: "0"))
         }
         return number

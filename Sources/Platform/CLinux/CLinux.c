@@ -95,7 +95,7 @@ int pinfix_start_thread(void *(*body)(void *), void *argument) {
 
 int pinfix_accept(int listener) { return accept4(listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC); }
 
-int pinfix_spawn(char *const *arguments, char *const *environment, int input) {
+int pinfix_spawn(char *const *arguments, char *const *environment, int input, int output) {
     sigset_t none, all;
     sigemptyset(&none);
     sigfillset(&all);
@@ -107,7 +107,8 @@ int pinfix_spawn(char *const *arguments, char *const *environment, int input) {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
     pid_t child;
     int error = posix_spawnp(&child, arguments[0], &actions, &attributes, arguments, environment);
     posix_spawn_file_actions_destroy(&actions);

@@ -1,7 +1,9 @@
 // Removes unfinished files on a signal. This is in C because a signal handler must not allocate or lock, and any line
 // of Swift may do so.
+#define _GNU_SOURCE
 #include "PinfixCLinux.h"
 
+#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -37,4 +39,16 @@ void pinfix_note_draft(const char *path) {
     strcpy(draft->path, path);
     draft->older = newest;
     newest = draft;
+}
+
+// A claim is a shared lock on the open file description. Unlike flock(), it can be tested without being taken, and it
+// leaves flock() free for the file that a draft becomes.
+void pinfix_claim(int descriptor) {
+    struct flock lock = {.l_type = F_RDLCK};
+    fcntl(descriptor, F_OFD_SETLK, &lock);
+}
+
+bool pinfix_is_claimed_by_another(int descriptor) {
+    struct flock lock = {.l_type = F_WRLCK};
+    return fcntl(descriptor, F_OFD_GETLK, &lock) != 0 || lock.l_type != F_UNLCK;
 }

@@ -6,6 +6,8 @@ package struct File: Sendable {
     package let name: String
     package let descriptor: Descriptor
 
+    static let scratchPrefix: String = ".pinfix-scratch-"
+
     package init(_ descriptor: Descriptor, name: String) {
         self.name = name
         self.descriptor = descriptor
@@ -29,7 +31,7 @@ package struct File: Sendable {
 
     /// Makes a temporary file in `folder`. It is unlinked at once, so that not even a crash leaves it behind.
     package init(scratchIn folder: String, name: String) throws(Failure) {
-        var path = Array((folder + "/.pinfix-scratch-XXXXXX").utf8CString)
+        var path = Array("\(folder)/\(Self.scratchPrefix)XXXXXX".utf8CString)
         let number = mkstemp(&path)
         guard number >= 0 else { throw Errno.last.writing(name) }
         unlink(path)

@@ -11,8 +11,10 @@ package struct Child {
     private let process: pid_t
 
     /// Standard input is a file in memory that holds `input`. Unlike a pipe, it cannot block us if the program never
-    /// reads.
-    package init(_ command: [String], environment: [String], input: [UInt8]) throws(Errno) {
+    /// reads. Its standard output and standard error both go to `output`.
+    package init(_ command: [String], environment: [String], input: [UInt8], output: Descriptor = .standardError)
+        throws(Errno)
+    {
         guard !command.isEmpty else { throw Errno(ENOENT) }
         let file = Descriptor(owning: try systemCall { pinfix_open_memory_file() })
         defer { withExtendedLifetime(file) {} }
@@ -20,7 +22,7 @@ package struct Child {
         try systemCall { lseek(file.number, 0, SEEK_SET) }
         process = try withCStrings(command) { arguments in
             withCStrings(environment) { variables -> Result<pid_t, Errno> in
-                let process = pinfix_spawn(arguments, variables, file.number)
+                let process = pinfix_spawn(arguments, variables, file.number, output.number)
                 return process == -1 ? .failure(.last) : .success(process)
             }
         }.get()

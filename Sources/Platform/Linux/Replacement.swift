@@ -15,10 +15,12 @@ package final class Replacement {
         // destroy it.
         if let old, old.kind != .regular { throw Errno(old.kind == .directory ? EISDIR : EINVAL).writing(path) }
         self.path = target
-        draftPath = "\(Files.folder(of: target))/.\(Files.name(of: target)).\(getpid()).part"
+        draftPath = Drafts.path(for: target)
+        Drafts.removeAbandoned(beside: target)
         unlink(draftPath)
         Drafts.note(file: draftPath)
         file = try File(writing: draftPath, flags: O_RDWR | O_CREAT | O_EXCL, mode: mode, name: path)
+        file.descriptor.claim()
         guard let old else { return }
         // Both fail on FAT, which has neither owners nor permissions.
         _ = fchown(file.descriptor.number, old.owner, old.group)

@@ -165,8 +165,18 @@ extension Descriptor {
     }
 
     /// Returns whether all of `bytes` were sent without waiting. If the peer has gone, there is no SIGPIPE.
-    package func send(_ bytes: [UInt8]) -> Bool {
-        (try? systemCall { Glibc.send(number, bytes, bytes.count, CInt(MSG_NOSIGNAL)) }) == bytes.count
+    package func send(_ bytes: [UInt8]) -> Bool { (try? sendSome(bytes[...])) == bytes.count }
+
+    /// Sends as much as fits without waiting, and returns how many bytes that was.
+    package func sendSome(_ bytes: ArraySlice<UInt8>) throws(Errno) -> Int {
+        do throws(Errno) {
+            return try systemCall {
+                bytes.withUnsafeBytes { Glibc.send(number, $0.baseAddress, $0.count, CInt(MSG_NOSIGNAL)) }
+            }
+        } catch {
+            guard error.code == EAGAIN else { throw error }
+            return 0
+        }
     }
 
     /// Sends one datagram to the process that has the Unix socket at `path` at this moment.

@@ -1,4 +1,5 @@
 import Geocoder
+import PinfixControl
 import PinfixExport
 import PinfixJournal
 import PinfixLinux
@@ -11,7 +12,7 @@ extension Command {
     static let collect: Command = Command(
         "collect", summary: "Copy the journal to a stick, with its trips, a CSV, a GPX and a map", usage: ["FOLDER"],
         details: """
-            Each copy goes into a new folder, inside a folder that is named after this box. No existing file is \
+            Each copy goes into a new folder, inside a folder that is named after this box. No earlier copy is \
             changed. The command prints the new folder's path once the whole copy is on the disk.
 
              pinfix collect /media/stick
@@ -29,7 +30,7 @@ extension Command {
         collector.readable = settings.serviceJournal.readable
         collector.regions = settings.locator.regions
         collector.units = settings.units
-        if let problem = settings.flushService() { collector.note(problem) }
+        collector.waiting = settings.waitingRecords(for: [settings.output]) { collector.note($0) }
         do throws(Failure) {
             collector.page = try MapPage(arguments, settings) { collector.note($0) }
         } catch {

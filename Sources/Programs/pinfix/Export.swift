@@ -80,9 +80,10 @@ extension Journey {
         ]
 
     init(_ journals: [String], _ arguments: Arguments, _ settings: Settings) throws(Failure) {
-        let paths = settings.currentJournals(named: journals)
+        let (paths, waiting) = settings.currentJournals(named: journals)
+        let window = try TimeWindow(arguments, today: Today(journals: paths, waiting: waiting))
         try self.init(
-            journals: paths, window: try TimeWindow(arguments, today: Today(journals: paths)),
+            journals: paths, waiting: waiting, window: window,
             gap: try arguments.number("gap", in: 0...1e9).map { .seconds($0) } ?? Self.defaultGap, warn: Console.warn)
     }
 }
@@ -108,21 +109,9 @@ extension MapPage {
 }
 
 extension Settings {
-    /// The journals that a command names, or the service's journal if it names none. If the service's journal is among
-    /// them, the service is first asked to write the positions that it has deferred.
-    func currentJournals(named names: [String]) -> [String] {
+    /// The journals that a command names, or the service's if it names none, and the records that wait for one of them.
+    func currentJournals(named names: [String]) -> (paths: [String], waiting: WaitingRecords) {
         let paths = names.isEmpty ? [output] : names
-        if let own = Files.resolved(output), paths.contains(where: { Files.resolved($0) == own }) {
-            flushService().map(Console.warn)
-        }
-        return paths
-    }
-
-    /// Asks a running service to write the positions that it has deferred. Returns a warning if the request failed.
-    func flushService() -> String? {
-        do throws(Failure) { _ = try ControlClient.ask(.flush, socket: socket) } catch {
-            if error.status != .unavailable { return "The newest positions may be missing. \(error.message)" }
-        }
-        return nil
+        return (paths, waitingRecords(for: paths, warn: Console.warn))
     }
 }

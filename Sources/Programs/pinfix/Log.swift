@@ -24,17 +24,19 @@ extension Command {
         settings: ["output", "units"], operandCount: 0...1
     ) { arguments throws(Failure) in
         let settings = try Settings(arguments, despiteMistakes: Console.warn)
-        let path = settings.currentJournals(named: arguments.operands)[0]
-        let today = Today(journals: [path])
+        let (paths, waiting) = settings.currentJournals(named: arguments.operands)
+        let path = paths[0]
+        let today = Today(journals: paths, waiting: waiting)
         let window = try TimeWindow(arguments, today: today)
         var printer = LogPrinter(
             window: window, printsAll: arguments.has("all"), thisYear: today.year, units: settings.units)
-        // This also reports a journal that is missing or unreadable before --follow would wait for it.
-        var reader = try JournalReader(path, from: window.start)
         if arguments.has("follow"), (try? Files.status(path))?.kind == .regular {
-            reader.warnings.forEach(Console.warn)
+            // This also reports a journal that is unreadable, before --follow would wait for it.
+            try JournalReader(path).warnings.forEach(Console.warn)
+            waiting.belonging(to: path).warning(areIncluded: false).map(Console.warn)
             try printer.follow(path)
         }
+        var reader = try JournalReader(path, from: window.start, waiting: waiting)
         try printer.print(&reader)
         return .done
     }

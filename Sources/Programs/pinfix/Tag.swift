@@ -48,7 +48,7 @@ private func runTag(_ arguments: Arguments) throws(Failure) -> ExitStatus {
         throw Failure(.usage, "--remove does not go with --\(other).")
     }
     let edit = try TagEdit(name: name, arguments, settings)
-    let book = try tags(in: settings.output)
+    let book = try tags(in: settings)
     let isFormatGiven = arguments.settings.contains { $0.name == "format" }
     let tagger = Tagger(settings, format: isFormatGiven ? settings.format : nil)
     let stored: StoredTag
@@ -95,15 +95,20 @@ private func remark(on stored: StoredTag, replacing old: Tag?) {
 }
 
 /// A journal that does not exist yet has no tags.
-private func tags(in journal: String) throws(Failure) -> TagBook {
+private func tags(in settings: Settings) throws(Failure) -> TagBook {
+    let journal = settings.output
+    // A tag is never deferred, so a service that can write the journal need not be made to wait for the disk.
+    let status = try? ControlClient.ask(.status, socket: settings.socket)
+    let isServiceWriting = status != nil && status?.problem?.code != .journal
+    let waiting = isServiceWriting ? .none : settings.waitingRecords(for: [journal]) { _ in }.belonging(to: journal)
     var reader = try BackwardReader(journal)
     let hasFiles = (try? Files.status(journal))?.kind == .regular || JournalFiles(journal).hasOldFiles
-    guard try reader.next() != nil || hasFiles else { return TagBook() }
-    return try TagBook(journal: journal, warn: Console.warn)
+    guard try reader.next() != nil || hasFiles || !waiting.isEmpty else { return TagBook() }
+    return try TagBook(journal: journal, waiting: waiting, warn: Console.warn)
 }
 
 private func listTags(_ settings: Settings) throws(Failure) -> ExitStatus {
-    let all = try tags(in: settings.output).tags
+    let all = try tags(in: settings).tags
     if all.isEmpty { Console.warn("\(settings.output.printable) holds no tags. Add one with 'pinfix tag NAME'.") }
     var buffer = TextBuffer()
     for tag in all {

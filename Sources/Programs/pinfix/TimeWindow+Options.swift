@@ -12,8 +12,8 @@ extension TimeWindow {
         Option("until", .named("WHEN"), help: "End with this date or time. A day or a month is included whole."),
     ]
 
-    init(_ arguments: Arguments, today: Today) throws(Failure) {
+    init(_ arguments: Arguments, today: @autoclosure () -> Today) throws(Failure) {
         try self.init(
-            since: arguments.value("since"), until: arguments.value("until"), today: today, warn: Console.warn)
+            since: arguments.value("since"), until: arguments.value("until"), today: today(), warn: Console.warn)
     }
 }

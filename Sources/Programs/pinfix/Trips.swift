@@ -46,10 +46,10 @@ private func runTrips(_ arguments: Arguments) throws(Failure) -> ExitStatus {
     let stop = try arguments.duration("stop", in: stopRange)
     var settings = try Settings(arguments, despiteMistakes: Console.warn)
     settings.addStoredRegions(warn: Console.warn)
-    let journals = settings.currentJournals(named: arguments.operands)
-    let today = Today(journals: journals)
+    let (journals, waiting) = settings.currentJournals(named: arguments.operands)
+    let today = Today(journals: journals, waiting: waiting)
     let window = try TimeWindow(arguments, today: today)
-    var list = try TripList(journals: journals, window: window, stop: stop, warn: Console.warn)
+    var list = try TripList(journals: journals, waiting: waiting, window: window, stop: stop, warn: Console.warn)
     if format == .csv || period != nil { list.dropTripsThatBeganEarlier() }
     let logbook = Logbook(list, regions: settings.locator.regions, units: settings.units)
     switch format {

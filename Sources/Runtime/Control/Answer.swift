@@ -1,5 +1,6 @@
 import Geo
 import PinfixChecks
+import PinfixJournal
 import PinfixLinux
 import PinfixLocation
 import PinfixRecords
@@ -7,8 +8,8 @@ import PinfixText
 
 /// What the service says to a request.
 ///
-/// On the socket it is JSON Lines: any `tag`, `region` or `check` records, a `satellite` record for each satellite, and last the
-/// `status` record. A request that is refused gets one `error` record instead.
+/// On the socket it is JSON Lines: any `tag`, `region`, `waiting` or `check` records, a `satellite` record for each
+/// satellite, and last the `status` record. A request that is refused gets one `error` record instead.
 package struct Answer: Equatable, Sendable {
     /// How things stand once the request has been carried out.
     package var status: Status
@@ -18,6 +19,8 @@ package struct Answer: Equatable, Sendable {
     package var region: RegionEdit?
     /// What `check` has found.
     package var findings: [Finding]
+    /// The journal's lines that `flush` could not get onto the disk, oldest first and with no line ends.
+    package var waitingLines: [ArraySlice<UInt8>] = []
 
     package init(_ status: Status, tag: StoredTag? = nil, region: RegionEdit? = nil, findings: [Finding] = []) {
         self.status = status
@@ -34,6 +37,11 @@ package struct Answer: Equatable, Sendable {
             record.append(to: &buffer, format: .json)
         }
         region?.record(at: status.time).append(to: &buffer, format: .json)
+        for line in waitingLines {
+            var record = Record(time: status.time, event: "waiting")
+            record["line"] = .text(String(decoding: line, as: UTF8.self))
+            record.append(to: &buffer, format: .json)
+        }
         for finding in findings { finding.record(at: status.time).append(to: &buffer, format: .json) }
         for satellite in status.satellites { Record(satellite, at: status.time).append(to: &buffer, format: .json) }
         Record(status).append(to: &buffer, format: .json)
@@ -68,13 +76,18 @@ struct AnswerReader {
     private var findings: [Finding] = []
     private var tag: StoredTag?
     private var region: RegionEdit?
+    private var waitingLines: [ArraySlice<UInt8>] = []
+    private var waitingBytes: Int = 0
 
     mutating func add(_ record: Record) -> Progress {
+        if record.event == "waiting" { return add(waitingLine: record.text("line")) }
         count += 1
         switch record.event {
         case "status":
             guard let status = Status(record, satellites: satellites) else { return .invalid }
-            return .answer(Answer(status, tag: tag, region: region, findings: findings))
+            var answer = Answer(status, tag: tag, region: region, findings: findings)
+            answer.waitingLines = waitingLines
+            return .answer(answer)
         case "error":
             let number = record.integer("exit_status").flatMap(Int32.init(exactly:))
             guard let status = number.flatMap(ExitStatus.init), status != .done, let cause = record.text("message")
@@ -87,5 +100,13 @@ struct AnswerReader {
             if let finding = Finding(record) { findings.append(finding) }
         }
         return count < Self.mostRecords ? .incomplete : .invalid
+    }
+
+    /// These records do not count towards `mostRecords`. Their size has a limit instead.
+    private mutating func add(waitingLine line: String?) -> Progress {
+        guard let line else { return .invalid }
+        waitingLines.append(ArraySlice(line.utf8))
+        waitingBytes += line.utf8.count + 1
+        return waitingBytes <= PendingLines.mostBytesUnwritten ? .incomplete : .invalid
     }
 }

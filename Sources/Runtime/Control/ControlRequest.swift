@@ -16,7 +16,7 @@ package enum ControlRequest: Equatable, Sendable {
     case silence
     /// Send a status each second and at each change until the client hangs up, and keep the receiver open meanwhile.
     case watch
-    /// Write the deferred positions now.
+    /// Write the deferred positions now, and send the records that cannot be written.
     case flush
     /// Send the receiver's bytes in `RelayFrame`s until the client hangs up, and keep the receiver open meanwhile.
     case relay
@@ -37,6 +37,8 @@ package enum ControlRequest: Equatable, Sendable {
     case reloadRegion(String)
     /// These three say how a copy to a stick is going, so that the LED can show it.
     case copying, copied, copyFailed
+    /// Write to the journal why a copy to a stick has failed. The argument is the message, in one line.
+    case noteCopyFailure(String)
 
     /// The longest line in bytes. It leaves room for a tag's longest name and note with every character escaped.
     package static let lengthLimit: Int = 32 << 10
@@ -45,6 +47,9 @@ package enum ControlRequest: Equatable, Sendable {
     package static let watchIsRunning: Failure = Failure(
         .usage, "An anchor watch is running, so nothing was stopped.",
         remedy: "To end the watch, remove its region, or run 'pinfix stop'.")
+
+    /// A longer message for the journal is cut to this many bytes.
+    private static let longestNote: Int = 2000
 
     private static let withoutArguments: [ControlRequest] = [
         .status, .start, .stop, .stopSearch, .silence, .watch, .flush, .relay, .reload, .check, .copying, .copied,
@@ -72,6 +77,7 @@ package enum ControlRequest: Equatable, Sendable {
         case .copying: "copying"
         case .copied: "copied"
         case .copyFailed: "copy-failed"
+        case .noteCopyFailure: "note-copy-failure"
         }
     }
 
@@ -94,6 +100,7 @@ package enum ControlRequest: Equatable, Sendable {
         case .removeRegion(let name), .reloadRegion(let name):
             buffer.append(" ")
             RegionRequest(name: name).arguments.appendFields(to: &buffer, format: .text)
+        case .noteCopyFailure(let message): buffer.append(" \(message)\n")
         default: buffer.append("\n")
         }
         return buffer.bytes
@@ -111,6 +118,12 @@ package enum ControlRequest: Equatable, Sendable {
         case "set-region": self = .setRegion(try RegionRequest(parsing: arguments))
         case "remove-region": self = .removeRegion(try RegionRequest(parsing: arguments).name)
         case "reload-region": self = .reloadRegion(try RegionRequest(parsing: arguments).name)
+        case "note-copy-failure":
+            let message = String(decoding: arguments.prefix(Self.longestNote), as: UTF8.self)
+            guard !message.trimmed.isEmpty else {
+                throw Failure(.usage, "The request '\(word)' has no message.", remedy: "Put one after the word.")
+            }
+            self = .noteCopyFailure(message.trimmed)
         default:
             guard let request = Self.withoutArguments.first(where: { $0.word == word }) else {
                 let words =

@@ -1,5 +1,6 @@
 import Geo
 import PinfixBoards
+import PinfixControl
 import PinfixJournal
 import PinfixLinux
 import PinfixLocation
@@ -22,6 +23,8 @@ struct Configuration: Sendable {
     var warnings: [Problem] = []
     /// The path of `latest.json` for a service that has its socket, and for one that could not make it.
     var latestPaths: (withSocket: String?, withoutSocket: String?) = (nil, nil)
+    /// Where the records that the journal has not taken are kept from one run to the next.
+    var rescueFiles: RescueFiles = RescueFiles()
     /// Whether `regions.conf` could not be read, because its disk is not mounted.
     var awaitsRegionsDisk: Bool = false
     /// The mode that the settings name. It counts while no region is watched.
@@ -51,6 +54,7 @@ struct Configuration: Sendable {
         journal.reportsLines = !settings.hooks.commands.isEmpty
         journalPath = FileLocation(settings.output).path
         warnings = settings.journal.warnings
+        rescueFiles = settings.rescueFiles
         latestPaths = (settings.latestPath(hasSocket: true), settings.latestPath(hasSocket: false))
         readRegionsFile()
     }

@@ -107,7 +107,12 @@ private final class Connection: Requester {
         case receiving(deadline: Instant)
         case awaitingAnswer(isWatcher: Bool)
         case watching
+        /// The answer is longer than the kernel's buffer, and `rest` has yet to be sent. The client must take some of
+        /// it by the deadline, which `watch` sets.
+        case sending(rest: ArraySlice<UInt8>, deadline: Instant? = nil)
     }
+
+    private static let sendTimeout: Duration = .seconds(15)
 
     /// Nil once the client has gone or has been let go.
     private var socket: Descriptor?
@@ -135,12 +140,25 @@ private final class Connection: Requester {
     func handOver() -> Descriptor? { socket.take() }
 
     func send(_ lines: [UInt8]) {
+        guard isWatcher else { return sendAndClose(lines[...]) }
         // A watcher that has let the kernel's buffer fill up is not reading, and is let go too.
         let isSent = socket?.send(lines) == true
-        if isSent, isWatcher { stage = .watching } else { close() }
+        if isSent { stage = .watching } else { close() }
+    }
+
+    private func sendAndClose(_ bytes: ArraySlice<UInt8>) {
+        guard let count = try? socket?.sendSome(bytes), count < bytes.count else { return close() }
+        stage = .sending(rest: bytes.dropFirst(count))
     }
 
     func watch(with poller: inout Poller, at now: Instant) {
+        if case .sending(let rest, let knownDeadline) = stage {
+            let deadline = knownDeadline ?? now + Self.sendTimeout
+            guard now < deadline else { return close() }
+            stage = .sending(rest: rest, deadline: deadline)
+            poller.add(socket?.number, reading: false, writing: true)
+            return poller.wake(at: deadline)
+        }
         guard case .receiving(let deadline) = stage else {
             // Nothing more is read after the request, so only a hang-up wakes the loop.
             return poller.add(socket?.number, reading: false)
@@ -154,7 +172,7 @@ private final class Connection: Requester {
     func advance(poller: Poller) -> ControlRequest? {
         guard let socket, poller.isReady(socket.number) else { return nil }
         guard case .receiving = stage else {
-            close()
+            if case .sending(let rest, _) = stage { sendAndClose(rest) } else { close() }
             return nil
         }
         do throws(Failure) {

@@ -75,6 +75,7 @@ extension Daemon {
             send(.stop, at: now)
         case .silence: send(.silence, at: now)
         case .flush: recorder.flush(at: now)
+        case .noteCopyFailure(let message): record(.warning(Problem(.copy, message)), at: now)
         }
         return .writing(recorder.mark)
     }

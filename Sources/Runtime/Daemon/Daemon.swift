@@ -53,8 +53,9 @@ package final class Daemon: EventHandler {
             if error.status == .unavailable { throw error }
             machine.warn(error.message)
         }
-        let history = machine.loadHistory(settings.output)
+        var history = machine.loadHistory(settings.output)
         let journal = JournalQueue(configuration.journal, disk: machine.makeDisk(configuration.journal))
+        for event in configuration.rescueFiles.restore(to: journal).events { history.add(event) }
         recorder = Recorder(addresses: machine.makeAddressFinder(settings), journal: journal, history: history)
         engine = Engine(source: machine.makeSource(configuration), clock: loop.clock)
         session = engine.addSession(settings.locator, lastPosition: history.lastPosition)
@@ -107,11 +108,15 @@ package final class Daemon: EventHandler {
         announcer.panel.setBuzzer(false)
         stage = .draining
         try loop.run(self)
+        // This comes while the socket still keeps a new service from starting, and before any wait for hooks.
+        let fate = recorder.journal.flatMap(configuration.rescueFiles.keep)
         announcer.panel.release()
         replies = Replies()
         server = nil
         announcer.hooks.finish(on: loop, within: Self.hookGracePeriod)
-        if let failure = recorder.journal?.failure { throw failure }
+        guard var failure = recorder.journal?.failure else { return }
+        if let fate { failure.cause += " " + fate }
+        throw failure
     }
 
     package func prepare(_ poller: inout Poller, at now: Instant) -> Bool {

@@ -48,6 +48,7 @@ extension Daemon {
             passedSockets: Descriptor.passedBySystemd())
         let loop = try EventLoop(catching: [SIGINT, SIGTERM, SIGCHLD, SIGUSR1, SIGHUP])
         let daemon = try Daemon(on: machine, loop: loop)
+        daemon.configuration.journal.removeAbandonedDrafts()
         daemon.start()
         try loop.run(daemon)
         try daemon.finish()

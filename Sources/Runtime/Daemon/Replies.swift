@@ -2,6 +2,7 @@ import Geo
 import PinfixChecks
 import PinfixControl
 import PinfixEngine
+import PinfixJournal
 import PinfixLinux
 import PinfixLocation
 import PinfixSettings
@@ -129,7 +130,11 @@ struct Replies {
             case .writing(let mark, let tag):
                 guard recorder.isSafe(mark) || isOverdue else { return false }
                 guard !reply.clients.isEmpty else { return true }
-                reply.stage = .addressingStatus(Answer(status(reply.request), tag: tag, region: reply.region))
+                var answer = Answer(status(reply.request), tag: tag, region: reply.region)
+                if reply.request == .flush, let journal = recorder.journal, journal.failure != nil || isOverdue {
+                    answer.waitingLines = journal.unwrittenLines
+                }
+                reply.stage = .addressingStatus(answer)
             case .addressingStatus(var answer):
                 if let position = answer.status.position {
                     let addressed = position.addressed(by: recorder.addresses, givingUp: false)

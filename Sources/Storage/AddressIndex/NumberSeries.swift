@@ -1,3 +1,5 @@
+import PinfixText
+
 /// The house numbers along an interpolation line: 1, 3 … 21, or 7a, 7b … 7f.
 package struct NumberSeries: Equatable {
     /// A longer prefix is no house number, and the limit keeps a feature small enough for a leaf.

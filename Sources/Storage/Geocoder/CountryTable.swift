@@ -1,4 +1,5 @@
 import PinfixAddressIndex
+import PinfixText
 
 /// Maps country codes of two small letters to small values.
 ///

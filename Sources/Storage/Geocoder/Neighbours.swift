@@ -1,5 +1,6 @@
 import Geo
 import PinfixAddressIndex
+import PinfixText
 
 /// Takes a missing postcode, city or district from the tags of the houses nearby. Lengths are in metres.
 struct Neighbours {

@@ -1,5 +1,6 @@
 import Geo
 import PinfixAddressIndex
+import PinfixText
 
 /// How one country writes an address.
 ///

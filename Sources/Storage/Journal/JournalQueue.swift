@@ -3,6 +3,7 @@ import PinfixLinux
 import PinfixLocation
 import PinfixRecords
 import PinfixText
+import PinfixTextFile
 
 /// The event loop's side of the journal. It turns events into lines and hands them to a `Disk`, and never waits for it.
 package final class JournalQueue: EventHandler {
@@ -33,7 +34,7 @@ package final class JournalQueue: EventHandler {
     private var nextWrite: Instant?
     private var digest: Digest = Digest()
     /// The write that the disk is busy with.
-    private var writing: (ticket: Ticket, since: Instant)?
+    private var writing: (ticket: Ticket, since: Instant, lines: PendingLines)?
 
     package init(_ settings: JournalSettings, disk: any Disk) {
         self.settings = settings
@@ -42,6 +43,38 @@ package final class JournalQueue: EventHandler {
 
     /// Whether every write that was asked for has succeeded or failed.
     package var isSettled: Bool { reported == ticket }
+
+    /// The lines that are not known to be on the disk, oldest first and with no line ends. If records have been dropped,
+    /// the warning about that comes first.
+    package var unwrittenLines: [ArraySlice<UInt8>] {
+        let all = unwritten
+        return (WriterWarnings().entries(before: all, format: settings.format) + all.entries).map { $0.bytes.dropLast() }
+    }
+
+    /// How many records are not known to be on the disk, including those that have been dropped.
+    package var unwrittenCount: Int { unwritten.entries.count + unwritten.dropped }
+
+    var isWriting: Bool { writing != nil }
+
+    var unwritten: PendingLines {
+        var all = writing?.lines ?? PendingLines()
+        all.append(lines)
+        return all
+    }
+
+    /// Asks for the lines that an earlier run has kept in `files` to be written, byte for byte.
+    func restore(_ keptLines: [ArraySlice<UInt8>], from files: [String]) {
+        for line in keptLines {
+            guard case .record(let record, let format) = JournalLine(line, isEnded: true) else { continue }
+            let event = Event(record)
+            let readable = event.map { digest.take($0) } ?? []
+            var entry = PendingLines.Entry(record, event: event, readable: readable, format: format)
+            entry.bytes = Array(line) + [.lineFeed]
+            lines.append(entry)
+        }
+        lines.rescueFiles = files
+        nextWrite = .zero
+    }
 
     /// With `defers`, a position or a heading waits in memory until something else is written.
     package func append(_ event: Event, defers: Bool) {
@@ -102,7 +135,7 @@ package final class JournalQueue: EventHandler {
     }
 
     private func startWrite(at now: Instant) {
-        writing = (ticket, now)
+        writing = (ticket, now, lines)
         nextWrite = nil
         disk.write(lines, settings: settings)
         lines = PendingLines()

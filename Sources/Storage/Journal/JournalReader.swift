@@ -45,6 +45,7 @@ package struct JournalReader {
     /// A message that names the first line so far which is not UTF-8.
     package private(set) var encodingProblem: String?
     private var packedWarning: String?
+    private var waiting: WaitingRecords = .none
     private var unopened: ArraySlice<String>
     private var live: InputFile?
     private var search: JournalSearch?
@@ -61,22 +62,26 @@ package struct JournalReader {
     /// With `start`, most of the records before that time are skipped unread. The reader gives the last position or
     /// heading before `start`, if there is one, and every record from there on. It may give some earlier records too,
     /// with gaps between them, so the caller must still check each time.
-    package init(_ path: String, from start: Timestamp? = nil) throws(Failure) {
+    ///
+    /// If `waiting` belongs to this journal, its records come last, and the journal then needs no file at all.
+    package init(_ path: String, from start: Timestamp? = nil, waiting: WaitingRecords = .none) throws(Failure) {
         guard path != "-" else {
             self.init(files: [], live: try InputFile(path))
             return
         }
         let files = JournalFiles(path)
-        let hasOnlyOldFiles = !Files.exists(path) && files.hasOldFiles
-        let live = hasOnlyOldFiles ? nil : try InputFile(path)
+        let ownWaiting = waiting.belonging(to: path)
+        let needsNoLiveFile = !Files.exists(path) && (files.hasOldFiles || !ownWaiting.isEmpty)
+        let live = needsNoLiveFile ? nil : try InputFile(path)
         self.init(files: files.rotated(before: live?.descriptor), live: live)
         packedWarning = files.packedWarning
+        self.waiting = ownWaiting
         search = JournalSearch(for: start, in: paths)
     }
 
     /// Reads every record from about `offset` on, with no gaps. The offset counts through all the journal's files.
-    package init(_ path: String, fromOffset offset: Int) throws(Failure) {
-        try self.init(path)
+    package init(_ path: String, fromOffset offset: Int, waiting: WaitingRecords = .none) throws(Failure) {
+        try self.init(path, waiting: waiting)
         var rest = offset
         while let oldest = unopened.first, let size = try? Files.status(oldest).size, size <= rest {
             rest -= size
@@ -104,14 +109,17 @@ package struct JournalReader {
         paths = files + (live.map { [$0.path] } ?? [])
     }
 
-    /// What the reader has left out or could not decode so far, apart from damaged lines. Show them after reading.
-    package var warnings: [String] { [packedWarning, encodingProblem].compactMap { $0 } }
+    /// What the reader has left out, added or could not decode so far, apart from damaged lines. Show them after reading.
+    package var warnings: [String] {
+        [packedWarning, encodingProblem, waiting.warning(areIncluded: true)].compactMap { $0 }
+    }
 
     package mutating func next() throws(Failure) -> Entry? {
         while let line = try nextLine() {
+            if !waiting.isEmpty { waiting.leaveOut(stored: line.bytes) }
             if let entry = entry(for: line) { return entry }
         }
-        return nil
+        return waiting.next().map { .record($0) }
     }
 
     /// Reads a journal up to its first `encodingProblem`. It is for backward readers, which cannot number a line.

@@ -33,6 +33,11 @@ package struct JournalSettings: Equatable, Sendable {
         return status.kind == .regular
     }
 
+    /// Removes the drafts that a kill or a power cut has left beside the journal.
+    package func removeAbandonedDrafts() {
+        if isFile { Drafts.removeAbandoned(beside: JournalFiles(path).livePath) }
+    }
+
     /// The problems with the journal that cause no write error. Finding them reads the disk.
     package var warnings: [Problem] { [volatilityWarning, ambiguousSizeWarning].compactMap { $0 } }
 

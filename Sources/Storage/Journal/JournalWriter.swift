@@ -58,6 +58,8 @@ package struct JournalWriter {
                 throw explained(error)
             }
         }
+        for path in lines.rescueFiles { unlink(path) }
+        lines.rescueFiles = []
     }
 
     /// The descriptor for a name such as /dev/stdout. Under systemd it is a socket, which cannot be opened by name.

@@ -37,6 +37,9 @@ package struct PendingLines: Sendable {
 
     /// How many bytes may wait while the journal cannot be written.
     static let byteLimit: Int = 512 << 10
+    /// More than can ever be unwritten at once: `byteLimit` in a write that hangs, as much again behind it, and what
+    /// came before the write was known to have failed.
+    package static let mostBytesUnwritten: Int = 8 * byteLimit
 
     private(set) var entries: [Entry] = []
     private(set) var byteCount: Int = 0
@@ -46,6 +49,8 @@ package struct PendingLines: Sendable {
     var stored: [StoredLine] = []
     /// Lines of `where.txt` that were held back, and whose records have been written already.
     var lateReadable: [ReadableLine] = []
+    /// The `RescueFiles` that some of the entries came from. They are deleted once all the entries are written.
+    var rescueFiles: [String] = []
 
     package init() {}
 
@@ -65,6 +70,7 @@ package struct PendingLines: Sendable {
         byteCount += later.byteCount
         dropped += later.dropped
         lateReadable += later.lateReadable
+        rescueFiles += later.rescueFiles
     }
 
     /// Drops entries until the rest fit `byteLimit`. The oldest positions and headings go first, and then other events.
@@ -91,7 +97,7 @@ package struct PendingLines: Sendable {
         entries.removeFirst(count)
     }
 
-    private mutating func append(_ entry: Entry) {
+    mutating func append(_ entry: Entry) {
         entries.append(entry)
         byteCount += entry.bytes.count
     }

@@ -62,8 +62,10 @@ struct TagScan {
 
 extension TagBook {
     /// The tags of a journal and its rotated files. `warn` is told of each tag or file that cannot be read.
-    package init(journal path: String, warn: (String) -> Void = { _ in }) throws(Failure) {
-        var reader = try JournalReader(path)
+    package init(journal path: String, waiting: WaitingRecords = .none, warn: (String) -> Void = { _ in })
+        throws(Failure)
+    {
+        var reader = try JournalReader(path, waiting: waiting)
         var scan = TagScan()
         try scan.read(&reader)
         reader.warnings.forEach(warn)
@@ -72,5 +74,7 @@ extension TagBook {
             warn("The tag on \(place) cannot be read: \(line.damage.explanation). Mend that line, or delete it.")
         }
         self = scan.book
+        // A tag's record states the whole tag, so one that the service has written meanwhile may be added again.
+        for event in waiting.belonging(to: path).events { add(event) }
     }
 }

@@ -14,11 +14,16 @@ package struct TimeWindow: Equatable, Sendable {
 
     /// Each end is a time, or a day, a month or a year, which is then included whole. It is local unless it ends in Z
     /// or is a time with an offset. `warn` is told if an end depends on a `today` that is in doubt.
-    package init(since: String?, until: String?, today: Today, warn: (String) -> Void) throws(Failure) {
+    ///
+    /// Finding `today` may read a journal, so it is done only if an end depends on it.
+    package init(since: String?, until: String?, today findToday: @autoclosure () -> Today, warn: (String) -> Void)
+        throws(Failure)
+    {
+        let isRelative = [since, until].contains { $0.flatMap(Self.daysAgo) != nil }
+        let today = isRelative ? findToday() : nil
         if let since { first = try Self.span(since, for: "--since", today: today).first }
         if let until { last = try Self.span(until, for: "--until", today: today).last }
-        let isRelative = [since, until].contains { $0.flatMap(Self.daysAgo) != nil }
-        if isRelative, let doubt = today.doubt { warn(doubt) }
+        if let doubt = today?.doubt { warn(doubt) }
         if let first, let last, first > last {
             throw Failure(.usage, "--since is later than --until, which leaves nothing.", remedy: "Swap them.")
         }
@@ -46,7 +51,7 @@ extension TimeWindow {
     /// The first and the last millisecond that a text stands for.
     private typealias Span = (first: Int64, last: Int64)
 
-    private static func span(_ text: String, for flag: String, today: Today) throws(Failure) -> Span {
+    private static func span(_ text: String, for flag: String, today: Today?) throws(Failure) -> Span {
         let word = text.trimmed.asciiLowercased
         guard let span = span(ofDays: word, today: today) ?? span(ofTime: word) else {
             throw Failure(
@@ -66,10 +71,10 @@ extension TimeWindow {
     }
 
     /// The days end where the next day begins. That is right also for a day on which the clocks change.
-    private static func span(ofDays word: String, today: Today) -> Span? {
+    private static func span(ofDays word: String, today: Today?) -> Span? {
         let isUTC = word.hasSuffix("z")
         var days = days(in: isUTC ? String(word.dropLast()) : word)
-        if let daysAgo = daysAgo(word), let day = today.date?.advanced(byDays: -daysAgo) { days = (day, day) }
+        if let daysAgo = daysAgo(word), let day = today?.date?.advanced(byDays: -daysAgo) { days = (day, day) }
         guard let days,
             let start = milliseconds(at: days.first.midnight, isLocal: !isUTC),
             let end = milliseconds(at: days.last.advanced(byDays: 1).midnight, isLocal: !isUTC)

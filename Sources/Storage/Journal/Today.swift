@@ -11,12 +11,13 @@ package struct Today {
     let doubt: String?
 
     /// Unless the system's clock is set, this reads the last position of the last of `journals`.
-    package init(journals: [String]) {
+    package init(journals: [String], waiting: WaitingRecords = .none) {
         let now = KernelClock().moment
         var history = History()
         // Standard input and pipes can be read only once, and that reading is the command's own.
         if !now.isSynchronised, let path = journals.last, path != "-", Self.canBeReadTwice(path) {
             history = (try? JournalEnd(path))?.history ?? History()
+            for event in waiting.belonging(to: path).events { history.add(event) }
         }
         let present = history.present(at: now)
         date = LocalTime(present.value)?.date

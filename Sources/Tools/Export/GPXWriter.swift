@@ -12,13 +12,14 @@ final class GPXWriter: JourneyWriter {
 
     let needsTrips: Bool = true
     private let output: Output
-    private let points: Spool = Spool()
+    private let points: Spool
     /// The layout of the journal that is being read, and the tracks of those before it.
     private var layout: TrackLayout = TrackLayout()
     private var tracks: [TrackLayout.Track] = []
 
     init(_ output: Output) {
         self.output = output
+        points = Spool(for: output)
         output.buffer.append(
             """
             <?xml version="1.0" encoding="UTF-8"?>

@@ -4,16 +4,19 @@ import PinfixRecords
 import PinfixText
 
 /// Writes GeoJSON (RFC 7946): a point for each waypoint, and a line for each track.
+///
+/// It departs from the RFC in one point. A height is above mean sea level, as most programs expect, and not above the
+/// ellipsoid.
 final class GeoJSONWriter: JourneyWriter {
     private let output: Output
     /// The open line's coordinates and times. They are two separate lists in the output, so each waits in a spool.
     ///
     /// Readers take a missing height for 0, or refuse the line. So the line has heights only if every point has one,
     /// and until that is known its coordinates are kept in both forms.
-    private let coordinates: Spool = Spool()
-    private let coordinatesWithHeights: Spool = Spool()
+    private let coordinates: Spool
+    private let coordinatesWithHeights: Spool
     private var lacksHeight: Bool = false
-    private let times: Spool = Spool()
+    private let times: Spool
     private var hasFeature: Bool = false
     private var track: Int = 0
     private var pointsInLine: Int = 0
@@ -22,6 +25,9 @@ final class GeoJSONWriter: JourneyWriter {
 
     init(_ output: Output) {
         self.output = output
+        coordinates = Spool(for: output)
+        coordinatesWithHeights = Spool(for: output)
+        times = Spool(for: output)
         output.buffer.append("{\"type\":\"FeatureCollection\",\"features\":[")
     }
 

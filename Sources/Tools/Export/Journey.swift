@@ -13,14 +13,17 @@ package struct Journey {
     private let readers: [JournalReader]
     /// The journal of which the reader skips what lies before the window. Nil if all journals are read whole.
     private let searchedJournal: String?
+    private let waiting: WaitingRecords
     private let window: TimeWindow
     private let gap: Duration
     private let warn: (String) -> Void
 
     /// A track ends where no position came for longer than `gap`. `warn` is told about everything that is left out.
     package init(
-        journals: [String], window: TimeWindow, gap: Duration = defaultGap, warn: @escaping (String) -> Void
+        journals: [String], waiting: WaitingRecords = .none, window: TimeWindow, gap: Duration = defaultGap,
+        warn: @escaping (String) -> Void
     ) throws(Failure) {
+        self.waiting = waiting
         self.window = window
         self.gap = gap
         self.warn = warn
@@ -29,7 +32,7 @@ package struct Journey {
         // can replace a tag, so nothing is skipped if there are several journals.
         let start = distinct.count == 1 ? window.start : nil
         var readers: [JournalReader] = []
-        for journal in distinct { readers.append(try JournalReader(journal, from: start)) }
+        for journal in distinct { readers.append(try JournalReader(journal, from: start, waiting: waiting)) }
         self.readers = readers
         // A pipe cannot be searched, or read a second time.
         let areFiles = readers.flatMap { $0.paths }.allSatisfy {
@@ -68,7 +71,7 @@ package struct Journey {
             if writer.needsTrips { writer.endJournal(trips: try tripsInWindow(found: trips + finder.finish())) }
         }
         for tag in book.tags where filter.admits(placeAt: tag.fixTime) { try writer.add(waypoint: PlacedEvent(tag)) }
-        let name = paths.last ?? ""
+        let name = paths.last ?? "The journal"
         try input.finish(lastJournal: name)
         filter.warning(about: name).map(warn)
         try writer.finish()
@@ -86,7 +89,7 @@ package struct Journey {
     /// A trip depends on records before the window. If those were skipped, `TripList` reads back as far as it needs to.
     private func tripsInWindow(found: [Trip]) throws(Failure) -> [TripList.Listed] {
         guard let searchedJournal else { return TripList.list(found, in: window) }
-        return try TripList(journals: [searchedJournal], window: window, warn: { _ in }).trips
+        return try TripList(journals: [searchedJournal], waiting: waiting, window: window, warn: { _ in }).trips
     }
 
     /// A tag whose fix is older than the window is kept out of the book. Otherwise, if its name were used again within

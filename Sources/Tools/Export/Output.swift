@@ -10,6 +10,8 @@ package final class Output {
     var buffer: TextBuffer = TextBuffer()
     private var replacement: Replacement?
     private var file: File?
+    /// The folder of the file that is being written. Nil for standard output, a pipe or a device.
+    private(set) var folder: String?
 
     static let chunkSize: Int = 64 << 10
 
@@ -26,7 +28,12 @@ package final class Output {
         try JournalFiles.refuseToReplace(path)
         // A device or a pipe cannot be replaced by renaming, so it is written directly.
         if old == nil || old?.kind == .regular { replacement = try Replacement(of: path) }
-        if let replacement { file = replacement.file } else { file = try File(writing: path) }
+        guard let replacement else {
+            file = try File(writing: path)
+            return
+        }
+        file = replacement.file
+        folder = Files.folder(of: path)
     }
 
     /// Writes and empties the buffer if it holds at least `threshold` bytes.

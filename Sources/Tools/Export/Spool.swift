@@ -1,4 +1,3 @@
-import Glibc
 import PinfixLinux
 import PinfixText
 
@@ -12,8 +11,14 @@ final class Spool {
     /// The file is read back through this buffer.
     private var chunk: [UInt8] = [UInt8](repeating: 0, count: Output.chunkSize)
 
-    /// /var/tmp is preferred because /tmp is often in RAM, and the purpose of the file is to save RAM.
-    private let folder: String = Environment["TMPDIR"] ?? (access("/var/tmp", W_OK) == 0 ? "/var/tmp" : "/tmp")
+    /// The folders for the file, best first. When one proves full or read-only, the file moves to the next.
+    private var folders: [String]
+
+    /// /var/tmp comes first, because the purpose of the file is to save memory. The folder of `output` is for a card that
+    /// is full or failing. The last two are for an output that has no folder, and are usually in memory.
+    init(for output: Output) {
+        folders = [Environment["TMPDIR"] ?? "/var/tmp", output.folder, "/tmp", "/dev/shm"].compactMap { $0 }
+    }
 
     /// How many bytes the spool holds.
     var count: Int { bytesInFile + buffer.bytes.count }
@@ -21,26 +26,51 @@ final class Spool {
     /// Moves the buffer to the temporary file if it has grown too large.
     func spill() throws(Failure) {
         guard buffer.bytes.count >= Self.mostInMemory else { return }
-        do throws(Failure) {
-            if file == nil { file = try File(scratchIn: folder, name: "a temporary file in " + folder) }
-            try file?.write(buffer.bytes[...])
-        } catch {
-            throw Failure(.inputOutput, error.cause, remedy: "Set TMPDIR to a folder with room.")
-        }
+        if (try? file?.write(buffer.bytes[...])) == nil { try spillToNewFile() }
         bytesInFile += buffer.bytes.count
         buffer.removeAll()
     }
 
+    private func spillToNewFile() throws(Failure) {
+        // The folder of the old file has just refused a write. Releasing that file gives its room back.
+        let candidates = folders.dropFirst(file == nil ? 0 : 1)
+        for index in candidates.indices {
+            guard let newFile = try? writeAll(toFileIn: folders[index]) else { continue }
+            file = newFile
+            folders.removeFirst(index)
+            return
+        }
+        throw Failure(
+            .inputOutput, "The track needs a temporary file, and no folder has room for it.",
+            remedy: "Free some space, set TMPDIR to a folder with room, or choose a shorter span with --since.")
+    }
+
+    private func writeAll(toFileIn folder: String) throws(Failure) -> File {
+        let newFile = try File(scratchIn: folder, name: "a temporary file in " + folder)
+        try readFile(0..<bytesInFile) { bytes throws(Failure) in try newFile.write(bytes) }
+        try newFile.write(buffer.bytes[...])
+        return newFile
+    }
+
+    /// Passes on the part of `range` that is in the file, chunk by chunk.
+    private func readFile(_ range: Range<Int>, take: (ArraySlice<UInt8>) throws(Failure) -> Void) throws(Failure) {
+        var rest = range.clamped(to: 0..<bytesInFile)
+        while let file, !rest.isEmpty {
+            guard let count = try? file.read(into: &chunk, at: rest.lowerBound), count > 0 else {
+                throw Failure(.inputOutput, "Cannot read \(file.name.printable).", remedy: "Check that disk.")
+            }
+            try take(chunk.prefix(min(count, rest.count)))
+            rest = rest.dropFirst(count)
+        }
+    }
+
     /// Appends a part of the text to `output`.
     func copy(_ range: Range<Int>, to output: Output) throws(Failure) {
-        var rest = range
-        while let file, !rest.isEmpty, rest.lowerBound < bytesInFile {
-            let length = min(try file.read(into: &chunk, at: rest.lowerBound), rest.count)
-            guard length > 0 else { throw Errno(EIO).reading(file.name) }
-            output.buffer.append(bytes: chunk[..<length])
-            rest = rest.dropFirst(length)
+        try readFile(range) { bytes throws(Failure) in
+            output.buffer.append(bytes: bytes)
             try output.drain()
         }
+        let rest = range.clamped(to: bytesInFile..<count)
         guard !rest.isEmpty else { return }
         output.buffer.append(bytes: buffer.bytes[rest.lowerBound - bytesInFile..<rest.upperBound - bytesInFile])
         try output.drain()

@@ -26,9 +26,6 @@ struct TrackLayout {
 
     /// In milliseconds. It is less than the stop between two trips, so that no stretch has points of both.
     private static let longestStretch: Int64 = 120_000
-    /// In milliseconds. A receiver's clock steps back by up to 18 s when it learns the leap seconds. A longer step
-    /// back is the start of another recording.
-    private static let longestCorrection: Int64 = 20_000
 
     private var stretches: [Stretch] = []
     private var hasGap: Bool = true
@@ -70,7 +67,7 @@ struct TrackLayout {
     /// Only a trip's track goes on across a gap.
     private static func joins(_ stretch: Stretch, to previous: Stretch, isInTrip: Bool) -> Bool {
         guard stretch.followsGap else { return true }
-        return isInTrip && stretch.start.milliseconds(since: previous.end) >= -longestCorrection
+        return isInTrip && stretch.start.milliseconds(since: previous.end) >= -Sample.longestCorrection
     }
 }
 

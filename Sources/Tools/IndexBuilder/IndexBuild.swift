@@ -68,24 +68,11 @@ package struct IndexBuild {
 
     private func read(into header: inout IndexHeader, context: BuildContext) throws(Failure) -> Extract {
         let map = try MapFile(path: input)
-        removeAbandonedDrafts()
-        // Check now that the output can be written, so that a long build does not fail at its very end.
+        // Check now that the output can be written, so that a long build does not fail at its very end. This also
+        // removes the draft of a build that was killed, which may take hundreds of megabytes.
         _ = try Replacement(of: output)
         header.dataTime = map.dataTime
         return try Extract(map, context: context)
-    }
-
-    /// Removes the drafts of earlier builds whose process is gone.
-    ///
-    /// A build that is killed while writing leaves ".NAME.PID.part", which may take hundreds of megabytes.
-    private func removeAbandonedDrafts() {
-        let folder = Files.folder(of: output)
-        let prefix = ".\(Files.name(of: output))."
-        let suffix = ".part"
-        for name in (try? Files.names(in: folder)) ?? [] where name.hasPrefix(prefix) && name.hasSuffix(suffix) {
-            guard let processID = Int(name.dropFirst(prefix.count).dropLast(suffix.count)) else { continue }
-            if !Files.exists("/proc/\(processID)") { try? Files.remove(folder + "/" + name) }
-        }
     }
 
     /// Cuts `bounds` down to the chosen area. They are left as they are if the two meet across the 180th meridian.

@@ -1,4 +1,5 @@
 import Geo
+import PinfixText
 
 /// Draws one entry for each satellite, such as `● G09  37 ██████`. The entries fill as many lists, side by side, as
 /// they need and the canvas has room for.

@@ -57,8 +57,3 @@ extension Style {
         hasColour = (environment("NO_COLOR") ?? "").isEmpty && environment("TERM") != "dumb"
     }
 }
-
-extension String {
-    /// The text with spaces added on the right, up to `width` characters.
-    package func padded(to width: Int) -> String { self + String(repeating: " ", count: max(width - count, 0)) }
-}

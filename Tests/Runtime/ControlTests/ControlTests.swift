@@ -21,6 +21,7 @@ private let requests: [(String, ControlRequest?)] = [
     ("status", .status), (" Stop\r", .stop), ("copy-failed", .copyFailed),
     ("silence", .silence), ("stop-search", .stopSearch), ("tag", .tag(TagRequest())),
     (#"tag name="a b" note="""#, .tag(TagRequest(name: "a b", note: ""))),
+    ("note-copy-failure It is full.", .noteCopyFailure("It is full.")), ("note-copy-failure ", nil),
     ("tag name=camp", .tag(TagRequest(name: "camp"))),
     ("", nil), ("tagged", nil), ("stop now", nil), ("tag camp", nil), ("tag name=7", nil), (#"tag nmae="x""#, nil),
     ("change-tag", nil), ("change-tag 2026-12-25T12:00:00Z stopped", nil),

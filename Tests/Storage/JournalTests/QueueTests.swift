@@ -57,6 +57,17 @@ private let position = Event(numbered(0))!.kind
     #expect(bench.reported == [.searching, .position, .stopped] && bench.queue.isSettled && bench.deadline == nil)
 }
 
+@Test func theLinesOfAWriteThatHangsCountAsUnwritten() {
+    let bench = Bench()
+    bench.add(.searching(.boot), at: 0)
+    bench.add(.stopped, at: 31)
+    let names = bench.queue.unwrittenLines.map { try? Record(parsing: $0).name }
+    #expect(names == [.searching, .stopped] && bench.queue.failure != nil)
+    bench.endWrite(at: 40)
+    bench.endWrite(at: 41)
+    #expect(bench.queue.unwrittenLines.isEmpty)
+}
+
 @Test func aDeferredPositionIsReportedAtOnceAndWrittenWithTheNextEvent() {
     let bench = Bench()
     bench.add(position, defers: true, at: 0)

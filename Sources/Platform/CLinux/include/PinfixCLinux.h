@@ -28,6 +28,9 @@ bool pinfix_signal_is_ignored(int number);
 /// Makes the signal remove each path that is noted from now on, the newest first, and then end the process.
 void pinfix_remove_drafts_on(int number);
 void pinfix_note_draft(const char *path);
+void pinfix_claim(int descriptor);
+// Also true if the file system cannot tell.
+bool pinfix_is_claimed_by_another(int descriptor);
 
 /// A timerfd on CLOCK_BOOTTIME. It is readable from when its time has passed until it is set again.
 int pinfix_open_timer(void);
@@ -45,8 +48,8 @@ int pinfix_start_thread(void *(*body)(void *), void *argument);
 int pinfix_accept(int listener);
 
 /// Starts a program, found on PATH if it has no slash, in a process group of its own with default signal handling.
-/// It reads `input`, and both its outputs go to standard error. Returns its process number.
-int pinfix_spawn(char *const *arguments, char *const *environment, int input);
+/// It reads `input`, and both its outputs go to `output`. Returns its process number.
+int pinfix_spawn(char *const *arguments, char *const *environment, int input, int output);
 
 /// A file in memory, with no name.
 int pinfix_open_memory_file(void);

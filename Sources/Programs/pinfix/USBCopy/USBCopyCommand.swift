@@ -54,7 +54,10 @@ private struct USBCopy {
         } catch {
             let cause =
                 stick.isPresent ? error.message : "The stick was pulled early. Plug it in again, and wait for the LED."
-            Console.warn("The copy to \(stick.path) failed. \(cause)")
+            let message = "The copy to \(stick.path) failed. \(cause)"
+            Console.warn(message)
+            // Raspberry Pi OS keeps the system's log in memory, so only pinfix's own journal outlasts a power-off.
+            tell(.noteCopyFailure(message))
             status = error.status
         }
         signal(status == .done ? .copied : .copyFailed)
@@ -79,10 +82,12 @@ private struct USBCopy {
     /// them to files that the user may not read.
     private func collect(with program: String) throws(Failure) {
         let asService = ["setpriv", "--reuid", Sandbox.user, "--regid", Sandbox.group, "--init-groups"]
+        let output = try File(scratchIn: Self.folder, name: "the messages of pinfix collect")
         let child: Child
         do throws(Errno) {
             child = try Child(
-                asService + [program, "collect", Self.mountPoint], environment: Environment.all, input: [])
+                asService + [program, "collect", Self.mountPoint], environment: Environment.all, input: [],
+                output: output.descriptor)
         } catch {
             throw Failure(.unavailable, "Cannot run setpriv: \(error.reason).", remedy: "Install util-linux.")
         }
@@ -90,13 +95,20 @@ private struct USBCopy {
             sleep(1)
             switch child.reap() {
             case nil: tell(.copying)
-            case .exited(status: 0)?: return
-            case .exited?: throw Failure(.inputOutput, "The previous message, from pinfix collect, says why.")
+            case .exited(status: 0)?: return try messages(in: output).forEach(Console.warn)
+            case .exited?:
+                throw Failure(.inputOutput, try messages(in: output).last ?? "pinfix collect gave no reason.")
             case .signalled?:
                 throw Failure(
                     .inputOutput, "pinfix collect was killed, perhaps because memory ran out.", remedy: "Try again.")
             }
         }
+    }
+
+    /// The lines that `pinfix collect` has printed, without the program's name before them.
+    private func messages(in output: File) throws(Failure) -> [String] {
+        let text = String(decoding: try output.bytes(in: 0..<output.status().size), as: UTF8.self)
+        return text.split(separator: "\n").map { String($0.dropFirst($0.hasPrefix("pinfix: ") ? "pinfix: ".count : 0)) }
     }
 
     /// Keeps the outcome on the LED until the stick is pulled, or another copy begins.
@@ -111,6 +123,6 @@ private struct USBCopy {
         }
     }
 
-    /// Asks the service to show a step on the LED. The copy goes on if no service is running.
+    /// Tells the service how the copy is going. The copy goes on if no service is running.
     private func tell(_ request: ControlRequest) { _ = try? ControlClient.ask(request, socket: socket) }
 }

@@ -79,7 +79,11 @@ package final class Foreground: EventHandler {
         try loop.run(self)
         progress?.clear()
         hooks.finish(on: loop, within: nil)
-        if let failure = recorder.journal?.failure ?? printer?.failure ?? receiverFailure { throw failure }
+        if let journal = recorder.journal, var failure = journal.failure {
+            failure.cause += " It lacks the last records (\(String(journal.unwrittenCount)))."
+            throw failure
+        }
+        if let failure = printer?.failure ?? receiverFailure { throw failure }
         return recorder.history.lastPosition == nil ? .noFix : .done
     }
 

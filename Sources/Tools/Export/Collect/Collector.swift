@@ -15,6 +15,8 @@ package struct Collector {
     /// These name the ends of the trips in `trips.csv`.
     package var regions: [Region] = []
     package var units: Units = .metric
+    /// They are appended to the copy of the journal.
+    package var waiting: WaitingRecords = .none
     /// What the copy lacks, and why. They also go to `notes.txt`, since a box with no screen shows no errors.
     package private(set) var notes: [String] = []
     private let journal: String
@@ -28,7 +30,8 @@ package struct Collector {
 
     /// Returns the new folder, once all of it is on the disk.
     package mutating func collect(into target: String, box: String) throws(Failure) -> String {
-        guard RotatingFile(journal).exists else {
+        waiting = waiting.belonging(to: journal)
+        guard RotatingFile(journal).exists || !waiting.isEmpty else {
             let remedy = "Start the service, or name a journal with --output."
             throw Failure(.missingInput, "There is no journal at \(journal.printable).", remedy: remedy)
         }
@@ -48,38 +51,57 @@ package struct Collector {
     }
 
     private mutating func fill(_ folder: CopyFolder) throws(Failure) {
-        try RotatingFile(journal).copy(to: folder, as: Self.journalName)
-        if let readable, RotatingFile(readable).exists {
-            do throws(Failure) { try RotatingFile(readable).copy(to: folder, as: "where.txt") } catch {
-                guard error.status == .permission else { throw error }
-                note(error.message)
-            }
-        }
-        var remarks: [String] = []
-        // Export from the copy, not from the journal. All the files then agree, even if the service writes meanwhile.
-        let copy = ["\(folder.path)/\(Self.journalName)"]
-        func journey() throws(Failure) -> Journey {
-            try Journey(journals: copy, window: TimeWindow()) { remarks.append($0) }
-        }
-        do throws(Failure) {
-            try journey().write(to: CSVWriter(try folder.output("fixes.csv"), isForExcel: true))
-            try journey().write(to: GPXWriter(try folder.output("fixes.gpx")))
-            // The exports above have reported any damaged line, and a journal with no trip has no fault.
-            let trips = try TripList(journals: copy, window: TimeWindow()) { _ in }
-            let logbook = Logbook(trips, regions: regions, units: units)
-            try logbook.writeCSV(by: nil, to: try folder.output("trips.csv"), isForExcel: true)
-            try page?.write(try journey(), to: try folder.output("map.html"))
-        } catch {
-            // Keep the copy of a journal that pinfix cannot read. The user may be able to repair it.
-            guard error.status == .badData else { throw error }
-            remarks.append(error.message)
-        }
+        try copyOriginals(to: folder)
         // The folder is about to be renamed, so the notes name its files without it.
-        for remark in remarks { note(remark.without((folder.path + "/").printable)) }
+        for remark in try export(in: folder) { note(remark.without((folder.path + "/").printable)) }
         guard !notes.isEmpty else { return }
         let output = try folder.output("notes.txt")
         for note in notes { output.buffer.append(note + "\r\n") }
         try output.finish()
+    }
+
+    private mutating func copyOriginals(to folder: CopyFolder) throws(Failure) {
+        for gap in try RotatingFile(journal).copy(to: folder, as: Self.journalName) { note(gap) }
+        try waiting.append(toJournal: "\(folder.path)/\(Self.journalName)")
+        if let warning = waiting.warning(areIncluded: true) { note(warning) }
+        guard let readable, RotatingFile(readable).exists else { return }
+        if !waiting.isEmpty { note("where.txt has no lines for the records that wait.") }
+        do throws(Failure) {
+            for gap in try RotatingFile(readable).copy(to: folder, as: "where.txt") { note(gap) }
+        } catch {
+            guard error.status == .permission else { throw error }
+            note(error.message)
+        }
+    }
+
+    /// Makes the files that a PC can open, and returns what there is to say about them.
+    ///
+    /// They are made from the copy, not from the journal. They then all agree, even if the service writes meanwhile.
+    private func export(in folder: CopyFolder) throws(Failure) -> [String] {
+        var remarks: [String] = []
+        let copy = ["\(folder.path)/\(Self.journalName)"]
+        func journey() throws(Failure) -> Journey {
+            try Journey(journals: copy, window: TimeWindow()) { remarks.append($0) }
+        }
+        func make(_ name: String, by write: (Output) throws(Failure) -> Void) throws(Failure) {
+            do throws(Failure) { try write(try folder.output(name)) } catch {
+                // An error of the system is the stick's. After any other, such as a journal that pinfix cannot read or
+                // no room for a temporary file, the copy of the journal is still worth having.
+                guard error.errno == nil else { throw error }
+                remarks += [error.message, "\(name) is left out."]
+            }
+        }
+        try make("fixes.csv") { output throws(Failure) in
+            try ExportFormat.csv.write(try journey(), to: output, isForExcel: true)
+        }
+        try make("fixes.gpx") { output throws(Failure) in try ExportFormat.gpx.write(try journey(), to: output) }
+        try make("trips.csv") { output throws(Failure) in
+            // The exports above have reported any damaged line, and a journal with no trip has no fault.
+            let trips = try TripList(journals: copy, window: TimeWindow()) { _ in }
+            try Logbook(trips, regions: regions, units: units).writeCSV(by: nil, to: output, isForExcel: true)
+        }
+        if let page { try make("map.html") { output throws(Failure) in try page.write(try journey(), to: output) } }
+        return remarks
     }
 
     /// The local date of the newest position. It comes from the receiver, so it is right even if the board's clock is

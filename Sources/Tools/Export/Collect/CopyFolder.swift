@@ -8,7 +8,7 @@ import PinfixText
 /// The new folder of one copy. Its name is like `copy-0003.part` until `commit`. If it is released before that, it is
 /// removed again.
 ///
-/// A copy never writes to the folders of earlier copies, so it cannot harm them or what a user has added to them.
+/// A copy never writes to the folders of finished copies, so it cannot harm them or what a user has added to them.
 final class CopyFolder {
     /// The folder that the user named, which is usually a stick's mount point.
     private let target: String
@@ -18,7 +18,13 @@ final class CopyFolder {
     /// The path of the copy, without `.part` or the date.
     private let stem: String
     private var files: [String] = []
+    /// `box`, which is claimed for as long as this copy is being made.
+    private let claim: Descriptor
 
+    /// Each file of a copy has a name that begins with one of these.
+    private static let fileNames: [String] = [
+        "fixes.log", "where.txt", "fixes.csv", "fixes.gpx", "trips.csv", "map.html", "notes.txt",
+    ]
     private static let prefix: String = "copy-"
     /// A folder with this number or a higher one was renamed by hand, and counting does not go on from it.
     private static let implausibleNumber: Int = 1_000_000
@@ -44,6 +50,9 @@ final class CopyFolder {
         }
         do throws(Failure) {
             if isBoxNew { try Self.make(box) }
+            claim = try File(reading: box, flags: O_DIRECTORY).descriptor
+            claim.claim()
+            try Self.removeAbandonedCopies(in: box, claim: claim)
             stem = "\(box)/\(Self.nextName(after: try Files.names(in: box)))"
             try Self.make(stem + ".part")
         } catch {
@@ -80,6 +89,23 @@ final class CopyFolder {
     private static func make(_ folder: String) throws(Failure) {
         Drafts.note(folder: folder)
         try systemCall(writing: folder) { mkdir(folder, 0o777) }
+    }
+
+    /// Removes the copies that a kill, a power cut or a pulled stick has left unfinished, unless another is being made.
+    private static func removeAbandonedCopies(in box: String, claim: Descriptor) throws(Failure) {
+        // The names are read first. A copy claims `box` before it makes its folder, so none is listed without a claim.
+        let names = try Files.names(in: box)
+        guard !claim.isClaimedByAnother else { return }
+        for name in names where name.hasPrefix(prefix) && name.hasSuffix(".part") {
+            let folder = "\(box)/\(name)"
+            let number = name.dropFirst(prefix.count).dropLast(".part".count)
+            guard UInt(number) != nil, Files.target(ofLink: folder) == nil else { continue }
+            for file in (try? Files.names(in: folder)) ?? [] {
+                let finalName = Drafts.origin(ofName: file)?.name ?? file
+                if fileNames.contains(where: finalName.hasPrefix) { unlink("\(folder)/\(file)") }
+            }
+            rmdir(folder)
+        }
     }
 
     /// Copies are numbered, and not named by the time, because the board's clock may be wrong.

@@ -15,14 +15,11 @@ final class MapWriter: JourneyWriter {
         var needsPin: Bool
     }
 
-    /// Below this speed, in m/s, a receiver's course is noise.
-    private static let slowestWithCourse: Double = 0.5
-
     let needsTrips: Bool = true
     private let page: MapPage
     private let output: Output
-    private let pins: Spool = Spool()
-    private let tracks: Spool = Spool()
+    private let pins: Spool
+    private let tracks: Spool
     private var hasPin: Bool = false
     private var hasTrack: Bool = false
     /// The open track's line. It is nil until the track has two points.
@@ -40,6 +37,8 @@ final class MapWriter: JourneyWriter {
     init(page: MapPage, output: Output) {
         self.page = page
         self.output = output
+        pins = Spool(for: output)
+        tracks = Spool(for: output)
     }
 
     func add(waypoint: PlacedEvent) throws(Failure) {
@@ -117,7 +116,7 @@ final class MapWriter: JourneyWriter {
     /// `kind` chooses the look of the pin. By default it follows the event.
     private func writePin(for placed: PlacedEvent, kind: Event.Name? = nil, isLast: Bool = false) throws(Failure) {
         let speed = placed.fix.metresPerSecond
-        let isStanding = speed.map { $0 < Self.slowestWithCourse } ?? false
+        let isStanding = speed.map { $0 < Pace.slowest } ?? false
         let heading = placed.heading?.trueNorth ?? (isStanding ? nil : placed.fix.course)
         var pin: Record = .bare
         pin["kind"] = .word((kind ?? placed.name).rawValue)

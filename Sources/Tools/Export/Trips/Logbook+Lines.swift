@@ -56,9 +56,9 @@ extension Logbook {
         let movingWidth = rows.map { $0.moving.count }.max() ?? 0
         var lines: [String] = []
         for row in rows {
-            var line = row.heading + row.heading.padding(to: headingWidth)
-            line += gap + row.distance.padding(to: distanceWidth) + row.distance
-            if movingWidth > 0 { line += gap + row.moving.padding(to: movingWidth) + row.moving }
+            var line = row.heading.padded(to: headingWidth)
+            line += gap + row.distance.rightAligned(in: distanceWidth)
+            if movingWidth > 0 { line += gap + row.moving.rightAligned(in: movingWidth) }
             for detail in row.details {
                 if let columns, line.count + gap.count + detail.count > columns {
                     lines.append(line)
@@ -123,9 +123,4 @@ extension TripPoint {
         guard let street = parts.first else { return name ?? spelledCoordinate }
         return name.map { "\($0) (\(street))" } ?? parts.joined(separator: ",")
     }
-}
-
-extension String {
-    /// The spaces that make the text `width` characters long.
-    fileprivate func padding(to width: Int) -> String { String(repeating: " ", count: max(width - count, 0)) }
 }

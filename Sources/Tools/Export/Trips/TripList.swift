@@ -13,14 +13,18 @@ package struct TripList {
     /// A trip, and the one after it in its journal. That one may lie beyond the window.
     typealias Listed = (trip: Trip, next: Trip?)
 
+    private let waiting: WaitingRecords
     private let window: TimeWindow
     private let stop: Duration
     private(set) var trips: [Listed] = []
 
     /// `stop` is the halt that ends a trip, if it is not the usual one.
     /// `warn` is told about the lines that are left out, and if there is no trip.
-    package init(journals: [String], window: TimeWindow, stop: Duration? = nil, warn: (String) -> Void) throws(Failure)
-    {
+    package init(
+        journals: [String], waiting: WaitingRecords = .none, window: TimeWindow, stop: Duration? = nil,
+        warn: (String) -> Void
+    ) throws(Failure) {
+        self.waiting = waiting
         self.window = window
         self.stop = stop ?? TripFinder.defaultStop
         for journal in journals.withoutRotatedFiles { trips += try search(journal, warn: warn) }
@@ -53,7 +57,7 @@ package struct TripList {
     private func read(_ journal: String, from offset: Int, warn: @escaping (String) -> Void) throws(Failure)
         -> [Listed]?
     {
-        var reader = try JournalReader(journal, fromOffset: offset)
+        var reader = try JournalReader(journal, fromOffset: offset, waiting: waiting)
         var input = JournalInput(warn: warn)
         var finder = TripFinder(context: offset == 0 ? .complete : .unknown, stop: stop)
         var found: [Trip] = []
