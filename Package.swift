@@ -147,7 +147,9 @@ let unitTests: [Target] = [
     tests("Devices/ReceiverTests", imports: ["Geo", "NMEA", "UBX", "Linux", "Receiver", "Simulator"]),
     tests(
         "Storage/JournalTests",
-        imports: ["Geo", "Text", "Location", "Records", "History", "Linux", "TextFile", "Journal", "Simulator"]),
+        imports: [
+            "Geo", "Text", "Motion", "Location", "Records", "History", "Linux", "TextFile", "Journal", "Simulator",
+        ]),
     tests(
         "Storage/GeocoderTests",
         imports: ["Geo", "Motion", "Linux", "AddressIndex", "Geocoder", "Simulator", "IndexBuilder"]),

@@ -162,7 +162,7 @@ def test_with_no_folder_for_the_journal_they_are_kept_beside_the_socket(serve, f
     assert service.events() == ["searching", "stopped"]
 
 
-def test_if_they_cannot_be_kept_the_last_message_counts_them(port, folder, serve):
+def test_if_they_cannot_be_kept_the_last_message_counts_them(serve):
     # The limit on the size of files would also cut the messages, so they go through a pipe.
     launcher = ["bash", "-c", 'exec "$@" 2> >(cat >&2)', "bash"]
     service = serve("--search-at-boot", "no", launcher=launcher)
@@ -244,7 +244,8 @@ def test_a_later_export_removes_the_draft_of_a_killed_one_and_not_that_of_a_runn
 
 def test_the_service_removes_the_drafts_beside_its_journal(serve, folder):
     """Process 1 is running, but a draft from an earlier boot is not its own."""
-    drafts = [folder / name for name in ["..fixes.log.number.1.part", ".regions.conf.1.part", ".pinfix-scratch-a1B2c3"]]
+    names = [".fixes.log.number", ".fixes.log.hook-1a2b", "fixes.log", "regions.conf"]
+    drafts = [folder / f".{name}.1.part" for name in names] + [folder / ".pinfix-scratch-a1B2c3"]
     for draft in drafts:
         draft.touch()
         os.utime(draft, (0, 0))

@@ -4,11 +4,9 @@ import PinfixCLinux
 /// Removes unfinished files that no `deinit` will remove: at once when a signal ends the process, and at a later run
 /// after SIGKILL or a power cut.
 package enum Drafts {
-    /// A draft is named `.NAME.PID.part`. Another program could use that form too, so a draft for a file other than the
-    /// one in hand is removed only if NAME has the ending of a file that pinfix makes.
-    private static let ownEndings: Set<Substring> = [
-        "gpx", "geojson", "csv", "html", "pinfix", "conf", "log", "number", "waiting",
-    ]
+    /// A draft is named `.NAME.PID.part`. Another program could use that form too, so a draft is removed only if NAME is
+    /// the file in hand, is a hidden file named after that one, or has one of these endings.
+    private static let ownEndings: Set<Substring> = ["gpx", "geojson", "csv", "html", "pinfix", "conf", "waiting"]
     /// A draft is claimed just after it is created. So for this long, one with no claim is spared if its process
     /// number is in use. Later the number proves nothing, since each boot gives it to another process.
     private static let timeToClaim: Duration = .seconds(600)
@@ -56,7 +54,8 @@ package enum Drafts {
     private static func isAbandoned(_ name: String, beside path: String) -> Bool {
         guard let origin = origin(ofName: name) else { return false }
         let ending = origin.name.split(separator: ".").last ?? ""
-        guard origin.name == Files.name(of: path) || ownEndings.contains(ending) else { return false }
+        let isRelated = origin.name == Files.name(of: path) || origin.name.hasPrefix(".\(Files.name(of: path)).")
+        guard isRelated || ownEndings.contains(ending) else { return false }
         let flags = O_RDONLY | O_NOFOLLOW | O_NONBLOCK
         guard let draft = try? Descriptor(path: Files.folder(of: path) + "/" + name, flags: flags),
             let status = try? draft.status(), status.kind == .regular, !draft.isClaimedByAnother

@@ -1,4 +1,5 @@
 import PinfixAddressIndex
+import PinfixText
 
 /// A name as a list of words, without the differences of case, punctuation and abbreviation that mappers introduce.
 struct Name {

@@ -40,7 +40,8 @@ package struct JournalEnd {
         var parsedCount = 0
         func hasReadEnough() -> Bool {
             if reach == .lastPosition { return recent.knowsLastPosition }
-            let mostLines = recent.knowsLastPosition && recent.knowsStay ? Self.mostLinesToAlarm : Self.mostLinesToArrival
+            let mostLines =
+                recent.knowsLastPosition && recent.knowsStay ? Self.mostLinesToAlarm : Self.mostLinesToArrival
             return recent.isComplete || lineCount >= mostLines || parsedCount >= Self.mostParsedLines
         }
         func nextLine() throws(Failure) -> (bytes: ArraySlice<UInt8>, isEnded: Bool)? {

@@ -48,7 +48,9 @@ package final class JournalQueue: EventHandler {
     /// the warning about that comes first.
     package var unwrittenLines: [ArraySlice<UInt8>] {
         let all = unwritten
-        return (WriterWarnings().entries(before: all, format: settings.format) + all.entries).map { $0.bytes.dropLast() }
+        return (WriterWarnings().entries(before: all, format: settings.format) + all.entries).map {
+            $0.bytes.dropLast()
+        }
     }
 
     /// How many records are not known to be on the disk, including those that have been dropped.
