@@ -36,7 +36,7 @@ struct RegionWork {
     /// In the order in which the worker thread carries them out.
     var edits: [Edit] = []
     /// A reading of all regions, now that the disk with `regions.conf` has come.
-    var lateReading: Job<Result<[Region], Failure>>?
+    var lateReading: Job<(regions: [Region]?, mistakes: [String])>?
 
     /// Takes an action of a session that is not the service's own.
     mutating func hear(_ action: Session.Action, from session: Session) {
@@ -166,23 +166,20 @@ extension Daemon {
         if configuration.awaitsRegionsDisk, recorder.isSettled, recorder.journal?.failure == nil {
             configuration.awaitsRegionsDisk = false
             regionWork.lateReading = Job(on: machine.worker) { [settings] in
-                Result { () throws(Failure) in try RegionStore(settings).regions() }
+                let store = RegionStore(settings)
+                return (regions: try? store.regions(), mistakes: store.mistakes)
             }
         }
         guard let job = regionWork.lateReading else { return }
         guard let outcome = job.result else { return job.watch(with: &poller) }
         regionWork.lateReading = nil
-        switch outcome {
-        case .success(let regions): if regions != settings.locator.regions { apply(regions, at: now) }
-        case .failure(let failure): reportSettingsProblem(failure.message, at: now)
-        }
+        if let regions = outcome.regions, regions != settings.locator.regions { apply(regions, at: now) }
+        if !outcome.mistakes.isEmpty { reportSettingsProblem(outcome.mistakes.joined(separator: "\n"), at: now) }
     }
 
     private func apply(_ edit: RegionEdit, at now: Instant) {
         var regions = settings.locator.regions
-        let index = regions.firstIndex { $0.name == edit.name } ?? regions.endIndex
-        regions.removeAll { $0.name == edit.name }
-        if let new = edit.new { regions.insert(new, at: index) }
+        if let new = edit.new { regions.merge([new]) } else { regions.removeAll { $0.name == edit.name } }
         apply(regions, at: now)
     }
 

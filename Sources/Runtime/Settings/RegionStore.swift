@@ -33,6 +33,12 @@ package struct RegionStore: Sendable {
         return merged.locator.regions
     }
 
+    /// The mistakes in `regions.conf`. Those of the settings files are named when the settings are loaded.
+    package var mistakes: [String] {
+        var merged = settings
+        return regionsFile?.read(into: &merged) ?? []
+    }
+
     /// The files that have a heading for this region, in the order in which they are read. The last one wins.
     package func holders(of name: String) throws(Failure) -> [String] {
         var holders: [String] = []

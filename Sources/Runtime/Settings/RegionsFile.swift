@@ -1,8 +1,6 @@
-import Geo
 import Glibc
 import PinfixJournal
 import PinfixLinux
-import PinfixLocation
 import PinfixText
 import PinfixTextFile
 

@@ -73,8 +73,7 @@ package struct SettingsFile {
             }
         }
         finishRegion()
-        let replaced = Set(ownRegions.map { $0.name })
-        settings.locator.regions = earlier.locator.regions.filter { !replaced.contains($0.name) } + ownRegions
+        settings.locator.regions.merge(ownRegions)
         limitWatches()
     }
 
@@ -189,5 +188,15 @@ package struct SettingsFile {
 
     private mutating func note(_ region: RegionDraft, lacks key: String) {
         note("Region \(region.name.cited) has no '\(key)'. Add it below the heading.", line: region.line)
+    }
+}
+
+extension [Region] {
+    /// Adds the `newer` regions. Each takes the place of the one with its name, or else goes at the end.
+    package mutating func merge(_ newer: [Region]) {
+        let places = Dictionary(enumerated().map { ($0.element.name, $0.offset) }) { first, _ in first }
+        for region in newer {
+            if let place = places[region.name] { self[place] = region } else { append(region) }
+        }
     }
 }

@@ -42,6 +42,17 @@ func aRequestIsAWordAndItsArguments(line: String, expected: ControlRequest?) {
     }
 }
 
+@Test(arguments: [
+    RegionRequest.Centre.unchanged, .here(), .here(distance: Metres(25.5), bearing: Degrees(240)),
+    .at(Coordinate(latitude: -33.5, longitude: 151.25)!),
+])
+func aRequestAboutARegionCrossesTheSocketWhole(centre: RegionRequest.Centre) throws {
+    let region = RegionRequest(name: "7", centre: centre, radius: Metres(30.5), isWatched: false)
+    for request: ControlRequest in [.setRegion(region), .removeRegion("yes"), .reloadRegion("Bob's \"bay\"")] {
+        #expect(try ControlRequest(parsing: request.line.dropLast()) == request)
+    }
+}
+
 @Test func aTagWithNoNameIsNamedForItsTime() throws {
     let fix = event("2026-12-25T08:14:03Z fix lat=1 lon=2")
     let tag = StoredTag(Event(try TagRequest().tag(on: fix, isStale: false, at: noon), at: noon)).tag

@@ -37,14 +37,13 @@ struct RegionClient {
         flags = arguments.settings.map { $0.name }
         let store = RegionStore(settings)
         self.store = store
+        store.mistakes.forEach(Console.warn)
         let isShared = servicesJournal.flatMap(RegionsFile.init) == store.regionsFile
         servicesPath = isShared ? store.regionsFile?.path : nil
     }
 
     func regions() throws(Failure) -> [Region] {
         try checkRightToRead()
-        var settings = settings
-        store.regionsFile?.read(into: &settings).forEach(Console.warn)
         return try store.regions()
     }
 

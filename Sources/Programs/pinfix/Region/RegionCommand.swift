@@ -3,7 +3,6 @@ import Geocoder
 import PinfixChecks
 import PinfixControl
 import PinfixLinux
-import PinfixLocation
 import PinfixOptions
 import PinfixRecords
 import PinfixSettings
