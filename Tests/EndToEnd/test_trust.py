@@ -80,7 +80,7 @@ def test_a_moving_receiver_gets_its_latest_place_and_is_not_kept_waiting(opening
 
 def uptime(seconds):
     """A launcher under which the monotonic clock says that the board came up so long ago."""
-    launcher = ["unshare", "--time", "--monotonic", str(seconds - int(time.monotonic()))]
+    launcher = ["unshare", "--time", "--boottime", str(seconds - int(time.clock_gettime(time.CLOCK_BOOTTIME)))]
     if subprocess.run([*launcher, "true"], capture_output=True).returncode != 0:
         pytest.skip("this user may not make a time namespace")
     return launcher
