@@ -89,7 +89,8 @@ let sources: [Target] = [
     module(
         "Runtime/Daemon",
         imports: [
-            "Geo", "Text", "Location", "Records", "History", "Gpsd", "Linux", "TextFile", "Boards", "GPIO", "Receiver",
+            "Geo", "Text", "Accuracy", "Location", "Records", "History", "Gpsd", "Linux", "TextFile", "Boards", "GPIO",
+            "Receiver",
             "Journal", "Options", "Settings", "Checks", "Control", "Engine", "Hooks",
         ]),
 
