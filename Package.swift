@@ -33,11 +33,8 @@ func tests(_ path: String, imports: [String]) -> Target {
         swiftSettings: ownImports)
 }
 
-/// The map page's files are compiled into the program.
-let page: [Resource] = [
-    "page.html", "page.css", "words.js", "lines.js", "pins.js", "captions.js", "logbook.js", "highlight.js", "list.js",
-    "page.js",
-].map { .embedInCode("Page/" + $0) }
+/// A page's files are compiled into the program.
+func page(_ files: [String]) -> [Resource] { files.map { .embedInCode("Page/" + $0) } }
 
 /// A module imports only those above it. docs/architecture.md says what each folder may touch.
 let sources: [Target] = [
@@ -59,6 +56,8 @@ let sources: [Target] = [
     module("Platform/Boards", imports: ["Text", "Linux", "TextFile"]),
     module("Platform/CGPIO", links: ["gpiod"]),
     module("Platform/GPIO", imports: ["Geo", "Text", "Linux", "Boards", "CGPIO"]),
+    module("Platform/CHTTP", links: ["microhttpd"]),
+    module("Platform/HTTP", imports: ["Geo", "Text", "Linux", "CHTTP"]),
 
     module("Devices/Receiver", imports: ["Geo", "Text", "NMEA", "UBX", "Linux", "TextFile"]),
 
@@ -102,7 +101,10 @@ let sources: [Target] = [
         imports: [
             "Geo", "Text", "Motion", "Location", "Records", "History", "Linux", "Journal", "AddressIndex", "Geocoder",
         ],
-        resources: page
+        resources: page([
+            "map.css", "words.js", "lines.js", "basemap.js", "pins.js", "captions.js", "logbook.js", "page.html",
+            "page.css", "highlight.js", "list.js", "page.js",
+        ])
     ),
     module(
         "Tools/Setup", imports: ["Text", "Linux", "TextFile", "Boards", "Receiver", "Journal", "Options", "Settings"]),
@@ -114,6 +116,16 @@ let sources: [Target] = [
             "Geo", "Text", "NMEA", "Location", "Records", "Linux", "Boards", "GPIO", "Receiver", "Journal",
             "AddressIndex", "Geocoder", "Options", "Settings", "Checks", "Control", "Engine", "Setup", "StatusView",
         ]),
+    module(
+        "Tools/Web",
+        imports: [
+            "Geo", "Text", "Location", "Records", "History", "Linux", "TextFile", "HTTP", "Journal", "Geocoder",
+            "Settings", "Control", "Export", "StatusView",
+        ],
+        resources: page([
+            "live.html", "live.css", "box.js", "sky.js", "livemap.js", "history.js", "alarm.js", "buttons.js",
+            "live.js",
+        ])),
     // LZ4 is linked in: few maps need it, and a minimal Debian lacks it.
     module("Tools/COsmium", links: ["z", "bz2", ":liblz4.a", "expat"]),
     .systemLibrary(name: "PinfixCUnicode", path: "Sources/Tools/CUnicode"),
@@ -129,6 +141,7 @@ let sources: [Target] = [
         ]),
     program(
         "pinfix-index", imports: ["Text", "Linux", "Journal", "Geocoder", "Options", "Settings", "IndexBuilder"]),
+    program("pinfix-web", imports: ["Text", "Linux", "Options", "Settings", "Export", "Web"]),
 ]
 
 let unitTests: [Target] = [
@@ -153,7 +166,7 @@ let unitTests: [Target] = [
         ]),
     tests(
         "Storage/GeocoderTests",
-        imports: ["Geo", "Motion", "Linux", "AddressIndex", "Geocoder", "Simulator", "IndexBuilder"]),
+        imports: ["Geo", "Motion", "Linux", "AddressIndex", "Geocoder", "Simulator", "StatusView", "IndexBuilder"]),
     tests("Runtime/OptionsTests", imports: ["Linux", "Options"]),
     tests("Runtime/SettingsTests", imports: ["Geo", "Location", "Linux", "Options", "Settings"]),
     tests("Runtime/ControlTests", imports: ["Geo", "Location", "Records", "Linux", "Receiver", "Checks", "Control"]),
@@ -174,6 +187,7 @@ let unitTests: [Target] = [
         imports: [
             "Geo", "Location", "Records", "Linux", "Receiver", "Journal", "Settings", "Checks", "Control", "Doctor",
         ]),
+    tests("Tools/WebTests", imports: ["Geo", "Linux", "HTTP", "Web"]),
     tests("Tools/SimulatorTests", imports: ["Geo", "NMEA", "Simulator"]),
     tests(
         "Tools/ExportTests",
@@ -185,6 +199,7 @@ let package: Package = Package(
     products: [
         .executable(name: "pinfix", targets: ["pinfix"]),
         .executable(name: "pinfix-index", targets: ["pinfix-index"]),
+        .executable(name: "pinfix-web", targets: ["pinfix-web"]),
         .library(name: "PinfixKit", targets: ["PinfixKit"]),
         .library(name: "NMEA", targets: ["NMEA"]),
         .library(name: "Geocoder", targets: ["Geocoder"]),

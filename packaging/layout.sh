@@ -29,12 +29,19 @@ lay_out_data() {
     cat "$ROOT/LICENSE" "$ROOT/packaging/credits" | put 644 "$share/doc/pinfix/copyright"
 }
 
-# lay_out_service FOLDER: FOLDER is one that systemd and udev search, such as /usr/lib or /etc.
-lay_out_service() {
+# lay_out_units FOLDER UNIT...: FOLDER is one that systemd searches, such as /usr/lib or /etc.
+lay_out_units() {
     local unit
-    for unit in pinfix.service pinfix-gpsd.socket pinfix-set-clock.service pinfix-usb-copy@.service; do
+    for unit in "${@:2}"; do
         sed "s|/usr/bin/pinfix|$PREFIX/bin/pinfix|" "$ROOT/packaging/$unit" | put 644 "$1/systemd/system/$unit"
     done
+}
+
+lay_out_page() { lay_out_units "$1" pinfix-web.socket pinfix-web.service; }
+
+# lay_out_service FOLDER: FOLDER is one that systemd and udev search, such as /usr/lib or /etc.
+lay_out_service() {
+    lay_out_units "$1" pinfix.service pinfix-gpsd.socket pinfix-set-clock.service pinfix-usb-copy@.service
     put 644 "$1/sysusers.d/pinfix.conf" <"$ROOT/packaging/pinfix.sysusers"
     put 644 "$1/udev/rules.d/60-pinfix.rules" <"$ROOT/packaging/60-pinfix.rules"
 }

@@ -6,7 +6,7 @@ ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 VENV=$ROOT/.build/venv
 UNPACKED=$ROOT/.build/unpacked
 BUILD_PACKAGES=(g++ git pkg-config libgpiod-dev libosmium2-dev zlib1g-dev libbz2-dev liblz4-dev libexpat1-dev
-    libjson-c-dev libutf8proc-dev)
+    libjson-c-dev libutf8proc-dev libmicrohttpd-dev)
 # Valgrind before 3.20 cannot read the DWARF 5 that clang emits.
 RELEASE_FLAGS=(-c release --static-swift-stdlib -Xswiftc -warnings-as-errors -Xcc -gdwarf-4)
 # Fewer libraries and symbols to load, and tables of pointers that are read-only once loaded.

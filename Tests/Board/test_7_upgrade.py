@@ -39,7 +39,8 @@ def old_board(released_package, guest, tmp_path):
     log.write_text(pinfix("simulate", "static", "--at", "47.1399,9.5187", "--warm", "--duration", "3000").stdout)
 
     guest.mount_share()
-    guest.run("dpkg --purge pinfix-index pinfix; rm -rf /etc/pinfix /var/lib/pinfix; dpkg -i /mnt/released/pinfix.deb")
+    guest.run("dpkg --purge pinfix-index pinfix-web pinfix; rm -rf /etc/pinfix /var/lib/pinfix")
+    guest.run("dpkg -i /mnt/released/pinfix.deb")
     guest.run(
         f"systemctl stop pinfix; rm -f {JOURNAL}; echo '{EDITS}' >>{SETTINGS}\n"
         f"install -m 644 /mnt/released/town.pinfix {MAP}\n"
@@ -129,7 +130,9 @@ def test_undo_takes_back_the_earlier_releases_setup(old_board):
 
 def test_a_fresh_install_leaves_gpio17_alone_and_lights_the_boards_own_led_at_once(guest):
     own = "/sys/class/leds/ACT"
-    guest.run("dpkg --purge pinfix-index pinfix; rm -rf /etc/pinfix /var/lib/pinfix; udevadm control --reload")
+    guest.run(
+        "dpkg --purge pinfix-index pinfix-web pinfix; rm -rf /etc/pinfix /var/lib/pinfix; udevadm control --reload"
+    )
     guest.run(f"udevadm settle; chgrp root {own}/brightness {own}/trigger; chmod 644 {own}/brightness {own}/trigger")
     wired, led = LED(guest), LED.on_the_board(guest)
     with Receiver(guest, "uart", NO_FIX):

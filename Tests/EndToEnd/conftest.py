@@ -6,6 +6,9 @@ from pathlib import Path
 import pytest
 from live import Port, Service
 from peers import Peers
+from playwright.sync_api import expect, sync_playwright
+from support import pinfix, shared
+from web import PASSWORD, Site
 
 
 @pytest.fixture
@@ -64,3 +67,33 @@ def peers(folder):
     peers = Peers(folder)
     yield peers
     peers.end()
+
+
+@pytest.fixture
+def publish(folder):
+    """Starts pinfix-web, and checks at the end that it is still running and has not told its password."""
+    started = []
+
+    def start(*flags, **options):
+        started.append(Site(folder, *flags, **options))
+        return started[-1]
+
+    yield start
+    for site in started:
+        status = site.process.poll()
+        site.end()
+        assert status is None and PASSWORD not in site.errors.read_text(), site.errors.read_text()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    expect.set_options(timeout=60_000)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path="/usr/bin/chromium")
+
+
+@pytest.fixture(scope="module")
+def index(tmp_path_factory):
+    path = tmp_path_factory.mktemp("maps") / "liechtenstein"
+    pinfix("index", "build", shared("osm") / "liechtenstein.osm.pbf", "-o", path)
+    return path

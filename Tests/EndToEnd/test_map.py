@@ -8,33 +8,16 @@ from datetime import datetime, timedelta
 
 import pytest
 from journals import AWKWARD_NAMES, awkward_tags, fix, line
-from playwright.sync_api import expect, sync_playwright
-from support import PINFIX, pinfix, records, shared
+from playwright.sync_api import expect
+from support import PINFIX, pinfix, records
+from web import PIXELS
 
 DESKTOP = {"width": 1280, "height": 800}
 PHONE = {"width": 390, "height": 844}
 
-# How many pixels of the canvas tiles have a colour of the page's palette.
-PIXELS = """name => {
-  const wanted = [1, 3, 5].map(at => parseInt(colour(name).trim().slice(at, at + 2), 16));
-  let count = 0;
-  for (const canvas of document.querySelectorAll("#map canvas")) {
-    const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
-    for (let at = 0; at < data.length; at += 4) count += wanted.every((value, part) => data[at + part] === value);
-  }
-  return count;
-}"""
-
 
 def in_zone(zone):
     return {**os.environ, "TZ": zone}
-
-
-@pytest.fixture(scope="module")
-def browser():
-    expect.set_options(timeout=60_000)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path="/usr/bin/chromium")
 
 
 @pytest.fixture
@@ -58,13 +41,6 @@ def show(browser, tmp_path):
             assert requests == [page.url]
 
     return opened
-
-
-@pytest.fixture(scope="module")
-def index(tmp_path_factory):
-    path = tmp_path_factory.mktemp("maps") / "liechtenstein"
-    pinfix("index", "build", shared("osm") / "liechtenstein.osm.pbf", "-o", path)
-    return path
 
 
 def drag(page, pin, right, down):

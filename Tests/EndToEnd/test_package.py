@@ -20,14 +20,20 @@ def run(*command, **options):
 
 
 @pytest.fixture(scope="module")
-def package(tmp_path_factory):
+def packages(tmp_path_factory):
     """Made in a copy, to leave dist/ alone, and around a stub, since a debug build cannot be packaged."""
     copy = tmp_path_factory.mktemp("checkout")
     names = ["scripts", "packaging", "boards", "docs", "README.md", "CHANGELOG.md", "LICENSE"]
     run("cp", "-r", *(ROOT / name for name in names), copy)
     (copy / "stub.c").write_text(f'#include <unistd.h>\nint main(int n, char **v) {{ return execv("{PINFIX}", v); }}\n')
     run("cc", "-o", copy / "pinfix", copy / "stub.c")
-    return run(copy / "scripts/package", "--no-index", "native", env=os.environ | {"PINFIX_BIN": str(copy)}).strip()
+    shutil.copy(copy / "pinfix", copy / "pinfix-web")
+    return run(copy / "scripts/package", "--no-index", "native", env=os.environ | {"PINFIX_BIN": str(copy)}).split()
+
+
+@pytest.fixture
+def package(packages):
+    return packages[0]
 
 
 @pytest.fixture
@@ -134,3 +140,13 @@ def test_a_purge_ends_the_copy_to_sticks(package, dpkg, tmp_path):
     (rule,) = root.glob("etc/udev/rules.d/*")
     dpkg("--purge", "pinfix")
     assert not rule.exists()
+
+
+def test_the_page_is_off_until_setup_and_a_purge_takes_its_password(packages, dpkg, tmp_path):
+    root = tmp_path / "root"
+    dpkg("-i", *packages)
+    assert list(root.glob("etc/**/*web*")) == []
+    run(PINFIX, "setup", "--root", root, "--board", "none", "--yes", "--web")
+    assert run("systemctl", "--root", root, "is-enabled", "pinfix-web.socket") == "enabled\n"
+    dpkg("--purge", "pinfix-web")
+    assert list(root.glob("etc/**/*web*")) == []

@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 import decoding
 import history
 import live
+import page
 import sharing
 import week
 from workbench import Workbench, print_row
@@ -25,6 +26,7 @@ SECTIONS: dict[str, Callable[[Workbench], None]] = {
     "flood": live.measure_flood,
     "serving": sharing.measure_serving,
     "clock": sharing.measure_clock,
+    "page": page.measure_page,
     "week": week.measure_week,
     "significant": live.measure_significant,
 }

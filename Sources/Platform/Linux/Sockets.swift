@@ -42,6 +42,8 @@ package struct SocketAddress: Equatable, Sendable {
         bytes = Array(storage.prefix(Int(length)))
     }
 
+    private init(bytes: [UInt8]) { self.bytes = bytes }
+
     private init(_ entry: addrinfo) {
         bytes = Array(UnsafeRawBufferPointer(start: entry.ai_addr, count: Int(entry.ai_addrlen)))
     }
@@ -55,6 +57,17 @@ package struct SocketAddress: Equatable, Sendable {
         guard getaddrinfo(endpoint.host, String(endpoint.port), &hints, &list) == 0, let list else { return [] }
         defer { freeaddrinfo(list) }
         return sequence(first: list.pointee) { $0.ai_next?.pointee }.map(SocketAddress.init)
+    }
+
+    /// The IPv4 addresses at which other machines can reach this one, as text.
+    package static var ownIPv4Addresses: [String] {
+        var list: UnsafeMutablePointer<ifaddrs>?
+        guard getifaddrs(&list) == 0, let list else { return [] }
+        defer { freeifaddrs(list) }
+        let all = sequence(first: list.pointee) { $0.ifa_next?.pointee }.compactMap { $0.ifa_addr?.pointee }
+        let addresses = all.map { SocketAddress(bytes: withUnsafeBytes(of: $0, Array.init)) }
+        let reachable = addresses.filter { $0.family == AF_INET && !$0.isLocal }
+        return reachable.map { $0.hostBytes.map { String($0) }.joined(separator: ".") }
     }
 
     /// Whether only this machine can reach it.
@@ -107,7 +120,7 @@ extension Descriptor {
         // IP_FREEBIND allows an address that the board does not have yet, as at boot before DHCP has answered.
         listener.setOption(CInt(IPPROTO_IP), IP_FREEBIND, to: 1)
         try address.use { bind(listener.number, $0, $1) }
-        try systemCall { listen(listener.number, 64) }
+        try systemCall { listen(listener.number, SOMAXCONN) }
         return listener
     }
 

@@ -94,7 +94,7 @@ extension Option {
         help: "Write the CSV so that Excel keeps accents, and does not turn texts into numbers or dates.")
     static let leaflet: Option = Option(
         "leaflet", .named("DIR"),
-        help: "The folder that holds Leaflet's files. The default is \(MapPage.leafletFolder).")
+        help: "The folder that holds Leaflet's files. The default is \(Leaflet.defaultFolder).")
 }
 
 extension MapPage {
@@ -102,7 +102,7 @@ extension MapPage {
     init(_ arguments: Arguments, _ settings: Settings, warn: (String) -> Void) throws(Failure) {
         let geocoder = Geocoder(indexPaths: settings.indexPaths)
         for problem in geocoder.indexes().compactMap({ $0.problem }) { warn(problem.message) }
-        try self.init(geocoder: geocoder, leafletFolder: arguments.value("leaflet") ?? Self.leafletFolder)
+        self.init(geocoder: geocoder, leaflet: try Leaflet(folder: arguments.value("leaflet") ?? Leaflet.defaultFolder))
         regions = settings.locator.regions
         units = settings.units
     }

@@ -8,7 +8,7 @@ extension Command {
     static let setup: Command = Command(
         "setup", summary: "Prepare the board's serial port, LED, journal folder and clock",
         usage: [
-            "[--wired-led] [--chrony] [--set-clock] [--gpsd] [--usb-copy] [--yes | --dry-run] [--root DIR]",
+            "[--wired-led] [--chrony] [--set-clock] [--gpsd] [--usb-copy] [--web] [--yes | --dry-run] [--root DIR]",
             "--undo [--yes | --dry-run] [--root DIR]",
         ],
         details: """
@@ -23,6 +23,8 @@ extension Command {
             Option("set-clock", help: "Set the clock from the receiver once at each boot, without chrony."),
             Option("gpsd", help: "Let programs for gpsd on this board, such as cgps, read the position."),
             Option("usb-copy", help: "Copy the journal to any FAT or exFAT stick that is plugged in."),
+            Option(
+                "web", help: "Serve a live page for a phone, with a random password. It needs the package pinfix-web."),
             Option("yes", letter: "y", help: "Make the changes without asking. Needed when there is no terminal."),
             Option("dry-run", letter: "n", help: "Only show the changes."),
             Option("undo", help: "Take back setup's changes, and keep your own later edits."),
@@ -58,7 +60,7 @@ private func makePlan(_ arguments: Arguments, in tree: Tree) throws(Failure) -> 
     let config = arguments.settings.last { $0.name == "config" }?.value
     let sharing = Sharing(
         chrony: arguments.has("chrony"), setClock: arguments.has("set-clock"), gpsd: arguments.has("gpsd"),
-        usbCopy: arguments.has("usb-copy"), wiredLED: arguments.has("wired-led"),
+        usbCopy: arguments.has("usb-copy"), web: arguments.has("web"), wiredLED: arguments.has("wired-led"),
         otherSettings: config == tree[Settings.defaultPath] ? nil : config)
     if arguments.has("undo") {
         guard !sharing.isWanted else {

@@ -48,7 +48,7 @@ private func runTag(_ arguments: Arguments) throws(Failure) -> ExitStatus {
         throw Failure(.usage, "--remove does not go with --\(other).")
     }
     let edit = try TagEdit(name: name, arguments, settings)
-    let book = try tags(in: settings)
+    let book = try settings.tagBook(warn: Console.warn)
     let isFormatGiven = arguments.settings.contains { $0.name == "format" }
     let tagger = Tagger(settings, format: isFormatGiven ? settings.format : nil)
     let stored: StoredTag
@@ -82,11 +82,8 @@ extension TagEdit {
 
 /// Says if a new tag is on a stale fix, and where it was before if it has moved.
 private func remark(on stored: StoredTag, replacing old: Tag?) {
-    if stored.tag?.isStale == true {
-        let howOld = (stored.fixAge?.spelledForPeople).map { "is \($0) old" } ?? "is of unknown age"
-        Console.warn(
-            "The tagged fix \(howOld), and may not be where you are: the tag is marked stale. "
-                + "Tag again once there is a new fix; 'pinfix start' searches for one.")
+    if let warning = stored.staleWarning {
+        Console.warn(warning + " Tag again once there is a new fix; 'pinfix start' searches for one.")
     }
     if let old, old.coordinate != stored.tag?.coordinate {
         let place = "\(old.coordinate.latitude.spelled(decimals: 8)),\(old.coordinate.longitude.spelled(decimals: 8))"
@@ -94,21 +91,8 @@ private func remark(on stored: StoredTag, replacing old: Tag?) {
     }
 }
 
-/// A journal that does not exist yet has no tags.
-private func tags(in settings: Settings) throws(Failure) -> TagBook {
-    let journal = settings.output
-    // A tag is never deferred, so a service that can write the journal need not be made to wait for the disk.
-    let status = try? ControlClient.ask(.status, socket: settings.socket)
-    let isServiceWriting = status != nil && status?.problem?.code != .journal
-    let waiting = isServiceWriting ? .none : settings.waitingRecords(for: [journal]) { _ in }.belonging(to: journal)
-    var reader = try BackwardReader(journal)
-    let hasFiles = (try? Files.status(journal))?.kind == .regular || JournalFiles(journal).hasOldFiles
-    guard try reader.next() != nil || hasFiles || !waiting.isEmpty else { return TagBook() }
-    return try TagBook(journal: journal, waiting: waiting, warn: Console.warn)
-}
-
 private func listTags(_ settings: Settings) throws(Failure) -> ExitStatus {
-    let all = try tags(in: settings).tags
+    let all = try settings.tagBook(warn: Console.warn).tags
     if all.isEmpty { Console.warn("\(settings.output.printable) holds no tags. Add one with 'pinfix tag NAME'.") }
     var buffer = TextBuffer()
     for tag in all {

@@ -4,7 +4,7 @@ import PinfixLinux
 package struct Finding: Equatable, Sendable {
     package enum Check: String, CaseIterable, Sendable {
         case board, settings, service, port, rights, baud, sentences, satellites, gpio, led, button, index, journal
-        case modem, chrony, gpsd, hook
+        case modem, chrony, gpsd, web, hook
     }
 
     package enum Result: Equatable, Sendable {

@@ -80,6 +80,13 @@ package struct StoredTag: Equatable, Sendable {
         self.fixAge = fixAge
     }
 
+    /// What to tell the user if the tag was put on a fix that was no longer current.
+    package var staleWarning: String? {
+        guard tag?.isStale == true else { return nil }
+        let howOld = (fixAge?.spelledForPeople).map { "is \($0) old" } ?? "is of unknown age"
+        return "The tagged fix \(howOld), and may not be where you are: the tag is marked stale."
+    }
+
     package var tag: Tag? {
         if case .tag(let tag, _, _) = event.kind { tag } else { nil }
     }

@@ -38,15 +38,7 @@ package struct Tagger {
     }
 
     private func askService(_ request: ControlRequest) throws(Failure) -> StoredTag {
-        let answer = try ControlClient.answer(to: request, socket: settings.socket)
-        if let problem = answer.status.problem, problem.code == .journal {
-            let wait = "The tag waits in the service's memory, and is stored as soon as the journal can be written."
-            throw Failure(.inputOutput, problem.message, remedy: wait)
-        }
-        guard let stored = answer.tag else {
-            throw Failure(.badData, "The service did not say what it tagged.", remedy: "See 'pinfix tag --list'.")
-        }
-        return stored
+        try ControlClient.answer(to: request, socket: settings.socket).storedTag()
     }
 
     private func write(_ change: Event.Kind, after end: JournalEnd) throws(Failure) -> Event {
@@ -61,5 +53,19 @@ package struct Tagger {
         var writer = JournalWriter(journal)
         try writer.write(&lines)
         return event
+    }
+}
+
+extension Answer {
+    /// What the service has stored for a request about a tag. Throws if the journal has not taken it.
+    package func storedTag() throws(Failure) -> StoredTag {
+        if let problem = status.problem, problem.code == .journal {
+            let wait = "The tag waits in the service's memory, and is stored as soon as the journal can be written."
+            throw Failure(.inputOutput, problem.message, remedy: wait)
+        }
+        guard let tag else {
+            throw Failure(.badData, "The service did not say what it tagged.", remedy: "See 'pinfix tag --list'.")
+        }
+        return tag
     }
 }

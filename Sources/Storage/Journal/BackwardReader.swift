@@ -34,7 +34,7 @@ package struct BackwardReader {
     }
 
     /// Returns nil for a pipe or a device, which has no end to read from.
-    private static func lines(of file: File?) throws(Failure) -> (any BackwardLineSource)? {
+    static func lines(of file: File?) throws(Failure) -> (any BackwardLineSource)? {
         guard let file else { return nil }
         let status = try file.status()
         if status.kind == .directory { throw Errno(EISDIR).reading(file.name) }

@@ -5,10 +5,10 @@ import PinfixText
 import PinfixTextFile
 
 /// `where.txt`, the summary of the journal for people. It holds nothing that the journal lacks, so it is never synced.
-struct ReadableFile {
+package struct ReadableFile {
     private let path: String
 
-    init(_ path: String) { self.path = JournalFiles(path).livePath }
+    package init(_ path: String) { self.path = JournalFiles(path).livePath }
 
     /// `mountedDevice` is a device that is known to be mounted. For a file on it, the mount tables are not read.
     func append(_ lines: [ReadableLine], units: Units, mountedDevice: UInt?) throws(Failure) {
@@ -26,6 +26,16 @@ struct ReadableFile {
         let lastWritten = LocalTime(Timestamp(unixMilliseconds: status.modified.wholeMilliseconds))
         for line in lines { text += line.text(thisYear: lastWritten?.year, units: units) + "\n" }
         try file.write(ArraySlice(text.utf8))
+    }
+
+    /// The last lines, oldest first. A file that is missing has none.
+    package func lastLines(_ count: Int) throws(Failure) -> [String] {
+        var source = try BackwardReader.lines(of: try File.ifExists(reading: path))
+        var lines: [String] = []
+        while lines.count < count, let line = try source?.previousLine() {
+            lines.append(String(decoding: line.bytes.withoutLeadingMarks, as: UTF8.self))
+        }
+        return lines.reversed()
     }
 
     /// Renames the file so that it has the same stamp as `rotated`, a file of the journal.

@@ -106,7 +106,7 @@ extension TimeWindow {
 extension CalendarDate {
     package var midnight: Timestamp { Timestamp(date: self, millisecondOfDay: 0) }
 
-    fileprivate func advanced(byDays days: Int) -> CalendarDate {
+    func advanced(byDays days: Int) -> CalendarDate {
         CalendarDate(daysSince1970: daysSince1970 + Int32(days))
     }
 }

@@ -31,6 +31,8 @@ package struct Today {
     /// Lines for people leave this year out of their dates.
     package var year: Int? { date?.parts.year }
 
+    package func date(daysAgo: Int) -> CalendarDate? { date?.advanced(byDays: -daysAgo) }
+
     /// A journal whose live file is missing may still have rotated files.
     private static func canBeReadTwice(_ path: String) -> Bool {
         guard let status = try? Files.status(path) else { return true }

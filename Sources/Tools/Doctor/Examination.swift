@@ -73,6 +73,7 @@ package struct Examination {
         )
         let status = try sharing.statusOnceFeeding(service.status, hasFix: receiver.hasFix)
         try emit([sharing.chrony(service: status), sharing.gpsd(service: status)].compactMap { $0 })
+        if usesInstalledUnit, let page = WebCheck(tree: tree).finding { try emit([page]) }
     }
 
     private func flag(_ name: String) -> String? { flags.last { $0.name == name }?.value }

@@ -36,6 +36,9 @@ package final class Output {
         folder = Files.folder(of: path)
     }
 
+    /// Writes straight into a file that is open already, such as a pipe.
+    package init(_ file: File) { self.file = file }
+
     /// Writes and empties the buffer if it holds at least `threshold` bytes.
     func drain(threshold: Int = Output.chunkSize) throws(Failure) {
         guard let file else { return try Console.drain(&buffer, threshold: threshold) }

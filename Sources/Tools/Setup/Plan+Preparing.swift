@@ -35,6 +35,7 @@ extension Plan {
         makeFolders(sandbox.folders)
         try prepareUSBCopy(sharing, sandbox: sandbox)
         try prepareSharing(sharing, for: settings)
+        try prepareWeb(sharing, sandbox: sandbox)
         try prepareWiredLED(sharing, for: settings, on: board)
         notes += sandbox.notes + source.notes(in: tree)
     }

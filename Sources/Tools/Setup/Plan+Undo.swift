@@ -25,6 +25,7 @@ extension Plan {
             USBCopyFiles.rule, USBCopyFiles.dropIn,
         ]
         for file in files { try remove(file) }
+        try undoWeb()
         try undoUnits(listed: earlier.unitCalls)
         earlier.removeListAndFolders(in: &self)
     }

@@ -9,6 +9,8 @@ extension Unit {
         SetupFile(path: SetupFile.dropInPath(of: name), forms: [Self.markText(.enable), Self.markText(.mask)])
     }
 
+    func isMarked(in tree: Tree) -> Bool { tree.has(mark.path) }
+
     fileprivate static func markText(_ verb: Systemctl.Verb) -> String {
         "# Setup ran 'systemctl \(verb.rawValue)' on this unit. 'pinfix setup --undo' takes that back."
     }
@@ -40,7 +42,7 @@ extension Plan {
 
     /// Plans to unmask the unit, if it was setup that masked it.
     mutating func unmask(_ unit: Unit) throws(Failure) {
-        guard tree.has(unit.mark.path) else { return }
+        guard unit.isMarked(in: tree) else { return }
         if unit.isMasked(in: tree) { run(Systemctl(.unmask, unit)) }
         try remove(unit.mark)
     }
@@ -52,8 +54,9 @@ extension Plan {
             .map { Unit(name: String($0.dropLast(".d".count))) }
         let masked = logins + Unit.rivals
         let possible =
-            [Unit.gpsdSocket, .setClock].map { Systemctl(.disable, $0) } + masked.map { Systemctl(.unmask, $0) }
-        let marked = possible.filter { tree.has($0.unit.mark.path) }
+            [Unit.gpsdSocket, .webSocket, .setClock].map { Systemctl(.disable, $0) }
+            + masked.map { Systemctl(.unmask, $0) }
+        let marked = possible.filter { $0.unit.isMarked(in: tree) }
         for call in (marked + listed).withoutRepeats where !call.isDone(in: tree) {
             if call.verb == .disable, call.unit.isMasked(in: tree) {
                 notes.append(

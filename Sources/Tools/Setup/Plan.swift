@@ -8,11 +8,15 @@ package struct Plan {
         /// Stops the plan if the file no longer holds these bytes, from which its new contents were worked out.
         case expect([UInt8])
         case write([UInt8])
+        /// Writes a file that only root may read.
+        case writeSecret([UInt8])
         case remove
         case makeFolder
         case giveToService
         case removeFolderIfEmpty
         case systemctl(Systemctl)
+        /// Runs `systemctl` with these arguments, on the running system.
+        case tellSystemd([String])
     }
 
     struct Step {
@@ -95,6 +99,10 @@ package struct Plan {
             try Files.replace(path, with: bytes)
             // FAT keeps a file's position and size in its folder entry. The rename made a new entry, so sync again.
             try File(reading: path).sync()
+        case .writeSecret(let bytes):
+            // A replacement would take the mode of an empty file that is in its place.
+            if tree.has(step.path) { try Files.remove(path) }
+            try Files.replace(path, with: bytes, mode: 0o600)
         case .remove:
             if tree.has(step.path) { try Files.remove(path) }
         case .makeFolder:
@@ -107,6 +115,8 @@ package struct Plan {
             rmdir(path)
         case .systemctl(let command):
             try command.run(in: tree)
+        case .tellSystemd(let words):
+            try Systemctl.run(words) { false }
         }
         try? Files.syncFolder(Files.folder(of: path))
     }

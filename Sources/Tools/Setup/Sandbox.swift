@@ -50,6 +50,9 @@ package struct Sandbox {
     var ledLines: [String] { leds.map { Self.line(allowingWritesIn: "/sys/class/leds/" + $0) } }
     var folderLines: [String] { folders.flatMap { $0.unitLines } }
 
+    /// The lines for a unit that only reads the folders. Its sandbox shows it all but those in a home or in /tmp.
+    var readingLines: [String] { folders.compactMap { $0.hiddenPath }.flatMap(Self.lines(showingForReading:)) }
+
     var ledRuleLines: [String] { leds.isEmpty ? [] : [Self.rule(forLEDs: leds)] }
     var mountRuleLines: [String] { folders.compactMap { $0.mount?.rule }.withoutRepeats }
 
@@ -71,6 +74,10 @@ package struct Sandbox {
     /// bound.
     static func lines(showingInHome path: String) -> [String] {
         ["ProtectHome=tmpfs", "BindPaths=" + optionalPath(path)]
+    }
+
+    static func lines(showingForReading path: String) -> [String] {
+        ["ProtectHome=tmpfs", "BindReadOnlyPaths=" + optionalPath(path)]
     }
 
     /// Quotes a path for a unit file. The dash before it lets the service start even if the path is missing.

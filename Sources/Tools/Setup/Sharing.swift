@@ -10,23 +10,25 @@ package struct Sharing: Equatable, Sendable {
     var setClock: Bool
     var gpsd: Bool
     var usbCopy: Bool
+    var web: Bool
     var wiredLED: Bool
     /// The file that `--config` names, if that is not the service's settings file. Setup does not edit it.
     var otherSettings: String?
 
     package init(
         chrony: Bool = false, setClock: Bool = false, gpsd: Bool = false, usbCopy: Bool = false,
-        wiredLED: Bool = false, otherSettings: String? = nil
+        web: Bool = false, wiredLED: Bool = false, otherSettings: String? = nil
     ) {
         self.chrony = chrony
         self.setClock = setClock
         self.gpsd = gpsd
         self.usbCopy = usbCopy
+        self.web = web
         self.wiredLED = wiredLED
         self.otherSettings = otherSettings
     }
 
-    package var isWanted: Bool { chrony || setClock || gpsd || usbCopy || wiredLED }
+    package var isWanted: Bool { chrony || setClock || gpsd || usbCopy || web || wiredLED }
 }
 
 extension Plan {

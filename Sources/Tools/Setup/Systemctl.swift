@@ -39,18 +39,26 @@ struct Systemctl: Hashable {
         let folder = tree[Unit.folder]
         guard access(folder, W_OK) == 0 else { throw Errno.last.writing(folder) }
         // With --root, even on the board itself, systemctl only edits links. So it works in a chroot too.
-        let command = ["systemctl", "--root=" + tree["/"], "--quiet", verb.rawValue, "--", unit.name]
+        // It may fail to disable a unit whose file is gone, although it has removed the unit's links.
+        try Self.run(["--root=" + tree["/"], "--quiet", verb.rawValue, "--", unit.name], named: text) {
+            isDone(in: tree)
+        }
+        // systemctl does not sync the links that it changes, and the user may pull the plug next.
+        for changed in [Unit.folder] + Unit.wantsFolders { try? Files.syncFolder(tree[changed]) }
+    }
+
+    /// Runs systemctl. It is no failure if that fails but `isDone`. `name` is what a message calls the command.
+    static func run(_ words: [String], named name: String? = nil, unless isDone: () -> Bool) throws(Failure) {
+        let command = ["systemctl"] + words
         let ending: Child.Ending
         do throws(Errno) { ending = try Child(command, environment: Environment.all, input: []).wait() } catch {
             throw Failure(.unavailable, "Cannot run systemctl: \(error.reason).", remedy: "Install systemd.")
         }
-        // systemctl may fail to disable a unit whose file is gone, although it has removed the unit's links.
-        guard ending == .exited(status: 0) || isDone(in: tree) else {
+        guard ending == .exited(status: 0) || isDone() else {
             throw Failure(
-                .inputOutput, "'\(text)' failed, so only some of the changes were made.",
+                .inputOutput,
+                "'\(name ?? command.joined(separator: " "))' failed, so only some of the changes were made.",
                 remedy: "Mend what its message above names, then run the same pinfix command again.")
         }
-        // systemctl does not sync the links that it changes, and the user may pull the plug next.
-        for changed in [Unit.folder] + Unit.wantsFolders { try? Files.syncFolder(tree[changed]) }
     }
 }

@@ -27,6 +27,9 @@ package struct Tree: Sendable {
         prefix = path == "/" ? "" : path
     }
 
+    /// Whether this is the root of the system that systemd is running now.
+    var isRunningSystem: Bool { prefix.isEmpty && has("/run/systemd/system") }
+
     /// Where `path` is on this machine.
     package subscript(path: String) -> String { prefix + path }
 

@@ -4,6 +4,8 @@ import PinfixLinux
 package struct Unit: Hashable, Sendable {
     package static let service: Unit = Unit(name: "pinfix.service")
     package static let gpsdSocket: Unit = Unit(name: "pinfix-gpsd.socket")
+    package static let webSocket: Unit = Unit(name: "pinfix-web.socket")
+    static let webService: Unit = Unit(name: "pinfix-web.service")
     static let setClock: Unit = Unit(name: "pinfix-set-clock.service")
     static let usbCopy: Unit = Unit(name: "pinfix-usb-copy@.service")
     /// The units of gpsd itself. Its socket listens on the same port as `gpsdSocket`.

@@ -48,6 +48,12 @@ struct WrittenFolder {
         return [Sandbox.line(allowingWritesIn: folder)]
     }
 
+    /// The folder, or the mount point above it, if a unit's sandbox hides that.
+    var hiddenPath: String? {
+        let folder = mount?.folder ?? path
+        return temporaryFolder != nil || Sandbox.isInHome(folder) ? folder : nil
+    }
+
     /// The mount point of the folder's disk, if that disk is not mounted now.
     ///
     /// Setup must not make the folder then. It would be on the card, and the disk would hide it once mounted.

@@ -2,14 +2,16 @@ import PinfixOptions
 import PinfixText
 
 /// One titled entry of a summary, such as `Signal    4 used, 9 heard, 11 in view`.
-struct Row {
+package struct Row {
     private static let titleWidth: Int = 10
     /// In a narrower window the titles are left out.
     private static let narrowestWithTitles: Int = 48
 
     var title: String
-    var text: String
+    package var text: String
     var ink: Style.Ink = .plain
+
+    package var isError: Bool { ink == .red }
 
     /// The row, wrapped to `columns`. Lines break between words, because part of a number would pass for a whole one.
     func lines(columns: Int, style: Style) -> [String] {

@@ -2,9 +2,9 @@ import Geo
 
 extension Satellite {
     /// From this strength on, in dB-Hz, a signal is good.
-    static let goodStrength: Int = 35
+    package static let goodStrength: Int = 35
     /// Below this strength, in dB-Hz, a signal is poor.
-    private static let fairStrength: Int = 25
+    package static let fairStrength: Int = 25
 
     /// The letter that the RINEX format gives to each system.
     private static let letters: [System: String] = [

@@ -47,11 +47,16 @@ package struct Summary {
 
     /// A row for each alarm, problem and warning that the status has.
     var troubles: [Row] {
+        let alarm = status.watch?.cause.map { Row(title: "Alarm", text: $0.message, ink: .red) }
+        return (alarm.map { [$0] } ?? []) + problems
+    }
+
+    /// The troubles other than an alarm.
+    package var problems: [Row] {
         var rows: [Row] = []
         func add(_ title: String, _ text: String?, _ ink: Style.Ink) {
             if let text { rows.append(Row(title: title, text: text, ink: ink)) }
         }
-        add("Alarm", status.watch?.cause?.message, .red)
         // After a failed search, the problem repeats what the service is waiting for.
         let waiting = status.waiting?.failure.message
         if waiting != status.problem?.message { add("Waiting", waiting, .yellow) }
@@ -102,14 +107,17 @@ package struct Summary {
         if let age = status.age?.spelledForPeople { buffer.append(", \(age) ago") }
         if status.age?.isStale == true { buffer.append(" (stale)") }
         if let height = position.fix.altitude { buffer.append(", altitude \(units.spelled(length: height.value))") }
-        // A fix has a course only while the receiver moves. The speed of a standing one is noise.
-        if status.age?.isStale == false, position.fix.course != nil, let speed = position.fix.metresPerSecond {
-            buffer.append(", " + units.spelled(speed: speed))
-        }
+        if let speedText { buffer.append(", " + speedText) }
         return buffer.string
     }
 
-    private var signalText: String {
+    /// A fix has a course only while the receiver moves. The speed of a standing one is noise.
+    package var speedText: String? {
+        guard status.age?.isStale == false, let fix = place?.position.fix, fix.course != nil else { return nil }
+        return fix.metresPerSecond.map(units.spelled(speed:))
+    }
+
+    package var signalText: String {
         let satellites = status.satellites
         guard !satellites.isEmpty else { return status.link == nil ? "" : "no satellites listed" }
         let strengths = satellites.filter { $0.strength > 0 }.map { Double($0.strength) }.sorted(by: >)

@@ -1,6 +1,7 @@
 import Foundation
 import Geo
 import Geocoder
+import PinfixStatusView
 import Testing
 
 /// Five streets of houses, 25 m apart, which are numbered by their column and `suffix`.

@@ -44,14 +44,9 @@ extension Command {
     }
 }
 
-/// With no service to ask, the journal still says where the box was.
 private func showLastPosition(_ settings: Settings) throws(Failure) {
-    let history = History(endOf: settings.output)
-    guard history.lastPosition != nil else { return }
-    let now = KernelClock().moment
-    var status = Status(.notRunning, at: now.wall)
-    status.position = history.lastPosition
-    status.age = history.age(at: now)
+    let status = Status(withoutServiceFrom: settings.output)
+    guard status.position != nil else { return }
     try show(status, settings)
 }
 

@@ -40,6 +40,14 @@ extension Logbook {
         }
     }
 
+    /// Makes `offsets` hold for every time of the trips and of the stops between them.
+    func cover(_ offsets: inout ZoneOffsets) {
+        for entry in entries {
+            for time in [entry.trip.from.time, entry.trip.to.time] { offsets.cover(time) }
+            if let departure = entry.departure { offsets.cover(departure) }
+        }
+    }
+
     /// A pin for the stop after each trip that was seen to end.
     var mapStops: [Record] {
         entries.filter { !$0.trip.isUnseen && !$0.trip.isUnfinished && !$0.isEndWithheld }.map { entry in

@@ -35,8 +35,8 @@ extension Timestamp {
 
 extension TextBuffer {
     /// Appends a member of the open object, whose value is a list of objects.
-    mutating func append(list name: String, of records: [Record]) {
-        append(",\n\"\(name)\":[")
+    package mutating func append(list name: String, of records: [Record], after separator: String = ",") {
+        append("\(separator)\"\(name)\":[")
         for (index, record) in records.enumerated() {
             openObject(with: record, isFirst: index == 0)
             append(ascii: "}")
@@ -47,8 +47,8 @@ extension TextBuffer {
     /// Begins an object in a JSON list, with the record's fields as its first members. The caller closes it.
     ///
     /// Every `<` is escaped, so that no name can end the `<script>` element that holds the JSON.
-    mutating func openObject(with record: Record, isFirst: Bool) {
-        append(isFirst ? "{" : ",\n{")
+    package mutating func openObject(with record: Record, isFirst: Bool) {
+        append(isFirst ? "{" : ",{")
         var members = TextBuffer()
         record.appendMembers(to: &members, isFirst: true)
         append(members.string.escaped { $0 == "<" ? "\\u003c" : nil })
@@ -65,8 +65,14 @@ extension TextBuffer {
             }
         openObject(with: members, isFirst: isFirst)
         append(",\"line\":")
+        append(line: street.points)
+        append(ascii: "}")
+    }
+
+    /// Appends a line that has no times.
+    mutating func append(line points: [Coordinate]) {
         var line = PackedLine()
-        for point in street.points { line.append(point, at: nil, to: &self) }
-        append("]}")
+        for point in points { line.append(point, at: nil, to: &self) }
+        append(points.isEmpty ? "[]" : "]")
     }
 }

@@ -86,10 +86,7 @@ final class MapWriter: JourneyWriter {
         let vicinity = surroundings.vicinity
         var logbook = Logbook(trips, regions: page.regions, units: page.units)
         logbook.withholdEnds(outside: vicinity, first: firstPlace, last: newest?.event.coordinate)
-        for entry in logbook.entries {
-            for time in [entry.trip.from.time, entry.trip.to.time] { offsets.cover(time) }
-            if let departure = entry.departure { offsets.cover(departure) }
-        }
+        logbook.cover(&offsets)
         for stop in logbook.mapStops { try write(pin: stop) }
         if let newest { try writePin(for: newest.event, kind: newest.needsPin ? nil : .position, isLast: true) }
         // A region may have been moved since its records were written. Then only one of its two circles may be near.
@@ -113,29 +110,9 @@ final class MapWriter: JourneyWriter {
         if firstPlace == nil { firstPlace = next.event.coordinate }
     }
 
-    /// `kind` chooses the look of the pin. By default it follows the event.
     private func writePin(for placed: PlacedEvent, kind: Event.Name? = nil, isLast: Bool = false) throws(Failure) {
-        let speed = placed.fix.metresPerSecond
-        let isStanding = speed.map { $0 < Pace.slowest } ?? false
-        let heading = placed.heading?.trueNorth ?? (isStanding ? nil : placed.fix.course)
-        var pin: Record = .bare
-        pin["kind"] = .word((kind ?? placed.name).rawValue)
+        var pin = placed.pin(units: page.units, kind: kind)
         pin["last"] = isLast ? .flag(true) : nil
-        pin["time"] = .integer((placed.stay?.arrival ?? placed.time).pageSeconds)
-        pin["clockUnset"] = placed.record.isClockUnsynced ? .flag(true) : nil
-        pin["number"] = placed.event?.fixNumber.map { .integer($0) }
-        pin.add(placed.coordinate)
-        pin["name"] = .nonEmpty(placed.tag?.name)
-        pin["address"] = .nonEmpty(placed.address)
-        pin["match"] = .nonEmpty(placed.record.address?.match.rawValue)
-        pin["note"] = .nonEmpty(placed.tag?.note)
-        pin["category"] = .nonEmpty(placed.tag?.category)
-        pin["end"] = placed.stay.map { .integer($0.departure.pageSeconds) }
-        pin["accuracy"] = .rounded(placed.accuracy?.value, decimals: 2)
-        pin["accuracyText"] = placed.accuracy.map { .text(page.units.spelled(accuracy: $0.value)) }
-        pin["seconds"] = .rounded(placed.stay?.duration.inSeconds, decimals: 0)
-        pin["heading"] = .rounded(heading?.value, decimals: 1)
-        if let speed, speed > 0 { pin["speedText"] = .text(page.units.spelled(speed: speed)) }
         if let tag = placed.tag {
             let command = MoveCommand(tag: tag.name, flags: page.tagFlags)
             pin["commandStart"] = .text(command.before)
@@ -171,12 +148,12 @@ final class MapWriter: JourneyWriter {
         output.buffer.append(ascii: "]")
         output.buffer.append(list: "trips", of: logbook.mapTrips)
         output.buffer.append(list: "totals", of: logbook.mapTotals)
-        output.buffer.append(list: "offsets", of: offsets.changes.map(Self.item))
-        output.buffer.append(list: "units", of: [page.units.short, page.units.long].map(Self.item))
+        output.buffer.append(list: "offsets", of: offsets.mapItems)
+        output.buffer.append(list: "units", of: page.units.mapItems)
         output.buffer.append(list: "regions", of: regions.values.sorted { $0.name < $1.name }.map(item))
-        output.buffer.append(list: "towns", of: towns.map(Self.item))
+        output.buffer.append(list: "towns", of: towns.map { $0.mapItem })
         output.buffer.append(",\n\"streets\":[")
-        for (index, street) in streets.filter({ !$0.points.isEmpty }).enumerated() {
+        for (index, street) in streets.enumerated() {
             output.buffer.append(street, isFirst: index == 0)
             try output.drain()
         }
@@ -190,28 +167,6 @@ final class MapWriter: JourneyWriter {
         item.add(region.centre)
         item["radius"] = .number(region.radius.value, decimals: 1)
         item["radiusText"] = .text(page.units.spelled(distance: region.radius.value))
-        return item
-    }
-
-    private static func item(for town: Settlement) -> Record {
-        var item: Record = .bare
-        item["name"] = .text(town.name)
-        item["rank"] = .integer(Int(town.kind.rawValue))
-        item.add(town.coordinate)
-        return item
-    }
-
-    private static func item(for unit: Units.Unit) -> Record {
-        var item: Record = .bare
-        item["symbol"] = .text(unit.symbol)
-        item["size"] = .number(unit.size, decimals: 4)
-        return item
-    }
-
-    private static func item(for change: (time: Int, offset: Int)) -> Record {
-        var item: Record = .bare
-        item["time"] = .integer(change.time)
-        item["offset"] = .integer(change.offset)
         return item
     }
 }

@@ -4,17 +4,19 @@
 const TOWN_ZOOMS = [3, 6, 8, 13];
 const MOST_CAPTIONS = 80;
 
-/** `isCaptioned` says which stays get a caption. Returns a function that places the captions anew. */
-function addCaptions(map, markers, towns, isCaptioned) {
+/**
+ * `shownPins` and `towns` return what is on the map now, and `isCaptioned` says which stays get a caption.
+ * Returns a function that places the captions anew.
+ */
+function addCaptions(map, shownPins, towns, isCaptioned) {
   const layer = L.layerGroup().addTo(map);
-  const largestFirst = towns.slice().sort((first, second) => first.rank - second.rank);
   const boxAround = (point, width, height) =>
     L.bounds(point.subtract([width / 2, height / 2]), point.add([width / 2, height / 2]));
 
   function refresh() {
     layer.clearLayers();
     const view = L.bounds([0, 0], map.getSize());
-    const pins = [...markers.shown];
+    const pins = shownPins();
     const taken = pins.map(({ place, kind }) => {
       const point = map.latLngToContainerPoint(place);
       return kind === "tag" ? boxAround(point.subtract([0, 18]), 28, 30) : boxAround(point, 20, 20);
@@ -43,7 +45,8 @@ function addCaptions(map, markers, towns, isCaptioned) {
       put(stay.place, formatDuration(stay.seconds), "stay",
         (width) => [[width / 2 + 11, 0], [-width / 2 - 11, 0], [0, 21], [0, -21]]);
     }
-    for (const town of largestFirst.filter(({ rank }) => map.getZoom() >= TOWN_ZOOMS[rank])) {
+    const named = towns().filter(({ rank }) => map.getZoom() >= TOWN_ZOOMS[rank]);
+    for (const town of named.sort((first, second) => first.rank - second.rank)) {
       put(town.place, town.name, `town rank-${town.rank}`, () => [[0, 0], [0, -22], [0, 22], [0, -34], [0, 34]]);
     }
   }

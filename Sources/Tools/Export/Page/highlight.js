@@ -59,24 +59,3 @@ function boundsOf(tracks) {
   for (const track of tracks) for (const [latitude, longitude] of track) bounds.extend(L.latLng(latitude, longitude));
   return bounds;
 }
-
-/** A scale bar in `units.long`, or close up in `units.short`. Each has a `symbol`, and a `size` in metres. */
-function addScale(map, units) {
-  const widest = 100;
-  const bar = element("div", "leaflet-control-scale-line");
-  function refresh() {
-    const middle = map.getSize().y / 2;
-    const metres = map.distance(map.containerPointToLatLng([0, middle]), map.containerPointToLatLng([widest, middle]));
-    const unit = metres >= units.long.size ? units.long : units.short;
-    const most = metres / unit.size;
-    const power = 10 ** Math.floor(Math.log10(most));
-    const length = power * ([5, 2].find((digit) => digit * power <= most) ?? 1);
-    bar.style.width = `${Math.round((widest * length) / most)}px`;
-    bar.textContent = `${length} ${unit.symbol}`;
-  }
-  const control = L.control({ position: "bottomleft" });
-  control.onAdd = () => bar;
-  control.addTo(map);
-  map.on("moveend", refresh);
-  refresh();
-}

@@ -6,27 +6,6 @@ const MOST_OPEN_ENTRIES = 30;
 /** More tags and regions than this are folded under one row, so that they do not push the days out of sight. */
 const MOST_LOOSE_PLACES = 8;
 
-/** Returns the lines of an item's row: a title, and then lines of detail. */
-function linesOf(item, clock) {
-  const count = (kind) => item.entries.filter((entry) => entry.kind === kind).length;
-  switch (item.kind) {
-    case "folder":
-      return [dotted(counted(count("tag"), "tag"), counted(count("region"), "region"))];
-    case "day": {
-      const trips = item.total ? dotted(counted(item.total.trips, "trip"), item.total.distance) : "No trip";
-      return [clock.formatDay(item.day), dotted(trips, counted(count("fix"), "fix", "fixes"))];
-    }
-    case "trip":
-      return [dotted(clock.formatSpan(item.time, item.end), item.distance), item.route, item.caveats];
-    case "stop":
-    case "visit":
-      return [dotted(titleOf(item), clock.formatSpan(item.time, item.end)), dotted(item.region, item.address)];
-    default:
-      if (!item.parent) return [titleOf(item), item.address, detailsOf(item, clock)];
-      return [dotted(clock.formatMinute(item.time), titleOf(item), item.accuracyText), item.address];
-  }
-}
-
 /** It shows LIST_PAGE more rows each time that the user asks for more. */
 class SideList {
   rows = new Map();

@@ -1,56 +1,21 @@
 // Reads the data that `pinfix map` put in the page, and builds the map and the list from it.
 
 const data = JSON.parse(document.getElementById("data").textContent);
-const map = L.map("map", { minZoom: 1, maxZoom: MAX_ZOOM, fadeAnimation: false, zoomControl: false, tap: false });
+const map = makeMap("map");
 const clock = new BoxClock(data.offsets);
 
-/** A single place is shown with the streets around it. A track may fill the view, so that a boat's swing is seen. */
-const PLACE_ZOOM = 17;
+/** A track may fill the view, so that a boat's swing is seen. */
 const TRACK_ZOOM = 20;
 /** In metres. A region up to this radius, such as an anchor watch, is shown whole if the view lies within it. */
 const SMALL_REGION = 150;
 
-/** Shifts a longitude by 360° if that is nearer to the data, so that a trip across 180° stays in one piece. */
-function nearData(longitude) {
-  return longitude + 360 * Math.round((data.longitude - longitude) / 360);
-}
-
-/** Unpacks a line. Each row is the difference from the row before: north and east in 1e-7 degrees, then any seconds. */
-function unpack(numbers, columns) {
-  const sums = [0, 0, 0];
-  const points = [];
-  for (let index = 0; index < numbers.length; index += columns) {
-    for (let column = 0; column < columns; column++) sums[column] += numbers[index + column];
-    points.push([sums[0] / 1e7, nearData(sums[1] / 1e7), sums[2]]);
-  }
-  return points;
-}
-
-function link(address, text) {
-  return `<a href="${address}" rel="noreferrer">${text}</a>`;
-}
-
-function addStreets() {
-  const lines = new Lines();
-  for (const { name, rank, line } of data.streets) lines.add(unpack(line, 2), { name, rank });
-  return canvasLayer((context, tile) => {
-    const streets = lines.within(tile);
-    drawStreets(context, tile, streets);
-    drawNames(context, tile, streets);
-  }, 2).addTo(map);
-}
-
-function addControls() {
-  const osmCredit = `© ${link("https://www.openstreetmap.org/copyright", "OpenStreetMap")} contributors`;
-  L.control.zoom({ position: "bottomright" }).addTo(map);
-  addScale(map, { short: data.units[0], long: data.units[1] });
-  map.attributionControl.setPrefix(link("https://leafletjs.com", "Leaflet"));
+function addCredits() {
   if (data.streets.length || (data.towns.length && !data.hasBuiltInTowns) ||
     data.pins.some((pin) => pin.address && pin.match !== "town")) {
-    map.attributionControl.addAttribution(osmCredit);
+    map.attributionControl.addAttribution(OSM_CREDIT);
   }
   if (data.hasBuiltInTowns || data.pins.some((pin) => pin.match === "town")) {
-    map.attributionControl.addAttribution(`Towns: ${link("https://www.geonames.org", "GeoNames")}`);
+    map.attributionControl.addAttribution(TOWNS_CREDIT);
   }
 }
 
@@ -138,7 +103,8 @@ class Page {
     this.trackView = new TrackView(map, tracks);
     this.list = new SideList(head, [...tags, ...data.regions], days, clock, (item) => this.choose(item));
     this.markers = new Markers(map, [...last, ...tags, ...others], clock, (pin) => this.list.mark(pin));
-    this.placeCaptions = addCaptions(map, this.markers, data.towns, (stay) => this.isCaptioned(stay, days));
+    const shownPins = () => [...this.markers.shown];
+    this.placeCaptions = addCaptions(map, shownPins, () => data.towns, (stay) => this.isCaptioned(stay, days));
   }
 
   /** On a page of many days, only the stays of the chosen day get a caption, or they would hide the tracks. */
@@ -216,16 +182,15 @@ class Page {
 
 function start() {
   for (const item of [...data.pins, ...data.trips, ...data.regions, ...data.towns]) {
-    item.place = L.latLng(item.lat, nearData(item.lon));
+    item.place = placeNear(data.longitude, item.lat, item.lon);
   }
-  for (const trip of data.trips) trip.endPlace = L.latLng(trip.endLat, nearData(trip.endLon));
-  const page = new Page(data.tracks.map((numbers) => unpack(numbers, 3)), withoutDoubledStays(data.pins));
-  const streets = addStreets();
-  addControls();
-  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => {
-    streets.redraw();
-    page.trackView.redraw();
-  });
+  for (const trip of data.trips) trip.endPlace = placeNear(data.longitude, trip.endLat, trip.endLon);
+  const tracks = data.tracks.map((numbers) => unpack(numbers, 3, data.longitude));
+  const page = new Page(tracks, withoutDoubledStays(data.pins));
+  new StreetView(map).show(data.streets, data.longitude);
+  addScale(map, { short: data.units[0], long: data.units[1] });
+  addCredits();
+  onColourChange(() => page.trackView.redraw());
   let closedCallout = false;
   map.on("preclick", () => (closedCallout = Boolean(document.querySelector(".leaflet-popup"))));
   map.on("click", ({ latlng }) => closedCallout || page.describeClick(latlng));

@@ -78,7 +78,13 @@ class Markers {
   constructor(map, pins, clock, onSelect) {
     Object.assign(this, { map, pins, clock, onSelect });
     this.refresh();
-    if (pins.length > MOST_MARKERS) map.on("moveend", () => this.refresh());
+    map.on("moveend", () => this.pins.length > MOST_MARKERS && this.refresh());
+  }
+
+  replace(pins) {
+    this.pins = pins;
+    if (!pins.includes(this.selected)) this.selected = null;
+    this.refresh();
   }
 
   refresh() {

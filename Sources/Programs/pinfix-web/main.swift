@@ -1,0 +1,4 @@
+import PinfixOptions
+import PinfixSettings
+
+Program(only: .web, settings: Settings.options).main()
