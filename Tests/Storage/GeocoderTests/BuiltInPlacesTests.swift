@@ -65,8 +65,8 @@ func theHighSeasHaveNoAddress(latitude: Double, longitude: Double) throws {
         // A shore and a lake, both nearest to a town of another province, and islands with no town.
         (58.7693, -94.1737, "Manitoba"), (53.8231, -89.8905, "Ontario"), (52.9, 173.0, "Alaska"),
         (62.0, -79.8, "Nunavut"), (53.255, -132.088, "British Columbia"),
-        // An Arctic island far from any town, the middle of Lake Michigan, and the open Pacific.
-        (76.7, -119.5, nil), (43.2, -87.15, nil), (44.5, -126.0, nil),
+        // An Arctic island far from any town, two lakes that states share, and the open Pacific.
+        (76.7, -119.5, nil), (43.2, -87.15, nil), (59.255, -109.954, nil), (44.5, -126.0, nil),
     ] as [(Double, Double, String?)])
 func theStateIsNeverThatOfAFarTown(latitude: Double, longitude: Double, state: String?) throws {
     #expect(try address(latitude, longitude).state == state)

@@ -11,7 +11,7 @@ struct BuiltInPlaces {
     /// The built-in state lines are often out by about this much.
     private static let stateLineError: Metres = Metres(700)
     /// A town that is further away than this says nothing about the state of an island.
-    private static let islandReach: Metres = Metres(200_000)
+    private static let islandReach: Metres = Metres(100_000)
     /// Only a city whose centre is this near can overrule a state line or a nearer town.
     private static let overrulingCityReach: Metres = Metres(5000)
 
