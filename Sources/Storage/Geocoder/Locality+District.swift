@@ -1,18 +1,14 @@
 import Geo
 import PinfixAddressIndex
 
-// Finds the district. In some countries a letter goes astray without it, so there it has more sources.
+// Finds the district in the countries where a letter goes astray without it.
 extension Locality {
     /// In metres. A position further than this from a village's node is only "near" the village.
     static let villageReach: Double = 500
 
-    /// Completes `address.district`, which so far holds only the object's own tag.
-    func fillDistrict(of address: inout Address, from feature: Feature?, areas: [Feature], levels: Levels) {
-        let tagged = address.district
-        if tagged == nil, let name = areas.first(ofKinds: levels.district)?[.name], name != address.city {
-            address.district = name
-        }
-        switch levels.districtRule {
+    /// Completes `address.district`, which so far comes from the object's own tag or from one boundary.
+    func completeDistrict(of address: inout Address, from feature: Feature?, areas: [Feature], rule: Levels.DistrictRule) {
+        switch rule {
         case .optional:
             return
         case .required:
@@ -24,7 +20,7 @@ extension Locality {
             let quarter = feature?[.addressPlace].map { [$0] } ?? mapped
             address.district = Self.join([ward] + quarter, leavingOut: address.road)
         case .village:
-            if tagged == nil { address.district = village(of: address, from: feature) }
+            if address.district == nil { address.district = village(of: address, from: feature) }
         }
     }
 

@@ -39,7 +39,12 @@ struct Locality {
         builtIn.complete(&address, drawnIn: territory) { town in
             hasBorders && bordersCrossed(onTheWayTo: GridPoint(town.coordinate)).contains(town.countryCode)
         }
-        fillDistrict(of: &address, from: feature, areas: areas, levels: levels)
+        if address.district == nil, let name = areas.first(ofKinds: levels.district)?[.name], name != address.city {
+            address.district = name
+        }
+        if levels.districtRule != .optional {
+            completeDistrict(of: &address, from: feature, areas: areas, rule: levels.districtRule)
+        }
     }
 
     /// Whether a national border runs between the position and `hit`.

@@ -70,21 +70,25 @@ struct Wording {
 
     /// Fills in `line1`, `line2`, `alternative` and `text` from the other parts of `address`.
     func apply(to address: inout Address, doubt: Doubt = Doubt()) {
-        var door = Door(address)
-        var locality = CityLine(address)
+        let door = Door(address)
+        let locality = CityLine(
+            district: address.district, city: address.city, postcode: address.postcode, state: address.state,
+            countryCode: address.countryCode ?? "")
         var line = Line()
         address.line1 = streetLine(for: door, using: &line)
         if let runnerUp = doubt.runnerUp { address.alternative = streetLine(for: runnerUp, using: &line) }
         line.fill(cityPattern) { locality.part($0) }
         address.line2 = line.take()
 
-        var plainStreet = address.line1
         var place = address.place
-        if place != nil || door.name != nil {
-            door.dropRepeats(of: &place, city: address.city, doubt: doubt)
-            plainStreet = streetLine(for: door, using: &line)
+        var street: String?
+        if place == nil, door.name == nil {
+            street = fullStreetLine(for: door, line1: address.line1, doubt: doubt, using: &line)
+        } else {
+            var shown = door
+            shown.dropRepeats(of: &place, city: address.city, doubt: doubt)
+            street = fullStreetLine(for: shown, line1: streetLine(for: shown, using: &line), doubt: doubt, using: &line)
         }
-        var street = fullStreetLine(for: door, line1: plainStreet, doubt: doubt, using: &line)
         var cityLine = address.line2
         if let wholePattern, let knownStreet = street {
             line.fill(wholePattern) { $0 == "L" ? knownStreet : locality.part($0) }
@@ -92,15 +96,14 @@ struct Wording {
             cityLine = nil
         } else if street == nil, doubt.isOnlyNear {
             // A place's postcode may not reach as far as a position that is only near the place.
-            locality.postcode = nil
-            line.fill(cityPattern) { locality.part($0) }
+            line.fill(cityPattern) { $0 == "P" ? nil : locality.part($0) }
             cityLine = line.take().map { "near " + $0 }
         } else if areSameBytes(cityLine, door.road) {
             // A village with no streets numbers its houses by its own name: "Dolní Březovka 41".
             cityLine = nil
         }
 
-        line.append(place)
+        if let place { line.append(place) }
         if address.match == .town {
             // For a built-in town, `BuiltInPlaces` has already set `address.text` ("12 km S of Kinsale, Ireland"),
             // because the text needs the bearing from the town.
@@ -147,7 +150,7 @@ struct Wording {
 }
 
 /// Compares two known texts. Comparing strings that are not ASCII as `==` does is many times slower.
-private func areSameBytes(_ one: String?, _ other: String?) -> Bool {
+@inline(__always) private func areSameBytes(_ one: String?, _ other: String?) -> Bool {
     guard let one, let other, one.utf8.count == other.utf8.count else { return false }
     return one.utf8.elementsEqual(other.utf8)
 }
@@ -156,17 +159,9 @@ private func areSameBytes(_ one: String?, _ other: String?) -> Bool {
 private struct CityLine {
     let district: String?
     let city: String?
-    var postcode: String?
+    let postcode: String?
     let state: String?
     let countryCode: String
-
-    init(_ address: Address) {
-        district = address.district
-        city = address.city
-        postcode = address.postcode
-        state = address.state
-        countryCode = address.countryCode ?? ""
-    }
 
     /// The district, unless the city's name says it already, as "수원시 장안구" does.
     private var ownDistrict: String? {
