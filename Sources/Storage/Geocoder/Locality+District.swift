@@ -7,7 +7,9 @@ extension Locality {
     static let villageReach: Double = 500
 
     /// Completes `address.district`, which so far comes from the object's own tag or from one boundary.
-    func completeDistrict(of address: inout Address, from feature: Feature?, areas: [Feature], rule: Levels.DistrictRule) {
+    func completeDistrict(
+        of address: inout Address, from feature: Feature?, areas: [Feature], rule: Levels.DistrictRule
+    ) {
         switch rule {
         case .optional:
             return

@@ -1,4 +1,5 @@
 import PinfixAddressIndex
+import PinfixText
 
 /// Packs one layer's features, which come in Hilbert order, into leaves and the nodes above them.
 ///
