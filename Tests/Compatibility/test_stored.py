@@ -17,6 +17,12 @@ from support import PINFIX, wait_for
 SAVED_AS = {"BOM and CR LF": ("utf-8-sig", "\r\n"), "CR": ("utf-8", "\r"), "UTF-16 with its mark": ("utf-16", "\r\n")}
 # `status` leaves out these keys of a stored position, or gives them a meaning of its own.
 NOT_IN_STATUS = {"time", "event", "clock", "reason", "took_s", "boot", "uptime_s", "state"}
+# What releases printed from a stored index, and was mended on purpose: a toss-up now has one order, and a house that
+# the position is only near is named in `address` alone.
+MENDED = {
+    '"Main 09a or 7,': '"Main 7 or 09a,',
+    r'(near Main 100,[^{]*)"match":"house"(.*)"house_number":"100",(.*)"Main 100"': r'\1"match":"street"\2\3"Main"',
+}
 READINGS = [
     pytest.param(release, name, id=f"{release}-{kind}-{name}")
     for release in RELEASES
@@ -41,7 +47,11 @@ def here(release):
 
 def lost_from(here, release, name):
     parse = PARSERS[Path(name).suffix]
-    printed = parse((release.printed / name).read_text())
+    text = (release.printed / name).read_text()
+    if name == "park.txt":
+        for old, new in MENDED.items():
+            text = re.sub(old, new, text)
+    printed = parse(text)
     assert printed
     return losses(printed, parse(read(here.folder, name)))
 

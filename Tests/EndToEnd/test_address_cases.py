@@ -11,12 +11,6 @@ from support import pinfix, records, shared
 KINDS = ["toss-up", "postcode", "place", "near", "driving", "ref", "suburb", "stray", "level-8", "downtown", "parts"]
 KINDS += ["order", "sea", "repeats", "deleted", "history", "bare-ways", "csv"]
 KINDS += ["next-door", "next-door-wall", "locality", "bare-ref", "said-twice", "far-village"]
-# The kinds of which a row still fails. A kind that is mended must leave this list.
-UNMENDED = [
-    "next-door",
-    "next-door-wall",
-    "said-twice",
-]
 ABSENT = "(absent)"
 
 
@@ -84,10 +78,7 @@ def test_no_kind_is_left_out():
     assert {row["kind"] for row in cases()} == set(KINDS)
 
 
-@pytest.mark.parametrize(
-    "kind",
-    [pytest.param(kind, marks=pytest.mark.xfail(kind in UNMENDED, reason="unmended", strict=True)) for kind in KINDS],
-)
+@pytest.mark.parametrize("kind", KINDS)
 def test_every_row_holds(kind, built):
     rows = [row for row in cases() if row["kind"] == kind]
     assert rows

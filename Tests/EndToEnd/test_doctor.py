@@ -12,7 +12,7 @@ from contextlib import contextmanager
 
 import pytest
 from live import Port, as_ordinary_user, burst, clock, no_sky
-from support import PINFIX, pinfix, records, sentence, wait_for
+from support import PINFIX, ROOT, pinfix, records, sentence, wait_for
 from test_index import DOOR, MAP
 
 UBX = bytes.fromhex("b562 0601 0300 f004 01ff 18")
@@ -132,6 +132,12 @@ def test_a_map_among_the_indexes_is_pointed_out_until_it_is_built(folder):
     assert [record["result"] for record in doctor(folder, status=None) if record.get("check") == "index"] == ["ok"]
     os.utime(maps / "vaduz.pinfix", (0, 0))
     assert "pinfix index build" in finding(doctor(folder, status=None), "index", "warn"), "the map is an update"
+
+
+def test_an_index_of_an_older_format_is_worth_building_again(folder):
+    (folder / "maps").mkdir(exist_ok=True)
+    shutil.copy(ROOT / "Tests/Compatibility/1.1.0/stored/town.pinfix", folder / "maps")
+    assert "town.pinfix works, but has an older format" in finding(doctor(folder, status=None), "index", "warn")
 
 
 def test_a_superseded_index_is_named(folder):

@@ -185,6 +185,13 @@ def test_format_1_answers_what_it_can_and_asks_for_a_rebuild(tmp_path):
     assert "damaged" in answer(old, "47.1399,9.5187")["address_error"]
 
 
+def test_format_2_gives_no_number_beyond_a_garden_and_asks_for_a_rebuild():
+    old = ROOT / "Tests/Compatibility/1.1.0/stored/park.pinfix"
+    found = answer(old, "47.1397,9.5190")
+    assert found["address"].startswith("near Main 7, ") and "house_number" not in found
+    assert "neighbour" in pinfix("index", "info", old).stdout
+
+
 def test_the_journal_says_once_what_to_do_with_a_map_and_where_txt_shows_a_toss_up(tmp_path):
     maps = tmp_path / "maps"
     maps.mkdir()

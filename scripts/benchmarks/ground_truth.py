@@ -1,4 +1,4 @@
-"""An extract's houses, named places and roads, read through osmium-tool and with no help from pinfix."""
+"""An extract's houses, buildings, named places and roads, read through osmium-tool and with no help from pinfix."""
 
 import json
 import math
@@ -92,6 +92,11 @@ class Place(NamedTuple):
     shape: Shape
 
 
+class Building(NamedTuple):
+    id: str
+    shape: Shape
+
+
 class Road(NamedTuple):
     id: str
     tags: Tags
@@ -122,7 +127,7 @@ def features(extract: Path) -> Iterator[dict[str, Any]]:
     output: bytes = osmium("export", "-f", "geojsonseq", "-a", "type,id,way_nodes", extract)
     for line in output.split(b"\x1e"):
         # Most lines are of no use here, and parsing them would take most of the time.
-        if b'"addr:housenumber":' in line or b'"name":' in line or b'"ref":' in line:
+        if any(key in line for key in (b'"addr:housenumber":', b'"name":', b'"ref":', b'"building":')):
             yield json.loads(line)
 
 
@@ -144,6 +149,7 @@ class Map:
         self.houses: list[House] = []
         self.places: list[Place] = []
         self.roads: list[Road] = []
+        self.buildings: defaultdict[tuple[int, int], list[Building]] = defaultdict(list)
         found: Iterator[dict[str, Any]] = features(extract)
         first: dict[str, Any] = next(found)
         self.metres_east: float = METRES_A_DEGREE * math.cos(math.radians(first["geometry"]["coordinates"][1]))
@@ -169,6 +175,10 @@ class Map:
         if "addr:housenumber" in tags and "landuse" not in tags:
             street: str = tags.get("addr:street") or streets.get(osm_id) or tags.get("addr:place", "")
             self.houses.append(House(osm_id, tags["addr:housenumber"], street, tags.get("addr:postcode", ""), shape))
+        if kind != "Point" and tags.get("building", "no") != "no":
+            west, south, east, north = shape.box()
+            for cell in cells(west - 1, south - 1, east + 1, north + 1):
+                self.buildings[cell].append(Building(osm_id, shape))
         if kind != "Point" and "name" in tags and is_place(tags):
             self.places.append(Place(osm_id, tags["name"], shape))
 
@@ -177,6 +187,16 @@ class Map:
 
     def degrees(self, point: Point) -> tuple[float, float]:
         return round(point.imag / METRES_A_DEGREE, 8), round(point.real / self.metres_east, 8)
+
+    def building_of(self, house: House) -> Building:
+        """For an address node, the nearest building within 1 m. Any other house, or a lone node, stands for itself."""
+        itself: Building = Building(house.id, house.shape)
+        if not house.id.startswith("n"):
+            return itself
+        node: Point = house.shape.rings[0][0]
+        [cell] = cells(node.real, node.imag, node.real, node.imag)
+        nearest: Building = min(self.buildings[cell], key=lambda each: each.shape.distance(node), default=itself)
+        return nearest if nearest.shape.distance(node) < 1 else itself
 
     def door(self, house: House, chance: random.Random) -> Point | None:
         """The house's node or a spot on its outline, unless another address is within 1 m of that."""

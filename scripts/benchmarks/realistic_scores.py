@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 import address_scores as scores
 import simulated_drives
-from ground_truth import House, Map, Place, Point, osmium, plain
+from ground_truth import Building, House, Map, Place, Point, osmium, plain
 
 ROOT: Path = Path(__file__).resolve().parents[2]
 SIGMAS: tuple[int, ...] = (1, 2, 3, 5, 7, 10)
@@ -25,12 +25,15 @@ DOORS: int = 500
 PLACE_POINTS: int = 200
 FIXES: int = 2000
 # In per cent, for each trial's kind and measure. The other measures are only reported.
-TARGETS: dict[tuple[str, str], int] = {
+TARGETS: dict[tuple[str, str], float] = {
     **{(f"{sigma} m off", "right when sure"): 95 for sigma in SIGMAS},
     ("1 m off", "sure"): 85,
     ("3 m off", "sure"): 45,
     ("named place", "named, and first"): 90,
     ("driving", "right road and ref"): 98,
+    ("beside gaps", "keeps its number"): 99.5,
+    ("no number, exact", "no other's given"): 90,
+    ("no number, 7.5 m", "no other's given"): 90,
 }
 
 
@@ -47,7 +50,7 @@ class Trial(NamedTuple):
 class Figure(NamedTuple):
     what: str
     share: scores.Share
-    target: int | None
+    target: float | None
     extracts: dict[str, scores.Share]
 
     @property
@@ -173,14 +176,20 @@ def postcodes(subject: Subject) -> Iterator[Trial]:
         yield Trial("door", subject.map.name, position, {}, answer, {"gets a postcode": "postcode" in answer})
 
 
-def without_postcodes(extract: Path, houses: list[House], copy: Path) -> None:
+def without_tags(extract: Path, houses: list[House], prefix: bytes, copy: Path) -> None:
+    """Copies the extract, less the houses' tags that begin with `prefix`."""
     ids: set[bytes] = {house.id.encode() for house in houses}
-    tag: re.Pattern[bytes] = re.compile(rb",addr:postcode=[^, ]*|(?<= T)addr:postcode=[^, ]*,")
     lines: list[bytes] = osmium("cat", "-f", "opl,add_metadata=false", extract).splitlines(keepends=True)
-    edited: bytes = b"".join(tag.sub(b"", line) if line.partition(b" ")[0] in ids else line for line in lines)
-    if sum(line.count(b"addr:postcode=") for line in lines) - edited.count(b"addr:postcode=") != len(ids):
-        raise RuntimeError(f"Not every postcode to be held out of {extract} was removed.")
-    osmium("cat", "-F", "opl", "-O", "-o", copy, stdin=edited)
+    for number, line in enumerate(lines):
+        if line.partition(b" ")[0] in ids:
+            name, tags, rest = line.split(b" ", 2)
+            kept: bytes = b"T" + b",".join(tag for tag in tags[1:].split(b",") if not tag.startswith(prefix))
+            lines[number] = b" ".join([name, kept, rest])
+            if kept != tags:
+                ids.remove(name)
+    if ids:
+        raise RuntimeError(f"{len(ids)} houses of {extract} had no {prefix.decode()} to remove.")
+    osmium("cat", "-F", "opl", "-O", "-o", copy, stdin=b"".join(lines))
 
 
 def held_out_postcodes(subject: Subject) -> Iterator[Trial]:
@@ -189,7 +198,7 @@ def held_out_postcodes(subject: Subject) -> Iterator[Trial]:
     known: list[House] = [house for house in world.houses if house.postcode]
     held_out: list[House] = chance.sample(known, len(known) // 10)
     copy: Path = subject.work / f"{world.name}-held-out.osm.pbf"
-    without_postcodes(world.extract, held_out, copy)
+    without_tags(world.extract, held_out, b"addr:postcode=", copy)
     doors = [(house, door) for house in held_out[:DOORS] if (door := world.door(house, chance)) is not None]
     answers: list[scores.Answer] = subject.ask([door for _, door in doors], index=subject.build(copy))
     for (house, door), answer in zip(doors, answers, strict=True):
@@ -200,12 +209,55 @@ def held_out_postcodes(subject: Subject) -> Iterator[Trial]:
         yield Trial("postcode held out", world.name, world.degrees(door), truth, answer, verdicts)
 
 
+def gaps(subject: Subject) -> Iterator[Trial]:
+    """Half the houses lose their address. The address nodes of one building go or stay together."""
+    world, chance = subject.map, subject.chance("gaps")
+    homes: list[tuple[House, Building]] = [(house, world.building_of(house)) for house in world.houses]
+    is_stripped: dict[str, bool] = {building.id: chance.random() < 0.5 for _, building in homes}
+    stripped: list[tuple[House, Building]] = [home for home in homes if is_stripped[home[1].id]]
+    kept: list[House] = [house for house, building in homes if not is_stripped[building.id]]
+    copy: Path = subject.work / f"{world.name}-gaps.osm.pbf"
+    without_tags(world.extract, [house for house, _ in stripped], b"addr:", copy)
+    index: Path = subject.build(copy)
+    yield from unnumbered_houses(subject, chance.choices(stripped, k=DOORS), index)
+    doors = [(house, door) for house in chance.choices(kept, k=DOORS) if (door := world.door(house, chance))]
+    for (house, door), answer in zip(doors, subject.ask([door for _, door in doors], index=index), strict=True):
+        is_right: bool = house.is_at(answer.get("house_number", ""), answer.get("road", ""))
+        verdicts: dict[str, bool] = {"keeps its number": is_right and "alternative" not in answer}
+        truth: dict[str, str] = {"id": house.id, "house_number": house.number, "road": house.street}
+        yield Trial("beside gaps", world.name, world.degrees(door), truth, answer, verdicts)
+
+
+def unnumbered_houses(subject: Subject, homes: list[tuple[House, Building]], index: Path) -> Iterator[Trial]:
+    """Each is asked for from a spot inside it, or at its node if it has no outline."""
+    world, chance = subject.map, subject.chance("unnumbered")
+    spots: list[Point] = [
+        building.shape.spot_inside(chance) if building.shape.area() else building.shape.rings[0][0]
+        for _, building in homes
+    ]
+    for kind, sigma, accuracy in [("exact", 0, 0), ("7.5 m", 0, 7.5), ("5 m off", 5, 7.5)]:
+        points: list[Point] = [spot + simulated_drives.noise(sigma, chance) for spot in spots]
+        options: list[str] = ["--accuracy", str(accuracy)] if accuracy else []
+        for (house, _), point, answer in zip(homes, points, subject.ask(points, *options, index=index), strict=True):
+            # The right number may still come, from an interpolation line or a second object with the same address.
+            is_right: bool = house.is_at(answer.get("house_number", ""), answer.get("road", ""))
+            is_anothers: bool = "house_number" in answer and not is_right
+            says_near: bool = re.search(r"\bnear\b", answer.get("address", "")) is not None
+            verdicts: dict[str, bool] = {
+                "no other's given": says_near or not is_anothers,
+                "none in house_number": not is_anothers,
+            }
+            truth: dict[str, str] = {"id": house.id, "house_number": house.number, "road": house.street}
+            yield Trial(f"no number, {kind}", world.name, world.degrees(point), truth, answer, verdicts)
+
+
 SECTIONS: dict[str, Callable[[Subject], Iterator[Trial]]] = {
     "toss-ups": toss_ups,
     "places": named_places,
     "driving": roads_driven,
     "postcodes": postcodes,
     "held-out": held_out_postcodes,
+    "gaps": gaps,
 }
 
 

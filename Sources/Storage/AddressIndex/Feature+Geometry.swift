@@ -9,6 +9,20 @@ extension Feature {
         return box
     }
 
+    /// False if the features are surely more than `metres` apart.
+    package func mayLie(within metres: Double, of other: Feature) -> Bool {
+        let margin = QueryPoint(cells.centre).box(reaching: metres).width / 2
+        return cells.widened(by: margin).touches(other.cells)
+    }
+
+    /// The area of a polygon, by the shoelace formula. A hole may count towards it, depending on its direction.
+    package var squareMetres: Double {
+        let map = QueryPoint(cells.centre)
+        var twiceArea = 0.0
+        forEachSegment { start, end in twiceArea += crossProduct(map.offset(of: start), map.offset(of: end)) }
+        return abs(twiceArea) / 2
+    }
+
     /// Whether the feature is a polygon that contains `point`.
     ///
     /// It counts the edges that a ray to the east crosses. An odd count means inside, which handles holes too.

@@ -50,6 +50,16 @@ package enum Layer: Int, CaseIterable, Sendable {
     case samples
     /// Named campsites, parks, huts, marinas, hospitals and buildings. Format 1 lacks this layer.
     case places
+    /// The outlines of buildings that have no address of their own. Formats 1 and 2 lack this layer.
+    case buildings
+}
+
+/// The kinds of the `buildings` layer.
+package enum BuildingKind: UInt8 {
+    /// It is tagged `building=yes`, so only its size tells a house from a garage.
+    case untyped
+    /// Its tag says that it is a house, a shop, a school or the like.
+    case typed
 }
 
 /// The kinds of the `places` layer. For an outline, the kind encodes its area, so a larger kind is a larger place.
@@ -157,6 +167,16 @@ package struct IndexHeader: Sendable {
     }
 
     package var byteCount: Int { pageCount * IndexFormat.pageSize }
+
+    /// For an index of an earlier format, a sentence that says what building it again would gain.
+    package var gainOfRebuilding: String? {
+        let gaps = "keep a house that has no number in the map from being given its neighbour's"
+        switch version {
+        case 1: return "A rebuild would add named places, road numbers, districts, units and house names, and \(gaps)."
+        case 2: return "A rebuild would \(gaps)."
+        default: return nil
+        }
+    }
 
     package subscript(layer: Layer) -> Tree {
         get { trees[layer.rawValue] }

@@ -22,17 +22,23 @@ extension IndexFile {
     }
 
     /// Whether this index has its own version of a feature of an older index, or shows that the feature has gone.
-    func replaces(_ feature: Feature, in layer: Layer, of older: IndexFile, seenFrom query: QueryPoint) -> Bool {
+    func replaces(_ feature: Feature, in layer: Layer, seenFrom query: QueryPoint) -> Bool {
         guard canReplaceFeatures(in: layer) else { return false }
-        let spot = QueryPoint(layer == .houses ? feature.box.centre : feature.point(nearest: query))
+        let isBuilding = layer == .houses || layer == .buildings
+        let spot = QueryPoint(isBuilding ? feature.box.centre : feature.point(nearest: query))
         guard spot.squaredDistance(to: header.bounds) <= Self.surroundings * Self.surroundings else { return false }
-        return supersedes(older) || [self].nearest(layer, to: spot, reach: Self.sameSpot) != nil || surrounds(spot)
+        return [self].nearest(layer, to: spot, reach: Self.sameSpot) != nil || surrounds(spot)
     }
 
     /// Whether this index has houses and streets wherever `other` has them, as an update or a larger map does.
+    ///
+    /// It must also have boundaries, towns and named places if `other` has any, so that nothing is lost without `other`.
     package func supersedes(_ other: IndexFile) -> Bool {
         if let known = comparisons[other.firstKey] { return known }
-        let verdict = header.bounds.touches(other.header.bounds) && hasSamples(of: other)
+        let lacksLayer = [Layer.areas, .towns, .villages, .places].contains { layer in
+            header[layer].featureCount == 0 && other.header[layer].featureCount != 0
+        }
+        let verdict = !lacksLayer && header.bounds.touches(other.header.bounds) && hasSamples(of: other)
         comparisons[other.firstKey] = verdict
         return verdict
     }
@@ -43,6 +49,7 @@ extension IndexFile {
         // A map of addresses alone says nothing about streets, and format 1 stored no named places.
         case .streets: header[.streets].featureCount != 0
         case .places: header.version != 1
+        case .buildings: header.version >= 3
         // A clipped map often lacks its boundaries and its town, so these are taken from every index.
         case .areas, .towns, .villages, .borders, .samples: false
         }
@@ -110,5 +117,13 @@ extension IndexFile {
             }
         }
         return samples
+    }
+}
+
+extension [IndexFile] {
+    /// Returns the indexes that no newer one supersedes. The array must be sorted with the newest index first.
+    package func withoutSuperseded() -> [IndexFile] {
+        guard count > 1 else { return self }
+        return indices.filter { rank in !self[..<rank].contains { $0.supersedes(self[rank]) } }.map { self[$0] }
     }
 }

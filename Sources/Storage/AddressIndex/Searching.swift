@@ -26,7 +26,7 @@ extension [IndexFile] {
                 let distance = feature.distance(from: query)
                 guard distance <= reach else { return reach }
                 let isReplaced = (0..<rank).contains { newer in
-                    self[newer].replaces(feature, in: layer, of: self[rank], seenFrom: query)
+                    self[newer].replaces(feature, in: layer, seenFrom: query)
                 }
                 if !isReplaced { reach = visit(Hit(feature: feature, distance: distance)) }
                 return reach

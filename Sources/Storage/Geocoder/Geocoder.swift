@@ -56,7 +56,8 @@ public final class Geocoder {
         while true {
             var address = Address(match: .none)
             address.indexProblem = problem?.message
-            let lookup = Lookup(files: files, builtIn: builtIn, query: query, accuracy: accuracy, travel: travel)
+            let current = files.withoutSuperseded()
+            let lookup = Lookup(files: current, builtIn: builtIn, query: query, accuracy: accuracy, travel: travel)
             lookup.describe(in: &address)
             guard let damaged = files.firstIndex(where: { $0.isDamaged }) else { return address }
             problem = files.remove(at: damaged).takeDamage()

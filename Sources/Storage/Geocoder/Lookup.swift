@@ -7,9 +7,9 @@ import PinfixMotion
 /// docs/addresses.md lists the rules under "What is matched".
 struct Lookup {
     /// A house this near is matched even if another street is nearer. It is about the distance from a door to the
-    /// middle of the road.
+    /// middle of the road, or to the end of a garden. Further out, the position is only near the house.
     static let doorReach: Double = 16
-    /// A house up to this distance is matched unless another street is nearer. It allows for a garden.
+    /// A house up to this distance describes the position, unless another street is nearer.
     static let houseReach: Double = 50
     /// A street further away than this no longer describes the position.
     private static let streetReach: Double = 800
@@ -66,7 +66,10 @@ struct Lookup {
             doubt.isOnlyNear = true
         }
         if address.country == nil { address.country = address.countryCode.flatMap(Towns.countryName) }
+        let isBesideHouse = house != nil && doubt.isOnlyNear
+        if isBesideHouse { doubt = Doubt(isOnlyNear: true) }
         Wording(countryCode: address.countryCode).apply(to: &address, doubt: doubt)
+        if isBesideHouse { address.removeHouseParts() }
     }
 
     /// Returns the road that the fix is moving along, or nil if it should be matched as a standing fix.
@@ -80,27 +83,31 @@ struct Lookup {
     }
 
     /// Matches a house, an interpolated number or a street. Returns where the house or the number is, if one matched.
+    /// For a position inside a house, that is the position itself.
     private func describeHouseOrStreet(in address: inout Address, doubt: inout Doubt) -> QueryPoint? {
         // A fast fix that fits no named road is on an unnamed one, and so it is not at a house.
         let isPassing = travel?.isFasterThanWalking ?? false
         let mayNameHouse = accuracy <= Self.houseAccuracy && !isPassing
-        let house = mayNameHouse ? nearestHouse() : nil
-        if let house, house.distance <= Self.doorReach, !isAbroad(house) {
-            return describe(house: house, in: &address, doubt: &doubt)
+        let premises = mayNameHouse ? nearestHouse().map(premises(of:)) : nil
+        if let premises, premises.presence != .ruledOut, premises.isClose, !isAbroad(premises.house) {
+            return describe(premises, in: &address, doubt: &doubt)
         }
+        let house = premises?.house
 
         let street = files.nearest(.streets, to: query, reach: Self.streetReach)
         if mayNameHouse,
             let line = files.nearest(.interpolations, to: query, reach: house?.distance ?? Self.houseReach),
-            isPreferred(line, to: street), let number = line.feature.number(nearest: query)
+            isPreferred(line, to: street), let number = line.feature.number(nearest: query),
+            // The house at the end of a line has been judged already, and the line must not overrule that.
+            number != house?.feature.houseNumber
         {
             address.match = .interpolated
             address.houseNumber = number
             describe(door: line, at: query, in: &address, doubt: &doubt)
             return query
         }
-        if let house, isPreferred(house, to: street), !isAbroad(house) {
-            return describe(house: house, in: &address, doubt: &doubt)
+        if let premises, premises.isClose || isPreferred(premises.house, to: street), !isAbroad(premises.house) {
+            return describe(premises, in: &address, doubt: &doubt)
         }
 
         guard let (chosen, reach) = chooseStreet(nearest: street) else { return nil }
@@ -128,18 +135,9 @@ struct Lookup {
 
     /// Returns the nearest house. If several outlines contain the position, it returns the smallest.
     private func nearestHouse() -> Hit? {
-        var best: Hit?
-        var leastRank = Double.infinity
-        files.search(.houses, around: query, reach: Self.houseReach) { hit in
-            let rank = Self.rank(of: hit)
-            if rank < leastRank {
-                best = hit
-                leastRank = rank
-            } else if rank == leastRank, let other = best?.feature, Self.winsTie(hit.feature, against: other) {
-                best = hit
-            }
-            return min(leastRank, Self.houseReach)
-        }
+        // Most positions have a house close by, and a narrow search costs far less than a wide one.
+        var best = bestHouse(within: Self.doorReach)
+        if best.map(Self.rank) ?? .infinity > Self.doorReach { best = bestHouse(within: Self.houseReach) }
         // A building's outline may have only a name, while a node inside it has the number. Prefer that node.
         guard let outline = best?.feature, outline.isPolygon, outline.has(.houseName), outline.houseNumber == nil else {
             return best
@@ -148,6 +146,22 @@ struct Lookup {
             $0.feature.houseNumber != nil && outline.isOneHouse(with: $0.feature)
         }
         return numbered ?? best
+    }
+
+    private func bestHouse(within reach: Double) -> Hit? {
+        var best: Hit?
+        var leastRank = Double.infinity
+        files.search(.houses, around: query, reach: reach) { hit in
+            let rank = Self.rank(of: hit)
+            if rank < leastRank {
+                best = hit
+                leastRank = rank
+            } else if rank == leastRank, let other = best?.feature, Self.winsTie(hit.feature, against: other) {
+                best = hit
+            }
+            return min(leastRank, reach)
+        }
+        return best
     }
 
     /// The distance by which houses are compared. A plot of land counts as further away, so that a house on it wins.
@@ -185,27 +199,34 @@ struct Lookup {
         return RoadNumber.isBare(nearest) || nearest.utf8.contains(UInt8(ascii: ";")) ? nil : nearest
     }
 
-    /// Returns the centre of the house.
-    private func describe(house: Hit, in address: inout Address, doubt: inout Doubt) -> QueryPoint {
+    /// Returns the position if it is inside the house, and else the centre of the house.
+    private func describe(_ premises: Premises, in address: inout Address, doubt: inout Doubt) -> QueryPoint {
+        let house = premises.house
         address.match = .house
         address.houseNumber = house.feature.houseNumber
         address.houseName = house.feature[.houseName]
         address.unit = house.feature[.unit]
         let site = QueryPoint(house.feature.box.centre)
         describe(door: house, at: site, in: &address, doubt: &doubt)
-        return site
+        if let rival = premises.rival, isOtherAddress(Door(rival.feature), than: address) {
+            doubt.runnerUp = door(of: rival.feature)
+        }
+        doubt.mayBeNextDoor = premises.presence == .possible
+        doubt.isOnlyNear = premises.presence == .ruledOut
+        return premises.isIndoors ? query : site
     }
 
     /// Fills in the parts that a house and an interpolated number have in common.
     private func describe(door: Hit, at site: QueryPoint, in address: inout Address, doubt: inout Doubt) {
         address.distance = Metres(door.distance)
         address.road = road(of: door.feature, at: site)
-        doubt.runnerUp = runnerUp(to: Door(address), at: door)
         if address.unit != nil, !isSure(ofUnitIn: address, at: door) { address.unit = nil }
         // The city and the postcode are those of the house. The position may lie across a boundary from it.
         var aroundDoor = locality
         aroundDoor.query = site
         aroundDoor.complete(&address, from: door.feature)
+        // This comes last, because the country decides whether "1-3" is a range of numbers.
+        doubt.runnerUp = runnerUp(to: address, at: door)
     }
 
     private func describe(street: Hit, in address: inout Address) {
@@ -216,5 +237,18 @@ struct Lookup {
         // The street's own tags, such as its postcode, apply only close to it.
         let tagsApply = street.distance <= Self.houseReach && !isAbroad(street)
         locality.complete(&address, from: tagsApply ? street.feature : nil)
+    }
+}
+
+extension Address {
+    /// Leaves only the text to name a house that the position is merely near: "near 14 Harrowby Lane".
+    ///
+    /// A program would take a `houseNumber`, or a number in `line1`, for the position's own.
+    fileprivate mutating func removeHouseParts() {
+        match = road == nil ? .area : .street
+        houseNumber = nil
+        houseName = nil
+        unit = nil
+        line1 = road.map(RoadNumber.spelledOut)
     }
 }

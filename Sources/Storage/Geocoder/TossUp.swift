@@ -7,6 +7,8 @@ struct Doubt {
     var runnerUp: Door?
     /// The position is not at the street or the house. That is only the nearest one.
     var isOnlyNear: Bool = false
+    /// The position may be at the house, or at one nearby that has no number in the map.
+    var mayBeNextDoor: Bool = false
 }
 
 /// The parts of a street line: the house's number, the house's name, and the street.
@@ -21,21 +23,35 @@ struct Door {
     func isSame(as other: Door) -> Bool {
         let isSameHouse =
             switch (number, other.number) {
-            case (.some, .some): Self.agree(number, other.number)
+            case (let own?, let others?): own == others || HouseNumber(own) == HouseNumber(others)
             case (nil, nil): Name.areSame(name, other.name)
             // If only one of them has a number, only a name can show that they are the same house.
             case (.some, nil), (nil, .some): name != nil && Name.areSame(name, other.name)
             }
-        guard isSameHouse else { return false }
-        return road == nil || other.road == nil || Name.areSame(road, other.road)
+        return isSameHouse && mayShareRoad(with: other)
     }
 
-    /// Whether two texts are equal apart from case, spaces, and "ß" against "ss".
-    static func agree(_ one: String?, _ other: String?) -> Bool {
-        one == other || one.map(folded) == other.map(folded)
+    /// Whether the number of one is a range or a list that holds the other's, as a building's holds its entrance's.
+    func overlaps(_ other: Door, in country: String?) -> Bool {
+        guard let own = number.map(HouseNumber.init), let others = other.number.map(HouseNumber.init) else {
+            return false
+        }
+        let isIncluded = own.includes(others, in: country) || others.includes(own, in: country)
+        return isIncluded && mayShareRoad(with: other)
     }
 
-    private static func folded(_ text: String) -> [UInt8] { text.uppercased().utf8.filter { $0 != UInt8(ascii: " ") } }
+    /// The order in which a toss-up is written, so that it reads the same whichever is nearer: by street, then number.
+    func precedes(_ other: Door) -> Bool {
+        if !Name.areSame(road, other.road) { return road ?? "" < other.road ?? "" }
+        let values = number.map { HouseNumber($0).values } ?? []
+        let otherValues = other.number.map { HouseNumber($0).values } ?? []
+        if values != otherValues { return values.lexicographicallyPrecedes(otherValues) }
+        return (number ?? "", name ?? "") < (other.number ?? "", other.name ?? "")
+    }
+
+    private func mayShareRoad(with other: Door) -> Bool {
+        road == nil || other.road == nil || Name.areSame(road, other.road)
+    }
 }
 
 extension Door {
@@ -54,21 +70,31 @@ extension Lookup {
     /// one. The factors were chosen on real maps with simulated noise. docs/addresses.md has the results.
     private var margin: Double { 1.25 * accuracy + 0.5 * max(accuracy - 10, 0) }
 
-    /// Returns the nearest other address within the margin. `door` is the address of `winner`.
-    func runnerUp(to door: Door, at winner: Hit) -> Door? {
+    /// Returns the nearest other address within the margin. `address` is that of `winner`.
+    func runnerUp(to address: Address, at winner: Hit) -> Door? {
         guard margin > 0 else { return nil }
         let reach = Self.rank(of: winner) + margin
         let house = files.nearest(.houses, to: query, reach: reach) { hit in
-            guard Self.rank(of: hit) < reach, !Door(hit.feature).isSame(as: door) else { return false }
+            guard Self.rank(of: hit) < reach, isOtherAddress(Door(hit.feature), than: address) else { return false }
             return !isAbroad(hit) && !hit.feature.isOneHouse(with: winner.feature)
         }
         // If an interpolation line is nearer than that house, one of the line's numbers is the runner-up.
         let lineReach = min(house?.distance ?? reach, reach)
-        if let estimate = runnerUp(onLineWithin: lineReach, to: door) { return estimate }
-        guard let house else { return nil }
-        var other = Door(house.feature)
-        other.road = road(of: house.feature, at: QueryPoint(house.feature.box.centre))
-        return other
+        if let estimate = runnerUp(onLineWithin: lineReach, to: address) { return estimate }
+        return house.map { door(of: $0.feature) }
+    }
+
+    /// Returns the street line of a house, with the nearest street if its tags name none.
+    func door(of house: Feature) -> Door {
+        var door = Door(house)
+        door.road = road(of: house, at: QueryPoint(house.box.centre))
+        return door
+    }
+
+    /// Whether naming `other` beside `address` would tell the reader anything.
+    func isOtherAddress(_ other: Door, than address: Address) -> Bool {
+        let door = Door(address)
+        return !other.isSame(as: door) && !other.overlaps(door, in: address.countryCode)
     }
 
     /// Returns the nearest street of another name within the margin.
@@ -89,8 +115,8 @@ extension Lookup {
         return otherUnit == nil
     }
 
-    /// Returns a number other than `door`'s that the nearest interpolation line gives within the margin.
-    private func runnerUp(onLineWithin reach: Double, to door: Door) -> Door? {
+    /// Returns a number other than that of `address` that the nearest interpolation line gives within the margin.
+    private func runnerUp(onLineWithin reach: Double, to address: Address) -> Door? {
         var best: Door?
         _ = files.nearest(.interpolations, to: query, reach: reach) { line in
             // A step along the line brings the next number nearer and takes this one further away. So a step of half
@@ -98,7 +124,7 @@ extension Lookup {
             for step in [0, margin / 8, -margin / 8, margin / 2, -margin / 2] {
                 guard let number = line.feature.number(nearest: query, movedBy: step) else { continue }
                 let other = Door(number: number, road: road(of: line.feature, at: query))
-                guard !other.isSame(as: door) else { continue }
+                guard isOtherAddress(other, than: address) else { continue }
                 best = other
                 return true
             }

@@ -77,6 +77,7 @@ struct Wording {
         var line = Line()
         address.line1 = streetLine(for: door, using: &line)
         if let runnerUp = doubt.runnerUp { address.alternative = streetLine(for: runnerUp, using: &line) }
+        if doubt.mayBeNextDoor, address.alternative == nil { address.alternative = address.line1.map { "near " + $0 } }
         line.fill(cityPattern) { locality.part($0) }
         address.line2 = line.take()
 
@@ -121,17 +122,19 @@ struct Wording {
     private func fullStreetLine(for door: Door, line1: String?, doubt: Doubt, using line: inout Line) -> String? {
         guard var text = line1 else { return nil }
         if let other = doubt.runnerUp {
-            if let number = door.number, let otherNumber = other.number, other.road == door.road {
+            let (first, second) = other.precedes(door) ? (other, door) : (door, other)
+            if let number = first.number, let otherNumber = second.number, Name.areSame(first.road, second.road) {
                 // "Städtle 32 or 34"
-                let both = Door(number: number + " or " + otherNumber, road: door.road)
+                let both = Door(number: number + " or " + otherNumber, road: first.road)
                 text = streetLine(for: both, using: &line) ?? text
-            } else if let otherText = streetLine(for: other, using: &line) {
-                // "Städtle 32 or Äulestrasse 5"
-                text += " or " + otherText
+            } else {
+                // "Kirchstrasse 5 or Städtle 32"
+                text = [first, second].compactMap { streetLine(for: $0, using: &line) }.joined(separator: " or ")
             }
         } else if door.number != nil, let name = door.name {
             text = name + ", " + text
         }
+        if doubt.mayBeNextDoor { return "at or near " + text }
         return doubt.isOnlyNear ? "near " + text : text
     }
 

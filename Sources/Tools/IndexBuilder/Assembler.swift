@@ -59,7 +59,7 @@ struct Assembler: ~Copyable {
             readMemberships(&memberships, of: id)
             var nodes = wayNodes.reader
             let attributeList = object.reader
-            if nodes.isAtEnd, !attributeList.isAtEnd { missingNodes.waysLeftOut += 1 }
+            if nodes.isAtEnd, MissingNodes.counts(attributeList) { missingNodes.waysLeftOut += 1 }
             guard !attributeList.isAtEnd || !parents.isEmpty, !nodes.isAtEnd else { continue }
             // An interpolation line needs the house numbers of its nodes.
             let needsHouses = Attributes.first(.interpolations, among: attributeList) != nil
@@ -131,7 +131,7 @@ struct Assembler: ~Copyable {
             way.read(from: &located, slots: first..<first + UInt64(record.varint()))
             var attributeList = record.field()
             let associatedStreet = record.field()
-            if !way.isWhole, !attributeList.isAtEnd {
+            if !way.isWhole, MissingNodes.counts(attributeList) {
                 if way.points.isEmpty { missingNodes.waysLeftOut += 1 } else { missingNodes.waysCutShort += 1 }
             }
             while var attributes = Attributes.read(from: &attributeList) {
@@ -218,6 +218,13 @@ private struct Parent: Equatable {
 struct MissingNodes {
     var waysLeftOut: Int = 0
     var waysCutShort: Int = 0
+
+    /// Whether a way with this attribute list is counted. A building with no address and no name is not missed.
+    static func counts(_ attributeList: ByteReader) -> Bool {
+        var reader = attributeList
+        guard let first = Attributes.read(from: &reader) else { return false }
+        return first.layer != .buildings
+    }
 
     var warning: String? {
         func ways(_ count: Int) -> String { count == 1 ? "1 way is" : "\(count) ways are" }

@@ -74,6 +74,7 @@ struct Classifier: ~Copyable {
             addAddress(Attributes(layer: .interpolations, number: tags["addr:interpolation"]))
         }
         if shape == .way || (shape == .relation && tags["type"].spells("multipolygon")) { addStreet() }
+        if shape != .node { addBuilding() }
         return attributeList.reader
     }
 
@@ -120,6 +121,13 @@ struct Classifier: ~Copyable {
         let named = tags["addr:suburb"].or(tags["addr:district"])
         guard named.isAtEnd, tags.has("addr:city") else { return named }
         return tags["addr:village"].or(tags["addr:hamlet"])
+    }
+
+    /// Adds a building that has no address. This comes last, so a list that starts with a building holds nothing else.
+    private mutating func addBuilding() {
+        guard let kind = BuildingKind(tags: tags), Attributes.first(.houses, among: attributeList.reader) == nil
+        else { return }
+        Attributes(layer: .buildings, kind: kind.rawValue).write(to: &attributeList)
     }
 
     /// Adds a house or an interpolation line, with the rest of its address from the tags.

@@ -27,6 +27,7 @@ final class FeatureSink {
     private(set) var hasContent: Bool = false
     /// A digest of the features. It becomes the build id, so that the same map always gives the same file.
     private(set) var digest: UInt64 = 0
+    private var houseCells: HouseCells = HouseCells()
 
     init(_ context: BuildContext) {
         area = context.build.area
@@ -70,12 +71,24 @@ final class FeatureSink {
         emit(attributes, box: box, isPolygon: true) { $0.append(line: ring) }
     }
 
+    /// Adds a ring as one feature. It must not have more points than a feature can hold.
+    func add(_ attributes: Attributes, wholeRing ring: ArraySlice<GridPoint>) {
+        emit(attributes, box: Box(around: ring), isPolygon: true) { $0.append(line: ring) }
+    }
+
     func add(_ attributes: Attributes, rings: [[GridPoint]]) {
         let unwrapped = rings.map { Array($0[...].unwrapped(isRing: true)) }
         guard !isStray(attributes, box: Box(around: unwrapped)) else { return }
         subdivide(unwrapped, limit: IndexFormat.pointLimit) { piece, box in
             emit(attributes, box: box, isPolygon: true) { for ring in piece { $0.append(line: ring[...]) } }
         }
+    }
+
+    /// Whether a record of the `buildings` layer lies near a house. Ask only after all features have been added.
+    func isNearHouse(_ building: ByteReader) -> Bool {
+        var reader = building
+        _ = Attributes.read(from: &reader)
+        return houseCells.mayHaveHouse(near: StoredShape(reader).box)
     }
 
     /// Whether this is a house number on something far too large to have one, such as a whole forest.
@@ -91,7 +104,11 @@ final class FeatureSink {
     @inline(__always) private func emit(
         _ attributes: Attributes, box: Box, isPolygon: Bool, lines: (inout ByteBuffer) -> Void
     ) {
-        if area?.touches(box) ?? true {
+        if attributes.layer == .buildings {
+            // A building gives no answer by itself, so it counts neither as content nor towards the bounds.
+            guard area?.touches(box) ?? true else { return }
+        } else if area?.touches(box) ?? true {
+            if attributes.layer == .houses { houseCells.insert(box) }
             bounds.include(box)
             let isBoundary = attributes.layer == .areas || attributes.layer == .borders
             if area == nil || !isBoundary { hasContent = true }
@@ -143,7 +160,7 @@ extension Layer {
     var gridShift: Int {
         switch self {
         case .houses, .interpolations: 3
-        case .streets, .places: 4
+        case .streets, .places, .buildings: 4
         case .areas, .borders: 5
         case .towns, .villages, .samples: 6
         }

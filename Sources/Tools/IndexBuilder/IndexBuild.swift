@@ -57,7 +57,7 @@ package struct IndexBuild {
             let tree = TreeWriter(layer, pages: pages, translations: isAddress ? translations : nil)
             while let key = records.key, key >> FeatureSink.layerShift == layer.rawValue {
                 try context.step(.writing, of: features.records.count)
-                tree.add(records.payload)
+                if layer != .buildings || features.isNearHouse(records.payload) { tree.add(records.payload) }
                 if layer == .houses { samples.consider(records.payload) }
                 records.advance()
             }

@@ -46,14 +46,11 @@ extension IndexStatus {
             // The counts come from the file, so a damaged one must wrap around and not trap.
             record["places"] = .integer(header[.towns].featureCount &+ header[.villages].featureCount)
             if header.version > 1 { record["named_place_pieces"] = .integer(header[.places].featureCount) }
+            if header.version > 2 { record["unnumbered_buildings"] = .integer(header[.buildings].featureCount) }
         }
         record["intact"] = .flag(problem == nil)
         record["error"] = .nonEmpty(problem?.message)
-        if header?.version == 1 {
-            record["note"] = .text(
-                "A rebuild with 'pinfix index build' would add named places, road numbers, districts, units and house "
-                    + "names, and make it smaller.")
-        }
+        record["note"] = .nonEmpty(header?.gainOfRebuilding.map { $0 + " Run 'pinfix index build' on the map." })
         return record
     }
 }

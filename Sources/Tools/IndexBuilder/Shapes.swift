@@ -40,9 +40,10 @@ struct WayShape: ~Copyable {
         switch attributes.layer {
         case .houses where isRing, .areas where isRing: features.add(attributes, ring: points.dropLast())
         case .places where isRing: features.add(attributes.sized(points[...].squareMetres), ring: points.dropLast())
+        case .buildings where isRing: features.add(building: attributes, closedRing: points[...])
         case .houses, .streets: for stretch in stretches { features.add(attributes, line: points[stretch]) }
         case .interpolations: addSpans(of: attributes, to: features)
-        case .areas, .towns, .villages, .borders, .samples, .places: break
+        case .areas, .towns, .villages, .borders, .samples, .places, .buildings: break
         }
     }
 
@@ -80,6 +81,9 @@ struct Outline {
         if attributes.layer == .places {
             func area(of rings: [[GridPoint]]) -> Double { rings.reduce(0) { $0 + $1[...].squareMetres } }
             features.add(attributes.sized(area(of: outers) - area(of: holes)), rings: outers + holes)
+        } else if attributes.layer == .buildings {
+            // A courtyard is part of the premises, so holes are left out.
+            for ring in outers { features.add(building: attributes, closedRing: (ring + ring.prefix(1))[...]) }
         } else if !outers.isEmpty {
             features.add(attributes, rings: outers + holes)
         } else if attributes.layer != .areas {

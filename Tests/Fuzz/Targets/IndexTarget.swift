@@ -73,7 +73,7 @@ private func unpack(_ packed: [UInt8]) -> [UInt8] {
 
 /// A place in or near the box of one of the layers.
 private func somewhere(in header: IndexHeader, _ trial: Trial) -> Coordinate {
-    let box = header[trial.pick(Layer.allCases + [.houses, .interpolations, .streets])].box
+    let box = header[trial.pick(Layer.allCases + [.houses, .interpolations, .streets, .buildings])].box
     let margin = trial.pick([0, 2000, 50_000])
     let point = GridPoint(
         x: box.west + trial.number(-margin...abs(box.width) + margin),
@@ -88,6 +88,8 @@ private func requireSane(_ address: Address) {
         address.district, address.unit, address.houseName, address.roadRef,
     ]
     require(!parts.contains(""), "a part that is not known is nil, never empty", address)
+    let isAtHouse = address.match == .house || address.match == .interpolated
+    require(isAtHouse || address.houseNumber == nil, "only a house has a number", address)
     require((0..<21e6).contains(address.distance?.value ?? 0), "a distance fits on Earth", address)
     var record = Record(time: Timestamp(unixMilliseconds: 0), event: "address")
     record.add(address)

@@ -31,7 +31,7 @@ private func forge(root: [UInt8], depth: UInt8, version: Int32, in map: TestMap)
     return Geocoder(indexPaths: [map.folder])
 }
 
-@Test(.timeLimit(.minutes(1)), arguments: [1, 2]) func linksThatFormALoopAreDamage(version: Int32) throws {
+@Test(.timeLimit(.minutes(1)), arguments: [1, 2, 3]) func linksThatFormALoopAreDamage(version: Int32) throws {
     let map = TestMap()
     defer { withExtendedLifetime(map) {} }
     let node: [UInt8] = [16] + repeatElement(box + fixed(4096), count: 16).joined()
@@ -62,4 +62,19 @@ func countsBeyondThePageReadNothingOutsideIt(count: UInt) throws {
     let root = [2, 0, 0, 0, 0] + leaf.dropFirst()
     #expect(root.count == IndexFormat.payloadSize)
     #expect(try forge(root: root, depth: 0, version: 2, in: map).address(of: origin).indexProblem == nil)
+}
+
+/// Every layer holds the same ring, so it is at once the house and the building next to it.
+@Test(arguments: [0, 1, 2, 64, 200] as [UInt], [0, 1, 255] as [UInt8])
+func aBuildingOfAnyShapeAndKindGivesAnAnswer(corners: UInt, kind: UInt8) throws {
+    let map = TestMap()
+    defer { withExtendedLifetime(map) {} }
+    let points = (0..<180).map { UInt8(truncatingIfNeeded: $0 * 97) }
+    let leaf: [[UInt8]] = [
+        [1, 0, 0, 255, 255], field([0], field([kind])), field([1, 3], varint(2 * corners + 1), points),
+    ]
+    let geocoder = try forge(root: Array(leaf.joined()), depth: 0, version: 3, in: map)
+    for accuracy in [0.0, 20] {
+        #expect(geocoder.address(of: origin, accuracy: Metres(accuracy)).indexProblem == nil)
+    }
 }

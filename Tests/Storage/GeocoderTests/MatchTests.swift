@@ -43,7 +43,7 @@ private func village() -> TestMap {
         (-200, 10, 0, "house Back 15", 0), (-300, 10, 0, "house Back 17", 0),
         (400, 50, 0, "house Main 21", 0), (420, 50, 0, "house Main 19", 0),
         (-405, 50, 0, "house Main 25", 5), (-435, 50, 0, "house Main 23", 0), (0, 302, 0, "house Edge 27", 2),
-        (0, -39, 0, "house Main 1", 49), (0, -41, 0, "street Main", 41), (200, 42, 0, "street Main", 42),
+        (0, -39, 0, "street Main", 49), (0, -41, 0, "street Main", 41), (200, 42, 0, "street Main", 42),
         (0, 5, 25, "house Main 1", 5), (0, 5, 26, "street Main", 5), (0, 5, 1001, "town Vaduz", 200),
         (100, -395, 0, "interpolated Long 12", 5), (10, -400, 0, "house Long 2", 10),
         (40, -600, 0, "interpolated Long 7c", 0), (140, -800, 0, "interpolated Long 9-08", 0),
@@ -102,7 +102,7 @@ func aHouseMayBeNumberedByItsBlock(tags: String, expected: String) throws {
     for probe in (0..<200).map({ _ in spot() }) {
         let squares = houses.map { ($0.east - probe.east, $0.north - probe.north) }.map { $0 * $0 + $1 * $1 }
         let found = geocoder.address(of: map.point(probe.east, probe.north))
-        let number = try #require(found.houseNumber.flatMap { Int($0) })
+        let number = try #require(found.text?.firstMatch(of: /Street \d+ (\d+)/).flatMap { Int($0.1) })
         #expect(squares[number].squareRoot() - squares.min()!.squareRoot() < 0.12)
         #expect(found.road == "Street \(number % 70)")
     }

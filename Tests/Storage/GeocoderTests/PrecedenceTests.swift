@@ -28,7 +28,7 @@ private func number(_ column: Int, row: Int = 2, in map: TestMap, by geocoder: G
     let point = map.point(Double(column) * 25 - 492, Double(row) * 60 + 15)
     let address = geocoder.address(of: point, accuracy: Metres(3))
     #expect(address.alternative == nil)
-    return address.houseNumber
+    return address.houseNumber ?? address.text?.firstMatch(of: /^near Row \d (\w+)/).map { "near \($0.1)" }
 }
 
 @Test(arguments: [(column: 20, row: 2), (column: 39, row: 4)])
@@ -36,15 +36,15 @@ func anUpdateReplacesTheOldMapWhole(gone: (column: Int, row: Int)) throws {
     let (old, new) = (town(columns: 0..<40, suffix: "old"), town(columns: 0..<40, suffix: "new", without: gone))
     let (geocoder, oldPath, newPath) = try geocoder(old: old, new: new)
     #expect(number(5, in: old, by: geocoder) == "5new")
-    #expect(number(gone.column, row: gone.row, in: new, by: geocoder) == "\(gone.column - 1)new")
+    #expect(number(gone.column, row: gone.row, in: new, by: geocoder) == "near \(gone.column - 1)new")
     #expect([oldPath, newPath].map { geocoder.successor(of: $0)?.path } == [newPath, nil])
 }
 
 @Test func aNewerPartWinsUpToItsEdgeAndNoFurther() throws {
     let (old, new) = (town(columns: 0..<40, suffix: "old"), town(columns: 0..<20, suffix: "new", without: (10, 2)))
     let (geocoder, oldPath, _) = try geocoder(old: old, new: new)
-    #expect(
-        [0, 10, 19, 20, 39].map { number($0, in: old, by: geocoder) } == ["0new", "9new", "19new", "20old", "39old"])
+    let numbers = [0, 10, 19, 20, 39].map { number($0, in: old, by: geocoder) }
+    #expect(numbers == ["0new", "near 9new", "19new", "20old", "39old"])
     #expect(geocoder.successor(of: oldPath) == nil)
     withExtendedLifetime(new) {}
 }
@@ -90,4 +90,23 @@ func anUpdateReplacesTheOldMapWhole(gone: (column: Int, row: Int)) throws {
     let address = try geocoder(old: old, new: new).geocoder.address(of: new.point(-365, 135))
     #expect([address.houseNumber, address.city] == ["5new", "Town"])
     withExtendedLifetime((old, new)) {}
+}
+
+@Test func anUpdateThatLacksTheBoundariesSupersedesNothing() throws {
+    let (old, new) = (town(columns: 0..<40, suffix: "old"), town(columns: 0..<40, suffix: "new"))
+    old.square(0, 0, radius: 900, "boundary=administrative|admin_level=8|name=Town")
+    let (geocoder, oldPath, _) = try geocoder(old: old, new: new)
+    let address = geocoder.address(of: new.point(-365, 135))
+    #expect([address.houseNumber, address.city] == ["5new", "Town"])
+    #expect(geocoder.successor(of: oldPath) == nil)
+    withExtendedLifetime(old) {}
+}
+
+@Test func aSupersededIndexIsNotSearched() throws {
+    let (old, new) = (town(columns: 0..<40, suffix: "old"), town(columns: 0..<40, suffix: "new"))
+    old.square(0, 0, radius: 900, "boundary=postal_code|postal_code=1234")
+    new.square(0, 0, radius: 900, "boundary=administrative|admin_level=8|name=Town")
+    let address = try geocoder(old: old, new: new).geocoder.address(of: new.point(-365, 135))
+    #expect([address.houseNumber, address.city, address.postcode] == ["5new", "Town", nil])
+    withExtendedLifetime(old) {}
 }

@@ -20,8 +20,8 @@ private func roads() -> TestMap {
     let rows: [(east: Double, north: Double, course: Double?, speed: Double, text: String, ref: String?)] = [
         (1, 4, 90, 14, "Main", "B 1"), (1, 4, 270, 14, "Main", "B 1"), (1, 4, 0, 14, "Side", nil),
         (1, 4, 90, 1.4, "Main", "B 1"), (1, 4, 90, 0.9, "Side 1", nil),
-        (-300, 5, 90, 14, "Main", "B 1"), (-300, 6, 90, 5, "Towpath or Main", nil),
-        (298, 0, 90, 14, "Main or B 1", "B 1"), (320, 0, 90, 14, "B 1", "B 1"),
+        (-300, 5, 90, 14, "Main", "B 1"), (-300, 6, 90, 5, "Main or Towpath", nil),
+        (298, 0, 90, 14, "B 1 or Main", "B 1"), (320, 0, 90, 14, "B 1", "B 1"),
         (100, 4, 90, 14, "Main", "B 1"), (200, 0, 90, 14, "Green, Main", "B 1"),
         (12, 1, nil, 14, "Main", "B 1"), (12, 1, nil, 2, "Side 1", nil), (9, 9, 90, 1.4, "Side 1", nil),
         // On an unnamed way beside the road, and then just within the road's own spread.

@@ -52,6 +52,12 @@ struct IndexCheck {
                     return Finding(.index, problem)
                 }
                 if let newer = geocoder.successor(of: index.path) { return superseded(index, by: newer) }
+                if let gain = index.header?.gainOfRebuilding {
+                    return Finding(
+                        .index, .warning, "\(index.path) works, but has an older format. \(gain)",
+                        remedy: "Build it again from an OpenStreetMap extract.",
+                        run: ["sudo pinfix index build REGION.osm.pbf -o \(index.path.shellWord)"])
+                }
                 return Finding(.index, .passed, verifies ? "\(index.path) is intact." : "\(index.path) opens.")
             }
     }
