@@ -55,7 +55,8 @@ package final class Daemon: EventHandler {
         }
         var history = machine.loadHistory(settings.output)
         let journal = JournalQueue(configuration.journal, disk: machine.makeDisk(configuration.journal))
-        for event in configuration.rescueFiles.restore(to: journal).events { history.add(event) }
+        let rescued = configuration.rescueFiles.restore(to: journal).events
+        for event in rescued { history.add(event) }
         recorder = Recorder(addresses: machine.makeAddressFinder(settings), journal: journal, history: history)
         engine = Engine(source: machine.makeSource(configuration), clock: loop.clock)
         session = engine.addSession(settings.locator, lastPosition: history.lastPosition)
@@ -63,6 +64,7 @@ package final class Daemon: EventHandler {
         sharing = Sharing(engine: engine, sockets: machine.passedSockets)
         let hooks = Hooks(for: .service, isLive: engine.source.isLive, launch: machine.launchHook, warn: machine.warn)
         hooks.apply(settings, at: loop.clock.now)
+        hooks.enqueue(rescued: rescued)
         machine.resumeHooks(hooks, configuration)
         announcer = Announcer(
             panel: machine.makePanel(configuration), hooks: hooks, warn: machine.warn, at: loop.clock.now)

@@ -13,6 +13,8 @@ struct Backlog {
         var line: LineMark?
         /// Later events pass one that is held, until `release` is called.
         var isHeld: Bool = false
+        /// Whether the run before could not write the event, so that the hook may have had it already.
+        var isRescued: Bool = false
     }
 
     /// What it takes to go on after a restart.
@@ -37,6 +39,9 @@ struct Backlog {
     /// The part of the journal from which events were pushed out of `newest`, and how many of its events are still
     /// there. It joins the gap if the run that is under way turns out to ask for a later try.
     private var overflow: (stretch: JournalStretch, remaining: Int)?
+    /// The events that the hook has taken before they were written. Their lines must not pass for those of later events
+    /// with the same time.
+    private var takenUnstored: [(time: Timestamp, name: Event.Name)] = []
     private var journalEnd: JournalPlace?
 
     /// `limit` events may wait in memory, or `unstoredLimit` if the journal does not have them yet.
@@ -69,8 +74,8 @@ struct Backlog {
 
     // MARK: Adding and taking events
 
-    mutating func add(_ event: Event, isHeld: Bool = false) {
-        newest.append(Item(event: event, isHeld: isHeld))
+    mutating func add(_ event: Event, isHeld: Bool = false, isRescued: Bool = false) {
+        newest.append(Item(event: event, isHeld: isHeld, isRescued: isRescued))
         trim()
     }
 
@@ -95,7 +100,11 @@ struct Backlog {
         return oldest.first?.event
     }
 
-    mutating func finishFirst() { oldest.removeFirst() }
+    mutating func finishFirst() {
+        let item = oldest.removeFirst()
+        if item.line == nil { takenUnstored.append((item.event.time, item.event.name)) }
+        if takenUnstored.count > unstoredLimit { takenUnstored.removeFirst() }
+    }
 
     /// Notes that the hook has asked to try later.
     mutating func keepEverything() {
@@ -138,7 +147,9 @@ struct Backlog {
         func isItsEvent(_ item: Item) -> Bool {
             item.line == nil && item.event.time == stored.time && item.event.name == stored.name
         }
-        if let index = oldest.firstIndex(where: isItsEvent) {
+        if let index = takenUnstored.firstIndex(where: { $0.time == stored.time && $0.name == stored.name }) {
+            takenUnstored.removeFirst(index + 1)
+        } else if let index = oldest.firstIndex(where: isItsEvent) {
             oldest[index].line = stored.mark
         } else if let index = newest.firstIndex(where: isItsEvent) {
             newest[index].line = stored.mark
@@ -157,15 +168,20 @@ struct Backlog {
 
     /// Puts the events from `bookmark` to `end` before all others. No event may be running.
     mutating func restore(_ bookmark: Bookmark, upTo end: JournalPlace) {
-        // Only the hash is compared, since the same line may have a new inode or offset.
-        let isUpToDate = bookmark.place == .after(bookmark.place.line) && bookmark.place.line.hash == end.line.hash
-        if !isUpToDate {
+        if bookmark.place != end {
             overflow?.remaining += oldest.count
             newest = oldest + newest
             oldest = []
             gap = JournalStretch(from: bookmark.place, to: gap?.end ?? end)
         }
         if bookmark.losesNothing { keepEverything() }
+    }
+
+    /// Only a hook that wants every event gets the rescued ones, since any other has most likely had them.
+    mutating func dropRescuedIfUnwanted() {
+        guard !losesNothing, newest.contains(where: { $0.isRescued }) else { return }
+        overflow = nil
+        newest.removeAll { $0.isRescued }
     }
 
     /// Takes events that were read from the start of the gap. The unread ones begin at `rest`.

@@ -105,6 +105,11 @@ struct HookSchedule {
         if let lane = lane(for: event.name) { self[lane].add(event) }
     }
 
+    /// Adds an event from the run before. If it is an alarm that still holds, the service raises that anew.
+    mutating func add(rescued event: Event) {
+        if let lane = lane(for: event.name) { self[lane].add(event, isRescued: true) }
+    }
+
     /// A hook has one siren for all regions. So the end of one alarm is held back until no other is sounding.
     private mutating func add(_ event: Event, ofRegion region: String) {
         guard let alarmLane = lane(for: .alarm) else {
@@ -127,7 +132,7 @@ struct HookSchedule {
 
     // MARK: Runs
 
-    /// When `begin` will next have an event, if no new one comes. Nil if there is none, or if it is still in the journal.
+    /// When `begin` will next have an event, if no new one comes. Nil if there is none in memory.
     var nextTry: Instant? { Instant.earliest(nextLaneTry, nextRepeat) }
 
     /// The lane whose turn it is. Other records wait while an alarm does, or they would arrive before it.
@@ -167,13 +172,16 @@ struct HookSchedule {
             guard let due = nextLane == .alarms ? nextLaneTry : nextRepeat else { return nil }
             guard due <= now else { return due }
             self.run?.cutOff = now + Self.recordGrace
-        } else if alarms.health.fault?.isWaiting != true {
-            // The siren is to be switched the other way. But a hook that has asked to try later gets every alarm.
+        } else if run.lane == nil || !wantsEveryEvent {
+            // The run makes way if the siren is to be switched the other way.
             let isOverruled = alarms.backlog.contains { $0.endsSound != run.event.endsSound }
             if isOverruled { self.run?.cutOff = now + Self.alarmGrace }
         }
         return self.run?.cutOff
     }
+
+    /// Such a hook sends messages, so its first run for an alarm may end with 75 yet, and is not cut short.
+    private var wantsEveryEvent: Bool { alarms.backlog.losesNothing || records.backlog.losesNothing }
 
     /// Notes that the run was killed at its `cutOff`. An ordinary record will be tried again.
     mutating func interrupt(at now: Instant) {

@@ -94,6 +94,13 @@ package final class Hooks: EventHandler {
         }
     }
 
+    /// Takes the events that the run before could not write, and that this one is about to. Call it before `enqueue`.
+    package func enqueue(rescued events: [Event]) {
+        for runner in runners {
+            for event in events where !runner.name.isSubject(of: event) { runner.schedule.add(rescued: event) }
+        }
+    }
+
     /// Call it for each line that the journal has written, after its event has been enqueued.
     package func note(_ stored: StoredLine) {
         guard !settings.commands.isEmpty else { return }

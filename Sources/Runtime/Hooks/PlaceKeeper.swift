@@ -61,6 +61,7 @@ final class PlaceKeeper {
             schedule[.alarms].restore(loaded.alarms, upTo: firstEnd)
             schedule[.records].restore(loaded.records, upTo: firstEnd)
         }
+        for lane in HookSchedule.Lane.allCases { schedule[lane].dropRescuedIfUnwanted() }
         return true
     }
 

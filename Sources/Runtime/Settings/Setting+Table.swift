@@ -244,7 +244,7 @@ extension Setting {
         Setting(
             "on-event", .named("PROGRAM"),
             help: "A hook: a program to run for each event, followed by any arguments. It is run directly, not by a "
-                + "shell. Repeatable."
+                + "shell. Repeatable, up to \(String(HookSettings.mostHooks)) times."
         ) { if !$1.isEmpty { try $0.hooks.add(try $1.command()) } },
         Setting(
             "hook-events", .named("EVENTS"),

@@ -77,7 +77,7 @@ enum SideFile: Equatable, Sendable {
 
 package struct HookSettings: Equatable, Sendable {
     /// Each hook is a process for each event, and a small board has room for only so many at once.
-    private static let mostHooks: Int = 32
+    static let mostHooks: Int = 32
 
     /// Each is a program followed by its arguments.
     package var commands: [[String]] = []

@@ -44,7 +44,8 @@ package struct JournalStretch: Equatable, Sendable {
             portion.isStartGone = true
             // Files are deleted oldest first, so if both ends are gone, then so is every line between them.
             guard last != nil else { return portion }
-            first = Location(file: try countFilesOlderThanStart(in: paths), offset: 0)
+            // Older files may be left if a user has moved only the live file away.
+            first = Location(file: try Self.countFiles(olderThan: start.line, in: paths), offset: 0)
         }
         guard let first else { return portion }
         for index in first.file..<paths.count {
@@ -67,12 +68,12 @@ package struct JournalStretch: Equatable, Sendable {
         return portion
     }
 
-    /// Pruning leaves no such file, but a user who moves only the live file away does.
-    private func countFilesOlderThanStart(in paths: [String]) throws(Failure) -> Int {
+    /// How many of the rotated files end before the time of `line`. Times can mislead, so this is only a last resort.
+    private static func countFiles(olderThan line: LineMark, in paths: [String]) throws(Failure) -> Int {
         var count = 0
         for path in paths.dropLast() {
             guard let last = try JournalPlace.lastLine(in: path), last.record?.isClockUnsynced == false,
-                last.mark.milliseconds < start.line.milliseconds
+                last.mark.milliseconds < line.milliseconds
             else { break }
             count += 1
         }
@@ -101,11 +102,14 @@ package struct JournalStretch: Equatable, Sendable {
         }
         let sameFile = paths.lastIndex { (try? Files.status($0))?.inode == mark.inode }
         if let sameFile, let found = try search(sameFile, isAtOffset: true) { return found }
-        // The file may have a new inode. Failing that, an editor may have moved the line within it.
-        for isAtOffset in [true, false] {
-            for file in paths.indices {
-                if let found = try search(file, isAtOffset: isAtOffset) { return found }
-            }
+        // The file may have a new inode.
+        for file in paths.indices {
+            if let found = try search(file, isAtOffset: true) { return found }
+        }
+        // An editor may have moved the line within its file. Reading all the files through could take many minutes.
+        let likelyFiles: Set<Int> = [try countFiles(olderThan: mark, in: paths), paths.count - 1]
+        for file in likelyFiles.sorted() {
+            if let found = try search(file, isAtOffset: false) { return found }
         }
         return nil
     }
