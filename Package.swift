@@ -172,6 +172,9 @@ let unitTests: [Target] = [
     tests("Runtime/ControlTests", imports: ["Geo", "Location", "Records", "Linux", "Receiver", "Checks", "Control"]),
     tests("Runtime/ChecksTests", imports: ["Geo", "Records", "Linux", "Journal", "Settings", "Checks"]),
     tests("Runtime/EngineTests", imports: ["Geo", "Motion", "Location", "Records", "History", "Linux", "Engine"]),
+    tests(
+        "Runtime/HooksTests",
+        imports: ["Geo", "Location", "Records", "Linux", "Journal", "Settings", "Hooks", "Simulator"]),
     tests("Runtime/DaemonTests", imports: ["Geo", "Location", "Linux", "GPIO", "Control", "Daemon"]),
     tests(
         "Runtime/StoryTests",

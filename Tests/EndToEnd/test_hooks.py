@@ -1,33 +1,15 @@
-"""Hooks through the real program, and the shipped one through a real broker on loopback."""
+"""Hooks through the real program."""
 
 import json
 import os
-import shutil
 import signal
-import socket
-import subprocess
 import sys
-from datetime import datetime
 from pathlib import Path
 
 import pytest
+from hooking import FAR_WATCH, NAMES, lines, replay, script
 from live import VADUZ, burst
-from support import ROOT, pinfix, records, sentence, wait_for
-
-OWNTRACKS = ROOT / "packaging/hooks/owntracks"
-NAMES = ["</script><b>", "=1+1", "$(date)", "two\nlines", "`date`; 'a' \"b\" \\ *", "Städtle"]
-
-
-def script(folder, body, name="hook"):
-    """A shell script that runs in `folder`."""
-    path = folder / name
-    path.write_text(f"#!/bin/sh\ncd '{folder}'\n{body}\n")
-    path.chmod(0o755)
-    return path
-
-
-def lines(path):
-    return path.read_text().split("\n")[:-1] if path.exists() else []
+from support import pinfix, records, wait_for
 
 
 @pytest.fixture
@@ -44,11 +26,6 @@ def spy(folder):
 
     seen.command = f"{sys.executable} -IS {folder}/spy.py"
     return seen
-
-
-def replay(command, *flags, epochs=1, log=None, **options):
-    log = log or b"".join(burst(second) for second in range(epochs))
-    return pinfix(command, "--config", "/dev/null", "--replay", "-", "--format", "json", *flags, stdin=log, **options)
 
 
 def is_running(process):
@@ -192,108 +169,49 @@ def test_a_reload_changes_the_hook(serve, folder):
     assert wait_for(lambda: lines(folder / "seen")[1:]) == ["new"]
 
 
-class Broker:
-    """A mosquitto on a free loopback port, which wants a password, and the shipped options filled in for it."""
-
-    def __init__(self, folder):
-        self.folder = folder
-        self.process = None
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self.port = probe.getsockname()[1]
-        subprocess.run(["mosquitto_passwd", "-c", "-b", folder / "passwords", "van", "two words"], check=True)
-        settings = [f"listener {self.port} 127.0.0.1", f"password_file {folder}/passwords", "user root", "log_type all"]
-        (folder / "broker.conf").write_text("\n".join(settings) + "\n")
-        self.write_options("two words")
-        self.hook = f"{OWNTRACKS} -c {folder}"
-
-    def write_options(self, password):
-        options = (OWNTRACKS.parent / "mosquitto_pub").read_text()
-        changes = {"homeassistant.local": "127.0.0.1", "1883": str(self.port), "#-u USER": "-u van"}
-        for old, new in {**changes, "#-P PASSWORD": f"-P {password}"}.items():
-            assert old in options
-            options = options.replace(old, new)
-        for program in ("mosquitto_pub", "mosquitto_sub"):
-            (self.folder / program).write_text(options)
-
-    def start(self):
-        program = shutil.which("mosquitto") or "/usr/sbin/mosquitto"
-        with (self.folder / "broker.log").open("w") as log:
-            self.process = subprocess.Popen([program, "-c", self.folder / "broker.conf"], stderr=log)
-        self.wait_for(" running")
-
-    def wait_for(self, words):
-        wait_for(lambda: words in (self.folder / "broker.log").read_text(), f"the broker to log '{words}'")
-
-    def subscribe(self, count=1):
-        """Returns a function that waits for the messages, as (topic, payload)."""
-        command = ["mosquitto_sub", "-t", "owntracks/#", "-v", "-C", str(count), "-W", "90"]
-        environment = {**os.environ, "XDG_CONFIG_HOME": str(self.folder)}
-        subscriber = subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True)
-        self.wait_for("SUBACK")
-
-        def messages():
-            parts = [line.split(" ", 1) for line in subscriber.communicate()[0].splitlines()]
-            return [(topic, json.loads(payload)) for topic, payload in parts]
-
-        return messages
+def test_more_hooks_than_the_limit_are_refused_and_not_started(serve, folder):
+    hook = script(folder, 'echo "$1" >>seen')
+    (folder / "pinfix.conf").write_text("".join(f"on-event = {hook} {number}\n" for number in range(40)))
+    refusal = pinfix("once", "--config", folder / "pinfix.conf", "--replay", "/dev/null", status=78)
+    assert "line 33: There are more than 32 hooks" in refusal.stderr and not lines(folder / "seen")
+    service = serve("--hook-events", "error")
+    assert "more than 32 hooks" in service.wait_for("error")["message"]
+    wait_for(lambda: len(lines(folder / "seen")) >= 32, "the hooks within the limit")
+    assert service.end() == 0
+    assert sorted(map(int, lines(folder / "seen"))) == list(range(32))
 
 
-@pytest.fixture
-def broker(folder):
-    broker = Broker(folder)
-    yield broker
-    if broker.process:
-        broker.process.terminate()
-        broker.process.wait()
+def test_the_siren_stays_on_while_one_of_two_watches_has_an_alarm(folder):
+    """The boat goes out to 100 m, back to 50 m, and home."""
+    hook = script(folder, "case $PINFIX_EVENT in alarm) echo on ;; silenced | cleared) echo off ;; esac >>seen")
+    circle = f"lat = {VADUZ[0]}\nlon = {VADUZ[1]}\nwatch = yes\n"
+    (folder / "boat.conf").write_text("".join(f"[region r{size}]\nradius = {size}\n{circle}" for size in (30, 60)))
+
+    def siren(way):
+        (folder / "seen").write_text("")
+        log = b"".join(burst(second, (VADUZ[0] + metres / 111_195, VADUZ[1])) for second, metres in enumerate(way))
+        flags = ["--config", folder / "boat.conf", "--replay", "-", "--format", "json", "--on-event", hook]
+        events = [record["event"] for record in records(pinfix("track", *flags, stdin=log).stdout)]
+        return events.count("cleared"), lines(folder / "seen")
+
+    way = [0] * 30 + list(range(100)) + [100] * 60 + list(range(100, 50, -1)) + [50] * 90
+    assert siren(way) == (1, ["on", "on"])
+    assert siren(way + list(range(50, 0, -1)) + [0] * 90) == (2, ["on", "on", "off", "off"])
 
 
-def test_the_fix_arrives_at_a_subscriber(broker, serve, port, folder):
-    broker.start()
-    messages = broker.subscribe(2)
-    regions = [f"[region {name}]\nlat = {VADUZ[0]}\nlon = {VADUZ[1]}\nradius = 50\n" for name in NAMES[:3]]
-    (folder / "pinfix.conf").write_text("".join(regions))
-    port.talk(lambda second: burst(second, hdop=0.05))
-    service = serve("--on-event", f"{broker.hook} owntracks/anna/van", "--hook-events", "searching, fix")
-    fix = service.wait_for("fix")
-    service.press()
-    topic, location = messages()[0]
-    assert topic == "owntracks/anna/van"
-    assert sorted(location.pop("inregions")) == sorted(NAMES[:3])
-    assert location == {
-        "_type": "location",
-        "lat": fix["lat"],
-        "lon": fix["lon"],
-        "tst": int(datetime.fromisoformat(fix["time"]).timestamp()),
-        "tid": "an",
-        "acc": 1,
-        "alt": 459,
-        "vel": 0,
-        "addr": fix["address"],
-    }
-
-
-def test_a_fix_waits_for_a_late_broker_and_is_kept_for_a_late_subscriber(broker, serve, port):
+def test_an_alarm_whose_hook_is_killed_sounds_again_and_is_reported(serve, port, folder):
+    hook = script(folder, "echo $PINFIX_EVENT >>seen; [ $PINFIX_EVENT != alarm ] || exec sleep 600")
+    settings = f"on-event = {hook}\nhook-events = alarm, silenced, cleared\n"
+    (folder / "pinfix.conf").write_text(f"{settings}hook-timeout = 0.5\n{FAR_WATCH}")
     port.talk()
-    service = serve("--on-event", broker.hook, "--hook-timeout", "120")
-    wait_for(lambda: "refused" in service.errors.read_text(), "the first try")
-    broker.start()
-    broker.wait_for("PUBACK")
-    ((topic, location),) = broker.subscribe()()
-    assert (topic, location["lat"]) == (f"owntracks/pinfix/{socket.gethostname()}", VADUZ[0])
-
-
-@pytest.mark.parametrize(("flags", "accuracy"), [("", None), ("-a 25", 25)])
-def test_motion_is_in_kilometres_an_hour_and_no_accuracy_is_invented(broker, flags, accuracy):
-    broker.start()
-    log = sentence("GPRMC,120000.50,A,4708.3562,N,00931.3500,E,10.0,359.7,010626,,,A")
-    replay("once", "--on-event", f"{broker.hook} {flags}", log=log, env={**os.environ, "TZ": "Europe/Vaduz"})
-    ((_, location),) = broker.subscribe()()
-    assert [location.get(key) for key in ("vel", "cog", "tst", "acc")] == [19, 0, 1780315200, accuracy]
-
-
-def test_a_wrong_password_or_a_missing_file_is_explained(broker, folder):
-    broker.start()
-    broker.write_options("wrong")
-    assert "not authorised" in replay("once", "--on-event", broker.hook).stderr
-    (folder / "mosquitto_pub").unlink()
-    assert f"Cannot read {folder}/mosquitto_pub" in replay("once", "--on-event", broker.hook).stderr
+    service = serve()
+    wait_for(lambda: lines(folder / "seen").count("alarm") >= 3, "the alarm to sound again")
+    (warning,) = service.records("warning")
+    assert warning["code"] == "hook" and "hook-timeout" in warning["message"]
+    assert service.ask()["hook_error"] == warning["message"]
+    doctor = pinfix("doctor", *service.common, "--board", "none", "--output", service.journal, status=None)
+    (finding,) = [record for record in records(doctor.stdout) if record.get("check") == "hook"]
+    assert doctor.returncode != 0 and "hook-timeout" in finding["message"]
+    service.press()
+    wait_for(lambda: lines(folder / "seen")[-1] == "silenced", "the siren to stop")
+    service.wait_for_status(lambda status: "hook_error" not in status)
