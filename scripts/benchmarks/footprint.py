@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 
 import decoding
 import history
+import hooks
 import live
 import page
 import sharing
@@ -23,6 +24,7 @@ SECTIONS: dict[str, Callable[[Workbench], None]] = {
     "idle": live.measure_idle,
     "memory": live.measure_memory,
     "latency": live.measure_latency,
+    "hooks": hooks.measure_catching_up,
     "flood": live.measure_flood,
     "serving": sharing.measure_serving,
     "clock": sharing.measure_clock,
