@@ -246,8 +246,10 @@ def test_a_thousand_positions_outlast_an_outage_and_two_power_cuts(broker, serve
     server.start()
     subscriber = broker.listen("-C", str(len(expected)))
     try:
-        wait_for(lambda: len(server.requests) >= len(expected), "the posts", seconds=600)
-        assert subscriber.wait(300) == 0
+        # Each wait is for a few messages, so that a busy machine has the time that it needs.
+        for count in [*range(0, len(expected), 25), len(expected)]:
+            wait_for(lambda count=count: min(len(server.requests), len(lines(folder / "heard"))) >= count, "messages")
+        assert subscriber.wait() == 0
     finally:
         subscriber.kill()
     for messages in (map(json.loads, lines(folder / "heard")), [message for _, _, message in server.requests]):
