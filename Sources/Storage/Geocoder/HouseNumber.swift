@@ -15,6 +15,14 @@ struct HouseNumber: Equatable {
 
     init(_ spelled: String) { text = Self.isPlain(spelled) ? spelled : Self.plain(spelled) }
 
+    /// Whether two texts are spellings of one number. Most pairs differ in their digits, which is quick to see.
+    static func areSame(_ one: String, _ other: String) -> Bool {
+        func digits(_ text: String) -> [UInt8] { text.utf8.filter { $0.isASCIIDigit && $0 != UInt8(ascii: "0") } }
+        let (own, others) = (digits(one), digits(other))
+        guard own == others || own.isEmpty || others.isEmpty else { return false }
+        return one == other || HouseNumber(one) == HouseNumber(other)
+    }
+
     /// Whether the text is like "12" or "89-10", as most are. Going through its characters is many times slower.
     private static func isPlain(_ spelled: String) -> Bool {
         var followsDigit = false

@@ -23,7 +23,7 @@ struct Door {
     func isSame(as other: Door) -> Bool {
         let isSameHouse =
             switch (number, other.number) {
-            case (let own?, let others?): own == others || HouseNumber(own) == HouseNumber(others)
+            case (let own?, let others?): HouseNumber.areSame(own, others)
             case (nil, nil): Name.areSame(name, other.name)
             // If only one of them has a number, only a name can show that they are the same house.
             case (.some, nil), (nil, .some): name != nil && Name.areSame(name, other.name)
