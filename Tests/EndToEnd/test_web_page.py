@@ -116,9 +116,11 @@ def test_a_search_from_cold_to_its_address_and_a_tag(serve, port, publish, visit
 
 def test_an_error_has_its_remedy_and_an_old_fix_looks_old(serve, port, publish, visit):
     port.talk()
-    service = serve("--timeout", 1, "--cold-start", 1)
+    service = serve()
     service.wait_for("fix")
+    service.end()
     port.unplug()
+    service = serve("--timeout", 1, "--cold-start", 1, "--search-at-boot", "no")
     page = visit(publish())
     tap(page, "Get a fix")
     expect(page.locator("#headline")).to_have_text("No fix")
