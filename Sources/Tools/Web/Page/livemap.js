@@ -146,7 +146,7 @@ class LiveMap {
     this.trackEnd = tracks.at(-1)?.at(-1).slice(0, 2);
     this.keepInView();
     this.track.redraw();
-    this.freshTrack.setLatLngs(this.freshTrack.getLatLngs().slice(Math.max(known - 1, 0)));
+    if (tracks.length > 0) this.freshTrack.setLatLngs(this.freshTrack.getLatLngs().slice(Math.max(known - 1, 0)));
     this.addTags(part);
   }
 
@@ -165,6 +165,7 @@ class LiveMap {
     const allOffsets = new Map([...this.tags.clock.offsets, ...offsets].map((change) => [change.time, change]));
     this.tags.clock = new BoxClock([...allOffsets.values()].sort((one, other) => one.time - other.time));
     this.tags.replace([...tags.values()]);
+    this.placeCaptions();
   }
 
   findTag(name) {
