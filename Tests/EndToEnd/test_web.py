@@ -200,6 +200,8 @@ def test_stop_never_ends_a_watch(publish, service):
 def test_each_download_is_what_its_command_writes(publish, folder, span):
     (folder / "fixes.log").write_text(fix(10) + drive(100, 900) + awkward_tags() + drive(10_000, 900))
     site = publish()
+    (folder / "regions.conf").write_text("[region home]\nlat = 47.13927\nlon = 9.5225\nradius = 100\n")
+    assert b"home" in site.get("/trips.csv")
     query = "?" + "&".join(f"{key}={value}" for key, value in span.items())
     flags = [f"--{key}={value}" for key, value in span.items()]
     (folder / "own.conf").write_text(f"output = {folder}/fixes.log\n")

@@ -40,7 +40,11 @@ private func serve(_ arguments: Arguments) throws(Failure) -> ExitStatus {
     let site = try Site(
         listeners: passed.isEmpty ? try listen(on: arguments.value("listen")) : passed, password: password,
         leaflet: leaflet, endsWhenIdle: !passed.isEmpty
-    ) { () throws(Failure) in try Settings(arguments, despiteMistakes: { _ in }) }
+    ) { () throws(Failure) in
+        var settings = try Settings(arguments, despiteMistakes: { _ in })
+        settings.addStoredRegions { _ in }
+        return settings
+    }
     try site.run()
     return .done
 }
