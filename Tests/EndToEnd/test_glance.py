@@ -166,6 +166,20 @@ def test_files_for_people_never_fail_or_spoil_a_fix(serve, port, folder, fault):
     assert not (folder / "where.txt").exists() and not (folder / "latest.json").exists()
 
 
+@pytest.mark.parametrize("kept", [0, 1, 3])
+def test_the_lines_that_a_power_cut_took_from_where_txt_are_written_again(serve, port, folder, kept):
+    port.talk()
+    service = serve()
+    service.wait_for("fix")
+    pinfix("tag", "camp", *service.common, "--output", service.journal)
+    service.end()
+    whole = (folder / "where.txt").read_text().splitlines()
+    assert len(whole) == 3
+    (folder / "where.txt").write_text("".join(line + "\n" for line in whole[:kept]))
+    serve("--search-at-boot", "no", "--units", "imperial" if kept == 3 else "metric").ask()
+    assert (folder / "where.txt").read_text().splitlines() == whole
+
+
 def test_a_fix_costs_one_sync(serve, port, folder):
     service = serve("--search-at-boot", "no")
     service.ask("start")

@@ -32,10 +32,6 @@ extension Daemon {
         recorder.defersWrites = settings.locator.defersWrites
         recorder.latestPath =
             server == nil ? configuration.latestPaths.withoutSocket : configuration.latestPaths.withSocket
-        if configuration.awaitsRegionsDisk {
-            let message = "regions.conf cannot be read until the journal's disk is mounted. Plug that disk in."
-            record(.warning(Problem(.journal, message)), at: now)
-        }
         let newWarnings = configuration.warnings.filter { !knownWarnings.contains($0) }
         for problem in newWarnings + sharing.apply(settings) { record(.warning(problem), at: now) }
     }

@@ -49,6 +49,7 @@ extension Daemon {
         let loop = try EventLoop(catching: [SIGINT, SIGTERM, SIGCHLD, SIGUSR1, SIGHUP])
         let daemon = try Daemon(on: machine, loop: loop)
         daemon.configuration.journal.removeAbandonedDrafts()
+        daemon.configuration.journal.mendReadableFile()
         daemon.start()
         try loop.run(daemon)
         try daemon.finish()

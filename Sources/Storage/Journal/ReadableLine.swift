@@ -49,6 +49,13 @@ package struct ReadableLine: Sendable {
         return text
     }
 
+    /// Whether `written` is this line, with or without its year, and in any units.
+    func isWritten(as written: String) -> Bool {
+        [LocalTime(time)?.year, nil].contains { year in
+            Units.allCases.contains { text(thisYear: year, units: $0) == written }
+        }
+    }
+
     private static func parts(of kind: Event.Kind) -> [Part]? {
         switch kind {
         case .searching: words("Searching")
