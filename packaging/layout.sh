@@ -13,6 +13,7 @@ lay_out_data() {
     local share=$PREFIX/share zsh=site-functions file mode
     [ "$PREFIX" != /usr ] || zsh=vendor-completions
     run_pinfix generate man | gzip -9n | put 644 "$share/man/man1/pinfix.1.gz"
+    run_pinfix generate conf-man | gzip -9n | put 644 "$share/man/man5/pinfix.conf.5.gz"
     run_pinfix generate bash | put 644 "$share/bash-completion/completions/pinfix"
     run_pinfix generate zsh | put 644 "$share/zsh/$zsh/_pinfix"
     run_pinfix generate fish | put 644 "$share/fish/vendor_completions.d/pinfix.fish"

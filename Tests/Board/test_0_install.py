@@ -22,6 +22,7 @@ def test_any_prefix_works_and_can_be_emptied_again(tmp_path):
     prefix = tmp_path / "my programs"
     install("--prefix", prefix)
     assert {"bin/pinfix-index", "share/man/man1/pinfix.1.gz", "share/zsh/site-functions/_pinfix"} <= files(prefix)
+    assert "share/man/man5/pinfix.conf.5.gz" in files(prefix)
     unknown = subprocess.run([prefix / "bin/pinfix", "once", "--board", "pi5"], capture_output=True, text=True)
     assert "Did you mean 'pi-5'?" in unknown.stderr, "it finds its board files"
     install(f"--prefix={prefix}", "--uninstall")

@@ -6,11 +6,7 @@ import PinfixSettings
 import PinfixText
 
 extension Command {
-    static let info: Command = Command(
-        "info", summary: "Describe indexes and check every page of them", usage: ["[INDEX...]"],
-        details: "INDEX is a file or a folder of them. With no INDEX, the installed indexes are described.",
-        settings: ["index", "format"], operandCount: 0...Int.max
-    ) { arguments throws(Failure) in
+    static let info: Command = .indexInfo { arguments throws(Failure) in
         let settings = try Settings(arguments)
         let paths = arguments.operands.isEmpty ? settings.indexPaths : arguments.operands
         let indexes = Geocoder(indexPaths: paths).indexes(verifying: true)

@@ -7,24 +7,7 @@ import PinfixText
 import PinfixWeb
 
 extension Command {
-    static let web: Command = Command(
-        "pinfix-web", summary: "Serve a live page with the fix, the sky, the anchor watch and the logbook",
-        usage: ["--listen ADDRESS:PORT --password-file FILE"],
-        details: """
-            On a board, 'sudo pinfix setup --web' has systemd run this. It speaks plain HTTP, so use it only on a \
-            network that you trust. Sign in with the name pinfix.
-             pinfix-web --listen 127.0.0.1:8947 --password-file password.txt
-            """,
-        options: [
-            Option(
-                "listen", .named("ADDRESS:PORT"),
-                help: "Where to listen, such as 0.0.0.0:8947. Leave it out if systemd passes the socket."),
-            Option("password-file", .named("FILE"), help: "The file whose first line is the password."),
-            Option(
-                "leaflet", .named("DIR"),
-                help: "The folder that holds Leaflet's files. The default is \(Leaflet.defaultFolder)."),
-        ],
-        settings: ["socket", "output", "index", "units"], run: serve)
+    static let livePage: Command = Command.web(leafletFolder: Leaflet.defaultFolder, run: serve)
 }
 
 private func serve(_ arguments: Arguments) throws(Failure) -> ExitStatus {

@@ -1,4 +1,4 @@
 import PinfixOptions
 import PinfixSettings
 
-Program(only: .web, settings: Settings.options).main()
+Program(only: .livePage, settings: Settings.options).main()

@@ -14,9 +14,10 @@ extension Command {
             A position may be written in decimal degrees, in degrees, minutes and seconds, or as a geo: link. \
             With -, positions are read from standard input, and each line gets one line of output: an address or an \
             error. In a spreadsheet's CSV, the position is taken from the columns named lat and lon.
-             pinfix address -33.86 151.21
-             pinfix address geo:47.14,9.52 --format json
-             pinfix address - < points.csv
+
+              pinfix address -33.86 151.21
+              pinfix address geo:47.14,9.52 --format json
+              pinfix address - < points.csv
             """,
         options: [
             Option(
@@ -25,7 +26,7 @@ extension Command {
                     "The position's accuracy. A second house that this cannot rule out is given as the alternative. "
                     + "Above 25 m no house is named, and above 1000 m no street.")
         ],
-        settings: ["index", "format"], operandCount: 1...16
+        settings: ["index", "format"], leading: ["index", "format"], operandCount: 1...16
     ) { arguments throws(Failure) in
         let settings = try Settings(arguments)
         var answers = AddressAnswers(

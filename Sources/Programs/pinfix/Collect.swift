@@ -10,14 +10,15 @@ import PinfixText
 
 extension Command {
     static let collect: Command = Command(
-        "collect", summary: "Copy the journal to a stick, with its trips, a CSV, a GPX and a map", usage: ["FOLDER"],
+        "collect", summary: "Copy the journal to a stick, with its trips, a CSV, a GPX and a map page",
+        usage: ["FOLDER"],
         details: """
             Each copy goes into a new folder, inside a folder that is named after this box. No earlier copy is \
             changed. The command prints the new folder's path once the whole copy is on the disk.
 
-             pinfix collect /media/stick
+              pinfix collect /media/stick
             """,
-        options: [.leaflet], settings: ["output", "readable", "index", "units"], operandCount: 1...1
+        options: [.leaflet], settings: ["journal", "readable", "index", "units"], operandCount: 1...1
     ) { arguments throws(Failure) in
         Drafts.removeOnInterruption()
         // Copy in spite of a mistake in the service's settings. On a box with no screen, notes.txt may be the only way

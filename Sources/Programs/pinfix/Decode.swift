@@ -21,7 +21,8 @@ extension Command {
         options: [
             Option("summary", help: "Print one record that counts the sentences, epochs and fixes, and no fixes.")
         ],
-        settings: ["format", "uere", "no-checksum"], operandCount: 1...1, run: decodeLog)
+        settings: ["format", "uere", "no-checksum"], leading: ["summary", "format"], operandCount: 1...1, run: decodeLog
+    )
 }
 
 private func decodeLog(_ arguments: Arguments) throws(Failure) -> ExitStatus {

@@ -15,9 +15,12 @@ extension Command {
             sudo, doctor can name the program that holds a busy port.
 
             The exit status is 0 if nothing failed, and otherwise that of the first failure.
+
+              sudo pinfix doctor
             """,
         options: [Option("gpio", help: "Also blink the LED, and wait 30 s for a press of the button.")],
-        settings: ["device", "baud", "board", "index", "output", "socket", "format", "config"]
+        settings: ["device", "baud", "board", "index", "journal", "socket", "format", "config"],
+        leading: ["gpio", "device"]
     ) { arguments throws(Failure) in
         let examination = try Examination(flags: arguments.settings)
         var report = DoctorReport(

@@ -14,13 +14,14 @@ extension Command {
             A journal's rotated files are read too. With no JOURNAL, the service's journal is read. The JOURNAL \
             '-' is standard input. A damaged line is reported and skipped.
 
-             pinfix export gpx /var/lib/pinfix/fixes.log --since 2026-12-24 -o trip.gpx
+              pinfix export gpx /var/lib/pinfix/fixes.log --since 2026-12-24 -o trip.gpx
             """,
         options: [
             Option("output", letter: "o", .named("FILE"), help: "Write to this file instead of standard output."),
             .excel,
         ] + Journey.options,
-        operandCount: 1...Int.max, keywords: ExportFormat.allCases.map { $0.rawValue }
+        leading: ["output", "since", "until"], operandCount: 1...Int.max,
+        keywords: ExportFormat.allCases.map { $0.rawValue }
     ) { arguments throws(Failure) in
         let format: ExportFormat = try Arguments.choice(arguments.operands[0], for: "The format")
         guard format == .csv || !arguments.has("excel") else {
@@ -35,16 +36,16 @@ extension Command {
     }
 
     static let map: Command = Command(
-        "map", summary: "Draw a journal on a map that works offline", usage: ["[JOURNAL...] -o PAGE"],
+        "map", summary: "Draw a journal on a map page that works offline", usage: ["[JOURNAL...] -o PAGE"],
         details: """
-            The page is one HTML file with the streets of your indexes in it, and makes no network request. \
+            The map page is one HTML file with the streets of your indexes in it, and makes no network request. \
             With no JOURNAL, the service's journal is drawn. The JOURNAL '-' is standard input.
 
-             pinfix map /var/lib/pinfix/fixes.log -o map.html
+              pinfix map /var/lib/pinfix/fixes.log -o map.html
             """,
-        options: [Option("output", letter: "o", .named("FILE"), help: "Write the page to this file."), .leaflet]
+        options: [Option("output", letter: "o", .named("FILE"), help: "Write the map page to this file."), .leaflet]
             + Journey.options,
-        settings: ["index", "units"], operandCount: 0...Int.max
+        settings: ["index", "units"], leading: ["output", "since", "until"], operandCount: 0...Int.max
     ) { arguments throws(Failure) in
         if !arguments.has("output"), Descriptor.standardOutput.isTerminal {
             throw Failure(
@@ -59,7 +60,7 @@ extension Command {
         if let last = journey.paths.last, last != "-" {
             page.title = Files.name(of: last)
             let path = Files.resolved(last) ?? last
-            if path != settings.output { page.tagFlags = ["--output", path] }
+            if path != settings.output || settings.outputIsFlag { page.tagFlags = ["--output", path] }
         }
         // Moving a tag looks up its new address. That lookup should use the indexes that the map's streets came from.
         for flag in arguments.settings where flag.name == "config" || flag.name == "index" {
@@ -92,9 +93,7 @@ extension Option {
     static let excel: Option = Option(
         "excel",
         help: "Write the CSV so that Excel keeps accents, and does not turn texts into numbers or dates.")
-    static let leaflet: Option = Option(
-        "leaflet", .named("DIR"),
-        help: "The folder that holds Leaflet's files. The default is \(Leaflet.defaultFolder).")
+    static let leaflet: Option = Option.leaflet(defaultFolder: Leaflet.defaultFolder)
 }
 
 extension MapPage {

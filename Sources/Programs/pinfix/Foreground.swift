@@ -27,10 +27,11 @@ extension Command {
             Prints one record: the fix, or why there is none. A terminal shows the search's progress, and Ctrl-C \
             ends it with the best fix so far. A journal is written only if --output is given. While the service holds \
             the port, it listens through the service.
+
               pinfix once --device /dev/ttyUSB0
               pinfix simulate static | pinfix once --replay -
             """,
-        settings: searchSettings
+        settings: searchSettings, leading: ["device", "replay", "accuracy", "timeout", "format"]
     ) { arguments throws(Failure) in
         var settings = try Settings(arguments)
         settings.addStoredRegions(warn: Console.warn)
@@ -41,14 +42,16 @@ extension Command {
     static let track: Command = Command(
         "track", summary: "Print positions as the receiver moves",
         details: """
-            Runs until Ctrl-C or the end of a replayed log. With --mode significant it reports only large moves. \
-            A journal is written only if --output is given.
+            Runs until Ctrl-C or the end of a replayed log. With --mode significant it reports only large moves.
+
+              pinfix track --device /dev/ttyUSB0 --output trip.log
               pinfix simulate bike | pinfix track --replay - --distance-filter 50
             """,
         settings: searchSettings + [
             "mode", "distance-filter", "track-accuracy", "interval", "significant-distance", "activity", "auto-pause",
             "heartbeat", "defer-distance", "defer-time", "heading-filter", "declination", "rotate-size", "keep",
-        ]
+        ],
+        leading: ["device", "replay", "distance-filter", "output", "format"]
     ) { arguments throws(Failure) in
         var settings = try Settings(arguments)
         settings.addStoredRegions(warn: Console.warn)

@@ -7,11 +7,12 @@ extension Command {
     /// reader.
     static let index: Command = Command(
         "index", summary: "Build or describe an address index",
-        usage: ["build MAP [-o INDEX] [--bbox WEST,SOUTH,EAST,NORTH] [--language CODE]", "info [INDEX...]"],
+        usage: ["build EXTRACT [-o INDEX] [--bbox WEST,SOUTH,EAST,NORTH] [--language CODE]", "info [INDEX...]"],
         details: """
             build turns an OpenStreetMap extract (.osm.pbf, .osm, .osm.gz or .osm.bz2) into an index. info describes \
-            indexes and checks every page of them. Both need the pinfix-index package.
-             pinfix index build liechtenstein-latest.osm.pbf
+            indexes and checks them for damage. Both need the pinfix-index package.
+
+              pinfix index build liechtenstein-latest.osm.pbf
             """,
         operandCount: 0...Int.max, keywords: ["build", "info"], passesArgumentsOn: true
     ) { arguments throws(Failure) in

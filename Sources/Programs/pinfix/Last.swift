@@ -11,8 +11,12 @@ import PinfixText
 extension Command {
     static let last: Command = Command(
         "last", summary: "Print the newest stored fix with its age", usage: ["[JOURNAL]"],
-        details: "The fix is stale after 15 s, and always if it is from an earlier boot. The service need not run.",
-        settings: ["output", "format"], operandCount: 0...1
+        details: """
+            The fix is stale after 15 s, and always if it is from an earlier boot. The service need not run.
+
+              pinfix last --format json
+            """,
+        settings: ["journal", "format"], leading: ["format"], operandCount: 0...1
     ) { arguments throws(Failure) in
         let settings = try Settings(arguments, despiteMistakes: Console.warn)
         let path = arguments.operands.first ?? settings.output
@@ -28,7 +32,7 @@ extension Command {
 
 private func reasonForNoFix(in journal: String) -> Failure {
     guard Files.exists(journal) else {
-        let remedy = "Start the service, or name a journal with --output."
+        let remedy = "Start the service, or name a journal with --journal."
         return Failure(.missingInput, "There is no journal at \(journal.printable).", remedy: remedy)
     }
     if let problem = JournalReader.findEncodingProblem(in: journal) { return Failure(.badData, problem) }

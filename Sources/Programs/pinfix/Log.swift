@@ -15,13 +15,13 @@ extension Command {
             Prints a short line in local time for each search, fix, tag, stop, region crossing, alarm and warning. \
             With no JOURNAL it reads the service's; - is standard input.
 
-             pinfix log --since today --follow
+              pinfix log --since today --follow
             """,
         options: [
             Option("follow", letter: "f", help: "Keep printing new records as they are written, until Ctrl-C."),
             Option("all", letter: "a", help: "Print a track's positions, and its brief losses and pauses too."),
         ] + TimeWindow.options,
-        settings: ["output", "units"], operandCount: 0...1
+        settings: ["journal", "units"], leading: ["follow", "since", "all"], operandCount: 0...1
     ) { arguments throws(Failure) in
         let settings = try Settings(arguments, despiteMistakes: Console.warn)
         let (paths, waiting) = settings.currentJournals(named: arguments.operands)

@@ -16,9 +16,11 @@ extension Command {
             did. It leaves a synchronised clock alone. While the service runs, the time comes through the service.
 
             'sudo pinfix setup --set-clock' makes this happen at each boot.
+
+              pinfix set-clock --dry-run
             """,
         options: [Option("dry-run", letter: "n", help: "Only say how far the clock is out.")],
-        settings: receiverSettings + ["timeout", "cold-start"]
+        settings: receiverSettings + ["timeout", "cold-start"], leading: ["dry-run", "device"]
     ) { arguments throws(Failure) in
         let settings = try Settings(arguments)
         guard settings.receiver.replay == nil else {

@@ -16,6 +16,9 @@ extension Command {
             of these the settings name: the activity LED, a file outside /var/lib/pinfix, a pipe, the network, chrony.
 
             It shows its changes and asks first, is safe to repeat, and can be undone.
+
+              sudo pinfix setup
+              sudo pinfix setup --usb-copy --dry-run
             """,
         options: [
             Option("wired-led", help: "Show the states on an LED that is wired to the header: on a Pi, to GPIO17."),
@@ -24,14 +27,14 @@ extension Command {
             Option("gpsd", help: "Let programs for gpsd on this board, such as cgps, read the position."),
             Option("usb-copy", help: "Copy the journal to any FAT or exFAT stick that is plugged in."),
             Option(
-                "web", help: "Serve a live page for a phone, with a random password. It needs the package pinfix-web."),
+                "web", help: "Serve the live page to a phone, with a random password. It needs the package pinfix-web."),
             Option("yes", letter: "y", help: "Make the changes without asking. Needed when there is no terminal."),
             Option("dry-run", letter: "n", help: "Only show the changes."),
             Option("undo", help: "Take back setup's changes, and keep your own later edits."),
             Option(
                 "root", .named("DIR"), help: "Set up the card that is mounted at DIR, using the card's own settings."),
         ],
-        settings: ["board", "device", "led", "output", "config"]
+        settings: ["board", "device", "led", "journal", "config"], leading: ["dry-run", "yes", "undo"]
     ) { arguments throws(Failure) in
         let tree = try Tree(root: arguments.value("root") ?? "/")
         let plan = try makePlan(arguments, in: tree)

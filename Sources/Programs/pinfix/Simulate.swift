@@ -37,7 +37,8 @@ extension Command {
             Option("realtime", help: "Send in real time, even to a file or pipe."),
             Option("fast", help: "Send at full speed, even to a terminal or pseudo-terminal."),
         ],
-        operandCount: 1...1, keywords: Scenario.allCases.map { $0.rawValue }
+        leading: ["at", "pty", "link", "duration"], operandCount: 1...1,
+        keywords: Scenario.allCases.map { $0.rawValue }
     ) { arguments throws(Failure) in
         let usesPort = arguments.has("pty") || arguments.has("link")
         let pace = try chosenPace(arguments, usesPort: usesPort)

@@ -21,8 +21,8 @@ extension Command {
             Each change is appended to the journal as a record: by the service if it is running, and otherwise by this \
             command. Put -- before a name that starts with a dash.
 
-             pinfix tag camp --note "By the river"
-             pinfix tag camp --move 47.1410,9.5215
+              pinfix tag camp --note "By the river"
+              pinfix tag camp --move 47.1410,9.5215
             """,
         options: [
             Option("note", .named("TEXT"), help: "Words to keep with the tag."),
@@ -33,7 +33,8 @@ extension Command {
             Option("edit", help: "Change the note or category, and leave the tag where it is."),
             Option("remove", help: "Remove the tag."),
         ],
-        settings: ["output", "readable", "format", "index", "socket"], operandCount: 0...1, run: runTag)
+        settings: ["journal", "readable", "format", "index", "socket"],
+        leading: ["note", "list", "rename", "remove"], operandCount: 0...1, run: runTag)
 }
 
 private func runTag(_ arguments: Arguments) throws(Failure) -> ExitStatus {

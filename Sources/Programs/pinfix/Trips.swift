@@ -15,8 +15,8 @@ extension Command {
             region or address at both ends. With no JOURNAL, the service's journal is read. The JOURNAL '-' is \
             standard input.
 
-             pinfix trips --since yesterday
-             pinfix trips --since 2026-11 --until 2026-11 --format csv > november.csv
+              pinfix trips --since yesterday
+              pinfix trips --since 2026-11 --until 2026-11 --format csv > november.csv
             """,
         options: TimeWindow.options + [
             Option("by", .oneOf(Period.allCases.map { $0.rawValue }), help: "Print the totals of each day or month."),
@@ -26,7 +26,7 @@ extension Command {
                 "format", .oneOf(TripFormat.allCases.map { $0.rawValue }),
                 help: "Lines for people, which is the default, rows for a spreadsheet, or records."),
             .excel,
-        ], settings: ["units"], operandCount: 0...Int.max, run: runTrips)
+        ], settings: ["units"], leading: ["since", "until", "by", "format"], operandCount: 0...Int.max, run: runTrips)
 }
 
 private enum TripFormat: String, CaseIterable {

@@ -19,13 +19,28 @@ extension Program {
         var lines = synopses(of: command).enumerated().map { ($0 == 0 ? "Usage: " : "       ") + $1 }
         lines += ["", command.summary + "."]
         if !command.details.isEmpty { lines += [""] + command.details.wrapped(to: Self.helpWidth) }
-        lines += ["", "Options:"] + Self.table((command.options + [.help]).map { ($0.synopsis, $0.help) })
-        let listed = listedSettings(of: command)
-        if !listed.isEmpty {
-            lines += ["", "Settings (each is also a key of the settings file, which the flag overrides):"]
-            lines += Self.table(listed.map { ($0.synopsis, $0.help) })
+        let others = otherOptions(of: command) + otherSettings(of: command) + [.help]
+        let lists = [leadingOptions(of: command), others].filter { !$0.isEmpty }
+        for (title, options) in zip(["Options:", "More options:"], lists) {
+            lines += ["", title] + Self.table(options.map { ($0.synopsis, $0.help) })
+        }
+        if !command.settings.isEmpty {
+            lines += ["", "A flag overrides the setting of the same name. See 'man pinfix.conf'."]
         }
         return lines.joined(separator: "\n")
+    }
+
+    func leadingOptions(of command: Command) -> [Option] {
+        let listed = command.options + listedSettings(of: command)
+        return command.leading.compactMap { name in listed.first { $0.name == name } }
+    }
+
+    func otherOptions(of command: Command) -> [Option] {
+        command.options.filter { !command.leading.contains($0.name) }
+    }
+
+    func otherSettings(of command: Command) -> [Option] {
+        listedSettings(of: command).filter { !command.leading.contains($0.name) }
     }
 
     func synopses(of command: Command) -> [String] {

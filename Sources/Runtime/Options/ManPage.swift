@@ -1,41 +1,67 @@
 import PinfixText
 
-extension Program {
-    /// The man page, in roff. `closing` holds the sections that follow those on the commands and the settings.
-    package func manPage(closing: [(title: String, rows: [(term: String, meaning: String)])]) -> String {
-        var lines = [
-            ".TH \(name.uppercased()) 1 \"\" \"\(name) \(Self.version)\" \"User Commands\"",
-            ".SH NAME", "\(name) \\- \(roff(summary))",
-            ".SH SYNOPSIS", ".B \(name)", "COMMAND [OPTIONS]",
-            ".SH COMMANDS",
+/// A man page, which is written in roff from top to bottom.
+package struct ManPage {
+    private var lines: [String]
+
+    package var roff: String { lines.joined(separator: "\n") }
+
+    /// `volume` is the title of the manual's section, such as "User Commands".
+    package init(_ name: String, section: Int, volume: String, summary: String) {
+        // The requests around .TH turn off hyphenation and justification, which would split flags and paths. groff 1.23
+        // obeys the two before it, and older versions obey the two after it.
+        lines = [
+            ".nr HY 0", ".ds AD l",
+            ".TH \(name.uppercased()) \(String(section)) \"\" \"pinfix \(Program.version)\" \"\(volume)\"",
+            ".nh", ".ad l",
+            ".SH NAME", "\(name) \\- \(Self.escaped(summary))",
         ]
-        lines += visibleCommands.flatMap(section)
-        lines += [
-            ".SH SETTINGS",
-            "Each setting is both a flag of any command and a key of the settings file. A flag overrides the file.",
-        ]
-        lines += settings.flatMap { entry($0.synopsis, $0.help) }
-        for section in closing { lines += [".SH \(section.title)"] + section.rows.flatMap { entry($0, $1) } }
-        return lines.joined(separator: "\n")
     }
 
-    private func section(for command: Command) -> [String] {
-        var lines = [".SS \(command.name)"]
-        lines += synopses(of: command).map { ["\\fB\(roff($0))\\fR"] }.joined(separator: [".br"])
-        lines += [".PP", roff(command.summary + ".")]
-        for line in command.details.split(separator: "\n" as Character) {
-            let isExample = line.first == " "
-            lines += isExample ? [".IP", ".EX", roff(line.trimmed), ".EE"] : [".PP", roff(String(line))]
+    package mutating func addSection(_ title: String, _ text: String = "") {
+        lines.append(".SH \(Self.escaped(title))")
+        addText(text)
+    }
+
+    package mutating func addSubsection(_ title: String) { lines.append(".SS \(Self.escaped(title))") }
+
+    /// Each line of `text` is a paragraph. Lines that begin with a space are an example, which is shown as it is.
+    package mutating func addText(_ text: String) {
+        var rest = text.split(separator: "\n" as Character)[...]
+        while let line = rest.first {
+            let example = rest.prefix { $0.first == " " }
+            if example.isEmpty {
+                lines += [".PP", Self.escaped(String(line))]
+            } else {
+                lines += [".IP \"\" 2", ".EX"] + example.map { Self.escaped($0.trimmed) } + [".EE"]
+            }
+            rest = rest.dropFirst(max(example.count, 1))
         }
-        return lines + command.options.flatMap { entry($0.synopsis, $0.help) }
     }
 
-    private func entry(_ term: String, _ meaning: String) -> [String] {
-        [".TP", "\\fB\(roff(term))\\fR", roff(meaning)]
+    /// Adds a term in bold, with its meaning. Each line of the meaning begins a new line on the page.
+    package mutating func addEntry(_ term: String, _ meaning: String) {
+        lines += [".TP 7", Self.bold(term)]
+        lines += meaning.split(separator: "\n" as Character).map { [Self.escaped(String($0))] }
+            .joined(separator: [".br"])
     }
+
+    /// Adds what the command's help says. Of the settings that do not lead the help, it gives only the names.
+    package mutating func addCommand(_ command: Command, of program: Program) {
+        addSubsection(program.call(of: command))
+        lines += program.synopses(of: command).map { [Self.bold($0)] }.joined(separator: [".br"])
+        addText(command.summary + ".\n" + command.details)
+        for option in program.leadingOptions(of: command) + program.otherOptions(of: command) {
+            addEntry(option.synopsis, option.help)
+        }
+        let flags = program.otherSettings(of: command).map { "--" + $0.name }
+        if !flags.isEmpty { addText("It also takes \(flags.joined(separator: ", ")).") }
+    }
+
+    private static func bold(_ text: String) -> String { "\\fB\(escaped(text))\\fR" }
 
     /// Escapes text so that roff shows it as it is.
-    private func roff(_ text: String) -> String {
+    private static func escaped(_ text: String) -> String {
         // roff takes a line that begins with a dot for a request. \& is an invisible character to put before the dot.
         var escaped = text.hasPrefix(".") ? "\\&" : ""
         for scalar in text.unicodeScalars {
@@ -43,6 +69,8 @@ extension Program {
             case "\\": escaped += "\\e"
             case "-": escaped += "\\-"
             case "'": escaped += "\\(aq"
+            case "~": escaped += "\\(ti"
+            case "°": escaped += "\\(de"
             default: escaped.unicodeScalars.append(scalar)
             }
         }

@@ -26,7 +26,7 @@ package struct Option: Sendable {
     static let version: Option = Option("version", help: "Show the version.")
 
     /// The option as help lists it, such as "-o, --output FILE".
-    var synopsis: String {
+    package var synopsis: String {
         let spelling = (letter.map { "-\(String($0)), " } ?? "") + "--\(name)"
         return switch value {
         case .none: spelling

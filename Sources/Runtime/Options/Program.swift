@@ -24,7 +24,7 @@ package struct Program: Sendable {
         self.init(command.name, summary: command.summary, commands: [command], settings: settings)
     }
 
-    var visibleCommands: [Command] { commands.filter { !$0.isHidden } }
+    package var visibleCommands: [Command] { commands.filter { !$0.isHidden } }
 
     /// Runs the command that the process's arguments name, and exits with its status.
     package func main() -> Never {

@@ -147,21 +147,23 @@ extension Setting {
     private static let files: [Setting] = [
         Setting(
             "output", .named("FILE"), default: defaults.output,
-            help: "The journal: the file to which each record is appended."
+            help: "The journal: the file to which each record is appended. The commands 'once' and 'track' write one "
+                + "only if it is named by a flag."
         ) { $0.journal.path = $1.path() },
         Setting(
             "format", .oneOf(["text", "json"]), default: defaults.format.rawValue,
-            help: "Whether records are written as key=value text or as JSON."
+            help: "Whether records are written as key=value text or as JSON. Every command reads both."
         ) { $0.journal.format = try $1.choice() },
         Setting(
             "units", .oneOf(Units.allCases.map { $0.rawValue }), default: defaults.units.rawValue,
-            help: "The units of distances and speeds in what people read: where.txt, log, trips, status and the map. "
-                + "Records stay in metres."
+            help: "The units of distances and speeds in what people read: where.txt, log, trips, status, the map "
+                + "page and the live page. 'imperial' is feet, miles and mph. 'nautical' is metres, nautical miles and "
+                + "knots. Records, addresses and settings stay metric."
         ) { $0.journal.units = try $1.choice() },
         Setting(
             "rotate-size", .named("SIZE"), default: defaults.journal.rotateSize.writtenAsSize,
             help: "When the journal reaches this size, it is renamed with the date and a new one is begun. "
-                + "0 turns this off."
+                + "0 turns this off. A number under 4096 needs a unit, as in 64MB."
         ) { try $0.journal.setRotateSize($1) },
         Setting(
             "keep", .named("COUNT"), default: defaults.journal.keep?.written ?? "all",
@@ -217,7 +219,7 @@ extension Setting {
         ) { $0.panel.ledActiveLow = try $1.flag() },
         Setting(
             "button", .named("LINE"), default: defaults.panel.button?.written ?? "auto",
-            help: "The GPIO line of the button, or 'none'. On a Pi, 'auto' means 27."
+            help: "The GPIO line of the button, or 'none'. On a Pi, 'auto' means GPIO27."
         ) { $0.panel.button = try $1.line(forLED: false) },
         Setting(
             "button-active-low", .yesOrNo, default: defaults.panel.buttonActiveLow,

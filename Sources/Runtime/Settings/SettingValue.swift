@@ -25,6 +25,13 @@ struct SettingValue {
         Failure(.settings, "\(name) takes \(expected), not \(text.cited).", remedy: remedy)
     }
 
+    /// Returns the `expected` that `rejection` was given, or nil if the error is of another kind.
+    func expectation(in error: any Error) -> String? {
+        let (start, end) = ("\(name) takes ", ", not \(text.cited).")
+        guard let cause = (error as? Failure)?.cause, cause.hasPrefix(start), cause.hasSuffix(end) else { return nil }
+        return String(cause.dropFirst(start.count).dropLast(end.count))
+    }
+
     func flag() throws(Failure) -> Bool {
         guard let answer = text.yesOrNo else { throw rejection("yes or no", remedy: text.didYouMean(["yes", "no"])) }
         return answer

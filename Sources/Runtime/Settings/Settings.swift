@@ -16,7 +16,7 @@ package struct Settings: Equatable, Sendable {
     package var board: String = "auto"
     package var panel: PanelSettings = PanelSettings()
     package var journal: JournalSettings = JournalSettings(path: "/var/lib/pinfix/fixes.log")
-    /// Whether `--output` was given as a flag. `once` and `track` write a journal only if it was.
+    /// Whether `--output` or `--journal` was given. `once` and `track` write a journal only then.
     package var outputIsFlag: Bool = false
     /// The file that `--config` names.
     package var namedFile: String?
@@ -101,11 +101,16 @@ package struct HookSettings: Equatable, Sendable {
 }
 
 extension Settings {
-    /// `--config`, and a flag for each setting.
-    package static var options: [Option] {
-        let help = "The settings file. Default: \(defaultPath), then /boot/firmware/pinfix.conf."
-        return [Option("config", .named("FILE"), help: help)] + Setting.all.map { $0.option }
-    }
+    package static let configOption: Option = Option(
+        "config", .named("FILE"), help: "The settings file. Default: \(defaultPath), then /boot/firmware/pinfix.conf.")
+
+    /// A second flag for the setting `output`, whose own name misleads where a command only reads the journal.
+    package static let journalOption: Option = Option(
+        "journal", .named("FILE"),
+        help: "The journal to use in place of the one that the setting 'output' names. Default: \(Settings().output).")
+
+    /// `--config`, `--journal`, and a flag for each setting.
+    package static var options: [Option] { [configOption, journalOption] + Setting.all.map { $0.option } }
 
     /// The settings for a command that must not run if a settings file has a mistake.
     package init(_ arguments: Arguments) throws(Failure) {
@@ -148,7 +153,8 @@ extension Settings {
         var settings = self
         var given: Set<String> = []
         for flag in flags {
-            guard let setting = Setting.named(flag.name) else { continue }
+            let key = flag.name == Self.journalOption.name ? "output" : flag.name
+            guard let setting = Setting.named(key) else { continue }
             let value = SettingValue(name: "--" + flag.name, text: flag.value)
             do throws(Failure) { try settings.set(setting, to: value, given: &given) } catch {
                 throw Failure(.usage, error.cause, remedy: error.remedy)

@@ -41,9 +41,9 @@ package struct SettingsFile {
     /// People put these above their settings out of habit. They mean nothing.
     private static let generalHeadings: [String] = ["pinfix", "general", "settings"]
     package static let radii: ClosedRange<Double> = 0.1...2e7
-    private static let mostProblems: Int = 20
-    private static let mostRegions: Int = 10_000
-    private static let longestRegionName: Int = 100
+    static let mostProblems: Int = 20
+    static let mostRegions: Int = 10_000
+    static let longestRegionName: Int = 100
     /// Each watch judges every fix, and raises alarms of its own. A boat has one or two.
     static let mostWatched: Int = 100
     static let tooManyWatched: Failure = Failure(
@@ -133,7 +133,7 @@ package struct SettingsFile {
         guard Self.regionKeys.contains(key) else {
             let known = (draft == nil ? [] : Self.regionKeys) + Setting.all.map { $0.name }
             throw Failure(
-                .settings, "\(key.cited) is not a setting.", remedy: key.didYouMean(known) ?? "See 'man pinfix'.")
+                .settings, "\(key.cited) is not a setting.", remedy: key.didYouMean(known) ?? "See 'man pinfix.conf'.")
         }
         guard var region = draft else {
             throw Failure(

@@ -82,7 +82,8 @@ package struct Examination {
 
     /// Whether the unit is installed, and no flag points doctor at other files than the unit's.
     private var usesInstalledUnit: Bool {
-        Unit.service.path(in: tree) != nil && ["config", "output", "index", "socket"].allSatisfy { flag($0) == nil }
+        Unit.service.path(in: tree) != nil
+            && ["config", "output", "journal", "index", "socket"].allSatisfy { flag($0) == nil }
     }
 
     /// The port that `--device` names, with its links followed.

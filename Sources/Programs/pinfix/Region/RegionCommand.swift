@@ -17,11 +17,11 @@ extension Command {
             that file is edited instead. Adding a name that exists changes only what is given: its centre, its radius \
             or its watch.
 
-             pinfix region add anchor --here --radius 30 --watch
-             pinfix region add anchor --here --bearing 240 --distance 25
-             pinfix region add anchor --radius 45
-             pinfix region add home 47.13927,9.52250 --radius 100
-             pinfix region remove anchor
+              pinfix region add anchor --here --radius 30 --watch
+              pinfix region add anchor --here --bearing 240 --distance 25
+              pinfix region add anchor --radius 45
+              pinfix region add home 47.13927,9.52250 --radius 100
+              pinfix region remove anchor
             """,
         options: [
             Option("here", help: "Search for a new fix, and put the centre there."),
@@ -30,8 +30,8 @@ extension Command {
             Option("radius", .named("METRES"), help: "The circle's radius."),
             Option("watch", .yesOrNo, help: "Track all the time, and raise an alarm on leaving or with no fix."),
         ],
-        settings: ["config", "socket", "output", "format"], operandCount: 0...16, keywords: ["add", "list", "remove"],
-        run: runRegion)
+        settings: ["config", "socket", "journal", "format"], leading: ["here", "radius", "watch"],
+        operandCount: 0...16, keywords: ["add", "list", "remove"], run: runRegion)
 }
 
 private enum Action: String, CaseIterable {

@@ -17,13 +17,16 @@ extension Command {
             last position of the journal, and the exit status is 69.
 
             While anyone watches, the service keeps the receiver open, so that an antenna can be aimed.
+
+              pinfix status
+              pinfix status --watch
             """,
         options: [
             Option(
                 "watch",
                 help: "Keep showing the status: with a sky plot on a terminal, and otherwise as a record each second.")
         ],
-        settings: ["socket", "format", "units", "output"]
+        settings: ["socket", "format", "units", "journal"], leading: ["watch", "format"]
     ) { arguments throws(Failure) in
         let settings = try Settings(arguments, despiteMistakes: Console.warn)
         var client: ControlClient

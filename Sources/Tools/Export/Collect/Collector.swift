@@ -32,7 +32,7 @@ package struct Collector {
     package mutating func collect(into target: String, box: String) throws(Failure) -> String {
         waiting = waiting.belonging(to: journal)
         guard RotatingFile(journal).exists || !waiting.isEmpty else {
-            let remedy = "Start the service, or name a journal with --output."
+            let remedy = "Start the service, or name a journal with --journal."
             throw Failure(.missingInput, "There is no journal at \(journal.printable).", remedy: remedy)
         }
         let folder = try CopyFolder(in: target, box: box)
