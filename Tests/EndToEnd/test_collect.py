@@ -173,6 +173,12 @@ def test_what_a_copy_lacks_is_noted_on_the_stick(box, folder, text, name, note):
     assert (copy / "notes.txt").read_text().startswith(note)
 
 
+def test_a_mistake_in_a_named_settings_file_is_noted_but_a_missing_file_is_refused(box, folder):
+    (folder / "typo.conf").write_text("timout = 90\n")
+    assert "timout" in (box.collect("--config", folder / "typo.conf") / "notes.txt").read_text()
+    pinfix(*box.words, "--config", folder / "none.conf", status=78)
+
+
 def test_a_missing_stick_or_journal_is_named(box, folder):
     assert "no journal at" in pinfix(*box.words, "--output", folder / "none.log", status=66).stderr
     shutil.rmtree(box.stick)

@@ -95,6 +95,20 @@ def test_a_restart_repeats_nothing_and_a_new_hook_gets_no_old_records(serve, por
     assert list(map(json.loads, lines(folder / "sent"))) == [first, second, fourth]
 
 
+@pytest.mark.parametrize("arguments", [["-t 20"], ["-t 20", "-t 30"]], ids=["one", "two"])
+def test_an_edited_line_keeps_its_place_over_a_restart_if_only_one_has_its_program(serve, folder, sender, arguments):
+    service = serve("--on-event", sender, "--hook-events", "searching")
+    service.wait_for("warning")
+    assert service.end() == 0
+    (folder / "up").touch()
+    hooks = [word for text in arguments for word in ("--on-event", f"{sender} {text}")]
+    service = serve(*hooks, "--hook-events", "searching", "--search-at-boot", "no")
+    if len(arguments) == 1:
+        assert json.loads(wait_for(lambda: lines(folder / "sent"))[0]) == service.records("searching")[0]
+    else:
+        assert "no longer names it" in service.wait_for("warning", 2)["message"]
+
+
 def test_a_warning_says_that_keep_has_deleted_missed_records(serve, port, folder, sender):
     flags = ["--on-event", sender, "--hook-events", "position, stopped", "--rotate-size", "20kB", "--keep", "1"]
     hurry(port)

@@ -22,11 +22,11 @@ extension Command {
     ) { arguments throws(Failure) in
         Drafts.removeOnInterruption()
         // Copy in spite of a mistake in the service's settings. On a box with no screen, notes.txt may be the only way
-        // to learn of it. A file named by --config must be right, as for any command.
-        var (settings, mistake) = try Settings.load(arguments.settings)
-        if let mistake, arguments.settings.contains(where: { $0.name == "config" }) { throw mistake }
+        // to learn of it.
+        var mistakes: [String] = []
+        var settings = try Settings(arguments) { mistakes.append($0) }
         var collector = Collector(journal: settings.output)
-        if let mistake { collector.note(mistake.message) }
+        for mistake in mistakes { collector.note(mistake) }
         settings.addStoredRegions { collector.note($0) }
         collector.readable = settings.serviceJournal.readable
         collector.regions = settings.locator.regions

@@ -65,6 +65,16 @@ struct Configuration: Sendable {
         settings.locator.trackIfWatching()
     }
 
+    /// A mistake may have cost the settings a watched region, and that must not end its alarm. So while they have one,
+    /// the circle in the alarm's record is watched, unless the settings watch a region of that name.
+    mutating func keepCircles(of alarms: [Alarm]) {
+        guard mistake != nil else { return }
+        var regions = settings.locator.regions
+        let watched = regions.filter { $0.isWatched }.map { $0.name }
+        regions.merge(alarms.map { $0.region }.filter { $0.isWatched && !watched.contains($0.name) })
+        setRegions(regions)
+    }
+
     private mutating func readRegionsFile() {
         guard let file = settings.regionsFile else { return }
         awaitsRegionsDisk = file.isUnmounted

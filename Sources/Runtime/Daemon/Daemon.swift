@@ -57,9 +57,10 @@ package final class Daemon: EventHandler {
         let journal = JournalQueue(configuration.journal, disk: machine.makeDisk(configuration.journal))
         let rescued = configuration.rescueFiles.restore(to: journal).events
         for event in rescued { history.add(event) }
+        configuration.keepCircles(of: history.alarms)
         recorder = Recorder(addresses: machine.makeAddressFinder(settings), journal: journal, history: history)
         engine = Engine(source: machine.makeSource(configuration), clock: loop.clock)
-        session = engine.addSession(settings.locator, lastPosition: history.lastPosition)
+        session = engine.addSession(configuration.settings.locator, lastPosition: history.lastPosition)
         session.lastFixNumber = history.lastFixNumber
         sharing = Sharing(engine: engine, sockets: machine.passedSockets)
         let hooks = Hooks(for: .service, isLive: engine.source.isLive, launch: machine.launchHook, warn: machine.warn)

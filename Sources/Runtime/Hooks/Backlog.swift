@@ -79,6 +79,15 @@ struct Backlog {
         trim()
     }
 
+    /// Holds all such events that are in memory. None of them may be running.
+    mutating func hold(where isMatch: (Event) -> Bool) {
+        let readBack = oldest.filter { isMatch($0.event) }
+        oldest.removeAll { isMatch($0.event) }
+        overflow?.remaining += readBack.count
+        newest = readBack + newest
+        for index in newest.indices where isMatch(newest[index].event) { newest[index].isHeld = true }
+    }
+
     mutating func release() {
         for index in newest.indices { newest[index].isHeld = false }
     }

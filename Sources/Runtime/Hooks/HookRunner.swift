@@ -13,7 +13,8 @@ final class HookRunner {
         case killed(any HookProcess)
     }
 
-    let command: [String]
+    /// Only its arguments may change.
+    var command: [String] { didSet { keeper?.rename(to: command) } }
     let name: HookName
     var schedule: HookSchedule
     /// Nil unless the hook has a place in a journal.
@@ -39,7 +40,7 @@ final class HookRunner {
     /// Takes up `journal`, unless the hook has a place in it already. Its lines after `end` will be noted.
     func follow(_ journal: String, endingAt end: JournalPlace) {
         guard keeper?.journal != journal else { return }
-        for lane in HookSchedule.Lane.allCases { schedule[lane].changeJournal(endingAt: end) }
+        schedule.changeJournal(endingAt: end)
         keeper = PlaceKeeper(for: command, journal: journal, endingAt: end)
     }
 

@@ -30,8 +30,11 @@ struct HookSchedule {
         var event: Event
         /// Nil for one of the `repeats`.
         var lane: Lane?
+        var start: Instant
         /// When the run is killed, because something more urgent waits.
         var cutOff: Instant?
+
+        var isFirstForAlarm: Bool { lane == .alarms && event.name == .alarm }
     }
 
     /// A failed alarm is tried again well within half a minute.
@@ -40,16 +43,23 @@ struct HookSchedule {
     private static let longestWait: Duration = .seconds(60)
     /// How long a run for an alarm may go on once the alarm is over. It may be sounding in a loop.
     private static let alarmGrace: Duration = .seconds(1)
+    /// The first run for an alarm may be sending a message, so it gets this long however soon the alarm is over.
+    private static let timeToSend: Duration = .seconds(6)
     /// How long a run for another record may hold up an alarm. It is longer, because that record is then run twice.
     private static let recordGrace: Duration = .seconds(2)
 
     /// The events that the hook is run for. Nil means all.
-    var wanted: [Event.Name]?
+    private var wanted: [Event.Name]?
+    /// The ends that were wanted when the hook was told of an alarm. It gets them even if `wanted` changes meanwhile.
+    private var promisedEnds: [Event.Name] = []
+    /// While the hook's siren may be on: the alarm that it was last run for, or the end that it has failed on since.
+    private(set) var siren: Event?
 
     /// In a command that replays a log nothing is urgent, so all events keep their order.
     private let keepsOrder: Bool
     private var alarms: LaneState
     private var records: LaneState
+    /// Of the alarms that are sounding, those that the hook has been given.
     private var sounding: SoundingAlarms = SoundingAlarms()
     /// The events that the hook has failed on and that still hold: sounding alarms, or else the last one's end.
     private var repeats: [Event] = []
@@ -86,6 +96,11 @@ struct HookSchedule {
 
     var isSounding: Bool { !sounding.events.isEmpty }
 
+    /// Whether events wait that the hook would take only later, or from the journal.
+    var hasBacklog: Bool {
+        [alarms.backlog, records.backlog].contains { $0.isBehind || ($0.losesNothing && !$0.isEmpty) }
+    }
+
     /// Each goes on from the hook's name, as in "The hook 'siren' …".
     mutating func takeWarnings() -> [String] {
         defer { warnings = [] }
@@ -100,6 +115,13 @@ struct HookSchedule {
         return name.isUrgent && !keepsOrder ? .alarms : .records
     }
 
+    /// Sets the events that the hook is run for, and gives it any of the sounding alarms that it has not had.
+    mutating func want(_ names: [Event.Name]?, during alarmsInForce: SoundingAlarms) {
+        wanted = names
+        if lane(for: .alarm) == nil { repeats.removeAll { !$0.endsSound } }
+        for alarm in alarmsInForce.events where !sounding.events.contains(alarm) { add(alarm) }
+    }
+
     mutating func add(_ event: Event) {
         if let region = event.alarmRegion { return add(event, ofRegion: region) }
         if let lane = lane(for: event.name) { self[lane].add(event) }
@@ -112,15 +134,20 @@ struct HookSchedule {
 
     /// A hook has one siren for all regions. So the end of one alarm is held back until no other is sounding.
     private mutating func add(_ event: Event, ofRegion region: String) {
-        guard let alarmLane = lane(for: .alarm) else {
-            if let lane = lane(for: event.name) { self[lane].add(event) }
-            return
+        let isWanted = lane(for: event.name) != nil || promisedEnds.contains(event.name)
+        let alarmLane: Lane = keepsOrder ? .records : .alarms
+        if event.name == .alarm {
+            guard isWanted else { return }
+            promisedEnds = [.silenced, .cleared].filter { lane(for: $0) != nil }
+            self[alarmLane].removeWaiting { $0.isHeld && $0.event.alarmRegion == region }
         }
         sounding.take(event)
-        repeats.removeAll { $0.alarmRegion == region || $0.endsSound }
-        if event.name == .alarm { self[alarmLane].removeWaiting { $0.isHeld && $0.event.alarmRegion == region } }
-        if !isSounding { self[alarmLane].release() }
-        if let lane = lane(for: event.name) { self[lane].add(event, isHeld: event.endsSound && isSounding) }
+        repeats.removeAll { $0.endsSound ? isWanted : $0.alarmRegion == region }
+        if !isSounding {
+            self[alarmLane].release()
+            promisedEnds = []
+        }
+        if isWanted { self[alarmLane].add(event, isHeld: event.endsSound && isSounding) }
         alarms.backoff = Backoff()
         if repeats.isEmpty { repeatBackoff = Backoff() }
     }
@@ -128,6 +155,24 @@ struct HookSchedule {
     mutating func note(_ stored: StoredLine) {
         let itsLane = stored.name.flatMap(lane)
         for lane in Lane.allCases { self[lane].note(stored, isWanted: lane == itsLane) }
+    }
+
+    // MARK: Restarts
+
+    /// Takes the `end` that the run before still owed the hook. If an alarm is sounding, its end will do instead.
+    mutating func owe(_ end: Event) {
+        guard siren == nil else { return }
+        siren = end
+        if !isSounding { repeats.append(end) }
+    }
+
+    /// Holds back the ends from before a restart while an alarm is sounding, as if they had come after it. A hook that
+    /// has asked to wait with an alarm gets them in their order. No run for an alarm or an end may be under way.
+    mutating func holdOldEnds() {
+        guard isSounding, !alarms.backlog.losesNothing else { return }
+        let regions = sounding.events.map { $0.alarmRegion }
+        alarms.backlog.hold { $0.endsSound }
+        alarms.backlog.removeWaiting { $0.isHeld && regions.contains($0.event.alarmRegion) }
     }
 
     // MARK: Runs
@@ -156,10 +201,11 @@ struct HookSchedule {
     mutating func begin(at now: Instant) -> Event? {
         let lane = nextLane
         if let due = nextRepeat, due <= now {
-            run = Run(event: repeats.removeFirst())
+            run = Run(event: repeats.removeFirst(), start: now)
         } else if let due = nextLaneTry, due <= now, let event = self[lane].first() {
-            run = Run(event: event, lane: lane)
+            run = Run(event: event, lane: lane, start: now)
         }
+        if let run, run.event.name == .alarm, self.lane(for: .cleared) != nil { siren = run.event }
         warnOfDropping()
         return run?.event
     }
@@ -175,7 +221,8 @@ struct HookSchedule {
         } else if run.lane == nil || !wantsEveryEvent {
             // The run makes way if the siren is to be switched the other way.
             let isOverruled = alarms.backlog.contains { $0.endsSound != run.event.endsSound }
-            if isOverruled { self.run?.cutOff = now + Self.alarmGrace }
+            let earliest = run.isFirstForAlarm ? run.start + Self.timeToSend : now
+            if isOverruled { self.run?.cutOff = max(now + Self.alarmGrace, earliest) }
         }
         return self.run?.cutOff
     }
@@ -187,6 +234,9 @@ struct HookSchedule {
     mutating func interrupt(at now: Instant) {
         guard let run = run.take(), run.lane != .records else { return }
         if run.lane == .alarms { alarms.backlog.finishFirst() }
+        if run.isFirstForAlarm {
+            warnings.append("was killed on 'alarm', as the alarm had ended. If it sends a message, that may be lost.")
+        }
         // The hook would sound just as long for each of the other alarms that are over.
         alarms.backlog.removeWaiting { [sounding] in $0.event.name == .alarm && !sounding.events.contains($0.event) }
         repeatIfInForce(run.event, at: now)
@@ -196,6 +246,8 @@ struct HookSchedule {
         guard let run = run.take() else { return }
         let lane = run.lane ?? .alarms
         if let fault = self[state: lane].health.take(ending, of: run.event) { warnings.append(fault.predicate) }
+        if run.event.endsSound, siren != nil { siren = ending == .success ? nil : run.event }
+        if run.event.endsSound { repeats.removeAll { $0.endsSound } }
         if run.lane != nil, isToBeTriedLater(ending, in: lane) {
             let longestWait = lane == .alarms ? Self.longestAlarmWait : Self.longestWait
             self[lane].keepEverything()
@@ -232,7 +284,7 @@ struct HookSchedule {
 
     private mutating func repeatIfInForce(_ event: Event, at now: Instant) {
         let isInForce = event.endsSound ? !isSounding && alarms.backlog.isEmpty : sounding.events.contains(event)
-        guard isInForce else { return }
+        guard isInForce, event.endsSound || lane(for: .alarm) != nil else { return }
         repeats.append(event)
         repeatBackoff.fail(at: now, longestWait: event.endsSound ? Self.longestWait : Self.longestAlarmWait)
     }
@@ -256,6 +308,22 @@ struct HookSchedule {
         alarms.backoff = Backoff()
         records.backoff = Backoff()
         repeatBackoff = Backoff()
+    }
+
+    /// Forgets all places in the journal that was used so far, and takes up one that ends at `end`.
+    mutating func changeJournal(endingAt end: JournalPlace) {
+        if alarms.backlog.gap != nil || records.backlog.gap != nil {
+            warnings.append("misses the records that waited for it in the old journal, as 'output' has changed.")
+        }
+        for lane in Lane.allCases { self[lane].changeJournal(endingAt: end) }
+    }
+
+    /// Leaves it to `other` to end the alarms that the hook has been given.
+    mutating func passSiren(to other: inout HookSchedule) {
+        swap(&sounding, &other.sounding)
+        swap(&promisedEnds, &other.promisedEnds)
+        other.wanted = wanted
+        repeats.removeAll { !$0.endsSound }
     }
 
     /// From now on, the hook is waited for only until it has made no progress for `patience`.

@@ -20,6 +20,8 @@ package final class Hooks: EventHandler {
     private static let replayLimit: Int = 20_000
     /// The limit for events that the journal has deferred or failed to write. It is above what the journal holds back.
     private static let unstoredLimit: Int = 4096
+    /// Goes on from a hook's name.
+    private static let removal: String = "misses the records that waited for it, as 'on-event' no longer names it."
 
     private let owner: Owner
     private let isLive: Bool
@@ -33,6 +35,8 @@ package final class Hooks: EventHandler {
     private var journal: (path: String, end: JournalPlace)?
     /// When the hooks that are still running are killed. It is set only while pinfix is ending.
     private var end: Instant?
+    /// The warnings about hooks that the settings no longer name.
+    private var warnings: [String] = []
 
     /// `warn` takes the warnings that nobody has taken with `takeWarnings` while `finish` runs.
     package init(for owner: Owner, isLive: Bool, launch: @escaping HookLauncher, warn: @escaping (String) -> Void) {
@@ -52,27 +56,41 @@ package final class Hooks: EventHandler {
     }
 
     /// Call it after `advance`.
-    package func takeWarnings() -> [String] { runners.flatMap { $0.takeWarnings() } }
+    package func takeWarnings() -> [String] {
+        defer { warnings = [] }
+        return warnings + runners.flatMap { $0.takeWarnings() }
+    }
 
     /// A program that the settings no longer name still gets the events that wait for it in memory, and the end of an
-    /// alarm that it was told of.
+    /// alarm that it was told of. If only its arguments have changed, the new command gets all that waits.
     package func apply(_ new: Settings, at now: Instant) {
         let removed = runners.filter { isNamed($0) && !new.hooks.commands.contains($0.command) }
         settings = new.hooks
         indexPaths = new.indexPaths
+        let oldCommands = removed.map { $0.command }
+        let added = settings.commands.filter { command in !runners.contains { $0.command == command } }
         for runner in removed {
-            runner.keeper = nil
-            runner.schedule.windUp(patience: .zero, at: now)
+            if let heir = added.heir(of: runner.command, among: oldCommands, hasSameProgram: { $0.first == $1.first }) {
+                let old = addRunner(for: runner.command)
+                runner.schedule.passSiren(to: &old.schedule)
+                runner.command = heir
+                retire(old, at: now)
+            } else {
+                retire(runner, at: now)
+            }
         }
         if !removed.isEmpty, let path = journal?.path {
-            try? WorkerThread().submit { [settings] in BookmarkFile.removeAll(beside: path, except: settings.commands) }
+            // An heir saves its own place, and two threads must not write one file.
+            try? WorkerThread().submit { [settings] in
+                BookmarkFile.tidy(beside: path, for: settings.commands, passesOn: false)
+            }
         }
         // The journal says where it writes only while there are hooks.
         if settings.commands.isEmpty { journal = nil }
         runners.removeAll { !isNamed($0) && !$0.isBusy && !$0.schedule.isSounding }
         for command in settings.commands {
             let runner = runners.first { $0.command == command } ?? addRunner(for: command)
-            runner.schedule.wanted = settings.events
+            runner.schedule.want(settings.events, during: sounding)
             runner.schedule.refresh()
             if let journal { runner.follow(journal.path, endingAt: journal.end) }
         }
@@ -81,8 +99,12 @@ package final class Hooks: EventHandler {
     /// Lets each hook go on from its place in the journal. It waits for the disk, so call it before the loop runs, and
     /// before the first write. Unless `areSettingsWhole`, hooks may be missing from them, and those keep their places.
     package func resume(journal path: String, areSettingsWhole: Bool) {
-        if areSettingsWhole { BookmarkFile.removeAll(beside: path, except: settings.commands) }
-        guard !runners.isEmpty, let end = JournalPlace(endOf: path) else { return }
+        let removed = areSettingsWhole ? BookmarkFile.tidy(beside: path, for: settings.commands, passesOn: true) : []
+        guard !runners.isEmpty || !removed.isEmpty, let end = JournalPlace(endOf: path) else { return }
+        if removed.flatMap({ [$0.alarms, $0.records] }).contains(where: { $0.losesNothing && $0.place != end }) {
+            warnings.append("A hook " + Self.removal)
+        }
+        guard !runners.isEmpty else { return }
         journal = (path, end)
         for runner in runners { runner.follow(path, endingAt: end) }
     }
@@ -120,12 +142,16 @@ package final class Hooks: EventHandler {
 
     private func isNamed(_ runner: HookRunner) -> Bool { settings.commands.contains(runner.command) }
 
+    private func retire(_ runner: HookRunner, at now: Instant) {
+        if runner.schedule.hasBacklog { warnings.append(runner.name.sentence(Self.removal)) }
+        runner.keeper = nil
+        runner.schedule.windUp(patience: .zero, at: now)
+    }
+
     private func addRunner(for command: [String]) -> HookRunner {
         let limit = isLive ? Self.liveLimit : Self.replayLimit
         let backlog = Backlog(limit: limit, unstoredLimit: owner == .service ? max(limit, Self.unstoredLimit) : limit)
-        var schedule = HookSchedule(backlog: backlog, keepsOrder: owner == .command && !isLive)
-        schedule.wanted = settings.events
-        for alarm in sounding.events { schedule.add(alarm) }
+        let schedule = HookSchedule(backlog: backlog, keepsOrder: owner == .command && !isLive)
         let runner = HookRunner(command, schedule: schedule, launch: launch)
         runners.append(runner)
         return runner

@@ -14,7 +14,7 @@ final class PlaceKeeper {
 
     let journal: String
     private let name: HookName
-    private let file: BookmarkFile
+    private var file: BookmarkFile
     /// Where the journal ended before any of the events that the hook gets from memory.
     private let firstEnd: JournalPlace
     private var loading: Job<Outcome<BookmarkFile.Content?>>?
@@ -44,6 +44,12 @@ final class PlaceKeeper {
         return warnings
     }
 
+    /// From now on, the place is saved for this command.
+    func rename(to command: [String]) {
+        file = BookmarkFile(for: command, beside: journal)
+        saved = nil
+    }
+
     /// Puts what the hook missed before the start into `schedule`. Returns false until that is done. No run may be
     /// under way.
     func restore(_ schedule: inout HookSchedule, poller: inout Poller) -> Bool {
@@ -60,9 +66,19 @@ final class PlaceKeeper {
         if let loaded {
             schedule[.alarms].restore(loaded.alarms, upTo: firstEnd)
             schedule[.records].restore(loaded.records, upTo: firstEnd)
+            if let siren = loaded.siren { schedule.owe(Self.end(of: siren)) }
         }
         for lane in HookSchedule.Lane.allCases { schedule[lane].dropRescuedIfUnwanted() }
+        schedule.holdOldEnds()
         return true
+    }
+
+    /// The event that switches off a siren which the run before has left on. An alarm is cleared as of now.
+    private static func end(of siren: Event) -> Event {
+        guard case .alarm(.raised, let alarm) = siren.kind else { return siren }
+        let now = KernelClock().moment
+        let cleared = Event.Kind.alarm(.cleared, Alarm(alarm.cause, region: alarm.region))
+        return Event(cleared, at: now.wall, isClockUnsynced: !now.isSynchronised)
     }
 
     /// Reads the next events from the journal, if a lane has run out of them.
@@ -71,6 +87,7 @@ final class PlaceKeeper {
             guard let outcome = job.result else { return job.watch(with: &poller) }
             reading = nil
             take(outcome, from: gap, into: &schedule[lane], isUrgent: lane == .alarms, at: now)
+            if lane == .alarms { schedule.holdOldEnds() }
         }
         guard let lane = HookSchedule.Lane.allCases.first(where: { schedule[$0].needsReading }),
             let gap = schedule[lane].gap
@@ -127,9 +144,10 @@ final class PlaceKeeper {
         guard loading == nil, let alarms = schedule[.alarms].bookmark, let records = schedule[.records].bookmark else {
             return
         }
-        let content = BookmarkFile.Content(alarms: alarms, records: records)
+        let content = BookmarkFile.Content(alarms: alarms, records: records, siren: schedule.siren)
         guard content != saved else { return }
-        let syncs = schedule[.records].isBehind && records != saved?.records && nextSync <= now
+        let isCatchingUp = schedule[.records].isBehind && records != saved?.records
+        let syncs = (isCatchingUp && nextSync <= now) || content.siren != saved?.siren
         if syncs { nextSync = now + Self.syncPeriod }
         saved = content
         saving = Job(on: WorkerThread()) { [file] in

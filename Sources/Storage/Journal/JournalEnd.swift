@@ -17,8 +17,8 @@ package struct JournalEnd {
     /// Years of failed searches may follow the last position.
     private static let mostParsedLines: Int = 2000
     /// A boat that swings at anchor writes thousands of headings a day, and a heartbeat as many positions in a month.
-    private static let mostLinesToArrival: Int = 100_000
-    /// An alarm from further back is not restored. If its cause remains, the next fixes raise it again.
+    private static let mostLines: Int = 100_000
+    /// An alarm is looked for only this far back, unless the `AlarmFlag` says that there has been one.
     private static let mostLinesToAlarm: Int = 10_000
     /// If the open stay has more records than this, `LongStay` looks for its beginning.
     private static let longestParsedStay: Int = 200
@@ -38,10 +38,11 @@ package struct JournalEnd {
         var stay = LongStay()
         var lineCount = 0
         var parsedCount = 0
+        let hasHadAlarm = reach == .wholeHistory && AlarmFlag(besideJournal: path).isSet
         func hasReadEnough() -> Bool {
             if reach == .lastPosition { return recent.knowsLastPosition }
-            let mostLines =
-                recent.knowsLastPosition && recent.knowsStay ? Self.mostLinesToAlarm : Self.mostLinesToArrival
+            let needsMore = hasHadAlarm || !recent.knowsLastPosition || !recent.knowsStay
+            let mostLines = needsMore ? Self.mostLines : Self.mostLinesToAlarm
             return recent.isComplete || lineCount >= mostLines || parsedCount >= Self.mostParsedLines
         }
         func nextLine() throws(Failure) -> (bytes: ArraySlice<UInt8>, isEnded: Bool)? {

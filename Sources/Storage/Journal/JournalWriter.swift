@@ -106,6 +106,7 @@ package struct JournalWriter {
         let count = lines.count(filling: room > 0 ? min(room, Self.batchSize) : Self.batchSize)
         retention.beginIfDue(datedLike: first, until: deadline, holding: journal)
         storeFixNumber(of: lines.entries.prefix(count))
+        AlarmFlag.update(for: lines.entries.prefix(count), besideJournal: settings.path)
         let batch = warnings.entries(before: lines, format: settings.format) + lines.entries.prefix(count)
         let written = try append(batch, to: journal)
         if settings.reportsLines { lines.stored += storedLines(written, of: batch, endOf: journal) }

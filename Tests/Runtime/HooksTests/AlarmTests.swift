@@ -37,7 +37,39 @@ private let place = "lat=47.00000000 lon=9.00000000"
         bench.behaviour = { $0.name == .alarm ? nil : .success }
         bench.send("alarm a", "alarm b", "alarm c", thenWait: 3)
         bench.send("silenced a", "silenced b", "silenced c", thenWait: 60)
-        #expect(bench.runs == ["0 alarm a", "4 silenced a", "4 silenced b", "4 silenced c"])
+        #expect(bench.runs == ["0 alarm a", "6 silenced a", "6 silenced b", "6 silenced c"])
+    }
+
+    @Test(arguments: [(1, 6), (4, 6), (8, 9)]) func aFirstRunHasTimeToSendAndIsNotKilledInSilence(press: Int, end: Int)
+    {
+        let bench = Bench()
+        bench.behaviour = { $0.name == .alarm ? nil : .success }
+        bench.send("alarm a", thenWait: press)
+        bench.send("silenced a", thenWait: 60)
+        #expect(bench.runs == ["0 alarm a", "\(end) silenced a"])
+        #expect(bench.warnings.count == 1 && bench.warnings[0].contains("may be lost"))
+    }
+
+    @Test func anAlarmEndsForAHookWhoseEventsHaveChanged() {
+        let bench = Bench()
+        bench.behaviour = { $0.name == .alarm ? nil : .success }
+        bench.send("alarm a", thenWait: 1)
+        bench.apply(["siren"], events: [.fix])
+        bench.wait(29)
+        bench.behaviour = { _ in .success }
+        bench.send("cleared a", "alarm c", "cleared c", "alarm b", thenWait: 10)
+        bench.apply(["siren"])
+        bench.send("silenced b", thenWait: 600)
+        #expect(bench.runs == ["0 alarm a", "30 cleared a", "40 alarm b", "40 silenced b"])
+    }
+
+    @Test func anEditedLineIsToldOfTheAlarmAndTheOldOneOfItsEnd() {
+        let bench = Bench(commands: ["siren 17"])
+        bench.send("alarm a", thenWait: 1)
+        bench.apply(["siren 18"])
+        bench.wait(1)
+        bench.send("cleared a", "stopped")
+        #expect(bench.runs == ["0 alarm a 17", "1 alarm a 18", "2 cleared a 18", "2 stopped 18", "2 cleared a 17"])
     }
 
     @Test func aFailedAlarmIsRunAgainUntilItWorks() {
@@ -95,6 +127,19 @@ private let place = "lat=47.00000000 lon=9.00000000"
         bench.send("position \(place)", "stopped", thenWait: 200)
         #expect(bench.runs == [0, 1, 3, 7, 15, 31, 63, 123, 183].map { "\($0) position" })
         #expect(bench.warnings.count == 1 && bench.fault == .tryLater)
+    }
+
+    @Test(arguments: [["send -t"], ["send -t", "send -u"], ["other"]])
+    func whatWaitsPassesToTheOneNewLineWithTheSameProgram(commands: [String]) {
+        let bench = Bench(commands: ["send"])
+        bench.behaviour = { _ in .tryLater }
+        bench.send("position \(place)", "stopped", thenWait: 2)
+        bench.behaviour = { _ in .success }
+        bench.apply(commands, events: [.position, .stopped])
+        bench.wait(600)
+        let hasHeir = commands == ["send -t"]
+        #expect(bench.runs.dropFirst(2) == (hasHeir ? ["2 position -t", "2 stopped -t"] : []))
+        #expect(bench.warnings.contains { $0.contains("no longer names it") } == !hasHeir)
     }
 
     @Test func alarmsGoAheadInTheirOwnOrderAndAreNotLost() {

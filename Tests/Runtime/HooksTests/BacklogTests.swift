@@ -93,3 +93,12 @@ func everyWrittenEventArrivesOnceAndInOrder(seed: UInt64) {
     #expect(backlog.first() == position(5))
     #expect(backlog.hasDropped)
 }
+
+@Test(arguments: [0, 1]) func aChangeOfJournalWarnsOnlyIfEventsWaitInTheOldOne(waiting: Int) {
+    let journal = Lines()
+    let end = JournalPlace.after(journal.mark(waiting))
+    var schedule = HookSchedule(backlog: Backlog(limit: 4, unstoredLimit: 4), keepsOrder: false)
+    schedule[.records].restore(Backlog.Bookmark(place: .after(journal.mark(0)), losesNothing: true), upTo: end)
+    schedule.changeJournal(endingAt: end)
+    #expect(schedule.takeWarnings().count == waiting)
+}

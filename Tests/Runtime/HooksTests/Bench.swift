@@ -27,7 +27,7 @@ final class Bench {
 
     /// With nil the hook runs until it is killed.
     var behaviour: (Event) -> HookEnding? = { _ in .success }
-    /// Each run, as in "12 alarm a": its second, its event and any region.
+    /// Each run, as in "12 alarm a": its second, its event, any region and any arguments.
     private(set) var runs: [String] = []
     private(set) var warnings: [String] = []
     private(set) var hooks: Hooks!
@@ -36,9 +36,9 @@ final class Bench {
     init(commands: [String] = ["siren"]) {
         hooks = Hooks(
             for: .service, isLive: true,
-            launch: { [unowned self] _, event in
+            launch: { [unowned self] command, event in
                 let words = [String(now.sinceStart.components.seconds), event.name.rawValue, event.alarmRegion]
-                runs.append(words.compactMap { $0 }.joined(separator: " "))
+                runs.append((words.compactMap { $0 } + command.dropFirst()).joined(separator: " "))
                 return Process(behaviour(event))
             }, warn: { _ in })
         apply(commands)
@@ -46,9 +46,10 @@ final class Bench {
 
     var fault: HookEnding? { hooks.faults.first?.fault.ending }
 
-    func apply(_ commands: [String]) {
+    func apply(_ commands: [String], events: [Event.Name]? = nil) {
         var settings = Settings()
-        settings.hooks.commands = commands.map { [$0] }
+        settings.hooks.commands = commands.map { $0.split(separator: " ").map(String.init) }
+        settings.hooks.events = events
         hooks.apply(settings, at: now)
     }
 
