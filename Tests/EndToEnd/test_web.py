@@ -267,8 +267,22 @@ def test_downloads_that_nobody_reads_make_room_and_leave_nothing_behind(publish,
         for _ in range(4):
             assert stack.enter_context(site.send_unread("/fixes.csv")).recv(12, socket.MSG_PEEK) == b"HTTP/1.1 200"
         assert site.json("/status.json")
+        site.get("/fixes.csv", 503, source="127.0.0.2")
         assert wait_for(lambda: (got := site.request("GET", "/fixes.csv")).status == 200 and got).read() == whole
     wait_for(lambda: site.count("task") == 1, "the threads to end")
+
+
+def test_a_flood_of_readings_keeps_nobody_from_the_buttons_or_the_logbook(publish, serve, folder):
+    (folder / "fixes.log").write_text(drive(0, 20_000))
+    serve("--search-at-boot", "no").ask()
+    site = publish()
+    files = site.count("fd")
+    with ExitStack() as stack:
+        for _ in range(200):
+            stack.enter_context(site.send_unread("/trips.json?since=2026-12-01"))
+        assert site.request("POST", "/silence", source="127.0.0.2").status == 200
+        assert b"trips" in site.get("/trips.json", source="127.0.0.2")
+    wait_for(lambda: site.count("fd") <= files)
 
 
 def test_from_systemds_socket_it_ends_when_idle(folder):

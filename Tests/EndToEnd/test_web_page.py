@@ -112,6 +112,10 @@ def test_a_search_from_cold_to_its_address_and_a_tag(serve, port, publish, visit
     tap(page, "Logbook")
     expect(page.locator("#recent")).to_contain_text(AWKWARD_NAMES[0])
     assert page.locator("b").count() == 0
+    pinfix("tag", "Good café", "--rename", "Café", *service.common, "--output", service.journal)
+    tap(page, "Map")
+    expect(page.get_by_title("Café", exact=True)).to_be_attached()
+    expect(page.get_by_title("Good café")).to_have_count(0)
 
 
 def test_an_error_has_its_remedy_and_an_old_fix_looks_old(serve, port, publish, visit):
@@ -224,7 +228,7 @@ def test_a_wrong_password_shows_nothing(serve, port, publish, visit):
     assert "47.1" not in shown and re.search("Sign in with|ERR_INVALID_AUTH|ERR_TOO_MANY_RETRIES", shown)
 
 
-def test_the_page_outlasts_a_restart_and_shows_a_lost_connection(serve, port, publish, visit):
+def test_the_page_outlasts_a_restart_and_shows_a_lost_connection(serve, port, publish, visit, folder):
     port.talk(fixed)
     service = serve()
     site = publish()
@@ -246,3 +250,8 @@ def test_the_page_outlasts_a_restart_and_shows_a_lost_connection(serve, port, pu
     site.end()
     site.start()
     expect(page.locator("#lost")).to_be_hidden()
+
+    site.end()
+    (folder / "password").write_text("another")
+    site.start()
+    expect(page.locator("#lost")).to_contain_text("The password has changed")

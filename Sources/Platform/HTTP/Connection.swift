@@ -45,6 +45,11 @@ final class Connection {
         if case .dropped = stage { true } else { false }
     }
 
+    var hasHungUp: Bool {
+        var byte: UInt8 = 0
+        return recv(socket.number, &byte, 1, CInt(MSG_PEEK)) == 0
+    }
+
     func isServing(_ exchange: Exchange) -> Bool {
         guard case .answering(let current) = stage else { return false }
         return current === exchange

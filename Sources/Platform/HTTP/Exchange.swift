@@ -26,6 +26,9 @@ package final class Exchange {
     /// False once the answer has been sent, or the client has gone.
     package var isOpen: Bool { connection?.isServing(self) == true }
 
+    /// Whether the client has closed its side while it waited. The library does not look at such a connection.
+    package var hasClientLeft: Bool { connection?.hasHungUp ?? true }
+
     /// Whether all that was given to `send` has left for the client.
     package var hasRoom: Bool { unsent.isEmpty }
 

@@ -2,11 +2,11 @@ import Geo
 import PinfixCHTTP
 import PinfixLinux
 
-/// Serves HTTP from an event loop, with libmicrohttpd. No client can make it wait, or take the place of another.
+/// Serves HTTP from an event loop, with libmicrohttpd. No client can make it wait.
 ///
 /// It lives as long as the process does, because the library holds a pointer to it.
 package final class HTTPServer {
-    package static let mostConnections: Int = 128
+    private static let mostConnections: Int = 128
     /// What a browser names when it asks for the password.
     static let realm: String = "pinfix"
     /// A request must be whole this long after its connection was opened, or after the answer before it.

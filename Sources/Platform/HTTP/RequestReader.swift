@@ -33,10 +33,13 @@ final class RequestReader {
         }
         formParser = MHD_create_post_processor(
             handle, Self.formBufferSize,
-            { context, _, name, _, _, _, piece, _, count in
+            { context, _, name, _, _, _, piece, offset, count in
                 guard let context, let name else { return .NO }
                 let reader = Unmanaged<RequestReader>.fromOpaque(context).takeUnretainedValue()
-                reader.form[String(cString: name), default: []] += UnsafeRawBufferPointer(start: piece, count: count)
+                let key = String(cString: name)
+                // Of two fields with one name, the last counts.
+                if offset == 0 { reader.form[key] = [] }
+                reader.form[key, default: []] += UnsafeRawBufferPointer(start: piece, count: count)
                 return .YES
             }, Unmanaged.passUnretained(self).toOpaque())
     }

@@ -6,7 +6,7 @@ import PinfixLinux
 /// A file that is sent while it is being made, so that a year takes no more memory than a day.
 ///
 /// A thread writes it into a pipe, and the loop passes it on. A slow client fills the pipe, which makes the thread wait.
-final class Download: Errand {
+final class Download {
     private static let chunkSize: Int = 32 << 10
 
     /// Since when the client has had bytes that it did not take. It is nil while the client keeps up.
@@ -37,12 +37,15 @@ final class Download: Errand {
         }
     }
 
+    var peer: SocketAddress.Host { exchange.peer }
+
     func cancel() {
         exchange.abort()
         pipe = nil
         stalledSince = nil
     }
 
+    /// Returns false once the download is over.
     func advance(_ poller: inout Poller, at now: Instant) -> Bool {
         // The outcome is taken before the pipe is read. Once there is one, an empty pipe means that all has been read.
         let outcome = job.result

@@ -7,11 +7,11 @@ import PinfixRecords
 import PinfixSettings
 import PinfixText
 
-/// Answers the requests that have passed the gate. docs/page.md lists them.
+/// Answers the requests that have passed the gate. docs/guides/phone.md lists them.
 final class Router {
     /// Each download has a thread and about 3 MB, or more for a map.
     private static let mostDownloads: Int = 4
-    /// With that many running, a download whose client has taken nothing for this long makes room for a new one.
+    /// With that many running, a download that has stalled for this long makes room for a new one of the same host.
     private static let longestStallWhenFull: Duration = .seconds(1)
     /// The service has room for 32 clients, and the commands must find some of it free.
     private static let mostOrders: Int = 16
@@ -20,10 +20,11 @@ final class Router {
     private let archive: Archive
     private let files: PageFiles
     private let feed: StatusFeed
-    private var errands: [any Errand] = []
-    /// Reading a span of the journal can take long, so the small readings have a thread of their own.
-    private let journalWorker: WorkerThread = WorkerThread()
-    private let quickWorker: WorkerThread = WorkerThread()
+    private var orders: [Order] = []
+    private var downloads: [Download] = []
+    /// Reading a span of the journal can take long, so the small readings have a queue of their own.
+    private let journalQueue: ReadingQueue = ReadingQueue()
+    private let quickQueue: ReadingQueue = ReadingQueue()
 
     init(settings: Settings, archive: Archive) {
         self.settings = settings
@@ -33,10 +34,12 @@ final class Router {
     }
 
     func advance(_ poller: inout Poller, at now: Instant) {
-        let count = errands.count
-        errands = errands.filter { $0.advance(&poller, at: now) }
-        // A reading or a download leaves freed memory behind, and a page may stay open all night.
-        if errands.count < count { Heap.trim() }
+        let count = downloads.count
+        downloads = downloads.filter { $0.advance(&poller, at: now) }
+        if downloads.count < count { Heap.trim() }
+        orders = orders.filter { $0.advance(&poller, at: now) }
+        journalQueue.advance(&poller)
+        quickQueue.advance(&poller)
         feed.advance(&poller, at: now)
     }
 
@@ -57,15 +60,12 @@ final class Router {
 
     private func get(_ exchange: Exchange, at now: Instant) throws(Failure) {
         let (request, archive) = (exchange.request, archive)
-        func read(on worker: WorkerThread, _ work: @escaping @Sendable () throws(Failure) -> Reply) {
-            errands.append(Reading(for: exchange, on: worker, work))
-        }
         func download(_ type: MediaType, _ write: @escaping @Sendable (Output) throws(Failure) -> Void) throws(Failure)
         {
-            guard makeRoomForDownload(at: now) else {
+            guard makeRoomForDownload(of: exchange.peer, at: now) else {
                 return exchange.answer(with: .busy(.serviceUnavailable, "Too many downloads are running."))
             }
-            errands.append(try Download(named: Files.name(of: request.path), type: type, for: exchange, write: write))
+            downloads.append(try Download(named: Files.name(of: request.path), type: type, for: exchange, write: write))
         }
         switch request.path {
         case "/": exchange.answer(with: files.page)
@@ -73,11 +73,11 @@ final class Router {
         case "/page.css": exchange.answer(with: files.style)
         case "/events": feed.add(exchange)
         case "/status.json": try askForStatus(exchange, at: now)
-        case "/where.txt": read(on: quickWorker) { () throws(Failure) in try archive.recentLines() }
-        case "/streets.json": read(on: quickWorker) { () throws(Failure) in try archive.streets(request) }
-        case "/track.json": read(on: journalWorker) { () throws(Failure) in try archive.track(request) }
-        case "/tags.json": read(on: journalWorker) { () throws(Failure) in try archive.tags() }
-        case "/trips.json": read(on: journalWorker) { () throws(Failure) in try archive.trips(request) }
+        case "/where.txt": quickQueue.add(exchange) { () throws(Failure) in try archive.recentLines() }
+        case "/streets.json": quickQueue.add(exchange) { () throws(Failure) in try archive.streets(request) }
+        case "/track.json": journalQueue.add(exchange) { () throws(Failure) in try archive.track(request) }
+        case "/tags.json": journalQueue.add(exchange) { () throws(Failure) in try archive.tags() }
+        case "/trips.json": journalQueue.add(exchange) { () throws(Failure) in try archive.trips(request) }
         case "/trips.csv": try download(.csv) { output throws(Failure) in try archive.writeTrips(request, to: output) }
         case "/fixes.csv":
             try download(.csv) { output throws(Failure) in try archive.writeFixes(request, as: .csv, to: output) }
@@ -101,7 +101,7 @@ final class Router {
         } catch {
             guard error.status == .unavailable else { throw error }
             let journal = settings.output
-            errands.append(Reading(for: exchange, on: quickWorker) { Reply(Status(withoutServiceFrom: journal)) })
+            quickQueue.add(exchange) { Reply(Status(withoutServiceFrom: journal)) }
         }
     }
 
@@ -110,17 +110,18 @@ final class Router {
         reply: @escaping (Answer) throws(Failure) -> Reply
     ) throws(Failure) {
         // Nothing may keep someone from silencing an alarm.
-        guard request == .silence || errands.count(where: { $0 is Order }) < Self.mostOrders else {
+        guard request == .silence || orders.count < Self.mostOrders else {
             return exchange.answer(with: .busy(.serviceUnavailable, "Too many requests wait for the service."))
         }
-        errands.append(try Order(request, socket: settings.socket, for: exchange, at: now, reply: reply))
+        orders.append(try Order(request, socket: settings.socket, for: exchange, at: now, reply: reply))
     }
 
     /// Returns whether another download may begin.
-    private func makeRoomForDownload(at now: Instant) -> Bool {
-        let downloads = errands.compactMap { $0 as? Download }
+    private func makeRoomForDownload(of host: SocketAddress.Host, at now: Instant) -> Bool {
         guard downloads.count >= Self.mostDownloads else { return true }
-        let stalled = downloads.first { $0.stalledSince.map { now - $0 >= Self.longestStallWhenFull } == true }
+        let stalled = downloads.first { download in
+            download.peer == host && download.stalledSince.map { now - $0 >= Self.longestStallWhenFull } == true
+        }
         stalled?.cancel()
         return stalled != nil
     }

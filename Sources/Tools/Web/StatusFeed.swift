@@ -32,8 +32,8 @@ final class StatusFeed {
         case up(ControlClient, quietAt: Instant)
     }
 
-    /// Half of the server's connections stay free for other requests.
-    private static let mostListeners: Int = HTTPServer.mostConnections / 2
+    /// With this and the limits on other requests that wait, some of the server's 128 connections always stay free.
+    private static let mostListeners: Int = 48
     private static let retryPeriod: Duration = .seconds(1)
     /// The service sends a status each second, and may hold one back for another second to find its address.
     private static let longestSilence: Duration = .milliseconds(2500)

@@ -22,17 +22,32 @@ async function ask(address, options) {
   const response = await fetch(address, options).catch(() => {
     throw new Error("The box cannot be reached.");
   });
-  if (!response.ok) throw new Error(await response.text());
+  if (!response.ok) throw Object.assign(new Error(await response.text()), { status: response.status });
   return response;
 }
 
+/** The request for each path that is under way. */
+const loading = new Map();
+
+/**
+ * A newer request for the same path ends this one, which then gives null. A browser has only six connections to the
+ * box, and the buttons need one.
+ */
 async function load(path, fields) {
-  return (await ask(addressOf(path, fields))).json();
+  const controller = new AbortController();
+  loading.get(path)?.abort();
+  loading.set(path, controller);
+  try {
+    return await (await ask(addressOf(path, fields), { signal: controller.signal })).json();
+  } catch (error) {
+    if (controller.signal.aborted) return null;
+    throw error;
+  }
 }
 
-/** Returns the box's words for what it has done. */
-async function press(path, fields = {}) {
-  return (await ask(addressOf(path), { method: "POST", body: new URLSearchParams(fields) })).text();
+/** Returns the box's words for what it has done. `signal` can end the wait for them. */
+async function press(path, fields = {}, signal = null) {
+  return (await ask(addressOf(path), { method: "POST", body: new URLSearchParams(fields), signal })).text();
 }
 
 /** Follows the status. `onSilence` is told again and again for how many seconds none has come, and why. */
@@ -57,7 +72,18 @@ class StatusStream {
       this.onStatus(JSON.parse(data));
     });
     this.source.addEventListener("trouble", ({ data }) => this.hear(JSON.parse(data).message));
-    this.source.addEventListener("error", () => (this.retryAt = Math.min(this.retryAt, Date.now() + 1000)));
+    this.source.addEventListener("error", ({ target }) => {
+      this.retryAt = Math.min(this.retryAt, Date.now() + 1000);
+      if (target.readyState === EventSource.CLOSED) this.findRefusal();
+    });
+  }
+
+  /** A stream does not say why it was refused. With an old password, trying again would only slow every sign-in. */
+  async findRefusal() {
+    const refusal = await ask(addressOf("status.json")).then(() => null, (error) => error);
+    if (refusal?.status !== 401) return;
+    this.trouble = "The password has changed. Reload the page, and sign in.";
+    this.retryAt = Infinity;
   }
 
   close() {
@@ -71,8 +97,9 @@ class StatusStream {
   }
 
   check() {
+    if (!this.source) return;
     // A browser does not notice that a connection has died with the Wi-Fi, so the page opens a new one by itself.
-    if (this.source && Date.now() >= this.retryAt) {
+    if (Date.now() >= this.retryAt) {
       this.trouble = null;
       this.open();
     }

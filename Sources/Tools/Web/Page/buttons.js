@@ -1,5 +1,8 @@
 // The buttons at the foot of the page, and their dialogs.
 
+/** In milliseconds. The service answers within this time even if its card hangs. */
+const LONGEST_ANSWER = 16_000;
+
 let outcomeTimer = null;
 
 /** An error stays until it is touched, and any other outcome for a few seconds. */
@@ -24,7 +27,7 @@ async function send(path, fields, meanwhile = null) {
 /** For a request whose outcome the status shows at once. Only a failure needs words. */
 function sendQuietly(path) {
   showOutcome(null);
-  press(path).catch(showError);
+  press(path, {}, AbortSignal.timeout(LONGEST_ANSWER)).catch(showError);
 }
 
 class Buttons {
@@ -91,7 +94,9 @@ class Buttons {
     byId("anchor-bearing").value = byId("anchor-distance").value = "";
     byId("offset").open = false;
     // The Enter key presses the first button that is enabled, even if it is hidden.
-    byId("resize").hidden = byId("resize").disabled = byId("lift").hidden = !this.watched;
+    byId("resize").hidden = byId("resize").disabled = !this.watched;
+    // A watch that `pinfix stop` has ended is still set, and would start again with the next fix.
+    byId("lift").hidden = this.status.watch === undefined;
     byId("set").textContent = this.watched ? "Move it here" : "Set it here";
     byId("set").className = this.watched ? "" : "main";
     byId("anchor-dialog").showModal();

@@ -2,8 +2,6 @@
 
 class LogbookView {
   recentText = null;
-  /** Counts the requests for trips, so that a slow answer cannot replace a newer one. */
-  requestCount = 0;
 
   /** `onNews` is called when where.txt has a new line, which means that the journal has news too. */
   constructor(onNews) {
@@ -23,16 +21,15 @@ class LogbookView {
 
   /** With no date chosen, the box chooses the last seven days. The phone's own date may not be the box's. */
   async loadTrips() {
-    const request = ++this.requestCount;
     this.aimDownloads();
     try {
       const part = await load("trips.json", this.span);
-      if (request !== this.requestCount) return;
+      if (!part) return;
       if (part.since) byId("since").value = part.since;
       this.aimDownloads();
       this.showDays(part);
     } catch (error) {
-      if (request === this.requestCount) byId("days").replaceChildren(element("p", "warning", error.message));
+      byId("days").replaceChildren(element("p", "warning", error.message));
     }
   }
 

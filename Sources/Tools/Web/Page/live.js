@@ -11,24 +11,33 @@ class LivePage {
   stream = new StatusStream((news) => this.show(news), (seconds, trouble) => this.showSilence(seconds, trouble));
   view = null;
   state = null;
-  /** When the service was last known to run. */
-  runningAt = Date.now();
+  /** When the page last heard from a running service, or began to listen again. */
+  knownAt = Date.now();
 
   constructor() {
     for (const tab of document.querySelectorAll("nav button")) {
       tab.addEventListener("click", () => this.choose(tab.dataset.view));
     }
+    document.querySelector("[data-view=map]").addEventListener("click", () => this.map.loadTags());
     document.addEventListener("visibilitychange", () => this.listenIfWanted());
-    setInterval(() => document.hidden || this.logbook.loadRecent(), RECENT_PERIOD);
+    setInterval(() => this.isCutOff || document.hidden || this.logbook.loadRecent(), RECENT_PERIOD);
     this.choose("map");
     this.stream.open();
   }
 
-  /** An open page keeps the receiver awake, so one that is out of sight lets go, unless it is to sound an alarm. */
+  get isCutOff() {
+    return document.body.classList.contains("cut-off");
+  }
+
+  /**
+   * An open page keeps the receiver awake, and holds one of the browser's six connections to the box. So one that is
+   * out of sight lets go, unless it is to sound an alarm.
+   */
   listenIfWanted() {
-    const isWanted = !document.hidden || this.watch.isWatching;
+    const isWanted = !document.hidden || (this.watch.isWatching && this.watch.siren.isAllowed);
     if (!isWanted) return this.stream.close();
     if (this.stream.source) return;
+    this.knownAt = Date.now();
     this.stream.open();
     this.loadNews();
   }
@@ -56,8 +65,8 @@ class LivePage {
     showSky(status, words);
     this.watch.show(status, words);
     this.buttons.show(status, words);
-    if (status.state !== "not-running") this.runningAt = Date.now();
-    else this.watch.showBlindness((Date.now() - this.runningAt) / 1000, `${words.headline}.`);
+    if (status.state === "not-running") this.showBlindness(`${words.headline}.`);
+    else this.knownAt = Date.now();
     const isFirst = this.state === null;
     if (status.state !== this.state) this.noteChange(status.state);
     this.map.show(status, words);
@@ -97,7 +106,11 @@ class LivePage {
     document.body.classList.add("cut-off");
     document.title = "No connection · pinfix";
     showText("lost", `${cause} What you see is ${formatDuration(seconds)} old.`);
-    this.watch.showBlindness(seconds, cause);
+    this.showBlindness(cause);
+  }
+
+  showBlindness(cause) {
+    this.watch.showBlindness((Date.now() - this.knownAt) / 1000, cause);
   }
 }
 

@@ -147,20 +147,23 @@ class LiveMap {
     this.keepInView();
     this.track.redraw();
     if (tracks.length > 0) this.freshTrack.setLatLngs(this.freshTrack.getLatLngs().slice(Math.max(known - 1, 0)));
-    this.addTags(part);
+    this.showTags(part, this.tags.pins);
   }
 
-  /** Finding all tags takes a pass over the whole journal, so those that others add come with the track. */
+  /** Finding all tags takes a pass over the whole journal, so it is done only when the user does something. */
   async loadTags() {
     const part = await load("tags.json").catch(this.report);
-    if (part) this.addTags(part);
+    if (part) this.showTags(part, []);
   }
 
-  addTags({ pins, offsets }) {
-    const tags = new Map(this.tags.pins.map((tag) => [tag.name, tag]));
+  /** Shows the tags of `pins`, and those of `others` that have different names. */
+  showTags({ pins, offsets }, others) {
+    const tags = new Map(others.map((tag) => [tag.name, tag]));
     for (const pin of pins) {
-      const old = tags.get(pin.name);
-      if (old?.time !== pin.time) tags.set(pin.name, { ...pin, place: L.latLng(pin.lat, pin.lon) });
+      // A tag that has not moved keeps its marker, so that its open callout stays open.
+      const old = this.findTag(pin.name);
+      const isSame = old?.time === pin.time && old.lat === pin.lat && old.lon === pin.lon;
+      tags.set(pin.name, isSame ? Object.assign(old, pin) : { ...pin, place: L.latLng(pin.lat, pin.lon) });
     }
     const allOffsets = new Map([...this.tags.clock.offsets, ...offsets].map((change) => [change.time, change]));
     this.tags.clock = new BoxClock([...allOffsets.values()].sort((one, other) => one.time - other.time));

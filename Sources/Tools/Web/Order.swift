@@ -3,14 +3,8 @@ import PinfixControl
 import PinfixHTTP
 import PinfixLinux
 
-/// Work for one request that takes more than one turn of the loop.
-protocol Errand: AnyObject {
-    /// Goes on as far as it can without waiting, and names what to wait for. Returns false once it is over.
-    func advance(_ poller: inout Poller, at now: Instant) -> Bool
-}
-
 /// A request that is passed on to the service.
-final class Order: Errand {
+final class Order {
     private let exchange: Exchange
     private var client: ControlClient
     private let deadline: Instant
@@ -27,6 +21,7 @@ final class Order: Errand {
         deadline = now + client.timeout
     }
 
+    /// Returns false once the request has been answered.
     func advance(_ poller: inout Poller, at now: Instant) -> Bool {
         do throws(Failure) {
             if let answer = try client.takeAnswer() {
@@ -41,27 +36,5 @@ final class Order: Errand {
         poller.add(client.descriptor.number)
         poller.wake(at: deadline)
         return true
-    }
-}
-
-/// A small answer that is read from the card. That is done on another thread, since a card can take seconds.
-final class Reading: Errand {
-    private let exchange: Exchange
-    private let job: Job<Reply>
-
-    init(for exchange: Exchange, on worker: WorkerThread, _ read: @escaping @Sendable () throws(Failure) -> Reply) {
-        self.exchange = exchange
-        job = Job(on: worker) {
-            do throws(Failure) { return try read() } catch { return Reply(error) }
-        }
-    }
-
-    func advance(_ poller: inout Poller, at now: Instant) -> Bool {
-        guard let reply = job.result else {
-            job.watch(with: &poller)
-            return true
-        }
-        exchange.answer(with: reply)
-        return false
     }
 }
