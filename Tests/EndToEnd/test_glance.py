@@ -208,7 +208,7 @@ def test_the_boot_partitions_file_wins_and_its_mistakes_are_told(serve, port, fo
     service = serve("--config", "/etc/pinfix/pinfix.conf", launcher=launcher, cwd=folder)
     port.talk()
     position = service.wait_for("position")
-    assert (position["accuracy_m"], position["regions"]) == (4, "home, Städtle")
+    assert (position["accuracy_m"], position["regions"]) == (4, "Städtle, home")
     assert service.ask()["code"] == "settings"
     inside = ["nsenter", "-t", str(service.process.pid), "-m", PINFIX]
     shown = subprocess.run([*inside, "log", service.journal], capture_output=True, text=True, check=True)

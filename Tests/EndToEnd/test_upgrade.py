@@ -95,7 +95,8 @@ def test_an_upgrade_closes_each_settings_file_that_holds_a_region(tmp_path, flag
         path.chmod(0o644)
     assert pinfix("upgrade", "--root", tmp_path, *flags).stderr.count("holds regions") == 4
     assert [path for path in folder.iterdir() if path.stat().st_mode & 0o777 != 0o640] == [plain]
-    assert os.getuid() != 0 or {path.stat().st_gid for path in closed} == {77}
+    assert closed[-1].exists() == bool(flags), "rewriting the file removes the drafts that a kill left"
+    assert os.getuid() != 0 or {path.stat().st_gid for path in closed if path.exists()} == {77}
     assert pinfix("upgrade", "--root", tmp_path, *flags).stderr == ""
 
 

@@ -31,12 +31,14 @@ struct RegionWork {
     static let diskTimeout: Duration = .seconds(30)
     /// As many as there can be clients. More gather only behind a disk that hangs.
     static let mostEdits: Int = 32
+    static let timeBetweenLooksForDisk: Duration = .seconds(2)
 
     var searches: [Search] = []
     /// In the order in which the worker thread carries them out.
     var edits: [Edit] = []
-    /// A reading of all regions, now that the disk with `regions.conf` has come.
-    var lateReading: Job<(regions: [Region]?, mistakes: [String])>?
+    /// A look for the disk with `regions.conf`. It gives all regions if the disk has come, and nil if not.
+    var lateReading: Job<(regions: [Region]?, mistakes: [String])?>?
+    var nextLookForDisk: Instant?
 
     /// Takes an action of a session that is not the service's own.
     mutating func hear(_ action: Session.Action, from session: Session) {
@@ -161,18 +163,23 @@ extension Daemon {
         }
     }
 
-    /// A stick may be mounted after the service has started. A record that reaches the journal shows that it has been.
+    /// A stick may be mounted after the service has started, and its watch must begin then.
     private func advanceLateReading(_ poller: inout Poller, at now: Instant) {
-        if configuration.awaitsRegionsDisk, recorder.isSettled, recorder.journal?.failure == nil {
-            configuration.awaitsRegionsDisk = false
+        guard configuration.awaitsRegionsDisk else { return regionWork.lateReading = nil }
+        if regionWork.lateReading == nil {
+            if let next = regionWork.nextLookForDisk, now < next { return poller.wake(at: next) }
             regionWork.lateReading = Job(on: machine.worker) { [settings] in
+                if settings.regionsFile?.isUnmounted == true { return nil }
                 let store = RegionStore(settings)
                 return (regions: try? store.regions(), mistakes: store.mistakes)
             }
         }
         guard let job = regionWork.lateReading else { return }
-        guard let outcome = job.result else { return job.watch(with: &poller) }
+        guard let look = job.result else { return job.watch(with: &poller) }
         regionWork.lateReading = nil
+        regionWork.nextLookForDisk = now + RegionWork.timeBetweenLooksForDisk
+        guard let outcome = look else { return poller.wake(at: regionWork.nextLookForDisk) }
+        configuration.awaitsRegionsDisk = false
         if let regions = outcome.regions, regions != settings.locator.regions { apply(regions, at: now) }
         if !outcome.mistakes.isEmpty { reportSettingsProblem(outcome.mistakes.joined(separator: "\n"), at: now) }
     }
