@@ -165,7 +165,10 @@ extension Daemon {
 
     /// A stick may be mounted after the service has started, and its watch must begin then.
     private func advanceLateReading(_ poller: inout Poller, at now: Instant) {
-        guard configuration.awaitsRegionsDisk else { return regionWork.lateReading = nil }
+        guard configuration.awaitsRegionsDisk else {
+            regionWork.lateReading = nil
+            return
+        }
         if regionWork.lateReading == nil {
             if let next = regionWork.nextLookForDisk, now < next { return poller.wake(at: next) }
             regionWork.lateReading = Job(on: machine.worker) { [settings] in
