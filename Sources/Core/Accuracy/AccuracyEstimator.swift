@@ -1,7 +1,7 @@
 import Geo
 import Glibc
 
-/// Makes the claim of accuracy for each fix. docs/search.md describes the rule, and how well it holds.
+/// Makes the claim of accuracy for each fix. docs/performance.md shows how well it holds.
 ///
 /// accuracy = √(stated² + added² + doubt²). The stated error comes from HDOP or the receiver's own estimate. The added
 /// error is what HDOP never shows. The doubt is what the receiver gives away by contradicting itself.

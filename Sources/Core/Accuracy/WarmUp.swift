@@ -3,8 +3,8 @@ import Geo
 /// Waits for a receiver's position to become steady, and has each fix's accuracy estimated. It serves both the
 /// journal and gpsd's clients.
 ///
-/// After a start, fixes drift by tens of metres while HDOP already looks good. docs/search.md describes the rule, and
-/// the recordings on which its constants were chosen.
+/// After a start, fixes drift by tens of metres while HDOP already looks good. docs/performance.md describes the
+/// recordings on which the constants were chosen.
 package struct WarmUp {
     package struct Settings {
         /// The error for each unit of HDOP.

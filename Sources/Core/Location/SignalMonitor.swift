@@ -10,6 +10,7 @@ struct SignalMonitor {
         case lost
     }
 
+    /// A shorter gap, as under a bridge, is not reported as a loss.
     private static let shortestTimeout: Duration = .seconds(5)
     /// After a nap, it takes time to open the port and to find the receiver again.
     private static let timeoutAfterNap: Duration = .seconds(15)

@@ -13,6 +13,7 @@ final class NetworkReceiver: EpochSource {
     }
 
     private static let retryPause: Duration = .seconds(1)
+    /// After this time the host's next address is tried, because one that is unreachable may never answer.
     private static let connectTimeout: Duration = .seconds(5)
     /// After this silence the connection is made again. A peer that drops off the network does not close it.
     private static let longestSilence: Duration = .seconds(15)

@@ -7,6 +7,7 @@ package enum Gesture: Equatable, Sendable {
 
 /// Turns the edges of a bouncing contact into presses and holds. A level counts once it has lasted for `quiet`.
 package struct ButtonGestures: Sendable {
+    /// This outlasts the bounce of a contact, and is too short for a person to notice.
     package static let quiet: Duration = .milliseconds(30)
     package static let holdTime: Duration = .seconds(2)
     /// A press that ends this soon after the last one that counted is a slip of the finger. If it counted too, it would

@@ -5,7 +5,7 @@ import PinfixReceiver
 import PinfixRecords
 import PinfixText
 
-// The `status` and `satellite` records, in both directions. docs/service.md explains their keys.
+// The `status` and `satellite` records, in both directions. docs/interfaces.md explains their keys.
 
 extension Status {
     /// The line that `pinfix status` prints. In JSON it has the satellites too, as a list.

@@ -17,6 +17,7 @@ struct ButtonTag {
         case showingFailure(until: Instant)
     }
 
+    /// How long the LED of a track shows that no fix came for a tag, so that the person at the button can see it.
     private static let failureShownFor: Duration = .seconds(15)
 
     private var state: State = .idle

@@ -3,7 +3,8 @@ import PinfixAddressIndex
 
 /// Finds the district, city, state, postcode and country of a position. Lengths are in metres.
 ///
-/// docs/addresses.md lists the sources in the order in which they are tried.
+/// Each part comes from the first source that has it: the object's own tags, the boundaries around it, the place node
+/// that is nearest for its size, the neighbouring houses, and last the built-in borders and towns.
 struct Locality {
     /// A city's node is sought up to this far from the position, to see whether a boundary has the city's name.
     private static let namesakeReach: Double = 30_000

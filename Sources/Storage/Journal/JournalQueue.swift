@@ -11,6 +11,7 @@ package final class JournalQueue: EventHandler {
     /// and wait until `reported` has reached it.
     package typealias Ticket = Int
 
+    /// After a failed write, the waiting records are tried again this often, since the disk may have come back.
     private static let retryPause: Duration = .seconds(5)
     /// A write that takes longer counts as a failure until it ends. Otherwise a dead disk would look like a long
     /// search.

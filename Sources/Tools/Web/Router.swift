@@ -7,7 +7,7 @@ import PinfixRecords
 import PinfixSettings
 import PinfixText
 
-/// Answers the requests that have passed the gate. docs/guides/phone.md lists them.
+/// Answers the requests that have passed the gate. docs/interfaces.md lists them.
 final class Router {
     /// Each download has a thread and about 3 MB, or more for a map.
     private static let mostDownloads: Int = 4

@@ -65,7 +65,7 @@ extension Rig {
     }
 }
 
-/// `PINFIX_BOATS=1000` tries that many drags and a tenth as many nights, and prints the figures of docs/regions.md.
+/// `PINFIX_BOATS=1000` tries that many drags and a tenth as many nights, and prints their results.
 private let boats = ProcessInfo.processInfo.environment["PINFIX_BOATS"].flatMap { UInt64($0) }
 
 @Suite struct WatchTests {

@@ -4,7 +4,7 @@ import PinfixHooks
 import PinfixLinux
 import PinfixLocation
 
-/// The hook of the anchor guide, which switches a siren. A story may make it fail in several ways.
+/// The hook of docs/hooks.md that switches a siren. A story may make it fail in several ways.
 final class FakeHook {
     enum Temper {
         case works, fails, asksForLater, hangs, isMissing
