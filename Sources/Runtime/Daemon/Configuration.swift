@@ -6,6 +6,7 @@ import PinfixLinux
 import PinfixLocation
 import PinfixOptions
 import PinfixSettings
+import PinfixText
 
 /// The service's settings, with everything about them that has to be read from the disk.
 ///
@@ -78,6 +79,11 @@ struct Configuration: Sendable {
     private mutating func readRegionsFile() {
         guard let file = settings.regionsFile else { return }
         awaitsRegionsDisk = file.isUnmounted
+        if awaitsRegionsDisk, !settings.searchAtBoot {
+            // The service notices the disk when a record reaches it. With no search, this may be the only record.
+            let message = "The disk for \(file.path.printable) is not mounted, so its regions cannot be read yet."
+            warnings.append(Problem(.settings, message))
+        }
         if awaitsRegionsDisk { return }
         var merged = settings
         for problem in file.read(into: &merged) { add(mistake: problem) }
