@@ -80,7 +80,7 @@ struct Configuration: Sendable {
         guard let file = settings.regionsFile else { return }
         awaitsRegionsDisk = file.isUnmounted
         if awaitsRegionsDisk, !settings.searchAtBoot {
-            // The service notices the disk when a record reaches it. With no search, this may be the only record.
+            // A search would report the missing disk, because its first record cannot be written.
             let message = "The disk for \(file.path.printable) is not mounted, so its regions cannot be read yet."
             warnings.append(Problem(.settings, message))
         }
