@@ -109,6 +109,9 @@ let sources: [Target] = [
     module(
         "Tools/Setup", imports: ["Text", "Linux", "TextFile", "Boards", "Receiver", "Journal", "Options", "Settings"]),
     module(
+        "Tools/Card",
+        imports: ["Text", "Linux", "TextFile", "AddressIndex", "Geocoder", "Options", "Settings", "Control"]),
+    module(
         "Tools/StatusView", imports: ["Geo", "Text", "Location", "Records", "Linux", "Receiver", "Options", "Control"]),
     module(
         "Tools/Doctor",
@@ -137,7 +140,7 @@ let sources: [Target] = [
         imports: [
             "Geo", "Text", "NMEA", "Location", "Records", "History", "Linux", "TextFile", "Boards", "Receiver",
             "Journal", "Geocoder", "Options", "Settings", "Checks", "Control", "Engine", "Daemon", "Simulator",
-            "Export", "Setup", "StatusView", "Doctor",
+            "Export", "Setup", "Card", "StatusView", "Doctor",
         ]),
     program(
         "pinfix-index", imports: ["Text", "Linux", "Journal", "Geocoder", "Options", "Settings", "IndexBuilder"]),

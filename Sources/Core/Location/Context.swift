@@ -15,6 +15,8 @@ enum Step {
     case tick
     /// Opens the port now, if a track has closed it to save power.
     case wake
+    /// An index has been built, so the place is to be reported again.
+    case newMap
     case finish(Ending)
 }
 

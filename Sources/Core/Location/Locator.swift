@@ -18,6 +18,8 @@ package struct Locator {
         case keepWatch(Trigger, resuming: [Alarm] = [])
         /// Asks for a fix now, whatever the mode. It wakes a resting track, or else starts a single search.
         case locate
+        /// An index has been built. A finished search is repeated, and a track writes its next fix even if it stands.
+        case newMap
         /// Says when the receiver was last powered on or woken, as far as that is known.
         case poweredUp(Instant)
         /// The program is ending. A track does not report `stopped`, so that the next start resumes it.
@@ -158,6 +160,7 @@ package struct Locator {
             keepWatch(trigger)
             context.resume(alarms)
         case .locate: if !status.wantsReceiver { step(status.isTracking ? .wake : .start(.button)) }
+        case .newMap: step(.newMap)
         case .poweredUp(let instant):
             if status.wantsReceiver { context.warmUp.notePowerUp(at: instant, now: context.now) }
         case .stop: finish(.stop)

@@ -4,6 +4,8 @@ import PinfixMotion
 /// What started a search or a track.
 package enum Trigger: String, Sendable {
     case boot, button, command, retry, resume
+    /// A new index may give the place a better address.
+    case map
 }
 
 /// Why a search ended with its best fix.

@@ -63,6 +63,9 @@ struct SignificantChanges {
         case (.tick, .searching(let search)): if context.now >= search.timer.deadline { end(search, &context) }
         case (.tick, .resting(let end)): if context.now >= end { beginSearch(context) }
         case (.wake, _): beginSearch(context)
+        case (.newMap, _):
+            spacing.admitNext()
+            if case .resting = state { beginSearch(context) }
         case (.finish, .searching(let search)):
             if let best = search.result(context) { follow(best, &context) }
             context.reportLastVisit()

@@ -39,12 +39,13 @@ struct SingleFix {
             guard let deadline = status.deadline, context.now >= deadline else { return }
             if case .searching = state { end(.timeout, &context) } else { start(.retry, &context) }
         case .wake: break
+        case .newMap: if case .done = state { start(.map, &context) }
         case .finish(let ending): finish(ending, &context)
         }
     }
 
     private mutating func start(_ trigger: Trigger, _ context: inout Context) {
-        if trigger == .boot { retries = RetrySchedule() }
+        if trigger == .boot || trigger == .map { retries = RetrySchedule() }
         retries?.searchBegan()
         let isRetry = trigger == .retry && retries != nil
         state = .searching(Search(at: context.now, settings: context.settings), isRetry: isRetry)

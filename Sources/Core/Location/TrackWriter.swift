@@ -6,6 +6,8 @@ struct TrackWriter {
     /// A receiver that comes to rest again within this distance has not moved enough for another position.
     private static let sameRest: Metres = Metres(5)
 
+    /// Whether the next fix is written wherever it lies.
+    var isNextDue: Bool = false
     private var spacing: DistanceFilter = DistanceFilter()
     /// When the last position that was written was received.
     private var lastWritten: Instant?
@@ -28,7 +30,8 @@ struct TrackWriter {
         guard !context.settings.reportsEveryEpoch else { return }
 
         // This fix is the heartbeat if the next one would be too late.
-        let isDue = lastWritten == nil || isNewRest || isHeartbeatDue(at: nextFix, context.settings)
+        let isDue = lastWritten == nil || isNextDue || isNewRest || isHeartbeatDue(at: nextFix, context.settings)
+        isNextDue = false
         if isDue { spacing.admitNext() }
         if isDue || isMoving || !context.watches.isEmpty {
             write(position, &context)

@@ -76,6 +76,9 @@ struct Tracker {
         case .epoch(let epoch, let position, let heading): take(epoch, position: position, heading: heading, &context)
         case .tick: tick(&context)
         case .wake: wake(at: context.now)
+        case .newMap:
+            writer.isNextDue = true
+            wake(at: context.now)
         case .finish:
             releaseHeld(&context)
             releaseNewest(&context)

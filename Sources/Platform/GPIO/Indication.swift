@@ -12,6 +12,8 @@ package enum Indication: Hashable, Sendable {
     case copying
     /// The copy is complete, and the stick is unmounted.
     case safeToPull
+    /// A map on the card is being indexed.
+    case indexing
     case error(code: Code)
 
     /// The raw value is the number of flashes in a group.
@@ -37,6 +39,7 @@ package enum Indication: Hashable, Sendable {
         case .alarm: Rhythm(period: 250, pulses: 1, width: 125, spacing: 250)
         case .copying: Rhythm(period: 2000, pulses: 10, width: 50, spacing: 100)
         case .safeToPull: Rhythm(period: 4000, pulses: 1, width: 2000, spacing: 4000)
+        case .indexing: Rhythm(period: 1000, pulses: 1, width: 100, spacing: 1000, lead: 900, kind: .wink)
         // The winks come late in the period, so that success shows at once as a steady light.
         case .done(let missedAccuracy):
             Rhythm(period: 5000, pulses: missedAccuracy ? 2 : 1, width: 150, spacing: 400, lead: 4000, kind: .wink)

@@ -209,7 +209,7 @@ extension Indication {
     fileprivate var state: Connection.States {
         switch self {
         case .idle: []
-        case .searching, .copying: .searching
+        case .searching, .copying, .indexing: .searching
         case .done, .tracking, .safeToPull: .done
         case .alarm, .error: .error
         }

@@ -23,6 +23,8 @@ package struct KeyValueFile: Sendable {
     package struct Entry: Equatable, Sendable {
         package var line: Int
         package var content: Content
+        /// The whole line as it was typed.
+        package var text: String = ""
     }
 
     package static let sizeLimit: Int = 4 << 20
@@ -31,7 +33,8 @@ package struct KeyValueFile: Sendable {
     /// One for each line that is neither blank nor a comment.
     package private(set) var entries: [Entry] = []
 
-    package init(_ bytes: [UInt8]) {
+    /// The value of one of the `verbatimKeys` is the whole rest of its line, so a `#` in it needs no quotes.
+    package init(_ bytes: [UInt8], verbatimKeys: [String] = []) {
         var splitter = LineSplitter(limit: Self.lineLimit)
         splitter.add(bytes[...])
         splitter.finish()
@@ -41,14 +44,15 @@ package struct KeyValueFile: Sendable {
                 entries = [Entry(line: 1, content: .badLine(Self.notUTF8))]
                 return
             }
-            if let content = Self.content(of: line) { entries.append(Entry(line: line.number, content: content)) }
+            guard let content = Self.content(of: line, verbatimKeys: verbatimKeys) else { continue }
+            entries.append(Entry(line: line.number, content: content, text: line.text))
         }
     }
 
     private static var notUTF8: Failure { Failure(.settings, "The line is not UTF-8.", remedy: Line.remedyForNotUTF8) }
 
     /// Returns nil for a blank line or a comment.
-    private static func content(of line: Line) -> Content? {
+    private static func content(of line: Line, verbatimKeys: [String]) -> Content? {
         // The usual settings file is mostly comments. Skipping them undecoded makes every command start sooner.
         if line.bytes.isEmpty || line.bytes.first == UInt8(ascii: "#") { return nil }
         let text = line.text.trimmed
@@ -59,7 +63,8 @@ package struct KeyValueFile: Sendable {
                 throw Failure(.settings, "The line is longer than \(lineLimit) bytes.", remedy: "Shorten it.")
             }
             if isHeading { return .section(try checked(heading(in: text), from: line)) }
-            let (key, value) = try pair(in: text)
+            let (key, rest) = try pair(in: text)
+            let value = verbatimKeys.contains(key) ? quotedWhole(rest) ?? rest : unquoted(rest)
             return .pair(key: try checked(key, from: line), value: try checked(value, from: line))
         } catch {
             return isHeading ? .badHeading(error) : .badLine(error)
@@ -83,7 +88,7 @@ package struct KeyValueFile: Sendable {
         return String(scalars[..<end]).trimmed
     }
 
-    private static func pair(in text: String) throws(Failure) -> (key: String, value: String) {
+    private static func pair(in text: String) throws(Failure) -> (key: String, rest: String) {
         let scalars = text[...].unicodeScalars
         guard let divider = scalars.firstIndex(where: { $0 == "=" || $0 == ":" }) else {
             throw Failure(
@@ -93,7 +98,7 @@ package struct KeyValueFile: Sendable {
         let typedKey = unquoted(String(scalars[..<divider]).trimmed)
         let words = typedKey.unicodeScalars.split { $0.isBlank || $0 == "_" || $0 == "-" }
         let key = words.map { String($0).asciiLowercased }.joined(separator: "-")
-        return (key, unquoted(String(scalars[divider...].dropFirst()).trimmed))
+        return (key, String(scalars[divider...].dropFirst()).trimmed)
     }
 }
 
@@ -113,19 +118,24 @@ extension KeyValueFile {
     ///
     /// Several quoted words keep their quotes, because a command's arguments are split by them later.
     package static func unquoted(_ text: String) -> String {
+        if let inside = quotedWhole(text) { return inside }
         let scalars = Array(text.unicodeScalars)
         var index = 0
         while index < scalars.count {
             let beginsWord = index == 0 || scalars[index - 1].isBlank
             if beginsWord, beginsComment(scalars[index]) { break }
-            if beginsWord, let end = closingQuote(after: index, in: scalars) {
-                let isWholeValue = index == 0 && isBlankOrComment(scalars[(end + 1)...])
-                if isWholeValue { return String(String.UnicodeScalarView(scalars[1..<end])) }
-                index = end
-            }
+            if beginsWord, let end = closingQuote(after: index, in: scalars) { index = end }
             index += 1
         }
         return String(String.UnicodeScalarView(scalars[..<index])).trimmed
+    }
+
+    /// The text inside the quotes, if `text` is a single quoted string that at most a comment follows.
+    private static func quotedWhole(_ text: String) -> String? {
+        let scalars = Array(text.unicodeScalars)
+        guard !scalars.isEmpty, let end = closingQuote(after: 0, in: scalars), isBlankOrComment(scalars[(end + 1)...])
+        else { return nil }
+        return String(String.UnicodeScalarView(scalars[1..<end]))
     }
 
     /// The index of the mark that closes the quote which opens at `start`. Nil if none opens there, or none closes it.

@@ -1,13 +1,18 @@
+import PinfixCard
 import PinfixLinux
 import PinfixOptions
 import PinfixSettings
 
 extension Command {
-    private enum Document: String, CaseIterable { case man, bash, zsh, fish, conf }
+    private enum Document: String, CaseIterable {
+        case man, bash, zsh, fish, conf
+        case cardConf = "card-conf"
+        case cardNote = "card-note"
+    }
 
     static let generate: Command = Command(
         "generate", summary: "Print the man page, a completion script or a commented settings file",
-        usage: ["man|bash|zsh|fish|conf"], operandCount: 1...1, isHidden: true
+        usage: ["man|bash|zsh|fish|conf|card-conf|card-note"], operandCount: 1...1, isHidden: true
     ) { arguments throws(Failure) in
         let document: Document = try Arguments.choice(arguments.operands[0], for: "What to generate")
         let program: Program = .pinfix
@@ -17,6 +22,8 @@ extension Command {
         case .zsh: try Console.print(program.zshCompletion)
         case .fish: try Console.print(program.fishCompletion)
         case .conf: try Console.print(Settings.commentedFile)
+        case .cardConf: try Console.write(ArraySlice(Settings.cardFile.utf8))
+        case .cardNote: try Console.write(ProblemNote(problems: []).bytes(filling: ProblemNote.size)[...])
         }
         return .done
     }

@@ -20,7 +20,7 @@ extension Command {
         options: [Option("dry-run", letter: "n", help: "Only say how far the clock is out.")],
         settings: receiverSettings + ["timeout", "cold-start"]
     ) { arguments throws(Failure) in
-        let settings = try Settings(arguments)
+        let settings = try Settings(arguments, despiteMistakes: Console.warn)
         guard settings.receiver.replay == nil else {
             throw Failure(.settings, "A saved log sets no clock.", remedy: "Name the receiver with --device.")
         }

@@ -8,6 +8,7 @@ extension Program {
             .run, .once, .track, .start, .stop, .silence, .status, .last, .log, .tag, .region, .decode, .address,
             .index,
             .simulate, .doctor, .setup, .setClock, .export, .map, .trips, .collect, .generate, .upgrade, .usbCopy,
+            .cardBoot, .cardMaps, .cardNote,
         ],
         settings: Settings.options)
 }

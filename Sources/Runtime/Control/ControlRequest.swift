@@ -39,6 +39,8 @@ package enum ControlRequest: Equatable, Sendable {
     case copying, copied, copyFailed
     /// Write to the journal why a copy to a stick has failed. The argument is the message, in one line.
     case noteCopyFailure(String)
+    /// How the indexing of the card's maps is going.
+    case maps(MapNews)
 
     /// The longest line in bytes. It leaves room for a tag's longest name and note with every character escaped.
     package static let lengthLimit: Int = 32 << 10
@@ -78,6 +80,7 @@ package enum ControlRequest: Equatable, Sendable {
         case .copied: "copied"
         case .copyFailed: "copy-failed"
         case .noteCopyFailure: "note-copy-failure"
+        case .maps: "maps"
         }
     }
 
@@ -101,6 +104,7 @@ package enum ControlRequest: Equatable, Sendable {
             buffer.append(" ")
             RegionRequest(name: name).arguments.appendFields(to: &buffer, format: .text)
         case .noteCopyFailure(let message): buffer.append(" \(message)\n")
+        case .maps(let news): buffer.append(" \(news.text)\n")
         default: buffer.append("\n")
         }
         return buffer.bytes
@@ -118,6 +122,7 @@ package enum ControlRequest: Equatable, Sendable {
         case "set-region": self = .setRegion(try RegionRequest(parsing: arguments))
         case "remove-region": self = .removeRegion(try RegionRequest(parsing: arguments).name)
         case "reload-region": self = .reloadRegion(try RegionRequest(parsing: arguments).name)
+        case "maps": self = .maps(try MapNews(parsing: arguments.prefix(Self.longestNote)))
         case "note-copy-failure":
             let message = String(decoding: arguments.prefix(Self.longestNote), as: UTF8.self)
             guard !message.trimmed.isEmpty else {

@@ -48,6 +48,9 @@ extension Status {
         if record["stale"] != nil { age = record.age }
         gpioProblem = record.text("gpio_error")
         hookProblem = record.text("hook_error")
+        settingsProblem = record.text("settings_error")
+        indexing = record.text("indexing")
+        mapProblem = record.text("map_error")
         journal = record.text("journal")
         warning = record.text("warning").flatMap(Problem.Code.init).map {
             Problem($0, record.text("warning_message") ?? "")
@@ -84,6 +87,9 @@ extension Record {
         if let age = status.age { add(age) }
         self["gpio_error"] = .nonEmpty(status.gpioProblem)
         self["hook_error"] = .nonEmpty(status.hookProblem)
+        self["settings_error"] = .nonEmpty(status.settingsProblem)
+        self["indexing"] = .nonEmpty(status.indexing)
+        self["map_error"] = .nonEmpty(status.mapProblem)
         self["journal"] = .nonEmpty(status.journal)
         self["warning"] = status.warning.map { .word($0.code.rawValue) }
         self["warning_message"] = .nonEmpty(status.warning?.message)

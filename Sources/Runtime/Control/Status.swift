@@ -76,6 +76,12 @@ package struct Status: Equatable, Sendable {
     package var gpioProblem: String?
     /// Which hooks are failing, and how.
     package var hookProblem: String?
+    /// The mistakes in the settings that the service runs with. Unlike `problem`, a press of the button leaves them.
+    package var settingsProblem: String?
+    /// Which map of the card is being indexed, and how far that is.
+    package var indexing: String?
+    /// Which maps of the card have no index, and why.
+    package var mapProblem: String?
     /// The journal's absolute path.
     package var journal: String?
     /// Nil unless the time is sent to chrony.

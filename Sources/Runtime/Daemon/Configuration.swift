@@ -54,6 +54,7 @@ struct Configuration: Sendable {
         journal.reportsLines = !settings.hooks.commands.isEmpty
         journalPath = FileLocation(settings.output).path
         warnings = settings.journal.warnings
+        warnings += settings.card.misplacementWarnings.map { Problem(.settings, $0) }
         rescueFiles = settings.rescueFiles
         latestPaths = (settings.latestPath(hasSocket: true), settings.latestPath(hasSocket: false))
         readRegionsFile()

@@ -23,6 +23,7 @@ extension Daemon {
         switch command {
         case .press:
             display.settingsProblem = nil
+            display.mapSignal.notePress(at: now)
             send(.press, at: now)
         case .hold:
             // Someone who has been woken by an alarm may well press the button for too long.
@@ -59,6 +60,7 @@ extension Daemon {
         case .copying, .copied, .copyFailed:
             display.copySignal.hear(request, at: now)
             return nil
+        case .maps(let news): hear(news, at: now)
         case .reload:
             beginReload(at: now)
             return .reloading
@@ -141,6 +143,9 @@ extension Daemon {
         status.warmUpLeft = session.warmUpLeft(at: source.time(at: now))
         status.gpioProblem = announcer.panel.problems.joined(separator: " ")
         status.hookProblem = announcer.hooks.problem
+        status.settingsProblem = configuration.mistake?.message
+        status.indexing = display.mapSignal.progress
+        status.mapProblem = display.mapSignal.failures.joined(separator: "\n")
         status.journal = configuration.journalPath
         addPosition(to: &status)
         sharing.describe(in: &status, at: now)

@@ -199,6 +199,7 @@ package final class Daemon: EventHandler {
         announcer.watch(with: &poller, at: now)
         recordHookWarnings(&poller, at: now)
         poller.wake(at: display.copySignal.deadline)
+        poller.wake(at: display.mapSignal.deadline)
         if let server { replies.broadcast(to: server, hasChanged: hasChanged, poller: &poller, at: now) }
         advanceReplies(&poller, at: now)
         server?.watch(with: &poller, at: now)

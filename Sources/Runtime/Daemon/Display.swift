@@ -15,6 +15,7 @@ struct Display {
     /// What is wrong with the settings. It is shown until a press of the button or a good reload.
     var settingsProblem: Problem?
     var copySignal: CopySignal = CopySignal()
+    var mapSignal: MapSignal = MapSignal()
     private(set) var snapshot: Session.Snapshot
     /// A later snapshot, which is shown once the records up to its mark are safe.
     private var next: (snapshot: Session.Snapshot, mark: Recorder.Mark)?
@@ -33,6 +34,7 @@ struct Display {
         journalFailure = recorder.journal?.failure
         self.hasTagFailed = hasTagFailed
         copySignal.advance(to: now)
+        defer { mapSignal.advance(to: now, phase: snapshot.phase) }
         // A search claims no result, so it is shown at once too.
         if recorder.isSettled || session.status.phase == .searching {
             snapshot = session.snapshot
@@ -59,8 +61,9 @@ struct Display {
         if isAlarming { return .alarm }
         if let copy = copySignal.indication { return copy }
         if journalFailure != nil { return .error(code: .journal) }
-        if settingsProblem != nil { return .error(code: .settings) }
+        if settingsProblem != nil || mapSignal.showsFailure { return .error(code: .settings) }
         if hasTagFailed { return .error(code: .noSignal) }
+        if mapSignal.showsWork { return .indexing }
         return switch snapshot.phase {
         case .idle: .idle
         case .searching, .lost: .searching

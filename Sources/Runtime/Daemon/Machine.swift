@@ -34,7 +34,9 @@ struct Machine {
 extension AddressFinder {
     /// A saved log can wait for the disk, and is read much faster without a second thread.
     convenience init(for settings: Settings) {
-        self.init(indexPaths: settings.indexPaths, on: settings.receiver.replay == nil ? WorkerThread() : nil)
+        let worker = settings.receiver.replay == nil ? WorkerThread() : nil
+        // The card's own indexer says what there is to say about the maps, and no command could be run there.
+        self.init(indexPaths: settings.indexPaths, on: worker, warnsOfMaps: !settings.isOnCard)
     }
 }
 

@@ -36,7 +36,7 @@ package final class AddressFinder {
     }
 
     /// No index is opened until the first lookup, and each lookup notices an index that has been rebuilt.
-    package convenience init(indexPaths: [String], on worker: WorkerThread?) {
+    package convenience init(indexPaths: [String], on worker: WorkerThread?, warnsOfMaps: Bool = true) {
         // Only the worker uses the geocoder, for one job at a time.
         nonisolated(unsafe) let geocoder = Geocoder(indexPaths: indexPaths)
         self.init(
@@ -45,7 +45,7 @@ package final class AddressFinder {
                 geocoder.refresh()
                 return geocoder.address(of: query.place, accuracy: query.accuracy, travel: query.travel)
             },
-            findUnbuiltMaps: { geocoder.unbuiltMaps() })
+            findUnbuiltMaps: { warnsOfMaps ? geocoder.unbuiltMaps() : [] })
     }
 
     /// Returns the address if it is known. Otherwise it starts the lookup, unless another is still running.
@@ -72,7 +72,7 @@ package final class AddressFinder {
     }
 
     /// Forgets the last answer, so that a new search at the same spot sees an index that was installed since.
-    func forget() { found = nil }
+    package func forget() { found = nil }
 
     /// Starts to look among the indexes for OpenStreetMap extracts, which the user may have taken for indexes.
     package func surveyMaps() {

@@ -172,7 +172,7 @@ package final class Session {
         case .searching(let trigger):
             problem = nil
             searchTrigger = trigger
-            if trigger != .boot { hidesStoredPosition = true }
+            if trigger != .boot, trigger != .map { hidesStoredPosition = true }
         case .tracking, .fix, .position, .found, .stopped: problem = nil
         case .paused, .resumed, .visit, .region, .alarm, .heading, .tag, .warning: break
         }

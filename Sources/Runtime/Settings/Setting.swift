@@ -23,9 +23,12 @@ struct Setting: Sendable {
         self.store = store
     }
 
+    /// The settings that work on every install. Each is a flag too.
     static let all: [Setting] = groups.flatMap { $0.settings }
 
-    static func named(_ name: String) -> Setting? { all.first { $0.name == name } }
+    static func named(_ name: String) -> Setting? {
+        all.first { $0.name == name } ?? card.first { $0.name == name }
+    }
 
     var option: Option {
         guard let defaultText else { return Option(name, value, help: help) }

@@ -10,18 +10,23 @@ extension Settings {
         ]
         for group in Setting.groups {
             lines += ["", "### \(group.title)"]
-            for setting in group.settings {
-                lines.append("")
-                lines += setting.helpWithValues.wrapped(to: 78).map { "# " + $0 }
-                lines.append("#\(setting.name) = \(setting.defaultText ?? "")".trimmed)
-            }
+            for setting in group.settings { lines += setting.commentedLines() }
         }
-        lines += ["", "### Regions", "", "#[region home]", "#lat = 47.1393", "#lon = 9.5225", "#radius = 100"]
-        return lines.joined(separator: "\n")
+        return (lines + commentedRegion).joined(separator: "\n")
     }
+
+    static let commentedRegion: [String] = [
+        "", "### Regions", "", "#[region home]", "#lat = 47.1393", "#lon = 9.5225", "#radius = 100",
+    ]
 }
 
 extension Setting {
+    /// A blank line, the help as comments, and the key with its default. The card's file has its own of some of these.
+    func commentedLines(help: String? = nil, example: String? = nil) -> [String] {
+        let comments = (help ?? helpWithValues).wrapped(to: 78).map { "# " + $0 }
+        return [""] + comments + ["#\(name) = \(example ?? defaultText ?? "")".trimmed]
+    }
+
     /// The help, followed by the choices or the unit. A flag's help shows those beside the flag's name instead.
     fileprivate var helpWithValues: String {
         switch value {

@@ -28,9 +28,12 @@ package struct Settings: Equatable, Sendable {
     package var searchAtBoot: Bool = true
     package var locator: LocatorSettings = LocatorSettings()
     package var hooks: HookSettings = HookSettings()
+    package var card: CardSettings = CardSettings()
+    /// Whether the settings come from the card image, on which nobody can run a command.
+    package var isOnCard: Bool = false
     var readable: SideFile = .usual
     var latest: SideFile = .usual
-    var namedIndexes: [String] = []
+    package internal(set) var namedIndexes: [String] = []
 
     package init() {}
 
@@ -166,7 +169,9 @@ extension Settings {
         if value.isEmpty, setting.defaultText != nil {
             throw Failure(.settings, "\(value.name) has no value.", remedy: "Give one, or leave the setting out.")
         }
-        guard !value.text.utf8.contains(0) else { throw value.rejection("text", remedy: "Type the line again.") }
+        guard !value.text.utf8.contains(0) else {
+            throw Failure(.settings, "\(value.name) takes text, which holds no NUL.", remedy: "Type the line again.")
+        }
         var changed = self
         if !given.contains(setting.name) { changed.dropEarlierValues(replacedBy: setting.name, given: given) }
         do { try setting.store(&changed, value) } catch { throw error as? Failure ?? value.rejection("another value") }

@@ -63,8 +63,12 @@ package struct SettingsFile {
         self.path = path
         self.kind = kind
         settings = earlier
-        for entry in KeyValueFile(bytes).entries {
-            do throws(Failure) { try read(entry) } catch { note(error.message, line: entry.line) }
+        var previous: KeyValueFile.Entry?
+        for entry in KeyValueFile(bytes, verbatimKeys: Secret.keys).entries {
+            do throws(Failure) { try read(entry) } catch {
+                note(Secret.concealed(error, in: entry, after: previous).message, line: entry.line)
+            }
+            previous = entry
             if problems.count >= Self.mostProblems {
                 note("Too many problems, so the rest was not read. Is this a settings file?", line: entry.line)
                 draft = nil
@@ -94,8 +98,25 @@ package struct SettingsFile {
         for index in surplus { settings.locator.regions[index].isWatched = false }
     }
 
+    /// A problem as it is worded in `problems`.
+    package static func problem(_ message: String, in path: String, line: Int) -> String {
+        "\(path.printable), line \(String(line)): \(message)"
+    }
+
+    /// Whether `key` is that of a setting which works on every install, or of a region.
+    package static func isOrdinary(key: String) -> Bool {
+        Setting.all.contains { $0.name == key } || isRegionKey(key)
+    }
+
+    package static func isRegionKey(_ key: String) -> Bool { regionKeys.contains(regionKeyAliases[key] ?? key) }
+
+    /// Whether the text between two brackets is that of a region's heading, or of one that means nothing.
+    package static func isHeading(_ text: String) -> Bool {
+        (generalHeadings + ["region"]).contains(text.asciiLowercased.words.first ?? "")
+    }
+
     private mutating func note(_ message: String, line: Int) {
-        problems.append("\(path.printable), line \(String(line)): \(message)")
+        problems.append(Self.problem(message, in: path, line: line))
     }
 
     private mutating func read(_ entry: KeyValueFile.Entry) throws(Failure) {
@@ -131,7 +152,7 @@ package struct SettingsFile {
     private mutating func readRegionKey(_ value: SettingValue, line: Int) throws(Failure) {
         let key = Self.regionKeyAliases[value.name] ?? value.name
         guard Self.regionKeys.contains(key) else {
-            let known = (draft == nil ? [] : Self.regionKeys) + Setting.all.map { $0.name }
+            let known = (draft == nil ? [] : Self.regionKeys) + (Setting.all + Setting.card).map { $0.name }
             throw Failure(
                 .settings, "\(key.cited) is not a setting.", remedy: key.didYouMean(known) ?? "See 'man pinfix'.")
         }

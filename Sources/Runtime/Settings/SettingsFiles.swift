@@ -18,7 +18,12 @@ package struct SettingsFiles {
             if named != nil || !error.isMissing { problems.append(error.message) }
             if error.isPermission { isDenied = true }
         }
-        if Self.readsBootFile(named: named) { readBootFile(root: root) }
+        settings.isOnCard = Self.readsBootFile(named: named) && Files.exists(root + CardPaths.settings)
+        if settings.isOnCard {
+            readCard(root: root)
+        } else if Self.readsBootFile(named: named) {
+            readBootFile(root: root)
+        }
         settings.namedFile = named
         if named == nil { settings.servicesOutput = settings.output }
     }
@@ -39,12 +44,28 @@ package struct SettingsFiles {
         return folders.flatMap { ["\(root)\($0)/pinfix.conf", "\(root)\($0)/pinfix.conf.txt"] }.filter(Files.exists)
     }
 
+    /// The problem of a second file among `bootFiles`, if there is one.
+    package static func rivalry(among found: [String]) -> String? {
+        guard found.count > 1 else { return nil }
+        return "\(found[1].printable) is not read, as \(found[0].printable) is there too. Delete one."
+    }
+
+    /// On the card image, the boot has already sorted the file into the lines that can be used and a list of mistakes.
+    private mutating func readCard(root: String) {
+        do throws(Failure) {
+            let mistakes = try Files.read(root + CardPaths.mistakes, limit: KeyValueFile.sizeLimit)
+            let usable = try Files.read(root + CardPaths.settings, limit: 2 * KeyValueFile.sizeLimit)
+            problems += EditableText(mistakes).lines.map { $0.text }
+            settings = SettingsFile(usable, path: CardPaths.settings, overriding: settings).settings
+        } catch {
+            problems.append(error.message)
+        }
+    }
+
     private mutating func readBootFile(root: String) {
         let found = Self.bootFiles(root: root)
         guard let path = found.first else { return }
-        if found.count > 1 {
-            problems.append("\(found[1].printable) is not read, as \(path.printable) is there too. Delete one.")
-        }
+        if let problem = Self.rivalry(among: found) { problems.append(problem) }
         do throws(Failure) { try read(path) } catch { problems.append(error.message) }
     }
 

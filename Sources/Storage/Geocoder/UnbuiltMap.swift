@@ -27,7 +27,7 @@ package struct UnbuiltMap: Equatable, Sendable {
         index.header.source == name && index.status.modified >= (modified ?? .zero)
     }
 
-    private static func isMap(_ name: String) -> Bool {
+    package static func isMap(_ name: String) -> Bool {
         !name.hasPrefix(".") && [".pbf", ".osm", ".osm.gz", ".osm.bz2"].contains(where: name.asciiLowercased.hasSuffix)
     }
 }

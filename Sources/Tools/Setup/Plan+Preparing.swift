@@ -19,12 +19,10 @@ extension Plan {
             try reportUnknownBoard(hasBootFiles: boot != nil)
         }
 
-        let sandbox = try Sandbox(
-            output: settings.output, readable: settings.serviceJournal.readable,
-            latest: settings.latestPath(hasSocket: false),
-            activityLEDs: try activityLEDs(sharing, for: settings, on: board), in: tree)
-        var unitLines = sandbox.ledLines + sandbox.folderLines + source.unitLines
-        if settings.gpsdListen != nil { unitLines += Sandbox.networkLines }
+        let leds = try activityLEDs(sharing, for: settings, on: board)
+        let sandbox = try Sandbox(for: settings, activityLEDs: leds, in: tree)
+        let unitLines = sandbox.serviceLines(for: settings, in: tree)
+        notes += settings.card.misplacementWarnings
         if boot?.isWholeTree == true {
             try reportBootPartitionAlone(sharing: sharing, needsDropIn: !unitLines.isEmpty)
             return

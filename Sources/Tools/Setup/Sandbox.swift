@@ -1,5 +1,7 @@
 import Glibc
+import PinfixJournal
 import PinfixLinux
+import PinfixSettings
 import PinfixText
 
 /// The LEDs and folders that the settings make the service use, and the lines that let its systemd unit reach them.
@@ -28,9 +30,7 @@ package struct Sandbox {
     /// The folders that the packaged unit does not let the service write in.
     let folders: [WrittenFolder]
 
-    init(output: String, readable: String?, latest: String?, activityLEDs: [String], in tree: Tree)
-        throws(Failure)
-    {
+    init(for settings: Settings, activityLEDs: [String], in tree: Tree) throws(Failure) {
         leds = activityLEDs
         if let badName = leds.first(where: { !$0.isAlphanumeric(orIn: ":_-.") }) {
             throw Failure(
@@ -38,11 +38,17 @@ package struct Sandbox {
                 remedy: "Correct activity-led in the board file.")
         }
         var folders: [WrittenFolder] = []
-        for (setting, file) in [("output", output), ("readable", readable), ("latest", latest)] {
-            guard let file, let folder = try WrittenFolder(of: file, setting: setting, in: tree) else { continue }
+        for (setting, file) in settings.writtenFiles {
+            guard let folder = try WrittenFolder(of: file, setting: setting, in: tree) else { continue }
             if !folders.contains(where: { $0.path == folder.path }) { folders.append(folder) }
         }
         self.folders = folders
+    }
+
+    /// All that the service's drop-in needs for these settings.
+    func serviceLines(for settings: Settings, in tree: Tree) -> [String] {
+        let sharingLines = settings.gpsdListen == nil ? [] : Self.networkLines
+        return ledLines + folderLines + Source(settings.receiver, in: tree).unitLines + sharingLines
     }
 
     /// ProtectKernelTunables= makes /sys read-only. Each path here is a link, which systemd follows to the LED's
@@ -80,8 +86,15 @@ package struct Sandbox {
         ["ProtectHome=tmpfs", "BindReadOnlyPaths=" + optionalPath(path)]
     }
 
+    /// `copy` must need no quotes.
+    static func line(showing copy: String, inPlaceOf path: String) -> String {
+        "BindReadOnlyPaths=\(copy):\(quoted(path))"
+    }
+
     /// Quotes a path for a unit file. The dash before it lets the service start even if the path is missing.
-    private static func optionalPath(_ path: String) -> String {
+    private static func optionalPath(_ path: String) -> String { quoted("-" + path) }
+
+    private static func quoted(_ path: String) -> String {
         var escaped = ""
         for scalar in path.unicodeScalars {
             switch scalar {
@@ -90,7 +103,7 @@ package struct Sandbox {
             default: escaped.unicodeScalars.append(scalar)
             }
         }
-        return "\"-\(escaped)\""
+        return "\"\(escaped)\""
     }
 
     /// The udev rule that lets the group gpio drive these LEDs.
@@ -98,6 +111,16 @@ package struct Sandbox {
         let files = "/sys%p/brightness /sys%p/trigger"
         let match = #"ACTION!="remove", SUBSYSTEM=="leds", KERNEL=="\#(names.joined(separator: "|"))""#
         return #"\#(match), RUN+="/bin/chgrp gpio \#(files)", RUN+="/bin/chmod g+w \#(files)""#
+    }
+}
+
+extension Settings {
+    /// The files that the service writes wherever a setting says.
+    var writtenFiles: [(setting: String, path: String)] {
+        let files = [
+            ("output", output), ("readable", serviceJournal.readable), ("latest", latestPath(hasSocket: false)),
+        ]
+        return files.compactMap { setting, path in path.map { (setting, $0) } }
     }
 }
 

@@ -62,6 +62,9 @@ package struct Summary {
         if waiting != status.problem?.message { add("Waiting", waiting, .yellow) }
         add("Problem", status.problem?.message, .red)
         if status.link?.load == .saturated { add("Line", "\(LineLoad.finding) \(LineLoad.remedy)", .yellow) }
+        if status.settingsProblem != status.problem?.message { add("Settings", status.settingsProblem, .red) }
+        if status.mapProblem != status.problem?.message { add("Map", status.mapProblem, .red) }
+        add("Map", status.indexing, .yellow)
         add("GPIO", status.gpioProblem, .red)
         add("Hook", status.hookProblem, .red)
         add("Index", place?.address?.indexProblem, .red)
