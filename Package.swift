@@ -109,8 +109,7 @@ let sources: [Target] = [
     module(
         "Tools/Setup", imports: ["Text", "Linux", "TextFile", "Boards", "Receiver", "Journal", "Options", "Settings"]),
     module(
-        "Tools/Card",
-        imports: ["Text", "Linux", "TextFile", "AddressIndex", "Geocoder", "Options", "Settings", "Control"]),
+        "Tools/Card", imports: ["Text", "Linux", "AddressIndex", "Geocoder", "Options", "Settings", "Control"]),
     module(
         "Tools/StatusView", imports: ["Geo", "Text", "Location", "Records", "Linux", "Receiver", "Options", "Control"]),
     module(

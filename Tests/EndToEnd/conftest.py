@@ -4,6 +4,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
+from card import Card
 from live import Port, Service
 from peers import Peers
 from playwright.sync_api import expect, sync_playwright
@@ -60,6 +61,13 @@ def serve(folder, port):
     for service in started:
         service.process.kill()
         service.process.wait()
+
+
+@pytest.fixture
+def card_image(folder):
+    card = Card(folder)
+    yield card
+    card.end()
 
 
 @pytest.fixture

@@ -117,14 +117,15 @@ def as_ordinary_user(folder):
 class Service:
     """`pinfix run` with its files in `folder`. It waits for no warm-up unless `waits`, as that only takes time."""
 
-    def __init__(self, folder, *flags, launcher=(), waits=False, **options):
+    def __init__(self, folder, *flags, launcher=(), waits=False, reads_usual_files=False, **options):
         self.journal = folder / "fixes.log"
         self.socket = folder / "control"
         self.errors = folder / "stderr"
         self.config = folder / "pinfix.conf"
         self.config.touch()
         self.common = ["--config", self.config, "--socket", self.socket, "--format", "json"]
-        command = [*launcher, PINFIX, "run", "--board", "none", "--output", self.journal, *self.common, *flags]
+        own = self.common[2:] if reads_usual_files else self.common
+        command = [*launcher, PINFIX, "run", "--board", "none", "--output", self.journal, *own, *flags]
         command += [] if waits else ["--warm-up", "0"]
         with self.errors.open("ab") as errors:
             self.process = subprocess.Popen(list(map(str, command)), stderr=errors, **options)

@@ -6,6 +6,9 @@ import PinfixText
 
 /// Gives each map on the card an index on the data partition, and deletes the indexes of maps that have gone.
 package struct MapKeeper {
+    /// The other formats that download sites offer, and what browsers call a download that has not finished.
+    private static let wrongEndings: [String] = [".zip", ".gpkg", ".shp", ".crdownload", ".part", ".download"]
+
     private let root: String
     private let settings: Settings
     /// The folder of the indexes. On the card, nothing else writes there.
@@ -28,6 +31,7 @@ package struct MapKeeper {
             if let message = earlierVerdict(on: extract) { report(message) } else { try build(extract) }
         }
         reportMapsElsewhere()
+        reportWrongDownloads()
         try keepProblems()
     }
 
@@ -72,15 +76,29 @@ package struct MapKeeper {
         }
     }
 
-    /// The `index` setting may name other folders, such as one on a stick. A map there would silently go unused.
+    /// A map in a folder of `maps`, or in one that the `index` setting names, would silently go unused.
     private mutating func reportMapsElsewhere() {
         let others = settings.indexPaths.map { $0.hasPrefix("/") ? root + $0 : "\(root)\(CardPaths.drive)/\($0)" }
         let indexed = [CardPaths.maps, CardPaths.drive].compactMap { Files.resolved(root + $0) }
-        for place in others where !indexed.contains(Files.resolved(place) ?? place) {
+        for place in others + contentsOfMaps where !indexed.contains(Files.resolved(place) ?? place) {
             for path in (try? Extract.paths(in: place)) ?? [] {
                 report("\(path.printable) is not indexed where it is. Move it to the folder 'maps' on the card.")
             }
         }
+    }
+
+    private mutating func reportWrongDownloads() {
+        for path in contentsOfMaps where Self.wrongEndings.contains(where: path.asciiLowercased.hasSuffix) {
+            report(
+                "\(Files.name(of: path).cited) is no map that the box can read. Put a whole .osm.pbf file in its place."
+            )
+        }
+    }
+
+    /// The paths of all that is visible in the folder `maps`.
+    private var contentsOfMaps: [String] {
+        let names = (try? Files.names(in: root + CardPaths.maps)) ?? []
+        return names.filter { !$0.hasPrefix(".") }.map { "\(root)\(CardPaths.maps)/\($0)" }
     }
 
     private mutating func report(_ message: String) {

@@ -3,7 +3,6 @@ import PinfixControl
 import PinfixLinux
 import PinfixSettings
 import PinfixText
-import PinfixTextFile
 
 /// Brings PROBLEMS.txt on the card up to date.
 package struct NoteWriter {

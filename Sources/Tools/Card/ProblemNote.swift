@@ -1,4 +1,3 @@
-import PinfixControl
 import PinfixOptions
 import PinfixText
 

@@ -10,6 +10,7 @@ private let patterns: [(Indication, startsOn: Bool, changes: [Int])] = [
     (.tracking, true, [100, 5000, 5100, 10000]),
     (.alarm, true, [125, 250, 375, 500]),
     (.copying, true, (1...19).map { $0 * 50 } + [2000, 2050]),
+    (.indexing, true, [900, 1000, 1900, 2000]),
     (.safeToPull, true, [2000, 4000, 6000]),
     (.error(code: .copy), true, [150, 400, 550, 800, 950, 1200, 1350, 1600, 1750, 2000, 2150, 4000]),
     (.done(missedAccuracy: false), true, [4000, 4150, 9000, 9150]),

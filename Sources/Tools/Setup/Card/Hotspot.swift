@@ -17,12 +17,12 @@ struct Hotspot {
         }
         guard let password = settings.hotspotPassword else {
             throw Failure(
-                .settings, "The hotspot is off, as it has no password.",
+                .settings, "The hotspot is off, as it has no valid password.",
                 remedy: "Set 'hotspot-password' in pinfix.conf.")
         }
         guard let country = settings.hotspotCountry else {
             throw Failure(
-                .settings, "The hotspot is off, as it has no country.",
+                .settings, "The hotspot is off, as it has no valid country.",
                 remedy: "Set 'hotspot-country' in pinfix.conf to two letters, such as DE, GB or US.")
         }
         self.password = password
