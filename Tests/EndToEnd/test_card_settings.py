@@ -129,6 +129,7 @@ def test_the_hotspot_has_wpa2_and_its_name_cannot_add_a_line(card):
         ("socket = /tmp/control", "in /run/pinfix"),
         ("index = more", "no 'more' on the card"),
         ("on-event = siren.sh", "no hook 'siren.sh'"),
+        ("on-event = owntracks", "a file 'mosquitto_pub' on the card"),
         ("on-event = pinfix.conf", "#!/bin/sh"),
         ("gpsd-listen = 0.0.0.0:80", "Use port 2947"),
         ("gpsd-listen = 0.0.0.0:8947", "Use port 2947"),
@@ -146,6 +147,7 @@ def test_what_cannot_work_is_said_and_left_out_and_the_page_stays_on(card, line,
 
 @pytest.mark.parametrize("line", ["device = tcp://phone:1", "gpsd-listen = 0.0.0.0:2947", "on-event = owntracks -H"])
 def test_a_setting_that_needs_the_network_gets_it(card, line):
+    (card.drive / "curlrc").touch()
     assert card.boot(line) == []
     assert "PrivateNetwork=no" in card.drop_in and card.wanted == NETWORK
     assert card.lines("pinfix-card/pinfix.conf")[2:] == [line]

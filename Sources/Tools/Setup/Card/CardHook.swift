@@ -6,7 +6,8 @@ import PinfixTextFile
 /// The program of an `on-event` setting on the card.
 struct CardHook {
     /// The service's PATH on the card.
-    private static let folders: [String] = [CardPaths.drive, "/usr/share/pinfix/hooks", "/usr/bin"]
+    private static let folders: [String] = ["/usr/bin", shippedFolder, CardPaths.drive]
+    private static let shippedFolder: String = "/usr/share/pinfix/hooks"
 
     let path: String
     /// For a script on the card's drive, its text as a shell needs it. A PC may have saved it with CRLF or a byte order
@@ -21,6 +22,7 @@ struct CardHook {
                 .settings, "There is no hook \(name.cited) on the card.", remedy: "Copy it there, or correct the name.")
         }
         path = found
+        if path == Self.shippedFolder + "/owntracks" { try Self.checkOwnTracks(command, in: tree) }
         guard path.isPath(within: CardPaths.drive) else { return }
         guard try File(reading: tree[path]).bytes(in: 0..<4) != Array("\u{7F}ELF".utf8) else { return }
         guard path.printable == path, !path.contains(where: { ":\"\\".contains($0) }) else {
@@ -36,5 +38,15 @@ struct CardHook {
                 remedy: "Write it for the shell, with #!/bin/sh or #!/bin/bash as its first line.")
         }
         script = lines.flatMap { $0.bytes + [UInt8(ascii: "\n")] }
+    }
+
+    /// The hook's own message would name a link in /etc, which a PC cannot see.
+    private static func checkOwnTracks(_ command: [String], in tree: Tree) throws(Failure) {
+        let flags = command.filter { $0.hasPrefix("-") }.joined()
+        let name = flags.contains("H") ? "curlrc" : "mosquitto_pub"
+        guard !flags.contains("c"), !tree.has("\(CardPaths.drive)/\(name)") else { return }
+        throw Failure(
+            .settings, "The owntracks hook needs a file '\(name)' on the card that names the server.",
+            remedy: "Make one as the manual shows, with no .txt at the end of its name.")
     }
 }
