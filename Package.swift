@@ -67,7 +67,7 @@ let sources: [Target] = [
     module("Storage/AddressIndex", imports: ["Geo", "Text", "Linux"]),
     module("Storage/Geocoder", imports: ["Geo", "Text", "Motion", "Linux", "CTowns", "AddressIndex"]),
 
-    module("Runtime/Options", imports: ["Text", "Linux"]),
+    module("Runtime/Options", imports: ["Geo", "Text", "Linux"]),
     module(
         "Runtime/Settings",
         imports: [
@@ -109,7 +109,7 @@ let sources: [Target] = [
     module(
         "Tools/Setup", imports: ["Text", "Linux", "TextFile", "Boards", "Receiver", "Journal", "Options", "Settings"]),
     module(
-        "Tools/Card", imports: ["Text", "Linux", "AddressIndex", "Geocoder", "Options", "Settings", "Control"]),
+        "Tools/Card", imports: ["Geo", "Text", "Linux", "AddressIndex", "Geocoder", "Options", "Settings", "Control"]),
     module(
         "Tools/StatusView", imports: ["Geo", "Text", "Location", "Records", "Linux", "Receiver", "Options", "Control"]),
     module(

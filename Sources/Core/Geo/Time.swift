@@ -3,9 +3,6 @@ public struct CalendarDate: Hashable, Comparable, Sendable {
     /// Days since 1970-01-01.
     public let daysSince1970: Int32
 
-    /// A day shortly before this release of pinfix, 2026-12-25. No live fix can be older. Move it on with each release.
-    package static var release: CalendarDate { CalendarDate(daysSince1970: 20_812) }
-
     /// Creates the date that lies `daysSince1970` days after 1970-01-01.
     @inlinable public init(daysSince1970: Int32) { self.daysSince1970 = daysSince1970 }
 

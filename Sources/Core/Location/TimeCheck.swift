@@ -76,8 +76,8 @@ package struct TimeCheck: Sendable {
     private static func plausibleTime(of fix: Fix, today: CalendarDate?) throws(Doubt) -> Duration {
         guard let date = fix.time.date, let milliseconds = fix.time.unixMilliseconds else { throw .noDate }
         guard !fix.isTimeUncertain, fix.time.millisecondOfDay < Timestamp.millisecondsPerDay else { throw .leapSeconds }
-        guard date >= CalendarDate.release else { throw .beforeRelease(date) }
-        let latestKnown = max(today ?? CalendarDate.release, CalendarDate.release)
+        guard date >= Release.date else { throw .beforeRelease(date) }
+        let latestKnown = max(today ?? Release.date, Release.date)
         let yearsAhead = (date.daysSince1970 - latestKnown.daysSince1970) / 365
         let limit = fix.rollover == nil ? mostYearsAhead : mostYearsAheadIfCorrected
         guard yearsAhead < limit else { throw .farAhead(date) }

@@ -5,7 +5,7 @@ extension Epoch {
     private static let daysPerRollover: Int32 = 1024 * 7
     /// A date is corrected only if it lies before 1 January of the year of this release.
     private static let earliestDay: Int32 =
-        (CalendarDate(year: CalendarDate.release.parts.year, month: 1, day: 1) ?? .release).daysSince1970
+        (CalendarDate(year: Release.date.parts.year, month: 1, day: 1) ?? Release.date).daysSince1970
 
     /// Adds as many whole rollovers to the date as bring it up to `earliestDay`, and marks a fix whose date changed.
     func correctingWeekRollover() -> Epoch {

@@ -1,10 +1,11 @@
+import Geo
 import PinfixText
 
 extension Program {
     /// The man page, in roff. `closing` holds the sections that follow those on the commands and the settings.
     package func manPage(closing: [(title: String, rows: [(term: String, meaning: String)])]) -> String {
         var lines = [
-            ".TH \(name.uppercased()) 1 \"\" \"\(name) \(Self.version)\" \"User Commands\"",
+            ".TH \(name.uppercased()) 1 \"\" \"\(name) \(Release.version)\" \"User Commands\"",
             ".SH NAME", "\(name) \\- \(roff(summary))",
             ".SH SYNOPSIS", ".B \(name)", "COMMAND [OPTIONS]",
             ".SH COMMANDS",

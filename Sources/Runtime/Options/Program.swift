@@ -1,11 +1,10 @@
+import Geo
 import Glibc
 import PinfixLinux
 import PinfixText
 
 /// A program of subcommands that share a table of settings.
 package struct Program: Sendable {
-    package static let version: String = "1.3.0"
-
     /// As the user types it: "pinfix" or "pinfix index".
     package var name: String
     package var summary: String
@@ -82,7 +81,7 @@ package struct Program: Sendable {
         return try command.run(arguments)
     }
 
-    private func showVersion() throws(Failure) -> ExitStatus { try show("pinfix \(Self.version)") }
+    private func showVersion() throws(Failure) -> ExitStatus { try show("pinfix \(Release.version)") }
 
     private func show(_ text: String) throws(Failure) -> ExitStatus {
         try Console.print(text)

@@ -1,5 +1,5 @@
+import Geo
 import PinfixAddressIndex
-import PinfixOptions
 
 /// Decides, from the card's maps and the names in the folder of indexes, what is to be deleted and what built.
 struct MapChores: Equatable {
@@ -32,5 +32,5 @@ extension Extract {
     }
 
     /// The file that keeps the message of a failed build. It has the version in its name, so an update tries again.
-    func verdictName(_ verdict: Verdict) -> String { ".\(indexName).\(Program.version).\(verdict.rawValue)" }
+    func verdictName(_ verdict: Verdict) -> String { ".\(indexName).\(Release.version).\(verdict.rawValue)" }
 }

@@ -2,7 +2,7 @@ import Geo
 import PinfixLocation
 import Testing
 
-private let release = Int64(CalendarDate.release.daysSince1970) * 86_400_000
+private let release = Int64(Release.date.daysSince1970) * 86_400_000
 
 /// Each row is the receiver's time and the monotonic clock's in milliseconds. Returns which may set a clock.
 private func verdicts(
@@ -12,7 +12,7 @@ private func verdicts(
     -> [Bool]
 {
     var check = TimeCheck()
-    let system = CalendarDate(daysSince1970: CalendarDate.release.daysSince1970 + Int32(today * 365))
+    let system = CalendarDate(daysSince1970: Release.date.daysSince1970 + Int32(today * 365))
     return rows.map { stated, seen in
         let time = Timestamp(unixMilliseconds: release + Int64(stated + years * 365 * 86_400_000))
         var fix = Fix(coordinate: Coordinate(latitude: 47, longitude: 9)!, time: time)
@@ -52,7 +52,6 @@ func aDateMustBeNearTheReleaseOrTheSystems(years: Int, today: Int, isCorrected: 
 
 @Test func unknownLeapSecondsKeepTheTimeBack() {
     #expect(!verdicts(steady, change: { $0.isTimeUncertain = true }).contains(true))
-    #expect(CalendarDate.release == CalendarDate(year: 2026, month: 12, day: 25))
 }
 
 @Test func aLineThatIsOrMayBeSaturatedGivesNoTime() {
