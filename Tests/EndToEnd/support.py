@@ -30,11 +30,11 @@ def records(text):
 
 
 def shared(folder):
-    """A folder of real test data: required in CI, and a visible skip elsewhere."""
+    """A folder of real test data: required under .ci/run, and a visible skip elsewhere."""
     path = SHARED / folder
     if not path.is_dir():
-        if os.environ.get("CI"):
-            pytest.fail(f"{path} is missing, and CI requires it")
+        if os.environ.get("PINFIX_STRICT"):
+            pytest.fail(f"{path} is missing, and PINFIX_STRICT requires it")
         pytest.skip(f"{path} is missing, so tests on real data did not run")
     return path
 
