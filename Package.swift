@@ -67,7 +67,7 @@ let sources: [Target] = [
     module("Storage/AddressIndex", imports: ["Geo", "Text", "Linux"]),
     module("Storage/Geocoder", imports: ["Geo", "Text", "Motion", "Linux", "CTowns", "AddressIndex"]),
 
-    module("Runtime/Options", imports: ["Text", "Linux"]),
+    module("Runtime/Options", imports: ["Geo", "Text", "Linux"]),
     module(
         "Runtime/Settings",
         imports: [
@@ -109,6 +109,8 @@ let sources: [Target] = [
     module(
         "Tools/Setup", imports: ["Text", "Linux", "TextFile", "Boards", "Receiver", "Journal", "Options", "Settings"]),
     module(
+        "Tools/Card", imports: ["Geo", "Text", "Linux", "AddressIndex", "Geocoder", "Options", "Settings", "Control"]),
+    module(
         "Tools/StatusView", imports: ["Geo", "Text", "Location", "Records", "Linux", "Receiver", "Options", "Control"]),
     module(
         "Tools/Doctor",
@@ -137,7 +139,7 @@ let sources: [Target] = [
         imports: [
             "Geo", "Text", "NMEA", "Location", "Records", "History", "Linux", "TextFile", "Boards", "Receiver",
             "Journal", "Geocoder", "Options", "Settings", "Checks", "Control", "Engine", "Daemon", "Simulator",
-            "Export", "Setup", "StatusView", "Doctor",
+            "Export", "Setup", "Card", "StatusView", "Doctor",
         ]),
     program(
         "pinfix-index", imports: ["Text", "Linux", "Journal", "Geocoder", "Options", "Settings", "IndexBuilder"]),

@@ -1,3 +1,4 @@
+import Geo
 import PinfixText
 
 /// A man page, which is written in roff from top to bottom.
@@ -12,7 +13,7 @@ package struct ManPage {
         // obeys the two before it, and older versions obey the two after it.
         lines = [
             ".nr HY 0", ".ds AD l",
-            ".TH \(name.uppercased()) \(String(section)) \"\" \"pinfix \(Program.version)\" \"\(volume)\"",
+            ".TH \(name.uppercased()) \(String(section)) \"\" \"pinfix \(Release.version)\" \"\(volume)\"",
             ".nh", ".ad l",
             ".SH NAME", "\(name) \\- \(Self.escaped(summary))",
         ]

@@ -15,6 +15,9 @@ extension Settings {
             page.addSubsection(group.title)
             for setting in group.settings { page.addEntry(setting.manTerm, setting.manMeaning) }
         }
+        page.addSubsection("On the card image")
+        page.addText("These are not flags. On any other system, they only give a warning that says what to do instead.")
+        for setting in Setting.card { page.addEntry(setting.manTerm, setting.manMeaning) }
         page.addSection("REGIONS", regions)
         for (key, meaning) in regionEntries { page.addEntry(key, meaning) }
         page.addText(regionPrivacy)
@@ -137,9 +140,9 @@ extension Settings {
         (
             "In a file, for a command that works beside the service",
             """
-            status, start, stop, silence, last, log, tag, region, trips, export, map, collect and pinfix-web name the \
-            mistake, and go on with the same settings as the service. They still end with status 78 if the file that \
-            --config names cannot be read, and collect does if that file has any mistake.
+            status, start, stop, silence, last, log, tag, region, trips, export, map, collect, set-clock and \
+            pinfix-web name the mistake, and go on with the same settings as the service. They still end with status \
+            78 if the file that --config names cannot be read.
             """
         ),
         ("In a file, for another command", "The command ends with status 78."),
