@@ -6,6 +6,9 @@ import PinfixText
 ///
 /// One map object may give several features. An attribute list is their attributes, written one after another.
 struct Attributes {
+    /// This bit of a house's kind says that its block's number has been put before its own. It is never stored.
+    static let blockFlag: UInt8 = 0x80
+
     var layer: Layer
     var kind: UInt8 = 0
     /// A house number, or the rule of an interpolation line.
@@ -24,6 +27,20 @@ struct Attributes {
     var border: Attributes? {
         guard layer == .areas, kind == AreaKind.country else { return nil }
         return Attributes(layer: .borders, parts: parts)
+    }
+
+    /// Returns the attributes as they are stored for a feature in `box`.
+    ///
+    /// Other countries have numbered blocks too, but only Japan writes the block as part of the house's number.
+    func placed(in box: Box) -> Attributes {
+        guard layer == .houses, kind & Self.blockFlag != 0 else { return self }
+        var house = self
+        house.kind &= ~Self.blockFlag
+        let japan = Box(west: 1_220_000_000, south: 240_000_000, east: 1_460_000_000, north: 460_000_000)
+        if !japan.touches(box), let hyphen = number.rest.lastIndex(of: UInt8(ascii: "-")) {
+            house.number = number.skipping(hyphen + 1)
+        }
+        return house
     }
 
     /// For a named place, returns its attributes with the kind that encodes its area.
@@ -102,6 +119,7 @@ struct Classifier: ~Copyable {
         if !number.rest.contains(UInt8(ascii: "-")) {
             blockNumber.append(tags["addr:block_number"])
             blockNumber.append(byte: UInt8(ascii: "-"))
+            house.kind |= Attributes.blockFlag
         }
         blockNumber.append(number)
         house.number = blockNumber.reader

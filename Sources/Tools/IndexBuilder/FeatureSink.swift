@@ -94,7 +94,8 @@ final class FeatureSink {
     /// Whether this is a house number on something far too large to have one, such as a whole forest.
     private func isStray(_ attributes: Attributes, box: Box) -> Bool {
         guard attributes.layer == .houses else { return false }
-        let limit = attributes.kind == HouseKind.grounds.rawValue ? Self.groundsLimit : Self.houseLimit
+        let isGrounds = attributes.placed(in: box).kind == HouseKind.grounds.rawValue
+        let limit = isGrounds ? Self.groundsLimit : Self.houseLimit
         // Up to 60°, where most people live, a degree of longitude is at least half as long as one of latitude.
         let isTooWide = box.width > 2 * limit && abs(box.north) < Self.polarLatitude
         return box.height > limit || isTooWide
@@ -120,7 +121,7 @@ final class FeatureSink {
         var newDigest = digest
         records.add(key: key) { record in
             let start = record.count
-            attributes.write(to: &record)
+            attributes.placed(in: box).write(to: &record)
             record.append(flag: isPolygon)
             record.append(box.snapped(toShift: attributes.layer.gridShift))
             lines(&record)

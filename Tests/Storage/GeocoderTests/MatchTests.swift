@@ -83,6 +83,14 @@ func aHouseMayBeNumberedByItsBlock(tags: String, expected: String) throws {
     #expect(try map.geocoder().address(of: map.origin).line1 == expected)
 }
 
+@Test func aBlockIsPartOfTheNumberOnlyInJapan() throws {
+    let map = TestMap()
+    map.node(0, 0, "#461|addr:block_number=5")
+    map.square(100, 0, radius: 5, "building=yes|#12|addr:block_number=G-9")
+    let geocoder = try map.geocoder()
+    #expect([0.0, 100].map { geocoder.address(of: map.point($0, 0)).houseNumber } == ["461", "12"])
+}
+
 @Test func aBuildingMayStraddleThe180thMeridian() throws {
     let map = TestMap(latitude: -16.8, longitude: 180)
     map.square(0, 0, radius: 20, "#1|@Date Line")
