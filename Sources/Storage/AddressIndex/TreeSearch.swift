@@ -101,14 +101,14 @@ struct TreeSearch {
         let wanted = grid.cells(of: window.aligned(with: box))
         EntryQueue.withRoom(for: IndexFormat.leafCapacity) { queue in
             for number in cellList.indices where cellList[number].overlap(wanted) {
-                queue.add(number, squaredDistance: squaredDistance(to: grid.box(of: cellList[number])))
+                let squared = squaredDistance(to: grid.box(of: cellList[number]))
+                if squared <= squaredReach { queue.add(number, squaredDistance: squared) }
             }
+            var features = FieldList(record)
             while let number = queue.takeNearest(within: squaredReach) {
-                var features = record
-                for _ in 0..<number { _ = features.field() }
                 let cells = grid.box(of: cellList[number])
                 let leaf = Leaf(file: file, page: page, textBase: textBase, shift: tree.shift, isFormat1: isFormat1)
-                let feature = Feature(features.field(), labels: labels, cells: cells, in: leaf)
+                let feature = Feature(features.field(number), labels: labels, cells: cells, in: leaf)
                 if let part, !feature.has(part) { continue }
                 narrow(to: visit(feature))
             }
@@ -124,6 +124,26 @@ struct TreeSearch {
             if parts.textDistance(of: part) != 0 { return true }
         }
         return false
+    }
+}
+
+/// Finds the fields of a list by number. The features of one search tend to lie together, so it resumes where it can.
+private struct FieldList {
+    private let start: ByteReader
+    private var rest: ByteReader
+    /// The number of the first field in `rest`.
+    private var next: Int = 0
+
+    init(_ fields: ByteReader) {
+        start = fields
+        rest = fields
+    }
+
+    mutating func field(_ number: Int) -> ByteReader {
+        if number < next { self = FieldList(start) }
+        for _ in next..<number { _ = rest.field() }
+        next = number + 1
+        return rest.field()
     }
 }
 

@@ -53,7 +53,7 @@ struct BuiltInPlaces {
         if address.match == .none {
             describe(&address, by: town)
         } else if address.city == nil, let town {
-            address.city = Towns.municipality(at: point, nearest: town).name
+            address.city = Towns.municipality(nearest: town).name
         }
     }
 
@@ -66,7 +66,7 @@ struct BuiltInPlaces {
             }
             return
         }
-        let town = Towns.municipality(at: point, nearest: nearest, limit: Town.builtUpRemoteness)
+        let town = Towns.municipality(nearest: nearest, limit: Town.builtUpRemoteness)
         address.match = .town
         address.distance = town.distance
         address.city = town.name

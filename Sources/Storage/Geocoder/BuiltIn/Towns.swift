@@ -16,7 +16,9 @@ struct Town {
     var population: Double
     /// The town's direction from the centre of the Earth.
     var vector: SIMD3<Double>
-    /// The distance from the position that was searched for.
+    /// The position that was searched for, in the same form.
+    var origin: SIMD3<Double>
+    /// The distance from that position.
     var distance: Metres
 
     var name: String { nameBytes.string ?? "" }
@@ -83,20 +85,19 @@ enum Towns {
         nearest(to: TownSearch.vector(of: point), size: size, within: reach, region: region, excluding: excluded)
     }
 
-    /// Returns the town or city that `point` most likely belongs to, given the nearest town.
+    /// Returns the town or city that a position most likely belongs to, given the nearest town to it.
     ///
     /// In a large city, a suburb's centre is often nearer than the city's. So a city of the same country and state
     /// is preferred if its remoteness is less than the town's, and less than `limit`.
-    static func municipality(at point: Coordinate, nearest town: Town, limit: Double = .infinity) -> Town {
+    static func municipality(nearest town: Town, limit: Double = .infinity) -> Town {
         var best = town
         var leastRemoteness = min(town.remoteness, limit)
         let region = town.countryCode + (town.stateCode ?? "")
-        let target = TownSearch.vector(of: point)
         for (size, mostPeople, furthest) in cityClasses {
             // Limit the search radius. Beyond it, even the most populous city of this class cannot beat the least
             // remoteness so far.
             let reach = min(Metres(leastRemoteness * populationMargin * mostPeople.squareRoot()), furthest)
-            guard let city = nearest(to: target, size: size, within: reach, region: region, excluding: []) else {
+            guard let city = nearest(to: town.origin, size: size, within: reach, region: region, excluding: []) else {
                 continue
             }
             if city.remoteness < leastRemoteness {
@@ -218,7 +219,7 @@ private struct TownSearch {
         let angle = 2 * asin(min(1, leastSquaredChord.squareRoot() / Self.radius / 2))
         return Town(
             nameBytes: texts.field(), countryCode: country, stateCode: townRegion.skipping(2).string,
-            population: exp2(Double(size) / 8), vector: Self.vector(at: 0, in: record.rest),
+            population: exp2(Double(size) / 8), vector: Self.vector(at: 0, in: record.rest), origin: target,
             distance: Coordinate.earthRadius * angle)
     }
 
