@@ -23,6 +23,11 @@ struct HouseNumber: Equatable {
         return one == other || HouseNumber(one) == HouseNumber(other)
     }
 
+    /// Returns the number that the text starts with, as 12 for "12a".
+    static func leadingValue(of text: String) -> Int? {
+        Int(String(decoding: text.utf8.prefix { $0.isASCIIDigit }, as: UTF8.self))
+    }
+
     /// Whether the text is like "12" or "89-10", as most are. Going through its characters is many times slower.
     private static func isPlain(_ spelled: String) -> Bool {
         var followsDigit = false

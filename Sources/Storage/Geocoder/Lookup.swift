@@ -104,6 +104,8 @@ struct Lookup {
             address.match = .interpolated
             address.houseNumber = number
             describe(door: line, at: query, in: &address, doubt: &doubt)
+            // Further out than a garden, the position may be at a house of another row.
+            doubt.mayBeNextDoor = line.distance > Self.doorReach
             return query
         }
         if let premises, premises.isClose || isPreferred(premises.house, to: street), !isAbroad(premises.house) {

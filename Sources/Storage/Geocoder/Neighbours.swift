@@ -72,12 +72,8 @@ struct Neighbours {
 
     /// Whether `houses` include both a lower and a higher number on the same side of the street, odd or even.
     private static func lies(_ number: String?, between houses: [Hit]) -> Bool {
-        func leadingNumber(of text: String?) -> Int? {
-            guard let text else { return nil }
-            return Int(text.prefix { $0.isASCII && $0.isNumber })
-        }
-        guard let own = leadingNumber(of: number) else { return false }
-        let numbers = houses.compactMap { leadingNumber(of: $0.feature.houseNumber) }
+        guard let own = number.flatMap(HouseNumber.leadingValue) else { return false }
+        let numbers = houses.compactMap { $0.feature.houseNumber.flatMap(HouseNumber.leadingValue) }
         let sameSide = numbers.filter { $0 % 2 == own % 2 }
         return sameSide.contains { $0 < own } && sameSide.contains { $0 > own }
     }
@@ -87,15 +83,14 @@ struct Neighbours {
     /// A long street changes its postcode along the way, and only some of its pieces may be tagged. So a tagged
     /// piece does not count if an untagged piece is clearly nearer.
     private func postcode(ofStreet road: String?) -> String? {
-        func nearestPiece(having part: LabelPart, reach: Double) -> Hit? {
+        func nearestPiece(having part: LabelPart?, reach: Double) -> Hit? {
             locality.files.nearest(.streets, to: locality.query, reach: reach, having: part) {
                 $0.feature.isNamed(road)
             }
         }
-        guard let tagged = nearestPiece(having: .postcode, reach: Lookup.drivewayReach) else { return nil }
-        let clearlyNearer = tagged.distance - Lookup.doorReach
-        if clearlyNearer > 0, nearestPiece(having: .name, reach: clearlyNearer) != nil { return nil }
-        return tagged.feature[.postcode]
+        guard let nearest = nearestPiece(having: nil, reach: Lookup.drivewayReach) else { return nil }
+        if let code = nearest.feature[.postcode] { return code }
+        return nearestPiece(having: .postcode, reach: nearest.distance + Lookup.doorReach)?.feature[.postcode]
     }
 
     /// Returns the nearest few features that have `part`, nearest first, without those across a national border.

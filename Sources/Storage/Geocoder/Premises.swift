@@ -2,7 +2,8 @@ import PinfixAddressIndex
 
 /// A house, and whether the position is on its premises: in it, in a building that belongs to it, or in its garden.
 struct Premises {
-    enum Presence {
+    /// The cases are in the order of growing doubt.
+    enum Presence: Comparable {
         case certain
         /// The position may just as well be at a house that has no number in the map.
         case possible
@@ -11,9 +12,11 @@ struct Premises {
     }
 
     var house: Hit
-    var presence: Presence = .certain
+    private(set) var presence: Presence = .certain
     /// In metres, to the house or to the nearest building that belongs to it.
     var distance: Double
+    /// Whether a building near the position belongs to the house.
+    var hasBuilding: Bool = false
     /// A house that is further away, but to which the building around the position belongs.
     var rival: Hit?
 
@@ -26,6 +29,9 @@ struct Premises {
         self.house = house
         distance = house.distance
     }
+
+    /// Makes the presence no surer than `limit`.
+    mutating func doubt(_ limit: Presence) { presence = max(presence, limit) }
 }
 
 // Keeps a house's number from being given to the unnumbered house next door. Lengths are in metres.
@@ -39,13 +45,15 @@ extension Lookup {
     /// A position this close to a wall may be inside it, since the index rounds corners by about as much.
     fileprivate static let onWall: Double = 0.1
     /// An address node or an extension this close to a wall may have been meant to touch it.
-    private static let besideWall: Double = 2
+    static let besideWall: Double = 2
     /// An address node may stand this far in front of its building, as at a garden gate.
     private static let frontGarden: Double = 8
     /// In m². An untyped building this large is more than a double garage.
     private static let largestOutbuilding: Double = 50
     /// In m². A house that is mapped as a node is taken to be this large.
     private static let usualHouse: Double = 80
+    /// In m². A building this large is a block or a school, which is often drawn in sections with one address.
+    private static let smallestBlock: Double = 1000
     /// Only this many of the nearest buildings are examined, which is enough for those on every side.
     private static let mostBuildings: Int = 6
 
@@ -58,19 +66,48 @@ extension Lookup {
             if let owner = owner(of: building) {
                 guard isInside else { continue }
                 // Address nodes are often drawn a little off, so a house at the door is not ruled out.
-                guard nearest.distance <= Self.doorReach else { return Premises(owner, inside: building) }
-                premises.rival = owner
+                if nearest.distance <= Self.doorReach, !isInNamedPlace(owner, unlike: nearest) {
+                    premises.rival = owner
+                } else {
+                    return self.premises(of: owner, inside: building)
+                }
             } else if isInside, claim == .none {
-                premises.presence = .ruledOut
+                premises.doubt(.ruledOut)
                 return premises
             } else {
-                premises.presence = .possible
+                premises.doubt(.possible)
             }
         }
+        if !premises.hasBuilding, isInGapOfNumbers(beside: nearest) { premises.doubt(.possible) }
         // Further out than a garden, there may be a house that the map lacks altogether.
-        if premises.distance > Self.doorReach { premises.presence = .possible }
-        if premises.distance > Self.doorReach + accuracy { premises.presence = .ruledOut }
+        if premises.distance > Self.doorReach { premises.doubt(.possible) }
+        if premises.distance > Self.doorReach + accuracy { premises.doubt(.ruledOut) }
         return premises
+    }
+
+    private func premises(of owner: Hit, inside building: Hit) -> Premises {
+        var premises = Premises(owner)
+        premises.distance = building.distance
+        premises.doubt(presence(at: owner, by: building.feature))
+        return premises
+    }
+
+    /// How sure it is that `house` is the address of this part of its building.
+    ///
+    /// A node that stands outside may be one of several entrances, so it speaks only for the part nearby. A block
+    /// nearly always has several.
+    private func presence(at house: Hit, by building: Feature) -> Premises.Presence {
+        guard !house.feature.isPolygon, house.distance > Self.doorReach + accuracy,
+            building.distance(from: QueryPoint(house.feature.box.centre)) > Self.tolerance
+        else { return .certain }
+        return building.squareMetres < Self.smallestBlock ? .possible : .ruledOut
+    }
+
+    /// Whether `house` is in the named place around the position, and `other` is not.
+    private func isInNamedPlace(_ house: Hit, unlike other: Hit) -> Bool {
+        guard let place = namedPlace(accuracy: accuracy) else { return false }
+        func isInside(_ hit: Hit) -> Bool { isInPlace(QueryPoint(hit.feature.box.centre), named: place) }
+        return isInside(house) && !isInside(other)
     }
 
     /// A building casts doubt if the accuracy cannot show that it is further away than a house at `distance`.
@@ -86,6 +123,8 @@ extension Lookup {
             let claim = claim(of: house, to: building.feature)
             if claim == .certain {
                 premises.distance = min(premises.distance, building.distance)
+                if !premises.hasBuilding { premises.doubt(presence(at: premises.house, by: building.feature)) }
+                premises.hasBuilding = true
             } else if !Self.isOutbuilding(building.feature, beside: house) {
                 others.append((building, claim))
             }
@@ -117,8 +156,9 @@ extension Lookup {
         let buildingArea = building.squareMetres
         let (smaller, larger) = buildingArea < houseArea ? (building, house) : (house, building)
         if larger.contains(smaller.box.centre) { return .certain }
-        // A much smaller building against the wall may be an extension that was drawn apart.
-        guard building.kind == BuildingKind.untyped.rawValue, buildingArea < houseArea / 4 else { return .none }
+        // A building against the wall may have been drawn apart: an extension if it is much smaller, or a block's wing.
+        let mayBePart = buildingArea < houseArea / 4 || houseArea >= smallestBlock
+        guard building.kind == BuildingKind.untyped.rawValue, mayBePart else { return .none }
         var touches = false
         building.forEachSegment { corner, _ in
             if house.distance(from: QueryPoint(corner)) <= besideWall { touches = true }
@@ -145,13 +185,6 @@ extension Lookup {
         guard building.kind == BuildingKind.untyped.rawValue else { return false }
         let houseArea = house.isPolygon ? house.squareMetres : usualHouse
         return building.squareMetres < min(largestOutbuilding, houseArea / 2)
-    }
-}
-
-extension Premises {
-    fileprivate init(_ house: Hit, inside building: Hit) {
-        self.init(house)
-        distance = building.distance
     }
 }
 

@@ -39,6 +39,14 @@ private func lane() -> TestMap {
     // A hall with an extension.
     map.square(-400, 25, radius: 15, "building=yes|#18|@Main")
     map.square(-380, 15, radius: 5, "building=yes")
+    // A block that is drawn in two sections.
+    map.square(-500, 25, radius: 20, "building=yes|#20|@Main")
+    map.square(-536, 25, radius: 16, "building=yes")
+    // Nodes in front of a block, and of a large house.
+    map.square(500, 40, radius: 30, "building=yes")
+    map.node(480, 6, "#22|@Main")
+    map.square(600, 20, radius: 10, "building=yes")
+    map.node(600, 6, "#24|@Main")
     return map
 }
 
@@ -53,6 +61,8 @@ private func lane() -> TestMap {
         (300, 19, 0, "Main 8"), (310, 15, 0, "near Main 8"), (400, 19, 0, "Main 10"), (407, 11, 0, "near Main 10"),
         (-100, 40, 5, "Main 12"), (-185, 45, 0, "Main 14"),
         (-312, 15, 0, "near Main 16"), (-300, 25, 0, "near Main 16"), (-380, 15, 0, "at or near Main 18"),
+        (-525, 15, 0, "at or near Main 20"), (480, 15, 0, "Main 22"), (510, 30, 0, "near Main 22"),
+        (600, 18, 0, "Main 24"), (600, 28, 0, "at or near Main 24"), (600, 28, 8, "Main 24"),
     ]
     let map = lane()
     let geocoder = try map.geocoder()
@@ -82,6 +92,39 @@ private func lane() -> TestMap {
     let geocoder = try map.geocoder()
     #expect(geocoder.address(of: map.point(10, 0)).text?.hasPrefix("Main 1, ") == true)
     #expect(geocoder.address(of: map.point(28, 0)).text?.hasPrefix("Main 1 or 3, ") == true)
+}
+
+@Test func aNamedBuildingIsNotNearItsNeighbourIfItHasANumberOfItsOwn() throws {
+    let map = TestMap()
+    map.square(0, 0, radius: 30, "building=university|name=Hall")
+    map.node(10, 0, "#1|@Main")
+    map.square(38, 0, radius: 5, "building=yes|#3|@Main")
+    #expect(try map.geocoder().address(of: map.point(28, 0)).text?.hasPrefix("Hall, Main 1, ") == true)
+}
+
+@Test func skippedNumbersShowAMissingHouseWhereNoBuildingsAreDrawn() throws {
+    let map = TestMap()
+    map.street("Main", north: 0)
+    for (east, number) in [(-12.0, "6"), (0, "8"), (36, "14a")] { map.node(east, 20, "#\(number)|@Main") }
+    map.node(12, -20, "#11|@Main")
+    let rows: [(east: Double, north: Double, accuracy: Double, text: String)] = [
+        (12, 20, 0, "at or near Main 8"), (24, 20, 0, "at or near Main 14a"), (12, 20, 5, "at or near Main 8"),
+        (5, 20, 0, "Main 8"), (7, 20, 5, "at or near Main 8"), (2, 33, 0, "Main 8"), (-5, 20, 0, "Main 8"),
+        (46, 20, 0, "Main 14a"),
+    ]
+    let geocoder = try map.geocoder()
+    for row in rows {
+        let address = geocoder.address(of: map.point(row.east, row.north), accuracy: Metres(row.accuracy))
+        #expect(address.text == row.text + ", Vaduz, Liechtenstein", "\(row)")
+    }
+}
+
+@Test func anInterpolatedNumberIsSureOnlyWithinAGardenOfItsLine() throws {
+    let map = TestMap()
+    map.way(nodes: [map.node(0, 0, "#2|@Long"), map.node(160, 0, "#10|@Long")], "addr:interpolation=even")
+    let geocoder = try map.geocoder()
+    let found = [10.0, 30].map { geocoder.address(of: map.point(80, $0)).text?.split(separator: ",").first }
+    #expect(found == ["Long 6", "at or near Long 6"])
 }
 
 @Test func anInterpolationLineNumbersTheBuildingsAlongItButNotBeyond() throws {
