@@ -109,7 +109,8 @@ private func export(_ path: String, as format: ExportFormat?) throws -> [UInt8] 
     if let format {
         try format.write(journey, to: output)
     } else {
-        try MapPage(geocoder: Geocoder(indexPaths: []), leafletFolder: emptyLeaflet).write(journey, to: output)
+        let page = MapPage(geocoder: Geocoder(indexPaths: []), leaflet: try Leaflet(folder: emptyLeaflet))
+        try page.write(journey, to: output)
     }
     return try Files.read(Scratch.folder + "/export", limit: .max)
 }
