@@ -223,7 +223,7 @@ def test_systemd_knows_every_line_of_the_cards_units(card):
         command, capture_output=True, text=True, env=os.environ | {"SYSTEMD_LOG_LEVEL": "debug"}
     ).stdout
     assert "/run/pinfix-card/hook-1:/boot/firmware/50% hook.sh" in dump
-    services = [path for path in files if path.suffix == ".service"]
+    services = [path for path in files if path.match("pinfix*.service")]
     assert dump.count("-/boot/firmware/pinfix.conf ") == len(services) == 6
 
 
