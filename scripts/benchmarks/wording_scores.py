@@ -58,7 +58,10 @@ def says_number_twice(answer: scores.Answer) -> bool:
         return False
     pair = [re.sub(r"[\s,號号]", "", text.replace(road, "")).casefold() for text in (number, other)]
     shorter, longer = sorted(pair, key=len)
-    return shorter == longer or shorter in re.split("[-;]", longer)
+    parts = re.split("[-;]", longer)
+    # In Moscow, "3-5 с1" is another building than 3, and "15-13" is a corner with a number in each street.
+    is_range = all(map(str.isdecimal, parts)) and sorted(parts, key=int) == parts
+    return shorter == longer or (shorter in parts and (is_range or ";" in longer))
 
 
 def misworded(pinfix: Path, shared: Path) -> dict[str, scores.Share]:
