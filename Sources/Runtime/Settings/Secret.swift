@@ -27,9 +27,7 @@ package struct Secret: Equatable, Sendable, CustomStringConvertible {
 
     private static func mayHoldPassword(
         _ entry: KeyValueFile.Entry, words: [String], after previous: KeyValueFile.Entry?
-    )
-        -> Bool
-    {
+    ) -> Bool {
         let parts = words.flatMap { $0.split { !$0.isLetter } }
         let namesPassword = parts.contains { part in
             shortNames.contains(String(part)) || part.suffix(8).nearestSpelling(among: ["password"]) != nil

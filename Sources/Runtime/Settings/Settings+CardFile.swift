@@ -26,7 +26,7 @@ extension Settings {
         "gpsd-listen": "0.0.0.0:2947", "on-event": "my-hook.sh", "output": "/media/LOG/fixes.log",
     ]
 
-    /// The card's pinfix.conf, in which the common settings are explained and commented out. It has Windows's line ends.
+    /// The card's pinfix.conf, in which the common settings are explained and commented out. Its lines end in CRLF.
     package static var cardFile: String {
         var lines = [
             "# Settings for pinfix. To change one, remove the # before it and edit the value.",

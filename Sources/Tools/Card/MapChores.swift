@@ -1,5 +1,4 @@
 import Geo
-import PinfixAddressIndex
 
 /// Decides, from the card's maps and the names in the folder of indexes, what is to be deleted and what built.
 struct MapChores: Equatable {

@@ -11,7 +11,7 @@ package struct ProblemNote {
 
     package init(problems: [String]) { self.problems = problems }
 
-    /// The text, cut or padded with spaces to `size` bytes. It holds no time, so that it changes only with the problems.
+    /// The text, cut or padded with spaces to `size` bytes. It holds no time, so it changes only with the problems.
     package func bytes(filling size: Int) -> [UInt8] {
         let none = "The box has noted no problem. If its LED flashes five times, look here again afterwards."
         let some = "The box found these problems when it last started. It clears this note once they are mended."
