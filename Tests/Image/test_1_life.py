@@ -4,7 +4,7 @@ import json
 import zipfile
 
 import pytest
-from guest import JOURNAL, Receiver, wait_for
+from guest import JOURNAL, WAIT_LIMIT, Receiver, wait_for
 from led import DONE, LED, SAFE_TO_PULL, flashes
 from live import VADUZ, burst
 from pi import CONSOLE, NO_WATCHDOG, UPDATE
@@ -192,7 +192,8 @@ def test_a_cut_during_a_track_and_then_an_update_keep_the_journal_the_settings_a
     unpack_update(outer)
     pi.card.copy(outer)
     pi.power_on(NO_WATCHDOG)
-    wait_for(lambda: pi.qemu.poll() is not None, "the restart into the update")
+    # The box reads the whole update, at the 2 MB/s of QEMU's card, and then restarts.
+    pi.qemu.wait(4 * WAIT_LIMIT)
     pi.pull_the_plug()
     sky.boot()
     assert pi.prefix == "system/" and "system/" in running_root(pi)
