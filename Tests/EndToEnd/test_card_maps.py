@@ -78,6 +78,14 @@ def test_a_builder_that_dies_is_reported(card, script, words, is_tried_again):
     assert ("Indexed" in card.index()) == is_tried_again
 
 
+def test_a_failure_is_kept_before_the_next_build_begins(card):
+    drop(card, "nantes")
+    drop(card, "toronto")
+    seen = card.folder / "seen"
+    subprocess.run(with_builder(card, f"cat {card.indexes}/.problems >{seen}; exit 65"), check=True)
+    assert "could not be indexed" in seen.read_text()
+
+
 def test_a_file_that_will_not_be_used_is_named(card):
     (card.maps / "europe").mkdir()
     drop(card, "nantes", "europe/nantes.osm.pbf")

@@ -9,7 +9,7 @@ import pytest
 from support import ROOT, pinfix, wait_for
 
 NETWORK = {"systemd-networkd.service", "systemd-resolved.service"}
-HOTSPOT = ["hotspot-password = open sesame", "hotspot-country = li"]
+HOTSPOT = ["hotspot-password = open sesame", "hotspot-country = li", "web-password = for the page"]
 SECRET = "hunter2xyz"
 
 
@@ -88,6 +88,24 @@ def test_no_mistake_shows_a_password(card, text):
 def test_a_password_is_no_flag():
     assert SECRET not in pinfix("run", f"--web-password={SECRET}", status=64).stderr
     assert "password" not in pinfix("run", "--help").stdout + pinfix("generate", "conf").stdout
+
+
+def test_a_hotspot_that_leads_to_nothing_is_a_mistake(card):
+    (mistake,) = card.boot(*HOTSPOT[:2])
+    assert "web-password" in mistake
+    assert card.boot(*HOTSPOT[:2], "gpsd-listen = 192.168.4.1:2947") == []
+
+
+def test_an_update_that_was_not_installed_is_a_mistake(card):
+    version = pinfix("--version").stdout.split()[1]
+    for name in [f"pinfix-update-{version}.zip", "._pinfix-update-99.0.0.zip"]:
+        (card.drive / name).touch()
+    (card.drive / "old-1").mkdir()
+    assert card.boot() == []
+    (card.drive / "incomplete-1").mkdir()
+    (card.drive / "pinfix-update-99.0.0.zip").touch()
+    partial, packed = card.boot()
+    assert "only in part" in partial and "unpack" in packed
 
 
 def test_the_hotspot_has_wpa2_and_its_name_cannot_add_a_line(card):

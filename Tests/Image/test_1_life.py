@@ -176,7 +176,13 @@ def test_a_partial_update_leaves_the_old_system_running(pi, sky, tmp_path):
 def test_a_mistake_in_the_settings_shows_on_the_led_and_in_words(pi, sky):
     LED(pi).expect(flashes(5))
     wait_for(lambda: b"timeuot" in pi.card.read("PROBLEMS.txt"), "the note", pause=2)
-    assert b"timeout" in pi.card.read("PROBLEMS.txt")
+    assert b"timeout" in pi.card.read("PROBLEMS.txt") and b"incomplete-1" in pi.card.read("PROBLEMS.txt")
+
+
+def test_the_note_follows_the_indexers_list_of_problems(pi, sky):
+    wait_for(lambda: pi.attempt("systemctl is-active pinfix-card-maps pinfix-card-note")[0] != 0, "both to end")
+    pi.run("cd /var/lib/pinfix/maps; echo 'A map was cut short.' >.draft; chown pinfix .draft; mv .draft .problems")
+    wait_for(lambda: b"cut short" in pi.card.read("PROBLEMS.txt"), "the note", pause=2)
 
 
 def test_a_cut_during_a_track_and_then_an_update_keep_the_journal_the_settings_and_the_map(pi, sky, tmp_path):

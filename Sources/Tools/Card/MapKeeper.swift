@@ -27,11 +27,11 @@ package struct MapKeeper {
 
     package mutating func run() throws(Failure) {
         try findExtracts()
+        reportMapsElsewhere()
+        reportWrongDownloads()
         for extract in try tidy().unbuilt {
             if let message = earlierVerdict(on: extract) { report(message) } else { try build(extract) }
         }
-        reportMapsElsewhere()
-        reportWrongDownloads()
         try keepProblems()
     }
 
@@ -104,13 +104,17 @@ package struct MapKeeper {
     private mutating func report(_ message: String) {
         Console.warn(message)
         problems.append(message)
+        // The user may cut the power as soon as the LED shows the failure, while another map is still being indexed.
+        let kept = (Files.attribute(problemsPath) ?? "").split(separator: "\n")
+        if !kept.contains(message[...]) { try? keepProblems() }
         tell(.failed(message))
     }
 
+    private var problemsPath: String { "\(folder)/\(MapChores.problemsName)" }
+
     private func keepProblems() throws(Failure) {
-        let path = "\(folder)/\(MapChores.problemsName)"
         let text = problems.joined(separator: "\n")
-        if Files.attribute(path) ?? "" != text { try Files.replace(path, with: Array(text.utf8)) }
+        if Files.attribute(problemsPath) ?? "" != text { try Files.replace(problemsPath, with: Array(text.utf8)) }
     }
 
     /// The work goes on if no service is running.

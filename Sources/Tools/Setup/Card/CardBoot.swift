@@ -37,6 +37,7 @@ package struct CardBoot {
         do { try prepareChrony() } catch { file.note(error.message) }
         do { try prepareTimeZone() } catch { file.note(error.message) }
         prepareNetwork()
+        for problem in CardUpdate.problems(in: tree) { file.note(problem) }
         try write(file.mistakes, to: CardPaths.mistakes)
         try write(file.servicesLines, to: CardPaths.settings)
         try hidePasswords()
@@ -110,7 +111,9 @@ package struct CardBoot {
     /// The box joins no network, not even by cable, unless a setting has a use for one.
     private mutating func prepareNetwork() {
         let serviceUsesNetwork = serviceLines.contains(where: Sandbox.networkLines.contains)
-        guard serviceUsesNetwork || settings.card.webPassword != nil || tree.has(CardPaths.hotspot) else { return }
+        let isUsed = serviceUsesNetwork || settings.card.webPassword != nil
+        guard isUsed || tree.has(CardPaths.hotspot) else { return }
+        if !isUsed { file.note("The hotspot leads to no page. Set 'web-password' in pinfix.conf.") }
         wanted += ["systemd-networkd.service", "systemd-resolved.service"]
     }
 
