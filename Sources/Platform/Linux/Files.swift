@@ -129,8 +129,12 @@ package enum Files {
         try File(writing: folder, flags: O_RDONLY | O_DIRECTORY).sync()
     }
 
-    package static func rename(_ path: String, to newPath: String) throws(Failure) {
+    /// FAT keeps a file's size and place in the entry with its name, and fills in a new entry only when the file itself
+    /// is synced. Without that sync, a power cut in the next half minute would leave the renamed file empty.
+    package static func rename(_ path: String, to newPath: String, syncs: Bool = true) throws(Failure) {
         try systemCall(writing: newPath) { Glibc.rename(path, newPath) }
+        // The file has its new name by now, so a failure must not be taken for one of the renaming.
+        if syncs { try? File(writing: newPath, flags: O_RDONLY).sync() }
     }
 
     package static func remove(_ path: String) throws(Failure) { try systemCall(writing: path) { unlink(path) } }

@@ -20,6 +20,6 @@ enum LatestFile {
             _ = fchmod(file.descriptor.number, old.permissions)
         }
         try file.write(ArraySlice((record.line(.json) + "\n").utf8))
-        try Files.rename(draft, to: target)
+        try Files.rename(draft, to: target, syncs: false)
     }
 }
