@@ -127,6 +127,16 @@ def test_a_record_is_synced_before_it_is_shown(folder):
     assert calls == [*append, ("fsync", "pinfix"), *append, ("write", "pipe")]
 
 
+def test_a_rotated_journal_is_synced_under_its_new_name(folder):
+    """Until then, FAT has it as an empty file."""
+    journal, trace = folder / "journal", folder / "trace"
+    journal.write_text("2026-12-24T00:00:00Z searching\n" * 200)
+    command = ["strace", "-y", "-e", "fsync", "-o", trace, PINFIX, "once", "--replay", "-", "--rotate-size", "4KB"]
+    subprocess.run([*command, "--output", journal], input=burst(0), capture_output=True, check=True)
+    (rotated,) = folder.glob("journal.*")
+    assert f"<{rotated}>" in trace.read_text()
+
+
 def test_a_moved_or_deleted_journal_is_made_again(folder, serve):
     service = serve()
     service.wait_for("searching")
