@@ -101,19 +101,33 @@ def test_a_cut_while_the_first_boot_formats_does_no_harm(pi, sky):
     assert int(pi.run("df --output=size -BG /var/lib/pinfix | tr -cd 0-9")) >= 4
 
 
+def hold_a_build(pi):
+    """A small map is indexed in seconds, so its build is begun again and then held, as if the map were large."""
+    processes = "/sys/fs/cgroup/system.slice/pinfix-card-maps.service/cgroup.procs"
+    pi.run(
+        "systemctl stop pinfix-card-maps; rm -f /var/lib/pinfix/maps/*.pinfix; systemctl start pinfix-card-maps;"
+        f"until [ $(wc -l <{processes}) = 2 ]; do sleep 0.1; done; sleep 0.5;"
+        f"kill -STOP $(sort -n {processes} | sed 1d)"
+    )
+
+
 def test_fixes_go_on_while_a_map_is_indexed_and_a_cut_costs_only_that_build(pi, sky):
+    hold_a_build(pi)
     wait_for(lambda: "indexing" in status(pi), "the indexing")
-    pi.wait_for_record("fix ")
+    known = len(pi.journal())
+    pi.run("pinfix start")
+    pi.wait_for_record("fix ", after=known)
     wait_for(lambda: " fix " in pi.card.stored("fixes.log"), "the fix on the card")
     assert indexes(pi) == []
     acknowledged = sky.cut()
     sky.boot()
     assert pi.journal()[: len(acknowledged)] == acknowledged
+    sky.lines_before_cut = len(acknowledged)
 
 
 def test_the_dropped_map_gives_a_street_address(pi, sky, extract):
     wait_for(lambda: indexes(pi), "the index", pause=10)
-    pi.wait_for_record(f"fix .*{extract[1]}")
+    pi.wait_for_record(f"fix .*{extract[1]}", after=sky.lines_before_cut)
     assert pi.run("ls -A /var/lib/pinfix/maps | grep -v '^.problems$'").count("\n") == 0, "the cut left nothing behind"
 
 
