@@ -1,5 +1,7 @@
 """What the tests of hooks share."""
 
+import signal
+
 from live import burst
 from support import pinfix
 
@@ -31,5 +33,4 @@ def hurry(port):
 
 
 def cut_power(service):
-    service.process.kill()
-    service.process.wait()
+    service.end(signal.SIGKILL)

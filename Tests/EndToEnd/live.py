@@ -14,6 +14,8 @@ from pathlib import Path
 from support import PINFIX, pinfix, sentence, wait_for
 
 VADUZ = (47.13927, 9.5225)
+# SIGKILL ends a write at the edge of a page, as a power cut does. These are the half lines that it has left.
+TORN_LINES = set()
 
 
 def clock(second):
@@ -132,7 +134,8 @@ class Service:
 
     def records(self, event=None):
         lines = self.journal.read_bytes().split(b"\n")[:-1] if self.journal.is_file() else []
-        return [record for record in map(json.loads, lines) if event in (None, record["event"])]
+        records = [json.loads(line) for line in lines if line not in TORN_LINES]
+        return [record for record in records if event in (None, record["event"])]
 
     def events(self):
         return [record["event"] for record in self.records()]
@@ -175,4 +178,12 @@ class Service:
 
     def end(self, number=signal.SIGTERM):
         self.process.send_signal(number)
-        return self.process.wait(60)
+        status = self.process.wait(60)
+        if number == signal.SIGKILL:
+            self.note_torn_line()
+        return status
+
+    def note_torn_line(self):
+        rest = self.journal.read_bytes().rpartition(b"\n")[2] if self.journal.is_file() else b""
+        if rest and not rest.endswith(b"}"):
+            TORN_LINES.add(rest)

@@ -6,6 +6,7 @@ import signal
 
 import pytest
 from hooking import EVERY_EPOCH, cut_power, hurry, lines, replay, script
+from live import TORN_LINES
 from support import pinfix, wait_for
 
 # More positions than wait in memory, so that some must be read back from the journal.
@@ -30,9 +31,10 @@ def wait_for_last(folder, name="sent"):
 
 
 def journal_lines(folder):
-    """The lines of all the journal's files, but for warnings in the JSON form."""
+    """The lines of all the journal's files, but for torn lines and for warnings in the JSON form."""
     files = [*sorted(folder.glob("fixes.log.*Z")), folder / "fixes.log"]
-    return [line for file in files for line in lines(file) if '"event":"warning"' not in line]
+    whole = [line for file in files for line in lines(file) if line.encode() not in TORN_LINES]
+    return [line for line in whole if '"event":"warning"' not in line]
 
 
 @pytest.mark.parametrize("flags", [["--rotate-size", "20kB"], ["--defer-time", "3600"]], ids=["rotated", "deferred"])

@@ -233,6 +233,10 @@ def test_a_thousand_positions_outlast_an_outage_and_two_power_cuts(broker, serve
         service = serve(*EVERY_EPOCH)
         service.wait_for("position", count)
         cut_power(service)
+    # The second cut comes in the middle of a write.
+    with service.journal.open("a") as journal:
+        journal.write('{"time":"2026-12-25T12:00:02.060Z","event":"position","lat":47.13929067,"lon":9.52')
+    service.note_torn_line()
     # The watch takes as long to raise its alarm as the receiver takes for the other positions.
     service.config.write_text(service.config.read_text() + FAR_WATCH)
     service = serve(*EVERY_EPOCH)
