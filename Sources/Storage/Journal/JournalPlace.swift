@@ -2,6 +2,7 @@ import Geo
 import PinfixLinux
 import PinfixLocation
 import PinfixRecords
+import PinfixText
 
 /// Identifies one line of a journal, so that it can be found again after a rotation, a restart or an edit.
 ///
@@ -78,9 +79,4 @@ extension JournalLine {
     var record: Record? {
         if case .record(let record, _) = self { record } else { nil }
     }
-}
-
-extension Sequence<UInt8> {
-    /// The 64-bit FNV-1a hash. Unlike `hashValue`, it is the same in every run of the program.
-    package var fingerprint: UInt64 { reduce(0xCBF2_9CE4_8422_2325) { ($0 ^ UInt64($1)) &* 0x100_0000_01B3 } }
 }

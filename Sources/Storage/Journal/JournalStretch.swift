@@ -2,6 +2,7 @@ import Geo
 import PinfixLinux
 import PinfixLocation
 import PinfixRecords
+import PinfixText
 
 /// The lines between two places in a journal. They are read a portion at a time, while the journal grows and rotates.
 package struct JournalStretch: Equatable, Sendable {

@@ -1,6 +1,7 @@
 import Geocoder
 import PinfixAddressIndex
 import PinfixLinux
+import PinfixText
 
 /// An OpenStreetMap file on the card.
 ///
@@ -39,16 +40,13 @@ extension Extract {
     init(reading path: String) throws(Failure) {
         let file = try File(reading: path)
         let size = try file.status().size
-        // This is the 64-bit FNV-1a hash, begun with the size.
-        var hash = 0xCBF2_9CE4_8422_2325 ^ UInt64(size)
+        var samples: [UInt8] = []
         let lastStart = max(size - Self.sampleSize, 0)
         for sample in 0..<Self.sampleCount {
             let start = lastStart * sample / (Self.sampleCount - 1)
-            for byte in try file.bytes(in: start..<start + Self.sampleSize) {
-                hash = (hash ^ UInt64(byte)) &* 0x100_0000_01B3
-            }
+            samples += try file.bytes(in: start..<start + Self.sampleSize)
         }
         let stem = String(String.UnicodeScalarView(Files.name(of: path).unicodeScalars.prefix(Self.longestStem)))
-        self.init(path: path, size: size, stem: stem, fingerprint: hash)
+        self.init(path: path, size: size, stem: stem, fingerprint: samples.fingerprint(seed: UInt64(size)))
     }
 }
