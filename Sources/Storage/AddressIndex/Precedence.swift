@@ -14,6 +14,7 @@ extension IndexFile {
     /// How many features are compared near each of those points. With only one, a single outlying house could stand
     /// for a whole side of the grid.
     private static let featuresPerGridPoint: Int = 8
+    private static let mostSamples: Int = gridSize * gridSize * featuresPerGridPoint
 
     /// Compares the dates of the map data. If either lacks a date, or they are equal, the later file is the newer.
     package func isNewer(than other: IndexFile) -> Bool {
@@ -61,17 +62,18 @@ extension IndexFile {
         // One house in 40 may be missing, because houses are pulled down. One street in 8 may be missing, because
         // the roads that leave an extract differ between its editions.
         for (layer, oneIn) in [(Layer.houses, 40), (.streets, 8)] {
-            let samples = other.samplePoints(in: layer)
-            let mostMissing = max(samples.count / oneIn, 1)
+            var samples: Set<GridPoint> = []
             var missing = 0
-            for sample in samples {
-                if [self].nearest(layer, to: QueryPoint(sample), reach: Self.redrawn) == nil {
-                    missing += 1
-                } else {
-                    foundAny = true
+            for gridPoint in other.gridPoints(over: layer) {
+                for sample in other.samples(of: layer, near: gridPoint) where samples.insert(sample).inserted {
+                    if [self].nearest(layer, to: QueryPoint(sample), reach: Self.redrawn) == nil { missing += 1 }
                 }
-                if missing > mostMissing { return false }
+                // Each grid point costs several reads from the disk. The indexes of neighbouring countries differ at
+                // the first, so stop as soon as no further samples could make up for the missing ones.
+                if missing > Self.mostSamples / oneIn { return false }
             }
+            if missing > max(samples.count / oneIn, 1) { return false }
+            if missing < samples.count { foundAny = true }
         }
         return foundAny
     }
@@ -97,26 +99,26 @@ extension IndexFile {
         return isSurrounded
     }
 
-    /// Lays a grid over the layer's box, and returns one point of each feature that is among the nearest to a grid
-    /// point. Most of these lie at the map's edges, which is where two maps are likeliest to differ.
-    private func samplePoints(in layer: Layer) -> Set<GridPoint> {
+    /// Lays a grid over the layer's box. Most of its points lie at the extract's edges, which is where two
+    /// extracts are likeliest to differ.
+    private func gridPoints(over layer: Layer) -> [GridPoint] {
         let box = header[layer].box
-        var samples: Set<GridPoint> = []
-        for row in 0..<Self.gridSize {
-            for column in 0..<Self.gridSize {
-                let gridPoint = GridPoint(
-                    x: box.west + box.width * column / (Self.gridSize - 1),
-                    y: box.south + box.height * row / (Self.gridSize - 1))
-                let hits = [self].nearest(
-                    Self.featuresPerGridPoint, of: layer, to: QueryPoint(gridPoint), reach: .infinity)
-                for hit in hits {
-                    var lastPoint = gridPoint
-                    hit.feature.forEachSegment { _, end in lastPoint = end }
-                    samples.insert(lastPoint)
-                }
+        let last = Self.gridSize - 1
+        return (0...last).flatMap { row in
+            (0...last).map { column in
+                GridPoint(x: box.west + box.width * column / last, y: box.south + box.height * row / last)
             }
         }
-        return samples
+    }
+
+    /// Returns one point of each feature that is among the nearest to `gridPoint`.
+    private func samples(of layer: Layer, near gridPoint: GridPoint) -> [GridPoint] {
+        let hits = [self].nearest(Self.featuresPerGridPoint, of: layer, to: QueryPoint(gridPoint), reach: .infinity)
+        return hits.map { hit in
+            var lastPoint = gridPoint
+            hit.feature.forEachSegment { _, end in lastPoint = end }
+            return lastPoint
+        }
     }
 }
 
