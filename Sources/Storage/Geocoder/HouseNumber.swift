@@ -3,8 +3,8 @@ import PinfixText
 /// A house number without the differences of spelling: "08 a" and "8A" are one number, and so are "8" and "8號".
 struct HouseNumber: Equatable {
     /// The letters that only say "number", "lot" or "of" in Chinese, Japanese and Korean. They count as punctuation.
-    private static let numberSigns: String = "號号番地之の번지호º"
-    private static let listSigns: String = ";,&+、，"
+    private static let numberSigns: [Unicode.Scalar] = Array("號号番地之の번지호º".unicodeScalars)
+    private static let listSigns: [Unicode.Scalar] = Array(";,&+、，".unicodeScalars)
     /// The abbreviations of "number" that may stand before the digits, in capitals.
     private static let numberWords: [String] = ["NO", "NR"]
     /// In these countries, "8-10" is the tenth house of lot or block 8. Elsewhere it is the houses from 8 to 10.
@@ -46,11 +46,11 @@ struct HouseNumber: Equatable {
         var rest = spelled[...]
         while let first = rest.first {
             guard first.isDigit else {
-                if first.isLetter, !Self.numberSigns.contains(first) {
+                if first.isLetter, !first.isAmong(Self.numberSigns) {
                     plain += first.uppercased()
                     followsDigits = false
                 }
-                if Self.listSigns.contains(first) { separator = ";" }
+                if first.isAmong(Self.listSigns) { separator = ";" }
                 if first == "/" { separator = "/" }
                 rest.removeFirst()
                 continue
@@ -90,4 +90,7 @@ struct HouseNumber: Equatable {
 extension Character {
     /// Whether it is a decimal digit of any script.
     fileprivate var isDigit: Bool { unicodeScalars.first?.properties.numericType == .decimal }
+
+    /// Compares code points. Comparing characters that are not ASCII is many times slower.
+    fileprivate func isAmong(_ signs: [Unicode.Scalar]) -> Bool { unicodeScalars.allSatisfy(signs.contains) }
 }

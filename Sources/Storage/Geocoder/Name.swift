@@ -20,7 +20,8 @@ struct Name {
                 finish(&word)
             case _ where scalar.value >= Self.firstEastAsian:
                 finish(&word)
-                words.append(Self.usualSpelling(of: String(scalar)))
+                // Taiwan writes its cities both ways: 臺北 and 台北.
+                words.append(scalar == "臺" ? "台" : String(scalar))
             default:
                 word.unicodeScalars.append(scalar)
             }
@@ -68,8 +69,6 @@ struct Name {
         case "SAINT", "SANKT", "STREET": "ST"
         case "ROAD": "RD"
         case "AVENUE": "AVE"
-        // Taiwan writes its cities both ways: 臺北 and 台北.
-        case "臺": "台"
         default: word
         }
     }

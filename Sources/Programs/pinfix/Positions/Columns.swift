@@ -101,10 +101,11 @@ struct Columns {
         for delimiter in Cells.delimiters {
             let cells = Cells(row, delimiter: delimiter)
             let values = cells.values
+            guard cells.fault == nil, values.count > 2 else { continue }
             let numbers = values.indices.filter { values[$0].isNumber }
-            guard cells.fault == nil, values.count > 2, numbers.count >= 2 else { continue }
+            guard numbers.count >= 2 else { continue }
             let isOnePair = numbers.count == 2 && numbers[1] == numbers[0] + 1
-            let hasDecimals = numbers.allSatisfy { values[$0].contains(".") || values[$0].contains(",") }
+            let hasDecimals = numbers.allSatisfy { values[$0].unicodeScalars.contains { $0 == "." || $0 == "," } }
             let hasHemisphere = values.contains { hemispheres.contains($0.asciiLowercased) }
             guard isOnePair, hasDecimals, !hasHemisphere else {
                 throw Failure(
@@ -158,8 +159,8 @@ extension Coordinate {
 extension String {
     /// Whether the text is a number, with any sign, decimal mark and marks between thousands.
     fileprivate var isNumber: Bool {
-        let text = String(String.UnicodeScalarView(withoutSign.filter { $0 != "." && $0 != "," }))
-        return text.unicodeScalars.first?.isDigit == true && Double(text) != nil
+        let bytes = Substring(withoutSign).utf8.filter { $0 != UInt8(ascii: ".") && $0 != UInt8(ascii: ",") }
+        return bytes.first?.isASCIIDigit == true && Double(String(decoding: bytes, as: UTF8.self)) != nil
     }
 
     fileprivate var isWholeNumber: Bool { !withoutSign.isEmpty && withoutSign.allSatisfy { $0.isDigit } }
