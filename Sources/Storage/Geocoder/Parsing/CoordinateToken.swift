@@ -39,7 +39,7 @@ enum CoordinateToken: Equatable {
     /// Splits `text` into tokens. Returns nil if it holds anything that cannot be part of a position.
     static func scan(_ text: String, decimalMark: Unicode.Scalar) -> [CoordinateToken]? {
         guard text.utf8.count <= mostBytes else { return nil }
-        var scanner = Scanner(scalars: Array(text.unicodeScalars), decimalMark: decimalMark)
+        var scanner = Scanner(scalars: text.unicodeScalars.map { $0.narrowed }, decimalMark: decimalMark)
         var tokens: [CoordinateToken] = []
         // Spreadsheets may write a negative number in round brackets. So brackets must enclose the whole position:
         // no number may follow a closing bracket, or an opening one that is not at the start.
@@ -175,16 +175,16 @@ extension Unicode.Scalar {
         }
     }
 
-    /// The value of an ASCII digit, or of a full-width one as East Asian keyboards type it.
-    fileprivate var digit: Double? {
-        for zero: Unicode.Scalar in ["0", "０"] where (zero.value...zero.value + 9).contains(value) {
-            return Double(value - zero.value)
-        }
-        return nil
+    /// East Asian keyboards type digits, points, signs and letters in full width. This is the ASCII form of those.
+    fileprivate var narrowed: Unicode.Scalar {
+        let fullWidth: ClosedRange<Unicode.Scalar> = "！"..."～"
+        guard fullWidth.contains(self) else { return self }
+        return Unicode.Scalar(UInt8(ascii: "!") + UInt8(value - fullWidth.lowerBound.value))
     }
 
+    fileprivate var digit: Double? { isDigit ? Double(value - UInt32(UInt8(ascii: "0"))) : nil }
     fileprivate var isLetter: Bool { ("a"..."z").contains(self) || ("A"..."Z").contains(self) }
-    fileprivate var isSeparator: Bool { self == "," || self == ";" || self == "/" || self == "|" || self == "，" }
+    fileprivate var isSeparator: Bool { self == "," || self == ";" || self == "/" || self == "|" }
     /// The ASCII hyphen, the true minus sign, or one of the dashes that word processors put in their place.
     fileprivate var isMinus: Bool { self == "-" || self == "−" || ("\u{2010}"..."\u{2014}").contains(self) }
     fileprivate var isDegreeSign: Bool { self == "°" || self == "º" || self == "˚" || self == "*" }
