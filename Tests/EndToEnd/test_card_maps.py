@@ -59,7 +59,7 @@ def test_a_bad_map_costs_only_its_own_build_and_is_not_tried_again(card):
     path.write_bytes(path.read_bytes()[:100_000])
     drop(card, "toronto")
     log = card.index()
-    assert "The map 'nantes.osm.pbf' could not be indexed" in log and old in card.built and len(card.built) == 2
+    assert "The extract 'nantes.osm.pbf' could not be indexed" in log and old in card.built and len(card.built) == 2
 
     again = subprocess.run(with_builder(card, f"touch {card.folder}/ran"), capture_output=True, text=True, check=True)
     assert again.stderr.splitlines() == log.splitlines()[:1] and not (card.folder / "ran").exists()
@@ -92,7 +92,7 @@ def test_a_file_that_will_not_be_used_is_named(card):
     (card.maps / "nantes-free.shp.zip").touch()
     (card.maps / "notes.txt").touch()
     misplaced, wrong = card.index().splitlines()
-    assert "Move it to the folder 'maps'" in misplaced and "'nantes-free.shp.zip' is no map" in wrong
+    assert "Move it to the folder 'maps'" in misplaced and "'nantes-free.shp.zip' is no extract" in wrong
 
 
 @pytest.mark.parametrize(("size", "script"), [("600k", "exit 1"), ("8m", 'head -c 7000000 /dev/zero >"$4"; sleep 600')])
@@ -101,7 +101,7 @@ def test_no_build_takes_the_journals_room(card, size, script):
     mounted = f'mount -t tmpfs -o size={size} none "$0"; "$@"; du -sk "$0"'
     command = ["unshare", "--map-root-user", "--mount", "sh", "-ec", mounted, card.indexes, *with_builder(card, script)]
     result = subprocess.run(command, capture_output=True, text=True, check=True, timeout=90)
-    assert "no room to index the map 'nantes.osm.pbf'" in result.stderr and int(result.stdout.split()[0]) < 20
+    assert "no room to index the extract 'nantes.osm.pbf'" in result.stderr and int(result.stdout.split()[0]) < 20
 
 
 def test_an_index_that_was_built_elsewhere_is_used(card, port, index):
@@ -132,7 +132,7 @@ def test_the_page_and_the_led_show_the_work_and_the_fix_then_gets_its_street(car
     assert "255" not in (led / "brightness").read_text()
     indexer = subprocess.Popen(with_builder(card, script))
     try:
-        expect(page.locator("#troubles")).to_contain_text("Indexing the map 'liechtenstein.osm.pbf' (37%, 2 min left)")
+        expect(page.locator("#troubles")).to_contain_text("the extract 'liechtenstein.osm.pbf' (37%, 2 min left)")
         wait_for(lambda: "255" in (led / "brightness").read_text(), "the LED of an idle box to light")
         port.talk()
         service.press()

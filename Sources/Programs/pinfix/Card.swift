@@ -15,7 +15,7 @@ extension Command {
     }
 
     static let cardMaps: Command = Command(
-        "card-maps", summary: "Index each map on the card that has no index yet", options: [root], settings: ["socket"],
+        "card-maps", summary: "Index each new extract on the card", options: [root], settings: ["socket"],
         isHidden: true
     ) { arguments throws(Failure) in
         let tree = try tree(arguments)

@@ -39,7 +39,7 @@ package enum ControlRequest: Equatable, Sendable {
     case copying, copied, copyFailed
     /// Write to the journal why a copy to a stick has failed. The argument is the message, in one line.
     case noteCopyFailure(String)
-    /// How the indexing of the card's maps is going.
+    /// How the indexing of the card's extracts is going.
     case maps(MapNews)
 
     /// The longest line in bytes. It leaves room for a tag's longest name and note with every character escaped.

@@ -4,11 +4,11 @@ import PinfixText
 
 /// What the card's indexer tells the service. On the socket it is a word, and then any message.
 package enum MapNews: Equatable, Sendable {
-    /// A map is being indexed. The indexer repeats this for as long as that lasts.
+    /// An extract is being indexed. The indexer repeats this for as long as that lasts.
     case working(progress: String)
-    /// The map has its index.
+    /// The extract has its index.
     case built
-    /// A map gets no index, for this reason.
+    /// An extract gets no index, for this reason.
     case failed(String)
 
     var text: String {
@@ -28,7 +28,7 @@ package enum MapNews: Equatable, Sendable {
         case "failed" where !message.isEmpty: self = .failed(message)
         default:
             throw Failure(
-                .usage, "That is no news of a map.", remedy: "Send 'built', or 'working' or 'failed' and a text.")
+                .usage, "That is no news of an extract.", remedy: "Send 'built', or 'working' or 'failed' and a text.")
         }
     }
 }

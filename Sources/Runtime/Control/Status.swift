@@ -78,9 +78,9 @@ package struct Status: Equatable, Sendable {
     package var hookProblem: String?
     /// The mistakes in the settings that the service runs with. Unlike `problem`, a press of the button leaves them.
     package var settingsProblem: String?
-    /// Which map of the card is being indexed, and how far that is.
+    /// Which extract of the card is being indexed, and how far that is.
     package var indexing: String?
-    /// Which maps of the card have no index, and why.
+    /// Which extracts of the card have no index, and why.
     package var mapProblem: String?
     /// The journal's absolute path.
     package var journal: String?

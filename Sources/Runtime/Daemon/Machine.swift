@@ -35,7 +35,7 @@ extension AddressFinder {
     /// A saved log can wait for the disk, and is read much faster without a second thread.
     convenience init(for settings: Settings) {
         let worker = settings.receiver.replay == nil ? WorkerThread() : nil
-        // The card's own indexer says what there is to say about the maps, and no command could be run there.
+        // The card's own indexer says what there is to say about the extracts, and no command could be run there.
         self.init(indexPaths: settings.indexPaths, on: worker, warnsOfMaps: !settings.isOnCard)
     }
 }

@@ -4,7 +4,7 @@ import PinfixEngine
 import PinfixLinux
 import PinfixLocation
 
-/// What the LED and the status show of the indexing of the card's maps.
+/// What the LED and the status show of the indexing of the card's extracts.
 struct MapSignal {
     /// The indexer repeats its news every few seconds. One that has been silent for this long has died.
     private static let silenceLimit: Duration = .seconds(60)
@@ -14,7 +14,7 @@ struct MapSignal {
     private static let mostFailures: Int = 10
 
     private(set) var failures: [String] = []
-    /// Whether the LED shows that a map has failed. A press of the button ends that.
+    /// Whether the LED shows that an extract has failed. A press of the button ends that.
     private(set) var showsFailure: Bool = false
     private var work: (progress: String, until: Instant)?
     private var phase: Locator.Phase = .idle

@@ -18,21 +18,21 @@ package final class AddressFinder {
 
     private let worker: WorkerThread?
     private let lookUp: @Sendable (Query) -> Address
-    private let findUnbuiltMaps: @Sendable () -> [UnbuiltMap]
+    private let findUnbuiltExtracts: @Sendable () -> [UnbuiltExtract]
     private var lookup: (query: Query, job: Job<Address>)?
     /// The last answer. One fix often makes several events, and `status` asks about it again.
     private var found: (query: Query, address: Address)?
-    private var survey: Job<[UnbuiltMap]>?
-    private var knownMaps: [UnbuiltMap] = []
+    private var survey: Job<[UnbuiltExtract]>?
+    private var knownExtracts: [UnbuiltExtract] = []
 
     /// Both functions run on `worker`. With none they run at once, which suits a saved log since that can wait.
     package init(
         on worker: WorkerThread?, lookUp: @escaping @Sendable (Query) -> Address,
-        findUnbuiltMaps: @escaping @Sendable () -> [UnbuiltMap] = { [] }
+        findUnbuiltExtracts: @escaping @Sendable () -> [UnbuiltExtract] = { [] }
     ) {
         self.worker = worker
         self.lookUp = lookUp
-        self.findUnbuiltMaps = findUnbuiltMaps
+        self.findUnbuiltExtracts = findUnbuiltExtracts
     }
 
     /// No index is opened until the first lookup, and each lookup notices an index that has been rebuilt.
@@ -45,7 +45,7 @@ package final class AddressFinder {
                 geocoder.refresh()
                 return geocoder.address(of: query.place, accuracy: query.accuracy, travel: query.travel)
             },
-            findUnbuiltMaps: { warnsOfMaps ? geocoder.unbuiltMaps() : [] })
+            findUnbuiltExtracts: { warnsOfMaps ? geocoder.unbuiltExtracts() : [] })
     }
 
     /// Returns the address if it is known. Otherwise it starts the lookup, unless another is still running.
@@ -76,15 +76,15 @@ package final class AddressFinder {
 
     /// Starts to look among the indexes for OpenStreetMap extracts, which the user may have taken for indexes.
     package func surveyMaps() {
-        if survey == nil { survey = Job(on: worker, findUnbuiltMaps) }
+        if survey == nil { survey = Job(on: worker, findUnbuiltExtracts) }
     }
 
     /// Once the survey has finished, returns a warning for each extract that is new or has changed since the last one.
     package func takeWarnings() -> [Problem] {
-        guard let maps = survey?.result else { return [] }
-        let newMaps = maps.filter { !knownMaps.contains($0) }
+        guard let extracts = survey?.result else { return [] }
+        let newExtracts = extracts.filter { !knownExtracts.contains($0) }
         survey = nil
-        knownMaps = maps
-        return newMaps.map { Problem(.map, "\($0.problem) \($0.remedy) Run: \($0.command.printable)") }
+        knownExtracts = extracts
+        return newExtracts.map { Problem(.map, "\($0.problem) \($0.remedy) Run: \($0.command.printable)") }
     }
 }

@@ -65,8 +65,8 @@ extension Setting {
         ) { $0.card.timeZone = $1.text },
         Setting(
             "usb-copy", .yesOrNo, default: false,
-            help: "Copy the journal, its trips and a map to any stick that is plugged in. Anyone with a stick can then "
-                + "take the box's whole history."
+            help: "Copy the journal, its trips and a map page to any stick that is plugged in. Anyone with a stick can "
+                + "then take the box's whole history."
         ) { $0.card.usbCopy = try $1.flag() },
     ]
 }

@@ -119,6 +119,6 @@ package final class IndexFile {
     private static func notAnIndex(_ path: String) -> Failure {
         Failure(
             .badData, "\(path.printable) is not a pinfix index.",
-            remedy: "Make one from a map with 'pinfix index build'.")
+            remedy: "Make one from an OpenStreetMap extract with 'pinfix index build'.")
     }
 }

@@ -19,7 +19,7 @@ package enum IndexFormat {
     static let childSize: Int = 24
     /// The most features of a leaf.
     package static let leafCapacity: Int = 32
-    /// The most levels of nodes in a tree. It is far more than a map of the planet needs, and bounds the recursion.
+    /// The most levels of nodes in a tree. It is far more than an index of the planet needs, and bounds the recursion.
     static let depthLimit: Int = 12
     /// The most points of one line or ring.
     package static let pointLimit: Int = 64
@@ -133,14 +133,14 @@ package struct IndexHeader: Sendable {
 
     package var version: Int = IndexFormat.version
     package var pageCount: Int = 0
-    /// A number that differs between maps. It goes into the checksums of the other pages.
+    /// A number that differs between extracts. It goes into the checksums of the other pages.
     package var buildID: UInt64 = 0
     /// The box around the index's content.
     package var bounds: Box = .empty
-    /// The name of the map file that the index was built from.
+    /// The name of the extract that the index was built from.
     package var source: String?
     package var language: String?
-    /// When the map data was current, if the map file said so.
+    /// When the data was current, if the extract said so.
     package var dataTime: String?
     package var trees: [Tree] = Layer.allCases.map { _ in Tree() }
 
@@ -170,7 +170,7 @@ package struct IndexHeader: Sendable {
 
     /// For an index of an earlier format, a sentence that says what building it again would gain.
     package var gainOfRebuilding: String? {
-        let gaps = "keep a house that has no number in the map from being given its neighbour's"
+        let gaps = "keep a house that has no number in OpenStreetMap from being given its neighbour's"
         switch version {
         case 1: return "A rebuild would add named places, road numbers, districts, units and house names, and \(gaps)."
         case 2: return "A rebuild would \(gaps)."

@@ -16,7 +16,7 @@ extension IndexFile {
     private static let featuresPerGridPoint: Int = 8
     private static let mostSamples: Int = gridSize * gridSize * featuresPerGridPoint
 
-    /// Compares the dates of the map data. If either lacks a date, or they are equal, the later file is the newer.
+    /// Compares the extracts' dates. If either lacks a date, or they are equal, the later file is the newer.
     package func isNewer(than other: IndexFile) -> Bool {
         if let own = header.dataTime, let others = other.header.dataTime, own != others { return own > others }
         return status.modified > other.status.modified
@@ -31,7 +31,7 @@ extension IndexFile {
         return [self].nearest(layer, to: spot, reach: Self.sameSpot) != nil || surrounds(spot)
     }
 
-    /// Whether this index has houses and streets wherever `other` has them, as an update or a larger map does.
+    /// Whether this index has houses and streets wherever `other` has them, as an update or a larger extract does.
     ///
     /// It must also have boundaries, towns and named places if `other` has any, so that nothing is lost without `other`.
     package func supersedes(_ other: IndexFile) -> Bool {
@@ -47,11 +47,11 @@ extension IndexFile {
     private func canReplaceFeatures(in layer: Layer) -> Bool {
         switch layer {
         case .houses, .interpolations: true
-        // A map of addresses alone says nothing about streets, and format 1 stored no named places.
+        // An extract of addresses alone says nothing about streets, and format 1 stored no named places.
         case .streets: header[.streets].featureCount != 0
         case .places: header.version != 1
         case .buildings: header.version >= 3
-        // A clipped map often lacks its boundaries and its town, so these are taken from every index.
+        // A clipped extract often lacks its boundaries and its town, so these are taken from every index.
         case .areas, .towns, .villages, .borders, .samples: false
         }
     }
@@ -80,7 +80,7 @@ extension IndexFile {
 
     /// Whether two houses lie wholly in each of the four quadrants around `spot`.
     ///
-    /// That shows that the spot is inside the map, and not just beyond its edge.
+    /// That shows that the spot is inside the extract, and not just beyond its edge.
     private func surrounds(_ spot: QueryPoint) -> Bool {
         var housesInQuadrant = SIMD4<Int>.zero
         var isSurrounded: Bool { housesInQuadrant.min() >= 2 }

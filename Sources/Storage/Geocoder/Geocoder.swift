@@ -102,10 +102,10 @@ public final class Geocoder {
     }
 
     /// Returns the OpenStreetMap files in the index folders that have no index, or have changed since it was built.
-    package func unbuiltMaps() -> [UnbuiltMap] {
-        let maps = indexPaths.flatMap(UnbuiltMap.all(in:))
-        if !maps.isEmpty { refresh() }
-        return maps.filter { map in !files.contains(where: map.isSource(of:)) }
+    package func unbuiltExtracts() -> [UnbuiltExtract] {
+        let extracts = indexPaths.flatMap(UnbuiltExtract.all(in:))
+        if !extracts.isEmpty { refresh() }
+        return extracts.filter { extract in !files.contains(where: extract.isSource(of:)) }
     }
 
     /// Returns up to `limit` pieces of named streets that touch the box, the more important roads first.
@@ -156,7 +156,7 @@ public final class Geocoder {
         return visible.map { folder + $0 }.filter(mayBeIndex)
     }
 
-    /// Tells indexes from the other files that a folder may hold, such as the map that an index was built from.
+    /// Tells indexes from the other files that a folder may hold, such as the extract that an index was built from.
     private static func mayBeIndex(_ path: String) -> Bool {
         if [IndexFormat.fileExtension, ".idx", ".index"].contains(where: path.hasSuffix) { return true }
         guard (try? Files.status(path))?.kind == .regular else { return false }

@@ -28,8 +28,8 @@ struct Locality {
             if area.contains(query.point) { areas.append(area) }
         }
         fillCountryAndState(of: &address, from: areas)
-        // The country decides what each level of boundary means. A clipped map often lacks its country's outline, so
-        // the built-in borders stand in for it.
+        // The country decides what each level of boundary means. A clipped extract often lacks its country's outline,
+        // so the built-in borders stand in for it.
         let territory =
             address.countryCode.map(Borders.Territory.country) ?? builtIn.borders.territory(at: builtIn.point)
         let levels = Levels.of(country: territory.code)
@@ -50,7 +50,7 @@ struct Locality {
 
     /// Whether a national border runs between the position and `hit`.
     ///
-    /// A clipped map often keeps a stretch of border even though it has lost the country's outline.
+    /// A clipped extract often keeps a stretch of border even though it has lost the country's outline.
     func isAbroad(_ hit: Hit) -> Bool {
         hasBorders && !bordersCrossed(onTheWayTo: hit.feature.box.centre).isEmpty
     }

@@ -1,6 +1,6 @@
 import PinfixAddressIndex
 
-// Finds the houses that a map of address nodes lacks, by the numbers that it skips. Lengths are in metres.
+// Finds the houses that an extract of address nodes lacks, by the numbers that it skips. Lengths are in metres.
 extension Lookup {
     /// The width of a terraced house. Some streets skip numbers, so a gap may hold fewer houses than it has numbers.
     private static let narrowestPlot: Double = 5

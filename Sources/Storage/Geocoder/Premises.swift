@@ -5,7 +5,7 @@ struct Premises {
     /// The cases are in the order of growing doubt.
     enum Presence: Comparable {
         case certain
-        /// The position may just as well be at a house that has no number in the map.
+        /// The position may just as well be at a house that has no number in OpenStreetMap.
         case possible
         /// The position is only near the house.
         case ruledOut
@@ -79,7 +79,7 @@ extension Lookup {
             }
         }
         if !premises.hasBuilding, isInGapOfNumbers(beside: nearest) { premises.doubt(.possible) }
-        // Further out than a garden, there may be a house that the map lacks altogether.
+        // Further out than a garden, there may be a house that OpenStreetMap lacks altogether.
         if premises.distance > Self.doorReach { premises.doubt(.possible) }
         if premises.distance > Self.doorReach + accuracy { premises.doubt(.ruledOut) }
         return premises

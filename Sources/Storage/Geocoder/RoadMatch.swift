@@ -8,7 +8,7 @@ import PinfixMotion
 /// Each road gets the cost (distance / σ of the position)² + (angle / σ of the course)², where σ is a standard
 /// deviation. The road's likelihood is proportional to exp(-cost / 2).
 struct RoadMatch {
-    /// In metres. Half a road's width and the map's own error are added to the σ of the position.
+    /// In metres. Half a road's width and OpenStreetMap's own error are added to the σ of the position.
     private static let laneError: Double = 3
     /// The σ of the course against the mapped line, in radians. Bends are mapped as corners, and walkers weave.
     private static let drivingCourseError: Double = 0.25

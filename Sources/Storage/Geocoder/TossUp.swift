@@ -7,7 +7,7 @@ struct Doubt {
     var runnerUp: Door?
     /// The position is not at the street or the house. That is only the nearest one.
     var isOnlyNear: Bool = false
-    /// The position may be at the house, or at one nearby that has no number in the map.
+    /// The position may be at the house, or at one nearby that has no number in OpenStreetMap.
     var mayBeNextDoor: Bool = false
 }
 
@@ -67,7 +67,7 @@ extension Lookup {
     /// A runner-up is ruled out only if it is this much further away than the winner.
     ///
     /// Beyond 10 m the margin grows faster, because a poor fix reaches more houses, and any of them may be the true
-    /// one. The factors were chosen on real maps with simulated noise. docs/performance.md has the results.
+    /// one. The factors were chosen on real extracts with simulated noise. docs/performance.md has the results.
     private var margin: Double { 1.25 * accuracy + 0.5 * max(accuracy - 10, 0) }
 
     /// Returns the nearest other address within the margin. `address` is that of `winner`.

@@ -76,7 +76,7 @@ pinfix_osm_reader *pinfix_osm_open(const char *path, const char *format) {
         reader->source.emplace(osmium::io::File{local, format}, reader->pool, osmium::osm_entity_bits::nwr);
         const osmium::io::Header header = reader->source->header();
         reader->time = header.get("osmosis_replication_timestamp");
-        if (header.has_multiple_object_versions()) reader->error = "it holds changes or history, not one map";
+        if (header.has_multiple_object_versions()) reader->error = "it holds changes or history, not an extract";
     } catch (const std::exception &error) {
         reader->error = error.what();
     }

@@ -8,8 +8,8 @@ import PinfixText
 /// It is known by its name and its contents, and never by its time: the box's clock may be unset, and FAT's times shift
 /// with the zone.
 struct Extract: Equatable {
-    /// The fingerprint reads this many blocks of this size, spread over the file. Reading all of a large map would take
-    /// minutes at each boot.
+    /// The fingerprint reads this many blocks of this size, spread over the file. Reading all of a large extract would
+    /// take minutes at each boot.
     private static let sampleCount: Int = 32
     private static let sampleSize: Int = 8192
     /// This leaves room, in a name of 255 bytes, for what an index and its draft add to it.
@@ -29,10 +29,10 @@ struct Extract: Equatable {
         name.split(separator: ".").dropLast(2) == stem.split(separator: ".")
     }
 
-    /// The paths of the maps in a folder. A missing folder has none. macOS's `._` files are hidden, and so are skipped.
+    /// The paths of the extracts in a folder. A missing folder has none. Hidden files, as macOS's `._`, are skipped.
     static func paths(in folder: String) throws(Failure) -> [String] {
         guard !Files.isMissing(folder), (try? Files.status(folder))?.kind != .regular else { return [] }
-        return try Files.names(in: folder).filter(UnbuiltMap.isMap).map { folder + "/" + $0 }
+        return try Files.names(in: folder).filter(UnbuiltExtract.isExtract).map { folder + "/" + $0 }
     }
 }
 

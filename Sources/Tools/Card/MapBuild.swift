@@ -23,7 +23,7 @@ struct MapBuild {
     private var name: String { extract.name.cited }
 
     private var noRoom: String {
-        "The card has no room to index the map \(name). Use a map of a smaller region, or remove other maps."
+        "The card has no room to index the extract \(name). Use one of a smaller region, or remove other extracts."
     }
 
     /// `report` is given the progress in words, every two seconds.
@@ -46,7 +46,7 @@ struct MapBuild {
                 usleep(Self.checkPeriodMicroseconds)
             }
         } catch {
-            return .failed("The map \(name) could not be indexed. \(error.message)", nil)
+            return .failed("The extract \(name) could not be indexed. \(error.message)", nil)
         }
     }
 
@@ -61,7 +61,7 @@ struct MapBuild {
     }
 
     private func outcome(of ending: Child.Ending, message: String) -> Outcome {
-        let start = "The map \(name) could not be indexed."
+        let start = "The extract \(name) could not be indexed."
         switch ending {
         case .exited(status: 0): return spareRoom > 0 ? .built : giveUpForRoom()
         case .exited(ExitStatus.badData.rawValue): return .failed("\(start) \(message)", .bad)
@@ -83,7 +83,7 @@ struct MapBuild {
     /// The builder's lines of progress are such as "37%, 2 min left".
     private func progress(from line: String) -> String {
         let share = line.unicodeScalars.first?.isDigit == true ? " (\(line))" : ""
-        return "Indexing the map \(name)\(share). Its addresses come once that is done, so leave the box on."
+        return "Indexing the extract \(name)\(share). Its addresses come once that is done, so leave the box on."
     }
 
     /// The free bytes beyond those that are kept for the journal.

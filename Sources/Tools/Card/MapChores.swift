@@ -1,19 +1,19 @@
 import Geo
 
-/// Decides, from the card's maps and the names in the folder of indexes, what is to be deleted and what built.
+/// Decides, from the card's extracts and the names in the folder of indexes, what is to be deleted and what built.
 struct MapChores: Equatable {
-    /// The file that lists why maps have no index, for the note on the card.
+    /// The file that lists why extracts have no index, for the note on the card.
     static let problemsName: String = ".problems"
 
     private(set) var deletions: [String] = []
-    /// The maps with no index, the smallest first, so that a large one does not keep a small one waiting.
+    /// The extracts with no index, the smallest first, so that a large one does not keep a small one waiting.
     private(set) var unbuilt: [Extract] = []
 
     /// `soundIndexes` are those of the `stored` names that open as an index.
     init(extracts: [Extract], stored: [String], soundIndexes: Set<String>) {
         unbuilt = extracts.filter { !soundIndexes.contains($0.indexName) }.sorted { $0.size < $1.size }
         let keptIndexes = soundIndexes.filter { name in
-            // The index of a map that has been replaced serves until the new one is ready, which may be never.
+            // The index of an extract that has been replaced serves until the new one is ready, which may be never.
             extracts.contains { $0.indexName == name } || unbuilt.contains { $0.isNamesake(ofIndex: name) }
         }
         var kept = keptIndexes.union([Self.problemsName]).union(unbuilt.map { $0.verdictName(.bad) })

@@ -4,7 +4,7 @@ import PinfixLinux
 import PinfixSettings
 import PinfixText
 
-/// Gives each map on the card an index on the data partition, and deletes the indexes of maps that have gone.
+/// Gives each extract on the card an index on the data partition, and deletes the indexes of extracts that have gone.
 package struct MapKeeper {
     /// The other formats that download sites offer, and what browsers call a download that has not finished.
     private static let wrongEndings: [String] = [".zip", ".gpkg", ".shp", ".crdownload", ".part", ".download"]
@@ -14,7 +14,7 @@ package struct MapKeeper {
     /// The folder of the indexes. On the card, nothing else writes there.
     private let folder: String
     private var extracts: [Extract] = []
-    /// If a map cannot be read, its index cannot be told from that of a map which has gone. Nothing is deleted then.
+    /// If an extract cannot be read, its index cannot be told from that of one which has gone. Nothing is deleted then.
     private var hasUnreadableMap: Bool = false
     private var problems: [String] = []
 
@@ -35,7 +35,7 @@ package struct MapKeeper {
         try keepProblems()
     }
 
-    /// A map counts at the top of the card too, since people drop it there.
+    /// An extract counts at the top of the card too, since people drop it there.
     private mutating func findExtracts() throws(Failure) {
         let paths = try Extract.paths(in: root + CardPaths.maps) + Extract.paths(in: root + CardPaths.drive)
         for path in paths where (try? Files.status(path))?.kind != .directory {
@@ -43,7 +43,7 @@ package struct MapKeeper {
                 let extract = try Extract(reading: path)
                 if !extracts.contains(where: { $0.indexName == extract.indexName }) { extracts.append(extract) }
             } catch {
-                report("\(error.cause) Copy the map to the card again.")
+                report("\(error.cause) Copy the extract to the card again.")
                 hasUnreadableMap = true
             }
         }
@@ -76,7 +76,7 @@ package struct MapKeeper {
         }
     }
 
-    /// A map in a folder of `maps`, or in one that the `index` setting names, would silently go unused.
+    /// An extract in a folder of `maps`, or in one that the `index` setting names, would silently go unused.
     private mutating func reportMapsElsewhere() {
         let others = settings.indexPaths.map { $0.hasPrefix("/") ? root + $0 : "\(root)\(CardPaths.drive)/\($0)" }
         let indexed = [CardPaths.maps, CardPaths.drive].compactMap { Files.resolved(root + $0) }
@@ -90,7 +90,7 @@ package struct MapKeeper {
     private mutating func reportWrongDownloads() {
         for path in contentsOfMaps where Self.wrongEndings.contains(where: path.asciiLowercased.hasSuffix) {
             report(
-                "\(Files.name(of: path).cited) is no map that the box can read. Put a whole .osm.pbf file in its place."
+                "\(Files.name(of: path).cited) is no extract that the box can read. Replace it with a whole .osm.pbf."
             )
         }
     }
@@ -104,7 +104,7 @@ package struct MapKeeper {
     private mutating func report(_ message: String) {
         Console.warn(message)
         problems.append(message)
-        // The user may cut the power as soon as the LED shows the failure, while another map is still being indexed.
+        // The user may cut the power as soon as the LED shows the failure, while another extract is being indexed.
         let kept = (Files.attribute(problemsPath) ?? "").split(separator: "\n")
         if !kept.contains(message[...]) { try? keepProblems() }
         tell(.failed(message))

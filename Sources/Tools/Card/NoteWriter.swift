@@ -31,8 +31,8 @@ package struct NoteWriter {
         try file.overwrite(with: note.bytes(filling: file.size))
     }
 
-    /// The maps' problems are the indexer's own list from its last run. The service hears of them only some time after
-    /// each boot, so its list would have the note written twice in every boot.
+    /// The extracts' problems are the indexer's own list from its last run. The service hears of them only some time
+    /// after each boot, so its list would have the note written twice in every boot.
     private func problems() throws(Failure) -> [String] {
         let status = try ControlClient.ask(.status, socket: socket)
         // Root must not follow a link that the service's user may have put there.

@@ -3,8 +3,8 @@ import PinfixLinux
 
 /// Joins ways with their nodes, and relations with their ways, and hands the resulting shapes to a `FeatureSink`.
 ///
-/// A large map does not fit in memory, so each join is a merge of sorted streams. That also means that the disk is read
-/// and written in long stretches, which an SD card needs.
+/// A large extract does not fit in memory, so each join is a merge of sorted streams. That also means that the disk is
+/// read and written in long stretches, which an SD card needs.
 ///
 /// Every node of every needed way gets a slot number. A way's slots are consecutive, so sorting the nodes' positions
 /// by slot puts them in the order in which the ways need them.
@@ -214,7 +214,7 @@ private struct Parent: Equatable {
     let isInner: Bool
 }
 
-/// Counts the streets, houses and areas whose nodes are not all in the map.
+/// Counts the streets, houses and areas whose nodes are not all in the extract.
 struct MissingNodes {
     var waysLeftOut: Int = 0
     var waysCutShort: Int = 0
@@ -232,9 +232,9 @@ struct MissingNodes {
         if waysLeftOut > 0 { losses.append(ways(waysLeftOut) + " left out") }
         if waysCutShort > 0 { losses.append(ways(waysCutShort) + " kept only in part") }
         guard !losses.isEmpty else { return nil }
-        var sentences = ["The map lacks nodes, so \(losses.joined(separator: " and "))."]
-        if waysLeftOut > 0 { sentences.append(MapFile.overpassAdvice) }
-        sentences.append("At the edge of a clipped map, some loss is usual.")
+        var sentences = ["The extract lacks nodes, so \(losses.joined(separator: " and "))."]
+        if waysLeftOut > 0 { sentences.append(ExtractFile.overpassAdvice) }
+        sentences.append("At the edge of a clipped extract, some loss is usual.")
         return sentences.joined(separator: " ")
     }
 }

@@ -6,21 +6,21 @@ import PinfixText
 
 // Turns what the user typed for --output, --bbox and --language into the settings of a build.
 extension IndexBuild {
-    /// Returns the path of the index for the map at `input`. `place` is either that path or a folder.
+    /// Returns the path of the index for the extract at `input`. `place` is either that path or a folder.
     ///
-    /// In a folder, the index is named after the map. The folder is created if it is missing.
+    /// In a folder, the index is named after the extract. The folder is created if it is missing.
     package static func outputPath(for input: String, at place: String) throws(Failure) -> String {
         guard !place.isEmpty, place != "-" else { throw Failure(.usage, "--output takes a file or a folder.") }
         var path = place
         if place.hasSuffix("/") || place == Geocoder.defaultFolder || (try? Files.status(place))?.kind == .directory {
-            // If the map is missing, the build will fail, and should not leave a new folder behind.
+            // If the extract is missing, the build will fail, and should not leave a new folder behind.
             if Files.exists(input) { try Files.makeFolder(place) }
             if !place.hasSuffix("/") { path += "/" }
-            path += indexName(forMap: Files.name(of: input))
+            path += indexName(forExtract: Files.name(of: input))
         }
         if let target = Files.resolved(path), target == Files.resolved(input) {
             throw Failure(
-                .usage, "The index would replace the map \(input.printable).", remedy: "Give it another name.")
+                .usage, "The index would replace the extract \(input.printable).", remedy: "Give it another name.")
         }
         return path
     }
@@ -53,7 +53,7 @@ extension IndexBuild {
     }
 
     /// Turns "andorra.osm.pbf" into "andorra.pinfix".
-    private static func indexName(forMap name: String) -> String {
+    private static func indexName(forExtract name: String) -> String {
         var stem = name
         for ending in [".gz", ".bz2", ".pbf", ".xml", ".osm"] where stem.asciiLowercased.hasSuffix(ending) {
             stem.removeLast(ending.count)

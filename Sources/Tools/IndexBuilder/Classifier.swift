@@ -4,7 +4,7 @@ import PinfixText
 
 /// Everything that the index stores about a feature, apart from its shape.
 ///
-/// One map object may give several features. An attribute list is their attributes, written one after another.
+/// One object of an extract may give several features. An attribute list is their attributes, one after another.
 struct Attributes {
     /// This bit of a house's kind says that its block's number has been put before its own. It is never stored.
     static let blockFlag: UInt8 = 0x80

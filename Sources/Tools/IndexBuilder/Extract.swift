@@ -2,9 +2,9 @@ import PinfixAddressIndex
 import PinfixCOsmium
 import PinfixLinux
 
-/// A map's nodes, ways and relations, sorted by id in scratch files.
+/// An extract's nodes, ways and relations, sorted by id in scratch files.
 ///
-/// The map is read in one pass, and its objects may come in any order.
+/// The file is read in one pass, and its objects may come in any order.
 final class Extract {
     /// The role in which a relation refers to an object. It is the first byte of a membership record.
     enum Membership: UInt8 {
@@ -34,7 +34,7 @@ final class Extract {
     private var streetName: ByteBuffer = ByteBuffer()
     private(set) var translations: Translations = Translations()
 
-    init(_ map: MapFile, context: BuildContext) throws(Failure) {
+    init(_ file: ExtractFile, context: BuildContext) throws(Failure) {
         nodes = Sorter(context)
         ways = Sorter(context)
         relations = Sorter(context)
@@ -44,8 +44,8 @@ final class Extract {
         unnamedStreets = Sorter(context)
         var classifier = Classifier(language: context.build.language)
         var object = pinfix_osm_object()
-        while try map.read(into: &object) {
-            try context.step(.reading) { map.shareRead }
+        while try file.read(into: &object) {
+            try context.step(.reading) { file.shareRead }
             if object.identity.isNode {
                 add(node: object.identity, attributeList: classifier.attributeList(ofTags: object.tagBytes, on: .node))
             } else if object.identity.isWay {

@@ -25,7 +25,7 @@ final class FeatureSink {
     private(set) var bounds: Box = .empty
     /// Whether the index would be worth having. With a chosen area, the boundaries around it are not enough.
     private(set) var hasContent: Bool = false
-    /// A digest of the features. It becomes the build id, so that the same map always gives the same file.
+    /// A digest of the features. It becomes the build id, so that the same extract always gives the same file.
     private(set) var digest: UInt64 = 0
     private var houseCells: HouseCells = HouseCells()
 
@@ -130,7 +130,7 @@ final class FeatureSink {
         digest = newDigest
     }
 
-    /// Mixes bytes into the digest. The digest only has to differ between maps, so one multiplication for each word
+    /// Mixes bytes into the digest. The digest only has to differ between extracts, so one multiplication for each word
     /// is enough. The factor is 2⁶⁴ divided by the golden ratio, as in Fibonacci hashing.
     private static func mix(_ bytes: ByteReader, into digest: inout UInt64) {
         var reader = bytes

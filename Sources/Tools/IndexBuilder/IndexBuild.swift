@@ -20,7 +20,7 @@ package struct IndexBuild {
 
     /// `report` is called now and then with the share of the work that is done, from 0 to 1.
     ///
-    /// The returned warning says what the index lacks, if the map was incomplete.
+    /// The returned warning says what the index lacks, if the extract was incomplete.
     package func run(
         report: @escaping (Double) -> Void = { _ in }
     ) throws(Failure) -> (header: IndexHeader, warning: String?) {
@@ -52,7 +52,7 @@ package struct IndexBuild {
         var records = features.records.drain()
         var samples = Samples(tree: TreeWriter(.samples, pages: pages, translations: translations))
         for layer in Layer.allCases where layer != .samples {
-            // Other features were given their translated names when the map was read.
+            // Other features were given their translated names when the extract was read.
             let isAddress = layer == .houses || layer == .interpolations
             let tree = TreeWriter(layer, pages: pages, translations: isAddress ? translations : nil)
             while let key = records.key, key >> FeatureSink.layerShift == layer.rawValue {
@@ -67,12 +67,12 @@ package struct IndexBuild {
     }
 
     private func read(into header: inout IndexHeader, context: BuildContext) throws(Failure) -> Extract {
-        let map = try MapFile(path: input)
+        let file = try ExtractFile(path: input)
         // Check now that the output can be written, so that a long build does not fail at its very end. This also
         // removes the draft of a build that was killed, which may take hundreds of megabytes.
         _ = try Replacement(of: output)
-        header.dataTime = map.dataTime
-        return try Extract(map, context: context)
+        header.dataTime = file.dataTime
+        return try Extract(file, context: context)
     }
 
     /// Cuts `bounds` down to the chosen area. They are left as they are if the two meet across the 180th meridian.

@@ -50,7 +50,7 @@ extension IndexStatus {
         }
         record["intact"] = .flag(problem == nil)
         record["error"] = .nonEmpty(problem?.message)
-        record["note"] = .nonEmpty(header?.gainOfRebuilding.map { $0 + " Run 'pinfix index build' on the map." })
+        record["note"] = .nonEmpty(header?.gainOfRebuilding.map { $0 + " Run 'pinfix index build' on the extract." })
         return record
     }
 }

@@ -1,6 +1,6 @@
 import PinfixAddressIndex
 
-/// The points of one way. A clipped map may lack some of its nodes, which breaks it into stretches.
+/// The points of one way. A clipped extract may lack some of its nodes, which breaks it into stretches.
 struct WayShape: ~Copyable {
     private(set) var points: [GridPoint] = []
     /// The ranges of `points` that have no node missing between them.
@@ -11,7 +11,7 @@ struct WayShape: ~Copyable {
     private var houseRecords: ByteBuffer = ByteBuffer()
     private var series: ByteBuffer = ByteBuffer()
 
-    /// Reads the way whose nodes have these slots. A slot with no record is a node that the map lacks.
+    /// Reads the way whose nodes have these slots. A slot with no record is a node that the extract lacks.
     mutating func read(from located: inout SortedRecords, slots: Range<UInt64>) {
         points.removeAll(keepingCapacity: true)
         stretches.removeAll(keepingCapacity: true)

@@ -4,7 +4,7 @@ import PinfixLinux
 /// Sorts any number of records by key in bounded memory. Records with equal keys keep their order.
 ///
 /// It is an external merge sort. Records gather in memory, and are spilled to a scratch file as sorted runs.
-/// Every record of the map passes through here several times, so the run-time checks for exclusive access are off.
+/// Every record of the extract passes through here several times, so the run-time checks for exclusive access are off.
 final class Sorter {
     private struct Entry {
         var key: UInt64

@@ -63,8 +63,8 @@ package struct Summary {
         add("Problem", status.problem?.message, .red)
         if status.link?.load == .saturated { add("Line", "\(LineLoad.finding) \(LineLoad.remedy)", .yellow) }
         if status.settingsProblem != status.problem?.message { add("Settings", status.settingsProblem, .red) }
-        if status.mapProblem != status.problem?.message { add("Map", status.mapProblem, .red) }
-        add("Map", status.indexing, .yellow)
+        if status.mapProblem != status.problem?.message { add("Extract", status.mapProblem, .red) }
+        add("Extract", status.indexing, .yellow)
         add("GPIO", status.gpioProblem, .red)
         add("Hook", status.hookProblem, .red)
         add("Index", place?.address?.indexProblem, .red)

@@ -46,7 +46,7 @@ enum States {
         "WY": "Wyoming",
     ]
 
-    /// Maps spell Québec in two ways. The first entry gives the name that pinfix writes.
+    /// Mappers spell Québec in two ways. The first entry gives the name that pinfix writes.
     private static let canada: Table = [
         "AB": "Alberta", "BC": "British Columbia", "MB": "Manitoba", "NB": "New Brunswick",
         "NL": "Newfoundland and Labrador", "NS": "Nova Scotia", "NT": "Northwest Territories", "NU": "Nunavut",

@@ -18,7 +18,7 @@ struct IndexCheck {
     func findings(at fix: Fix?) -> [Finding] {
         let geocoder = Geocoder(indexPaths: paths)
         let built = builtIndexes(of: geocoder)
-        let unbuilt = geocoder.unbuiltMaps().map {
+        let unbuilt = geocoder.unbuiltExtracts().map {
             Finding(.index, .warning, $0.problem, remedy: $0.remedy, run: [$0.command])
         }
         if built.isEmpty, unbuilt.isEmpty {
@@ -65,11 +65,11 @@ struct IndexCheck {
     private func superseded(_ index: IndexStatus, by newer: IndexStatus) -> Finding {
         let start = "\(index.path) is superseded: \(newer.path) covers the same area"
         guard index.header?.dataTime != nil, newer.header?.dataTime != nil else {
-            // Without the maps' own dates, the file that was written last wins, even if its map is older. So doctor
-            // cannot say which file to delete.
+            // Without the extracts' own dates, the file that was written last wins, even if its data is older. So
+            // doctor cannot say which file to delete.
             return Finding(
                 .index, .warning, start + ", and was written later.",
-                remedy: "Delete the one that is from the older map.")
+                remedy: "Delete the one that is from the older extract.")
         }
         return Finding(
             .index, .warning, start + ", and is newer.", remedy: "Delete the superseded index to free its space.",

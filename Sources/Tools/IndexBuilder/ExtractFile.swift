@@ -5,7 +5,7 @@ import PinfixLinux
 import PinfixText
 
 /// An open OpenStreetMap file. Its format is recognised by its content, and not by its name.
-final class MapFile {
+final class ExtractFile {
     /// The raw values are libosmium's names for the formats.
     private enum Format: String {
         case pbf
@@ -31,7 +31,7 @@ final class MapFile {
         if status.kind == .directory { throw Errno(EISDIR).reading(path) }
         guard status.kind == .regular else {
             throw Failure(
-                .missingInput, "\(path.printable) is not a regular file.", remedy: "Save the map to a file first.")
+                .missingInput, "\(path.printable) is not a regular file.", remedy: "Save the extract to a file first.")
         }
         size = status.size
         let format = try Self.format(beginning: file.bytes(in: 0..<min(size, Self.sampleSize)), path: path)
