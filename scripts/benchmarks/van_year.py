@@ -40,8 +40,21 @@ class Record(NamedTuple):
         return f"{iso(self.time)} {self.event} {pairs}\n"
 
     def as_json(self) -> str:
-        members: Keys = {"time": iso(self.time), "event": self.event, **self.keys}
+        """Only this form has the parts of an address, which follow `distance_m`."""
+        members: Keys = {"time": iso(self.time), "event": self.event}
+        for key, value in self.keys.items():
+            members[key] = value
+            if key == "distance_m":
+                members |= address_parts(str(self.keys["address"]))
         return json.dumps(members, ensure_ascii=False, separators=(",", ":")) + "\n"
+
+
+def address_parts(address: str) -> Keys:
+    line1, line2, country = address.split(", ")
+    road, number = line1.rsplit(" ", 1)
+    postcode, city = line2.split(" ")
+    parts: Keys = {"house_number": number, "road": road, "city": city, "postcode": postcode}
+    return parts | {"country": country, "country_code": "li", "line1": line1, "line2": line2}
 
 
 def iso(time: datetime) -> str:
@@ -105,32 +118,34 @@ class Van:
         return keys | {"boot": boot, "uptime_s": 40 + since_first_fix.seconds}
 
 
-def records() -> Iterator[Record]:
-    """The same records on every call."""
+def records(days: int = DAYS) -> Iterator[Record]:
+    """The same records on every call. They end on the year's last day."""
     van: Van = Van()
-    for day in range(DAYS):
+    for day in range(DAYS - days, DAYS):
         for hour in HOURS_OF_TRIPS:
             yield from van.trip(FIRST_DAY + timedelta(days=day, hours=hour))
 
 
-def journal(cache: Path) -> Path:
-    """The live file of the year's journal, beside its rotated files. They are kept until this script changes."""
-    folder: Path = cache / f"van-year-{zlib.crc32(Path(__file__).read_bytes()):08x}"
+def journal(cache: Path, form: str = "text", days: int = DAYS) -> Path:
+    """The live file of the journal, beside its rotated files. They are kept until this script changes."""
+    version: Path = cache / f"van-year-{zlib.crc32(Path(__file__).read_bytes()):08x}"
+    folder: Path = version / f"{form}-{days}"
     if not folder.exists():
-        for old in cache.glob("van-year-*"):
+        for old in {*cache.glob("van-year-*")} - {version}:
             shutil.rmtree(old)
         draft: Path = cache / "van-year-draft"
         draft.mkdir()
-        write(draft / "fixes.log")
+        write(draft / "fixes.log", form, days)
+        version.mkdir(exist_ok=True)
         draft.rename(folder)
     return folder / "fixes.log"
 
 
-def write(live: Path) -> None:
+def write(live: Path, form: str, days: int) -> None:
     lines: bytearray = bytearray()
-    for record in records():
+    for record in records(days):
         if len(lines) >= ROTATE_SIZE:
             live.with_name(f"{live.name}.{record.time:%Y%m%dT%H%M%SZ}").write_bytes(lines)
             lines.clear()
-        lines += record.as_text().encode()
+        lines += (record.as_json() if form == "json" else record.as_text()).encode()
     live.write_bytes(lines)
