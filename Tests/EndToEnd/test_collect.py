@@ -74,6 +74,22 @@ def test_a_copy_holds_the_journal_and_what_a_pc_opens(box, folder):
     assert "Städtle 32" in (copy / "map.html").read_text()
 
 
+def test_each_file_of_a_copy_is_what_its_command_writes(box, folder):
+    (folder / ROTATED).unlink()
+    drive = pinfix("simulate", "drive", "--warm", "--duration", "300").stdout
+    plain = ["--config", "/dev/null"]
+    box.journal.write_text(pinfix("track", "--replay", "-", "--board", "none", *plain, stdin=drive).stdout)
+    copy = box.collect()
+    commands = {
+        "fixes.csv": ["export", "csv", "--excel"],
+        "fixes.gpx": ["export", "gpx"],
+        "trips.csv": ["trips", "--format", "csv", "--excel"],
+    }
+    for name, command in commands.items():
+        assert (copy / name).read_bytes().decode() == pinfix(*command, box.journal, *plain).stdout
+    assert len((copy / "trips.csv").read_text().splitlines()) == 2
+
+
 def test_nothing_that_is_there_is_changed(box, folder):
     first = box.collect()
     (first / "fixes.csv").write_text("my own sums")
@@ -171,6 +187,15 @@ def test_what_a_copy_lacks_is_noted_on_the_stick(box, folder, text, name, note):
     copy = box.collect(*["--leaflet", folder] * ("Leaflet" in note))
     assert (copy.name, (copy / "fixes.log").read_text()) == (name, text)
     assert (copy / "notes.txt").read_text().startswith(note)
+
+
+def test_a_file_with_no_record_is_copied_and_each_export_is_noted_as_left_out(box, folder):
+    (folder / ROTATED).unlink()
+    box.journal.write_text("$GPGGA,,\n")
+    copy = box.collect()
+    assert set(files(copy)) == {"fixes.log", "notes.txt"}
+    left_out = re.findall(r"(\S+) is left out", (copy / "notes.txt").read_text())
+    assert left_out == ["fixes.csv", "fixes.gpx", "trips.csv", "map.html"]
 
 
 def test_a_mistake_in_a_named_settings_file_is_noted_but_a_missing_file_is_refused(box, folder):

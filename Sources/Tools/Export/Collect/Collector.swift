@@ -21,9 +21,6 @@ package struct Collector {
     package private(set) var notes: [String] = []
     private let journal: String
 
-    /// The copy has fixed names, because the journal's own name may be one that FAT does not allow.
-    private static let journalName: String = "fixes.log"
-
     package init(journal: String) { self.journal = journal }
 
     package mutating func note(_ message: String) { if !notes.contains(message) { notes.append(message) } }
@@ -55,19 +52,19 @@ package struct Collector {
         // The folder is about to be renamed, so the notes name its files without it.
         for remark in try export(in: folder) { note(remark.without((folder.path + "/").printable)) }
         guard !notes.isEmpty else { return }
-        let output = try folder.output("notes.txt")
+        let output = try folder.output(CopyFile.notes.rawValue)
         for note in notes { output.buffer.append(note + "\r\n") }
         try output.finish()
     }
 
     private mutating func copyOriginals(to folder: CopyFolder) throws(Failure) {
-        for gap in try RotatingFile(journal).copy(to: folder, as: Self.journalName) { note(gap) }
-        try waiting.append(toJournal: "\(folder.path)/\(Self.journalName)")
+        for gap in try RotatingFile(journal).copy(to: folder, as: CopyFile.journal.rawValue) { note(gap) }
+        try waiting.append(toJournal: folder.journalPath)
         if let warning = waiting.warning(areIncluded: true) { note(warning) }
         guard let readable, RotatingFile(readable).exists else { return }
         if !waiting.isEmpty { note("where.txt has no lines for the records that wait.") }
         do throws(Failure) {
-            for gap in try RotatingFile(readable).copy(to: folder, as: "where.txt") { note(gap) }
+            for gap in try RotatingFile(readable).copy(to: folder, as: CopyFile.readable.rawValue) { note(gap) }
         } catch {
             guard error.status == .permission else { throw error }
             note(error.message)
@@ -76,38 +73,39 @@ package struct Collector {
 
     /// Makes the files that a PC can open, and returns what there is to say about them.
     ///
-    /// They are made from the copy, not from the journal. They then all agree, even if the service writes meanwhile.
+    /// They are made from one reading of the copy, not from the journal. They then all agree, even if the service
+    /// writes meanwhile.
     private func export(in folder: CopyFolder) throws(Failure) -> [String] {
         var remarks: [String] = []
-        let copy = ["\(folder.path)/\(Self.journalName)"]
-        func journey() throws(Failure) -> Journey {
-            try Journey(journals: copy, window: TimeWindow()) { remarks.append($0) }
+        func leaveOut(_ name: String, after failure: Failure) throws(Failure) {
+            // An error of the system is the stick's. After any other, such as a journal that pinfix cannot read or
+            // no room for a temporary file, the copy of the journal is still worth having.
+            guard failure.errno == nil else { throw failure }
+            remarks += [failure.message, "\(name) is left out."]
         }
-        func make(_ name: String, by write: (Output) throws(Failure) -> Void) throws(Failure) {
-            do throws(Failure) { try write(try folder.output(name)) } catch {
-                // An error of the system is the stick's. After any other, such as a journal that pinfix cannot read or
-                // no room for a temporary file, the copy of the journal is still worth having.
-                guard error.errno == nil else { throw error }
-                remarks += [error.message, "\(name) is left out."]
-            }
+        let writers = WriterGroup(onFailure: leaveOut)
+        func include(_ file: CopyFile, _ makeWriter: (Output) -> any JourneyWriter) throws(Failure) {
+            writers.include(makeWriter(try folder.output(file.rawValue)), as: file.rawValue)
         }
-        try make("fixes.csv") { output throws(Failure) in
-            try ExportFormat.csv.write(try journey(), to: output, isForExcel: true)
+        try include(.csv) { CSVWriter($0, isForExcel: true) }
+        try include(.gpx) { GPXWriter($0) }
+        try include(.trips) { LogbookWriter($0, regions: regions, units: units) }
+        if let page { try include(.map) { MapWriter(page: page, output: $0) } }
+        do throws(Failure) {
+            let journey = try Journey(journals: [folder.journalPath], window: TimeWindow()) { remarks.append($0) }
+            try journey.write(to: writers)
+        } catch {
+            // A failure of the stick may have come from the last writer, when no name is open any more.
+            guard error.errno == nil else { throw error }
+            for name in writers.openNames { try leaveOut(name, after: error) }
         }
-        try make("fixes.gpx") { output throws(Failure) in try ExportFormat.gpx.write(try journey(), to: output) }
-        try make("trips.csv") { output throws(Failure) in
-            // The exports above have reported any damaged line, and a journal with no trip has no fault.
-            let trips = try TripList(journals: copy, window: TimeWindow()) { _ in }
-            try Logbook(trips, regions: regions, units: units).writeCSV(by: nil, to: output, isForExcel: true)
-        }
-        if let page { try make("map.html") { output throws(Failure) in try page.write(try journey(), to: output) } }
         return remarks
     }
 
     /// The local date of the newest position. It comes from the receiver, so it is right even if the board's clock is
     /// not.
     private func newestDay(in folder: CopyFolder) -> CalendarDate? {
-        let end = try? JournalEnd("\(folder.path)/\(Self.journalName)")
+        let end = try? JournalEnd(folder.journalPath)
         guard let newest = end?.history.lastPosition, !newest.isClockUnsynced else { return nil }
         return LocalTime(newest.time)?.date
     }

@@ -5,6 +5,18 @@ import PinfixLinux
 import PinfixRecords
 import PinfixText
 
+/// The files of a copy. Their names are fixed, because the journal's own name may be one that FAT does not allow.
+/// The name of a rotated file begins with one of these.
+enum CopyFile: String, CaseIterable {
+    case journal = "fixes.log"
+    case readable = "where.txt"
+    case csv = "fixes.csv"
+    case gpx = "fixes.gpx"
+    case trips = "trips.csv"
+    case map = "map.html"
+    case notes = "notes.txt"
+}
+
 /// The new folder of one copy. Its name is like `copy-0003.part` until `commit`. If it is released before that, it is
 /// removed again.
 ///
@@ -21,15 +33,13 @@ final class CopyFolder {
     /// `box`, which is claimed for as long as this copy is being made.
     private let claim: Descriptor
 
-    /// Each file of a copy has a name that begins with one of these.
-    private static let fileNames: [String] = [
-        "fixes.log", "where.txt", "fixes.csv", "fixes.gpx", "trips.csv", "map.html", "notes.txt",
-    ]
     private static let prefix: String = "copy-"
     /// A folder with this number or a higher one was renamed by hand, and counting does not go on from it.
     private static let implausibleNumber: Int = 1_000_000
 
     var path: String { stem + ".part" }
+
+    var journalPath: String { "\(path)/\(CopyFile.journal.rawValue)" }
 
     init(in target: String, box name: String) throws(Failure) {
         // Do not create a missing folder. It usually means that the stick is not mounted, and the copy would fill the
@@ -81,7 +91,7 @@ final class CopyFolder {
     /// Gives the folder its final name, which ends with `day` if that is known. Returns its path once that is synced.
     func commit(day: CalendarDate?) throws(Failure) -> String {
         let final = stem + (day.map { "-" + $0.iso8601 } ?? "")
-        try Files.rename(path, to: final)
+        try Files.rename(path, to: final, syncs: false)
         for folder in [final, box, target] { try Files.syncFolder(folder) }
         return final
     }
@@ -102,7 +112,9 @@ final class CopyFolder {
             guard UInt(number) != nil, Files.target(ofLink: folder) == nil else { continue }
             for file in (try? Files.names(in: folder)) ?? [] {
                 let finalName = Drafts.origin(ofName: file)?.name ?? file
-                if fileNames.contains(where: finalName.hasPrefix) { unlink("\(folder)/\(file)") }
+                if CopyFile.allCases.contains(where: { finalName.hasPrefix($0.rawValue) }) {
+                    unlink("\(folder)/\(file)")
+                }
             }
             rmdir(folder)
         }
