@@ -34,6 +34,10 @@ package struct LocalTime: Equatable, Sendable {
         minute = Int(parts.tm_min)
     }
 
+    /// Stops following changes of the board's time zone, which costs a system call for each time. Call it only in a
+    /// command that soon ends, and before it starts a thread.
+    package static func keepZone() { setenv("TZ", ":/etc/localtime", 0) }
+
     /// "Fri 25 Dec 09:13" for a moment in `thisYear`, and "Fri 25 Dec 2026 09:13" for any other.
     package func spelled(thisYear: Int?) -> String { "\(spelledDay(thisYear: thisYear)) \(spelledTime)" }
 

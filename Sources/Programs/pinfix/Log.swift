@@ -36,6 +36,7 @@ extension Command {
             waiting.belonging(to: path).warning(areIncluded: false).map(Console.warn)
             try printer.follow(path)
         }
+        LocalTime.keepZone()
         var reader = try JournalReader(path, from: window.start, waiting: waiting)
         try printer.print(&reader)
         return .done
