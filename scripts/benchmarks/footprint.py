@@ -6,9 +6,11 @@ from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import commands
 import decoding
 import history
 import hooks
+import libraries
 import live
 import page
 import sharing
@@ -16,6 +18,8 @@ import week
 from workbench import Workbench, print_row
 
 SECTIONS: dict[str, Callable[[Workbench], None]] = {
+    "commands": commands.measure_commands,
+    "libraries": libraries.measure_libraries,
     "instructions": decoding.measure_instructions,
     "json": decoding.measure_json,
     "history": history.measure_history,
