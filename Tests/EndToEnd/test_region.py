@@ -48,6 +48,15 @@ def test_700_overlapping_regions_make_no_line_that_cannot_be_read(folder):
     assert sum(record["event"] == "inside" for record in written) == 700
 
 
+@pytest.mark.parametrize("hdop", ["", 2.4], ids=["no accuracy", "rough"])
+def test_a_watch_is_set_on_a_swinging_boat_whose_fixes_never_improve(serve, port, hdop):
+    port.talk(lambda second: burst(second, north(second * 0.3), hdop=hdop))
+    service = serve("--search-at-boot", "no")
+    service.ask()
+    pinfix("region", "add", "anchor", *service.common, "--warm-up", 0, "--here", "--radius", 30, "--watch")
+    assert service.wait_for("inside")["region_lat"] == pytest.approx(VADUZ[0], abs=1e-4)
+
+
 def test_a_watch_is_set_in_a_running_service_and_its_alarm_outlives_a_restart(serve, port):
     port.talk()
     service = serve()

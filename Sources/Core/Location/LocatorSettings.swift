@@ -19,6 +19,9 @@ package struct LocatorSettings: Equatable, Sendable {
     /// The longest wait for the position to be steady. Zero turns off the wait, and leaves each accuracy at
     /// HDOP × `uere`.
     package var warmUp: Duration = .seconds(60)
+    /// A search that has stopped improving ends only if its fixes also stay this close to the best one. No setting
+    /// changes it.
+    package var settledWithin: Metres = Metres(1)
     package var distanceFilter: Metres = Metres(10)
     /// Between tall buildings an honest accuracy is often over 100 m, and a lower limit would lose the drive.
     package var trackAccuracy: Metres = Metres(500)

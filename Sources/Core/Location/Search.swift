@@ -3,8 +3,8 @@ import PinfixAccuracy
 
 /// One search. It keeps the best fix, and decides when that is good enough.
 struct Search {
-    /// A search has settled if a fix that is no better lies this close to the best one, this long after it.
-    private static let settledWithin: Metres = Metres(1)
+    /// A search has settled if a fix that is no better comes this long after the best one, and lies within the
+    /// settings' `settledWithin` of it.
     private static let settledAfter: Duration = .seconds(10)
 
     private(set) var best: Position?
@@ -40,7 +40,7 @@ struct Search {
             wasWaiting = isWaiting
         }
         if let best, !replacesBest, !position.outranks(best) {
-            return Self.settles(position, on: best) ? .settled : nil
+            return Self.settles(position, on: best, context.settings) ? .settled : nil
         }
         best = position
         return context.warmUp.isOver && position.isWithin(context.settings.accuracy) ? .accurate : nil
@@ -63,10 +63,10 @@ struct Search {
         if context.warmUp.isStarting, let waitEnd { timer.extend(past: waitEnd, settings: settings) }
     }
 
-    private static func settles(_ position: Position, on best: Position) -> Bool {
+    private static func settles(_ position: Position, on best: Position, _ settings: LocatorSettings) -> Bool {
         guard !best.fix.isWeak, !position.fix.isWeak else { return false }
         guard position.receivedAt - best.receivedAt > settledAfter else { return false }
-        return position.distance(to: best) <= settledWithin
+        return position.distance(to: best) <= settings.settledWithin
     }
 }
 

@@ -16,6 +16,8 @@ enum CentreSearch {
         var locator = settings.locator
         locator.mode = .once
         locator.regions = []
+        // A swinging boat never stays in one place, and by the timeout its best fix would be too old to use.
+        locator.settledWithin = Metres(.infinity)
         return locator
     }
 
