@@ -35,7 +35,8 @@ package struct Alarm: Equatable, Sendable {
 
     /// What is wrong, where the boat lies, and what to do.
     package func message(in units: Units) -> String {
-        let whereabouts = reading.map { "The boat is \($0.spelled(in: units))." }
+        let opening = cause == .noFix ? "A poor fix, which may be far out, puts the boat" : "The boat is"
+        let whereabouts = reading.map { "\(opening) \($0.spelled(in: units))." }
         return [cause.description, whereabouts, cause.remedy].sentences
     }
 }
@@ -74,6 +75,9 @@ package enum WatchState: Equatable, Sendable {
         guard case .alarm(let cause, _) = self else { return nil }
         return cause
     }
+
+    /// The word that goes before the boat's distance from the centre, with its space, if the fix is too poor to trust.
+    package var hedge: String { cause == .noFix ? "perhaps " : "" }
 
     /// Whether an alarm is in force and has not been silenced.
     package var isSounding: Bool {

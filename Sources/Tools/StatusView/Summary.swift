@@ -41,7 +41,9 @@ package struct Summary {
         guard let detail = status.watchDetail else { return [] }
         var circle = "\(detail.region.name.cited), radius \(units.spelled(distance: detail.region.radius.value))"
         if let left = detail.snoozeLeft { circle += ", sounds again in " + left.spelledForPeople }
-        let whereabouts = detail.reading?.spelled(in: units) ?? "not known, as there is no current fix"
+        let hedge = status.watch?.hedge ?? ""
+        let reading = detail.reading.map { hedge + $0.spelled(in: units) }
+        let whereabouts = reading ?? "not known, as there is no current fix"
         return [Row(title: "Watch", text: circle), Row(title: "Boat", text: whereabouts)]
     }
 

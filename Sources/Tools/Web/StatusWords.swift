@@ -67,7 +67,8 @@ struct StatusWords {
         guard let detail = status.watchDetail else { return }
         words["radius"] = .text(units.spelled(distance: detail.region.radius.value))
         guard let reading = detail.reading else { return }
-        words["distance"] = .text("\(units.spelled(distance: reading.distance.value)) \(reading.bearing.compassPoint)")
+        let distance = "\(units.spelled(distance: reading.distance.value)) \(reading.bearing.compassPoint)"
+        words["distance"] = .text((status.watch?.hedge ?? "") + distance)
         words["limit"] = .text(units.spelled(distance: reading.limit.value))
     }
 

@@ -95,6 +95,10 @@ func theEnvironmentChoosesTheStyle(environment: [String: String], hasColour: Boo
     let summary = Summary(status: status, style: plain, units: .imperial)
     #expect(summary.lines(columns: 80).starts(with: expected))
     #expect(summary.picture(columns: 80, rows: 24).starts(with: expected))
+    status.watch = .alarm(.noFix, isSilenced: true)
+    #expect(Summary(status: status, style: plain).lines(columns: 80)[2].hasPrefix("Boat      perhaps 61 m N"))
+    let alarm = Alarm(.noFix, region: region, reading: reading)
+    #expect(alarm.message(in: .metric).contains("A poor fix, which may be far out, puts the boat 61 m N"))
     status.watchDetail?.reading = nil
     #expect(Summary(status: status, style: plain).lines(columns: 80)[2].hasSuffix("there is no current fix"))
 }
