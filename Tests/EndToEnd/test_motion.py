@@ -224,6 +224,29 @@ def journey(*stretches, hdop=0.9, step=1):
     return log
 
 
+def with_a_gap(log, first, last):
+    """The log of a `journey` without the epochs from second `first` to second `last`."""
+    lines = log.splitlines(keepends=True)
+    return b"".join(lines[: 2 * (first - 1)] + lines[2 * last :])
+
+
+def test_a_creeping_first_fix_does_not_put_the_departure_minutes_early():
+    # The van leaves at second 1000, and has its first fix 60 m on, in a queue.
+    log = journey((100, 10), (900, 0), (12, 5), (10, 0.45), (100, 10))
+    journal = track(with_a_gap(log, 130, 1012))
+    (visit,) = only(journal, "visit")
+    assert visit["duration_s"] == pytest.approx(900, abs=60)
+    assert trips(journal)[1]["time"] == visit["departure"]
+
+
+@pytest.mark.parametrize(("seconds_seen", "accuracy"), [(30, 150), (400, 7)])
+def test_a_stop_somewhere_in_a_gap_is_as_uncertain_as_the_gap_is_long(seconds_seen, accuracy):
+    # The sky is lost while the van rolls, and found 150 m on, where it stands.
+    log = journey((100, 10), (1800, 0), (15, 10), (seconds_seen, 0), (100, 10))
+    (visit,) = only(track(with_a_gap(log, 101, 1915)), "visit")
+    assert visit["accuracy_m"] == pytest.approx(accuracy, abs=2)
+
+
 @pytest.mark.parametrize(("speed", "hdop"), [(0.6, 6), (0.7, 8), (1.2, 14)])
 def test_a_slow_steady_move_in_a_poor_signal_is_one_trip_with_no_stay(speed, hdop):
     journal = track(journey((400, 0), (1800, speed), (400, 0), hdop=hdop))

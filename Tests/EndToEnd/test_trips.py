@@ -85,6 +85,10 @@ STORIES = {
             " (400 m of it in a straight line, not timed; left earlier)",
         ],
     ),
+    "a long trip that began well before its first fix": (
+        drive(0, 0, 1000) + RESTART + drive(7200, 2000, 20_000) + STOPPED,
+        [FIRST, "Fri 25 Dec 03:00 to 03:30 19 km 30 min moving 1000 Road → 20000 Road (left earlier)"],
+    ),
     "moved while off": (
         drive(0, 0, 1000) + RESTART + at(84_000, 50_000),
         [

@@ -1,4 +1,5 @@
 import Geo
+import PinfixAccuracy
 import PinfixMotion
 
 extension Context {
@@ -18,6 +19,9 @@ extension Context {
         var place = Position(fix: Fix(coordinate: centre, time: time), accuracy: nil, heading: nil, receivedAt: now)
         // The newest fix at rest gives the visit its accuracy and its height, unless it is from another place.
         if let lastAtRest, lastAtRest.fix.coordinate.distance(to: centre).value <= Stay.radius { place = lastAtRest }
+        if halt.doubt > place.assumedAccuracy.value {
+            place.claim = AccuracyClaim(stated: Metres(halt.doubt.rounded(.up)), isWeak: false)
+        }
         place.fix.coordinate = centre
         place.fix.time = time
         place.fix.metresPerSecond = nil

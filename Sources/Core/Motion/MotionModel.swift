@@ -84,10 +84,11 @@ package struct MotionModel: Equatable, Sendable {
             change.left = halt
             setOff(at: sample, &change)
         case .waitedAtEnd(let travel):
-            var halt = self.halt ?? Halt(at: sample.resting(after: travel - seconds))
+            let newHalt = Halt(unseenFor: seconds - travel, before: sample, along: previous.metres(to: sample))
+            var halt = self.halt ?? newHalt
             if halt.place.metres(to: sample.point) > max(Stay.radius, sample.scatter) {
                 change.left = halt
-                halt = Halt(at: sample.resting(after: travel - seconds))
+                halt = newHalt
             }
             halt.add(sample)
             stand(halt, &change)

@@ -74,8 +74,12 @@ enum Passage: Equatable {
 
     /// The time that the step takes at the mean of its two speeds. If they say nothing, twice `Pace.slowest` is
     /// assumed. The step then holds a halt exactly if it was slower than that pace.
+    ///
+    /// Low speeds on both sides of a gap say nothing of the way between, so they must not stretch it over minutes.
     private static func travelSeconds(from start: Sample, to end: Sample) -> Double {
         let meanSpeed = ((start.speed ?? 0) + (end.speed ?? 0)) / 2
-        return start.metres(to: end) / (meanSpeed >= creepingPace ? meanSpeed : 2 * Pace.slowest)
+        let assumedSpeed = 2 * Pace.slowest
+        let isTelling = meanSpeed >= (end.link == .gap ? assumedSpeed : creepingPace)
+        return start.metres(to: end) / (isTelling ? meanSpeed : assumedSpeed)
     }
 }
