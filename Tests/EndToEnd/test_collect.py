@@ -178,7 +178,7 @@ def test_all_is_synced_before_it_returns(box, folder):
     [
         ("", "copy-0001", "fixes.log holds no position."),
         ("$GPGGA,,\n", "copy-0001", "Skipped line 1 of fixes.log"),
-        (fix(0, clock="unsynced"), "copy-0001", "The map needs Leaflet"),
+        (fix(0, clock="unsynced"), "copy-0001", "The map page needs Leaflet"),
     ],
 )
 def test_what_a_copy_lacks_is_noted_on_the_stick(box, folder, text, name, note):

@@ -49,7 +49,7 @@ extension Command {
     ) { arguments throws(Failure) in
         if !arguments.has("output"), Descriptor.standardOutput.isTerminal {
             throw Failure(
-                .usage, "The map is an HTML page, and standard output is a terminal.",
+                .usage, "The map page is HTML, and standard output is a terminal.",
                 remedy: "Name the page to write, such as -o map.html.")
         }
         Drafts.removeOnInterruption()

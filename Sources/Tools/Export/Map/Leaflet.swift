@@ -28,7 +28,7 @@ package struct Leaflet: Sendable {
     private static func read(_ path: String) throws(Failure) -> [UInt8] {
         guard Files.exists(path) else {
             throw Failure(
-                .missingInput, "The map needs Leaflet, and \(path.printable) is missing.",
+                .missingInput, "The map page needs Leaflet, and \(path.printable) is missing.",
                 remedy: "Install it with 'sudo apt install libjs-leaflet', or name its folder with --leaflet.")
         }
         let lineEnd = UInt8(ascii: "\n")
