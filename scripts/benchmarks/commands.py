@@ -15,7 +15,7 @@ from typing import NamedTuple
 import van_year
 from programs import Service
 from serial_line import send
-from workbench import Command, Workbench
+from workbench import Command, Workbench, wait_for
 
 RUNS: int = 3
 # In seconds. A Pi Zero 2 W takes some ten times as long, and a person notices about half a second.
@@ -131,10 +131,11 @@ def tracking(bench: Workbench, days: int) -> Iterator[tuple[Service, float]]:
     """A service with a receiver and a journal of so many days, and the seconds that it took to open the port."""
     folder: Path = bench.new_folder()
     shutil.copytree(van_year.journal(bench.cache, days=days).parent, folder, dirs_exist_ok=True)
+    journal: Path = folder / "fixes.log"
     after_the_year: list[str] = ["--start", "2027-01-01T00:00:00Z"]
     bursts: list[bytes] = bench.simulate("static", "--warm", "--at", bench.map[1], *after_the_year)
     is_done: threading.Event = threading.Event()
-    with Service(bench, "--output", folder / "fixes.log", "--format", "text", "--mode", "track") as service:
+    with Service(bench, "--output", journal, "--format", "text", "--mode", "track") as service:
         service.line.wait_until_opened()
         took: float = time.perf_counter() - service.started
 
@@ -146,6 +147,7 @@ def tracking(bench: Workbench, days: int) -> Iterator[tuple[Service, float]]:
         receiver: threading.Thread = threading.Thread(target=talk)
         receiver.start()
         try:
+            wait_for(lambda: re.search(rb"2027-01-01T\S+ position", journal.read_bytes()[-2000:]), "a position")
             yield service, took
         finally:
             is_done.set()
