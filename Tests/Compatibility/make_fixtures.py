@@ -7,13 +7,17 @@ import sys
 
 import scenes
 from compare import parse_lines
-from released import FORMS, Release, read, readings, run
+from released import BOX_FLAGS, BOX_REGIONS, FORMS, Release, read, readings, run
 from stage import ANCHOR, HOUSE, REGIONS, stage
 from support import ROOT, pinfix
 
 RELEASE = Release(pinfix("--version").stdout.split()[1])
 STORED = RELEASE.stored
-INDEXES = {"town.pinfix": "all-layers.osm", "park.pinfix": "new-in-format-2.osm"}
+INDEXES = {
+    "town.pinfix": "all-layers.osm",
+    "park.pinfix": "new-in-format-2.osm",
+    "gaps.pinfix": "unnumbered-buildings.osm",
+}
 # Every key, each with a value that is not its default.
 SETTINGS = {
     "device": "gps",
@@ -41,8 +45,10 @@ SETTINGS = {
     "defer-time": "30",
     "heading-filter": "45",
     "declination": "-3.5",
+    "snooze": "120",
     "output": "text.log",
     "format": "json",
+    "units": "nautical",
     "rotate-size": "16MB",
     "keep": "3",
     "readable": "summary.txt",
@@ -58,6 +64,8 @@ SETTINGS = {
     "led-active-low": "yes",
     "button": "26",
     "button-active-low": "no",
+    "buzzer": "22",
+    "buzzer-active-low": "yes",
     "power-line": "21",
     "power-active-low": "yes",
     "on-event": "./hook heard",
@@ -154,6 +162,29 @@ def make_rotated_journal():
             shutil.copyfile(path, STORED / "rotated" / path.name)
 
 
+def make_box():
+    """The files beside a journal: a hook's place with records that it has yet to get, the fixes' count, and regions."""
+    with stage_with_indexes("text") as here:
+        here.make_hook("exit 75")
+        here.receiver()
+        service = here.serve(*BOX_FLAGS)
+        service.press()
+        here.wait_for("fix")
+        here.wait_for("warning")
+        service.end()
+        (STORED / "box").mkdir()
+        for path in [here.journal, *here.folder.glob(".fixes.log.*")]:
+            shutil.copyfile(path, STORED / "box" / path.name)
+    pinfix("region", "add", "yard", HOUSE, "--radius", "45", *BOX_REGIONS, cwd=STORED / "box")
+
+
+def make_card_settings():
+    """Every example in the card's file, with the passwords that it leaves empty."""
+    text = re.sub(r"(?m)^#(?=[\w\[])", "", pinfix("generate", "card-conf").stdout)
+    text = re.sub(r"(?m)^([a-z]+-password =)", r"\1 open # sesame", text)
+    (STORED / "card.conf").write_bytes(text.replace("hotspot-country =", "hotspot-country = LI").encode())
+
+
 def names_that_are_missing():
     """The events and keys in the tables of docs/journal.md that the stored JSON journal does not have."""
     manual = (ROOT / "docs/journal.md").read_text()
@@ -175,6 +206,8 @@ def main():
     for form in FORMS:
         make_journal(form)
     make_rotated_journal()
+    make_box()
+    make_card_settings()
     for commands in readings().values():
         for name in commands:
             (RELEASE.printed / name).write_text(read(STORED, name))

@@ -13,6 +13,12 @@ TOWN_POINTS = "47.1399,9.5187\n47.1401,9.5192\n47.1408,9.5211\n47.1416,9.5211\n4
 PARK_POINTS = (
     "47.1399,9.519\n47.1399,9.51915\n47.1399,9.521\n47.1415,9.52\n47.14095,9.52\n47.1404,9.52\n47.139,9.5219\n"
 )
+# A house with a number, the one beside it that has none, a shed, and a building with several numbers.
+GAPS_POINTS = "47.14015,9.5201\n47.14015,9.52025\n47.14015,9.51992\n47.14015,9.5206\n"
+POINTS = {"park.txt": PARK_POINTS, "gaps.txt": GAPS_POINTS}
+# How the files in `box` were written. With no --config, regions are kept beside the journal.
+BOX_FLAGS = ["--search-at-boot", "no", "--on-event", "./hook heard", "--hook-events", "searching, fix"]
+BOX_REGIONS = ["--journal", "fixes.log", "--socket", "control"]
 
 
 class Release:
@@ -28,7 +34,7 @@ class Release:
         return self.version
 
 
-FIRST, SECOND = RELEASES = [Release("1.0.0"), Release("1.1.0")]
+FIRST, SECOND, THIRD = RELEASES = [Release("1.0.0"), Release("1.1.0"), Release("1.3.0")]
 
 
 def run(folder, *arguments, **options):
@@ -62,6 +68,7 @@ def readings():
         indexes[f"addresses-as-{form}.txt"] = ["address", "-", "--index", "town.pinfix", "--format", form]
     indexes["vague-address.txt"] = ["address", "47.1399", "9.5187", "--accuracy", "50", "--index", "town.pinfix"]
     indexes["park.txt"] = ["address", "-", "--accuracy", "8", "--index", "park.pinfix", "--format", "json"]
+    indexes["gaps.txt"] = ["address", "-", "--index", "gaps.pinfix", "--format", "json"]
     builder = {"index.txt": ["index", "info", "town.pinfix", "--format", "json"]}
     return {"journals": journals, "tags": tags, "settings": settings, "indexes": indexes, "builder": builder}
 
@@ -69,7 +76,7 @@ def readings():
 def read(folder, name):
     """What a reading prints in a copy of `stored`. The age of a fix is left out, because it grows."""
     (command,) = [commands[name] for commands in readings().values() if name in commands]
-    result = run(folder, *command, stdin=PARK_POINTS if "park.pinfix" in command else TOWN_POINTS)
+    result = run(folder, *command, stdin=POINTS.get(name, TOWN_POINTS))
     assert result.stderr == "", f"{name}: {result.stderr}"
     printed = re.sub(r'( (min_)?age_s=|,"(min_)?age_s":)\w+', "", result.stdout)
     # A tag stores whether its fix was stale. `last` judges that anew each time.

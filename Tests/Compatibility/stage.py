@@ -67,10 +67,10 @@ class Stage:
         service.ask()
         return service
 
-    def make_hook(self):
+    def make_hook(self, more=""):
         """Writes the hook `./hook`. Run as `./hook heard`, it makes the file `heard.EVENT` for each event."""
         script = self.folder / "hook"
-        script.write_text('#!/bin/sh\ntouch "$1.$PINFIX_EVENT"\n')
+        script.write_text(f'#!/bin/sh\ntouch "$1.$PINFIX_EVENT"\n{more}\n')
         script.chmod(0o755)
 
 

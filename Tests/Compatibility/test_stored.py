@@ -9,27 +9,29 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from card import Card
 from compare import PARSERS, losses, parse_line, parse_lines
-from released import FIRST, FORMS, JOURNALS, RELEASES, SECOND, read, readings, run
+from released import BOX_FLAGS, BOX_REGIONS, FIRST, FORMS, JOURNALS, RELEASES, SECOND, THIRD, read, readings, run
 from stage import ANCHOR, REGIONS, stage
-from support import PINFIX, wait_for
+from support import PINFIX, pinfix, wait_for
 
 SAVED_AS = {"BOM and CR LF": ("utf-8-sig", "\r\n"), "CR": ("utf-8", "\r"), "UTF-16 with its mark": ("utf-16", "\r\n")}
 # `status` leaves out these keys of a stored position, or gives them a meaning of its own.
-NOT_IN_STATUS = {"time", "event", "clock", "reason", "took_s", "boot", "uptime_s", "state"}
+NOT_IN_STATUS = {"time", "event", "clock", "reason", "took_s", "boot", "uptime_s", "state", "rewound"}
 # What releases printed from a stored index, and was mended on purpose: a toss-up now has one order, and a house that
 # the position is only near is named in `address` alone.
 MENDED = {
     '"Main 09a or 7,': '"Main 7 or 09a,',
     r'(near Main 100,[^{]*)"match":"house"(.*)"house_number":"100",(.*)"Main 100"': r'\1"match":"street"\2\3"Main"',
 }
+# Release 1.0.0 had no `region` command and no index of format 2. Format 3 came with 1.3.0.
+TOO_NEW_FOR = {FIRST: ["every-key-regions.txt", "park.txt", "gaps.txt"], SECOND: ["gaps.txt"]}
 READINGS = [
     pytest.param(release, name, id=f"{release}-{kind}-{name}")
     for release in RELEASES
     for kind, commands in readings().items()
     for name in commands
-    # Release 1.0.0 had no `region` command and no index of format 2.
-    if release is not FIRST or name not in ("every-key-regions.txt", "park.txt")
+    if name not in TOO_NEW_FOR.get(release, [])
 ]
 
 
@@ -48,7 +50,7 @@ def here(release):
 def lost_from(here, release, name):
     parse = PARSERS[Path(name).suffix]
     text = (release.printed / name).read_text()
-    if name == "park.txt":
+    if name == "park.txt" and release is SECOND:
         for old, new in MENDED.items():
             text = re.sub(old, new, text)
     printed = parse(text)
@@ -126,7 +128,7 @@ def test_a_track_in_the_journals_is_resumed_with_its_regions(here):
     assert not events & {"inside", "enter"}, "the journal says that it was inside already"
 
 
-@of(SECOND)
+@of(SECOND, THIRD)
 def test_an_alarm_in_the_journals_is_raised_again_with_no_receiver(here):
     here.journal = here.folder / JOURNALS["rotated"]
     known = len(here.written())
@@ -159,7 +161,9 @@ def test_rotation_goes_on_from_the_stored_files_and_keeps_their_tags(here):
 
 
 @pytest.mark.parametrize(
-    ("release", "file"), [(FIRST, "every-key.conf"), (FIRST, "as-typed.conf"), (SECOND, "as-typed.conf")], ids=str
+    ("release", "file"),
+    [(FIRST, "every-key.conf"), (FIRST, "as-typed.conf"), (SECOND, "as-typed.conf"), (THIRD, "as-typed.conf")],
+    ids=str,
 )
 def test_the_service_obeys_stored_settings(here, file):
     def ask(command):
@@ -180,7 +184,7 @@ def test_the_service_obeys_stored_settings(here, file):
     assert {path.suffix for path in here.folder.glob("heard.*")} == {".tracking", ".inside"}
 
 
-@of(SECOND)
+@of(SECOND, THIRD)
 def test_the_service_keeps_the_watch_in_stored_settings(here):
     start_service(here, "--config", "every-key.conf")
     wait_for(lambda: len(here.written("inside")) == 2, "both regions")
@@ -196,3 +200,32 @@ def test_the_map_draws_stored_tags_and_the_streets_of_stored_indexes(here):
     run(here.folder, "map", JOURNALS["rotated"], "--index", "town.pinfix", "-o", "page.html")
     page = (here.folder / "page.html").read_text()
     assert [name for name in ('"Camp 1"', '"Café"', '"Main"', '"Côte Road"') if name not in page] == []
+
+
+@of(THIRD)
+def test_a_hook_and_the_count_of_fixes_go_on_from_the_files_beside_the_journals(here, release):
+    for path in (release.stored / "box").glob("*fixes.log*"):
+        shutil.copy(path, here.folder)
+    here.make_hook()
+    service = here.serve(*BOX_FLAGS)
+    wait_for((here.folder / "heard.fix").exists, "the fix that the hook had missed")
+    service.end()
+    here.journal.unlink()
+    here.receiver()
+    here.serve(*BOX_FLAGS).press()
+    assert here.wait_for("fix")["number"] == "2"
+
+
+@of(THIRD)
+def test_regions_that_the_service_kept_with_its_settings_are_listed(here):
+    listed = pinfix("region", "list", *BOX_REGIONS, "--format", "json", cwd=here.folder / "box").stdout
+    assert [(each["name"], each["radius_m"]) for each in parse_lines(listed)] == [("yard", "45")]
+
+
+@of(THIRD)
+def test_the_card_boots_with_stored_settings(here):
+    card = Card(here.folder)
+    (card.drive / "my-hook.sh").write_text("#!/bin/sh\n")
+    assert card.boot(*(here.folder / "card.conf").read_text().splitlines()) == []
+    assert "pinfix-web.socket" in card.wanted
+    assert (card.run / "pinfix-card/web-password").read_text().strip() == "open # sesame"
