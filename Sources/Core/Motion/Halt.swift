@@ -11,13 +11,9 @@ package struct Halt: Equatable, Sendable {
     /// The mean of the fixes at rest, each weighed by 1 / accuracy².
     package private(set) var place: Point
     private var weight: Double
-    /// Set if the halt began in a gap: the length of the gap's way in metres, and the first real fix after it.
-    private var unseenWay: UnseenWay?
-
-    private struct UnseenWay: Equatable {
-        let metres: Double
-        let endClock: Int64
-    }
+    /// If the halt began in a gap of the fixes: the length of the way across it, and how much of the halt lies in it.
+    private var unseenMetres: Double = 0
+    private var unseenSeconds: Double = 0
 
     init(at sample: Sample) {
         first = sample
@@ -29,7 +25,8 @@ package struct Halt: Equatable, Sendable {
     /// A halt that began `seconds` before `sample`, at some place on a way of `metres` that no fix shows.
     init(unseenFor seconds: Double, before sample: Sample, along metres: Double) {
         self.init(at: sample.resting(after: -seconds))
-        if metres > Stay.radius { unseenWay = UnseenWay(metres: metres, endClock: sample.clock) }
+        unseenMetres = metres
+        unseenSeconds = seconds
     }
 
     package var seconds: Double { last.seconds(since: first) }
@@ -39,8 +36,8 @@ package struct Halt: Equatable, Sendable {
     /// A van that loses the sky at a garage's door may get its next fix at a traffic light, hours later. Only fixes
     /// that last as long as a stay show that it had stood where they are.
     package var doubt: Double {
-        guard let unseenWay, .milliseconds(last.clock - unseenWay.endClock) < Stay.shortest else { return 0 }
-        return unseenWay.metres
+        let isSeenToStay = seconds - unseenSeconds >= Stay.shortest.inSeconds
+        return unseenMetres > Stay.radius && !isSeenToStay ? unseenMetres : 0
     }
 
     mutating func add(_ sample: Sample) { add(sample.point, weight: Self.weight(of: sample), until: sample) }
