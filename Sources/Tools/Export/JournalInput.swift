@@ -45,7 +45,8 @@ struct JournalInput {
         if recordCount == 0, damagedCount > 0 {
             throw Failure(
                 .badData, "\(Self.subject(lastJournal)) holds no pinfix record.",
-                remedy: "If it is a log of NMEA or UBX, pass it through 'pinfix decode' first.")
+                remedy: "A journal has one whole record on each line. "
+                    + "If it is a log of NMEA or UBX, pass it through 'pinfix decode' first.")
         }
         if damagedCount > Self.mostReports { warn("Skipped \(String(damagedCount)) damaged lines in all.") }
     }
