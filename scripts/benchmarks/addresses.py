@@ -8,7 +8,6 @@ import argparse
 import csv
 import os
 import random
-import resource
 import shutil
 import statistics
 import subprocess
@@ -23,6 +22,7 @@ import decoding
 import generated_country
 import realistic_scores
 import wording_scores
+from workbench import processor_seconds
 
 ROOT: Path = Path(__file__).resolve().parents[2]
 BATCH_SIZE: int = 100_000
@@ -59,12 +59,6 @@ def seconds(command: Command, stdin: Path | None = None) -> float:
         start: float = time.perf_counter()
         subprocess.run(command, stdin=source, stdout=subprocess.DEVNULL, check=True)
         return time.perf_counter() - start
-
-
-def processor_seconds() -> float:
-    """User and system time of all children that have ended. Unlike the clock, it leaves out other programs' turns."""
-    usage: resource.struct_rusage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
 
 
 def busy_seconds(command: Command, stdin: Path | None = None) -> float:

@@ -15,18 +15,20 @@ from typing import NamedTuple
 import van_year
 from programs import Service
 from serial_line import send
-from workbench import Command, Workbench, wait_for
+from workbench import Command, Workbench, processor_seconds, wait_for
 
 RUNS: int = 3
 # In seconds. A Pi Zero 2 W takes some ten times as long, and a person notices about half a second.
 UNFELT: float = 0.05
+# A tag may lie anywhere in the journal, so the commands for tags look at every line.
+TAG_SCAN: float = 0.08
 # The most seconds for a year's journal as text and as JSON. Each is what was reached, and half as much again for noise.
 # JSON is slower by what json-c takes for a line.
 READERS: dict[str, tuple[float, float]] = {
     "last": (UNFELT, UNFELT),
     "log": (0.35, 3.5),
     "log --all": (1.4, 4.5),
-    "tag --list": (0.08, 0.08),
+    "tag --list": (TAG_SCAN, TAG_SCAN),
     "trips": (0.55, 3.5),
     "export csv": (0.85, 4.0),
     "export gpx": (0.85, 4.0),
@@ -51,14 +53,14 @@ def cost(bench: Workbench, command: Command, stdin: Path = Path("/dev/null")) ->
     costs: list[Cost] = []
     for _ in range(RUNS):
         with stdin.open("rb") as source, (bench.work_in_memory / "output").open("wb") as output:
-            timed: Command = ["/usr/bin/time", "-f", "%U %S %M", "-o", usage, *command]
+            timed: Command = ["/usr/bin/time", "-f", "%M", "-o", usage, *command]
             start: float = time.perf_counter()
+            busy_before: float = processor_seconds()
             result = subprocess.run(timed, stdin=source, stdout=output, stderr=subprocess.PIPE)
             took: float = time.perf_counter() - start
         if result.returncode != 0:
             raise SystemExit(f"{command} ended with {result.returncode}: {result.stderr.decode()}")
-        user, system, kibibytes = map(float, usage.read_text().split())
-        costs.append(Cost(took, user + system, kibibytes * 1024 / 1e6))
+        costs.append(Cost(took, processor_seconds() - busy_before, int(usage.read_text()) * 1024 / 1e6))
     return min(costs)
 
 
@@ -87,8 +89,8 @@ def measure_readers(table: Table, form: str, column: int) -> None:
     most_memory: float = 0
     for name, limits in READERS.items():
         stick: Path = bench.new_folder()
-        flags: Command = [*NO_SETTINGS, *(["--index", bench.map[0]] if name in ("map", "collect") else [])]
-        flags += [stick] if name == "collect" else []
+        extras: dict[str, Command] = {"map": ["--index", bench.map[0]], "collect": [stick, "--index", bench.map[0]]}
+        flags: Command = [*NO_SETTINGS, *extras.get(name, [])]
         costs: list[Cost] = [table.cost(name, *flags, "--journal", journal) for journal in journals]
         table.add(name, f"a day, a year as {form}", [each.seconds for each in costs], limits[column])
         most_memory = max(most_memory, costs[-1].resident_mb)
@@ -135,7 +137,9 @@ def tracking(bench: Workbench, days: int) -> Iterator[tuple[Service, float]]:
     after_the_year: list[str] = ["--start", "2027-01-01T00:00:00Z"]
     bursts: list[bytes] = bench.simulate("static", "--warm", "--at", bench.map[1], *after_the_year)
     is_done: threading.Event = threading.Event()
-    with Service(bench, "--output", journal, "--format", "text", "--mode", "track") as service:
+    with Service(
+        bench, "--output", journal, "--format", "text", "--mode", "track", settings=f"output = {journal}\n"
+    ) as service:
         service.line.wait_until_opened()
         took: float = time.perf_counter() - service.started
 
@@ -171,14 +175,14 @@ def measure_service(table: Table) -> None:
                 seconds[name].append(table.cost(name, *flags).seconds)
     for name, figures in seconds.items():
         what: str = "to the open port" if name == "run" else "processor time" if name in listeners else "start to exit"
-        table.add(name.split()[0], f"{what}, after a day, a year", figures, UNFELT)
+        table.add(name.split()[0], f"{what}, after a day, a year", figures, TAG_SCAN if name == "tag camp" else UNFELT)
 
 
 def measure_setup(table: Table) -> None:
     root: Path = table.bench.new_folder()
     files: dict[str, str] = {
         "boot/firmware/config.txt": "[all]\n",
-        "boot/firmware/cmdline.txt": "console=serial0,115200 rootwait\n",
+        "boot/firmware/cmdline.txt": "console=serial0,115200 root=/dev/mmcblk0p2 rootwait\n",
         "proc/device-tree/compatible": "raspberrypi,4-model-b\0",
     }
     for name, text in files.items():

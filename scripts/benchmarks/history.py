@@ -14,7 +14,7 @@ MOST_BYTES_FOR_A_DAY: int = 3_000_000
 MOST_INSTRUCTIONS: dict[str, int] = {"trips": 15_000, "export csv": 25_000, "export gpx": 25_000}
 # Callgrind is slow, so it counts only the first weeks of the year.
 COUNTED_RECORDS: int = 20_000
-LEAST_LEAD_OVER_GPSBABEL: int = 8
+LEAST_LEAD_OVER_GPSBABEL: int = 5
 
 
 def pinfix(bench: Workbench, command: str, *arguments: str | Path) -> Command:

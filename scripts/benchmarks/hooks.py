@@ -17,8 +17,10 @@ POSITION: str = (
     'address="Städtle 34, 9490 Vaduz, Liechtenstein" match=house distance_m=3.1 uptime_s={}\n'
 )
 # The hook asks to wait until there is a file named 'sent', and then adds one byte to it for each position.
+# It sleeps so that it is still catching up when the searches are over.
 HOOK: str = """#!/bin/sh
 [ -e "$1" ] || exit 75
+sleep 0.001
 [ "$PINFIX_EVENT" != position ] || echo >>"$1"
 """
 

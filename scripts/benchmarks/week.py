@@ -10,6 +10,8 @@ from programs import Memory, memory
 from workbench import Command, Workbench, wait_for
 
 WEEK: int = 7 * 86400
+# In MB. A week touches a few pages that its first hour did not. A leak of one byte in each 300 epochs would be more.
+MOST_GROWTH: float = 0.02
 
 
 def feed(tracker: subprocess.Popen[bytes], source: IO[bytes], limit: float) -> Memory:
@@ -43,4 +45,5 @@ def measure_week(bench: Workbench) -> None:
     if not last["time"].startswith("2027-01-04T11:5"):
         raise SystemExit(f"The track did not reach the week's end: {last}")
     figure: str = f"{early.anonymous:.3f}, {late.anonymous:.3f} MB"
-    bench.report("anonymous memory after an hour, a week", figure, "the same", late.anonymous <= early.anonymous)
+    is_met: bool = late.anonymous - early.anonymous < MOST_GROWTH
+    bench.report("anonymous memory after an hour, a week", figure, f"< +{MOST_GROWTH} MB", is_met)

@@ -1,6 +1,7 @@
 """What every section needs: the programs, their input, and the table of results."""
 
 import functools
+import resource
 import subprocess
 import tempfile
 import time
@@ -19,6 +20,12 @@ def wait_for(condition: Callable[[], object], what: str) -> None:
         if time.monotonic() > deadline:
             raise SystemExit(f"Gave up waiting for {what}.")
         time.sleep(0.002)
+
+
+def processor_seconds() -> float:
+    """User and system time of all children that have ended. Unlike the clock, it leaves out other programs' turns."""
+    usage: resource.struct_rusage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 def print_row(what: str, ours: str, theirs: str, target: str, verdict: str) -> None:
