@@ -248,7 +248,9 @@ def test_a_thousand_positions_outlast_an_outage_and_two_power_cuts(broker, serve
 
     broker.start()
     server.start()
-    subscriber = broker.listen("-C", str(len(expected)))
+    broker.wait_for("Received PUBLISH")
+    # A new subscription is also sent each topic's retained message, which is one that it has had. -R leaves those out.
+    subscriber = broker.listen("-R", "-C", str(len(expected)))
     try:
         # Each wait is for a few messages, so that a busy machine has the time that it needs.
         for count in [*range(0, len(expected), 25), len(expected)]:
