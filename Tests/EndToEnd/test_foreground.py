@@ -14,6 +14,9 @@ import pytest
 from live import burst, no_sky
 from support import PINFIX, pinfix, wait_for
 
+# The tests themselves may run under nohup, and a child would inherit that.
+HEEDING_HANG_UPS = ("env", "--default-signal=HUP")
+
 
 @contextmanager
 def running(*arguments, launcher=(), **options):
@@ -55,7 +58,7 @@ def test_a_reader_that_takes_nothing_cannot_hold_off_sigterm(folder):
         assert b"unprinted" in track.stderr.read()
 
 
-@pytest.mark.parametrize(("launcher", "event"), [((), "stopped"), (("nohup",), "position")])
+@pytest.mark.parametrize(("launcher", "event"), [(HEEDING_HANG_UPS, "stopped"), (("nohup",), "position")])
 def test_a_hang_up_stops_a_track_except_under_nohup(port, launcher, event):
     with running("track", "--device", port.path, launcher=launcher) as track:
         assert next_event(track) == "tracking"
