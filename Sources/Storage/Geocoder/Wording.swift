@@ -172,6 +172,13 @@ private struct CityLine {
         return Name(city).contains(Name(district)) ? nil : district
     }
 
+    /// The state's abbreviation, unless a mapper has put it in the city's name, as in "Vancouver, BC".
+    private var ownAbbreviation: String? {
+        guard let state else { return nil }
+        let abbreviation = States.abbreviation(of: state, in: countryCode)
+        return city?.hasSuffix(", " + abbreviation) == true ? nil : abbreviation
+    }
+
     /// Returns the part that a letter of a pattern stands for.
     func part(_ letter: Unicode.Scalar) -> String? {
         switch letter {
@@ -180,7 +187,7 @@ private struct CityLine {
         case "P": postcode
         // A city that is its own state, such as Moscow, is written once.
         case "S": Name.areSame(state, city) ? nil : state
-        case "A": state.map { States.abbreviation(of: $0, in: countryCode) }
+        case "A": ownAbbreviation
         default: nil
         }
     }

@@ -6,7 +6,7 @@ import Testing
 
 private let origins = [
     "tw": (22.71, 120.41), "kr": (36.41, 127.91), "jp": (35.91, 139.41), "cn": (30.91, 113.11), "gb": (50.61, -4.61),
-    "de": (51.0, 10.0), "sg": (1.3, 103.85),
+    "ca": (53.9, -122.7), "de": (51.0, 10.0), "sg": (1.3, 103.85),
 ]
 
 /// A map with nested boundaries, each given as "LEVEL|name=NAME".
@@ -35,6 +35,7 @@ private func map(in country: String, boundaries: [String] = []) throws -> TestMa
         ("de", ["8|name=Stadt", "10|name=Viertel"], "#6|@Weg|addr:suburb=Vorort", "Weg 6, Stadt, Germany"),
         ("de", ["8|name=Dorf"], "#6|addr:place=Dorf", "Dorf 6, Germany"),
         ("de", ["2|name=Eins/Un/Uno|ISO3166-1=DE", "8|name=Stadt"], "#6|@Weg", "Weg 6, Stadt, Germany"),
+        ("ca", [], "#6|@Fir St|addr:city=Cedar, BC|addr:state=BC", "6 Fir St, Cedar, BC, Canada"),
         ("sg", [], "#6|@Quay|addr:city=Singapore|addr:postcode=048616", "6 Quay, Singapore 048616"),
     ] as [(String, [String], String, String)])
 func anAddressHasEachPartThatALetterNeedsOnce(country: String, boundaries: [String], tags: String, text: String) throws
