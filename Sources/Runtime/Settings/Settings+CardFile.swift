@@ -40,6 +40,7 @@ extension Settings {
                 lines += Setting.named(key)?.commentedLines(help: cardHelp[key], example: cardExamples[key]) ?? []
             }
         }
-        return (lines + commentedRegion).map { $0 + "\r\n" }.joined()
+        lines += ["", "### Regions", "", "#[region home]", "#lat = 47.1393", "#lon = 9.5225", "#radius = 100"]
+        return lines.map { $0 + "\r\n" }.joined()
     }
 }

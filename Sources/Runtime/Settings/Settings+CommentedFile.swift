@@ -12,11 +12,13 @@ extension Settings {
             lines += ["", "### \(group.title)"]
             for setting in group.settings { lines += setting.commentedLines() }
         }
-        return (lines + commentedRegion).joined(separator: "\n")
+        return (lines + regionAdvice).joined(separator: "\n")
     }
 
-    static let commentedRegion: [String] = [
-        "", "### Regions", "", "#[region home]", "#lat = 47.1393", "#lon = 9.5225", "#radius = 100",
+    /// Every user can read the installed file, so it offers no place to type where home is.
+    private static let regionAdvice: [String] = [
+        "", "### Regions", "", "# Other users can read this file. This command keeps a region private:",
+        "#   pinfix region add home --here --radius 100",
     ]
 }
 
