@@ -122,6 +122,11 @@ class Guest:
     def journal(self):
         return self.run(f'[ ! -e {JOURNAL} ] || echo "$(<{JOURNAL})"').splitlines()
 
+    def synced_track(self):
+        """The journal of a running track. 'start' changes nothing, and its answer promises that the lines are safe."""
+        ask = "pinfix start --config /dev/null >/dev/null"
+        return self.run(f'lines=$(<{JOURNAL}); {ask} && echo "$lines"').splitlines()
+
     def wait_for_record(self, pattern, after=0):
         """Waits for a journal line whose text after the time matches. The first `after` lines are skipped."""
         wanted = re.compile(rf"\S+ {pattern}")

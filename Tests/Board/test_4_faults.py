@@ -1,6 +1,6 @@
 """Freezes, clock jumps and pulled plugs."""
 
-from guest import JOURNAL, NO_FIX, VOYAGE, Receiver, wait_for
+from guest import NO_FIX, VOYAGE, Receiver, wait_for
 from led import LED, SEARCHING
 
 
@@ -56,8 +56,7 @@ def test_tracking_carries_on_after_a_hard_reset_with_nothing_lost(guest):
         guest.restart(mode="track", search_at_boot="no", distance_filter=0, auto_pause="no")
         guest.run("push")
         guest.wait_for_record("position ", after=3)
-        # The service has one thread, so its answer comes after the sync of whatever was in the file.
-        acknowledged = guest.run(f'lines=$(<{JOURNAL}); pinfix status >/dev/null; echo "$lines"').splitlines()
+        acknowledged = guest.synced_track()
         reset(guest)
     assert guest.journal()[: len(acknowledged)] == acknowledged
     with Receiver(guest, "usb", VOYAGE):

@@ -40,11 +40,8 @@ class Sky:
         return burst(self.second, (VADUZ[0] + self.north, VADUZ[1]))
 
     def cut(self):
-        """Returns the lines that were on the card before the cut, which the box has acknowledged by syncing them."""
-        acknowledged = self.pi.card.stored("fixes.log").splitlines()
         self.pi.pull_the_plug()
         self.receiver.unplug()
-        return acknowledged
 
 
 @pytest.fixture(scope="module")
@@ -65,6 +62,12 @@ def logs(pi, request):
 
 def status(pi):
     return json.loads(pi.attempt("pinfix status --config /dev/null --format json")[1])
+
+
+def journal_when_done(pi):
+    """The journal as the box's memory has it. A status that says "done" promises that all of it is on the card."""
+    wait_for(lambda: status(pi)["state"] == "done", "the end of the search")
+    return pi.journal()
 
 
 def indexes(pi):
@@ -117,9 +120,9 @@ def test_fixes_go_on_while_a_map_is_indexed_and_a_cut_costs_only_that_build(pi, 
     known = len(pi.journal())
     pi.run("pinfix start")
     pi.wait_for_record("fix ", after=known)
-    wait_for(lambda: " fix " in pi.card.stored("fixes.log"), "the fix on the card")
     assert indexes(pi) == []
-    acknowledged = sky.cut()
+    acknowledged = journal_when_done(pi)
+    sky.cut()
     sky.boot()
     assert pi.journal()[: len(acknowledged)] == acknowledged
     sky.lines_before_cut = len(acknowledged)
@@ -175,7 +178,8 @@ def test_nothing_has_failed_and_nothing_offers_a_login(pi, sky):
 
 def test_a_partial_update_leaves_the_old_system_running(pi, sky, tmp_path):
     sky.index = indexes(pi)
-    acknowledged = sky.cut()
+    acknowledged = journal_when_done(pi)
+    sky.cut()
     # The PC gave the kernel its full size, and the card was pulled before the second half was written.
     update = unpack_update(tmp_path)
     kernel = (update / "vmlinuz").read_bytes()
@@ -201,10 +205,9 @@ def test_the_note_follows_the_indexers_list_of_problems(pi, sky):
 
 def test_a_cut_during_a_track_and_then_an_update_keep_the_journal_the_settings_and_the_map(pi, sky, tmp_path):
     sky.speed = 2e-4
-    known = len(pi.journal())
-    wait_for(lambda: pi.card.stored("fixes.log").count(" position ") >= 5, "a track on the card", pause=2)
-    acknowledged = sky.cut()
-    assert len(acknowledged) > known
+    pi.wait_for_record("position ", after=len(pi.journal()) + 4)
+    acknowledged = pi.synced_track()
+    sky.cut()
     settings = pi.card.read("pinfix.conf")
 
     # Windows unpacks the archive into a folder of its name.
