@@ -193,7 +193,7 @@ def test_a_drag_fills_the_screen_and_sounds_until_it_is_silenced(serve, port, pu
     expect(page.locator("#watch")).to_be_hidden()
 
 
-def test_todays_track_its_trips_and_a_download(folder, publish, visit, index):
+def test_todays_track_its_trips_and_a_download(folder, serve, publish, visit, index):
     start = datetime.now(UTC).strftime("%Y-%m-%dT00:00:00Z")
     log = pinfix("simulate", "drive", "--warm", "--at", "47.13927,9.5225", "--start", start, "--duration", 120).stdout
     flags = ["--config", "/dev/null", "--index", index, "--warm-up", 0]
@@ -202,6 +202,8 @@ def test_todays_track_its_trips_and_a_download(folder, publish, visit, index):
     page = visit(publish("--index", index, env=in_utc))
     expect(page.locator("#headline")).to_have_text("The service is not running")
     wait_for(lambda: page.evaluate(PIXELS, "track") > 100, "the track")
+    serve("--search-at-boot", "no")
+    expect(page.locator("#headline")).not_to_have_text("The service is not running")
     tap(page, "Logbook")
     expect(page.locator("#days summary")).to_contain_text("1\u00a0trip")
     picture(page, "logbook")
