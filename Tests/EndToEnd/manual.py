@@ -1,4 +1,4 @@
-"""Finds the pinfix command lines in the README, the manual and the help texts."""
+"""Finds the command lines and the examples in the README, the manual and the help texts."""
 
 import re
 import shlex
@@ -9,6 +9,11 @@ from support import ROOT, pinfix
 # A line that runs pinfix, by itself or after another program.
 CALLS_PINFIX = re.compile(r"(^|[|&] +)(sudo +)?pinfix +[a-z-]")
 SEPARATORS = {"|", "&&", "&", ";"}
+CODE_BLOCK = re.compile(r"^ *```(\w*)\n(.*?)^ *```", re.MULTILINE | re.DOTALL)
+GUIDES = [ROOT / "README.md", ROOT / "docs/first-fix.md", *sorted(ROOT.glob("docs/guides/*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+# The lines of the guides that run one of these need an installed pinfix, so they run on the emulated board.
+BOARD_PROGRAMS = {"install", "journalctl", "pinfix-index", "systemctl", "tail"}
 
 
 @dataclass(frozen=True)
@@ -47,14 +52,17 @@ class Example:
         return [command[1:] for command in self.commands if command[0] == "pinfix"]
 
 
+def blocks(page, language):
+    return [block for found, block in CODE_BLOCK.findall((ROOT / page).read_text()) if found == language]
+
+
 def examples_in_page(text):
-    code_block = re.compile(r"^ *```(\w*)\n(.*?)^ *```", re.MULTILINE | re.DOTALL)
-    for language, block in code_block.findall(text):
+    for language, block in CODE_BLOCK.findall(text):
         for line in map(str.strip, block.replace("\\\n", " ").splitlines()):
             # In a block that is not a script, only a line with a prompt is a command. The others are its output.
             if language == "sh" or line.startswith("$ "):
                 yield Example(line.removeprefix("$ "), is_inline=False)
-    for span in re.findall(r"`([^`]+)`", code_block.sub("", text)):
+    for span in re.findall(r"`([^`]+)`", CODE_BLOCK.sub("", text)):
         yield Example(" ".join(span.replace("\\|", "|").split()), is_inline=True)
 
 
@@ -70,7 +78,13 @@ def examples_in_help(*command):
 
 
 def examples():
-    pages = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
-    found = [example for page in pages for example in examples_in_page(page.read_text())]
+    found = [example for page in PAGES for example in examples_in_page(page.read_text())]
     found += examples_in_help()
     return list(dict.fromkeys(example for example in found if CALLS_PINFIX.search(example.line)))
+
+
+def other_steps():
+    """The guides' command lines that do not call pinfix. In a sentence, only sudo and journalctl show a command."""
+    found = [example for page in GUIDES for example in examples_in_page(page.read_text())]
+    steps = [step for step in found if not step.is_inline or step.line.startswith(("sudo ", "journalctl "))]
+    return list({step.line: step for step in steps if not CALLS_PINFIX.search(step.line)}.values())
