@@ -13,7 +13,8 @@ extension Command {
         guard !indexes.isEmpty else {
             throw Failure(
                 .missingInput,
-                "There is no index in \(paths.alternatives.printable).", remedy: "Make one with 'pinfix index build'.")
+                "There is no index in \(paths.alternatives.printable).",
+                remedy: "Make one with 'sudo pinfix index build'.")
         }
         var output = TextBuffer()
         for index in indexes { index.appendDescription(to: &output, format: settings.format) }

@@ -12,7 +12,7 @@ extension Command {
             build turns an OpenStreetMap extract (.osm.pbf, .osm, .osm.gz or .osm.bz2) into an index. info describes \
             indexes and checks them for damage. Both need the pinfix-index package.
 
-              pinfix index build liechtenstein-latest.osm.pbf
+              sudo pinfix index build liechtenstein-latest.osm.pbf
             """,
         operandCount: 0...Int.max, keywords: ["build", "info"], passesArgumentsOn: true
     ) { arguments throws(Failure) in

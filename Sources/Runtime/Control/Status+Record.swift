@@ -50,7 +50,7 @@ extension Status {
         hookProblem = record.text("hook_error")
         settingsProblem = record.text("settings_error")
         indexing = record.text("indexing")
-        mapProblem = record.text("map_error")
+        mapProblem = record.text("index_error")
         journal = record.text("journal")
         warning = record.text("warning").flatMap(Problem.Code.init).map {
             Problem($0, record.text("warning_message") ?? "")
@@ -89,7 +89,7 @@ extension Record {
         self["hook_error"] = .nonEmpty(status.hookProblem)
         self["settings_error"] = .nonEmpty(status.settingsProblem)
         self["indexing"] = .nonEmpty(status.indexing)
-        self["map_error"] = .nonEmpty(status.mapProblem)
+        self["index_error"] = .nonEmpty(status.mapProblem)
         self["journal"] = .nonEmpty(status.journal)
         self["warning"] = status.warning.map { .word($0.code.rawValue) }
         self["warning_message"] = .nonEmpty(status.warning?.message)

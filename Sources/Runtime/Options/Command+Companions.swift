@@ -9,7 +9,7 @@ extension Command {
                 only once the new one is complete, and a running service picks it up. Scratch files go in the \
                 index's folder.
 
-                  pinfix index build liechtenstein-latest.osm.pbf
+                  sudo pinfix index build liechtenstein-latest.osm.pbf
                   pinfix index build switzerland.osm.pbf --bbox 8.4,47.3,8.7,47.5 -o zurich.pinfix
                 """,
             options: [
