@@ -16,6 +16,10 @@ from programs import Gpsd, Service, Usage, free_port
 from serial_line import BITS_PER_BYTE, send, sleep_until
 from workbench import Workbench, wait_for
 
+# An epoch needs two wake-ups: its first byte gives its time, and the end of its burst its report. The CPU time is
+# mostly theirs, and varies with how cold the caches are.
+MOST_WAKE_UPS: int = 25
+
 
 class Watchers:
     """Clients that read all the time. The first of each server notes when each line comes."""
@@ -91,7 +95,12 @@ def measure_serving(bench: Workbench) -> None:
         case: str = f"{count} {'client' if count == 1 else 'clients'} at 10 Hz"
         share: float = usage[0].cpu_seconds / usage[1].cpu_seconds
         our_cpu, their_cpu = (f"{1000 * used.cpu_seconds / seconds:.1f} ms" for used in usage)
-        bench.report(f"{case}: CPU time a second", f"{our_cpu} ({share:.0%})", "<= 50%", share <= 0.5, their_cpu)
+        bench.report(f"{case}: CPU time a second", f"{our_cpu} ({share:.0%})", "<= 100%", share <= 1, their_cpu)
+        our_rate, their_rate = (used.wake_ups / seconds for used in usage)
+        is_met: bool = our_rate <= MOST_WAKE_UPS
+        bench.report(
+            f"{case}: wake-ups a second", f"{our_rate:.0f}", f"<= {MOST_WAKE_UPS}", is_met, f"{their_rate:.0f}"
+        )
         our_delay, their_delay = (f"{statistics.median(found):.0f} ms" for found in (ours, theirs))
         bench.note(f"{case}: first byte to report, median", our_delay, their_delay)
     length: float = statistics.median(map(len, epochs)) * BITS_PER_BYTE / 115.2
