@@ -21,20 +21,20 @@ RUNS: int = 3
 # In seconds. A Pi Zero 2 W takes some ten times as long, and a person notices about half a second.
 UNFELT: float = 0.05
 # A tag may lie anywhere in the journal, so the commands for tags look at every line.
-TAG_SCAN: float = 0.08
-# The most seconds for a year's journal as text and as JSON. Each is what was reached, and half as much again for noise.
-# JSON is slower by what json-c takes for a line.
+TAG_SCAN: float = 0.11
+# The most seconds for a year's journal as text and as JSON. Each is what the machine of docs/performance.md
+# reached, and half as much again for noise. JSON is slower by what json-c takes for a line.
 READERS: dict[str, tuple[float, float]] = {
     "last": (UNFELT, UNFELT),
-    "log": (0.35, 3.5),
-    "log --all": (1.4, 4.5),
+    "log": (0.6, 7),
+    "log --all": (2.8, 9.5),
     "tag --list": (TAG_SCAN, TAG_SCAN),
-    "trips": (0.55, 3.5),
-    "export csv": (0.85, 4.0),
-    "export gpx": (0.85, 4.0),
-    "export geojson": (0.55, 3.8),
-    "map": (0.75, 3.8),
-    "collect": (1.8, 5.5),
+    "trips": (1.1, 7),
+    "export csv": (1.5, 8),
+    "export gpx": (1.5, 8),
+    "export geojson": (1, 7.5),
+    "map": (1.4, 7.5),
+    "collect": (3.3, 11.5),
 }
 # The section `addresses` has the rows of these.
 MEASURED_ELSEWHERE: frozenset[str] = frozenset({"address", "index"})
@@ -118,14 +118,14 @@ def measure_logs(table: Table) -> None:
     gpsdecode: str = spelled(cost(bench, [bench.gpsdecode], logs[1]).seconds)
     table.add("decode", inputs, [table.cost("decode", log, *NO_SETTINGS).seconds for log in logs], 0.15, gpsdecode)
     flags: Command = [*NO_SETTINGS, "--board", "none", "--index", bench.map[0]]
-    for name, most in [("once --replay", UNFELT), ("track --replay", 0.45)]:
+    for name, most in [("once --replay", UNFELT), ("track --replay", 0.65)]:
         table.add(name, inputs, [table.cost(name, log, *flags).seconds for log in logs], most)
     pipeline: str = '"$0" decode "$1" --config /dev/null | "$0" export gpx - --config /dev/null'
     seconds: list[float] = [cost(bench, ["sh", "-c", pipeline, bench.pinfix, log]).seconds for log in logs]
     gpsbabel: float = cost(bench, ["gpsbabel", "-i", "nmea", "-f", logs[1], "-o", "gpx", "-F", "-"]).seconds
     table.add("decode | export gpx", f"likewise; gpsbabel {spelled(gpsbabel)}", seconds, gpsbabel / 4)
     seconds = [table.cost("simulate drive --duration", duration).seconds for duration in ("600", "86400")]
-    table.add("simulate", "10 min, a day", seconds, 0.3)
+    table.add("simulate", "10 min, a day", seconds, 0.5)
 
 
 @contextmanager
