@@ -1,7 +1,11 @@
-"""Finds the command lines and the examples in the README, the manual and the help texts."""
+"""Finds the command lines and the examples in the README, the manual and the help texts, and runs a line."""
 
+import contextlib
+import os
 import re
 import shlex
+import signal
+import subprocess
 from dataclasses import dataclass
 
 from support import ROOT, pinfix
@@ -88,3 +92,17 @@ def other_steps():
     found = [example for page in GUIDES for example in examples_in_page(page.read_text())]
     steps = [step for step in found if not step.is_inline or step.line.startswith(("sudo ", "journalctl "))]
     return list({step.line: step for step in steps if not CALLS_PINFIX.search(step.line)}.values())
+
+
+@contextlib.contextmanager
+def running(line, folder, output=subprocess.DEVNULL):
+    """Runs a line in a process group of its own, and ends the whole group afterwards. It finds pinfix in `bin`."""
+    environment = {**os.environ, "PATH": f"{folder}/bin:{os.environ['PATH']}"}
+    streams = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output}
+    command = ["bash", "-o", "pipefail", "-c", line]
+    with subprocess.Popen(command, cwd=folder, env=environment, start_new_session=True, **streams) as process:
+        try:
+            yield process
+        finally:
+            if process.poll() is None:
+                os.killpg(process.pid, signal.SIGKILL)

@@ -2,11 +2,10 @@
 
 import contextlib
 import os
-import signal
 import subprocess
 
 import pytest
-from manual import BOARD_PROGRAMS, PAGES, blocks, other_steps
+from manual import BOARD_PROGRAMS, PAGES, blocks, other_steps, running
 from support import BIN, ROOT, pinfix, wait_for
 
 # The programs of the guides' steps that no test runs as written, each with the reason.
@@ -33,17 +32,8 @@ SETTINGS = [block for page in PAGES for block in blocks(page, "ini") if not bloc
 def terminal(line, folder):
     """Runs a line as in a terminal of its own, with `folder` for /tmp. Gives a function that reads the screen."""
     screen = folder / f"screen-{abs(hash(line))}"
-    environment = os.environ | {"PATH": f"{BIN}:{os.environ['PATH']}"}
-    command = ["bash", "-c", line.replace("/tmp/", f"{folder}/")]
-    with (
-        screen.open("wb") as output,
-        subprocess.Popen(command, env=environment, stdout=output, stderr=output, start_new_session=True) as process,
-    ):
-        try:
-            yield screen.read_text
-        finally:
-            with contextlib.suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)
+    with screen.open("wb") as output, running(line.replace("/tmp/", f"{folder}/"), folder, output):
+        yield screen.read_text
 
 
 def saved(script, path):
@@ -85,10 +75,11 @@ def test_the_first_example_of_a_hook_writes_its_line(folder):
 def test_the_anchor_watch_that_is_tried_ashore_raises_an_alarm_and_the_example_of_a_siren_hears_it(folder):
     receiver, service, watch, tail = blocks("docs/guides/anchor-watch.md", "sh")[-1].splitlines()
     (siren,) = [script for script in blocks("docs/hooks.md", "sh") if "siren on" in script]
+    (folder / "bin").symlink_to(BIN)
     (folder / "boat.conf").write_text(f"on-event = {saved(siren, folder / 'siren')}\n")
     with terminal(receiver, folder), terminal(service, folder) as messages:
         wait_for((folder / "boat").exists, "the service")
         with terminal(f"{watch} && {tail}", folder) as screen:
             wait_for(lambda: "'anchor'" in screen() and "Tracking" in screen(), "the watch")
-            wait_for(lambda: "ALARM" in screen().upper(), "the alarm in where.txt")
+            wait_for(lambda: "ALARM: " in screen(), "the alarm in where.txt")
         wait_for(lambda: "siren on: " in messages(), "the siren")

@@ -5,15 +5,12 @@ moved into that folder, `setup` and `upgrade` work on a card in it, and `set-clo
 """
 
 import contextlib
-import os
 import re
 import shlex
-import signal
-import subprocess
 from datetime import UTC, datetime, timedelta
 
 import pytest
-from manual import SEPARATORS, Example, examples
+from manual import SEPARATORS, Example, examples, running
 from support import PINFIX, ROOT, pinfix, wait_for
 
 EXAMPLES = examples()
@@ -142,20 +139,6 @@ def furnish(folder, example):
                 path.chmod(0o755)
     if any(call[:2] == ["index", "info"] for call in example.calls):
         pinfix("index", "build", ROOT / "docs/examples/sampleton.osm", "--config", "pinfix.conf", cwd=folder)
-
-
-@contextlib.contextmanager
-def running(line, folder, output=subprocess.DEVNULL):
-    """Runs a line in a process group of its own, and ends the whole group afterwards."""
-    environment = {**os.environ, "PATH": f"{folder}/bin:{os.environ['PATH']}"}
-    streams = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output}
-    command = ["bash", "-o", "pipefail", "-c", line]
-    with subprocess.Popen(command, cwd=folder, env=environment, start_new_session=True, **streams) as process:
-        try:
-            yield process
-        finally:
-            if process.poll() is None:
-                os.killpg(process.pid, signal.SIGKILL)
 
 
 def run_example(example, folder):

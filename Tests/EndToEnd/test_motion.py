@@ -10,7 +10,8 @@ import sys
 
 import pytest
 from live import clock
-from support import PINFIX, ROOT, pinfix, records, sentence, shared, wait_for
+from manual import blocks
+from support import PINFIX, pinfix, records, sentence, shared, wait_for
 
 METRE = 1 / 111_195
 
@@ -181,8 +182,7 @@ class Van:
 
 
 def test_the_van_guide_gives_each_stop_although_the_power_goes_with_the_ignition(folder, port, serve):
-    guide = (ROOT / "docs/guides/van-logbook.md").read_text()
-    (folder / "pinfix.conf").write_text(re.search(r"```ini\n(.*?)```", guide, re.DOTALL)[1])
+    (folder / "pinfix.conf").write_text(blocks("docs/guides/van-logbook.md", "ini")[0])
     van = Van()
     for hour in [0, 2, 5]:
         van.hours_off = hour

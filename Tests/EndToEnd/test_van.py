@@ -8,10 +8,11 @@ import signal
 
 import pytest
 from live import VADUZ, clock, no_sky
-from support import ROOT, pinfix, records, sentence, wait_for
+from manual import blocks
+from support import pinfix, records, sentence, wait_for
 
 METRE = 1 / 111_195
-SETTINGS = re.search(r"```ini\n(.*?)```", (ROOT / "docs/guides/van-logbook.md").read_text(), re.DOTALL)[1]
+SETTINGS = blocks("docs/guides/van-logbook.md", "ini")[0]
 ENVIRONMENT = {**os.environ, "TZ": "CET-1"}
 # Metres a second, for each second.
 SPEEDS = [4, 8, 12, 16, *[20] * 17, 16, 12, 8, 4]
