@@ -9,6 +9,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from journals import fix
 from live import burst
 from support import PINFIX, pinfix, records, wait_for
 
@@ -62,6 +63,16 @@ def test_tag_on_slow_card(port, serve, disk):
     places = [tag["lat"] for tag in service.records("tag")]
     assert places == sorted(places) and places[0] < places[-1]
     assert all("Liechtenstein" in tag["address"] or "Switzerland" in tag["address"] for tag in service.records("tag"))
+
+
+def test_tags_wait_for_each_other_on_a_slow_card_with_no_service(folder, disk):
+    journal = folder / "fixes.log"
+    journal.write_text(fix(0))
+    disk.slow_sync.touch()
+    flags = ["--output", journal, "--socket", folder / "control", "--format", "json"]
+    writers = [subprocess.Popen([PINFIX, "tag", name, *flags], env=disk.env) for name in "abc"]
+    assert [writer.wait() for writer in writers] == [0] * 3
+    assert sorted(tag["name"] for tag in records(pinfix("tag", "--list", *flags).stdout)) == list("abc")
 
 
 def test_an_index_that_cannot_be_read_holds_up_neither_status_nor_positions(folder, port, serve, disk):

@@ -8,6 +8,9 @@ import PinfixSettings
 
 /// Stores tags for a command. If the service is writing the journal, it does the storing. Otherwise this does.
 package struct Tagger {
+    /// A command tries only once, and the writers before it may each need seconds to sync a slow card.
+    private static let lockPatience: Duration = .seconds(15)
+
     private let settings: Settings
     private let format: RecordFormat?
     private let isThroughService: Bool
@@ -51,6 +54,7 @@ package struct Tagger {
         if let readable = settings.serviceJournal.readable, Files.exists(readable) { journal.readable = readable }
         journal.units = settings.units
         var writer = JournalWriter(journal)
+        writer.lockPatience = Self.lockPatience
         try writer.write(&lines)
         return event
     }

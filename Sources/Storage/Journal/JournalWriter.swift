@@ -21,6 +21,8 @@ package struct JournalWriter {
             mountedDevice = nil
         }
     }
+    /// How long to wait for another program's lock. The usual time is short, and suits a caller that tries again.
+    package var lockPatience: Duration = LockedJournal.usualPatience
     /// How long one `write` may spend on pruning. With nil it finishes the pruning.
     private let pruningTime: Duration?
     private var retention: Retention
@@ -96,9 +98,9 @@ package struct JournalWriter {
         from lines: inout PendingLines, startingWith first: PendingLines.Entry, pruningUntil deadline: Duration?
     ) throws(Failure) {
         let files = JournalFiles(settings.path)
-        var journal = try LockedJournal(files.livePath)
+        var journal = try LockedJournal(files.livePath, patience: lockPatience)
         if settings.rotateSize > 0, room(in: journal) <= 0, rotate(files, at: first.time) {
-            journal = try LockedJournal(files.livePath)
+            journal = try LockedJournal(files.livePath, patience: lockPatience)
         }
         if journal.status.size == 0 { retention.noteEmptyLiveFile() }
         // A file that has no room left is one that is never rotated, or that could not be.

@@ -9,20 +9,20 @@ struct LockedJournal {
     let status: FileStatus
 
     /// Any user who may read the journal can take its lock and keep it, so the wait has a limit.
-    private static let lockTimeout: Duration = .seconds(1)
+    static let usualPatience: Duration = .seconds(1)
     private static let retryMicroseconds: UInt32 = 2000
 
-    /// Creates the file and its folders if they are missing.
-    init(_ path: String) throws(Failure) {
-        try self.init(locking: path)
+    /// Creates the file and its folders if they are missing. It waits for the lock for as long as `patience`.
+    init(_ path: String, patience: Duration = usualPatience) throws(Failure) {
+        try self.init(locking: path, patience: patience)
         // An editor may have saved the journal in another encoding. Records are appended in UTF-8 only.
         guard try file.needsDecoding() else { return }
         try file.convertToUTF8(at: path)
-        self = try LockedJournal(locking: path)
+        self = try LockedJournal(locking: path, patience: patience)
     }
 
-    private init(locking path: String) throws(Failure) {
-        let deadline = Clocks.monotonic + Self.lockTimeout
+    private init(locking path: String, patience: Duration) throws(Failure) {
+        let deadline = Clocks.monotonic + patience
         repeat {
             let opened = try File.appending(to: path, syncsFolders: true)
             if flock(opened.descriptor.number, LOCK_EX | LOCK_NB) != 0, errno == EWOULDBLOCK {
