@@ -12,7 +12,7 @@ def test_a_press_starts_a_search_and_the_next_stops_it(guest):
         guest.wait_for_record("searching trigger=button")
         LED(guest).expect(SEARCHING)
         guest.run("push")
-        guest.wait_for_record("stopped")
+        wait_for(lambda: "state=idle" in guest.run("pinfix status --format text"), "the stop to be on the disk")
         led = LED(guest)
         guest.run("sleep 1.5")
         assert guest.events() == ["searching", "stopped"]

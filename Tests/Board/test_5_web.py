@@ -27,14 +27,13 @@ def doctors_finding(guest):
 
 def test_the_page_works_from_its_socket_with_no_network_of_its_own(guest):
     assert guest.attempt("systemctl is-active pinfix-web.socket")[1] == "inactive"
-    known = len(guest.journal())
     with Receiver(guest, "uart", VOYAGE):
         guest.restart(search_at_boot="no")
         assert ":8947/" in guest.run("pinfix setup --web --yes --board none")
         assert guest.attempt("systemctl is-active pinfix-web.service")[1] == "inactive"
         assert ask(guest, "GET /status.json", "wrong")[0] == 401
         assert ask(guest, "POST /start")[0] == 200
-        guest.wait_for_record("fix ", after=known)
+        guest.wait_for_record("fix ")
         wait_for(lambda: json.loads(ask(guest, "GET /status.json")[1])["state"] == "done", "the fix")
         assert ask(guest, "POST /tag?name=quay")[0] == 200
         assert ask(guest, "GET /fixes.csv")[1] == guest.run("pinfix export csv | tr -d '\\r'")

@@ -141,7 +141,10 @@ class Service:
         return [record["event"] for record in self.records()]
 
     def wait_for(self, event, count=1):
-        """The `count`th record of this event, once it is in the journal."""
+        """The `count`th record of this event, once it is in the journal.
+
+        The record may not be synced yet. Status, hooks and the service's own messages show it only after that.
+        """
 
         def arrived():
             assert self.process.poll() is None, self.errors.read_text()
@@ -160,6 +163,9 @@ class Service:
 
     def wait_for_status(self, condition):
         return wait_for(lambda: condition(status := self.ask()) and status, "a status")
+
+    def wait_for_state(self, state):
+        return self.wait_for_status(lambda status: status["state"] == state)
 
     def press(self):
         self.process.send_signal(signal.SIGUSR1)

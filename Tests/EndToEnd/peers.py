@@ -40,11 +40,6 @@ def ahead_by(seconds):
     return lambda _: burst_at(time.time() + seconds)
 
 
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
-
-
 def connect(port, **options):
     """A connection to a server that may still be starting."""
 

@@ -2,9 +2,12 @@
 
 import json
 import os
+import socket
 import subprocess
 import time
+from contextlib import suppress
 from functools import reduce
+from itertools import cycle, islice
 from pathlib import Path
 
 import pytest
@@ -13,6 +16,9 @@ ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(os.environ.get("PINFIX_BIN", ROOT / ".build/release")).resolve()
 PINFIX = BIN / "pinfix"
 SHARED = Path(os.environ.get("PINFIX_SHARED", ROOT.parent / "shared")).resolve()
+WORKER = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+# These lie below the ports that the kernel hands out, and up to 32 of pytest's workers each have their own.
+PORTS = cycle(range(20_000 + WORKER, 32_000, 32))
 
 
 def pinfix(*arguments, stdin=b"", status=0, **options):
@@ -46,6 +52,20 @@ def wait_for(condition, what="the condition", seconds=90):
         assert time.monotonic() < deadline, f"gave up waiting for {what}"
         time.sleep(0.02)
     return value
+
+
+def free_port():
+    """A loopback port that no other test can take before its server has started."""
+    for port in islice(PORTS, 100):
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
+    pytest.fail("no loopback port is free")
+
+
+def listens(path):
+    """Whether a Unix socket takes connections. Its file exists a moment before it does."""
+    with socket.socket(socket.AF_UNIX) as client:
+        return client.connect_ex(str(path)) == 0
 
 
 def sentence(body):

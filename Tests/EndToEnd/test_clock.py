@@ -10,8 +10,8 @@ from types import SimpleNamespace
 
 import pytest
 from live import as_ordinary_user, burst, no_sky
-from peers import ahead_by, burst_at, free_port
-from support import PINFIX, pinfix, sentence, wait_for
+from peers import ahead_by, burst_at
+from support import PINFIX, free_port, pinfix, sentence, wait_for
 from test_ubx import pvt
 
 DAY = 86400

@@ -116,7 +116,7 @@ def test_a_command_that_follows_a_reload_has_the_new_settings(serve):
 def test_after_a_stop_a_tag_names_the_fix_that_status_shows(port, serve, is_lost):
     service = serve("--mode", "track", "--distance-filter", "5000")
     port.talk()
-    service.wait_for("position")
+    service.wait_for_state("tracking")
     port.talk(lambda second: burst(second, (VADUZ[0] + 0.0002, VADUZ[1])))
     service.wait_for_status(lambda status: status["lat"] != VADUZ[0])
     if is_lost:

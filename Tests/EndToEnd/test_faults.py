@@ -82,13 +82,13 @@ def test_records_wait_for_room_and_are_then_written_in_order(port, serve):
     service.wait_for("searching")
     resource.prlimit(service.process.pid, resource.RLIMIT_FSIZE, (service.journal.stat().st_size + 20, UNLIMITED))
     port.talk()
-    status = service.wait_for_status(lambda status: status["state"] == "error")
+    status = service.wait_for_state("error")
     assert status["code"] == "journal" and "Free some space" in status["message"]
     port.hush()
     service.ask("start")
     service.ask("stop")
     resource.prlimit(service.process.pid, resource.RLIMIT_FSIZE, (UNLIMITED, UNLIMITED))
-    service.wait_for_status(lambda status: status["state"] == "idle")
+    service.wait_for_state("idle")
     assert service.events() == ["searching", "fix", "searching", "stopped"]
 
 
@@ -113,7 +113,7 @@ def test_a_real_disk_that_fails_and_recovers(folder, port, serve, harm, cure, ad
     port.talk()
     service.wait_for_status(lambda status: "reason" in status)
     subprocess.run([*inside, f"cd {folder}; {cure}"], check=True)
-    service.wait_for_status(lambda status: status["state"] == "done")
+    service.wait_for_state("done")
     service.journal = Path(f"/proc/{service.process.pid}/root{folder}/disk/fixes.log")
     assert service.events() == ["searching", "fix"]
 
@@ -177,7 +177,7 @@ def test_clients_that_stall_or_babble_do_not_hold_up_the_service(port, serve):
                 client.sendall([b"", b"sta", b"watch\n", b"x" * 5000][index % 4])
         service.press()
         service.wait_for("stopped")
-        assert service.ask()["state"] == "idle"
+        service.wait_for_state("idle")
         assert service.open_files() < 48
     assert request(service, b"frobnicate")["event"] == "error"
     with connect(service) as silent:

@@ -123,7 +123,7 @@ def test_where_and_latest_follow_the_journal(serve, port, folder):
     service = serve(env=VIENNA)
     port.talk()
     fix = service.wait_for("fix")
-    service.wait_for_status(lambda status: status["state"] == "done")
+    service.wait_for_state("done")
     pinfix("tag", "camp", *service.common, "--output", service.journal, env=VIENNA)
     text = (folder / "where.txt").read_text()
     lines = text.splitlines()
@@ -161,7 +161,7 @@ def test_files_for_people_never_fail_or_spoil_a_fix(serve, port, folder, fault):
     path = {"folder": folder, "journal": folder / "fixes.log", "none": "none"}[fault]
     service = serve("--readable", path, "--latest", path)
     port.talk()
-    service.wait_for_status(lambda status: status["state"] == "done")
+    service.wait_for_state("done")
     assert service.events() == ["searching", *["warning"] * (fault == "folder"), "fix"]
     assert not (folder / "where.txt").exists() and not (folder / "latest.json").exists()
 
@@ -188,7 +188,7 @@ def test_a_fix_costs_one_sync(serve, port, folder):
     with subprocess.Popen(list(map(str, command)), stderr=subprocess.PIPE) as strace:
         assert b"attached" in strace.stderr.readline()
         port.talk()
-        service.wait_for_status(lambda status: status["state"] == "done")
+        service.wait_for_state("done")
         strace.terminate()
     assert trace.read_text().count("sync(") == 1 and (folder / "latest.json").exists()
 

@@ -13,8 +13,8 @@ from pathlib import Path
 
 import pytest
 from live import VADUZ, Port, burst, no_sky
-from peers import SKY, Client, connect, free_port, unpacked, with_sky
-from support import pinfix, records, sentence, shared, wait_for
+from peers import SKY, Client, connect, unpacked, with_sky
+from support import free_port, pinfix, records, sentence, shared, wait_for
 
 WATCH = b'?WATCH={"enable":true,"json":true};'
 PYTHON_CLIENT = """

@@ -6,8 +6,8 @@ import threading
 
 import pytest
 from live import VADUZ, Port, Service, burst, no_sky
-from peers import Client, free_port
-from support import pinfix, records, sentence, shared, wait_for
+from peers import Client
+from support import free_port, pinfix, records, sentence, shared, wait_for
 from test_ubx import NOON, WEEK, frame, pvt, sol
 
 ELSEWHERE = (47.2, 9.6)

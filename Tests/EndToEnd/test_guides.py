@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 from manual import BOARD_PROGRAMS, PAGES, blocks, other_steps, running
-from support import BIN, ROOT, pinfix, wait_for
+from support import BIN, ROOT, listens, pinfix, wait_for
 
 # The programs of the guides' steps that no test runs as written, each with the reason.
 NOT_RUN = {
@@ -78,7 +78,7 @@ def test_the_anchor_watch_that_is_tried_ashore_raises_an_alarm_and_the_example_o
     (folder / "bin").symlink_to(BIN)
     (folder / "boat.conf").write_text(f"on-event = {saved(siren, folder / 'siren')}\n")
     with terminal(receiver, folder), terminal(service, folder) as messages:
-        wait_for((folder / "boat").exists, "the service")
+        wait_for(lambda: listens(folder / "boat"), "the service")
         with terminal(f"{watch} && {tail}", folder) as screen:
             wait_for(lambda: "'anchor'" in screen() and "Tracking" in screen(), "the watch")
             wait_for(lambda: "ALARM: " in screen(), "the alarm in where.txt")

@@ -78,7 +78,7 @@ def test_a_stick_that_is_not_mounted_is_a_write_failure_until_it_comes(serve, po
     assert f"nothing is mounted on {folder}/my stick" in status["message"] and status["state"] == "error"
     assert list((folder / "my stick").iterdir()) == []
     inside(service, "mount -t tmpfs none 'my stick' && mkdir 'my stick/gps'")
-    service.wait_for_status(lambda status: status["state"] == "done")
+    service.wait_for_state("done")
     assert [record["event"] for record in records(inside(service, "cat link/fixes.log"))] == ["searching", "fix"]
 
 
@@ -136,7 +136,7 @@ def test_a_full_disk_is_pruned_within_what_keep_allows(serve, port, folder, tag_
     script = "mkdir disk && mount -t tmpfs -o size=256k none disk && cp old/* disk && ! cat /dev/zero >disk/rest"
     service = serve("--output", folder / "disk/fixes.log", "--keep", 2, launcher=mounted(script), cwd=folder)
     port.talk()
-    service.wait_for_status(lambda status: status["state"] == "done")
+    service.wait_for_state("done")
     assert inside(service, "ls disk | grep Z$").split() == [f"fixes.log.2026120{day}T000000Z" for day in "23"]
     listed = inside(service, f"{PINFIX} tag --list --config /dev/null --output disk/fixes.log")
     assert len(listed.splitlines()) == 3 * tag_count

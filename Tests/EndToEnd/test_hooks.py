@@ -137,6 +137,7 @@ def test_a_slow_hook_misses_the_oldest_positions_and_nothing_else(serve, port, f
     (folder / "open").touch()
     wait_for(lambda: len(lines(folder / "seen")) == 257, "the hook to catch up")
     assert lines(folder / "seen") == [line for line in written if line not in missed]
+    wait_for(lambda: "too slow" in service.errors.read_text(), "the warning")
     assert service.errors.read_text().count("too slow") == 1
 
 

@@ -11,7 +11,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 from manual import SEPARATORS, Example, examples, running
-from support import PINFIX, ROOT, pinfix, wait_for
+from support import PINFIX, ROOT, listens, pinfix, wait_for
 
 EXAMPLES = examples()
 HARMLESS_PROGRAMS = {"pinfix", "cat", "grep", "head", "tail", "touch"}
@@ -152,7 +152,7 @@ def run_example(example, folder):
             wait_for((folder / "gps").exists, "the receiver")
         if names & NEED_SERVICE:
             stack.enter_context(running("pinfix run", folder))
-            wait_for((folder / "control").exists, "the service")
+            wait_for(lambda: listens(folder / "control"), "the service")
         process = stack.enter_context(running(script(example), folder, output))
 
         def has_begun():

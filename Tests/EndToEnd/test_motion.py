@@ -197,7 +197,7 @@ def test_the_van_guide_gives_each_stop_although_the_power_goes_with_the_ignition
                 for record in service.records("position")
             )
 
-        service.wait_for_status(lambda status: status["state"] == "tracking")
+        service.wait_for_state("tracking")
         goal = van.north + 180
         van.seconds_to_go = 6
         wait_for(lambda goal=goal, rests_at=rests_at: rests_at(goal), "the position at rest")

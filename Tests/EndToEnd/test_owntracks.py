@@ -14,7 +14,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 from hooking import EVERY_EPOCH, FAR_WATCH, NAMES, cut_power, hurry, lines, replay, script
 from live import VADUZ, burst
-from support import ROOT, sentence, wait_for
+from support import ROOT, free_port, sentence, wait_for
 
 OWNTRACKS = ROOT / "packaging/hooks/owntracks"
 
@@ -25,8 +25,7 @@ class Broker:
     def __init__(self, folder):
         self.folder = folder
         self.process = None
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self.port = probe.getsockname()[1]
+        self.port = free_port()
         subprocess.run(["mosquitto_passwd", "-c", "-b", folder / "passwords", "van", "two words"], check=True)
         settings = [f"listener {self.port} 127.0.0.1", f"password_file {folder}/passwords", "user root", "log_type all"]
         settings += ["persistence true", f"persistence_location {folder}/", "max_queued_messages 0"]

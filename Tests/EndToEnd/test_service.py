@@ -230,7 +230,7 @@ def test_a_replay_that_cannot_be_read_is_journalled(folder, mode):
     service = Service(folder, "--replay", folder / "missing", "--mode", mode)
     try:
         assert "missing" in service.wait_for("error")["message"]
-        assert "missing" in service.ask()["message"]
+        assert "missing" in service.wait_for_status(lambda status: "message" in status)["message"]
         assert len(service.records()) == 2
     finally:
         service.end()

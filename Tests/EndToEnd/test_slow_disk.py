@@ -137,7 +137,7 @@ def test_done_waits_for_the_sync_and_so_does_the_hook(folder, port, serve, disk)
     assert service.events() == ["searching", "fix"]
     assert service.ask()["state"] == "searching" and not (folder / "told").exists()
     disk.hold_sync.unlink()
-    service.wait_for_status(lambda status: status["state"] == "done")
+    service.wait_for_state("done")
     wait_for((folder / "told").exists, "the hook")
 
 
@@ -176,5 +176,5 @@ def test_a_readers_lock_loses_no_position(port, serve):
         fcntl.flock(reader, fcntl.LOCK_SH)
         assert "locked" in service.wait_for_status(lambda status: status.get("code") == "journal")["message"]
         let_epochs_pass(port, 10)
-    service.wait_for_status(lambda status: status["state"] == "tracking")
+    service.wait_for_state("tracking")
     assert_unbroken(service.records())

@@ -9,8 +9,8 @@ from contextlib import contextmanager
 
 import pytest
 from live import VADUZ, Port, Service, burst
-from peers import Multiplexer, free_port, unpacked
-from support import PINFIX, pinfix, records, sentence, wait_for
+from peers import Multiplexer, unpacked
+from support import PINFIX, free_port, pinfix, records, sentence, wait_for
 
 ELSEWHERE = (47.2, 9.6)
 PLAIN = ("--config", "/dev/null", "--board", "none", "--format", "json", "--warm-up", "0")

@@ -49,7 +49,7 @@ class Terminal:
 def service(port, serve):
     port.talk(lambda second: burst(second) + SKY)
     service = serve()
-    service.wait_for("fix")
+    service.wait_for_state("done")
     return service
 
 

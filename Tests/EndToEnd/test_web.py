@@ -47,7 +47,7 @@ def is_dropped(client):
 def service(serve, port):
     port.talk()
     service = serve()
-    service.wait_for("fix")
+    service.wait_for_state("done")
     return service
 
 

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlencode
 
-from support import BIN, wait_for
+from support import BIN, free_port, wait_for
 
 PINFIX_WEB = BIN / "pinfix-web"
 PASSWORD = "correct hörse:1"
@@ -27,11 +27,6 @@ PIXELS = """name => {
 
 def basic(password=PASSWORD, name="pinfix"):
     return "Basic " + base64.b64encode(f"{name}:{password}".encode()).decode()
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
 
 
 class Site:
@@ -52,12 +47,13 @@ class Site:
         command = [PINFIX_WEB, "--listen", f"127.0.0.1:{self.port}", *self.flags]
         with self.errors.open("ab") as errors:
             self.process = subprocess.Popen(list(map(str, command)), stderr=errors, **self.options)
-        wait_for(self.listens, "pinfix-web to listen")
+        wait_for(self.answers, "pinfix-web to answer")
 
-    def listens(self):
+    def answers(self):
+        """It listens before it has opened all its files, so only an answer shows that its start is over."""
         assert self.process.poll() is None, self.errors.read_text()
-        with suppress(ConnectionRefusedError), self.connect():
-            return True
+        with suppress(ConnectionRefusedError):
+            return self.get("/", 401, password=None)
 
     def connect(self, source="127.0.0.1"):
         return socket.create_connection(("127.0.0.1", self.port), timeout=60, source_address=(source, 0))
