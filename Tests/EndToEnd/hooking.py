@@ -3,7 +3,7 @@
 import signal
 
 from live import burst
-from support import pinfix
+from support import pinfix, wait_for
 
 NAMES = ["</script><b>", "=1+1", "$(date)", "two\nlines", "`date`; 'a' \"b\" \\ *", "Städtle"]
 FAR_WATCH = "[region anchor]\nlat = 40\nlon = 9\nradius = 30\nwatch = yes\n"
@@ -30,6 +30,11 @@ def replay(command, *flags, epochs=1, log=None, **options):
 def hurry(port):
     """Has the receiver send a hundred epochs a second, each from a new place."""
     port.talk(lambda count: burst(count / 100, place=(47.13927 + count * 1e-7, 9.5225)), period=0.01)
+
+
+def wait_for_places(folder, hooks):
+    """A new hook has no place in the journal until its first one is on the disk."""
+    wait_for(lambda: len(list(folder.glob(".fixes.log.hook-*"))) == hooks, "each hook's place")
 
 
 def cut_power(service):

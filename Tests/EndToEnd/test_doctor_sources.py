@@ -165,7 +165,7 @@ def chrony(folder):
 
 def test_samples_that_arrive_and_then_do_not(folder, port, serve, chrony):
     port.talk(good)
-    serve().ask()
+    serve().wait_for_state("done")
     assert "Samples arrive" in finding(doctor(folder, *chrony), "chrony", "ok")
     (folder / "chrony").unlink()
     words = finding(doctor(folder, *chrony, status=69), "chrony", "fail")

@@ -5,7 +5,7 @@ import json
 import signal
 
 import pytest
-from hooking import EVERY_EPOCH, cut_power, hurry, lines, replay, script
+from hooking import EVERY_EPOCH, cut_power, hurry, lines, replay, script, wait_for_places
 from live import TORN_LINES
 from support import pinfix, wait_for
 
@@ -66,6 +66,7 @@ def test_a_power_cut_loses_nothing_in_the_first_try_or_while_catching_up(serve, 
     hurry(port)
     service = serve(*flags)
     service.wait_for("position", MANY)
+    wait_for_places(folder, 1)
     cut_power(service)
     assert len(lines(folder / "tries")) == 1
 

@@ -12,7 +12,7 @@ from datetime import datetime
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
-from hooking import EVERY_EPOCH, FAR_WATCH, NAMES, cut_power, hurry, lines, replay, script
+from hooking import EVERY_EPOCH, FAR_WATCH, NAMES, cut_power, hurry, lines, replay, script, wait_for_places
 from live import VADUZ, burst
 from support import ROOT, free_port, sentence, wait_for
 
@@ -231,6 +231,7 @@ def test_a_thousand_positions_outlast_an_outage_and_two_power_cuts(broker, serve
     for count in (100, 200):
         service = serve(*EVERY_EPOCH)
         service.wait_for("position", count)
+        wait_for_places(folder, 3)
         cut_power(service)
     # The second cut comes in the middle of a write.
     with service.journal.open("a") as journal:
